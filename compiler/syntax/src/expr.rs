@@ -1,0 +1,110 @@
+//! The part of expression syntax that constants and `typeof` need. Parentheses are dropped.
+
+use std::fmt;
+use std::sync::Arc;
+
+use crate::{Doc, Key, Name, NodeId, Signature, Type};
+
+#[derive(Debug, PartialEq, Eq)]
+pub struct Expr {
+    pub id: NodeId,
+    pub kind: ExprKind,
+}
+
+#[derive(Debug, PartialEq, Eq)]
+pub enum ExprKind {
+    String(Name),
+    /// Includes a negated literal.
+    Number(Number),
+    Boolean(bool),
+    Null,
+    /// `texts` has one more element than `holes`.
+    Template {
+        texts: Box<[Name]>,
+        holes: Box<[Expr]>,
+    },
+    /// Includes `undefined`.
+    Identifier(Name),
+    /// `object.name`, where `index` is a string, or `object[index]`.
+    Member {
+        object: Box<Expr>,
+        index: Box<Expr>,
+    },
+    Array(Box<[Element]>),
+    Object(Box<[Property]>),
+    /// An arrow, a function expression or a method.
+    Function(Box<Signature>),
+    Call {
+        callee: Box<Expr>,
+        arguments: Box<[Element]>,
+    },
+    New {
+        callee: Box<Expr>,
+    },
+    As {
+        value: Box<Expr>,
+        ty: Box<Type>,
+    },
+    AsConst(Box<Expr>),
+    Satisfies {
+        value: Box<Expr>,
+        ty: Box<Type>,
+    },
+    NonNull(Box<Expr>),
+    Unary {
+        operator: &'static str,
+        operand: Box<Expr>,
+    },
+    /// Operands joined from the left by one operator, so that a long chain is not a deep tree.
+    Binary {
+        operator: &'static str,
+        operands: Box<[Expr]>,
+    },
+    Conditional {
+        test: Box<Expr>,
+        then: Box<Expr>,
+        otherwise: Box<Expr>,
+    },
+    /// Anything else.
+    Opaque,
+}
+
+/// An array element or an argument.
+#[derive(Debug, PartialEq, Eq)]
+pub struct Element {
+    pub is_spread: bool,
+    pub value: Expr,
+}
+
+#[derive(Debug, PartialEq, Eq)]
+pub enum Property {
+    /// `id` points at the key. The value of a getter or setter is opaque.
+    Field {
+        id: NodeId,
+        doc: Option<Arc<Doc>>,
+        key: Key,
+        value: Expr,
+    },
+    Spread(Expr),
+}
+
+/// A JavaScript number that compares by its bits, with `-0` read as `0`.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+pub struct Number(u64);
+
+impl Number {
+    pub fn new(value: f64) -> Self {
+        Self((value + 0.0).to_bits())
+    }
+
+    pub fn get(self) -> f64 {
+        f64::from_bits(self.0)
+    }
+}
+
+/// Prints as JavaScript's `String(number)` does.
+impl fmt::Display for Number {
+    fn fmt(&self, formatter: &mut fmt::Formatter<'_>) -> fmt::Result {
+        formatter.write_str(ryu_js::Buffer::new().format(self.get()))
+    }
+}

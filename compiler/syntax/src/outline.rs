@@ -1,0 +1,183 @@
+//! The outline of a file: what other files can learn from it.
+//!
+//! An outline holds imports, exports, declarations and doc comments. It holds no offsets and no function bodies, so
+//! moving code or editing a body leaves it equal, and recomputation stops here. Diagnostics hold a [`NodeId`] and look
+//! up its position when they are rendered.
+
+use std::sync::Arc;
+
+use crate::{Doc, Expr, Member, Signature, Type, TypeParameter};
+
+pub type Name = compact_str::CompactString;
+
+/// The name under which a scope exports the operand of `export =`.
+pub const EXPORT_ASSIGNMENT: &str = "export=";
+
+/// Names a piece of syntax in one file. Edits to other top-level statements leave it unchanged.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash)]
+pub struct NodeId {
+    /// Stands for the top-level statement.
+    pub item: u32,
+    /// Grows in source order among the members of that statement.
+    pub index: u32,
+}
+
+#[derive(Debug, Default, PartialEq, Eq)]
+pub struct Outline {
+    pub scope: Scope,
+    /// False for a script, whose declarations are global.
+    pub is_module: bool,
+    pub ambient_blocks: Vec<AmbientBlock>,
+    /// Files that this one brings into the program without naming anything of theirs.
+    pub inclusions: Vec<Inclusion>,
+    /// Every [`NodeId::item`], in source order.
+    pub items: Vec<u32>,
+    /// The file has a syntax error or passes a limit. The rest of the outline is then empty.
+    pub is_broken: bool,
+}
+
+/// `declare global { … }` or `declare module "specifier" { … }`.
+#[derive(Debug, PartialEq, Eq)]
+pub struct AmbientBlock {
+    /// `None` for `global`.
+    pub specifier: Option<Name>,
+    /// `None` for the shorthand `declare module "x";`, whose imports are all `any`.
+    pub scope: Option<Scope>,
+}
+
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub enum Inclusion {
+    /// `import "specifier"`
+    Import(Name),
+    /// `/// <reference path="…" />`
+    Path(Name),
+    /// `/// <reference types="…" />`
+    Types(Name),
+}
+
+/// The body of a file, a namespace or an ambient block.
+#[derive(Debug, Default, PartialEq, Eq)]
+pub struct Scope {
+    /// What is declared or imported here. An anonymous default export is the local `default`.
+    pub locals: NameMap<Arc<Symbol>>,
+    /// Includes what an ambient context exports implicitly.
+    pub exports: NameMap<Alias>,
+    /// The specifiers of `export * from`.
+    pub stars: Vec<Name>,
+}
+
+/// All the declarations of one name in one scope, in source order.
+#[derive(Debug, PartialEq, Eq)]
+pub struct Symbol {
+    pub name: Name,
+    pub declarations: Vec<Declaration>,
+}
+
+#[derive(Debug, PartialEq, Eq)]
+pub struct Declaration {
+    /// Points at the declared name.
+    pub id: NodeId,
+    pub doc: Option<Arc<Doc>>,
+    pub kind: DeclarationKind,
+}
+
+#[derive(Debug, PartialEq, Eq)]
+pub enum DeclarationKind {
+    TypeAlias {
+        parameters: Box<[TypeParameter]>,
+        ty: Type,
+    },
+    Interface {
+        parameters: Box<[TypeParameter]>,
+        extends: Box<[Type]>,
+        members: Box<[Member]>,
+    },
+    Class(Box<Class>),
+    Enum {
+        members: Box<[EnumMember]>,
+        is_ambient: bool,
+    },
+    Namespace(Box<Scope>),
+    /// A destructured variable has neither a type nor an initializer, unless the pattern is a plain `{ a, b: c }`.
+    Variable {
+        is_const: bool,
+        ty: Option<Type>,
+        initializer: Option<Expr>,
+    },
+    /// One overload, or the implementation.
+    Function {
+        signature: Box<Signature>,
+        has_body: bool,
+    },
+    Import(AliasTarget),
+}
+
+#[derive(Debug, PartialEq, Eq)]
+pub struct Class {
+    pub parameters: Box<[TypeParameter]>,
+    /// The base class, as an expression with its type arguments.
+    pub extends: Option<(Expr, Box<[Type]>)>,
+    /// Includes parameter properties. Constructors are [`crate::MemberKind::Construct`], without a result.
+    pub members: Box<[Member]>,
+    pub statics: Box<[Member]>,
+    pub is_abstract: bool,
+}
+
+#[derive(Debug, PartialEq, Eq)]
+pub struct EnumMember {
+    pub id: NodeId,
+    pub name: Name,
+    pub initializer: Option<Expr>,
+}
+
+/// One exported name.
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub struct Alias {
+    pub id: NodeId,
+    /// The comment on `export default name` or `export { … }`. A declaration holds its own.
+    pub doc: Option<Arc<Doc>>,
+    pub target: AliasTarget,
+}
+
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub enum AliasTarget {
+    /// A name in scope, with every meaning that it has.
+    Local(Name),
+    /// `a.b.c`, as in `import x = a.b.c` or `export default a.b`.
+    Path(Box<[Name]>),
+    /// One export of a module, which may be `default`.
+    Export { specifier: Name, name: Name },
+    /// `* as x`
+    Namespace { specifier: Name },
+    /// `import x = require("…")`
+    Require { specifier: Name },
+}
+
+/// A map sorted by name. Most scopes hold a handful of entries, where a hash table costs more.
+#[derive(Debug, PartialEq, Eq)]
+pub struct NameMap<T>(Box<[(Name, T)]>);
+
+impl<T> NameMap<T> {
+    pub fn get(&self, name: &str) -> Option<&T> {
+        self.0.binary_search_by(|(key, _)| key.as_str().cmp(name)).ok().map(|index| &self.0[index].1)
+    }
+
+    pub fn iter(&self) -> impl ExactSizeIterator<Item = (&Name, &T)> {
+        self.0.iter().map(|(name, value)| (name, value))
+    }
+}
+
+impl<T> Default for NameMap<T> {
+    fn default() -> Self {
+        Self(Box::default())
+    }
+}
+
+/// Of several entries with one name, the first stays.
+impl<T> From<Vec<(Name, T)>> for NameMap<T> {
+    fn from(mut entries: Vec<(Name, T)>) -> Self {
+        entries.sort_by(|left, right| left.0.cmp(&right.0));
+        entries.dedup_by(|later, earlier| later.0 == earlier.0);
+        Self(entries.into())
+    }
+}

@@ -1,0 +1,57 @@
+//! Why a tool has no schema.
+
+use crate::{FileId, Site};
+
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub struct Fault {
+    pub kind: FaultKind,
+    /// The cause, in the author's terms. It names neither the tool nor the field path, so that tools can share it.
+    pub message: String,
+    pub help: String,
+    /// Where the cause is written.
+    pub origin: Option<Origin>,
+    /// From the tool's input to the field concerned.
+    pub path: Vec<Step>,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+pub enum FaultKind {
+    /// The native evaluator is not certain. The checker may be.
+    Declined,
+    /// This file is unreadable or has a syntax error, which its host reports.
+    Broken(FileId),
+    UnresolvedImport,
+    /// Includes a name that a module does not export.
+    UnresolvedName,
+    NotJson,
+    /// The input is not an object or a union of objects.
+    BadRoot,
+    /// TypeScript itself rejects the type: it is circular, or has the wrong number of arguments, or the like.
+    InvalidType,
+    /// A JSDoc constraint is malformed, or does not fit its field.
+    BadConstraint,
+    /// The type expands without end, or passes a limit.
+    TooLarge,
+    /// There is no default export, or it is neither a function nor an object with a `run` function.
+    NotATool,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+pub enum Origin {
+    Node(Site),
+    /// Offsets in bytes, as the checker reports places.
+    Range {
+        file: FileId,
+        start: u32,
+        end: u32,
+    },
+}
+
+#[derive(Clone, Debug, PartialEq, Eq, Hash)]
+pub enum Step {
+    Field(toolc_syntax::Name),
+    /// An element of an array or a tuple.
+    Element,
+    /// A value under an index signature.
+    Entry,
+}
