@@ -1,0 +1,41 @@
+// The shape of what the compiler emits for a route. Every adapter starts from it.
+
+import type { B4ToolContext, ToolDisplay } from "./authoring/tool.js"
+
+export type JsonSchema = { readonly [keyword: string]: unknown }
+
+/** An authored tool with its derived schema. */
+export interface CompiledTool<Run = (input: never, ctx: B4ToolContext) => unknown> {
+  readonly description: string
+  /** Absent only if the tool exports `schema` and its input type is not derivable. */
+  readonly parameters?: JsonSchema
+  /** The tool's own function: calling it applies no validation and no gate. */
+  readonly run: Run
+  readonly display?: ToolDisplay<never, never>
+  readonly returnDirect?: boolean
+  /** The tool's exported `schema`: a Standard Schema such as Zod's, or a JSON Schema. */
+  readonly schema?: unknown
+}
+
+/** The default export of `b4:route/<pathname>`. It holds nothing that the route's scope withholds. */
+export interface RouteModule<Tools = Readonly<Record<string, CompiledTool>>, Entry = object> {
+  readonly pathname: string
+  readonly kind: "agent" | "workflow" | "graph" | "chain"
+  /** The namespace of the route's `index.ts`; empty for the implied `/` route. */
+  readonly entry: Entry
+  readonly tools: Tools
+  readonly flavour: "b4" | "dawn"
+  /** The route's folder, from the app root. */
+  readonly dir: string
+  /** The capability tools offered when the route is called directly, and when it runs as a subagent. */
+  readonly capabilities: { readonly direct: readonly string[]; readonly dispatched: readonly string[] }
+  /** Folder names under `<dir>/skills`. */
+  readonly skills: readonly string[]
+  /** The children that `task` can dispatch to. */
+  readonly subagents: Readonly<Record<string, { readonly pathname: string; readonly description?: string }>>
+  /** The default export of `<dir>/memory.ts`. */
+  readonly memory?: unknown
+}
+
+/** The `routes` export of `b4:routes`, or a part of it. */
+export type RouteLoaders = Readonly<Record<string, () => Promise<RouteModule>>>
