@@ -2,10 +2,14 @@
 
 mod doc;
 mod expr;
+mod guard;
+mod lower;
 mod outline;
+mod parse;
 mod ty;
 
 pub use doc::*;
 pub use expr::*;
 pub use outline::*;
+pub use parse::*;
 pub use ty::*;

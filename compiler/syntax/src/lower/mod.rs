@@ -1,0 +1,173 @@
+//! Copies what an [`Outline`] keeps out of swc's tree.
+
+mod class;
+mod expr;
+mod scope;
+mod signature;
+mod ty;
+
+use std::hash::BuildHasher;
+use std::sync::Arc;
+
+use rustc_hash::{FxBuildHasher, FxHashMap};
+use swc_common::{BytePos, Span, Spanned};
+use swc_ecma_ast as ast;
+
+use crate::parse::range;
+use crate::{AmbientBlock, Dialect, Doc, Inclusion, Name, NodeId, Outline, Spans};
+
+pub(crate) const MAX_DEPTH: u32 = 1_000;
+
+pub(crate) struct Lowering<'a> {
+    text: &'a str,
+    spans: Option<&'a mut Spans>,
+    next: NodeId,
+    items: Vec<u32>,
+    /// How often each item number was asked for.
+    item_counts: FxHashMap<u32, u32>,
+    depth: u32,
+    too_deep: Option<Span>,
+    ambient_blocks: Vec<AmbientBlock>,
+    inclusions: Vec<Inclusion>,
+}
+
+impl<'a> Lowering<'a> {
+    pub(crate) fn new(text: &'a str, spans: Option<&'a mut Spans>) -> Self {
+        Self {
+            text,
+            spans,
+            next: NodeId::default(),
+            items: Vec::new(),
+            item_counts: FxHashMap::default(),
+            depth: 0,
+            too_deep: None,
+            ambient_blocks: Vec::new(),
+            inclusions: Vec::new(),
+        }
+    }
+
+    /// Fails with the place where the nesting passes [`MAX_DEPTH`].
+    pub(crate) fn outline(mut self, module: &ast::Module, dialect: Dialect) -> Result<Outline, Span> {
+        let header = &self.text[..module.body.first().map_or(self.text.len(), |item| range(item.span()).start)];
+        self.inclusions.extend(header.lines().filter_map(reference_directive));
+        let scope = self.scope(&module.body, BytePos(1), dialect == Dialect::Declaration);
+        let outline = Outline {
+            scope,
+            is_module: module.body.iter().any(makes_a_module),
+            ambient_blocks: self.ambient_blocks,
+            inclusions: self.inclusions,
+            items: self.items,
+            is_broken: false,
+        };
+        self.too_deep.map_or(Ok(outline), Err)
+    }
+
+    /// Starts a top-level item, numbered from its name so that its neighbours don't affect the ids within it.
+    fn begin_item(&mut self, name: &str) {
+        if self.depth > 0 {
+            return;
+        }
+        let mut item = FxBuildHasher.hash_one(name) as u32;
+        loop {
+            let count = self.item_counts.entry(item).or_default();
+            *count += 1;
+            if *count == 1 {
+                break;
+            }
+            item = FxBuildHasher.hash_one((item, *count)) as u32;
+        }
+        self.items.push(item);
+        self.next = NodeId { item, index: 0 };
+    }
+
+    fn id(&mut self, span: Span) -> NodeId {
+        let id = self.next;
+        self.next.index += 1;
+        if let Some(spans) = &mut self.spans {
+            spans.insert(id, range(span));
+        }
+        id
+    }
+
+    /// Runs `lower` one level down, or gives `None` at the limit.
+    fn nested<T>(&mut self, lower: impl FnOnce(&mut Self) -> T) -> Option<T> {
+        if self.depth >= MAX_DEPTH {
+            return None;
+        }
+        self.depth += 1;
+        let result = lower(self);
+        self.depth -= 1;
+        Some(result)
+    }
+
+    /// The doc comment of the node at `span`. `cursor` is the end of what came before, and moves past the node.
+    fn doc(&self, cursor: &mut BytePos, span: Span) -> Option<Arc<Doc>> {
+        let before = range(Span { lo: std::mem::replace(cursor, span.hi), hi: span.lo });
+        let gap = self.text.get(self.text.floor_char_boundary(before.start.saturating_sub(1))..before.end)?;
+        memchr::memchr(b'*', gap.as_bytes())?;
+        Doc::in_gap(gap).map(Arc::new)
+    }
+}
+
+fn makes_a_module(item: &ast::ModuleItem) -> bool {
+    match item {
+        ast::ModuleItem::ModuleDecl(ast::ModuleDecl::TsImportEquals(import)) => {
+            import.is_export || import.module_ref.is_ts_external_module_ref()
+        }
+        item => item.is_module_decl(),
+    }
+}
+
+fn reference_directive(line: &str) -> Option<Inclusion> {
+    let attribute = line.trim_start().strip_prefix("///")?.trim_start().strip_prefix("<reference")?;
+    let (name, value) = attribute.split_once('=')?;
+    let value = Name::new(value.split(['"', '\'']).nth(1)?);
+    match name.trim() {
+        "path" => Some(Inclusion::Path(value)),
+        "types" => Some(Inclusion::Types(value)),
+        _ => None,
+    }
+}
+
+fn name(atom: &swc_atoms::Atom) -> Name {
+    Name::new(atom.as_str())
+}
+
+/// For module specifiers and export names, where half a surrogate pair can match nothing anyway.
+fn lossy(string: &ast::Str) -> Name {
+    Name::new(string.value.to_string_lossy())
+}
+
+/// `None` if a part has half a surrogate pair, which UTF-8 can't hold.
+fn template_texts(quasis: &[ast::TplElement]) -> Option<Box<[Name]>> {
+    quasis.iter().map(|quasi| Some(Name::new(quasi.cooked.as_ref()?.as_str()?))).collect()
+}
+
+fn entity_path(mut entity: &ast::TsEntityName) -> Box<[Name]> {
+    let mut path = Vec::with_capacity(1);
+    loop {
+        match entity {
+            ast::TsEntityName::TsQualifiedName(qualified) => {
+                path.push(name(&qualified.right.sym));
+                entity = &qualified.left;
+            }
+            ast::TsEntityName::Ident(ident) => {
+                path.push(name(&ident.sym));
+                path.reverse();
+                return path.into();
+            }
+        }
+    }
+}
+
+/// `a.b.c` as names, or `None` for any other expression.
+fn expression_path(mut expr: &ast::Expr) -> Option<Box<[Name]>> {
+    let mut path = Vec::new();
+    while let ast::Expr::Member(member) = expr {
+        path.push(name(&member.prop.as_ident()?.sym));
+        expr = &member.obj;
+    }
+    path.push(name(&expr.as_ident()?.sym));
+    path.reverse();
+    Some(path.into())
+}
