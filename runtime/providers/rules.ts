@@ -1,0 +1,121 @@
+// What each API accepts in a tool list. Conversion and checking read nothing else about a provider.
+
+/** When the table was last compared with the providers' documentation. No provider was called. */
+export const RULES_DATE = "2026-12-25"
+
+export type Format = "openai" | "openai-strict" | "anthropic" | "anthropic-strict" | "gemini" | "mcp"
+
+export interface Rules {
+  /** The provider as messages name it. */
+  readonly title: string
+  readonly toolName: NameRule
+  readonly fieldName?: NameRule
+  readonly maxTools?: number
+  /** Keywords refused at the root. A root that has one is moved under a field. */
+  readonly refusedAtRoot: readonly string[]
+  /** `optional`: each cycle must pass through an optional field. */
+  readonly recursion: "any" | "optional" | "none"
+  /** Every array needs a schema in `items`. */
+  readonly needsItems?: true
+  readonly strict?: StrictRules
+}
+
+export interface NameRule {
+  readonly pattern: RegExp
+  readonly inWords: string
+}
+
+/** Strict modes take only closed objects, arrays of one type, and values of a stated type. */
+export interface StrictRules {
+  /** Every field is required, and `null` stands for an absent one. */
+  readonly nullForAbsent?: true
+  readonly refusedKeywords: readonly string[]
+  readonly formats: readonly string[]
+  readonly maxMinItems?: number
+  readonly refusesLookaround?: true
+  readonly perTool?: Readonly<Record<"levels" | "fields" | "enumValues" | "characters", number>>
+  readonly perRequest?: Readonly<Record<"optionalFields" | "unionFields", number>>
+}
+
+const COMBINATORS = ["anyOf", "oneOf", "allOf"]
+const FORMATS = ["date-time", "time", "date", "duration", "email", "hostname", "ipv4", "ipv6", "uuid"]
+const NEVER_STRICT = [
+  ...["oneOf", "not", "if", "dependentRequired", "dependentSchemas", "dependencies"],
+  ...["uniqueItems", "contains", "unevaluatedItems", "unevaluatedProperties", "minProperties", "maxProperties"],
+]
+
+const openai = {
+  title: "OpenAI",
+  toolName: { pattern: /^[\w-]{1,64}$/, inWords: "up to 64 ASCII letters, digits, `_` and `-`" },
+  maxTools: 128,
+  refusedAtRoot: [...COMBINATORS, "enum", "not"],
+  recursion: "any",
+  needsItems: true,
+} as const
+
+const anthropic = {
+  title: "Anthropic",
+  toolName: { pattern: /^[\w-]{1,128}$/, inWords: "up to 128 ASCII letters, digits, `_` and `-`" },
+  fieldName: { pattern: /^[\w.-]{1,64}$/, inWords: "up to 64 ASCII letters, digits, `_`, `.` and `-`" },
+  refusedAtRoot: COMBINATORS,
+  recursion: "any",
+} as const
+
+export const RULES: Readonly<Record<Format, Rules>> = {
+  openai,
+  "openai-strict": {
+    ...openai,
+    title: "OpenAI's strict mode",
+    strict: {
+      nullForAbsent: true,
+      refusedKeywords: [...NEVER_STRICT, "allOf"],
+      formats: FORMATS,
+      perTool: { levels: 10, fields: 5_000, enumValues: 1_000, characters: 120_000 },
+    },
+  },
+  anthropic,
+  "anthropic-strict": {
+    ...anthropic,
+    title: "Anthropic's strict mode",
+    maxTools: 20,
+    recursion: "none",
+    strict: {
+      refusedKeywords: [
+        ...NEVER_STRICT,
+        ...["minimum", "maximum", "exclusiveMinimum", "exclusiveMaximum", "multipleOf"],
+        ...["minLength", "maxLength", "maxItems"],
+      ],
+      formats: [...FORMATS, "uri"],
+      maxMinItems: 1,
+      refusesLookaround: true,
+      perRequest: { optionalFields: 24, unionFields: 16 },
+    },
+  },
+  gemini: {
+    title: "Gemini",
+    toolName: {
+      pattern: /^[A-Za-z_][\w.:-]{0,127}$/,
+      inWords: "up to 128 ASCII letters, digits, `_`, `.`, `:` and `-`, starting with a letter or `_`",
+    },
+    fieldName: {
+      pattern: /^[A-Za-z_]\w{0,63}$/,
+      inWords: "up to 64 ASCII letters, digits and `_`, not starting with a digit",
+    },
+    maxTools: 512,
+    refusedAtRoot: [],
+    recursion: "optional",
+  },
+  mcp: {
+    title: "MCP",
+    toolName: { pattern: /^[\w.-]{1,128}$/, inWords: "up to 128 ASCII letters, digits, `_`, `.` and `-`" },
+    refusedAtRoot: [],
+    recursion: "any",
+  },
+}
+
+export function rulesOf(format: Format): Rules {
+  if (!Object.hasOwn(RULES, format)) {
+    throw new Error(`There is no format ${JSON.stringify(format)}. Use one of: ${Object.keys(RULES).join(", ")}.`)
+  }
+  return RULES[format]
+}

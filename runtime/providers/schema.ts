@@ -1,0 +1,147 @@
+// Reading and walking JSON Schemas: toolc's own, and those that a tool's exported `schema` gives.
+
+import type { JsonSchema } from "../route.js"
+
+export type Schema = JsonSchema | boolean
+
+/** One step from a tool's input towards a value inside it. */
+export type Step = { readonly field: string } | "element" | "entry"
+
+export function isRecord(value: unknown): value is Readonly<Record<string, unknown>> {
+  return typeof value === "object" && value !== null && !Array.isArray(value)
+}
+
+export function listAt<Item = Schema>(schema: JsonSchema, keyword: string): readonly Item[] {
+  const value = schema[keyword]
+  return Array.isArray(value) ? value : []
+}
+
+export function entriesAt(schema: JsonSchema, keyword: string): [string, Schema][] {
+  const value = schema[keyword]
+  return isRecord(value) ? (Object.entries(value) as [string, Schema][]) : []
+}
+
+export function schemaAt(schema: JsonSchema, keyword: string): Schema | undefined {
+  const value = schema[keyword]
+  return typeof value === "boolean" || isRecord(value) ? value : undefined
+}
+
+export function typesOf(schema: JsonSchema): readonly unknown[] {
+  return schema.type === undefined ? [] : [schema.type].flat()
+}
+
+export function branchesOf(schema: JsonSchema): readonly Schema[] {
+  return [...listAt(schema, "anyOf"), ...listAt(schema, "oneOf")]
+}
+
+export function isNever(schema: Schema | undefined): boolean {
+  return schema === false || (isRecord(schema) && isRecord(schema.not) && Object.keys(schema.not).length === 0)
+}
+
+/** What the `$ref` of `schema` points at, if it has one that stays inside `root`. */
+export function targetOf(root: JsonSchema, schema: JsonSchema): Schema | undefined {
+  if (typeof schema.$ref !== "string" || !/^#(\/|$)/.test(schema.$ref)) return undefined
+  let target: unknown = root
+  for (const part of schema.$ref.split("/").slice(1)) {
+    const key = decodeURIComponent(part).replaceAll("~1", "/").replaceAll("~0", "~")
+    if (typeof target !== "object" || target === null || !Object.hasOwn(target, key)) return undefined
+    target = Reflect.get(target, key)
+  }
+  return target as Schema
+}
+
+export function admitsNull(root: JsonSchema, schema: Schema, open: readonly Schema[] = []): boolean {
+  if (typeof schema === "boolean") return schema
+  if (open.includes(schema) || isNever(schema)) return false
+  const admits = (inner: Schema): boolean => admitsNull(root, inner, [...open, schema])
+  const branches = branchesOf(schema)
+  return (
+    (schema.type === undefined || typesOf(schema).includes("null")) &&
+    (schema.enum === undefined || listAt<unknown>(schema, "enum").includes(null)) &&
+    (schema.const === undefined || schema.const === null) &&
+    (branches.length === 0 || branches.some(admits)) &&
+    listAt(schema, "allOf").every(admits) &&
+    admits(targetOf(root, schema) ?? true)
+  )
+}
+
+export function without(schema: JsonSchema, ...keywords: readonly string[]): JsonSchema {
+  return Object.fromEntries(Object.entries(schema).filter(([keyword]) => !keywords.includes(keyword)))
+}
+
+const HOLDS_SCHEMAS = [
+  ...["items", "prefixItems", "additionalItems", "contains", "additionalProperties", "propertyNames"],
+  ...["anyOf", "oneOf", "allOf", "not", "if", "then", "else"],
+]
+const HOLDS_NAMED_SCHEMAS = ["properties", "patternProperties", "$defs", "definitions"]
+
+/** A copy in which `rewrite` has seen every schema object, parents before their children. */
+export function rewriteAll(schema: JsonSchema, rewrite: (schema: JsonSchema) => JsonSchema): JsonSchema {
+  const child = (value: unknown): unknown => {
+    if (Array.isArray(value)) return value.map(child)
+    return isRecord(value) ? rewriteAll(value, rewrite) : value
+  }
+  const entries = Object.entries(rewrite(schema)).map(([keyword, value]) => {
+    if (HOLDS_NAMED_SCHEMAS.includes(keyword) && isRecord(value)) {
+      return [keyword, Object.fromEntries(Object.entries(value).map(([name, inner]) => [name, child(inner)]))]
+    }
+    return [keyword, HOLDS_SCHEMAS.includes(keyword) ? child(value) : value]
+  })
+  return Object.fromEntries(entries)
+}
+
+export interface Child {
+  readonly schema: Schema
+  /** Absent where the child describes the same value: a branch, or the target of a reference. */
+  readonly step?: Step
+  /** The child is an optional field or an entry of a map. */
+  readonly optional?: boolean
+}
+
+/** The schemas that apply to a value of `schema` or to its parts. A `false` that only closes a list is not one. */
+export function childrenOf(root: JsonSchema, schema: JsonSchema): Child[] {
+  const required = new Set(listAt<string>(schema, "required"))
+  const same = [targetOf(root, schema), ...branchesOf(schema), ...listAt(schema, "allOf")]
+  const elements = [...listAt(schema, "prefixItems"), ...listAt(schema, "items"), schemaAt(schema, "items")]
+  const entries = [
+    ...entriesAt(schema, "patternProperties").map(([, inner]) => inner),
+    schemaAt(schema, "additionalProperties"),
+  ]
+  return [
+    ...same.flatMap((inner) => (inner ? [{ schema: inner }] : [])),
+    ...entriesAt(schema, "properties").map(([field, inner]) => ({
+      schema: inner,
+      step: { field },
+      optional: !required.has(field),
+    })),
+    ...elements.flatMap((inner) => (inner ? [{ schema: inner, step: "element" as const }] : [])),
+    ...entries.flatMap((inner) => (inner ? [{ schema: inner, step: "entry" as const, optional: true }] : [])),
+  ]
+}
+
+export interface Place extends Child {
+  readonly path: readonly Step[]
+  /** How many objects enclose the value. */
+  readonly level: number
+}
+
+/** Every schema that `root` reaches, each by its first path. The target of a reference comes once. */
+export function placesOf(root: JsonSchema): Place[] {
+  const places: Place[] = []
+  const followed = new Set<unknown>([root])
+  const visit = (place: Place): void => {
+    places.push(place)
+    if (typeof place.schema === "boolean") return
+    const target = targetOf(root, place.schema)
+    for (const child of childrenOf(root, place.schema)) {
+      if (child.schema === target) {
+        if (followed.has(target)) continue
+        followed.add(target)
+      }
+      const path = child.step ? [...place.path, child.step] : place.path
+      visit({ ...child, path, level: place.level + (child.step && child.step !== "element" ? 1 : 0) })
+    }
+  }
+  visit({ schema: root, path: [], level: 0 })
+  return places
+}

@@ -1,0 +1,49 @@
+// A tool list in the form that each API takes.
+
+import type { JsonSchema } from "../route.js"
+import { convertSchema } from "./convert.js"
+import { type Finding, listFindings, toolFindings } from "./findings.js"
+import { type Format, rulesOf } from "./rules.js"
+
+export interface ToolSchema {
+  readonly name: string
+  readonly description: string
+  readonly parameters: JsonSchema
+}
+
+export interface ConvertedTools {
+  /** The value of the request's `tools` field. With an error among the findings, the provider would refuse it. */
+  readonly tools: readonly JsonSchema[]
+  readonly findings: readonly Finding[]
+}
+
+/** Converts tools for one request. Pass each call's arguments through `restoreArguments`. */
+export function convertTools(format: Format, tools: readonly ToolSchema[]): ConvertedTools {
+  const rules = rulesOf(format)
+  const findings: Finding[] = []
+  const converted = tools.map(({ name, description, parameters: original }) => {
+    const parameters = convertSchema(rules, original)
+    findings.push(...toolFindings(rules, name, original, parameters))
+    return { name, description, parameters }
+  })
+  const schemas = converted.map((tool) => tool.parameters)
+  return { tools: requestTools(format, converted), findings: [...findings, ...listFindings(rules, schemas)] }
+}
+
+function requestTools(format: Format, tools: readonly ToolSchema[]): JsonSchema[] {
+  const strict = rulesOf(format).strict && { strict: true }
+  const withSchemaAs = (key: string): JsonSchema[] =>
+    tools.map(({ name, description, parameters }) => ({ name, description, [key]: parameters, ...strict }))
+  switch (format) {
+    case "openai":
+    case "openai-strict":
+      return withSchemaAs("parameters").map((definition) => ({ type: "function", function: definition }))
+    case "anthropic":
+    case "anthropic-strict":
+      return withSchemaAs("input_schema")
+    case "gemini":
+      return tools.length === 0 ? [] : [{ functionDeclarations: withSchemaAs("parametersJsonSchema") }]
+    case "mcp":
+      return withSchemaAs("inputSchema")
+  }
+}
