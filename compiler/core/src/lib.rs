@@ -1,2 +1,2 @@
-
+mod checker;
 pub mod node;

@@ -1,0 +1,151 @@
+//! What is said to the child and heard from it. `compiler/node/checker/protocol.ts` documents each part.
+
+use std::collections::BTreeMap;
+
+use camino::{Utf8Path, Utf8PathBuf};
+use serde::{Deserialize, Serialize};
+use serde_json::{Map, Value};
+
+#[derive(Serialize)]
+#[serde(rename_all = "camelCase")]
+pub struct Request<'a> {
+    pub executable: &'a str,
+    pub root: &'a Utf8Path,
+    pub compiler_options: &'a Map<String, Value>,
+    pub ambient_files: &'a [Utf8PathBuf],
+    pub tools: &'a [Utf8PathBuf],
+    pub previous: Option<Previous<'a>>,
+}
+
+#[derive(Serialize)]
+pub struct Previous<'a> {
+    pub tools: Vec<&'a str>,
+    pub files: BTreeMap<&'a str, &'a str>,
+    pub changed: &'a [String],
+    pub context: &'a str,
+}
+
+#[derive(Deserialize)]
+#[serde(rename_all = "camelCase")]
+pub enum Reply {
+    NoTypeScript(String),
+    Update(Update),
+}
+
+#[derive(Deserialize)]
+pub struct Update {
+    pub answers: BTreeMap<String, Answer>,
+    pub files: BTreeMap<String, String>,
+    pub missing: Vec<String>,
+    pub context: String,
+}
+
+#[derive(Serialize, Deserialize)]
+pub struct Answer {
+    pub files: Vec<String>,
+    pub call: Option<Call>,
+    pub nodes: Vec<Node>,
+    pub faults: Vec<Fault>,
+}
+
+#[derive(Clone, Copy, Serialize, Deserialize)]
+pub struct Place {
+    pub file: usize,
+    pub start: u32,
+    pub end: u32,
+}
+
+#[derive(Serialize, Deserialize)]
+#[serde(rename_all = "camelCase")]
+pub struct Call {
+    pub is_run_object: bool,
+    pub input: Input,
+    pub signatures: u32,
+    pub origin: Option<Place>,
+}
+
+#[derive(Serialize, Deserialize)]
+#[serde(rename_all = "camelCase")]
+pub enum Input {
+    Absent,
+    Optional,
+    Required,
+}
+
+#[derive(Serialize, Deserialize)]
+#[serde(rename_all = "camelCase")]
+pub enum Node {
+    Any,
+    Never,
+    Undefined,
+    Null,
+    Boolean,
+    Number,
+    String,
+    NonPrimitive,
+    BooleanLiteral(bool),
+    NumberLiteral(String),
+    StringLiteral(String),
+    Template { texts: Vec<String>, holes: Vec<Hole> },
+    NotJson(String),
+    Array(u32),
+    Tuple { elements: Vec<u32>, required: u32, rest: Option<u32> },
+    Object { fields: Vec<Field>, indexes: Vec<Index> },
+    Union(Vec<u32>),
+}
+
+#[derive(Serialize, Deserialize)]
+#[serde(rename_all = "camelCase")]
+pub enum Hole {
+    String,
+    Number,
+    BigInt,
+}
+
+#[derive(Serialize, Deserialize)]
+pub struct Field {
+    pub name: String,
+    pub optional: bool,
+    pub shape: u32,
+    pub declarations: Vec<Declaration>,
+}
+
+#[derive(Serialize, Deserialize)]
+pub struct Declaration {
+    pub place: Place,
+    pub gap: Option<String>,
+}
+
+#[derive(Serialize, Deserialize)]
+pub struct Index {
+    pub key: u32,
+    pub value: u32,
+}
+
+#[derive(Serialize, Deserialize)]
+pub struct Fault {
+    pub kind: FaultKind,
+    pub message: String,
+    pub help: String,
+    pub origin: Option<Place>,
+    pub path: Vec<Step>,
+}
+
+#[derive(Serialize, Deserialize)]
+#[serde(rename_all = "camelCase")]
+pub enum FaultKind {
+    UnresolvedImport,
+    UnresolvedName,
+    NotJson,
+    InvalidType,
+    TooLarge,
+    NotATool,
+}
+
+#[derive(Serialize, Deserialize)]
+#[serde(rename_all = "camelCase")]
+pub enum Step {
+    Field(String),
+    Element,
+    Entry,
+}

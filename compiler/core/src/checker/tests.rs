@@ -1,0 +1,154 @@
+//! What is kept and what is computed again. `tests/checker` covers the answers themselves, through the binary.
+
+use std::fs;
+
+use camino::{Utf8Path, Utf8PathBuf};
+use serde_json::{Value, json};
+use toolc_types::{FaultKind, FileId, Node};
+
+use super::{Checker, Request};
+
+struct App {
+    _folder: tempfile::TempDir,
+    root: Utf8PathBuf,
+    options: Value,
+    ambient_files: Vec<Utf8PathBuf>,
+    tools: Vec<Utf8PathBuf>,
+}
+
+impl App {
+    /// The tool `a` takes the type `A` of `a-type.ts`, and `b` takes `{ b: 1 }`.
+    fn new() -> App {
+        let folder = tempfile::tempdir().unwrap();
+        let root = Utf8PathBuf::try_from(folder.path().canonicalize().unwrap()).unwrap();
+        let tools = vec![root.join("a.ts"), root.join("b.ts")];
+        let app = App { _folder: folder, root, options: json!({ "lib": ["es5"] }), ambient_files: Vec::new(), tools };
+        app.write("a.ts", "import type { A } from './barrel'\nexport default (input: A) => {}");
+        app.write("barrel.ts", "export * from './a-type'");
+        app.write("a-type.ts", "export interface A { a: 1 }");
+        app.write("b.ts", "export default (input: { b: 1 }) => {}");
+        app
+    }
+
+    fn write(&self, path: &str, text: &str) {
+        let path = self.root.join(path);
+        fs::create_dir_all(path.parent().unwrap()).unwrap();
+        fs::write(path, text).unwrap();
+    }
+
+    /// Each tool's field names or kind of fault, and how many answers were computed.
+    fn derive(&self, checker: &mut Checker) -> (String, usize) {
+        let before = checker.computed;
+        let request = Request {
+            root: &self.root,
+            compiler_options: self.options.as_object().unwrap(),
+            ambient_files: &self.ambient_files,
+            tools: &self.tools,
+            cache_file: Some(&self.root.join("cache/checker")),
+            write_cache: true,
+        };
+        let answers = checker.derive(&request, &|_: &Utf8Path| FileId(0)).unwrap();
+        let summaries = answers.tools.iter().map(|tool| match tool.shape.as_ref().map(|shape| &shape.nodes[0]) {
+            Ok(Node::Object { fields, .. }) => fields.iter().map(|field| field.name.as_str()).collect::<String>(),
+            Ok(other) => format!("{other:?}"),
+            Err(faults) => format!("{:?}", faults[0].kind),
+        });
+        (summaries.collect::<Vec<_>>().join(" "), checker.computed - before)
+    }
+}
+
+#[test]
+fn an_edit_recomputes_only_the_tools_that_import_it() {
+    let (mut app, checker) = (App::new(), &mut Checker::default());
+    assert_eq!(app.derive(checker), ("a b".into(), 2));
+    assert_eq!(app.derive(checker), ("a b".into(), 0));
+
+    app.write("a-type.ts", "export interface A { x: 1 }");
+    assert_eq!(app.derive(checker), ("x b".into(), 1));
+
+    app.write("c.ts", "export default (input: { c: 1 }) => {}");
+    app.tools.push(app.root.join("c.ts"));
+    assert_eq!(app.derive(checker), ("x b c".into(), 1));
+}
+
+#[test]
+fn a_file_that_one_tool_imports_can_augment_the_type_of_another() {
+    let (app, checker) = (App::new(), &mut Checker::default());
+    app.write("b.ts", "import './extra'\nexport default (input: { b: 1 }) => {}");
+    app.write("extra.ts", "export {}");
+    assert_eq!(app.derive(checker).0, "a b");
+
+    app.write("keys.ts", "export type Key = 'y'");
+    let augmentation = "declare module './a-type' { interface A extends Record<Key, 1> {} }";
+    app.write("extra.ts", &format!("import type {{ Key }} from './keys'\n{augmentation}"));
+    assert_eq!(app.derive(checker).0, "ay b");
+    app.write("keys.ts", "export type Key = 'z'");
+    assert_eq!(app.derive(checker).0, "az b");
+    app.write("extra.ts", "export {}");
+    assert_eq!(app.derive(checker).0, "a b");
+}
+
+#[test]
+fn files_that_come_and_go_change_the_answers() {
+    let (app, checker) = (App::new(), &mut Checker::default());
+    app.write("barrel.ts", "export type { A } from 'pkg'");
+    assert_eq!(app.derive(checker).0, format!("{:?} b", FaultKind::UnresolvedImport));
+
+    app.write("node_modules/pkg/package.json", r#"{ "types": "one.d.ts" }"#);
+    app.write("node_modules/pkg/one.d.ts", "export interface A { one: 1 }");
+    app.write("node_modules/pkg/two.d.ts", "export interface A { two: 1 }");
+    assert_eq!(app.derive(checker).0, "one b");
+    app.write("node_modules/pkg/package.json", r#"{ "types": "two.d.ts" }"#);
+    assert_eq!(app.derive(checker).0, "two b");
+    fs::remove_file(app.root.join("node_modules/pkg/two.d.ts")).unwrap();
+    assert_eq!(app.derive(checker).0, format!("{:?} b", FaultKind::UnresolvedImport));
+}
+
+#[test]
+fn a_new_types_package_is_noticed() {
+    let (app, checker) = (App::new(), &mut Checker::default());
+    app.write("b.ts", "export default (input: Shared) => {}");
+    app.write("node_modules/@types/one/index.d.ts", "interface Shared { x: 1 }");
+    assert_eq!(app.derive(checker), ("a x".into(), 2));
+    assert_eq!(app.derive(checker).1, 0);
+    app.write("node_modules/@types/two/index.d.ts", "interface Shared { y: 1 }");
+    assert_eq!(app.derive(checker).0, "a xy");
+}
+
+#[test]
+fn a_valid_cache_answers_without_node() {
+    let mut app = App::new();
+    app.derive(&mut Checker::default());
+    let second = &mut Checker::default();
+    assert_eq!(app.derive(second), ("a b".into(), 0));
+    assert!(second.child.is_none());
+
+    app.write("b.ts", "export default (input: { y: 1 }) => {}");
+    assert_eq!(app.derive(&mut Checker::default()), ("a y".into(), 1));
+    app.options["exactOptionalPropertyTypes"] = true.into();
+    assert_eq!(app.derive(&mut Checker::default()), ("a y".into(), 2));
+}
+
+#[test]
+fn a_damaged_or_foreign_cache_is_rebuilt() {
+    let (app, other) = (App::new(), App::new());
+    other.derive(&mut Checker::default());
+    app.derive(&mut Checker::default());
+    let cache = app.root.join("cache/checker");
+    let whole = fs::read(&cache).unwrap();
+    let mut flipped = whole.clone();
+    *flipped.last_mut().unwrap() ^= 1;
+    for bytes in [whole[..40].to_vec(), flipped, fs::read(other.root.join("cache/checker")).unwrap()] {
+        fs::write(&cache, bytes).unwrap();
+        assert_eq!(app.derive(&mut Checker::default()), ("a b".into(), 2));
+    }
+}
+
+#[test]
+fn one_child_keeps_apps_apart() {
+    let (one, two, checker) = (App::new(), App::new(), &mut Checker::default());
+    two.write("a-type.ts", "export interface A { x: 1 }");
+    assert_eq!((one.derive(checker).0, two.derive(checker).0), ("a b".into(), "x b".into()));
+    one.write("a-type.ts", "export interface A { y: 1 }");
+    assert_eq!((one.derive(checker), two.derive(checker)), (("y b".into(), 1), ("x b".into(), 0)));
+}

@@ -1,0 +1,45 @@
+// From a loaded program to an answer for each tool.
+
+import type { API, Project, Type } from "typescript/sync"
+import { type Entry, findEntry } from "./call.js"
+import type { Description } from "./describe.js"
+import { ErrorFinder, type Subject } from "./errors.js"
+import { Places, spanOf } from "./places.js"
+import type { Problem } from "./problem.js"
+import type { Answer, ShapeNode } from "./protocol.js"
+import { batch } from "./typescript.js"
+import { walkAll } from "./walk.js"
+
+/** Enough to share round trips, and few enough that progress shows. */
+const TOOLS_AT_ONCE = 200
+
+const NO_INPUT: ShapeNode[] = [{ object: { fields: [], indexes: [] } }]
+
+export function answerAll(api: API, project: Project, tools: string[]): Answer[] {
+  const descriptions = new Map<Type, Description>()
+  const finder = new ErrorFinder(api, project)
+  const answers: Answer[] = []
+  for (let start = 0; start < tools.length; start += TOOLS_AT_ONCE) {
+    const paths = tools.slice(start, start + TOOLS_AT_ONCE)
+    const entries = batch(api, paths, (path) => findEntry(project, path))
+    const inputs = entries.map(({ input }) => input)
+    const walks = walkAll(api, project.checker, descriptions, inputs)
+    const subjects = paths.map((path, at): Subject => ({ path, entry: entries[at] as Entry, walk: walks[at] }))
+    const errors = finder.find(subjects)
+    answers.push(...subjects.map((subject, at) => toAnswer(subject, errors[at] ?? [])))
+  }
+  return answers
+}
+
+function toAnswer({ entry, walk }: Subject, errors: Problem[]): Answer {
+  const places = new Places()
+  const origin = entry.origin && places.place(spanOf(entry.origin))
+  const problems = errors.length > 0 ? errors : entry.problem ? [entry.problem] : (walk?.problems ?? [])
+  const faults = problems.map(({ span, path = [], ...rest }) => ({
+    ...rest,
+    origin: span ? places.place(span) : origin,
+    path,
+  }))
+  const nodes = faults.length > 0 ? [] : (walk?.nodes(places) ?? NO_INPUT)
+  return { call: entry.call && { ...entry.call, origin }, nodes, faults, files: places.files }
+}

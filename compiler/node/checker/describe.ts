@@ -1,0 +1,210 @@
+// What one type is in JSON terms, with its parts left as types.
+
+import type { ModifierLike, Node } from "typescript/ast"
+import type {
+  Checker,
+  IntersectionType,
+  TemplateLiteralType,
+  Symbol as TsSymbol,
+  TupleTypeReference,
+  Type,
+  TypeReference,
+} from "typescript/sync"
+import { declarationsOf } from "./call.js"
+import { wellFormed } from "./places.js"
+import type { Hole, Leaf } from "./protocol.js"
+import { ast, isBuiltIn, isError, type Task, ts } from "./typescript.js"
+
+export type Description =
+  | { kind: "leaf"; leaf: Leaf }
+  | { kind: "array"; element: Type }
+  | { kind: "tuple"; elements: Type[]; required: number; rest?: Type | undefined }
+  | { kind: "object"; members: Member[]; indexes: { key: Type; value: Type }[] }
+  | { kind: "union"; types: readonly Type[] }
+  /** It has JSON values, but no schema says exactly which. */
+  | { kind: "inexact"; name: string }
+  /** TypeScript gave up on it. */
+  | { kind: "error" }
+
+export interface Member {
+  name: string
+  optional: boolean
+  type: Type
+  declarations: Node[]
+}
+
+const leaf = (value: Leaf): Description => ({ kind: "leaf", leaf: value })
+
+export function* describe(checker: Checker, type: Type): Task<Description> {
+  const { TypeFlags } = ts
+  const is = (flags: number): boolean => (type.flags & flags) !== 0
+  if (isError(type)) return { kind: "error" }
+  if (is(TypeFlags.AnyOrUnknown)) return leaf("any")
+  if (is(TypeFlags.Never)) return leaf("never")
+  if (is(TypeFlags.VoidLike)) return leaf("undefined")
+  if (is(TypeFlags.Null)) return leaf("null")
+  if (is(TypeFlags.Boolean)) return leaf("boolean")
+  if (is(TypeFlags.String)) return leaf("string")
+  if (is(TypeFlags.NonPrimitive)) return leaf("nonPrimitive")
+  if (type.isUnionType()) return { kind: "union", types: yield* type.getTypes.gen() }
+  // An enum or a member whose value is computed stands for any number.
+  if (is(TypeFlags.Number | TypeFlags.Enum)) return leaf("number")
+  if (type.isBooleanLiteralType()) return leaf({ booleanLiteral: type.value })
+  if (type.isNumberLiteralType() && Number.isFinite(type.value)) return leaf({ numberLiteral: `${type.value}` })
+  if (type.isStringLiteralType() && isText(type.value)) return leaf({ stringLiteral: type.value })
+  if (type.isTemplateLiteralType()) return yield* describeTemplate(checker, type)
+  if (type.isIntersectionType()) return yield* describeIntersection(checker, type)
+  if (type.isTupleType()) return yield* describeTuple(checker, type)
+  if (type.isObjectType()) return yield* describeObject(checker, type)
+  if (is(TypeFlags.InstantiableNonPrimitive | TypeFlags.Index)) {
+    // The tool is generic, and takes whatever its constraints allow.
+    const constraint = yield* checker.getBaseConstraintOfType.gen(type)
+    if (constraint && constraint !== type) return { kind: "union", types: [constraint] }
+    return type.isTypeParameter() ? leaf("any") : yield* inexact(checker, type)
+  }
+  return yield* is(TypeFlags.StringLike) ? inexact(checker, type) : notJson(checker, type)
+}
+
+function* describeTemplate(checker: Checker, type: TemplateLiteralType): Task<Description> {
+  const holes: Hole[] = []
+  for (const part of yield* type.getTypes.gen()) {
+    if (isError(part)) return { kind: "error" }
+    const [primitive, ...others] = part.isIntersectionType() ? primitivesOf(yield* part.getTypes.gen()) : [part]
+    const flags = others.length > 0 ? 0 : (primitive?.flags ?? 0)
+    if (flags & (ts.TypeFlags.String | ts.TypeFlags.Any)) holes.push("string")
+    else if (flags & ts.TypeFlags.Number) holes.push("number")
+    else if (flags & ts.TypeFlags.BigInt) holes.push("bigInt")
+    else return yield* inexact(checker, type)
+  }
+  return type.texts.every(isText)
+    ? leaf({ template: { texts: [...type.texts], holes } })
+    : yield* inexact(checker, type)
+}
+
+function* describeIntersection(checker: Checker, type: IntersectionType): Task<Description> {
+  const [reduced, parts] = yield* ts.all(type.getReducedType.gen(), type.getTypes.gen())
+  if (reduced.flags & ts.TypeFlags.Never) return leaf("never")
+  if (parts.some((part) => part.flags & ts.TypeFlags.InstantiableNonPrimitive)) {
+    const constraint = yield* checker.getBaseConstraintOfType.gen(type)
+    if (constraint && constraint !== type) return { kind: "union", types: [constraint] }
+  }
+  // Object types beside a primitive are a brand, which no value carries.
+  const primitives = primitivesOf(parts)
+  if (primitives.length > 1) return yield* inexact(checker, type)
+  if (primitives.length === 1) return { kind: "union", types: primitives }
+
+  const object = yield* describeObject(checker, type)
+  const isEmpty = object.kind === "object" && object.members.length + object.indexes.length === 0
+  return isEmpty && parts.some((part) => part.flags & ts.TypeFlags.NonPrimitive) ? leaf("nonPrimitive") : object
+}
+
+function* describeTuple(checker: Checker, type: TupleTypeReference): Task<Description> {
+  const [{ elementFlags, fixedLength }, types] = yield* ts.all(type.getTarget.gen(), checker.getTypeArguments.gen(type))
+  const variable = elementFlags.slice(fixedLength)
+  if (variable.length > 1 || variable[0] === ts.ElementFlags.Variadic) return yield* inexact(checker, type)
+  return {
+    kind: "tuple",
+    elements: types.slice(0, fixedLength),
+    required: elementFlags.filter((flags) => flags & ts.ElementFlags.Required).length,
+    rest: variable.length > 0 ? types[fixedLength] : undefined,
+  }
+}
+
+function* describeObject(checker: Checker, type: Type): Task<Description> {
+  if (type.isTypeReference() && (yield* checker.isArrayType.gen(type))) {
+    const [element] = yield* checker.getTypeArguments.gen(type as TypeReference)
+    if (element) return { kind: "array", element }
+  }
+  const [properties, infos, calls, constructs] = yield* ts.all(
+    type.getProperties.gen(),
+    type.getIndexInfos.gen(),
+    type.getCallSignatures.gen(),
+    type.getConstructSignatures.gen(),
+  )
+  if (calls.length + constructs.length > 0) return yield* notJson(checker, type)
+  if (properties.some(isMethod)) {
+    const isArrayLike = yield* checker.isArrayLikeType.gen(type)
+    return yield* isArrayLike ? describeArrayLike(checker, type, properties) : notJson(checker, type)
+  }
+  // A symbol can't be a JSON key, so such a member is a brand.
+  const named = properties.filter((property) => !`${property.escapedName}`.startsWith("__@"))
+  const types = named.length > 0 ? yield* checker.getTypeOfSymbol.gen(named) : []
+  const members = named.map((property, at): Member => {
+    const optional = (property.flags & ts.SymbolFlags.Optional) !== 0
+    return { name: property.name, optional, type: types[at] as Type, declarations: declarationsOf(property) }
+  })
+  if (named.some(isHidden)) return yield* notJson(checker, type)
+  if (!members.every(({ name }) => isText(name))) return yield* inexact(checker, type)
+
+  const indexes: { key: Type; value: Type }[] = []
+  for (const { keyType, valueType } of infos) {
+    const [key = keyType, ...others] = keyType.isIntersectionType() ? primitivesOf(yield* keyType.getTypes.gen()) : []
+    if (others.length > 0) return yield* inexact(checker, type)
+    if (!(key.flags & ts.TypeFlags.ESSymbolLike)) indexes.push({ key, value: valueType })
+  }
+  return { kind: "object", members, indexes }
+}
+
+/** An interface that extends an array, or an intersection with one. Members that no JSON array has are a brand. */
+function* describeArrayLike(checker: Checker, type: Type, properties: readonly TsSymbol[]): Task<Description> {
+  const isOwn = (property: TsSymbol): boolean => property.declarations.some(({ path }) => !isBuiltIn(path))
+  if (properties.some((property) => isMethod(property) && isOwn(property))) return yield* notJson(checker, type)
+  const positions = properties.filter(({ name }) => /^\d+$/.test(name))
+  const length = properties.find(({ name }) => name === "length")
+
+  const parts = type.isIntersectionType() ? yield* type.getTypes.gen() : []
+  const tuples = parts.filter((part) => part.isTupleType())
+  if (tuples.length > 0) {
+    if ([...positions, ...(length ? [length] : [])].some(isOwn)) return yield* inexact(checker, type)
+    const arrays: Type[] = []
+    for (const part of parts) if (yield* checker.isArrayLikeType.gen(part)) arrays.push(part)
+    for (const tuple of tuples) {
+      const fits = yield* ts.all(...arrays.map((array) => checker.isTypeAssignableTo.gen(tuple, array)))
+      if (fits.every(Boolean)) return { kind: "union", types: [tuple] }
+    }
+    return yield* inexact(checker, type)
+  }
+
+  const element = yield* type.getNumberIndexType.gen()
+  if (!element || !length) return yield* notJson(checker, type)
+  const [size, ...elements] = yield* checker.getTypeOfSymbol.gen([length, ...positions])
+  const isFixed = size?.isNumberLiteralType() && size.value === positions.length
+  const isOpen = size?.flags === ts.TypeFlags.Number && positions.every(isOwn)
+  const fits = yield* ts.all(...elements.map((each) => checker.isTypeAssignableTo.gen(each, element)))
+  const isPrefix = positions.every(({ name, flags }, at) => name === `${at}` && !(flags & ts.SymbolFlags.Optional))
+  if (!(isFixed || isOpen) || !isPrefix || !fits.every(Boolean)) return yield* inexact(checker, type)
+  if (isOpen && positions.length === 0) return { kind: "array", element }
+  return { kind: "tuple", elements, required: elements.length, rest: isOpen ? element : undefined }
+}
+
+function primitivesOf(parts: readonly Type[]): Type[] {
+  return parts.filter((part) => part.flags & ts.TypeFlags.Primitive)
+}
+
+function isMethod(property: TsSymbol): boolean {
+  return (property.flags & ts.SymbolFlags.Method) !== 0 || (property.checkFlags & ts.CheckFlags.SyntheticMethod) !== 0
+}
+
+/** Only an instance of the class itself can have a private or protected member. */
+function isHidden(property: TsSymbol): boolean {
+  const { PrivateKeyword, ProtectedKeyword, PropertyDeclaration, Parameter, GetAccessor, SetAccessor } = ast.SyntaxKind
+  if (property.checkFlags & ts.CheckFlags.Mapped) return false
+  return property.declarations.some((handle) => {
+    if (![PropertyDeclaration, Parameter, GetAccessor, SetAccessor].includes(handle.kind)) return false
+    const { name, modifiers = [] } = handle.resolve() as { name?: Node; modifiers?: readonly ModifierLike[] }
+    if (name && ast.isPrivateIdentifier(name)) return true
+    return modifiers.some(({ kind }) => kind === PrivateKeyword || kind === ProtectedKeyword)
+  })
+}
+
+function isText(text: string): boolean {
+  return wellFormed(text) === text
+}
+
+function* notJson(checker: Checker, type: Type): Task<Description> {
+  return leaf({ notJson: wellFormed(yield* checker.typeToString.gen(type)) })
+}
+
+function* inexact(checker: Checker, type: Type): Task<Description> {
+  return { kind: "inexact", name: wellFormed(yield* checker.typeToString.gen(type)) }
+}

@@ -1,0 +1,76 @@
+// The checker's view of the disk. It records all that the checker saw, so that the parent can tell when an answer is stale.
+
+import { createHash } from "node:crypto"
+import { readdirSync, readFileSync, type Stats, statSync } from "node:fs"
+import type { FileSystemCallbacks } from "typescript/fs"
+import { isBuiltIn, serverFS } from "./typescript.js"
+
+export function sha256(content: string | Buffer): string {
+  return createHash("sha256").update(content).digest("hex")
+}
+
+export class Disk {
+  readonly hashes = new Map<string, string>()
+  readonly missing = new Set<string>()
+  /** Files that exist only for the checker. */
+  readonly virtual = new Map<string, string>()
+  private readonly found = new Set<string>()
+
+  read(path: string): string | undefined {
+    const virtual = this.virtual.get(path)
+    if (virtual !== undefined) return virtual
+    const bytes = attempt(() => readFileSync(path))
+    if (bytes) this.hashes.set(path, sha256(bytes))
+    else this.missing.add(path)
+    return bytes && new TextDecoder().decode(bytes)
+  }
+
+  isFile(path: string): boolean {
+    if (this.virtual.has(path)) return true
+    const isFile = this.stat(path)?.isFile() ?? false
+    if (isFile) this.found.add(path)
+    return isFile
+  }
+
+  stat(path: string): Stats | undefined {
+    const stats = attempt(() => statSync(path, { throwIfNoEntry: false }))
+    if (!stats) this.missing.add(path)
+    return stats
+  }
+
+  noteListing(path: string): void {
+    const names = attempt(() => readdirSync(path, "buffer"))?.sort(Buffer.compare)
+    if (names) this.hashes.set(path, sha256(names.map((name) => `${name}\n`).join("")))
+    else this.missing.add(path)
+  }
+
+  /** Records the files that were found but read under another name, since a symbolic link can be pointed elsewhere. */
+  noteLinks(): void {
+    for (const path of this.found) if (!this.hashes.has(path) && !isBuiltIn(path)) this.read(path)
+    this.found.clear()
+  }
+}
+
+export function callbacks(disk: () => Disk): FileSystemCallbacks {
+  return {
+    readFile: (path) => (isBuiltIn(path) ? serverFS.useOS : disk().read(path)),
+    fileExists: (path) => disk().isFile(path),
+    directoryExists: (path) => disk().stat(path)?.isDirectory() ?? false,
+    getAccessibleEntries: (path) => {
+      disk().noteListing(path)
+      return serverFS.useOS
+    },
+    realpath: serverFS.useOS,
+    stat: serverFS.useOS,
+    writeFile: serverFS.error,
+    removeFile: serverFS.error,
+  }
+}
+
+function attempt<T>(read: () => T): T | undefined {
+  try {
+    return read()
+  } catch {
+    return undefined
+  }
+}

@@ -1,0 +1,108 @@
+// What the child and compiler/core/src/checker/protocol.rs say to each other.
+
+export interface Request {
+  /** The toolc binary, where the search for TypeScript starts. */
+  executable: string
+  root: string
+  compilerOptions: Record<string, unknown>
+  ambientFiles: string[]
+  tools: string[]
+  /** What the parent still holds of an earlier reply. Absent if no answer can be kept. */
+  previous: Previous | null
+}
+
+export interface Previous {
+  /** The tools that have an answer. */
+  tools: string[]
+  files: Hashes
+  /** The files whose content is no longer that of `files`. */
+  changed: string[]
+  context: string
+}
+
+/** The SHA-256 of each file's bytes, or of a folder's sorted names with a newline after each. */
+export type Hashes = Record<string, string>
+
+export type Reply = { noTypeScript: string } | { update: Update }
+
+export interface Update {
+  /** For the tools whose previous answer may no longer hold. */
+  answers: Record<string, Answer>
+  files: Hashes
+  missing: string[]
+  /** Identifies the files that can change any tool's type. */
+  context: string
+}
+
+export interface Answer {
+  /** What each `Place` indexes. TypeScript's own libraries are the empty string. */
+  files: string[]
+  call?: Call
+  /** The first is the root. Empty if there are faults. */
+  nodes: ShapeNode[]
+  faults: Fault[]
+}
+
+/** Offsets are in UTF-8 bytes, after any byte order mark. */
+export interface Place {
+  file: number
+  start: number
+  end: number
+}
+
+export interface Call {
+  isRunObject: boolean
+  input: "absent" | "optional" | "required"
+  signatures: number
+  origin?: Place
+}
+
+export type Leaf =
+  | "any"
+  | "never"
+  | "undefined"
+  | "null"
+  | "boolean"
+  | "number"
+  | "string"
+  | "nonPrimitive"
+  | { booleanLiteral: boolean }
+  /** As JavaScript prints it, so that no digit is lost on the way. */
+  | { numberLiteral: string }
+  | { stringLiteral: string }
+  | { template: { texts: string[]; holes: Hole[] } }
+  | { notJson: string }
+
+export type Hole = "string" | "number" | "bigInt"
+
+export type ShapeNode =
+  | Leaf
+  | { array: number }
+  | { tuple: { elements: number[]; required: number; rest?: number } }
+  | { object: { fields: Field[]; indexes: { key: number; value: number }[] } }
+  | { union: number[] }
+
+export interface Field {
+  name: string
+  optional: boolean
+  shape: number
+  declarations: Declaration[]
+}
+
+export interface Declaration {
+  place: Place
+  /** What `Doc::in_gap` reads. Absent if it holds no doc comment. */
+  gap?: string
+}
+
+export type FaultKind = "unresolvedImport" | "unresolvedName" | "notJson" | "invalidType" | "tooLarge" | "notATool"
+
+export type Step = { field: string } | "element" | "entry"
+
+export interface Fault {
+  kind: FaultKind
+  message: string
+  help: string
+  origin?: Place
+  path: Step[]
+}
