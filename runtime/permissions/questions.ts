@@ -1,0 +1,106 @@
+// Each thing that may need permission: how rules match it, and what a person is shown.
+
+import { dirname, sep } from "node:path"
+import { head } from "../values.js"
+import { commandAllowedBy, commandDeniedBy, commandPattern } from "./commands.js"
+
+/** What a person is asked. It is B4's interrupt payload. */
+export interface ApprovalRequest {
+  readonly interruptId: string
+  readonly type: "permission-request"
+  readonly kind: "tool" | "command" | "path" | "subagent" | "memory"
+  /** Present when only Once and Deny are on offer. */
+  readonly allowAlways?: false
+  readonly toolCallId?: string
+  readonly callId?: string
+  readonly threadId?: string
+  readonly step?: { readonly icon?: string; readonly label?: string }
+  /** `suggestedPattern` is what Always saves. */
+  readonly detail: { readonly suggestedPattern: string; readonly [field: string]: string }
+}
+
+export interface Question extends Pick<ApprovalRequest, "kind" | "allowAlways" | "detail"> {
+  /** The key of its rules in the config and the store. */
+  readonly key: string
+  /** Names it in a denial. */
+  readonly subject: string
+  allowedBy(rule: string): boolean
+  deniedBy(rule: string): boolean
+}
+
+export type PathOperation = "readFile" | "writeFile" | "listDir"
+
+const PREVIEW_LENGTH = 500
+
+export function preview(text: string): string {
+  return text.length > PREVIEW_LENGTH ? `${head(text, PREVIEW_LENGTH)}…` : text
+}
+
+function exactly(pattern: string): Pick<Question, "allowedBy" | "deniedBy"> {
+  return { allowedBy: (rule) => rule === pattern, deniedBy: (rule) => rule === pattern }
+}
+
+export function toolQuestion(toolName: string, args: unknown, allowAlways: boolean): Question {
+  return {
+    kind: "tool",
+    key: "tool",
+    subject: `the tool "${toolName}"`,
+    ...(allowAlways ? {} : { allowAlways }),
+    detail: { toolName, argsPreview: preview(JSON.stringify(args)), suggestedPattern: toolName },
+    ...exactly(toolName),
+  }
+}
+
+export function subagentQuestion(
+  names: { readonly parentRouteId: string; readonly subagentName: string; readonly subagentRouteId: string },
+  input: string,
+  reason: string | undefined,
+): Question {
+  const suggestedPattern = JSON.stringify([names.parentRouteId, names.subagentName])
+  return {
+    kind: "subagent",
+    key: "subagent",
+    subject: `the subagent "${names.subagentName}"`,
+    detail: { ...names, inputPreview: preview(input), ...(reason === undefined ? {} : { reason }), suggestedPattern },
+    ...exactly(suggestedPattern),
+  }
+}
+
+export function commandQuestion(command: string): Question {
+  return {
+    kind: "command",
+    key: "bash",
+    subject: `runBash to run ${JSON.stringify(preview(command))}`,
+    detail: { command, suggestedPattern: commandPattern(command) },
+    allowedBy: (rule) => commandAllowedBy(rule, command),
+    deniedBy: (rule) => commandDeniedBy(rule, command),
+  }
+}
+
+/** Only the `real` path can be allowed, but either absolute form can be denied. The model is told only what it `asked`. */
+export function pathQuestion(
+  operation: PathOperation,
+  { asked, absolute, real }: { readonly asked: string; readonly absolute: string; readonly real: string },
+): Question {
+  const asFolder = (path: string): string => (path.endsWith(sep) ? path : path + sep)
+  return {
+    kind: "path",
+    key: operation,
+    subject: `${operation} on ${JSON.stringify(asked)}, outside the workspace`,
+    detail: { operation, path: real, suggestedPattern: asFolder(dirname(real)) },
+    allowedBy: (rule) => rule !== "" && asFolder(real).startsWith(asFolder(rule)),
+    deniedBy: (rule) => [real, absolute].some((path) => asFolder(path).startsWith(rule)),
+  }
+}
+
+export function memoryQuestion(routeId: string, content: string): Question {
+  const suggestedPattern = `${routeId}|`
+  return {
+    kind: "memory",
+    key: "memory",
+    subject: "remember to save this memory",
+    detail: { routeId, contentPreview: preview(content), suggestedPattern },
+    allowedBy: (rule) => rule !== "" && suggestedPattern.startsWith(rule),
+    deniedBy: (rule) => suggestedPattern.startsWith(rule),
+  }
+}

@@ -1,0 +1,55 @@
+import type { RuntimeContext } from "../authoring/tool.js"
+import { Gatekeeper } from "../permissions/gatekeeper.js"
+import type { CompiledTool, JsonSchema, RouteModule } from "../route.js"
+import { messageOf } from "../values.js"
+import { createPipeline, gateTool, type Pipeline, toolContext } from "./call.js"
+import type { AppOptions, CallOptions, GatedTool, ToolSpec } from "./types.js"
+import { jsonSchemaOf, validatorFor } from "./validate.js"
+
+/** A route's authored tools, each behind its validation and the route's gates. */
+export function createTools(route: RouteModule, options: AppOptions = {}): GatedTool[] {
+  const pipeline = createPipeline(route, options)
+  return authoredSpecs(pipeline).map((spec) => gateTool(pipeline, spec))
+}
+
+/** The `ctx` of a workflow. Its own code makes the calls, so `ctx.tools` has no validation, gates or unwrapping. */
+export function createRuntimeContext<Tools = RuntimeContext["tools"]>(
+  route: RouteModule,
+  options: AppOptions & Pick<CallOptions, "signal" | "middleware" | "principal"> = {},
+): RuntimeContext<Tools> {
+  const { signal = new AbortController().signal, middleware, principal } = options
+  const pipeline = createPipeline(route, options)
+  const gatekeeper = new Gatekeeper(pipeline.policy, route.flavour, {})
+  const ctx = toolContext(pipeline, { signal, middleware, principal }, (path) => gatekeeper.require(path, undefined))
+  const tools = inScope(pipeline).map(([name, tool]) => [name, async (input: never) => tool.run(input, ctx)])
+  return { signal, fs: ctx.fs, tools: Object.fromEntries(tools) }
+}
+
+export function authoredSpecs(pipeline: Pipeline): ToolSpec[] {
+  return inScope(pipeline).map(([name, tool]) => {
+    const { description, display, returnDirect } = tool
+    try {
+      const schemas = { parameters: shownSchema(tool), validate: validatorFor(tool.schema ?? tool.parameters) }
+      return { name, description, display, returnDirect, ...schemas, run: (input, ctx) => tool.run(input, ctx) }
+    } catch (error) {
+      throw new Error(`${pipeline.route.pathname}: the schema of "${name}" cannot be used: ${messageOf(error)}.`)
+    }
+  })
+}
+
+function inScope({ route, scope }: Pipeline): [string, CompiledTool][] {
+  return Object.entries(route.tools).filter(([name]) => !scope.withholds(name))
+}
+
+/** The exported schema is the one enforced, so it is the one shown, unless it has no JSON Schema form. */
+function shownSchema({ schema, parameters }: CompiledTool): JsonSchema {
+  let exported: JsonSchema | undefined
+  try {
+    exported = jsonSchemaOf(schema)
+  } catch (error) {
+    if (!parameters) throw error
+  }
+  if (exported) return { type: "object", properties: {}, ...exported }
+  if (!parameters) throw new Error("it gives no JSON Schema. Declare the type of the tool's input as well")
+  return parameters
+}

@@ -1,0 +1,133 @@
+// The one path of every model call: validate, gate, run, unwrap.
+//
+// It keeps nothing between calls, so a host may park a call for approval and
+// start it again from the top, in another process if need be.
+
+import { resolve, sep } from "node:path"
+import type { B4ToolContext, ToolDisplay } from "../authoring/tool.js"
+import { type Approver, Denial, Gatekeeper } from "../permissions/gatekeeper.js"
+import { createPolicy, type Policy } from "../permissions/policy.js"
+import type { ApprovalRequest, Question } from "../permissions/questions.js"
+import type { RouteModule } from "../route.js"
+import type { Step } from "../steps.js"
+import { messageOf } from "../values.js"
+import { StepWriter } from "./display.js"
+import { describeProblems } from "./problems.js"
+import { unwrap } from "./results.js"
+import { Scope } from "./scope.js"
+import type { AppOptions, CallOptions, Gate, GatedTool, Outcome, ToolSpec, ValidCall } from "./types.js"
+import { createWorkspaceFs } from "./workspace.js"
+
+/** What the tools of one route share. */
+export interface Pipeline {
+  readonly route: RouteModule
+  readonly appRoot: string
+  readonly scope: Scope
+  readonly policy: Policy
+  /** Recognises what a host throws through a tool to steer its run, which is no failure of the tool. */
+  readonly isControlFlow?: (thrown: unknown) => boolean
+}
+
+export function createPipeline(route: RouteModule, app: AppOptions): Pipeline {
+  const appRoot = resolve(app.appRoot ?? ".")
+  const policy = createPolicy(appRoot, route.flavour, app.config?.permissions)
+  return { route, appRoot, policy, scope: new Scope(route) }
+}
+
+export function gateTool<Options extends CallOptions>(pipeline: Pipeline, spec: ToolSpec<Options>): GatedTool<Options> {
+  const { name, description, parameters, validate, returnDirect = false } = spec
+  // Validation is what makes the input fit the tool's own types.
+  const steps = spec.display && new StepWriter(name, spec.display as ToolDisplay)
+
+  const gateOf = (call: ValidCall<Options>): Promise<Gate> => spec.gate?.(call) ?? pipeline.scope.gate(name, call)
+
+  function gatekeeperFor({ toolCallId, threadId }: Options, running: Omit<Step, "toolCallId"> | undefined): Gatekeeper {
+    const { status: _status, ...step } = running ?? {}
+    const details = { toolCallId, threadId, step: Object.keys(step).length > 0 ? step : undefined }
+    return new Gatekeeper(pipeline.policy, pipeline.route.flavour, details)
+  }
+
+  async function accept(args: unknown, options: Options): Promise<ValidCall<Options> | Outcome> {
+    try {
+      const validation = await validate(args)
+      if (validation.issues) return { status: "invalid", text: describeProblems(name, validation.issues) }
+      return { args, input: validation.value, signal: options.signal ?? new AbortController().signal, options }
+    } catch (error) {
+      return { status: "invalid", text: describeProblems(name, [{ path: [], message: errorText(pipeline, error) }]) }
+    }
+  }
+
+  async function execute(call: ValidCall<Options>, gatekeeper: Gatekeeper): Promise<Outcome> {
+    const { input, signal, options } = call
+    const permit = (question: Question): Promise<void> => gatekeeper.require(question, options.approver)
+    try {
+      const { question, needed } = await gateOf(call)
+      await gatekeeper.require(question, callApprover(options), needed)
+      signal.throwIfAborted()
+      const ctx = toolContext(pipeline, { ...options, signal }, permit)
+      const output = await spec.run(input as never, ctx, { options, permit })
+      gatekeeper.throwIfSuspended()
+      return { status: "completed", ...unwrap(output), output, endsRun: returnDirect }
+    } catch (error) {
+      gatekeeper.throwIfSuspended()
+      signal.throwIfAborted()
+      if (pipeline.isControlFlow?.(error)) throw error
+      if (error instanceof Denial) return { status: "denied", text: error.message }
+      return { status: "failed", text: errorText(pipeline, error) }
+    }
+  }
+
+  async function call(args: unknown = {}, options = {} as Options): Promise<Outcome> {
+    options.signal?.throwIfAborted()
+    const valid = await accept(args, options)
+    if ("status" in valid) return valid
+    const report = (step: Omit<Step, "toolCallId"> | undefined): void | Promise<void> =>
+      step && options.onStep?.({ toolCallId: options.toolCallId ?? "", ...step })
+
+    const running = steps?.running(valid.input)
+    await report(running)
+    const outcome = await execute(valid, gatekeeperFor(options, running))
+    if (outcome.status === "completed") await report(steps?.completed(valid.input, outcome.output))
+    else await report(outcome.status === "denied" ? steps?.denied() : steps?.failed(valid.input, outcome.text))
+    return outcome
+  }
+
+  async function approvalFor(args: unknown = {}, options = {} as Options): Promise<ApprovalRequest | undefined> {
+    const valid = await accept(args, options)
+    if ("status" in valid) return undefined
+    try {
+      const { question, needed } = await gateOf(valid)
+      return needed ? await gatekeeperFor(options, steps?.running(valid.input)).requestFor(question) : undefined
+    } catch {
+      // There is nothing to ask: `call` meets the same refusal, and reports it.
+      return undefined
+    }
+  }
+
+  return { name, description, parameters, returnDirect, validate, approvalFor, call }
+}
+
+export function toolContext(
+  { appRoot }: Pipeline,
+  { signal, threadId, middleware, principal }: Omit<B4ToolContext, "fs">,
+  permit: (question: Question) => Promise<void>,
+): B4ToolContext {
+  return Object.freeze({
+    signal,
+    fs: createWorkspaceFs(appRoot, permit),
+    ...(threadId !== undefined && { threadId }),
+    ...(middleware && { middleware: Object.freeze({ ...middleware }) }),
+    ...(principal !== undefined && { principal }),
+  })
+}
+
+function callApprover({ decision, approver }: CallOptions): Approver | undefined {
+  return decision === undefined ? approver : { ask: () => decision, hasAsked: () => true }
+}
+
+/** The message alone, without stack frames or the app's place on disk. */
+export function errorText({ appRoot }: Pipeline, error: unknown): string {
+  return messageOf(error)
+    .replace(/\n\s+at .*:\d+:\d+\)?/g, "")
+    .replaceAll(appRoot + sep, "")
+}

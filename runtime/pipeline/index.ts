@@ -1,0 +1,7 @@
+// `toolc/runtime`: the call pipeline, free of any agent framework.
+
+export type { Approver } from "../permissions/gatekeeper.js"
+export type { ApprovalRequest } from "../permissions/questions.js"
+export type { CompiledTool, RouteModule } from "../route.js"
+export { createRuntimeContext, createTools } from "./authored.js"
+export type { AppOptions, CallOptions, GatedTool, Outcome } from "./types.js"

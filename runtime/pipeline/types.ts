@@ -1,0 +1,75 @@
+import type { B4Config } from "../authoring/config.js"
+import type { B4ToolContext, ToolDisplay } from "../authoring/tool.js"
+import type { Approver } from "../permissions/gatekeeper.js"
+import type { ApprovalRequest, Question } from "../permissions/questions.js"
+import type { JsonSchema } from "../route.js"
+import type { Step } from "../steps.js"
+import type { ToolResult } from "./results.js"
+import type { Validate } from "./validate.js"
+
+export interface AppOptions {
+  /** The folder that holds `workspace/` and `.b4/`. Defaults to the working directory. */
+  readonly appRoot?: string
+  /** The default export of `b4.config.ts`. */
+  readonly config?: B4Config
+}
+
+export interface CallOptions extends Partial<Omit<B4ToolContext, "fs">> {
+  readonly toolCallId?: string
+  /** The values of the route's `[param]` segments, for constraints. */
+  readonly params?: Readonly<Record<string, string | readonly string[]>>
+  /** A person's answer to `approvalFor`. It answers that request only. Anything but `"once"` or `"always"` denies. */
+  readonly decision?: unknown
+  /** Asks a person during the call, about paths outside the workspace too. */
+  readonly approver?: Approver
+  readonly onStep?: (step: Step) => void | Promise<void>
+}
+
+/** How a call ended. `text` is for the model in every case; a denial is a result, not an error. */
+export type Outcome =
+  | (ToolResult & { readonly status: "completed"; readonly output: unknown; readonly endsRun: boolean })
+  | { readonly status: "invalid" | "denied" | "failed"; readonly text: string }
+
+/** A tool behind its validation and gates. */
+export interface GatedTool<Options = CallOptions> {
+  readonly name: string
+  readonly description: string
+  /** What the model is shown. */
+  readonly parameters: JsonSchema
+  readonly returnDirect: boolean
+  readonly validate: Validate
+  /** What a person must be asked before this call, if anything. Runs the constraint, never the tool. */
+  approvalFor(args: unknown, options?: Options): Promise<ApprovalRequest | undefined>
+  /** Validates, gates, runs and unwraps. Throws only if the call is cancelled or suspended. */
+  call(args: unknown, options?: Options): Promise<Outcome>
+}
+
+/** A call whose arguments are valid. */
+export interface ValidCall<Options> {
+  /** As the model sent them. */
+  readonly args: unknown
+  /** As the tool gets them: an exported schema may add defaults. */
+  readonly input: unknown
+  readonly signal: AbortSignal
+  readonly options: Options
+}
+
+/** The question that stands before a call, and whether it has to be settled. */
+export interface Gate {
+  readonly question: Question
+  readonly needed: boolean
+}
+
+/** What the pipeline needs to know of a tool, authored or built in. */
+export interface ToolSpec<Options = CallOptions>
+  extends Pick<GatedTool, "name" | "description" | "parameters" | "validate"> {
+  readonly returnDirect?: boolean
+  readonly display?: ToolDisplay<never, never>
+  /** Replaces the gate that the scope gives. Throws a `Denial` to refuse. */
+  gate?(call: ValidCall<Options>): Promise<Gate>
+  run(
+    input: never,
+    ctx: B4ToolContext,
+    call: { readonly options: Options; permit(question: Question): Promise<void> },
+  ): unknown
+}

@@ -1,0 +1,27 @@
+export function isRecord(value: unknown): value is Record<string, unknown> {
+  return typeof value === "object" && value !== null && !Array.isArray(value)
+}
+
+export function isStringArray(value: unknown): value is string[] {
+  return Array.isArray(value) && value.every((item) => typeof item === "string")
+}
+
+/** Looks a name up without finding `constructor` and the rest of the prototype. */
+export function own<T>(record: Readonly<Record<string, T>> | undefined, name: string): T | undefined {
+  return record && Object.hasOwn(record, name) ? record[name] : undefined
+}
+
+export function messageOf(error: unknown): string {
+  return isRecord(error) && typeof error.message === "string" ? error.message : String(error)
+}
+
+/** For `.catch`: a missing file gives `undefined`, and any other failure stays one. */
+export function ignoreMissing(error: unknown): undefined {
+  if (isRecord(error) && error.code === "ENOENT") return undefined
+  throw error
+}
+
+/** The first `length` UTF-16 units, less one if that would split a character. */
+export function head(text: string, length: number): string {
+  return text.length <= length ? text : text.slice(0, length).replace(/[\ud800-\udbff]$/, "")
+}
