@@ -4,14 +4,14 @@
 
 use crate::Name;
 
-#[derive(Debug, Default, PartialEq, Eq, Hash)]
+#[derive(Debug, Default, PartialEq, Eq, Hash, PartialOrd, Ord)]
 pub struct Doc {
     /// The text before the first tag, with `\n` between lines.
     pub text: Box<str>,
     pub tags: Box<[Tag]>,
 }
 
-#[derive(Debug, PartialEq, Eq, Hash)]
+#[derive(Debug, PartialEq, Eq, Hash, PartialOrd, Ord)]
 pub struct Tag {
     /// Without the `@`.
     pub name: Name,

@@ -2,18 +2,17 @@
 
 mod fault;
 mod host;
+mod locate;
+mod schema;
 mod shape;
 
 pub use fault::*;
 pub use host::*;
+pub use locate::locate;
+pub use schema::write_schema;
 pub use shape::*;
 
 /// Evaluates the input type of the tool that `file` default-exports.
 pub fn derive<'a>(_host: &dyn Host<'a>, _file: FileId) -> Derived {
     Derived { call: None, shape: Err(Vec::new()) }
-}
-
-/// Writes the JSON Schema of a tool's input, as pretty JSON whose lines after the first start with `indent` spaces.
-pub fn write_schema(_shape: &Shape, _indent: usize) -> Result<String, Vec<Fault>> {
-    Err(Vec::new())
 }

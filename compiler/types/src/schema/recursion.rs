@@ -1,0 +1,108 @@
+//! Which parts of a recursive shape go into `$defs`: those that lie on a cycle and are used more than once.
+//!
+//! Every cycle has such a part, namely where it is entered, so all the rest can be written inline.
+
+use super::normal::{Alternatives, Normal, for_each_child};
+use crate::ShapeId;
+
+/// A vertex is a class of containers, or a union of several containers.
+#[derive(Default)]
+pub(super) struct Recursion {
+    /// Sorted. The vertices of unions follow those of classes.
+    unions: Vec<Alternatives>,
+    classes: usize,
+    is_defined: Vec<bool>,
+}
+
+impl Recursion {
+    pub fn new(normal: &Normal, root: ShapeId) -> Self {
+        if !normal.is_recursive {
+            return Self::default();
+        }
+        let mut classes = normal.containers.clone();
+        classes.sort_by_key(|&id| normal.class(id));
+        classes.dedup_by_key(|id| normal.class(*id));
+
+        let mut unions: Vec<Alternatives> = Vec::new();
+        let mut note = |id| {
+            if containers(normal, normal.alternatives(id)).count() > 1 {
+                unions.push(normal.alternatives(id).into());
+            }
+        };
+        note(root);
+        classes.iter().for_each(|&id| for_each_child(normal.node(id), &mut note));
+        unions.sort_by(|left, right| normal.compare_sets(left, right));
+        unions.dedup_by(|left, right| normal.compare_sets(left, right).is_eq());
+
+        let mut recursion = Recursion { unions, classes: classes.len(), is_defined: Vec::new() };
+        let target = |id| {
+            let alternatives = normal.alternatives(id);
+            recursion.union_vertex(normal, alternatives).or_else(|| containers(normal, alternatives).next())
+        };
+        let mut edges = vec![Vec::new(); classes.len()];
+        for (targets, &id) in edges.iter_mut().zip(&classes) {
+            for_each_child(normal.node(id), |child| targets.extend(target(child)));
+        }
+        edges.extend(recursion.unions.iter().map(|union| containers(normal, union).collect()));
+
+        let mut uses = vec![0; edges.len()];
+        edges.iter().flatten().copied().chain(target(root)).for_each(|vertex| uses[vertex] += 1);
+        recursion.is_defined =
+            on_cycles(&edges).into_iter().zip(uses).map(|(cyclic, uses)| cyclic && uses > 1).collect();
+        recursion
+    }
+
+    /// The vertex under which `alternatives`, as a whole, go into `$defs`.
+    pub fn definition(&self, normal: &Normal, alternatives: &[ShapeId]) -> Option<usize> {
+        let vertex = match *alternatives {
+            _ if self.is_defined.is_empty() => None,
+            [only] => containers(normal, &[only]).next(),
+            _ => self.union_vertex(normal, alternatives),
+        };
+        vertex.filter(|&vertex| self.is_defined[vertex])
+    }
+
+    fn union_vertex(&self, normal: &Normal, alternatives: &[ShapeId]) -> Option<usize> {
+        let position = self.unions.binary_search_by(|union| normal.compare_sets(union, alternatives)).ok()?;
+        Some(self.classes + position)
+    }
+}
+
+fn containers(normal: &Normal, alternatives: &[ShapeId]) -> impl Iterator<Item = usize> {
+    alternatives.iter().filter(|&&id| normal.is_container(id)).map(|&id| normal.class(id) as usize)
+}
+
+/// Tarjan's search for strongly connected components.
+fn on_cycles(edges: &[Vec<usize>]) -> Vec<bool> {
+    const FINISHED: usize = usize::MAX;
+
+    /// Returns the lowest place on the stack that `vertex` reaches.
+    fn search(
+        edges: &[Vec<usize>],
+        vertex: usize,
+        stack: &mut Vec<usize>,
+        places: &mut [Option<usize>],
+        cyclic: &mut [bool],
+    ) -> usize {
+        if let Some(place) = places[vertex] {
+            return place;
+        }
+        let place = stack.len();
+        places[vertex] = Some(place);
+        stack.push(vertex);
+        let lowest = edges[vertex].iter().map(|&next| search(edges, next, stack, places, cyclic)).min();
+        let lowest = lowest.unwrap_or(FINISHED);
+        cyclic[vertex] = lowest <= place;
+        if lowest < place {
+            return lowest;
+        }
+        stack.drain(place..).for_each(|member| places[member] = Some(FINISHED));
+        FINISHED
+    }
+
+    let (mut places, mut cyclic) = (vec![None; edges.len()], vec![false; edges.len()]);
+    for vertex in 0..edges.len() {
+        search(edges, vertex, &mut Vec::new(), &mut places, &mut cyclic);
+    }
+    cyclic
+}
