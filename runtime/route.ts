@@ -35,6 +35,10 @@ export interface RouteModule<Tools = Readonly<Record<string, CompiledTool>>, Ent
   readonly subagents: Readonly<Record<string, { readonly pathname: string; readonly description?: string }>>
   /** The default export of `<dir>/memory.ts`. */
   readonly memory?: unknown
+  /** On an agent route, the default export of `<dir>/state.ts`. */
+  readonly state?: unknown
+  /** On an agent route, the default export of each `<dir>/reducers/<field>.ts`, by field. */
+  readonly reducers?: Readonly<Record<string, unknown>>
 }
 
 /** The `routes` export of `b4:routes`, or a part of it. */
