@@ -45,10 +45,7 @@ export function* findEntry(project: Project, path: string): Task<Entry> {
   const run = members.get("run")
   const runType = run && (yield* checker.getTypeOfSymbol.gen(run))
   const runs = runType ? yield* runType.getCallSignatures.gen() : []
-  // The other members of an object that is written out have no bearing on `run`.
-  const written = run ? declarationsOf(run).filter((member) => ast.isObjectLiteralExpression(member.parent)) : []
-  const isOwn = written.length > 0 && written[0]?.getSourceFile() === seeds[0]?.getSourceFile()
-  const runSeeds = isOwn && !(run && run.flags & ts.SymbolFlags.Transient && runs[0]?.target) ? written : seeds
+  const runSeeds = (run && standalone(run, seeds)) ?? seeds
   if (runs.length > 0) return yield* readSignatures(project, runs, runSeeds, true)
 
   const isUntyped = isError(runType ?? type) || ((runType ?? type).flags & ts.TypeFlags.Any) !== 0
@@ -85,6 +82,19 @@ function* readSignatures(
   }
   const input = yield* checker.getParameterType.gen(signature, 0)
   return { seeds, call: call(isOptional ? "optional" : "required"), origin: declaration?.type ?? declaration, input }
+}
+
+/** The declaration of `run`, if it says all there is to its type. The members beside it then have no bearing. */
+function standalone(run: TsSymbol, exported: Node[]): Node[] | undefined {
+  const [member] = declarationsOf(run)
+  if (!member || !ast.isObjectLiteralExpression(member.parent) || run.checkFlags & ts.CheckFlags.Mapped)
+    return undefined
+  if (member.getSourceFile() !== exported[0]?.getSourceFile()) return undefined
+  // Inside a generic function or class, the caller fills in a part.
+  for (let node: Node | undefined = member.parent; node; node = node.parent) {
+    if ((node as { typeParameters?: unknown }).typeParameters) return undefined
+  }
+  return [member]
 }
 
 function notATool(message: string, help: string, node?: Node): Problem {

@@ -34,7 +34,9 @@ export class ImportGraph {
     const shared = closure(globals, (path) => this.modules.get(path)?.imports)
     // Besides packages, this takes in each package.json, and each file that was found through a link.
     for (const path of hashes.keys()) if (isInPackage(path) || path.endsWith("/package.json")) shared.add(path)
-    this.context = sha256(JSON.stringify([...shared].sort().map((path) => [path, hashes.get(path)])))
+    // `hashes` outlasts an import that was removed, while the globals behind that import go with it.
+    const loaded = paths.filter(isInPackage).sort()
+    this.context = sha256(JSON.stringify([loaded, [...shared].sort().map((path) => [path, hashes.get(path)])]))
   }
 
   /** The files that `isChanged` picks, and all that import them. */

@@ -89,6 +89,17 @@ fn a_file_that_one_tool_imports_can_augment_the_type_of_another() {
 }
 
 #[test]
+fn the_globals_of_a_package_go_with_its_last_import() {
+    let (app, checker) = (App::new(), &mut Checker::default());
+    app.write("node_modules/pkg/index.d.ts", "export {}\ndeclare global { interface Shared { y: 1 } }");
+    app.write("a.ts", "declare global { interface Shared { x: 1 } }\nexport default (input: Shared) => {}");
+    app.write("b.ts", "import 'pkg'\nexport default (input: { b: 1 }) => {}");
+    assert_eq!(app.derive(checker).0, "yx b");
+    app.write("b.ts", "export default (input: { b: 1 }) => {}");
+    assert_eq!(app.derive(checker).0, "x b");
+}
+
+#[test]
 fn files_that_come_and_go_change_the_answers() {
     let (app, checker) = (App::new(), &mut Checker::default());
     app.write("barrel.ts", "export type { A } from 'pkg'");
