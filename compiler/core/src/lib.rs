@@ -1,2 +1,3 @@
 mod checker;
+pub mod diff;
 pub mod node;
