@@ -1,0 +1,40 @@
+// What a model is told of a call. It depends on the output alone, so a stored conversation converts alike.
+
+import * as ai from "ai"
+import type { B4ContentPart } from "../authoring/tool.js"
+import { unwrap } from "../pipeline/results.js"
+import { isRecord } from "../values.js"
+
+type ModelOutput = ai.ToolResultPart["output"]
+type Content = Extract<ModelOutput, { type: "content" }>["value"][number]
+
+/** The output of a call that a constraint or a rule refused. */
+export interface DeniedOutput {
+  readonly type: "execution-denied"
+  readonly reason: string
+}
+
+export function denied(reason: string): DeniedOutput {
+  return { type: "execution-denied", reason }
+}
+
+export function isDenied(output: unknown): output is DeniedOutput {
+  return isRecord(output) && output.type === "execution-denied" && typeof output.reason === "string"
+}
+
+export function modelOutput(output: unknown): ModelOutput {
+  if (isDenied(output)) return denied(output.reason)
+  const { text, parts } = unwrap(output)
+  return parts ? { type: "content", value: parts.map(contentOf) } : { type: "text", value: text }
+}
+
+function contentOf(part: B4ContentPart): Content {
+  if (part.type === "text") return { type: "text", text: part.text }
+  const { source } = part
+  // The SDK would download a URL, and fail the whole run if it could not.
+  if (source.type !== "data") return { type: "text", text: `[${part.type} ${source.type}: ${source.value}]` }
+  const { value: data, mimeType: mediaType } = source
+  // Version 7, which brought `isStepCount`, deprecates the only spelling that version 6 has.
+  if ("isStepCount" in ai) return { type: "file", data: { type: "data", data }, mediaType }
+  return { type: part.type === "image" ? "image-data" : "file-data", data, mediaType }
+}

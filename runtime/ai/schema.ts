@@ -1,0 +1,62 @@
+// One object that is both the AI SDK's own kind of schema and a Standard Schema.
+//
+// The SDK reads the first kind: given only the second, it would ask for draft-07 and close every open object.
+
+import type { StandardJSONSchemaV1, StandardSchemaV1 } from "@standard-schema/spec"
+import { jsonSchema, type Schema } from "ai"
+import type { GatedTool } from "../pipeline/index.js"
+import { describeProblems } from "../pipeline/problems.js"
+import { isStandardSchema } from "../pipeline/validate.js"
+import { type Format, restoreArguments } from "../providers/index.js"
+import { rewriteAll, without } from "../providers/schema.js"
+import type { JsonSchema } from "../route.js"
+
+type Restore = (args: unknown) => unknown
+
+export function restorerFor(provider: Format | undefined, parameters: JsonSchema): Restore {
+  return (args) => (provider ? restoreArguments(provider, parameters, args) : args)
+}
+
+/** `shown` is the schema that the model gets, and `exported` is the tool's own `schema`. */
+export function inputSchemaOf(
+  tool: GatedTool,
+  shown: JsonSchema,
+  restore: Restore,
+  exported: unknown,
+): Schema & StandardSchemaV1 & StandardJSONSchemaV1 {
+  const validate = (args: unknown) => tool.validate(restore(args))
+  // The SDK keeps the arguments as they came, so that an exported schema transforms them once, in the pipeline.
+  const forSdk = jsonSchema(() => inDialect(shown, "draft-2020-12"), {
+    async validate(value) {
+      const { issues } = await validate(value)
+      if (issues) return { success: false, error: new Error(describeProblems(tool.name, issues)) }
+      return { success: true, value }
+    },
+  })
+  const own: Partial<StandardJSONSchemaV1.Props> = isStandardSchema(exported) ? exported["~standard"] : {}
+  const converter: StandardJSONSchemaV1.Converter = {
+    input: ({ target }) => inDialect(shown, target),
+    output: (options) => own.jsonSchema?.output(options) ?? inDialect(tool.parameters, options.target),
+  }
+  return Object.assign(forSdk, {
+    "~standard": { version: 1 as const, vendor: "toolc", validate, jsonSchema: converter },
+  })
+}
+
+/** A copy, since callers write into the schemas that they get. */
+function inDialect(schema: JsonSchema, target: string): Record<string, unknown> {
+  if (target === "draft-2020-12") return structuredClone(schema)
+  if (target === "draft-07") return structuredClone(rewriteAll(without(schema, "$schema"), draft07Node))
+  throw new Error(`toolc writes draft-2020-12 and draft-07 schemas, not ${target}.`)
+}
+
+function draft07Node({ $defs, $ref, prefixItems, ...node }: JsonSchema): JsonSchema {
+  const reference = typeof $ref === "string" && { $ref: $ref.replace(/^#\/\$defs\//, "#/definitions/") }
+  return {
+    ...node,
+    ...($defs !== undefined && { definitions: $defs }),
+    ...(prefixItems !== undefined && { items: prefixItems, additionalItems: node.items ?? true }),
+    // Draft-07 ignores whatever stands beside a reference.
+    ...(reference && (Object.keys(node).length > 0 ? { allOf: [reference, node.allOf ?? []].flat() } : reference)),
+  }
+}
