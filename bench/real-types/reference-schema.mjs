@@ -68,7 +68,10 @@ export function referenceSchema(ts, checker, root) {
 /** Values that follow the schema, and as many with one place changed. Seeded, so runs repeat. */
 export function samples(schema, count) {
   let state = 1
-  const random = () => (state = (state * 48271) % 2147483647) / 2147483647
+  const random = () => {
+    state = (state * 48271) % 2147483647
+    return state / 2147483647
+  }
   const pick = (list) => list[Math.floor(random() * list.length)]
 
   function value(node, depth) {

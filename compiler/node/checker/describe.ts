@@ -101,10 +101,12 @@ function* describeIntersection(checker: Checker, type: IntersectionType): Task<D
 function* describeTuple(checker: Checker, type: TupleTypeReference): Task<Description> {
   const [{ elementFlags, fixedLength }, types] = yield* ts.all(type.getTarget.gen(), checker.getTypeArguments.gen(type))
   const variable = elementFlags.slice(fixedLength)
-  if (variable.length > 1 || variable[0] === ts.ElementFlags.Variadic) return yield* inexact(checker, type)
+  // `[...T[], T]` is `[T, ...T[]]`. No other elements after a rest can be told by their position.
+  const isUniform = types.slice(fixedLength).every((each) => each === types[fixedLength])
+  if (!isUniform || variable.includes(ts.ElementFlags.Variadic)) return yield* inexact(checker, type)
   return {
     kind: "tuple",
-    elements: types.slice(0, fixedLength),
+    elements: types.slice(0, fixedLength + Math.max(0, variable.length - 1)),
     required: elementFlags.filter((flags) => flags & ts.ElementFlags.Required).length,
     rest: variable.length > 0 ? types[fixedLength] : undefined,
   }
