@@ -11,6 +11,7 @@ export {
 export {
   allow,
   defineMiddleware,
+  type FinishedRun,
   type Middleware,
   type MiddlewareRequest,
   type MiddlewareResult,

@@ -22,6 +22,8 @@ export interface B4Config {
   readonly toolOutput?: { readonly offloadThresholdChars?: number }
   /** Limits of `runBash`: 120 seconds, and 100,000 characters of each stream, by default. */
   readonly bash?: { readonly timeoutMs?: number; readonly maxOutputChars?: number }
+  /** A LangChain chat model, or a function from a route module to one. It replaces the descriptors' models. */
+  readonly model?: unknown
   /** B4's other settings are accepted and not read. */
   readonly [setting: string]: unknown
 }

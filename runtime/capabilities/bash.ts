@@ -1,0 +1,80 @@
+import { spawn } from "node:child_process"
+import { once } from "node:events"
+import { constants } from "node:os"
+import type { Readable } from "node:stream"
+import { commandQuestion } from "../permissions/questions.js"
+import { workspaceOf } from "../pipeline/workspace.js"
+import { head } from "../values.js"
+import { type Capability, type CapabilitySettings, declared } from "./catalog.js"
+
+interface Command {
+  readonly command: string
+}
+
+/** The status that `timeout(1)` gives. */
+const TIMED_OUT = 124
+
+export function runBash(appRoot: string, limits: CapabilitySettings["bash"] = {}): Capability {
+  const { timeoutMs = 120_000, maxOutputChars = 100_000 } = limits
+  return {
+    ...declared("runBash"),
+    display: {
+      icon: "run",
+      running: ({ command }: Command) => `Run ${command}`,
+      done: ({ command }: Command) => `Ran ${command}`,
+    },
+    async run({ command }: Command, { signal }, { permit }) {
+      await permit(commandQuestion(command))
+      signal.throwIfAborted()
+
+      // In a process group of its own, so that stopping it stops what it started.
+      const shell = spawn("bash", ["-c", command], {
+        cwd: workspaceOf(appRoot),
+        detached: true,
+        stdio: ["ignore", "pipe", "pipe"],
+      })
+      const stdout = collect(shell.stdout, maxOutputChars)
+      const stderr = collect(shell.stderr, maxOutputChars)
+      let stopped = false
+      const stop = (): void => {
+        stopped = true
+        killGroup(shell.pid)
+        shell.stdout.destroy()
+        shell.stderr.destroy()
+      }
+      const timer = setTimeout(stop, timeoutMs)
+      signal.addEventListener("abort", stop)
+      try {
+        await once(shell, "close")
+      } finally {
+        clearTimeout(timer)
+        signal.removeEventListener("abort", stop)
+      }
+      signal.throwIfAborted()
+      if (stopped) {
+        return { stdout: stdout(), stderr: `${stderr()}\n[stopped after ${timeoutMs} ms]`, exitCode: TIMED_OUT }
+      }
+      const exitCode = shell.exitCode ?? 128 + constants.signals[shell.signalCode ?? "SIGKILL"]
+      return { stdout: stdout(), stderr: stderr(), exitCode }
+    },
+  }
+}
+
+/** Keeps the start of a stream, and drains the rest so that the command is not blocked. */
+function collect(stream: Readable, limit: number): () => string {
+  let kept = ""
+  let total = 0
+  stream.setEncoding("utf8").on("data", (chunk: string) => {
+    if (total < limit) kept = head(kept + chunk, limit)
+    total += chunk.length
+  })
+  return () => (total > kept.length ? `${kept}\n[${total - kept.length} more characters were cut]` : kept)
+}
+
+function killGroup(pid: number | undefined): void {
+  try {
+    if (pid !== undefined) process.kill(-pid, "SIGKILL")
+  } catch {
+    // The group has ended by itself.
+  }
+}

@@ -1,0 +1,37 @@
+import type { B4Config } from "../authoring/config.js"
+import type { CallOptions, ToolSpec } from "../pipeline/types.js"
+import { validatorFor } from "../pipeline/validate.js"
+import type { JsonSchema } from "../route.js"
+import catalog from "./catalog.json" with { type: "json" }
+import type { MemoryStore } from "./memory.js"
+
+/** What the host of an agent adds to a call, for the built-in tools. */
+export interface AgentCallOptions extends CallOptions {
+  readonly store?: MemoryStore
+  /** How many dispatches led to this agent. */
+  readonly depth: number
+  /** Runs a child route on `input` and gives its answer. */
+  dispatch(pathname: string, input: string): Promise<string>
+}
+
+export interface Capability extends ToolSpec<AgentCallOptions> {
+  /** Text for the system prompt. */
+  readonly instructions?: string
+}
+
+export type CapabilitySettings = Pick<B4Config, "bash" | "memory">
+
+/** A built-in tool as the compiler also knows it. `narrowed` refines fields in what the model is shown. */
+export function declared(
+  name: string,
+  narrowed: Readonly<Record<string, JsonSchema>> = {},
+): Pick<Capability, "name" | "description" | "parameters" | "validate"> {
+  const entry = catalog.find((candidate) => candidate.name === name)
+  if (!entry) throw new Error(`"${name}" is not a built-in tool.`)
+  const properties = Object.entries(entry.parameters.properties).map(([field, schema]) => [
+    field,
+    { ...schema, ...narrowed[field] },
+  ])
+  const parameters = { ...entry.parameters, properties: Object.fromEntries(properties) }
+  return { name, description: entry.description, parameters, validate: validatorFor(entry.parameters) }
+}

@@ -1,0 +1,137 @@
+// `remember` and `recall`. Memories belong to a route, its params and the caller,
+// so one tenant's never reach another.
+
+import { createHash, randomUUID } from "node:crypto"
+import { memoryQuestion } from "../permissions/questions.js"
+import { jsonSchemaOf, type Validate, validatorFor } from "../pipeline/validate.js"
+import type { JsonSchema, RouteModule } from "../route.js"
+import { isRecord } from "../values.js"
+import { type AgentCallOptions, type Capability, type CapabilitySettings, declared } from "./catalog.js"
+
+/** The part of LangGraph's `BaseStore` that is used. */
+export interface MemoryStore {
+  put(namespace: string[], key: string, value: Record<string, unknown>): Promise<void>
+  search(namespace: string[], page: { limit: number; offset: number }): Promise<{ value: Record<string, unknown> }[]>
+}
+
+interface Entry {
+  readonly data: unknown
+  readonly content: string
+  readonly tags?: readonly string[]
+  readonly confidence?: number
+}
+
+interface Memory extends Entry {
+  readonly kind: string
+  readonly status: "candidate" | "active"
+  readonly savedAt: string
+}
+
+interface Query {
+  readonly query?: string
+  readonly kind?: string
+  readonly tags?: readonly string[]
+  readonly limit?: number
+  readonly since?: string
+  readonly until?: string
+}
+
+const PAGE_SIZE = 500
+
+export function remember(route: RouteModule, { writes = "candidate" }: CapabilitySettings["memory"] = {}): Capability {
+  if (!["candidate", "auto", "ask"].includes(writes)) {
+    throw new Error(`memory.writes is ${JSON.stringify(writes)}. Use one of: candidate, auto, ask, off.`)
+  }
+  const { schema = {}, kind = "semantic" } = isRecord(route.memory) ? route.memory : {}
+  const base = declared("remember", { data: nestedAt("#/properties/data", jsonSchemaOf(schema) ?? {}) })
+  return {
+    ...base,
+    validate: withData(base.validate, validatorFor(schema)),
+    display: { icon: "memory", running: () => "Save a memory", done: () => "Saved a memory" },
+    async run(entry: Entry, _ctx, { options, permit }) {
+      const store = storeOf(options)
+      if (writes === "ask") await permit(memoryQuestion(route.pathname, entry.content))
+      const status = writes === "candidate" ? "candidate" : "active"
+      const memory = { ...entry, kind, status, savedAt: new Date().toISOString() }
+      await store.put(namespaceOf(route, options), randomUUID(), memory)
+      return { result: "Remembered." }
+    },
+  }
+}
+
+export function recall(route: RouteModule): Capability {
+  return {
+    ...declared("recall"),
+    display: { icon: "memory", running: () => "Searching memory", done: () => "Searched memory" },
+    async run(query: Query, _ctx, { options }) {
+      const found = select(await allMemories(storeOf(options), namespaceOf(route, options)), query)
+      return {
+        result: found.length > 0 ? found.map((memory) => JSON.stringify(memory)).join("\n") : "No memories match.",
+      }
+    },
+  }
+}
+
+function withData(validateEntry: Validate, validateData: Validate): Validate {
+  return async (args) => {
+    const entry = await validateEntry(args)
+    if (entry.issues || !isRecord(entry.value)) return entry
+    const data = await validateData(entry.value.data)
+    if (data.issues) return { issues: data.issues.map((issue) => ({ ...issue, path: ["data", ...issue.path] })) }
+    return { value: { ...entry.value, data: data.value } }
+  }
+}
+
+/** Keeps a schema's own references right when it becomes a part of another. */
+function nestedAt(pointer: string, schema: JsonSchema): JsonSchema {
+  const moved = (key: string, value: unknown): unknown =>
+    key === "$ref" && typeof value === "string" ? value.replace(/^#/, pointer) : value
+  return JSON.parse(JSON.stringify(schema, moved))
+}
+
+function storeOf({ store }: AgentCallOptions): MemoryStore {
+  if (!store) throw new Error("Memory is not available: the graph has no store.")
+  return store
+}
+
+/** The owner is hashed because stores refuse dots in a label, and match labels by prefix. */
+function namespaceOf({ pathname }: RouteModule, { params, principal }: AgentCallOptions): string[] {
+  const caller = isRecord(principal) ? (principal.identity ?? principal) : principal
+  const owner = createHash("sha256").update(JSON.stringify([pathname, params ?? {}, caller]))
+  return ["memories", pathname.replaceAll(/[^\w/-]/g, "_"), owner.digest("hex")]
+}
+
+async function allMemories(store: MemoryStore, namespace: string[]): Promise<Memory[]> {
+  const memories: Memory[] = []
+  for (;;) {
+    const page = await store.search(namespace, { limit: PAGE_SIZE, offset: memories.length })
+    memories.push(...page.map(({ value }) => value as unknown as Memory))
+    if (page.length < PAGE_SIZE) return memories
+  }
+}
+
+/** Ranks by how many of the query's words a memory has, then newest first. */
+function select(
+  memories: readonly Memory[],
+  { query = "", kind, tags = [], limit = 10, since, until }: Query,
+): Memory[] {
+  const [from, to] = [timeOf("since", since) ?? -Infinity, timeOf("until", until) ?? Infinity]
+  const words = query.toLowerCase().match(/[\p{L}\p{N}]+/gu) ?? []
+  const scoreOf = (memory: Memory): number => {
+    const text = [memory.content, ...(memory.tags ?? [])].join(" ").toLowerCase()
+    return words.filter((word) => text.includes(word)).length
+  }
+  return memories
+    .filter((memory) => (kind ?? memory.kind) === memory.kind && tags.every((tag) => memory.tags?.includes(tag)))
+    .map((memory) => ({ memory, score: scoreOf(memory), time: Date.parse(memory.savedAt) }))
+    .filter(({ score, time }) => (words.length === 0 || score > 0) && from <= time && time < to)
+    .sort((left, right) => right.score - left.score || right.time - left.time)
+    .slice(0, Math.max(limit, 0))
+    .map(({ memory }) => memory)
+}
+
+function timeOf(field: string, text: string | undefined): number | undefined {
+  const time = text === undefined ? undefined : Date.parse(text)
+  if (Number.isNaN(time)) throw new Error(`${field} must be an ISO 8601 time, such as 2026-01-31T09:00:00Z.`)
+  return time
+}

@@ -1,0 +1,73 @@
+import { type BaseMessage, HumanMessage, ToolMessage } from "@langchain/core/messages"
+import { pickRunnableConfigKeys } from "@langchain/core/runnables"
+import { isGraphBubbleUp, StateSchema } from "@langchain/langgraph"
+import { createAgent } from "langchain"
+import type { Capability } from "../capabilities/catalog.js"
+import { loadCapabilities, type Role } from "../capabilities/index.js"
+import { authoredSpecs } from "../pipeline/authored.js"
+import { createPipeline, gateTool } from "../pipeline/call.js"
+import { descriptorOf } from "../pipeline/scope.js"
+import { convertTools } from "../providers/index.js"
+import type { RouteModule } from "../route.js"
+import { own } from "../values.js"
+import { loopHooks, stepLimit } from "./loop.js"
+import { formatOf, loadModel, type ModelChoice } from "./model.js"
+import type { GraphOptions } from "./options.js"
+import { type AnyGraph, runOf, withRun } from "./run.js"
+import { stateFieldsOf } from "./state.js"
+import { type AgentHost, endsRun, RouteTool } from "./tool.js"
+
+export async function buildAgent(route: RouteModule, role: Role, options: GraphOptions): Promise<AnyGraph> {
+  const { config = {} } = options
+  const descriptor = descriptorOf(route)
+  const pipeline = { ...createPipeline(route, options), isControlFlow: isGraphBubbleUp }
+  await pipeline.policy.verify()
+  const specs: Capability[] = [...authoredSpecs(pipeline), ...(await loadCapabilities(pipeline, role, config))]
+  const model = await loadModel(route, options.model ?? (config.model as ModelChoice | undefined))
+  const host: AgentHost = {
+    pipeline,
+    model,
+    format: formatOf(model),
+    stateFields: await stateFieldsOf(route, route.capabilities[role].includes("writeTodos")),
+    offloadThreshold: config.toolOutput?.offloadThresholdChars,
+    dispatch: dispatcher(options),
+  }
+  const tools = specs.map((spec) => gateTool(pipeline, spec))
+  // Only a warning: a server that speaks a provider's protocol need not share its limits.
+  for (const { severity, tool, message, help } of host.format ? convertTools(host.format, tools).findings : []) {
+    if (severity === "error") console.warn(`toolc: ${route.pathname}: ${tool ? `${tool}: ` : ""}${message}; ${help}`)
+  }
+
+  const hooks = loopHooks(route, tools, role === "direct" ? options.middleware?.after : undefined)
+  const { graph } = createAgent({
+    model,
+    tools: [...tools.map((tool) => new RouteTool(tool, host)), ...(descriptor?.builtInTools ?? [])],
+    systemPrompt: [descriptor?.systemPrompt, ...specs.map((spec) => spec.instructions)].filter(Boolean).join("\n\n"),
+    stateSchema: new StateSchema(host.stateFields),
+    middleware: hooks,
+  })
+  return graph.withConfig({ recursionLimit: stepLimit(hooks, descriptor?.recursionLimit) }) as unknown as AnyGraph
+}
+
+/** A child is loaded at its first dispatch. It runs as a subgraph, so its interrupts reach the parent's caller. */
+function dispatcher(options: GraphOptions): AgentHost["dispatch"] {
+  const children = new Map<string, AnyGraph>()
+  return async (pathname, input, config) => {
+    const load = own(options.routes, pathname)
+    if (!load) throw new Error(`createGraph was given no route ${pathname} in routes.`)
+    const child = children.get(pathname) ?? (await buildAgent(await load(), "dispatched", options))
+    children.set(pathname, child)
+
+    const run = runOf(config)
+    const inherited = {
+      ...pickRunnableConfigKeys(config),
+      recursionLimit: child.config?.recursionLimit,
+      // AG-UI would show the child's text as the parent's reply.
+      metadata: { ...config.metadata, "emit-messages": false },
+    }
+    const state = { ...run.params, messages: [new HumanMessage(input)] }
+    const { messages } = await child.invoke(state, withRun(inherited, { ...run, depth: run.depth + 1 }))
+    const replies = messages as BaseMessage[]
+    return (replies.filter(ToolMessage.isInstance).find(endsRun) ?? replies.at(-1))?.text ?? ""
+  }
+}

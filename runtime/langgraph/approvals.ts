@@ -1,0 +1,88 @@
+// Approvals as LangGraph interrupts.
+//
+// LangGraph gives a plain resume value to every pending interrupt, and on a replay it
+// hands out earlier answers by position, though an Always may have removed a question
+// since. So before a run resumes, each answer is tied to the one question that it names.
+
+import { createHash } from "node:crypto"
+import { Command, type Interrupt, interrupt } from "@langchain/langgraph"
+import type { Approver } from "../permissions/gatekeeper.js"
+import type { ApprovalRequest } from "../permissions/questions.js"
+import { isRecord } from "../values.js"
+
+type Pending = readonly Interrupt<unknown>[]
+
+const INTERRUPT_ID = /^(?:[0-9a-f]{32}|perm-.+)$/
+
+function isRequest(value: unknown): value is ApprovalRequest {
+  return isRecord(value) && value.type === "permission-request"
+}
+
+/** The end of a request's id. It is equal for the same question of the same call, on any attempt. */
+function questionOf({ interruptId }: ApprovalRequest): string | undefined {
+  return interruptId.split("-").at(-1)
+}
+
+/** Rewrites a resume command as one answer for each interrupt that it names. Throws, answering none, if it is unclear. */
+export function bindAnswers(command: Command, pending: Pending): Command {
+  if (command.resume === undefined || !pending.some(({ value }) => isRequest(value))) return command
+  const ids = pending.map(({ id, value }) => (isRequest(value) ? value.interruptId : id))
+  const named = namedAnswers(command.resume)
+  if (!named && pending.length > 1) {
+    throw new Error(`${pending.length} interrupts are pending (${ids.join(", ")}). Answer each by its interruptId.`)
+  }
+  const answers = (named ?? [[ids[0], command.resume]]).map(([name, decision]) => {
+    const found = pending.find(({ id }, index) => name === id || name === ids[index])
+    if (!found) throw new Error(`No pending interrupt has the id ${JSON.stringify(name)}. Pending: ${ids.join(", ")}.`)
+    return [found.id, isRequest(found.value) ? { question: questionOf(found.value), decision } : decision]
+  })
+  const resume = Object.fromEntries(answers)
+  if (Object.keys(resume).length < answers.length) throw new Error("An interrupt was answered twice.")
+  return new Command({ resume, update: command.update, goto: command.goto })
+}
+
+/** Reads B4's entries, LangGraph's map by id, and the two forms that the AG-UI adapter sends. */
+function namedAnswers(resume: unknown): [id: unknown, decision: unknown][] | undefined {
+  const decisionOf = (entry: unknown): unknown =>
+    isRecord(entry) && entry.status === "resolved" ? entry.payload : "deny"
+  const entries = [resume].flat().filter((entry) => isRecord(entry) && "interruptId" in entry)
+  if (entries.length > 0) return entries.filter(isRecord).map((entry) => [entry.interruptId, decisionOf(entry)])
+  if (!isRecord(resume)) return undefined
+  if (resume.__agui_cancelled__) return [[resume.interrupt_id, "deny"]]
+  if (isRecord(resume.__agui_resume_map__)) {
+    return Object.entries(resume.__agui_resume_map__).map(([id, entry]) => [id, decisionOf(entry)])
+  }
+  const ids = Object.keys(resume)
+  return ids.length > 0 && ids.every((id) => INTERRUPT_ID.test(id)) ? Object.entries(resume) : undefined
+}
+
+/**
+ * The approver of one attempt at one call. `pending` is what was waiting when the run started. `task` is LangGraph's
+ * namespace for the call: the model's own call id need not be unique among subagents.
+ */
+export function interruptingApprover(pending: Pending, task: string): Approver {
+  const requests = pending.map(({ value }) => value).filter(isRequest)
+  const earlier = new Map(requests.map((request) => [questionOf(request), request]))
+  const decisions = new Map<unknown, unknown>()
+
+  function identify({ kind, detail: { reason: _mayVary, ...asked } }: ApprovalRequest): string {
+    return createHash("sha256")
+      .update(JSON.stringify([task, kind, asked]))
+      .digest("hex")
+      .slice(0, 16)
+  }
+
+  return {
+    hasAsked: (request) => earlier.has(identify(request)),
+    ask(request) {
+      const question = identify(request)
+      // A request that is still unanswered keeps its id.
+      const shown = earlier.get(question) ?? { ...request, interruptId: `perm-${Date.now()}-${question}` }
+      while (!decisions.has(question)) {
+        const answer: unknown = interrupt(shown)
+        if (isRecord(answer)) decisions.set(answer.question, answer.decision)
+      }
+      return decisions.get(question)
+    },
+  }
+}

@@ -1,0 +1,53 @@
+// `toolc/langgraph`: a compiled route as a LangGraph graph.
+
+import { entrypoint, type LangGraphRunnableConfig } from "@langchain/langgraph"
+import { createRuntimeContext } from "../pipeline/authored.js"
+import { descriptorOf } from "../pipeline/scope.js"
+import type { RouteModule } from "../route.js"
+import { isRecord } from "../values.js"
+import { buildAgent } from "./agent.js"
+import type { GraphOptions } from "./options.js"
+import { type AnyGraph, asRoute, runOf } from "./run.js"
+
+export type { GraphOptions } from "./options.js"
+export { type AnyGraph as RouteGraph, RejectedError } from "./run.js"
+
+/** A graph that the route compiled itself comes back as it is, unless `options` has something to add to it. */
+export async function createGraph(route: RouteModule, options: GraphOptions = {}): Promise<AnyGraph> {
+  const { middleware, checkpointer, store } = options
+  const exported = (route.entry as Record<string, unknown>)[route.kind]
+  const isAgent = route.kind === "agent" && (descriptorOf(route) !== undefined || Object.keys(route.entry).length === 0)
+  const precompiled = isAgent ? undefined : compiledGraphOf(exported)
+  if (precompiled && !middleware && !checkpointer && !store) return precompiled
+
+  const inner = isAgent
+    ? await buildAgent(route, "direct", options)
+    : (precompiled ?? callable(route, exported, options))
+  const graph = asRoute(inner, route, middleware)
+  graph.checkpointer = checkpointer ?? graph.checkpointer
+  graph.store = store ?? graph.store
+  return graph
+}
+
+/** Accepts a compiled graph, a builder, and the wrapper that `createAgent` returns. */
+function compiledGraphOf(exported: unknown): AnyGraph | undefined {
+  if (!isRecord(exported)) return undefined
+  if (exported.lg_is_pregel === true) return exported as unknown as AnyGraph
+  return typeof exported.compile === "function" ? exported.compile() : compiledGraphOf(exported.graph)
+}
+
+/** LangGraph's server takes only graphs, so a function or a chain becomes a graph of one step. */
+function callable(route: RouteModule, exported: unknown, options: GraphOptions): AnyGraph {
+  const graphOf = (step: (input: unknown, config: LangGraphRunnableConfig) => unknown): AnyGraph =>
+    entrypoint(route.kind, async (input: unknown, config) => step(input, config)) as unknown as AnyGraph
+
+  if (typeof exported === "function") {
+    return graphOf((input, config) => {
+      const { middleware, principal } = runOf(config)
+      return exported(input, createRuntimeContext(route, { ...options, signal: config.signal, middleware, principal }))
+    })
+  }
+  const invoke = isRecord(exported) && exported.invoke
+  if (typeof invoke === "function") return graphOf((input, config) => invoke.call(exported, input, config))
+  throw new Error(`${route.pathname}: its ${route.kind} export must be a function, or have an invoke method.`)
+}

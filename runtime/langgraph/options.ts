@@ -1,0 +1,18 @@
+import type { BaseCheckpointSaver, BaseStore } from "@langchain/langgraph"
+import type { Middleware } from "../authoring/middleware.js"
+import type { AppOptions } from "../pipeline/types.js"
+import type { RouteLoaders } from "../route.js"
+import type { ModelChoice } from "./model.js"
+
+export interface GraphOptions extends AppOptions {
+  /** The default export of `src/middleware.ts`. */
+  readonly middleware?: Middleware
+  /** Loaders for the route's subagents and theirs. */
+  readonly routes?: RouteLoaders
+  /** Replaces the descriptors' models. It can also be set as `model` in the config. */
+  readonly model?: ModelChoice
+  /** Approvals need one, and a `thread_id`. LangGraph's server brings its own. */
+  readonly checkpointer?: BaseCheckpointSaver
+  /** Where `remember` saves. LangGraph's server brings its own. */
+  readonly store?: BaseStore
+}

@@ -1,0 +1,156 @@
+// A gated tool in the form that `createAgent` takes.
+
+import { dispatchCustomEvent } from "@langchain/core/callbacks/dispatch"
+import type { BaseChatModel } from "@langchain/core/language_models/chat_models"
+import { ToolMessage } from "@langchain/core/messages"
+import { getCallbackManagerForConfig, patchConfig, pickRunnableConfigKeys } from "@langchain/core/runnables"
+import { AsyncLocalStorageProviderSingleton } from "@langchain/core/singletons"
+import { StructuredTool, type ToolRunnableConfig } from "@langchain/core/tools"
+import { Command, type LangGraphRunnableConfig } from "@langchain/langgraph"
+import type { AgentCallOptions } from "../capabilities/catalog.js"
+import type { Pipeline } from "../pipeline/call.js"
+import { describeProblems } from "../pipeline/problems.js"
+import type { GatedTool, Outcome } from "../pipeline/types.js"
+import { convertSchema } from "../providers/convert.js"
+import { type Format, restoreArguments } from "../providers/index.js"
+import { rulesOf } from "../providers/rules.js"
+import type { JsonSchema } from "../route.js"
+import { isRecord } from "../values.js"
+import { interruptingApprover } from "./approvals.js"
+import { admitMedia } from "./media.js"
+import { offload } from "./offload.js"
+import { runOf } from "./run.js"
+import type { StateFields } from "./state.js"
+
+type CallConfig = ToolRunnableConfig & LangGraphRunnableConfig
+
+/** What the tools of one agent share. */
+export interface AgentHost {
+  readonly pipeline: Pipeline
+  readonly model: BaseChatModel
+  readonly format: Format | undefined
+  readonly stateFields: StateFields
+  readonly offloadThreshold: number | undefined
+  dispatch(pathname: string, input: string, config: LangGraphRunnableConfig): Promise<string>
+}
+
+/** The only field of a call whose arguments were not JSON. It holds their text. */
+export const UNPARSED = "__unparsed"
+
+export function endsRun(message: ToolMessage): boolean {
+  return message.metadata?.returnDirect === true
+}
+
+export class RouteTool extends StructuredTool {
+  readonly name: string
+  readonly description: string
+  readonly schema: JsonSchema
+  readonly #tool: GatedTool<AgentCallOptions>
+  readonly #host: AgentHost
+
+  constructor(tool: GatedTool<AgentCallOptions>, host: AgentHost) {
+    super()
+    this.name = tool.name
+    this.description = tool.description
+    this.schema = host.format ? convertSchema(rulesOf(host.format), tool.parameters) : structuredClone(tool.parameters)
+    this.#tool = tool
+    this.#host = host
+  }
+
+  /** Replaces LangChain's own validation, which sends the model a stack trace and names no field. */
+  override async call(args: unknown, config: ToolRunnableConfig = {}): Promise<never> {
+    const callbacks = await getCallbackManagerForConfig(config)
+    const [input, id] = [args as Record<string, unknown>, config.toolCall?.id]
+    const trace = await callbacks?.handleToolStart(this.toJSON(), input, undefined, undefined, [], {}, this.name, id)
+    const inner = patchConfig(config, { callbacks: trace?.getChild() })
+    try {
+      const [message, update] = await AsyncLocalStorageProviderSingleton.runWithConfig(
+        pickRunnableConfigKeys(inner),
+        () => this._call(args, undefined, inner),
+      )
+      await trace?.handleToolEnd(forClients(message))
+      return (update ? new Command({ update: { ...update, messages: [message] } }) : message) as never
+    } catch (error) {
+      await trace?.handleToolError(error)
+      throw error
+    }
+  }
+
+  protected async _call(
+    args: unknown,
+    _trace: unknown,
+    config: CallConfig,
+  ): Promise<[ToolMessage, object | undefined]> {
+    const outcome = await this.#outcome(args, config)
+    return [await this.#message(outcome, config), this.#stateUpdate(outcome)]
+  }
+
+  async #outcome(args: unknown, config: CallConfig): Promise<Outcome> {
+    if (isRecord(args) && UNPARSED in args) {
+      return { status: "invalid", text: describeProblems(this.name, [{ path: [], message: "not valid JSON" }]) }
+    }
+    const { format } = this.#host
+    const { pending, ...run } = runOf(config)
+    return this.#tool.call(format ? restoreArguments(format, this.#tool.parameters, args) : args, {
+      ...run,
+      signal: config.signal,
+      store: config.store,
+      toolCallId: config.toolCall?.id,
+      approver: pending && interruptingApprover(pending, config.configurable?.checkpoint_ns),
+      onStep: (step) => emit(`${this.#host.pipeline.route.flavour}.step`, step, config),
+      dispatch: (pathname, input) => this.#host.dispatch(pathname, input, config),
+    })
+  }
+
+  async #message(outcome: Outcome, config: CallConfig): Promise<ToolMessage> {
+    const { pipeline, model, offloadThreshold } = this.#host
+    const call = { name: this.name, tool_call_id: config.toolCall?.id ?? "" }
+    if (outcome.status !== "completed") {
+      return new ToolMessage({
+        ...call,
+        content: outcome.text,
+        status: outcome.status === "denied" ? "success" : "error",
+      })
+    }
+    const { parts } = outcome
+    const { blocks, dropped } = admitMedia(parts ?? [], model)
+    if (dropped.length > 0) {
+      await emit("content_parts_dropped", { toolCallId: call.tool_call_id, parts: dropped }, config)
+    }
+    // A final result is for the caller, and readFile is how the model gets a moved one back.
+    const staysWhole = outcome.endsRun || this.name === "readFile"
+    const text = staysWhole ? outcome.text : await offload(outcome.text, pipeline.appRoot, offloadThreshold)
+    const plain = text === "" && dropped.length > 0 ? "The tool returned media that you cannot be shown." : text
+    return new ToolMessage({
+      ...call,
+      status: "success",
+      content: blocks.length > 0 ? [...(text === "" ? [] : [{ type: "text", text }]), ...blocks] : plain,
+      ...(parts && { artifact: { parts } }),
+      ...(outcome.endsRun && { metadata: { returnDirect: true } }),
+    })
+  }
+
+  #stateUpdate(outcome: Outcome): object | undefined {
+    if (outcome.status !== "completed" || !outcome.state) return undefined
+    const declared = Object.entries(outcome.state).filter(([name]) => {
+      const isDeclared = Object.hasOwn(this.#host.stateFields, name)
+      if (!isDeclared) console.warn(`toolc: ${this.name} returned the state field "${name}", which state.ts lacks.`)
+      return isDeclared
+    })
+    return Object.fromEntries(declared)
+  }
+}
+
+/** AG-UI's `TOOL_CALL_RESULT` is made from this, so it has every part, whatever the model is shown. */
+function forClients(message: ToolMessage): ToolMessage {
+  const { name, tool_call_id, status, artifact } = message
+  return artifact
+    ? new ToolMessage({ name, tool_call_id, status, artifact, content: JSON.stringify(artifact.parts) })
+    : message
+}
+
+/** The first reaches `streamEvents` and AG-UI, the second the stream mode `custom`. */
+async function emit(name: string, value: object, config: CallConfig): Promise<void> {
+  await dispatchCustomEvent(name, value, config)
+  config.writer?.({ name, value })
+}
