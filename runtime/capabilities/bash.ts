@@ -3,6 +3,7 @@ import { once } from "node:events"
 import { constants } from "node:os"
 import type { Readable } from "node:stream"
 import { commandQuestion } from "../permissions/questions.js"
+import type { Pipeline } from "../pipeline/call.js"
 import { workspaceOf } from "../pipeline/workspace.js"
 import { head } from "../values.js"
 import { type Capability, type CapabilitySettings, declared } from "./catalog.js"
@@ -14,8 +15,15 @@ interface Command {
 /** The status that `timeout(1)` gives. */
 const TIMED_OUT = 124
 
-export function runBash(appRoot: string, limits: CapabilitySettings["bash"] = {}): Capability {
-  const { timeoutMs = 120_000, maxOutputChars = 100_000 } = limits
+export function runBash(
+  { route, appRoot }: Pipeline,
+  { bash = {}, sandbox, backends }: CapabilitySettings,
+): Capability {
+  if (sandbox || backends) {
+    const cause = `toolc does not provide the config's ${sandbox ? "sandbox" : "backends"}, so runBash would run on this host`
+    throw new Error(`${route.pathname}: ${cause}. Deny runBash, or remove the setting.`)
+  }
+  const { timeoutMs = 120_000, maxOutputChars = 100_000 } = bash
   return {
     ...declared("runBash"),
     display: {

@@ -26,7 +26,7 @@ export async function loadCapabilities(
     writeFile: () => writeFile,
     editFile: () => editFile,
     listDir: () => listDir,
-    runBash: () => runBash(appRoot, settings.bash),
+    runBash: () => runBash(pipeline, settings),
     remember: () => (settings.memory?.writes === "off" ? undefined : remember(route, settings.memory)),
     recall: () => recall(route),
   }

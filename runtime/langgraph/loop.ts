@@ -1,6 +1,6 @@
 // Where toolc's agent loop departs from that of `createAgent`.
 
-import { ToolMessage } from "@langchain/core/messages"
+import { AIMessage, type BaseMessage, ToolMessage } from "@langchain/core/messages"
 import { type AgentMiddleware, createMiddleware } from "langchain"
 import type { Middleware } from "../authoring/middleware.js"
 import type { GatedTool } from "../pipeline/types.js"
@@ -14,11 +14,12 @@ type Finish = (finalMessage: string, runtime: Parameters<typeof runOf>[0]) => Pr
 /** LangGraph's own default. */
 const RECURSION_LIMIT = 25
 
-/** `createAgent` would end the run on a call whose arguments are not JSON, and leave the call unanswered. */
-const answerUnparsedCalls = createMiddleware({
-  name: "answerUnparsedCalls",
+/** Providers refuse a thread that holds a call without a result, so one such call would end the thread for good. */
+const answerEveryCall = createMiddleware({
+  name: "answerEveryCall",
   async wrapModelCall(request, callModel) {
-    const reply = await callModel(request)
+    const reply = await callModel({ ...request, messages: request.messages.flatMap(withMissingResults) })
+    // `createAgent` would end the run on a call whose arguments are not JSON.
     const unparsed = (reply.invalid_tool_calls ?? []).flatMap(({ id, name, args }) =>
       id && name ? [{ type: "tool_call" as const, id, name, args: { [UNPARSED]: args } }] : [],
     )
@@ -26,6 +27,15 @@ const answerUnparsedCalls = createMiddleware({
     return Object.assign(reply, { tool_calls: [...(reply.tool_calls ?? []), ...unparsed], invalid_tool_calls: [] })
   },
 })
+
+/** A call has no result if its run was cancelled, or if a new message came in place of an approval. */
+function withMissingResults(message: BaseMessage, at: number, thread: readonly BaseMessage[]): BaseMessage[] {
+  const calls = (AIMessage.isInstance(message) && message.tool_calls) || []
+  const results = thread.slice(at + 1, at + 1 + calls.length).filter(ToolMessage.isInstance)
+  const missing = calls.filter(({ id }) => !results.some((result) => result.tool_call_id === id))
+  const content = "The run stopped before this call had a result."
+  return [message, ...missing.map(({ id = "", name }) => new ToolMessage({ tool_call_id: id, name, content }))]
+}
 
 /** LangChain's own `returnDirect` also ends on a denial, and misses a success that is not last in its batch. */
 function endOnDirectResult(finish: Finish): AgentMiddleware {
@@ -62,7 +72,7 @@ export function loopHooks(
     afterAgent: ({ messages }, runtime) => finish(messages.at(-1)?.text ?? "", runtime),
   })
   return [
-    answerUnparsedCalls,
+    answerEveryCall,
     ...(tools.some((tool) => tool.returnDirect) ? [endOnDirectResult(finish)] : []),
     ...(tools.some((tool) => tool.name.startsWith("extract-")) ? [routeEveryCall] : []),
     ...(after ? [finishOnReply] : []),

@@ -89,11 +89,15 @@ describe("approve", () => {
     expect(app.ran).toEqual([])
   })
 
-  test("a new message does not inherit a pending approval", async () => {
+  test("a new message drops a pending approval, and the model is told", async () => {
     const app = await shop('approve: ["pay"]')
     const thread = await app.thread()
     const { asked: stale } = await thread.say(pay(1))
     await thread.say(pay(2))
+    expect(app.requests[1].messages.slice(-2)).toMatchObject([
+      { tool_call_id: "pay-1-0", content: "The run stopped before this call had a result." },
+      { type: "human" },
+    ])
     await expect(thread.resume([answer(stale[0], "once")])).rejects.toThrow("No pending interrupt has the id")
     expect(app.ran).toEqual([])
   })

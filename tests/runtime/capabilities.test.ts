@@ -148,6 +148,10 @@ describe("runBash", () => {
     expect(saved.allow).toEqual({ bash: ["echo a", "echo a; exit 3"] })
   })
 
+  test("it does not run on the host of an app that expects a sandbox", async () => {
+    await expect((await shell("sandbox: {}")).graph()).rejects.toThrow("Deny runBash, or remove the setting")
+  })
+
   test("output past the cap is cut", async () => {
     const app = await shell(`${unguarded}, bash: { maxOutputChars: 4 }`)
     const { results } = await (await app.thread()).say(bash("printf %01000000d 0; echo no >&2"))

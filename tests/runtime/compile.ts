@@ -60,7 +60,8 @@ export function compile(root: string): void {
         config: ${optional("b4.config.ts")}, middleware: ${optional("src/middleware.ts")},
       })`,
     )
-    graphs[`${pathname}#agent`] = `./.b4/build/${slugOf(pathname)}.ts:graph`
+    graphs[`${pathname}#${pathname === "/order-status" ? "workflow" : "agent"}`] =
+      `./.b4/build/${slugOf(pathname)}.ts:graph`
   }
   write("langgraph.json", JSON.stringify({ graphs, dependencies: ["."], node_version: "20" }))
 }

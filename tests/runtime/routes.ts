@@ -9,11 +9,15 @@ import { agent } from "../../runtime/index.js"
 export function tempApp(files = {}) {
   const root = realpathSync(mkdtempSync(join(tmpdir(), "toolc runtime-")))
   onTestFinished(() => rmSync(root, { recursive: true }))
+  writeFiles(root, files)
+  return root
+}
+
+export function writeFiles(root: string, files: Record<string, string>): void {
   for (const [path, text] of Object.entries(files)) {
     mkdirSync(dirname(join(root, path)), { recursive: true })
     writeFileSync(join(root, path), text)
   }
-  return root
 }
 
 export function object(properties, required = Object.keys(properties)) {
