@@ -19,7 +19,7 @@ export interface Capability extends ToolSpec<AgentCallOptions> {
   readonly instructions?: string
 }
 
-export type CapabilitySettings = Pick<B4Config, "bash" | "memory" | "sandbox" | "backends">
+export type CapabilitySettings = Partial<Pick<B4Config, "bash" | "memory" | "sandbox" | "backends">>
 
 /** A built-in tool as the compiler also knows it. `narrowed` refines fields in what the model is shown. */
 export function declared(
