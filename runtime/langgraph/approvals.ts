@@ -5,6 +5,7 @@
 // since. So before a run resumes, each answer is tied to the one question that it names.
 
 import { createHash } from "node:crypto"
+import type { RunnableConfig } from "@langchain/core/runnables"
 import { Command, type Interrupt, interrupt } from "@langchain/langgraph"
 import type { Approver } from "../permissions/gatekeeper.js"
 import type { ApprovalRequest } from "../permissions/questions.js"
@@ -56,11 +57,12 @@ function namedAnswers(resume: unknown): [id: unknown, decision: unknown][] | und
   return ids.length > 0 && ids.every((id) => INTERRUPT_ID.test(id)) ? Object.entries(resume) : undefined
 }
 
-/**
- * The approver of one attempt at one call. `pending` is what was waiting when the run started. `task` is LangGraph's
- * namespace for the call: the model's own call id need not be unique among subagents.
- */
-export function interruptingApprover(pending: Pending, task: string): Approver {
+/** The approver of one attempt at one call. `pending` is what was waiting when the run started. */
+export function interruptingApprover(pending: Pending, { configurable = {} }: RunnableConfig): Approver {
+  // The model's own call id need not be unique among subagents, but this is.
+  const task: string = configurable.checkpoint_ns
+  // Asked again though a rule now allows them, or a tool's own `interrupt()` would be given their answers.
+  const answered: unknown[] = configurable.__pregel_scratchpad?.resume ?? []
   const requests = pending.map(({ value }) => value).filter(isRequest)
   const earlier = new Map(requests.map((request) => [questionOf(request), request]))
   const decisions = new Map<unknown, unknown>()
@@ -73,7 +75,10 @@ export function interruptingApprover(pending: Pending, task: string): Approver {
   }
 
   return {
-    hasAsked: (request) => earlier.has(identify(request)),
+    hasAsked(request) {
+      const question = identify(request)
+      return earlier.has(question) || answered.some((answer) => isRecord(answer) && answer.question === question)
+    },
     ask(request) {
       const question = identify(request)
       // A request that is still unanswered keeps its id.

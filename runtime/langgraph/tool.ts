@@ -96,7 +96,7 @@ export class RouteTool extends StructuredTool {
       signal: config.signal,
       store: config.store,
       toolCallId: config.toolCall?.id,
-      approver: pending && interruptingApprover(pending, config.configurable?.checkpoint_ns),
+      approver: pending && interruptingApprover(pending, config),
       onStep: (step) => emit(`${this.#host.pipeline.route.flavour}.step`, step, config),
       dispatch: (pathname, input) => this.#host.dispatch(pathname, input, config),
     })

@@ -46,7 +46,7 @@ export class Gatekeeper {
 
     const answer = await this.#ask(approver, request)
     if (answer !== "once" && answer !== "always") throw this.#denial(question, "the user did not approve it")
-    if (answer === "always" && question.allowAlways !== false) await this.policy.saveAlways(question)
+    if (required && answer === "always" && question.allowAlways !== false) await this.policy.saveAlways(question)
   }
 
   /** A tool may catch what suspends it, as `ctx.fs.readFile(…).catch(…)` does, so the suspension is kept here. */

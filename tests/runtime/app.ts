@@ -95,6 +95,8 @@ export class Thread {
       else if (chunk.__interrupt__) interrupts.push(...chunk.__interrupt__)
       else state = chunk
     }
+    // They arrive as their calls pause, in any order.
+    interrupts.sort((left, right) => `${left.value.toolCallId}`.localeCompare(right.value.toolCallId))
     const toolMessages = state.messages.filter(({ type }) => type === "tool")
     return {
       state,

@@ -82,6 +82,14 @@ describe("approve", () => {
     expect(asked).toMatchObject([{ detail: { toolName: "writeTodos" } }])
   })
 
+  test("a tool's own interrupt gets its own answer after an Always", async () => {
+    const asksName = toolFile('return interrupt("Name?")', 'import { interrupt } from "@langchain/langgraph"')
+    const thread = await (await shop('approve: ["pay"]', { "src/tools/pay.ts": asksName })).thread()
+    await thread.say(pay(1))
+    expect((await thread.resume("always")).asked).toEqual(["Name?"])
+    expect((await thread.resume("Shop")).results).toEqual(['"Shop"'])
+  })
+
   test("a run that cannot be resumed denies", async () => {
     const app = await shop('approve: ["pay"]')
     const { graph } = await app.load(".b4/build/shop.ts")
