@@ -1,1 +1,35 @@
-fn main() {}
+//! The `toolc` binary.
+
+mod commands;
+mod options;
+mod output;
+mod watcher;
+
+use std::process::ExitCode;
+
+use clap::Parser;
+
+#[global_allocator]
+static ALLOCATOR: mimalloc::MiMalloc = mimalloc::MiMalloc;
+
+/// Compiles plain TypeScript functions into tools that a model can call.
+#[derive(Parser)]
+#[command(name = "toolc", version, propagate_version = true, after_help = AFTER_HELP)]
+struct Cli {
+    #[command(subcommand)]
+    command: commands::Command,
+    /// Start from this folder
+    #[arg(long, global = true, value_name = "DIR", default_value = ".", hide_default_value = true)]
+    cwd: camino::Utf8PathBuf,
+}
+
+const AFTER_HELP: &str = "Examples:
+  toolc typegen                Write the schemas and declarations
+  toolc watch --workspace      Keep those of every app below this folder current
+
+Exit status: 0, or 1 for a fault in the app, or 2 for bad usage.";
+
+fn main() -> ExitCode {
+    let Cli { command, cwd } = Cli::parse();
+    command.run(cwd)
+}

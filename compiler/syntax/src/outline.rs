@@ -45,7 +45,7 @@ pub struct AmbientBlock {
     pub scope: Option<Scope>,
 }
 
-#[derive(Clone, Debug, PartialEq, Eq)]
+#[derive(Clone, Debug, PartialEq, Eq, Hash)]
 pub enum Inclusion {
     /// `import "specifier"`
     Import(Name),

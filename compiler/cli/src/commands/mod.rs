@@ -1,0 +1,24 @@
+//! One module for each command.
+
+mod typegen;
+mod watch;
+
+use std::process::ExitCode;
+
+use camino::Utf8PathBuf;
+use clap::Subcommand;
+
+#[derive(Subcommand)]
+pub enum Command {
+    Typegen(typegen::Typegen),
+    Watch(watch::Watch),
+}
+
+impl Command {
+    pub fn run(self, cwd: Utf8PathBuf) -> ExitCode {
+        match self {
+            Command::Typegen(command) => command.run(cwd),
+            Command::Watch(command) => command.run(cwd),
+        }
+    }
+}

@@ -1,0 +1,84 @@
+//! What the commands print. A closed pipe ends the output, and is no error.
+
+use std::io::{self, IsTerminal, Write};
+use std::process::ExitCode;
+use std::sync::mpsc::{self, RecvTimeoutError};
+use std::thread;
+use std::time::Duration;
+
+use anstream::{AutoStream, ColorChoice};
+use serde::Serialize;
+use toolc_core::{Build, Progress, Report, Severity};
+
+pub fn line(text: impl std::fmt::Display) {
+    _ = io::stdout().write_all(format!("{text}\n").as_bytes());
+}
+
+/// A line on stderr, in colour only on a terminal and never under `NO_COLOR`.
+pub fn remark(text: impl std::fmt::Display) {
+    let choice = if io::stderr().is_terminal() { AutoStream::choice(&io::stderr()) } else { ColorChoice::Never };
+    let mut stream = AutoStream::new(Vec::new(), choice);
+    _ = writeln!(stream, "{text}");
+    _ = io::stderr().write_all(&stream.into_inner());
+}
+
+pub fn json(value: &impl Serialize) {
+    line(serde_json::to_string_pretty(value).expect("results have string keys"));
+}
+
+pub fn json_line(value: &impl Serialize) {
+    line(serde_json::to_string(value).expect("results have string keys"));
+}
+
+pub fn diagnostics<'a>(reports: impl IntoIterator<Item = &'a Report>) {
+    reports.into_iter().for_each(|report| remark(format_args!("{}\n", report.rendered)));
+}
+
+/// Such as `1 tool` and `2 tools`.
+pub fn count(number: usize, noun: &str) -> String {
+    format!("{number} {noun}{}", if number == 1 { "" } else { "s" })
+}
+
+/// Such as `2 errors, 1 warning`, or nothing.
+pub fn problems(build: &Build) -> Option<String> {
+    let counts = [(Severity::Error, "error"), (Severity::Warning, "warning")]
+        .map(|(severity, noun)| (build.count(severity), noun));
+    let listed: Vec<_> = counts.into_iter().filter(|it| it.0 > 0).map(|(number, noun)| count(number, noun)).collect();
+    (!listed.is_empty()).then(|| listed.join(", "))
+}
+
+pub fn duration(time: Duration) -> String {
+    match time.as_secs_f64() * 1000.0 {
+        ms @ ..10.0 => format!("{ms:.1} ms"),
+        ms @ ..1000.0 => format!("{ms:.0} ms"),
+        ms => format!("{:.2} s", ms / 1000.0),
+    }
+}
+
+pub fn status(has_errors: bool) -> ExitCode {
+    ExitCode::from(u8::from(has_errors))
+}
+
+/// Runs `work`, and on a terminal shows how far it is once it has taken a second.
+pub fn with_progress<R>(progress: Progress, work: impl FnOnce() -> R) -> R {
+    if !io::stderr().is_terminal() {
+        return work();
+    }
+    let (running, finished) = mpsc::channel::<()>();
+    thread::scope(|scope| {
+        scope.spawn(move || {
+            let (mut wait, mut shown) = (Duration::from_secs(1), 0);
+            while finished.recv_timeout(wait) == Err(RecvTimeoutError::Timeout) {
+                let text = format!("Compiling: {} so far", count(progress.tools_compiled(), "tool"));
+                _ = write!(io::stderr(), "\r{text}");
+                (wait, shown) = (Duration::from_millis(100), text.len());
+            }
+            if shown > 0 {
+                _ = write!(io::stderr(), "\r{:shown$}\r", "");
+            }
+        });
+        let result = work();
+        drop(running);
+        result
+    })
+}

@@ -1,0 +1,70 @@
+//! Decides when the events so far are worth a build: at once after a finished save, and after a pause in a storm.
+
+use std::time::{Duration, Instant};
+
+use camino::Utf8PathBuf;
+use notify::EventKind;
+use notify::event::{AccessKind, AccessMode, CreateKind, ModifyKind, RenameMode};
+use rustc_hash::FxHashSet;
+use toolc_core::{Driver, is_output_dir};
+
+#[derive(Default)]
+pub(super) struct Batch {
+    started: Option<Instant>,
+    paths: FxHashSet<Utf8PathBuf>,
+    /// Sources in the middle of a save: truncated and not yet closed, or moved away and not yet back.
+    unfinished: FxHashSet<Utf8PathBuf>,
+    sources: usize,
+    has_lost_events: bool,
+}
+
+/// More paths than a save touches, with its temp and backup files.
+const STORM: usize = 8;
+const PAUSE: Duration = Duration::from_millis(20);
+const LONGEST_WAIT: Duration = Duration::from_millis(500);
+
+impl Batch {
+    pub(super) fn add(&mut self, kind: EventKind, paths: Vec<Utf8PathBuf>) {
+        let is_unfinished = match kind {
+            EventKind::Access(AccessKind::Close(AccessMode::Write))
+            | EventKind::Modify(ModifyKind::Name(RenameMode::To)) => Some(false),
+            EventKind::Access(_) => return,
+            EventKind::Create(CreateKind::File)
+            | EventKind::Modify(ModifyKind::Data(_) | ModifyKind::Any | ModifyKind::Name(RenameMode::From))
+            | EventKind::Remove(_) => Some(true),
+            _ => None,
+        };
+        for path in paths {
+            self.started.get_or_insert_with(Instant::now);
+            let is_source = !path.iter().any(is_output_dir);
+            match is_unfinished {
+                Some(true) if is_source && matches!(path.extension(), Some("ts" | "json")) => {
+                    _ = self.unfinished.insert(path.clone())
+                }
+                Some(false) => _ = self.unfinished.remove(&path),
+                _ => {}
+            }
+            self.sources += usize::from(self.paths.insert(path) && is_source);
+        }
+    }
+
+    pub(super) fn add_lost_events(&mut self) {
+        self.started.get_or_insert_with(Instant::now);
+        self.has_lost_events = true;
+    }
+
+    /// How long to wait for one more event. `None` means that there is nothing to do until one comes.
+    pub(super) fn patience(&self) -> Option<Duration> {
+        let time_left = LONGEST_WAIT.saturating_sub(self.started?.elapsed());
+        Some(if self.is_storm() || !self.unfinished.is_empty() { PAUSE.min(time_left) } else { Duration::ZERO })
+    }
+
+    fn is_storm(&self) -> bool {
+        self.has_lost_events || self.sources > STORM
+    }
+
+    /// Some systems drop events in a storm without saying so.
+    pub(super) fn apply_to(self, driver: &mut Driver) -> bool {
+        if self.is_storm() { driver.rescan() } else { driver.apply(&Vec::from_iter(self.paths)) }
+    }
+}

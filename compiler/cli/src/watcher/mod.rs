@@ -1,0 +1,125 @@
+//! Waits until something that a build read or wrote has changed.
+//!
+//! Events are only hints: the driver reads each path again and decides. A change during a build waits in the queue,
+//! and so follows it.
+
+mod batch;
+mod watches;
+
+use std::sync::mpsc::{self, Receiver, RecvTimeoutError, Sender};
+use std::time::{Duration, Instant};
+
+use toolc_core::Driver;
+
+use self::batch::Batch;
+use self::watches::Watches;
+use crate::output;
+
+/// `M` is whatever else the caller waits for.
+pub struct Watcher<M> {
+    sender: Sender<Signal<M>>,
+    receiver: Receiver<Signal<M>>,
+    /// `None` when polling.
+    watches: Option<Watches>,
+    batch: Batch,
+    /// Folders have been watched since they were read, so a change in between raised no event.
+    needs_rescan: bool,
+    poll_interval: Duration,
+}
+
+enum Signal<M> {
+    Event(notify::Result<notify::Event>),
+    Message(M),
+}
+
+pub enum Wake<M> {
+    BuildIsDue,
+    Message(M),
+}
+
+const SHORTEST_POLL: Duration = Duration::from_millis(100);
+
+impl<M: Send + 'static> Watcher<M> {
+    pub fn new(poll: bool) -> Self {
+        let (sender, receiver) = mpsc::channel();
+        let events = sender.clone();
+        let watches = (!poll).then(|| Watches::new(move |event| _ = events.send(Signal::Event(event))));
+        let watches = watches.and_then(|watches| watches.inspect_err(announce_polling).ok());
+        Watcher {
+            sender,
+            receiver,
+            watches,
+            batch: Batch::default(),
+            needs_rescan: false,
+            poll_interval: SHORTEST_POLL,
+        }
+    }
+
+    /// A function with which another thread can end [`Self::wait`].
+    pub fn messenger(&self) -> impl Fn(M) + Send + use<M> {
+        let sender = self.sender.clone();
+        move |message| _ = sender.send(Signal::Message(message))
+    }
+
+    /// Call this after each build, to watch what it read.
+    pub fn follow(&mut self, driver: &mut Driver) {
+        let Some(watches) = &mut self.watches else { return };
+        match watches.update(driver.folders_to_watch(), driver.cwd()) {
+            Ok(has_added) => self.needs_rescan |= has_added,
+            Err(error) => {
+                announce_polling(&error);
+                self.watches = None;
+            }
+        }
+    }
+
+    pub fn wait(&mut self, driver: &mut Driver) -> Wake<M> {
+        loop {
+            if std::mem::take(&mut self.needs_rescan) && driver.rescan() {
+                return Wake::BuildIsDue;
+            }
+            let patience = if self.watches.is_some() { self.batch.patience() } else { Some(self.poll_interval) };
+            match patience.map_or_else(|| Ok(self.receiver.recv()?), |patience| self.receiver.recv_timeout(patience)) {
+                Ok(Signal::Message(message)) => return Wake::Message(message),
+                Ok(Signal::Event(event)) => self.take(event),
+                Err(RecvTimeoutError::Timeout | RecvTimeoutError::Disconnected) => {
+                    if self.catch_up(driver) {
+                        return Wake::BuildIsDue;
+                    }
+                    // A folder that was made again as it was needs no build, but it needs its watch.
+                    self.follow(driver);
+                }
+            }
+        }
+    }
+
+    fn take(&mut self, event: notify::Result<notify::Event>) {
+        let Some(watches) = &mut self.watches else { return };
+        match event {
+            Ok(event) if !event.need_rescan() => self.batch.add(event.kind, watches.paths_of(&event)),
+            _ => {
+                watches.forget_all();
+                self.batch.add_lost_events();
+            }
+        }
+    }
+
+    fn catch_up(&mut self, driver: &mut Driver) -> bool {
+        if self.watches.is_some() {
+            return std::mem::take(&mut self.batch).apply_to(driver);
+        }
+        let started = Instant::now();
+        let is_due = driver.rescan();
+        // Polling a large workspace must leave the machine mostly idle.
+        self.poll_interval = SHORTEST_POLL.max(started.elapsed() * 10);
+        is_due
+    }
+}
+
+fn announce_polling(error: &notify::Error) {
+    let cause = match error.kind {
+        notify::ErrorKind::MaxFilesWatch => "the system's limit on watches is reached".into(),
+        _ => format!("the system can't watch the files ({})", toolc_core::printable(&error.to_string())),
+    };
+    output::remark(format_args!("toolc polls for changes, because {cause}"));
+}

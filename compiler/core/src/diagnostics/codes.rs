@@ -1,0 +1,93 @@
+//! The one list of diagnostics. `docs/diagnostics.md` is generated from it.
+
+use serde::{Deserialize, Serialize};
+
+use crate::flavour::Flavour;
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize)]
+#[serde(rename_all = "lowercase")]
+pub enum Severity {
+    Error,
+    Warning,
+}
+
+macro_rules! codes {
+    ($($(#[doc = $doc:literal])+ $variant:ident: $severity:ident $name:literal,)+) => {
+        #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+        pub(crate) enum Code {
+            $($(#[doc = $doc])+ $variant,)+
+        }
+
+        impl Code {
+            /// Each code with its documentation.
+            #[cfg(test)]
+            pub(crate) const ALL: &[(Code, &str)] = &[$((Code::$variant, concat!($($doc),+)),)+];
+
+            pub(crate) fn severity(self) -> Severity {
+                match self {
+                    $(Code::$variant => Severity::$severity,)+
+                }
+            }
+
+            fn bare_name(self) -> &'static str {
+                match self {
+                    $(Code::$variant => $name,)+
+                }
+            }
+        }
+    };
+}
+
+codes! {
+    /// No folder at or above the working directory is an app, or none below it with `--workspace`.
+    NoApp: Error "no-app",
+    /// The config's `appDir` is missing on disk, or can't be known without running the config.
+    BadConfig: Error "bad-config",
+    /// A tsconfig is not valid JSON, has a malformed setting, or extends a file that is missing or extends it back.
+    BadTsconfig: Error "bad-tsconfig",
+    /// A file or folder can't be read, is not UTF-8 text, or has a name that is not UTF-8.
+    Unreadable: Error "unreadable",
+    /// An artifact can't be written or removed. The old one stays whole.
+    Unwritable: Error "unwritable",
+    /// `typegen --check` found an artifact that is missing, outdated or no longer needed.
+    Stale: Error "stale",
+    /// A file that the build needs is not valid TypeScript.
+    Syntax: Error "syntax",
+    /// A file, a type or a schema passes one of the stated limits.
+    TooLarge: Error "too-large",
+    /// Two routes have one pathname, or would write to one folder.
+    RouteCollision: Error "route-collision",
+    /// A route's folder name gives no usable pathname, or names a parameter twice.
+    BadRouteName: Error "bad-route-name",
+    /// A route's `index.ts` exports no `agent()` descriptor, `agent`, `workflow`, `graph` or `chain`.
+    RouteWithoutKind: Error "E1007",
+    /// A route's `index.ts` exports more than one of `agent`, `workflow`, `graph` and `chain`.
+    RouteOfSeveralKinds: Error "E1008",
+    /// A tool file's default export is not a function or an object with `run`, or its `display` or `returnDirect` is
+    /// malformed.
+    ToolShape: Error "E5002",
+    /// An input type needs a module that can't be found.
+    UnresolvedImport: Error "unresolved-import",
+    /// An input type uses a name that is not declared or not exported.
+    UnresolvedName: Error "unresolved-name",
+    /// An input holds a type with no JSON form, such as `Date`, `bigint`, `Map` or a function.
+    NotJson: Error "not-json",
+    /// An input is not an object or a union of objects.
+    BadRoot: Error "bad-root",
+    /// TypeScript itself rejects an input type, for instance as circular.
+    InvalidType: Error "invalid-type",
+    /// A JSDoc constraint such as `@minimum` is malformed, or does not fit its field.
+    BadConstraint: Error "bad-constraint",
+    /// An exported `description` can't be known without running the code.
+    UnknownDescription: Error "unknown-description",
+    /// An input type needs TypeScript's checker, which is turned off, missing or failing.
+    NeedsChecker: Error "needs-checker",
+}
+
+impl Code {
+    /// B4's own codes take the flavour's prefix.
+    pub(crate) fn name(self, flavour: &Flavour) -> String {
+        let name = self.bare_name();
+        if name.starts_with('E') { format!("{}{name}", flavour.code_prefix) } else { name.to_owned() }
+    }
+}

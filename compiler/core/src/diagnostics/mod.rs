@@ -1,0 +1,105 @@
+//! What is wrong with an app.
+//!
+//! A [`Diagnostic`] names syntax rather than offsets, so that it can sit in a query's result while the code around it
+//! moves. It becomes a [`Report`], with lines and a code frame, once a build has all of them.
+
+mod codes;
+mod files;
+mod report;
+
+use std::ops::Range;
+
+use camino::Utf8PathBuf;
+use toolc_types::{FileId, Origin, Site};
+
+pub(crate) use self::codes::Code;
+pub use self::codes::Severity;
+pub(crate) use self::files::{broken_file, unreadable_file};
+pub(crate) use self::report::reports;
+pub use self::report::{AffectedTool, Location, Note, Report};
+
+#[derive(Clone, Debug, PartialEq, Eq, Hash)]
+pub(crate) struct Diagnostic {
+    pub(crate) code: Code,
+    pub(crate) message: String,
+    pub(crate) help: String,
+    pub(crate) place: Option<Place>,
+    pub(crate) notes: Vec<(Place, String)>,
+    /// Diagnostics that differ only in this have one cause, and are reported as one.
+    pub(crate) affected: Option<Affected>,
+}
+
+#[derive(Clone, Debug, PartialEq, Eq, Hash)]
+pub(crate) struct Affected {
+    pub(crate) tool: FileId,
+    /// Such as `input.amount.cents`, with the place where the tool's input is declared.
+    pub(crate) field: Option<(String, Place)>,
+}
+
+#[derive(Clone, Debug, PartialEq, Eq, Hash)]
+pub(crate) enum Place {
+    Node(Site),
+    /// In bytes.
+    Range(FileId, Range<usize>),
+    /// A whole file or folder.
+    Path(Utf8PathBuf),
+}
+
+impl Place {
+    pub(crate) fn range(file: FileId, range: Range<usize>) -> Place {
+        Place::Range(file, range)
+    }
+
+    pub(crate) fn path(path: impl Into<Utf8PathBuf>) -> Place {
+        Place::Path(path.into())
+    }
+}
+
+impl From<Site> for Place {
+    fn from(site: Site) -> Place {
+        Place::Node(site)
+    }
+}
+
+impl From<Origin> for Place {
+    fn from(origin: Origin) -> Place {
+        match origin {
+            Origin::Node(site) => Place::Node(site),
+            Origin::Range { file, start, end } => Place::Range(file, start as usize..end as usize),
+        }
+    }
+}
+
+impl Diagnostic {
+    pub(crate) fn new(code: Code, message: impl Into<String>) -> Diagnostic {
+        Diagnostic {
+            code,
+            message: message.into(),
+            help: String::new(),
+            place: None,
+            notes: Vec::new(),
+            affected: None,
+        }
+    }
+
+    pub(crate) fn at(self, place: impl Into<Place>) -> Diagnostic {
+        Diagnostic { place: Some(place.into()), ..self }
+    }
+
+    pub(crate) fn help(self, help: impl Into<String>) -> Diagnostic {
+        Diagnostic { help: help.into(), ..self }
+    }
+
+    pub(crate) fn note(mut self, place: impl Into<Place>, note: impl Into<String>) -> Diagnostic {
+        self.notes.push((place.into(), note.into()));
+        self
+    }
+
+    pub(crate) fn affecting(self, tool: FileId, field: Option<(String, Place)>) -> Diagnostic {
+        Diagnostic { affected: Some(Affected { tool, field }), ..self }
+    }
+
+    pub(crate) fn is_error(&self) -> bool {
+        self.code.severity() == Severity::Error
+    }
+}

@@ -1,0 +1,50 @@
+//! Everything that differs between B4 and Dawn, its former name.
+
+#[derive(Debug, PartialEq, Eq)]
+pub struct Flavour {
+    /// As in `b4:routes` and `b4.generated.d.ts`.
+    pub name: &'static str,
+    pub config_file: &'static str,
+    pub output_dir: &'static str,
+    pub(crate) type_prefix: &'static str,
+    pub(crate) code_prefix: &'static str,
+    pub(crate) sdk: &'static str,
+    /// Dawn has no scenarios and no auth declarations.
+    pub(crate) augments_sdk: bool,
+    /// Dawn passes over an `index.ts` that is no kind of route.
+    pub(crate) skips_kindless_routes: bool,
+}
+
+pub(crate) const B4: &Flavour = &Flavour {
+    name: "b4",
+    config_file: "b4.config.ts",
+    output_dir: ".b4",
+    type_prefix: "B4",
+    code_prefix: "B4_",
+    sdk: "@b4run/sdk",
+    augments_sdk: true,
+    skips_kindless_routes: false,
+};
+
+const DAWN: &Flavour = &Flavour {
+    name: "dawn",
+    config_file: "dawn.config.ts",
+    output_dir: ".dawn",
+    type_prefix: "Dawn",
+    code_prefix: "DAWN_",
+    sdk: "@dawn-ai/sdk",
+    augments_sdk: false,
+    skips_kindless_routes: true,
+};
+
+/// In order of precedence.
+pub(crate) const FLAVOURS: [&Flavour; 2] = [B4, DAWN];
+
+pub fn is_output_dir(name: &str) -> bool {
+    FLAVOURS.iter().any(|flavour| flavour.output_dir == name)
+}
+
+/// Whether `specifier` names a package that exports `agent`.
+pub(crate) fn is_sdk(specifier: &str) -> bool {
+    specifier == "toolc" || FLAVOURS.iter().any(|flavour| flavour.sdk == specifier)
+}
