@@ -25,6 +25,8 @@ mod resolve;
 mod route;
 mod scope;
 mod stamp;
+#[cfg(test)]
+mod tests;
 mod text;
 mod tool;
 mod tsconfig;

@@ -1,0 +1,147 @@
+//! A project written from one string, with a driver that is told of each edit.
+
+use std::collections::BTreeMap;
+use std::fs;
+
+use camino::{Utf8Path, Utf8PathBuf};
+use serde_json::Value;
+use tempfile::TempDir;
+
+use crate::disk::real_path;
+use crate::text::relative;
+use crate::{Build, Driver, Goal, Options};
+
+pub(crate) struct Fixture {
+    pub(crate) root: Utf8PathBuf,
+    pub(crate) driver: Driver,
+    _folder: TempDir,
+}
+
+impl Fixture {
+    /// `//- /path` opens each file of `text`. An ES module `package.json` is there unless `text` has its own.
+    pub(crate) fn new(text: &str) -> Fixture {
+        Fixture::with(text, |_| {})
+    }
+
+    /// The checker is off unless `adjust` turns it on.
+    pub(crate) fn with(text: &str, adjust: impl FnOnce(&mut Options)) -> Fixture {
+        let folder = tempfile::Builder::new().prefix("toolc test é ").tempdir().unwrap();
+        let root = real_path(Utf8Path::from_path(folder.path()).unwrap()).unwrap();
+        let mut options = Options { cwd: root.clone(), workspace: false, checker: false, cache: true };
+        write_file(&root.join("package.json"), r#"{ "type": "module" }"#);
+        for file in text.split("//- /").skip(1) {
+            let (path, text) = file.split_once('\n').unwrap_or((file, ""));
+            write_file(&root.join(path), text);
+        }
+        adjust(&mut options);
+        Fixture { root, driver: Driver::new(options), _folder: folder }
+    }
+
+    pub(crate) fn write(&mut self, path: &str, contents: impl AsRef<[u8]>) {
+        let path = self.root.join(path);
+        let hint = hint_for(&path);
+        write_file(&path, contents);
+        self.driver.apply(&[hint]);
+    }
+
+    pub(crate) fn replace(&mut self, path: &str, from: &str, to: &str) {
+        let text = self.read(path);
+        assert!(text.contains(from), "{path} has no {from:?}");
+        self.write(path, text.replace(from, to));
+    }
+
+    pub(crate) fn remove(&mut self, path: &str) {
+        let path = self.root.join(path);
+        if path.is_dir() { fs::remove_dir_all(&path) } else { fs::remove_file(&path) }.unwrap();
+        self.driver.apply(&[path]);
+    }
+
+    pub(crate) fn rename(&mut self, from: &str, to: &str) {
+        let (from, to) = (self.root.join(from), self.root.join(to));
+        let hint = hint_for(&to);
+        fs::create_dir_all(to.parent().unwrap()).unwrap();
+        fs::rename(&from, &to).unwrap();
+        self.driver.apply(&[from, hint]);
+    }
+
+    pub(crate) fn read(&self, path: &str) -> String {
+        fs::read_to_string(self.root.join(path)).unwrap_or_else(|error| panic!("{path}: {error}"))
+    }
+
+    pub(crate) fn exists(&self, path: &str) -> bool {
+        self.root.join(path).exists()
+    }
+
+    pub(crate) fn build(&mut self) -> Build {
+        self.driver.build(Goal::TYPEGEN)
+    }
+
+    /// Builds, and fails on any diagnostic.
+    #[track_caller]
+    pub(crate) fn build_ok(&mut self) -> Build {
+        let build = self.build();
+        assert!(build.diagnostics.is_empty(), "{}", self.render(&build));
+        build
+    }
+
+    /// The diagnostics of a build, as a terminal without colour shows them.
+    pub(crate) fn diagnostics(&mut self, goal: Goal) -> String {
+        let build = self.driver.build(goal);
+        self.render(&build)
+    }
+
+    pub(crate) fn render(&self, build: &Build) -> String {
+        let texts: Vec<_> =
+            build.diagnostics.iter().map(|it| anstream::adapter::strip_str(&it.rendered).to_string()).collect();
+        texts.join("\n\n").replace(self.root.as_str(), "<root>")
+    }
+
+    /// The files for which `query` ran in the last build.
+    pub(crate) fn reran(&self, query: &str) -> Vec<String> {
+        let db = &self.driver.db;
+        let mut files: Vec<_> = db
+            .runs
+            .lock()
+            .iter()
+            .filter(|run| run.0 == query)
+            .map(|run| relative(run.1.path(db), &self.root))
+            .collect();
+        files.sort();
+        files
+    }
+
+    pub(crate) fn manifest(&self, slug: &str) -> Value {
+        serde_json::from_str(&self.read(&format!(".b4/routes/{slug}/tools.json"))).unwrap()
+    }
+
+    pub(crate) fn tool_names(&self, slug: &str) -> Vec<String> {
+        self.manifest(slug).as_object().unwrap().keys().cloned().collect()
+    }
+
+    /// Everything in `.b4` but the caches. A folder has no text.
+    pub(crate) fn artifacts(&self) -> BTreeMap<String, String> {
+        let mut found = BTreeMap::new();
+        let mut folders = vec![self.root.join(".b4")];
+        while let Some(folder) = folders.pop() {
+            for path in folder.read_dir_utf8().into_iter().flatten().map(|entry| entry.unwrap().into_path()) {
+                if path.ends_with("cache") {
+                    continue;
+                }
+                found.insert(relative(&path, &self.root), fs::read_to_string(&path).unwrap_or_default());
+                folders.extend(path.is_dir().then_some(path));
+            }
+        }
+        found.remove(".b4/routes");
+        found
+    }
+}
+
+pub(crate) fn write_file(path: &Utf8Path, contents: impl AsRef<[u8]>) {
+    fs::create_dir_all(path.parent().unwrap()).unwrap();
+    fs::write(path, contents).unwrap();
+}
+
+/// All that a watcher hears when `path` is written: the topmost folder that has to be made for it, or else itself.
+fn hint_for(path: &Utf8Path) -> Utf8PathBuf {
+    path.ancestors().find(|path| path.parent().is_some_and(Utf8Path::exists)).unwrap().to_owned()
+}

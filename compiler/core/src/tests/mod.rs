@@ -1,0 +1,5 @@
+//! Tests of the whole compiler, through a driver on a real temp folder.
+
+mod fixture;
+
+pub(crate) use self::fixture::Fixture;
