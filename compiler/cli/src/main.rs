@@ -3,6 +3,7 @@
 mod commands;
 mod options;
 mod output;
+mod verify;
 mod watcher;
 
 use std::process::ExitCode;

@@ -31,6 +31,7 @@ mod text;
 mod tool;
 mod tsconfig;
 mod values;
+mod verify;
 
 pub use artifacts::Output;
 pub use build::{AppSummary, Build, Goal, Options};
@@ -38,3 +39,4 @@ pub use diagnostics::{AffectedTool, Location, Note, Report, Severity};
 pub use driver::{Driver, Progress};
 pub use flavour::is_output_dir;
 pub use text::{printable, relative};
+pub use verify::Verification;

@@ -1,5 +1,6 @@
 //! One module for each command.
 
+mod check;
 mod typegen;
 mod watch;
 
@@ -11,6 +12,7 @@ use clap::Subcommand;
 #[derive(Subcommand)]
 pub enum Command {
     Typegen(typegen::Typegen),
+    Check(check::Check),
     Watch(watch::Watch),
 }
 
@@ -18,6 +20,7 @@ impl Command {
     pub fn run(self, cwd: Utf8PathBuf) -> ExitCode {
         match self {
             Command::Typegen(command) => command.run(cwd),
+            Command::Check(command) => command.run(cwd),
             Command::Watch(command) => command.run(cwd),
         }
     }

@@ -82,6 +82,8 @@ codes! {
     UnknownDescription: Error "unknown-description",
     /// An input type needs TypeScript's checker, which is turned off, missing or failing.
     NeedsChecker: Error "needs-checker",
+    /// `check --verify` found a tool for which the native evaluator and the checker give different schemas.
+    EnginesDisagree: Error "engines-disagree",
 }
 
 impl Code {
