@@ -19,8 +19,13 @@ export function problemsOf(errors: readonly OutputUnit[]): Problem[] {
     return isExtraKey ? errors[index + 1]?.keyword === "false" : !WRAPPERS.has(error.keyword)
   })
   const unions = errors.filter((error) => error.keyword === "anyOf")
-  const relevant = unions.reduce(withoutUnintendedBranches, causes)
-  return (relevant.length > 0 ? relevant : errors).map((error) => ({
+  const intended = unions.reduce(withoutUnintendedBranches, causes)
+  // A list of values says more than their type does.
+  const listed = new Set(intended.filter(({ keyword }) => keyword === "enum").map((error) => error.keywordLocation))
+  const relevant = intended.filter(
+    ({ keyword, keywordLocation }) => keyword !== "type" || !listed.has(keywordLocation.replace(/type$/, "enum")),
+  )
+  const problems = (relevant.length > 0 ? relevant : errors).map((error) => ({
     path: pathOf(error.instanceLocation),
     message: error.error
       .replace(/^Instance does not have required property (.*)\.$/s, "the required field $1 is missing")
@@ -28,6 +33,24 @@ export function problemsOf(errors: readonly OutputUnit[]): Problem[] {
       .replace(/^Instance type "(\w+)" is invalid\. Expected "(.*)"\.$/, "expected $2, got $1")
       .replace(/^Instance does not match any of (.*)\.$/s, "expected one of $1"),
   }))
+  return withAlternativesJoined(problems)
+}
+
+/** Each branch of a union expects something else of a field. On lines of their own, they would read as contradictions. */
+function withAlternativesJoined(problems: readonly Problem[]): Problem[] {
+  const fields = new Map<string, { path: Problem["path"]; expected: Set<string>; got: string }>()
+  const others = problems.filter(({ path, message }) => {
+    const [, expected, got = ""] = /^expected (.*?)(, got \w+)?$/s.exec(message) ?? []
+    if (expected === undefined) return true
+    const field = fields.get(JSON.stringify(path)) ?? { path, expected: new Set(), got }
+    fields.set(JSON.stringify(path), { path, expected: field.expected.add(expected), got: field.got || got })
+    return false
+  })
+  const joined = [...fields.values()].map(({ path, expected, got }) => ({
+    path,
+    message: `expected ${[...expected].join(" or ").replaceAll("] or one of [", ",")}${got}`,
+  }))
+  return [...joined, ...others]
 }
 
 /** Drops the branches of another type or another tag, if that leaves one that the model can have meant. */

@@ -30,10 +30,9 @@ describe("validation", () => {
     [{ lines: [], tip: 1 }, 'input: there is no field "tip"'],
     [{ lines: [], via: { kind: "card", last4: 1 } }, "input.via.last4: expected string, got number"],
     [{ lines: [], via: { kind: "card" } }, 'input.via: the required field "last4" is missing'],
-    [
-      { lines: [], via: { kind: "gold" } },
-      'input.via.kind: expected one of ["card"]\n- input.via.kind: expected one of ["cash"]',
-    ],
+    [{ lines: [], via: { kind: "gold" } }, 'input.via.kind: expected one of ["card","cash"]'],
+    [{ lines: [], via: { kind: 1 } }, 'input.via.kind: expected one of ["card","cash"]'],
+    [{ lines: [], via: "cash" }, "input.via: expected object or null, got string"],
     [{ lines: [], "größe/cm": true }, "input.größe/cm: expected number, got boolean"],
     [null, "input: expected object, got null"],
   ])("%j is told the field and the reason", async (args, problem) => {
