@@ -1,0 +1,102 @@
+// Random programs: a module of declarations, and a tool file that imports them and declares more.
+// biome-ignore-all lint/suspicious/noTemplateCurlyInString: the strings are TypeScript source
+
+import { type Code, list, text } from "./code.js"
+import { Random } from "./random.js"
+import { CONSTRAINTS, type Named, type Sort, Types } from "./types.js"
+
+/** Stands between a program's shared module and its tool file. */
+export const FILE_BREAK = "\n// tool\n"
+
+const SORTS: Sort[] = ["any", "any", "object", "object", "object", "string", "array"]
+
+/** Generic types of the kinds that libraries publish. `$` stands for the type's own name. */
+const IDIOMS: [parameters: Sort[], result: Sort, body: string][] = [
+  [["any"], "any", "T0 extends object ? { [K in keyof T0]?: $<T0[K]> } : T0"],
+  [["any"], "any", "T0 extends (infer I)[] ? $<I>[] : T0 extends object ? { [K in keyof T0]-?: $<T0[K]> } : T0"],
+  [["any"], "any", "{ [K in keyof T0]: T0[K] } & {}"],
+  [["any"], "any", "{ [K in keyof T0]: T0[K] | null }"],
+  [["any"], "any", "(T0 extends unknown ? (value: T0) => void : never) extends (value: infer I) => void ? I : never"],
+  [["any"], "any", "T0 extends readonly (infer I)[] ? $<I> : T0"],
+  [["any"], "any", "T0 | $<T0>[] | { [key: string]: $<T0> }"],
+  [["any"], "object", "{ value: T0; children?: $<T0>[] }"],
+  [["any", "any"], "any", "(<G>() => G extends T0 ? 1 : 2) extends <G>() => G extends T1 ? 1 : 2 ? true : false"],
+  [["any"], "any", "0 extends 1 & T0 ? true : [T0] extends [never] ? null : false"],
+  [["object"], "any", "{ [K in keyof T0]-?: {} extends Pick<T0, K> ? never : K }[keyof T0]"],
+  [["object"], "any", "{ [K in keyof T0]-?: Required<Pick<T0, K>> & Partial<Omit<T0, K>> }[keyof T0]"],
+  [["object", "string"], "object", "T0 extends unknown ? Omit<T0, T1> : never"],
+  [["object", "object"], "object", "Omit<T0, keyof T1> & T1"],
+  [["object", "object"], "object", "T0 & { [K in Exclude<keyof T1, keyof T0>]?: never }"],
+  [["string"], "array", "T0 extends `${infer I}-${infer J}` ? [I, ...$<J>] : [T0]"],
+  [["string"], "string", "T0 extends `${infer I}-${infer J}` ? `${I}${Capitalize<$<J>>}` : T0"],
+  [["array"], "array", "T0 extends readonly [infer I, ...infer J] ? [...$<J>, I] : []"],
+]
+
+export function generate(seed: number): Code {
+  const random = new Random(seed)
+  const names: Named[] = []
+  const shared = random.times(0, 2, () => declare(random, names))
+  const imported = names.map(({ name }) => name)
+  const imports = list([text`import type { ${list(imported, ", ")} } from "../shared.js"\n`], "")
+  const own = random.times(0, 2, () => declare(random, names))
+
+  const types = new Types(random, names)
+  const last = names.at(-1)
+  const subject = last && random.chance(60) ? types.use(last, 2) : types.of("any", 3)
+  const input = random.chance(25) ? types.of("object", 3) : text`{ it: ${subject} }`
+  const tool = text`${imports}${list(own, "\n")}\nexport default (input: ${input}) => {}\n`
+  return text`${list(shared, "\n")}${FILE_BREAK}${tool}`
+}
+
+/** Makes a declaration, and adds it to `names`. */
+function declare(random: Random, names: Named[]): Code {
+  const name = `D${names.length}`
+  const parameters = random.chance(50) ? random.times(1, 2, () => random.pick(SORTS)) : []
+  const head = (sorts: Sort[]): string =>
+    sorts.length > 0 ? `${name}<${sorts.map((sort, at) => `T${at}${CONSTRAINTS[sort]}`).join(", ")}>` : name
+  const variables = parameters.map((sort, at): Named => ({ name: `T${at}`, sort, parameters: [] }))
+  const inside = (sort: Sort): Types => {
+    // With the same arguments, since any others make a type that expands without end.
+    const self = variables.length > 0 ? `${name}<${variables.map((it) => it.name).join(", ")}>` : name
+    const recursive = random.chance(30) ? [{ name: self, sort, parameters: [] }] : []
+    return new Types(random, [...names], recursive).with(...variables)
+  }
+
+  const alias = (): [Named, Code] => {
+    const sort = random.pick(SORTS)
+    return [{ name, sort, parameters }, text`export type ${head(parameters)} = ${inside(sort).of(sort, 2)}`]
+  }
+  const anInterface = (): [Named, Code] => {
+    const types = inside("object")
+    const bases = random.chance(35) ? [text` extends Omit<${new Types(random, names).of("object", 0)}, "a" | "b">`] : []
+    const plain = names.filter((it) => it.sort === "object" && it.parameters.length === 0)
+    if (bases.length === 0 && plain.length > 0 && random.chance(60)) bases.push(` extends ${random.pick(plain).name}`)
+    const parts = [text`export interface ${head(parameters)}${list(bases, "")} { ${types.members(1, 1)} }`]
+    if (random.chance(15))
+      parts.push(text`export interface ${head(parameters)} { /** Merged. */ e?: ${types.of("any", 1)} }`)
+    return [{ name, sort: "object", parameters }, list(parts, "\n")]
+  }
+  const idiom = (): [Named, Code] => {
+    const [sorts, sort, body] = random.pick(IDIOMS)
+    return [{ name, sort, parameters: sorts }, `export type ${head(sorts)} = ${body.replaceAll("$<", `${name}<`)}`]
+  }
+  const fromValue = (): [Named, Code] => {
+    const [sort, declaration] = random.pick<[Sort, string]>([
+      ["string", `export enum $ { A = "a", B = "b" }`],
+      ["any", "export enum $ { A, B, C = 5 }"],
+      ["string", `const v$ = ["b", "a"] as const\nexport type $ = (typeof v$)[number]`],
+      ["object", `const v$ = { /** Value. */ a: 1, b: ["c"] } as const\nexport type $ = typeof v$`],
+      ["object", `const v$ = { b: 1, a: { c: "c" } }\nexport type $ = typeof v$`],
+      ["object", `export class $ { /** Field. */ b = 1; a?: string; readonly c = "c" }`],
+    ])
+    return [{ name, sort, parameters: [] }, declaration.replaceAll("$", name)]
+  }
+  const [named, code] = random.weighted([
+    [9, alias],
+    [5, anInterface],
+    [4, idiom],
+    [2, fromValue],
+  ])
+  names.push(named)
+  return code
+}
