@@ -89,10 +89,13 @@ export function valuesOf(schema, root = schema, depth = 0) {
   if (schema.prefixItems) return fc.tuple(...schema.prefixItems.map(inner))
   if (schema.type === "array") {
     const minLength = schema.minItems ?? 0
-    return fc.array(inner(schema.items), { minLength, maxLength: Math.max(minLength, depth > 6 ? 0 : 2) })
+    return fc.array(inner(schema.items || {}), { minLength, maxLength: Math.max(minLength, depth > 6 ? 0 : 2) })
   }
   if (schema.type !== "object") return fc.constantFrom(...(SCALARS[schema.type] ?? Object.values(SCALARS).flat()))
   const entries = schema.additionalProperties ? ["a", "z"].map((name) => [name, schema.additionalProperties]) : []
-  const fields = [...entries, ...Object.entries(schema.properties)].map(([name, field]) => [name, inner(field)])
-  return fc.record(Object.fromEntries(fields), { requiredKeys: schema.required, noNullPrototype: true })
+  const fields = [...entries, ...Object.entries(schema.properties ?? {})].map(([name, field]) => [name, inner(field)])
+  return fc.record(Object.fromEntries(fields), {
+    requiredKeys: schema.required.filter((name) => fields.some(([field]) => field === name)),
+    noNullPrototype: true,
+  })
 }

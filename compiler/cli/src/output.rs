@@ -59,6 +59,12 @@ pub fn status(has_errors: bool) -> ExitCode {
     ExitCode::from(u8::from(has_errors))
 }
 
+/// For an argument that names nothing.
+pub fn bad_usage(message: &str) -> ExitCode {
+    remark(format_args!("error: {}", toolc_core::printable(message)));
+    ExitCode::from(2)
+}
+
 /// Runs `work`, and on a terminal shows how far it is once it has taken a second.
 pub fn with_progress<R>(progress: Progress, work: impl FnOnce() -> R) -> R {
     if !io::stderr().is_terminal() {

@@ -17,6 +17,7 @@ mod disk;
 mod driver;
 mod flavour;
 mod host;
+pub mod init;
 mod linkage;
 mod modules;
 mod node;

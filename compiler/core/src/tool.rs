@@ -73,6 +73,11 @@ impl Tool {
         self.parameters.clone().map(|range| &self.entry[range])
     }
 
+    /// Whether the schema that is enforced is one that only running the file would give.
+    pub(crate) fn hides_schema(&self) -> bool {
+        self.exports_schema && !(self.engine == Engine::Exported && self.parameters.is_some())
+    }
+
     fn new(host: FileHost, file: File, Derived { call, shape }: Derived, mut engine: Engine) -> Tool {
         let (db, id) = (host.db, host.home);
         let evaluator = Evaluator::new(&host);

@@ -1,6 +1,8 @@
 //! One module for each command.
 
 mod check;
+mod diff;
+mod init;
 mod typegen;
 mod watch;
 
@@ -14,6 +16,8 @@ pub enum Command {
     Typegen(typegen::Typegen),
     Check(check::Check),
     Watch(watch::Watch),
+    Diff(diff::Diff),
+    Init(init::Init),
 }
 
 impl Command {
@@ -22,6 +26,8 @@ impl Command {
             Command::Typegen(command) => command.run(cwd),
             Command::Check(command) => command.run(cwd),
             Command::Watch(command) => command.run(cwd),
+            Command::Diff(command) => command.run(cwd),
+            Command::Init(command) => command.run(cwd),
         }
     }
 }

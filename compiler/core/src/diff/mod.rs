@@ -3,27 +3,27 @@
 //! A change is compatible only where it is proved that every input of the old schema is an input of the new one.
 
 mod explain;
+mod manifests;
 mod schema;
 mod subset;
 #[cfg(test)]
 mod tests;
 
 use std::collections::BTreeMap;
-use std::{fs, io};
 
 use camino::Utf8Path;
-use serde::{Deserialize, Serialize};
-use serde_json::Value;
+use serde::Serialize;
 
-/// Each route's `tools.json`, by slug.
-pub type Manifests = BTreeMap<String, Manifest>;
-pub type Manifest = BTreeMap<String, Entry>;
+use self::manifests::{Entry, Manifests};
+use crate::db::on_pool;
+use crate::driver::Driver;
+use crate::text::relative;
 
-#[derive(Clone, Debug, PartialEq, Deserialize)]
-pub struct Entry {
-    #[serde(default)]
-    description: String,
-    parameters: Option<Value>,
+#[derive(Debug, Default, Serialize)]
+pub struct Comparison {
+    pub changes: Vec<Change>,
+    /// The files of the tools whose exported `schema` no manifest shows.
+    pub unseen: Vec<String>,
 }
 
 #[derive(Clone, Debug, PartialEq, Eq, PartialOrd, Ord, Serialize)]
@@ -46,36 +46,26 @@ pub enum ChangeKind {
     Changed,
 }
 
-/// Reads the `tools.json` files under an artifact folder's `routes/`.
-pub fn read_manifests(routes: &Utf8Path) -> Result<Manifests, String> {
-    // B4 writes the root route's manifest into `routes/` itself.
-    let mut files = vec![("index".to_owned(), routes.join("tools.json"))];
-    let entries = routes.read_dir_utf8().and_then(Iterator::collect::<io::Result<Vec<_>>>);
-    for entry in entries.map_err(|error| format!("cannot read {routes}: {error}"))? {
-        if entry.path().is_dir() {
-            files.push((entry.file_name().to_owned(), entry.path().join("tools.json")));
-        }
+impl Driver {
+    /// The changes from the artifacts in `old` to the app of the last build, which must have had no error.
+    pub fn diff(&mut self, old: &Utf8Path) -> Result<Comparison, String> {
+        on_pool(move || {
+            let Some(app) = self.apps.first().map(|built| &built.app) else { return Ok(Comparison::default()) };
+            let texts = manifests::read(old)?;
+            let parsed = texts.iter().map(|text| Ok((text.slug.as_str(), text.parse()?)));
+            let old = parsed.collect::<Result<_, String>>()?;
+            let unseen = app.tools().filter(|tool| tool.hides_schema());
+            Ok(Comparison {
+                changes: changes(&old, &manifests::current(app)),
+                unseen: unseen.map(|tool| relative(tool.file.path(&self.db), self.cwd())).collect(),
+            })
+        })
     }
-    let mut manifests = Manifests::new();
-    for (slug, file) in files {
-        let text = match fs::read_to_string(&file) {
-            Ok(text) => text,
-            Err(error) if error.kind() == io::ErrorKind::NotFound => continue,
-            Err(error) => return Err(format!("cannot read {file}: {error}")),
-        };
-        let manifest = parse_manifest(&text).map_err(|error| format!("{file} is not a tool manifest: {error}"))?;
-        manifests.insert(slug, manifest);
-    }
-    Ok(manifests)
-}
-
-pub fn parse_manifest(text: &str) -> serde_json::Result<Manifest> {
-    serde_json::from_str(text.trim_start_matches('\u{feff}'))
 }
 
 /// The changes from `old` to `new`, by tool. A shared tool's change comes once, with all its routes.
-pub fn changes(old: &Manifests, new: &Manifests) -> Vec<Change> {
-    type Versions<'a> = (Option<&'a Entry>, Option<&'a Entry>);
+fn changes(old: &Manifests, new: &Manifests) -> Vec<Change> {
+    type Versions<'a> = (Option<&'a Entry<'a>>, Option<&'a Entry<'a>>);
     let mut by_tool: BTreeMap<&str, BTreeMap<&str, Versions>> = BTreeMap::new();
     for (manifests, is_old) in [(old, true), (new, false)] {
         for (slug, manifest) in manifests {
@@ -119,14 +109,16 @@ fn tool_changes(tool: &str, routes: &[String], old: Option<&Entry>, new: Option<
     if old.description != new.description {
         changes.push(change(ChangeKind::Changed, false, None, "its description changed"));
     }
-    match (&old.parameters, &new.parameters) {
-        (Some(old), Some(new)) => changes.extend(
-            explain::differences(old, new)
+    let mut untold = |message| changes.push(change(ChangeKind::Changed, true, None, message));
+    match [old, new].map(|entry| entry.parameters.map(serde_json::from_str)) {
+        _ if old.parameters == new.parameters => {}
+        [Some(Ok(old)), Some(Ok(new))] => changes.extend(
+            explain::differences(&old, &new)
                 .into_iter()
                 .map(|it| change(ChangeKind::Changed, it.is_breaking, Some(it.path), &it.message)),
         ),
-        (None, None) => {}
-        _ => changes.push(change(ChangeKind::Changed, true, None, "only one version has a compiled schema to compare")),
+        [Some(_), Some(_)] => untold("its schema changed, and is nested too deeply to compare"),
+        _ => untold("only one version has a compiled schema to compare"),
     }
     changes
 }

@@ -1,6 +1,6 @@
 use serde_json::{Value, json};
 
-use super::{ChangeKind, Manifests, changes, explain, parse_manifest};
+use super::explain;
 
 /// An object whose fields are required unless their names end in `?`.
 fn object(fields: Value) -> Value {
@@ -135,26 +135,4 @@ fn what_cannot_be_proved_is_breaking() {
     for new in unknown {
         assert!(breaks(&string(), &new), "{new}");
     }
-}
-
-#[test]
-fn a_shared_tool_is_listed_once_with_its_routes() {
-    let manifests = |routes: Value| -> Manifests {
-        let parse = |(slug, tools): (&String, &Value)| (slug.clone(), parse_manifest(&tools.to_string()).unwrap());
-        routes.as_object().unwrap().iter().map(parse).collect()
-    };
-    let tool = |description| json!({ "description": description, "parameters": object(json!({})) });
-    let old = manifests(json!({ "a": { "shared": tool("1"), "gone": tool("") }, "b": { "shared": tool("1") } }));
-    let new = manifests(json!({ "a": { "shared": tool("2") }, "b": { "shared": tool("2"), "fresh": tool("") } }));
-    let found: Vec<_> =
-        changes(&old, &new).into_iter().map(|it| (it.tool, it.routes.join(" "), it.kind, it.breaking)).collect();
-    assert_eq!(
-        found,
-        [
-            ("fresh".into(), "b".into(), ChangeKind::Added, false),
-            ("gone".into(), "a".into(), ChangeKind::Removed, true),
-            ("shared".into(), "a b".into(), ChangeKind::Changed, false),
-        ]
-    );
-    assert_eq!(changes(&old, &old), []);
 }

@@ -1,0 +1,81 @@
+use std::process::ExitCode;
+
+use camino::Utf8PathBuf;
+use clap::Args;
+use serde::Serialize;
+use toolc_core::diff::{Change, Comparison};
+use toolc_core::{Goal, Output, Report, printable};
+
+use crate::options::CompileFlags;
+use crate::output::{self, count};
+
+/// Compare the tools' schemas with earlier artifacts, and exit 1 if a change is breaking
+#[derive(Args)]
+#[command(after_help = "Examples:
+  toolc diff .b4              What has changed since the last typegen
+  toolc diff ../release/.b4   What has changed since a release
+
+A change is compatible only if every input of the old schema is proved to fit the new one.")]
+pub struct Diff {
+    /// A folder that typegen wrote, or an app that holds one
+    old_dir: Utf8PathBuf,
+    /// Print the result as JSON
+    #[arg(long)]
+    json: bool,
+    #[command(flatten)]
+    compile: CompileFlags,
+}
+
+#[derive(Serialize)]
+struct Outcome<'a> {
+    #[serde(flatten)]
+    comparison: Option<&'a Comparison>,
+    diagnostics: &'a [Report],
+}
+
+const ROUTES_LISTED: usize = 5;
+
+impl Diff {
+    pub fn run(self, cwd: Utf8PathBuf) -> ExitCode {
+        let old = cwd.join(&self.old_dir);
+        let driver = self.compile.driver(cwd, false);
+        let goal = Goal { output: Output::Skip, checks: false };
+        let build = output::with_progress(driver.progress(), || driver.build(goal));
+        output::diagnostics(&build.diagnostics);
+        let comparison = match (!build.has_errors()).then(|| driver.diff(&old)).transpose() {
+            Ok(comparison) => comparison,
+            Err(error) => return output::bad_usage(&error),
+        };
+        for file in comparison.iter().flat_map(|comparison| &comparison.unseen) {
+            let file = printable(file);
+            output::remark(format_args!(
+                "warning: the `schema` of {file} exists only at run time, and is not compared"
+            ));
+        }
+        if self.json {
+            output::json(&Outcome { comparison: comparison.as_ref(), diagnostics: &build.diagnostics });
+        } else if let Some(comparison) = &comparison {
+            print(&comparison.changes);
+        }
+        output::status(comparison.is_none_or(|it| it.changes.iter().any(|change| change.breaking)))
+    }
+}
+
+fn print(changes: &[Change]) {
+    for group in changes.chunk_by(|left, right| (&left.tool, &left.routes) == (&right.tool, &right.routes)) {
+        let Change { tool, routes, .. } = &group[0];
+        let mut listed = routes[..routes.len().min(ROUTES_LISTED)].to_vec();
+        listed.extend((routes.len() > ROUTES_LISTED).then(|| format!("and {} more", routes.len() - ROUTES_LISTED)));
+        output::line(printable(&format!("{tool} ({})", listed.join(", "))));
+        for Change { breaking, path, message, .. } in group {
+            let verdict = if *breaking { "breaking" } else { "compatible" };
+            let path = path.as_ref().map(|path| format!("{path}: ")).unwrap_or_default();
+            output::line(printable(&format!("  {verdict:10}  {path}{message}")));
+        }
+    }
+    let breaking = changes.iter().filter(|change| change.breaking).count();
+    match changes.len() {
+        0 => output::line("no changes"),
+        all => output::line(format_args!("{}, {breaking} breaking", count(all, "change"))),
+    }
+}
