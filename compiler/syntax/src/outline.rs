@@ -6,7 +6,7 @@
 
 use std::sync::Arc;
 
-use crate::{Doc, Expr, Member, Signature, Type, TypeParameter};
+use crate::{Doc, Expr, Member, MemberList, Signature, Type, TypeParameter};
 
 pub type Name = compact_str::CompactString;
 
@@ -90,7 +90,7 @@ pub enum DeclarationKind {
     Interface {
         parameters: Box<[TypeParameter]>,
         extends: Box<[Type]>,
-        members: Box<[Member]>,
+        members: MemberList,
     },
     Class(Box<Class>),
     Enum {
@@ -126,6 +126,7 @@ pub struct Class {
 #[derive(Debug, PartialEq, Eq)]
 pub struct EnumMember {
     pub id: NodeId,
+    pub doc: Option<Arc<Doc>>,
     pub name: Name,
     pub initializer: Option<Expr>,
 }

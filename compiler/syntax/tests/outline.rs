@@ -46,7 +46,7 @@ fn members_get_the_comments_above_or_before_them() {
     for keyword in ["interface", "class"] {
         let outline = outline(&format!("/** Own */ {keyword} T<X = '//'> {members}"));
         let members = match &outline.scope.locals.get("T").unwrap().declarations[0].kind {
-            DeclarationKind::Interface { members, .. } => members,
+            DeclarationKind::Interface { members, .. } => &**members,
             DeclarationKind::Class(class) => &class.members,
             other => panic!("{other:?}"),
         };

@@ -81,4 +81,8 @@ pub trait Host<'a> {
     fn source_order(&self, left: Site, right: Site) -> Ordering;
 
     fn exact_optional_property_types(&self) -> bool;
+
+    fn strict_function_types(&self) -> bool {
+        true
+    }
 }

@@ -192,7 +192,7 @@ impl Lowering<'_> {
                 ty: l.ty(&it.type_ann),
             }),
             ast::Decl::TsEnum(it) => self.declare(builder, ident(&it.id), |l| DeclarationKind::Enum {
-                members: it.members.iter().map(|member| l.enum_member(member)).collect(),
+                members: l.enum_members(it),
                 is_ambient: (is_ambient || it.declare) && !it.is_const,
             }),
             ast::Decl::TsModule(it) => match &it.id {
@@ -277,12 +277,18 @@ impl Lowering<'_> {
         DeclarationKind::Function { signature: self.function_signature(function), has_body: function.body.is_some() }
     }
 
-    fn enum_member(&mut self, member: &ast::TsEnumMember) -> EnumMember {
-        let name = match &member.id {
-            ast::TsEnumMemberId::Ident(ident) => name(&ident.sym),
-            ast::TsEnumMemberId::Str(string) => lossy(string),
-        };
-        EnumMember { id: self.id(member.id.span()), name, initializer: member.init.as_deref().map(|it| self.expr(it)) }
+    fn enum_members(&mut self, declaration: &ast::TsEnumDecl) -> Box<[EnumMember]> {
+        let mut cursor = declaration.id.span.hi;
+        let members = declaration.members.iter().map(|member| EnumMember {
+            id: self.id(member.id.span()),
+            doc: self.doc(&mut cursor, member.span),
+            name: match &member.id {
+                ast::TsEnumMemberId::Ident(ident) => name(&ident.sym),
+                ast::TsEnumMemberId::Str(string) => lossy(string),
+            },
+            initializer: member.init.as_deref().map(|it| self.expr(it)),
+        });
+        members.collect()
     }
 }
 

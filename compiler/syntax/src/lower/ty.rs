@@ -5,8 +5,8 @@ use swc_ecma_ast::{self as ast, TsKeywordTypeKind, TsType, TsTypeElement};
 
 use super::{Lowering, entity_path, expression_path, lossy, name, template_texts};
 use crate::{
-    Arity, Conditional, DeclarationKind, Keyword, Mapped, Member, MemberKind, Name, Number, Reference, TupleElement,
-    Type, TypeKind,
+    Arity, Conditional, DeclarationKind, Keyword, Mapped, Member, MemberKind, MemberList, Name, Number, Reference,
+    TupleElement, Type, TypeKind,
 };
 
 impl Lowering<'_> {
@@ -145,7 +145,7 @@ impl Lowering<'_> {
         }
     }
 
-    fn members(&mut self, elements: &[TsTypeElement], braces: Span) -> Box<[Member]> {
+    fn members(&mut self, elements: &[TsTypeElement], braces: Span) -> MemberList {
         let mut cursor = braces.lo + BytePos(1);
         elements.iter().map(|element| self.member(element, &mut cursor)).collect()
     }

@@ -1,0 +1,172 @@
+//! Intersections. They distribute over unions, so no part of one is a union.
+
+use crate::eval::lazy::{Derivation, Lazy, Task};
+use crate::eval::model::{Kind, Ty};
+use crate::eval::stop::{Limit, Outcome};
+use crate::eval::{Evaluator, List};
+
+impl<'e> Evaluator<'e, '_> {
+    pub(in crate::eval) fn intersection(&mut self, types: &[Ty]) -> Outcome<'e, Ty> {
+        let mut distinct = List::new();
+        for &ty in types {
+            match self.kind(ty) {
+                Kind::Never => return Ok(Ty::NEVER),
+                Kind::Unknown => {}
+                _ if distinct.contains(&ty) => {}
+                _ => distinct.push(ty),
+            }
+        }
+        self.spend(distinct.len() * distinct.len() / 64)?;
+        // The parts that are not unions may rule each other out even beside `any`.
+        let (unions, plain): (List<Ty>, List<Ty>) = distinct.iter().copied().partition(|&ty| self.is_union(ty));
+        match (unions.is_empty(), self.combine(&plain)?) {
+            (true, plain) | (_, plain @ (Ty::NEVER | Ty::ANY)) => Ok(plain),
+            _ => distinct[1..].iter().try_fold(distinct[0], |left, &right| self.cross(left, right)),
+        }
+    }
+
+    pub(in crate::eval) fn is_union(&self, ty: Ty) -> bool {
+        matches!(self.kind(ty), Kind::Union(_))
+    }
+
+    fn cross(&mut self, left: Ty, right: Ty) -> Outcome<'e, Ty> {
+        let (lefts, rights) = (self.alternatives(left), self.alternatives(right));
+        let is_literal = |&ty: &Ty| self.is_unit(ty) && !ty.is_void_like();
+        // Two different literals have nothing in common, so sets of keys need no product.
+        let (literals, others): (List<Ty>, List<Ty>) = rights.iter().copied().partition(is_literal);
+        let (left_literals, left_others): (List<Ty>, List<Ty>) = lefts.iter().copied().partition(is_literal);
+        let pairs = left_literals.len() * others.len() + left_others.len() * rights.len();
+        self.within(Limit::UnionMembers, pairs)?;
+        self.spend(pairs + (lefts.len() + rights.len()) / 16)?;
+        let mut members: List<Ty> =
+            left_literals.iter().copied().filter(|ty| literals.binary_search(ty).is_ok()).collect();
+        for (lefts, rights) in [(&left_literals[..], &others[..]), (&left_others[..], rights)] {
+            for &left in lefts {
+                members.extend(self.each(rights, |it, &right| it.combine(&[left, right]))?);
+            }
+        }
+        self.union(&members)
+    }
+
+    /// The intersection of types that are not unions.
+    fn combine(&mut self, types: &[Ty]) -> Outcome<'e, Ty> {
+        if let [only] = *types {
+            return Ok(only);
+        }
+        let mut parts = List::new();
+        for ty in types {
+            let inner = if let Kind::Intersection(inner) = self.kind(*ty) { inner } else { std::slice::from_ref(ty) };
+            self.spend(inner.len() * parts.len() / 64)?;
+            for &part in inner {
+                match self.kind(part) {
+                    Kind::Variable(_) => return self.decline("`infer` inside an intersection"),
+                    _ if parts.contains(&part) => {}
+                    _ => parts.push(part),
+                }
+            }
+        }
+        if parts.contains(&Ty::MISSING) {
+            parts.retain(|part| *part != Ty::UNDEFINED);
+        }
+        if self.are_disjoint(&parts)? {
+            return Ok(Ty::NEVER);
+        }
+        if parts.contains(&Ty::ANY) {
+            return Ok(Ty::ANY);
+        }
+        let all = parts.clone();
+        let has_unit = all.iter().any(|&part| self.is_unit(part));
+        parts.retain(|&mut part| match self.kind(part) {
+            _ if part == Ty::EMPTY_OBJECT => all.iter().all(|&other| other == part || other == Ty::VOID),
+            Kind::Template { .. } => !has_unit,
+            Kind::String | Kind::Number | Kind::BigInt | Kind::Symbol | Kind::Void => {
+                !all.iter().any(|&other| other != part && self.primitive(other) == Some(part))
+            }
+            _ => true,
+        });
+        Ok(match parts[..] {
+            [] => Ty::UNKNOWN,
+            [only] => only,
+            _ => self.intern(Kind::Intersection(self.slice(&parts))),
+        })
+    }
+
+    fn are_disjoint(&mut self, parts: &[Ty]) -> Outcome<'e, bool> {
+        let Some(primitive) = parts.iter().find_map(|&part| self.primitive(part)) else { return Ok(false) };
+        let mut units = parts.iter().copied().filter(|&part| self.is_unit(part));
+        let (unit, second_unit) = (units.next(), units.next());
+        let is_nullish = unit.is_some_and(Ty::is_nullish);
+        let conflicts = |&part: &Ty| match self.primitive(part) {
+            Some(other) => other != primitive,
+            None => part == Ty::NON_PRIMITIVE || is_nullish && part != Ty::ANY,
+        };
+        if second_unit.is_some() || parts.iter().any(conflicts) {
+            return Ok(true);
+        }
+        for &part in parts {
+            if let (Some(unit), Kind::Template { .. }) = (unit, self.kind(part))
+                && !self.matches_template(unit, part)?
+            {
+                return Ok(true);
+            }
+        }
+        Ok(false)
+    }
+
+    /// `ty` without the intersections whose parts disagree on a discriminant. Finding them evaluates properties, so it
+    /// is put off until the type is used.
+    pub(in crate::eval) fn reduced(&mut self, ty: Ty) -> Outcome<'e, Ty> {
+        let is_intersection = |&ty: &Ty| matches!(self.kind(ty), Kind::Intersection(_));
+        match self.kind(ty) {
+            Kind::Union(members) if members.iter().any(is_intersection) => {
+                self.once(Task::Reduce(ty), |it| it.map_union(ty, Self::reduced))
+            }
+            Kind::Intersection(parts) => {
+                self.once(Task::Reduce(ty), |it| Ok(if it.has_conflict(parts)? { Ty::NEVER } else { ty }))
+            }
+            _ => Ok(ty),
+        }
+    }
+
+    fn has_conflict(&mut self, parts: &[Ty]) -> Outcome<'e, bool> {
+        let (objects, others): (List<Ty>, List<Ty>) =
+            parts.iter().copied().partition(|&it| matches!(self.kind(it), Kind::Object(_)));
+        if others.iter().filter(|&&other| matches!(self.kind(other), Kind::Tuple { .. })).count() > 1 {
+            return self.decline("an intersection of tuples");
+        }
+        for &object in &objects {
+            for property in self.members(object)?.properties {
+                for &other in &others {
+                    if self.property(other, property.name)?.is_some() {
+                        return self.decline(format_args!("an intersection that redeclares `{}`", property.name));
+                    }
+                }
+            }
+        }
+        if objects.len() < 2 {
+            return Ok(false);
+        }
+        for property in self.intersect_members(&objects)?.properties {
+            let Lazy::Derived(derivation) = property.ty else { continue };
+            let (Derivation::Intersection(sides), false) = (*derivation, property.optional) else { continue };
+            if property.is_hidden {
+                return self.decline("an intersection of classes with private members");
+            }
+            let sides = self.each(sides, |it, &side| it.force(side))?;
+            let is_discriminant = !sides.contains(&Ty::NEVER) && sides.iter().any(|&side| self.is_literal(side));
+            if is_discriminant && self.intersection(&sides)? == Ty::NEVER {
+                return Ok(true);
+            }
+        }
+        Ok(false)
+    }
+
+    /// Whether a property of this type can tell the members of a union apart.
+    pub(in crate::eval) fn is_literal(&self, ty: Ty) -> bool {
+        match self.kind(ty) {
+            Kind::Union(members) => members.iter().all(|&member| self.is_unit(member)),
+            Kind::Template { .. } => true,
+            _ => self.is_unit(ty),
+        }
+    }
+}

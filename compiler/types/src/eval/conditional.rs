@@ -1,0 +1,80 @@
+//! Conditional types.
+
+use toolc_syntax::{Arity, Conditional, Type, TypeKind};
+
+use super::Evaluator;
+use super::env::{Binding, Env};
+use super::model::Ty;
+use super::stop::Outcome;
+
+impl<'e> Evaluator<'e, '_> {
+    pub(super) fn conditional(&mut self, conditional: &'e Conditional, env: Env) -> Outcome<'e, Ty> {
+        let Some(parameter) = self.parameter(&conditional.check, env).filter(|it| !it.is_narrowed) else {
+            let check = self.evaluate(&conditional.check, env)?;
+            if (check == Ty::NEVER || self.is_union(check)) && self.may_be_parameter(&conditional.check, env)? {
+                return self.decline("a conditional type that may or may not distribute");
+            }
+            return self.branch(conditional, check, env);
+        };
+        let check = self.reduced(parameter.ty)?;
+        self.map_union(check, |it, ty| {
+            let env = if ty == parameter.ty { env } else { it.bind(env, Binding { ty, ..parameter }) };
+            it.branch(conditional, ty, env)
+        })
+    }
+
+    /// Whether TypeScript may simplify `node` to a bare type parameter, as it does `T & unknown`.
+    fn may_be_parameter(&mut self, node: &'e Type, env: Env) -> Outcome<'e, bool> {
+        let (TypeKind::Union(parts) | TypeKind::Intersection(parts)) = &node.kind else {
+            return Ok(self.parameter(node, env).is_none() && self.resolves_to(node, env, |_| false)?);
+        };
+        let neutral = if let TypeKind::Union(_) = node.kind { Ty::NEVER } else { Ty::UNKNOWN };
+        let Some(parameter) = parts.iter().find_map(|part| self.parameter(part, env)) else { return Ok(false) };
+        self.all(parts, |it, part| match it.parameter(part, env) {
+            Some(other) => Ok(other.name == parameter.name),
+            // `T & string` is `T` if the constraint of `T` says as much.
+            None if parameter.is_constrained && neutral == Ty::UNKNOWN => Ok(true),
+            None => Ok(it.evaluate(part, env)? == neutral),
+        })
+    }
+
+    fn branch(&mut self, conditional: &'e Conditional, check: Ty, outer: Env) -> Outcome<'e, Ty> {
+        self.indirectly(|it| {
+            let inference = it.infer(check, &conditional.extends, outer)?;
+            let extends = it.evaluate(&conditional.extends, inference.env)?;
+            if it.has_variable(check) || it.has_variable(extends) {
+                return it.decline("`infer` inside another conditional type");
+            }
+            if !it.is_assignable(check, extends)? && check != Ty::ANY {
+                return it.evaluate(&conditional.otherwise, outer);
+            }
+            if inference.is_doubtful {
+                return it.decline("`infer` through this generic type");
+            }
+            let env = it.narrowed(conditional, inference.env)?;
+            let then = it.evaluate(&conditional.then, env)?;
+            if check != Ty::ANY || extends.is_top() {
+                return Ok(then);
+            }
+            let otherwise = it.evaluate(&conditional.otherwise, outer)?;
+            it.union(&[then, otherwise])
+        })
+    }
+
+    /// The environment of the true branch.
+    fn narrowed(&mut self, conditional: &'e Conditional, env: Env) -> Outcome<'e, Env> {
+        let (mut check, mut extends) = (&conditional.check, &conditional.extends);
+        while let (Some(left), Some(right)) = (only_element(check), only_element(extends)) {
+            (check, extends) = (left, right);
+        }
+        let Some(parameter) = self.parameter(check, env).filter(|it| !it.is_narrowed) else { return Ok(env) };
+        let says_nothing = self.parameter(extends, env).is_some_and(|other| other.name == parameter.name)
+            || !self.is_generic(extends, env) && self.evaluate(extends, env)?.is_top();
+        Ok(if says_nothing { env } else { self.bind(env, Binding { is_narrowed: true, ..parameter }) })
+    }
+}
+
+fn only_element(node: &Type) -> Option<&Type> {
+    let TypeKind::Tuple(elements) = &node.kind else { return None };
+    if let [only] = &**elements { Some(&only.ty).filter(|_| only.arity == Arity::Required) } else { None }
+}

@@ -1,0 +1,105 @@
+//! `keyof T` and `T[K]`.
+
+use super::build::{fixed_length, numeric_name};
+use super::lazy::Task;
+use super::members::Members;
+use super::model::{Kind, Object, Ty};
+use super::stop::Outcome;
+use super::{Evaluator, List};
+use crate::FaultKind;
+
+impl<'e> Evaluator<'e, '_> {
+    pub(super) fn key_of(&mut self, ty: Ty) -> Outcome<'e, Ty> {
+        let ty = self.reduced(ty)?;
+        self.once(Task::KeyOf(ty), |it| it.indirectly(|it| it.collect_keys(ty)))
+    }
+
+    fn collect_keys(&mut self, ty: Ty) -> Outcome<'e, Ty> {
+        match self.kind(ty) {
+            Kind::Any | Kind::Never => self.union(&[Ty::STRING, Ty::NUMBER, Ty::SYMBOL]),
+            Kind::Unknown | Kind::NonPrimitive | Kind::Null | Kind::Undefined | Kind::Missing | Kind::Void => {
+                Ok(Ty::NEVER)
+            }
+            Kind::Union(members) if members.iter().any(|member| member.is_nullish()) => Ok(Ty::NEVER),
+            Kind::Union(members) => {
+                let keys = self.each(members, |it, &member| it.key_of(member))?;
+                self.intersection(&keys)
+            }
+            Kind::Intersection(parts) => {
+                let keys = self.each(parts, |it, &part| it.key_of(part))?;
+                self.union(&keys)
+            }
+            Kind::Object(Object::Mapped(mapped)) => self.mapped_keys(mapped),
+            _ => {
+                let members = self.listed_members(ty)?;
+                let visible = members.properties.iter().filter(|property| !property.is_hidden);
+                let mut keys: List<Ty> = visible.map(|&property| self.property_key(property)).collect();
+                // The index by which a numeric enum maps its values back to names is not among its keys.
+                if !matches!(self.kind(ty), Kind::Object(Object::Enum(_))) {
+                    keys.extend(members.indexes.iter().map(|index| index.key));
+                }
+                if keys.contains(&Ty::STRING) {
+                    keys.push(Ty::NUMBER);
+                }
+                self.union(&keys)
+            }
+        }
+    }
+
+    /// Like [`Self::members`], for a use that must see every one.
+    pub(super) fn listed_members(&mut self, ty: Ty) -> Outcome<'e, &'e Members<'e>> {
+        if let Kind::Object(Object::Function { is_value: true, .. }) = self.kind(ty) {
+            return self.decline("listing the properties of a function");
+        }
+        self.members(ty)
+    }
+
+    pub(super) fn indexed(&mut self, object: Ty, index: Ty) -> Outcome<'e, Ty> {
+        let object = self.reduced(object)?;
+        if matches!(object, Ty::ANY | Ty::NEVER) && !self.has_variable(index) {
+            return Ok(object);
+        }
+        if index == Ty::NEVER {
+            return self.indexed_by_never(object);
+        }
+        self.map_union(index, |it, key| it.map_union(object, |it, member| it.indexed_by(member, key)))
+    }
+
+    /// Every index signature applies to `never`.
+    fn indexed_by_never(&mut self, object: Ty) -> Outcome<'e, Ty> {
+        let values = self.each(self.alternatives(object), |it, &member| it.index_value(member, Ty::NEVER))?;
+        match values[..] {
+            [Some(value)] => Ok(value),
+            _ if values.iter().all(Option::is_none) && !self.has_variable(object) => Ok(Ty::NEVER),
+            _ => self.decline("indexing a union by `never`"),
+        }
+    }
+
+    fn indexed_by(&mut self, object: Ty, key: Ty) -> Outcome<'e, Ty> {
+        let name = self.key_name(key);
+        if let Some(name) = name
+            && let Some(property) = self.property(object, name)?
+        {
+            return match property.is_hidden {
+                true => self.decline(format_args!("the private member `{name}`")),
+                false => self.property_type(property),
+            };
+        }
+        let is_position = name.and_then(numeric_name).is_some();
+        let value = match self.kind(object) {
+            Kind::Tuple { elements, .. } if is_position => {
+                let rest = &elements[fixed_length(elements)..];
+                let is_inside = !rest.is_empty() && name.is_some_and(|name| !name.starts_with('-'));
+                is_inside.then(|| self.element_union(rest)).transpose()?
+            }
+            Kind::Intersection(parts) if is_position && parts.iter().any(|&part| self.elements(part).is_some()) => None,
+            _ if name.is_some() || self.is_index_key(key) => self.index_value(object, key)?,
+            _ => None,
+        };
+        // Inside a generic type TypeScript gives `unknown` and no error, so the verdict is left to it.
+        value.ok_or_else(|| {
+            let message = format!("`{}` has no member `{}`", self.display(object), self.display(key));
+            self.stop(FaultKind::Declined, message, "correct the key, or add the member")
+        })
+    }
+}

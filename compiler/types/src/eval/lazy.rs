@@ -1,0 +1,164 @@
+//! Types that are evaluated only when they are read, and only once.
+
+use toolc_syntax::{Expr, Type, TypeKind};
+
+use super::Evaluator;
+use super::env::Env;
+use super::mapped::MappedType;
+use super::model::{Ref, Ty};
+use super::names::Entity;
+use super::stop::Outcome;
+use super::values::Place;
+
+#[derive(Clone, Copy, PartialEq, Eq, Hash)]
+pub(super) enum Lazy<'e> {
+    Ready(Ty),
+    Syntax(Ref<'e, Type>, Env),
+    Derived(Ref<'e, Derivation<'e>>),
+}
+
+#[derive(Clone, Copy, PartialEq, Eq, Hash)]
+pub(super) enum Derivation<'e> {
+    Union(&'e [Lazy<'e>]),
+    Intersection(&'e [Lazy<'e>]),
+    /// With the `undefined` that `?` adds.
+    Optional(Lazy<'e>),
+    /// Without it.
+    Required(Lazy<'e>),
+    /// Without any `undefined`.
+    Defined(Lazy<'e>),
+    MappedValue(&'e MappedType<'e>, Ty),
+    Value(Ref<'e, Expr>, Env, Place<'e>),
+    /// What an expression's context expects of one property, or of an element if there is no name.
+    Expected(Lazy<'e>, Option<&'e str>),
+    /// Names a construct that is declined if it is ever read.
+    Declined(&'static str),
+}
+
+#[derive(Clone, Copy, PartialEq, Eq, Hash)]
+pub(super) enum Task<'e> {
+    Force(Lazy<'e>),
+    Alias(Entity<'e>, &'e [Ty]),
+    Reduce(Ty),
+    KeyOf(Ty),
+    TypeOf(Entity<'e>),
+    Enum(Entity<'e>),
+    Constant(Entity<'e>),
+}
+
+#[derive(Clone, Copy)]
+pub(super) enum Memo<'e> {
+    Running { indirections: u32 },
+    Done(Outcome<'e, Ty>),
+}
+
+impl<'e> Evaluator<'e, '_> {
+    pub(super) fn once(&mut self, task: Task<'e>, run: impl FnOnce(&mut Self) -> Outcome<'e, Ty>) -> Outcome<'e, Ty> {
+        match (self.tasks.get(&task), task) {
+            (Some(&Memo::Done(outcome)), _) => return outcome,
+            (Some(&Memo::Running { indirections }), Task::Alias(alias, _)) if indirections == self.indirections => {
+                let help = "a type can refer to itself only inside an object, an array or a tuple";
+                return self.invalid(format_args!("the type `{}` is defined as itself", alias.name), help);
+            }
+            (Some(_), Task::Alias(entity, _) | Task::TypeOf(entity) | Task::Enum(entity) | Task::Constant(entity)) => {
+                return self.decline(format_args!("the circular definition of `{}`", entity.name));
+            }
+            (Some(_), _) => return self.decline("a type that depends on itself"),
+            (None, _) => {}
+        }
+        self.tasks.insert(task, Memo::Running { indirections: self.indirections });
+        let outcome = run(self);
+        self.tasks.insert(task, Memo::Done(outcome));
+        outcome
+    }
+
+    /// Puts `node` off, unless its type is at hand.
+    pub(super) fn defer(&mut self, node: &'e Type, env: Env) -> Lazy<'e> {
+        match self.at_hand(node, env) {
+            Some(ty) => Lazy::Ready(ty),
+            None => Lazy::Syntax(Ref(node), env),
+        }
+    }
+
+    /// Like [`Self::defer`], for a part by which a type is interned.
+    pub(super) fn defer_part(&mut self, node: &'e Type, env: Env) -> Lazy<'e> {
+        match self.defer(node, env) {
+            Lazy::Syntax(..) => Lazy::Syntax(Ref(node), self.trimmed(node, env)),
+            ready => ready,
+        }
+    }
+
+    fn at_hand(&mut self, node: &'e Type, env: Env) -> Option<Ty> {
+        match &node.kind {
+            TypeKind::Keyword(keyword) => super::evaluate::keyword(*keyword),
+            _ => self.parameter(node, env).map(|binding| binding.ty),
+        }
+    }
+
+    pub(super) fn derived(&self, derivation: Derivation<'e>) -> Lazy<'e> {
+        Lazy::Derived(Ref(self.arena.alloc(derivation)))
+    }
+
+    /// Like [`Self::derived`], for a part by which a type is interned.
+    pub(super) fn shared(&mut self, derivation: Derivation<'e>) -> Lazy<'e> {
+        *self.derivations.entry(derivation).or_insert_with(|| Lazy::Derived(Ref(self.arena.alloc(derivation))))
+    }
+
+    pub(super) fn optional_part(&mut self, inner: Lazy<'e>) -> Lazy<'e> {
+        self.shared(Derivation::Optional(inner))
+    }
+
+    pub(super) fn force(&mut self, lazy: Lazy<'e>) -> Outcome<'e, Ty> {
+        match lazy {
+            Lazy::Ready(ty) => Ok(ty),
+            Lazy::Syntax(node, env) => self.once(Task::Force(lazy), |it| it.indirectly(|it| it.evaluate(node.0, env))),
+            Lazy::Derived(derivation) => self.once(Task::Force(lazy), |it| it.indirectly(|it| it.compute(*derivation))),
+        }
+    }
+
+    fn compute(&mut self, derivation: Derivation<'e>) -> Outcome<'e, Ty> {
+        match derivation {
+            Derivation::Union(parts) => {
+                let parts = self.each(parts, |it, &part| it.force(part))?;
+                self.union(&parts)
+            }
+            Derivation::Intersection(parts) => {
+                let parts = self.each(parts, |it, &part| it.force(part))?;
+                self.intersection(&parts)
+            }
+            Derivation::Optional(inner) => {
+                let inner = self.force(inner)?;
+                self.optional(inner)
+            }
+            Derivation::Required(inner) => {
+                let inner = self.force(inner)?;
+                self.required(inner)
+            }
+            Derivation::Defined(inner) => {
+                let inner = self.force(inner)?;
+                self.filter_union(inner, |member| !member.is_void_like())
+            }
+            Derivation::MappedValue(mapped, key) => self.mapped_value(mapped, key),
+            Derivation::Value(expr, env, place) => self.placed_type(expr.0, env, place),
+            Derivation::Expected(context, name) => self.expected_part(context, name),
+            Derivation::Declined(construct) => self.decline(construct),
+        }
+    }
+
+    pub(super) fn may_yield_variable(&self, lazy: Lazy<'e>) -> bool {
+        match lazy {
+            Lazy::Ready(ty) => self.has_variable(ty),
+            Lazy::Syntax(_, env) => self.binds_variable(env),
+            Lazy::Derived(derivation) => match *derivation {
+                Derivation::Union(parts) | Derivation::Intersection(parts) => {
+                    parts.iter().any(|&part| self.may_yield_variable(part))
+                }
+                Derivation::Optional(inner) | Derivation::Required(inner) | Derivation::Defined(inner) => {
+                    self.may_yield_variable(inner)
+                }
+                Derivation::MappedValue(mapped, _) => self.binds_variable(mapped.env),
+                Derivation::Value(..) | Derivation::Expected(..) | Derivation::Declined(_) => false,
+            },
+        }
+    }
+}

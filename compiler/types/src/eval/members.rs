@@ -1,0 +1,345 @@
+//! The members of object types, from their declarations.
+
+use std::sync::Arc;
+
+use toolc_syntax::{Class, DeclarationKind, Doc, ExprKind, Key, Member, MemberKind, Type};
+
+use super::env::Env;
+use super::lazy::{Derivation, Lazy};
+use super::model::{Kind, Object, Ref, Ty};
+use super::names::{Entity, Named};
+use super::signature::{Callable, Role};
+use super::stop::Outcome;
+use super::values::Place;
+use super::{Evaluator, List};
+use crate::Site;
+
+/// Starts the name of a property whose key is a symbol.
+pub(super) const SYMBOL_PREFIX: &str = "__@";
+
+#[derive(Clone, Copy, Default)]
+pub(super) struct Members<'e> {
+    /// Sorted by name.
+    pub properties: &'e [Property<'e>],
+    pub indexes: &'e [IndexSignature<'e>],
+    pub callables: &'e [Callable<'e>],
+}
+
+#[derive(Clone, Copy)]
+pub(super) struct Property<'e> {
+    pub name: &'e str,
+    /// What `keyof` gives for it, if that is not its name as a string.
+    pub key: Option<Ty>,
+    /// Without the `undefined` that `optional` adds.
+    pub ty: Lazy<'e>,
+    pub optional: bool,
+    pub readonly: bool,
+    pub is_method: bool,
+    /// Private or protected.
+    pub is_hidden: bool,
+    pub sources: &'e [Source<'e>],
+}
+
+/// One declaration of a property.
+#[derive(Clone, Copy)]
+pub(super) struct Source<'e> {
+    pub site: Site,
+    pub doc: Option<&'e Arc<Doc>>,
+}
+
+#[derive(Clone, Copy)]
+pub(super) struct IndexSignature<'e> {
+    pub key: Ty,
+    pub value: Lazy<'e>,
+    pub readonly: bool,
+}
+
+impl<'e> Property<'e> {
+    pub fn new(name: &'e str, ty: Lazy<'e>) -> Self {
+        Self { name, key: None, ty, optional: false, readonly: false, is_method: false, is_hidden: false, sources: &[] }
+    }
+
+    pub fn is_symbol(&self) -> bool {
+        self.name.starts_with(SYMBOL_PREFIX)
+    }
+}
+
+impl<'e> Members<'e> {
+    pub fn property(&self, name: &str) -> Option<Property<'e>> {
+        let position = self.properties.binary_search_by(|property| property.name.cmp(name)).ok()?;
+        Some(self.properties[position])
+    }
+}
+
+/// Members under construction. Namesakes are merged at the end.
+#[derive(Default)]
+pub(super) struct Collector<'e> {
+    pub properties: List<Property<'e>>,
+    pub indexes: Vec<IndexSignature<'e>>,
+    pub callables: Vec<Callable<'e>>,
+}
+
+impl<'e> Evaluator<'e, '_> {
+    /// Of an object type, or of an intersection of them.
+    pub(super) fn members(&mut self, ty: Ty) -> Outcome<'e, &'e Members<'e>> {
+        match self.members.get(&ty) {
+            Some(&Some(outcome)) => return outcome,
+            Some(None) => return self.decline(format_args!("`{}`, whose members depend on it,", self.display(ty))),
+            None => self.members.insert(ty, None),
+        };
+        let outcome = self.indirectly(|it| it.collect_members(ty)).map(|members| &*self.arena.alloc(members));
+        self.members.insert(ty, Some(outcome));
+        outcome
+    }
+
+    fn collect_members(&mut self, ty: Ty) -> Outcome<'e, Members<'e>> {
+        match self.kind(ty) {
+            Kind::Object(Object::Empty) | Kind::NonPrimitive => Ok(Members::default()),
+            Kind::Object(Object::Literal(members, env)) => {
+                let mut collector = Collector::default();
+                self.declare_all(&mut collector, members.0.iter(), env)?;
+                self.finish(collector, Self::redeclared)
+            }
+            Kind::Object(Object::Instance(entity, arguments)) => self.instance_members(entity, arguments),
+            Kind::Object(Object::Mapped(mapped)) => self.mapped_members(mapped),
+            Kind::Object(Object::Function { callables, .. }) => Ok(Members { callables, ..Members::default() }),
+            Kind::Object(Object::Value(properties, env, place)) => self.value_members(properties.0, env, place),
+            Kind::Object(Object::Enum(entity)) => self.enum_object_members(entity),
+            Kind::Intersection(parts) => self.intersect_members(parts),
+            _ => self.decline(format_args!("listing the members of `{}`", self.display(ty))),
+        }
+    }
+
+    /// `merge` makes one property of several with the same name.
+    pub(super) fn finish(
+        &mut self,
+        Collector { mut properties, indexes, callables }: Collector<'e>,
+        merge: impl Fn(&mut Self, &[Property<'e>]) -> Outcome<'e, Property<'e>>,
+    ) -> Outcome<'e, Members<'e>> {
+        self.spend(properties.len() + indexes.len() * indexes.len() / 16 + callables.len())?;
+        properties.sort_by(|left, right| left.name.cmp(right.name));
+        let groups = properties.chunk_by(|left, right| left.name == right.name);
+        let properties =
+            self.each(groups, |it, group| if let [only] = *group { Ok(only) } else { merge(it, group) })?;
+        Ok(Members {
+            properties: self.slice(&properties),
+            indexes: self.slice(&indexes),
+            callables: self.slice(&callables),
+        })
+    }
+
+    pub(super) fn joined_sources(&self, properties: &[Property<'e>]) -> &'e [Source<'e>] {
+        let mut sources: List<Source> = properties.iter().flat_map(|property| property.sources).copied().collect();
+        // Mapped types and intersections can double the list at each step. Its order is settled later.
+        sources.sort_by_key(|Source { site, .. }| (site.file.0, site.node.item, site.node.index));
+        sources.dedup_by_key(|source| source.site);
+        self.slice(&sources)
+    }
+
+    /// Overloads, a pair of accessors, or one property in several declarations of an interface.
+    fn redeclared(&mut self, group: &[Property<'e>]) -> Outcome<'e, Property<'e>> {
+        let first = Property { sources: self.joined_sources(group), ..group[0] };
+        if group.iter().any(|other| other.optional != first.optional || other.is_method != first.is_method) {
+            return self.decline(format_args!("`{}`, whose declarations differ,", first.name));
+        }
+        if first.is_method {
+            let overloads = self.each(group, |it, method| it.force(method.ty).and_then(|ty| it.members(ty)))?;
+            let callables: List<_> = overloads.iter().flat_map(|members| members.callables).copied().collect();
+            return Ok(Property { ty: Lazy::Ready(self.overloaded(&callables, false)), ..first });
+        }
+        // A getter decides the type, and is read-only until a setter joins it.
+        let ty = group.iter().find(|property| property.readonly).map_or(first.ty, |getter| getter.ty);
+        Ok(Property { ty, readonly: group.iter().all(|property| property.readonly), ..first })
+    }
+
+    fn declare_all(
+        &mut self,
+        collector: &mut Collector<'e>,
+        members: impl Iterator<Item = &'e Member>,
+        env: Env,
+    ) -> Outcome<'e, ()> {
+        for member in members {
+            let outcome = self.declare(collector, member, env);
+            self.at(env, member.id, outcome)?;
+        }
+        Ok(())
+    }
+
+    fn declare(&mut self, collector: &mut Collector<'e>, member: &'e Member, env: Env) -> Outcome<'e, ()> {
+        let (key, ty) = match &member.kind {
+            MemberKind::Property { key, ty: Some(ty), .. }
+            | MemberKind::Getter { key, ty: Some(ty) }
+            | MemberKind::Setter { key, ty: Some(ty) } => (key, self.defer(ty, env)),
+            MemberKind::Property { key, initializer: Some(value), .. } => {
+                let place = if member.readonly { Place::Declared } else { Place::Mutable };
+                (key, self.derived(Derivation::Value(Ref(value), env, place)))
+            }
+            MemberKind::Property { key, .. } | MemberKind::Getter { key, .. } | MemberKind::Setter { key, .. } => {
+                (key, self.derived(Derivation::Declined("a member without a type")))
+            }
+            MemberKind::Method { key, signature, has_body } => {
+                let callable = Callable { has_body: *has_body, ..Callable::new(signature, env, Role::Method) };
+                (key, Lazy::Ready(self.overloaded(&[callable], false)))
+            }
+            MemberKind::Index { key, ty } => {
+                return self.declare_index(collector, key, ty.as_ref(), member.readonly, env);
+            }
+            MemberKind::Call(signature) => {
+                collector.callables.push(Callable::new(signature, env, Role::Function));
+                return Ok(());
+            }
+            MemberKind::Construct { signature, .. } => {
+                collector.callables.push(Callable::new(signature, env, Role::Constructor { is_abstract: false }));
+                return Ok(());
+            }
+        };
+        let (name, key) = self.property_name(key, env)?;
+        collector.properties.push(Property {
+            name,
+            key,
+            ty,
+            optional: member.optional,
+            readonly: member.readonly || matches!(member.kind, MemberKind::Getter { .. }),
+            is_method: matches!(member.kind, MemberKind::Method { .. }),
+            is_hidden: member.hidden,
+            sources: self.source(env, member.id, member.doc.as_ref()),
+        });
+        Ok(())
+    }
+
+    pub(super) fn source(&self, env: Env, node: toolc_syntax::NodeId, doc: Option<&'e Arc<Doc>>) -> &'e [Source<'e>] {
+        self.slice(self.site(env, node).map(|site| Source { site, doc }).as_slice())
+    }
+
+    fn declare_index(
+        &mut self,
+        collector: &mut Collector<'e>,
+        keys: &'e Type,
+        value: Option<&'e Type>,
+        readonly: bool,
+        env: Env,
+    ) -> Outcome<'e, ()> {
+        let value = value.map_or(Lazy::Ready(Ty::ANY), |value| self.defer(value, env));
+        let is_generic = self.is_generic(keys, env);
+        let keys = self.evaluate(keys, env)?;
+        for &key in self.alternatives(keys) {
+            if is_generic || !self.is_index_key(key) {
+                return self.decline(format_args!("an index signature for `{}`", self.display(key)));
+            }
+            if collector.indexes.iter().all(|index| index.key != key) {
+                collector.indexes.push(IndexSignature { key, value, readonly });
+            }
+        }
+        Ok(())
+    }
+
+    pub(super) fn is_index_key(&self, key: Ty) -> bool {
+        let is_open = matches!(
+            self.kind(self.unbranded(key)),
+            Kind::String | Kind::Number | Kind::Symbol | Kind::Template { .. }
+        );
+        is_open && !self.has_variable(key)
+    }
+
+    pub(super) fn property_name(&mut self, key: &'e Key, env: Env) -> Outcome<'e, (&'e str, Option<Ty>)> {
+        let key = match key {
+            Key::Name(name) if name.starts_with(SYMBOL_PREFIX) => self.string(name),
+            Key::Name(name) => return Ok((name, None)),
+            Key::Number(number) => self.number(number.get()),
+            Key::Computed(expr) => self.key_type(expr, env)?,
+        };
+        match self.key_name(key) {
+            Some(name) => Ok((name, Some(key))),
+            None => self.decline(format_args!("a key of type `{}`", self.display(key))),
+        }
+    }
+
+    /// The property that a literal type names.
+    pub(super) fn key_name(&self, key: Ty) -> Option<&'e str> {
+        match self.value_kind(key) {
+            Kind::StringLiteral(text) => Some(text).filter(|text| !text.starts_with(SYMBOL_PREFIX)),
+            Kind::NumberLiteral(number) => Some(self.text(number)),
+            Kind::UniqueSymbol(name) => Some(name),
+            _ => None,
+        }
+    }
+
+    /// The property called `name` that `object` itself declares, if it can be found without reading the others.
+    pub(super) fn indexed_property(&mut self, object: Object<'e>, name: &str) -> Outcome<'e, Option<Property<'e>>> {
+        let mut lists = List::new();
+        match object {
+            Object::Literal(members, env) => lists.push((members.0, env)),
+            Object::Instance(entity, []) => {
+                for part in entity.parts {
+                    match &part.declaration.kind {
+                        DeclarationKind::Interface { members, .. } => lists.push((members, part.env)),
+                        DeclarationKind::Class(_) => return Ok(None),
+                        _ => {}
+                    }
+                }
+            }
+            _ => {}
+        }
+        if !lists.iter().any(|(members, _)| members.is_indexed()) {
+            return Ok(None);
+        }
+        let mut collector = Collector::default();
+        for (members, env) in lists {
+            self.declare_all(&mut collector, members.candidates(name), env)?;
+        }
+        Ok(self.finish(collector, Self::redeclared)?.property(name))
+    }
+
+    fn instance_members(&mut self, entity: Entity<'e>, arguments: &[Lazy<'e>]) -> Outcome<'e, Members<'e>> {
+        let arguments = self.each(arguments, |it, &argument| it.force(argument))?;
+        let (mut collector, mut bases) = (Collector::default(), List::new());
+        for part in entity.parts {
+            match &part.declaration.kind {
+                DeclarationKind::Interface { parameters, extends, members } => {
+                    let env = self.bind_all(part.env, parameters, &arguments);
+                    self.declare_all(&mut collector, members.iter(), env)?;
+                    bases.extend(self.evaluate_all(extends, env)?);
+                }
+                DeclarationKind::Class(class) => {
+                    let env = self.bind_all(part.env, &class.parameters, &arguments);
+                    let members = class.members.iter().filter(|it| !matches!(it.kind, MemberKind::Construct { .. }));
+                    self.declare_all(&mut collector, members, env)?;
+                    bases.insert_many(0, self.base_class(class, env)?);
+                }
+                _ => {}
+            }
+        }
+        let own = self.finish(collector, Self::redeclared)?;
+        if bases.is_empty() {
+            return Ok(own);
+        }
+        let mut collector = Collector::default();
+        for members in [own].into_iter().chain(self.each(bases, Self::base_members)?.into_iter().copied()) {
+            collector.properties.extend_from_slice(members.properties);
+            collector.callables.extend(members.callables);
+            for index in members.indexes {
+                if collector.indexes.iter().all(|nearer| nearer.key != index.key) {
+                    collector.indexes.push(*index);
+                }
+            }
+        }
+        self.finish(collector, |_, group| Ok(group[0]))
+    }
+
+    fn base_members(&mut self, base: Ty) -> Outcome<'e, &'e Members<'e>> {
+        let base = self.reduced(base)?;
+        self.members(base)
+    }
+
+    fn base_class(&mut self, class: &'e Class, env: Env) -> Outcome<'e, Option<Ty>> {
+        let Some((base, arguments)) = &class.extends else { return Ok(None) };
+        let is_class =
+            |entity: Entity| entity.parts.iter().any(|it| matches!(it.declaration.kind, DeclarationKind::Class(_)));
+        let outcome = self.named_value(base, env).and_then(|named| match (named, &base.kind) {
+            (Some(Named::Entity(entity)), _) if is_class(entity) => self.instantiate(entity, arguments, env).map(Some),
+            (_, ExprKind::Identifier(name)) => self.decline(format_args!("the base class `{name}`")),
+            _ => self.decline("a computed base class"),
+        });
+        self.at(env, base.id, outcome)
+    }
+}

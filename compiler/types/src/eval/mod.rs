@@ -1,0 +1,131 @@
+//! The native evaluator: the type level of TypeScript, exactly or not at all.
+//!
+//! Types are evaluated under an environment that binds every type parameter, so no type is ever generic. The members
+//! of objects and the elements of arrays stay unevaluated until something reads them, which is what makes recursive
+//! types finite and huge interfaces cheap. All state lives for one tool, in one arena.
+
+mod build;
+mod builtins;
+mod conditional;
+mod describe;
+mod display;
+mod env;
+mod evaluate;
+mod infer;
+mod keys;
+mod lazy;
+mod mapped;
+mod members;
+mod mentions;
+mod model;
+mod named;
+mod names;
+mod properties;
+mod relate;
+mod signature;
+mod stop;
+mod tool;
+mod values;
+
+use bumpalo::Bump;
+use rustc_hash::FxHashMap;
+use toolc_syntax::Type;
+
+use self::env::Envs;
+use self::lazy::{Derivation, Lazy, Memo, Task};
+use self::members::Members;
+use self::mentions::Mentions;
+use self::model::{Ref, Ty, Types};
+use self::names::{Entity, Names};
+use self::relate::Relations;
+use self::stop::{Limit, Outcome};
+use self::values::Enums;
+use crate::{Derived, FileId, Host};
+
+/// Evaluates the input type of the tool that `file` default-exports.
+///
+/// The thread needs a stack of [`toolc_syntax::STACK_BYTES`].
+pub fn derive<'a>(host: &dyn Host<'a>, file: FileId) -> Derived {
+    let arena = Bump::with_capacity(2048);
+    Evaluator::new(host, &arena).tool(file)
+}
+
+struct Evaluator<'e, 'h> {
+    host: &'e dyn Host<'h>,
+    arena: &'e Bump,
+    types: Types<'e>,
+    envs: Envs<'e>,
+    names: Names<'e>,
+    enums: Enums<'e>,
+    relations: Relations,
+    tasks: FxHashMap<Task<'e>, Memo<'e>>,
+    /// `None` while they are being collected.
+    members: FxHashMap<Ty, Option<Outcome<'e, &'e Members<'e>>>>,
+    mentions: FxHashMap<Ref<'e, Type>, Mentions<'e>>,
+    derivations: FxHashMap<Derivation<'e>, Lazy<'e>>,
+    /// The aliases whose syntax is being looked into.
+    unfolding: Vec<Entity<'e>>,
+    steps: usize,
+    depth: usize,
+    /// How many reads of members, elements and branches are under way. TypeScript may put such reads off for longer.
+    indirections: u32,
+}
+
+impl<'e, 'h> Evaluator<'e, 'h> {
+    fn new(host: &'e dyn Host<'h>, arena: &'e Bump) -> Self {
+        Self {
+            host,
+            arena,
+            types: Types::new(),
+            envs: Envs::new(),
+            names: Names::default(),
+            enums: Enums::default(),
+            relations: Relations::default(),
+            tasks: FxHashMap::default(),
+            members: FxHashMap::default(),
+            mentions: FxHashMap::default(),
+            derivations: FxHashMap::default(),
+            unfolding: Vec::new(),
+            steps: 0,
+            depth: 0,
+            indirections: 0,
+        }
+    }
+
+    /// Every loop and allocation is paid for here, so that the limit on steps also bounds time and memory.
+    fn spend(&mut self, steps: usize) -> Outcome<'e, ()> {
+        self.steps += steps;
+        self.within(Limit::Steps, self.steps)
+    }
+
+    /// Every recursion passes through here.
+    fn nested<T>(&mut self, run: impl FnOnce(&mut Self) -> Outcome<'e, T>) -> Outcome<'e, T> {
+        self.spend(1)?;
+        self.within(Limit::Depth, self.depth)?;
+        self.depth += 1;
+        let outcome = run(self);
+        self.depth -= 1;
+        outcome
+    }
+
+    fn indirectly<T>(&mut self, run: impl FnOnce(&mut Self) -> Outcome<'e, T>) -> Outcome<'e, T> {
+        self.indirections += 1;
+        let outcome = self.nested(run);
+        self.indirections -= 1;
+        outcome
+    }
+
+    fn slice<T: Copy>(&self, items: &[T]) -> &'e [T] {
+        self.arena.alloc_slice_copy(items)
+    }
+
+    fn each<I, T>(
+        &mut self,
+        items: impl IntoIterator<Item = I>,
+        mut map: impl FnMut(&mut Self, I) -> Outcome<'e, T>,
+    ) -> Outcome<'e, List<T>> {
+        items.into_iter().map(|item| map(self, item)).collect()
+    }
+}
+
+type List<T> = smallvec::SmallVec<[T; 8]>;

@@ -1,0 +1,163 @@
+//! References to aliases, interfaces, classes and enums, with their type arguments.
+
+use toolc_syntax::{DeclarationKind, Keyword, Reference, Type, TypeKind, TypeParameter};
+
+use super::builtins::Builtin;
+use super::env::{Binding, Env};
+use super::lazy::{Lazy, Task};
+use super::model::{Kind, Object, Ref, Ty};
+use super::names::{Entity, Meaning, Named};
+use super::stop::Outcome;
+use super::{Evaluator, List};
+
+#[derive(Clone, Copy)]
+pub(super) struct Alias<'e> {
+    pub parameters: &'e [TypeParameter],
+    pub body: &'e Type,
+    pub env: Env,
+}
+
+impl<'e> Entity<'e> {
+    pub fn alias(self) -> Option<Alias<'e>> {
+        self.parts.iter().find_map(|part| match &part.declaration.kind {
+            DeclarationKind::TypeAlias { parameters, ty } => Some(Alias { parameters, body: ty, env: part.env }),
+            _ => None,
+        })
+    }
+
+    /// The type parameters of each declaration of an interface or a class.
+    fn parameter_lists(self) -> impl Iterator<Item = (&'e [TypeParameter], Env)> {
+        self.parts.iter().filter_map(|part| match &part.declaration.kind {
+            DeclarationKind::Interface { parameters, .. } => Some((&**parameters, part.env)),
+            DeclarationKind::Class(class) => Some((&*class.parameters, part.env)),
+            _ => None,
+        })
+    }
+}
+
+impl<'e> Evaluator<'e, '_> {
+    pub(super) fn reference(&mut self, reference: &'e Reference, env: Env) -> Outcome<'e, Ty> {
+        let arguments = &reference.arguments;
+        match self.resolve_reference(reference, env, Meaning::Type)? {
+            Named::Entity(entity) => self.instantiate(entity, arguments, env),
+            Named::EnumMember(ty) => Ok(ty),
+            Named::Builtin(builtin) => Ok(self.builtin(builtin.0, arguments, env)),
+            Named::Module(_) => self.decline("a module that is used as a type"),
+        }
+    }
+
+    pub(super) fn instantiate(&mut self, entity: Entity<'e>, arguments: &'e [Type], env: Env) -> Outcome<'e, Ty> {
+        if let Some(alias) = entity.alias() {
+            if entity.parts.iter().filter(|part| Meaning::Type.fits(part.declaration)).count() > 1 {
+                return self.decline(format_args!("the type `{}`, which is declared twice,", entity.name));
+            }
+            self.check_arity(entity, alias.parameters, arguments.len())?;
+            return self.apply_alias(entity, alias, arguments, env);
+        }
+        // Of merged declarations, one may give the defaults for all.
+        let defaults = |(parameters, _): &(&[TypeParameter], Env)| parameters.iter().flat_map(|it| &it.default).count();
+        let Some((parameters, home)) = entity.parameter_lists().max_by_key(defaults) else {
+            self.check_arity(entity, &[], arguments.len())?;
+            return self.enum_type(entity);
+        };
+        self.check_arity(entity, parameters, arguments.len())?;
+        let mut parts: List<_> = arguments.iter().map(|argument| self.defer_part(argument, env)).collect();
+        for default in parameters[parts.len()..].iter().flat_map(|parameter| &parameter.default) {
+            let mut scope = home;
+            for (parameter, &earlier) in parameters.iter().zip(&parts) {
+                if self.mentions(default).names.contains(&parameter.name.as_str()) {
+                    let earlier = self.force(earlier)?;
+                    scope = self.bind(scope, Binding::new(&parameter.name, earlier));
+                }
+            }
+            parts.push(self.defer_part(default, scope));
+        }
+        Ok(self.object(Object::Instance(entity, self.slice(&parts))))
+    }
+
+    fn apply_alias(
+        &mut self,
+        entity: Entity<'e>,
+        alias: Alias<'e>,
+        arguments: &'e [Type],
+        env: Env,
+    ) -> Outcome<'e, Ty> {
+        if alias.env == Env::PRELUDE && alias.body.kind == TypeKind::Keyword(Keyword::Intrinsic) {
+            return self.intrinsic(entity.name, &arguments[0], env);
+        }
+        let mut types = self.evaluate_all(arguments, env)?;
+        for default in alias.parameters[types.len()..].iter().flat_map(|parameter| &parameter.default) {
+            let scope = self.bind_all(alias.env, alias.parameters, &types);
+            types.push(self.evaluate(default, scope)?);
+        }
+        self.spend(types.len())?;
+        self.once(Task::Alias(entity, self.slice(&types)), |it| {
+            let scope = it.bind_all(alias.env, alias.parameters, &types);
+            let TypeKind::Mapped(mapped) = &alias.body.kind else { return it.evaluate(alias.body, scope) };
+            let outcome = it.mapped(alias.body, mapped, scope, true);
+            it.at(scope, alias.body.id, outcome)
+        })
+    }
+
+    pub(super) fn bind_all(&mut self, outer: Env, parameters: &'e [TypeParameter], types: &[Ty]) -> Env {
+        let key_of = |parameter: &'e TypeParameter| match &parameter.constraint.as_ref()?.kind {
+            TypeKind::KeyOf(operand) => Some(Ref(&**operand)),
+            _ => None,
+        };
+        let mut bind = |plain: Option<Env>| {
+            parameters.iter().zip(types).fold(outer, |env, (parameter, &ty)| {
+                let (is_constrained, key_of) = (parameter.constraint.is_some(), key_of(parameter).zip(plain));
+                self.bind(env, Binding { is_constrained, key_of, ..Binding::new(&parameter.name, ty) })
+            })
+        };
+        let plain = bind(None);
+        if parameters.iter().any(|parameter| key_of(parameter).is_some()) { bind(Some(plain)) } else { plain }
+    }
+
+    fn check_arity(&self, entity: Entity<'e>, parameters: &[TypeParameter], given: usize) -> Outcome<'e, ()> {
+        let least = parameters.iter().rposition(|parameter| parameter.default.is_none()).map_or(0, |last| last + 1);
+        let wanted = match (least, parameters.len()) {
+            (least, most) if (least..=most).contains(&given) => return Ok(()),
+            (0, 0) => "no type arguments".into(),
+            (1, 1) => "1 type argument".into(),
+            (least, most) if least == most => format!("{most} type arguments"),
+            (least, most) => format!("{least} to {most} type arguments"),
+        };
+        let names: List<_> = parameters.iter().map(|parameter| parameter.name.as_str()).collect();
+        let list = if names.is_empty() { String::new() } else { format!("<{}>", names.join(", ")) };
+        let name = entity.name;
+        self.invalid(format_args!("`{name}` takes {wanted}, but has {given}"), format_args!("write `{name}{list}`"))
+    }
+
+    fn builtin(&mut self, builtin: &'e Builtin, arguments: &'e [Type], env: Env) -> Ty {
+        let arguments: List<Lazy> = arguments.iter().map(|argument| self.defer_part(argument, env)).collect();
+        self.intern(Kind::Builtin(Ref(builtin), self.slice(&arguments)))
+    }
+
+    fn intrinsic(&mut self, name: &str, argument: &'e Type, env: Env) -> Outcome<'e, Ty> {
+        if let "Array" | "ReadonlyArray" = name {
+            let element = self.defer_part(argument, env);
+            return Ok(self.intern(Kind::Array { element, readonly: name != "Array" }));
+        }
+        let argument = self.evaluate(argument, env)?;
+        match name {
+            _ if self.has_variable(argument) => self.decline(format_args!("`infer` inside `{name}`")),
+            "NoInfer" => Ok(argument),
+            "Awaited" => self.awaited(argument),
+            _ => self.map_union(argument, |it, text| it.change_case(name, text)),
+        }
+    }
+
+    fn awaited(&mut self, ty: Ty) -> Outcome<'e, Ty> {
+        self.map_union(ty, |it, member| match it.kind(member) {
+            Kind::Builtin(builtin, &[value]) if builtin.name.starts_with("Promise") => {
+                let value = it.force(value)?;
+                it.nested(|it| it.awaited(value))
+            }
+            _ if member.is_top() || it.primitive(member).is_some() || it.property(member, "then")?.is_none() => {
+                Ok(member)
+            }
+            _ => it.decline("`Awaited` of an object with its own `then`"),
+        })
+    }
+}

@@ -1,0 +1,28 @@
+// The utility types, as the native evaluator reads them. It computes the `intrinsic` ones itself.
+
+type PropertyKey = string | number | symbol
+
+type Partial<Source> = { [Key in keyof Source]?: Source[Key] }
+type Required<Source> = { [Key in keyof Source]-?: Source[Key] }
+type Readonly<Source> = { readonly [Key in keyof Source]: Source[Key] }
+type Record<Keys extends PropertyKey, Value> = { [Key in Keys]: Value }
+type Pick<Source, Kept extends keyof Source> = { [Key in Kept]: Source[Key] }
+type Omit<Source, Dropped> = Pick<Source, Exclude<keyof Source, Dropped>>
+
+type Exclude<Member, Dropped> = Member extends Dropped ? never : Member
+type Extract<Member, Kept> = Member extends Kept ? Member : never
+type NonNullable<Value> = Value & {}
+
+type Parameters<Callee> = Callee extends (...list: infer List) => any ? List : never
+type ReturnType<Callee> = Callee extends (...list: any) => infer Result ? Result : any
+type ConstructorParameters<Class> = Class extends abstract new (...list: infer List) => any ? List : never
+type InstanceType<Class> = Class extends abstract new (...list: any) => infer Instance ? Instance : any
+
+type Array<Element> = intrinsic
+type ReadonlyArray<Element> = intrinsic
+type Awaited<Value> = intrinsic
+type NoInfer<Value> = intrinsic
+type Uppercase<Text> = intrinsic
+type Lowercase<Text> = intrinsic
+type Capitalize<Text> = intrinsic
+type Uncapitalize<Text> = intrinsic

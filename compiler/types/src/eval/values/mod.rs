@@ -1,0 +1,257 @@
+//! The types of values, as far as they follow from literals and annotations.
+
+mod enums;
+mod literals;
+
+use toolc_syntax::{DeclarationKind, Expr, ExprKind, Reference, TypeKind};
+
+pub(super) use self::enums::Enums;
+use super::env::Env;
+use super::lazy::{Lazy, Task};
+use super::members::SYMBOL_PREFIX;
+use super::model::{Kind, Object, Ty};
+use super::names::{Entity, Meaning, Named};
+use super::signature::{Callable, Role};
+use super::stop::Outcome;
+use super::{Evaluator, List};
+
+/// Where an expression stands, which decides whether its literals widen.
+#[derive(Clone, Copy, PartialEq, Eq, Hash)]
+pub(super) enum Place<'e> {
+    /// It initializes a constant. A literal stays, but not one inside an object or an array.
+    Declared,
+    Mutable,
+    /// Inside the operand of `satisfies`, with the type that is expected of it.
+    Expected(Lazy<'e>),
+    /// Inside `as const`, perhaps with an expected type.
+    Const(Option<Lazy<'e>>),
+}
+
+#[derive(Clone, Copy)]
+pub(super) struct Value {
+    pub ty: Ty,
+    /// The type is that of a literal expression, and widens in a mutable place.
+    is_fresh: bool,
+}
+
+impl Value {
+    fn fresh(ty: Ty) -> Self {
+        Self { ty, is_fresh: true }
+    }
+
+    fn settled(ty: Ty) -> Self {
+        Self { ty, is_fresh: false }
+    }
+}
+
+impl<'e> Evaluator<'e, '_> {
+    pub(super) fn type_query(&mut self, reference: &'e Reference, env: Env) -> Outcome<'e, Ty> {
+        if !reference.arguments.is_empty() {
+            return self.decline("`typeof` with type arguments");
+        }
+        let (start, path) = match (&reference.import, &*reference.path) {
+            (Some(specifier), path) => (self.required_module(specifier, path.first(), env)?, path),
+            (None, [only]) if only == "undefined" => return Ok(Ty::UNDEFINED),
+            (None, [first, rest @ ..]) => (self.resolve_name(first, env, Meaning::Value)?, rest),
+            (None, []) => return self.decline("this syntax"),
+        };
+        Ok(self.value_at(start, path)?.ty)
+    }
+
+    pub(super) fn value_at(&mut self, mut named: Named<'e>, mut path: &'e [toolc_syntax::Name]) -> Outcome<'e, Value> {
+        while let [name, rest @ ..] = path
+            && let Some(member) = self.member(named, name, Meaning::Value)?
+        {
+            (named, path) = (member, rest);
+        }
+        let start = self.value_of(named)?;
+        path.iter().try_fold(start, |object, name| {
+            let key = self.string(name);
+            self.read(object.ty, key)
+        })
+    }
+
+    fn read(&mut self, object: Ty, key: Ty) -> Outcome<'e, Value> {
+        let ty = self.indexed(object, key)?;
+        match self.kind(object) {
+            Kind::Object(Object::Enum(_)) => Ok(Value::fresh(ty)),
+            Kind::Object(Object::Instance(..)) if self.is_unit(ty) => self.decline("a literal property of an instance"),
+            // `noUncheckedIndexedAccess` would add `undefined`.
+            _ if self.key_name(key).map(|name| self.common_property(object, name)).transpose()?.flatten().is_none() => {
+                self.decline("reading a value through an index signature")
+            }
+            _ => Ok(Value::settled(ty)),
+        }
+    }
+
+    pub(super) fn value_of(&mut self, named: Named<'e>) -> Outcome<'e, Value> {
+        match named {
+            Named::EnumMember(ty) => Ok(Value::fresh(ty)),
+            Named::Entity(entity) => {
+                let ty = self.once(Task::TypeOf(entity), |it| it.indirectly(|it| it.entity_type(entity)))?;
+                Ok(Value { ty, is_fresh: self.is_unit(ty) && self.is_fresh_constant(entity)? })
+            }
+            Named::Module(_) | Named::Builtin(_) => self.decline("the type of a whole module"),
+        }
+    }
+
+    fn is_fresh_constant(&mut self, entity: Entity<'e>) -> Outcome<'e, bool> {
+        self.any(entity.parts, |it, part| match &part.declaration.kind {
+            DeclarationKind::Variable { is_const: true, ty: None, initializer: Some(value) } => {
+                Ok(it.value(value, part.env, Place::Declared)?.is_fresh)
+            }
+            _ => Ok(false),
+        })
+    }
+
+    fn entity_type(&mut self, entity: Entity<'e>) -> Outcome<'e, Ty> {
+        let mut callables = List::new();
+        for part in entity.parts {
+            let outcome = match &part.declaration.kind {
+                DeclarationKind::Function { signature, has_body } => {
+                    callables
+                        .push(Callable { has_body: *has_body, ..Callable::new(signature, part.env, Role::Function) });
+                    continue;
+                }
+                DeclarationKind::Variable { is_const, ty, initializer } => {
+                    let declared = match (ty, initializer) {
+                        (Some(ty), _) => self.evaluate(ty, part.env),
+                        (None, Some(value)) if *is_const => self.placed_type(value, part.env, Place::Declared),
+                        (None, Some(value)) => self.placed_type(value, part.env, Place::Mutable),
+                        (None, None) => self.decline(format_args!("the type of `{}`", entity.name)),
+                    };
+                    let is_inferred_constant = *is_const && ty.is_none();
+                    declared.and_then(|declared| {
+                        let may_narrow = initializer.is_some() && !is_inferred_constant && self.is_union(declared);
+                        match may_narrow || !is_const && declared.is_nullish() {
+                            true => {
+                                self.decline(format_args!("the type of `{}`, which assignments narrow,", entity.name))
+                            }
+                            false => Ok(declared),
+                        }
+                    })
+                }
+                DeclarationKind::Enum { .. } => Ok(self.object(Object::Enum(entity))),
+                DeclarationKind::Class(_) => self.decline(format_args!("the class `{}` as a value", entity.name)),
+                _ => continue,
+            };
+            return self.at(part.env, part.declaration.id, outcome);
+        }
+        match callables.is_empty() {
+            true => self.decline(format_args!("the namespace `{}` as a value", entity.name)),
+            false => Ok(self.overloaded(&callables, true)),
+        }
+    }
+
+    /// What a name, or a chain of names through modules, namespaces and enums, refers to.
+    pub(super) fn named_value(&mut self, expr: &'e Expr, env: Env) -> Outcome<'e, Option<Named<'e>>> {
+        match &expr.kind {
+            ExprKind::Identifier(name) => self.resolve_name(name, env, Meaning::Value).map(Some),
+            ExprKind::Member { object, index } => match (&index.kind, self.nested(|it| it.named_value(object, env))?) {
+                (ExprKind::String(name), Some(container)) => self.member(container, name, Meaning::Value),
+                _ => Ok(None),
+            },
+            _ => Ok(None),
+        }
+    }
+
+    /// The type of a computed key.
+    pub(super) fn key_type(&mut self, expr: &'e Expr, env: Env) -> Outcome<'e, Ty> {
+        if let ExprKind::Member { object, index } = &expr.kind
+            && let (ExprKind::Identifier(object), ExprKind::String(name)) = (&object.kind, &index.kind)
+            && object == "Symbol"
+        {
+            return Ok(self.intern(Kind::UniqueSymbol(self.text(format_args!("{SYMBOL_PREFIX}{name}")))));
+        }
+        self.placed_type(expr, env, Place::Declared)
+    }
+
+    pub(super) fn placed_type(&mut self, expr: &'e Expr, env: Env, place: Place<'e>) -> Outcome<'e, Ty> {
+        let value = self.value(expr, env, place)?;
+        let outcome = self.widened(value, place);
+        self.at(env, expr.id, outcome)
+    }
+
+    fn value(&mut self, expr: &'e Expr, env: Env, place: Place<'e>) -> Outcome<'e, Value> {
+        let outcome = self.nested(|it| it.value_kind_of(expr, env, place));
+        self.at(env, expr.id, outcome)
+    }
+
+    fn value_kind_of(&mut self, expr: &'e Expr, env: Env, place: Place<'e>) -> Outcome<'e, Value> {
+        Ok(match &expr.kind {
+            ExprKind::String(text) => Value::fresh(self.string(text)),
+            ExprKind::Number(number) => Value::fresh(self.number(number.get())),
+            ExprKind::Boolean(value) => Value::fresh(Ty::boolean(*value)),
+            ExprKind::Null => Value::settled(Ty::NULL),
+            ExprKind::Identifier(name) if name == "undefined" => Value::settled(Ty::UNDEFINED),
+            ExprKind::Template { .. } if place == Place::Mutable => Value::settled(Ty::STRING),
+            ExprKind::Template { .. } => Value::fresh(self.constant(expr, env, None)?),
+            ExprKind::Identifier(_) | ExprKind::Member { .. } => match (self.named_value(expr, env)?, &expr.kind) {
+                (Some(named), _) => self.value_of(named)?,
+                (None, ExprKind::Member { object, index }) => {
+                    let object = self.placed_type(object, env, Place::Declared)?;
+                    let key = self.placed_type(index, env, Place::Declared)?;
+                    self.read(object, key)?
+                }
+                _ => return self.decline("the type of this expression"),
+            },
+            ExprKind::Array(elements) => Value::settled(self.array_literal(elements, env, place)?),
+            ExprKind::Object(properties) => Value::settled(self.object_literal(properties, env, place)),
+            ExprKind::Function(signature) => {
+                let callable = Callable { context: place.expected(), ..Callable::new(signature, env, Role::Function) };
+                Value::settled(self.overloaded(&[callable], true))
+            }
+            ExprKind::As { ty, .. } if ty.kind != TypeKind::UniqueSymbol => Value::settled(self.evaluate(ty, env)?),
+            ExprKind::AsConst(value) => Value::settled(self.value(value, env, Place::Const(place.expected()))?.ty),
+            ExprKind::Satisfies { value, ty } => {
+                let expected = self.defer(ty, env);
+                self.value(value, env, Place::Expected(expected))?
+            }
+            ExprKind::Call { callee, .. } if place == Place::Declared && self.makes_symbol(callee, env)? => {
+                Value::fresh(self.unique_symbol(expr))
+            }
+            ExprKind::Call { .. } => return self.decline("the type of a call"),
+            _ => return self.decline("the type of this expression"),
+        })
+    }
+
+    fn makes_symbol(&mut self, callee: &'e Expr, env: Env) -> Outcome<'e, bool> {
+        let root = match &callee.kind {
+            ExprKind::Member { object, index } if index.kind == ExprKind::String("for".into()) => object,
+            _ => callee,
+        };
+        Ok(root.kind == ExprKind::Identifier("Symbol".into())
+            && matches!(self.lookup("Symbol", env, Meaning::Value), Ok(None)))
+    }
+
+    fn widened(&mut self, value: Value, place: Place<'e>) -> Outcome<'e, Ty> {
+        let Some(primitive) = self.primitive(value.ty) else { return Ok(value.ty) };
+        let stays = match place {
+            _ if primitive == Ty::SYMBOL => matches!(place, Place::Declared | Place::Const(_)),
+            Place::Declared | Place::Const(_) => true,
+            _ if !value.is_fresh => true,
+            Place::Mutable => false,
+            Place::Expected(expected) => {
+                let expected = self.force(expected)?;
+                self.alternatives(expected)
+                    .iter()
+                    .map(|&member| self.unbranded(member))
+                    .any(|member| member != primitive && self.primitive(member) == Some(primitive))
+            }
+        };
+        match self.kind(value.ty) {
+            _ if stays => Ok(value.ty),
+            Kind::EnumMember { owner, .. } => self.enum_type(owner),
+            _ => Ok(primitive),
+        }
+    }
+}
+
+impl<'e> Place<'e> {
+    fn expected(self) -> Option<Lazy<'e>> {
+        match self {
+            Place::Expected(expected) | Place::Const(Some(expected)) => Some(expected),
+            _ => None,
+        }
+    }
+}
