@@ -76,6 +76,16 @@ impl Fixture {
         self.driver.build(Goal::TYPEGEN)
     }
 
+    /// Forgets all that the driver knows, as a new process would.
+    pub(crate) fn restart(&mut self) {
+        self.driver = Driver::new(self.driver.options.clone());
+    }
+
+    pub(crate) fn typegen_once(&mut self) -> Build {
+        self.restart();
+        self.driver.typegen_once()
+    }
+
     /// Builds, and fails on any diagnostic.
     #[track_caller]
     pub(crate) fn build_ok(&mut self) -> Build {

@@ -1,0 +1,7 @@
+//! The binary as users run it, on a real disk.
+
+mod hardening;
+mod support;
+mod typegen;
+#[cfg(unix)]
+mod watch;
