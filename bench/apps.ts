@@ -1,0 +1,117 @@
+// Writes the apps that the benchmark compiles. The same arguments always give the same files.
+
+import { mkdirSync, readFileSync, symlinkSync, writeFileSync } from "node:fs"
+import { dirname, join, relative } from "node:path"
+import { common, entity, tool } from "./sources.js"
+
+function write(root: string, path: string, text: string): void {
+  mkdirSync(dirname(join(root, path)), { recursive: true })
+  writeFileSync(join(root, path), text)
+}
+
+function writeSettings(root: string, contracts = join(root, "contracts")): void {
+  const folder = relative(root, contracts)
+  const compilerOptions = {
+    strict: true,
+    noEmit: true,
+    skipLibCheck: true,
+    target: "es2022",
+    lib: ["es2022"],
+    module: "esnext",
+    moduleResolution: "bundler",
+    paths: { "@acme/contracts": [`./${folder}/index.ts`] },
+  }
+  write(root, "package.json", '{ "name": "bench-app", "private": true, "type": "module" }\n')
+  write(root, "b4.config.ts", "export default {}\n")
+  write(root, "tsconfig.json", JSON.stringify({ compilerOptions, include: ["src", folder] }))
+}
+
+const range = (length: number): number[] => Array.from({ length }, (_, index) => index)
+
+function writeContracts(folder: string, entities: number): void {
+  write(folder, "common.ts", common)
+  for (const n of range(entities)) write(folder, `entity${n}.ts`, entity(n))
+  const files = ["common", ...range(entities).map((n) => `entity${n}`)]
+  write(folder, "index.ts", files.map((file) => `export * from "./${file}.js"\n`).join(""))
+}
+
+interface Layout {
+  readonly shared: number
+  readonly routes: number
+  readonly toolsPerRoute: number
+}
+
+function writeRoutes(root: string, { shared, routes, toolsPerRoute }: Layout, source: (n: number) => string): void {
+  for (const n of range(shared)) write(root, `src/tools/shared${n}.ts`, source(n))
+  for (const route of range(routes)) {
+    const [dir, first] = [`src/app/team${route % 20}/desk${route}`, shared + route * toolsPerRoute]
+    const scope = `deny: [${shared ? `"shared${route % shared}"` : ""}], approve: ["operation${first}"]`
+    const fields = `  model: "gpt-5",\n  systemPrompt: "You run desk ${route}.",\n  tools: { ${scope} },\n`
+    write(root, `${dir}/index.ts`, `import { agent } from "@b4run/sdk"\n\nexport default agent({\n${fields}})\n`)
+    for (const k of range(toolsPerRoute)) write(root, `${dir}/tools/operation${first + k}.ts`, source(first + k))
+  }
+}
+
+function contractApp(root: string, layout: Layout, entities: number): void {
+  writeSettings(root)
+  writeContracts(join(root, "contracts"), entities)
+  writeRoutes(root, layout, (n) => tool(n, entities))
+}
+
+/** Ten shared tools, ten tools a route, and one contracts file for every twenty tools. */
+export function standardApp(root: string, tools: number): void {
+  contractApp(root, { shared: 10, routes: Math.ceil((tools - 10) / 10), toolsPerRoute: 10 }, Math.ceil(tools / 20))
+}
+
+export function sharedToolsApp(root: string): void {
+  contractApp(root, { shared: 1000, routes: 200, toolsPerRoute: 1 }, 50)
+}
+
+/** 50 apps of 200 tools, over one contracts folder. */
+export function workspace(root: string): void {
+  writeContracts(join(root, "contracts"), 500)
+  for (const app of range(50)) {
+    const folder = join(root, `apps/app${app}`)
+    writeSettings(folder, join(root, "contracts"))
+    writeRoutes(folder, { shared: 10, routes: 19, toolsPerRoute: 10 }, (n) => tool(app * 200 + n, 500))
+  }
+}
+
+function packageApp(root: string, packages: string, routes: number, source: (n: number) => string): void {
+  writeSettings(root)
+  symlinkSync(packages, join(root, "node_modules"), "junction")
+  writeRoutes(root, { shared: 0, routes, toolsPerRoute: 10 }, source)
+}
+
+/** 1,000 tools, each with the parameters and the body of one of GitHub's operations. */
+export function octokitApp(root: string, packages: string): void {
+  const types = readFileSync(join(packages, "@octokit/openapi-types/types.d.ts"), "utf8")
+  const operations = [...types.slice(types.indexOf("interface operations")).matchAll(/^ {2}("[^"]+"): \{$/gm)]
+  packageApp(root, packages, 100, (n) => {
+    return `import type { operations } from "@octokit/openapi-types"
+
+type Operation = operations[${operations[n]?.[1]}]
+type Body = Operation extends { requestBody?: { content: { "application/json": infer Json } } } ? Json : never
+
+/** Words to look for. */
+export default async (input: { parameters: Operation["parameters"]; body?: Body }) => input
+`
+  })
+}
+
+export function zodApp(root: string, packages: string): void {
+  packageApp(root, packages, 20, (n) => {
+    return `import { z } from "zod"
+
+const Input = z.object({
+  /** Words to look for. */
+  query: z.string(),
+  order: z.enum(["newest", "rank${n}"]).optional(),
+  lines: z.array(z.object({ sku: z.string(), count: z.number().nullable() })),
+})
+
+/** Run operation ${n}. */
+export default async (input: z.infer<typeof Input>) => Input.parse(input)
+`
+  })
+}
