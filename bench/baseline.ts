@@ -4,10 +4,9 @@
 
 import { mkdirSync, readdirSync, writeFileSync } from "node:fs"
 import { basename, dirname, join, relative } from "node:path"
-import { API, SignatureKind, SymbolFlags, type Type, TypeFlags } from "typescript/sync"
+import { API, type APIRequestGenerator, SignatureKind, SymbolFlags, type Type, TypeFlags } from "typescript/sync"
 
 type Schema = Record<string, unknown>
-type Batched<T> = Generator<never, T, never>
 
 const [app = "", out = ""] = process.argv.slice(2)
 const api = new API({ cwd: app })
@@ -19,13 +18,13 @@ function need<T>(value: T | undefined): T {
   return value
 }
 
-function* schemaOf(type: Type): Batched<Schema> {
+function* schemaOf(type: Type): APIRequestGenerator<Schema> {
   const schema = schemas.get(type) ?? (yield* convert(type))
   schemas.set(type, schema)
   return schema
 }
 
-function* convert(type: Type): Batched<Schema> {
+function* convert(type: Type): APIRequestGenerator<Schema> {
   if (type.isStringLiteralType()) return { type: "string", enum: [type.value] }
   for (const name of ["String", "Number", "Boolean", "Null"] as const) {
     if (type.flags & TypeFlags[name]) return { type: name.toLowerCase() }
@@ -55,7 +54,7 @@ function* convert(type: Type): Batched<Schema> {
   return { type: "object", properties, required, additionalProperties }
 }
 
-function* describe(file: string): Batched<Schema> {
+function* describe(file: string): APIRequestGenerator<Schema> {
   const module = need(yield* checker.getSymbolOfSourceFile.gen(file))
   const tool = need(yield* checker.getMemberInModuleExports.gen(module, "default"))
   const type = need(yield* checker.getTypeOfSymbol.gen(tool))

@@ -62,7 +62,8 @@ async function standard(): Promise<Figures> {
     }
   })
   for (const slug of readdirSync(join(theirs, "routes"))) {
-    const read = (dir: string): string => canonical(JSON.parse(readFileSync(join(dir, "routes", slug, "tools.json"), "utf8")))
+    const read = (dir: string): string =>
+      canonical(JSON.parse(readFileSync(join(dir, "routes", slug, "tools.json"), "utf8")))
     assert.equal(read(join(app.root, ".b4")), read(theirs), `the baseline disagrees on ${slug}`)
   }
   const edits = await app.watching(async (watcher) => ({
@@ -88,8 +89,13 @@ async function shape(app: Subject, edit: Edit): Promise<Figures> {
 
 const parts: Record<string, () => Promise<Figures>> = {
   standard,
-  large: () => shape(subject("large", (root) => standardApp(root, 100_000)), toolEdit("operation10")),
-  shared: () => shape(subject("shared", sharedToolsApp), { file: "src/tools/shared0.ts", anchor: "Run operation 0", manifest }),
+  large: () =>
+    shape(
+      subject("large", (root) => standardApp(root, 100_000)),
+      toolEdit("operation10"),
+    ),
+  shared: () =>
+    shape(subject("shared", sharedToolsApp), { file: "src/tools/shared0.ts", anchor: "Run operation 0", manifest }),
   workspace: () => {
     const { root } = subject("workspace", workspace)
     const outputs = readdirSync(join(root, "apps")).map((app) => `apps/${app}/.b4`)
@@ -99,12 +105,22 @@ const parts: Record<string, () => Promise<Figures>> = {
     const cwd = join(work, "packages")
     mkdirSync(cwd)
     execFileSync("npm", ["install", "--silent", "--prefix", cwd, "@octokit/openapi-types@30.0.0"])
-    return shape(subject("octokit", (root) => octokitApp(root, join(cwd, "node_modules"))), toolEdit("operation0"))
+    return shape(
+      subject("octokit", (root) => octokitApp(root, join(cwd, "node_modules"))),
+      toolEdit("operation0"),
+    )
   },
-  zod: () => shape(subject("zod", (root) => zodApp(root, join(repository, "node_modules"))), toolEdit("operation0")),
+  zod: () =>
+    shape(
+      subject("zod", (root) => zodApp(root, join(repository, "node_modules"))),
+      toolEdit("operation0"),
+    ),
   soak: () =>
     subject("soak", (root) => standardApp(root, 10_000)).watching(async (watcher) => {
-      const edits = [toolEdit("operation10"), { file: "contracts/entity109.ts", anchor: "Stable identifier.", manifest }]
+      const edits = [
+        toolEdit("operation10"),
+        { file: "contracts/entity109.ts", anchor: "Stable identifier.", manifest },
+      ]
       for (const edit of edits) await watcher.editMs(edit, 250, 0)
       const warmMb = watcher.residentMb()
       for (const edit of edits) await watcher.editMs(edit, 5000, 0)

@@ -89,4 +89,3 @@ export default async (input: Input, ctx: { readonly signal: AbortSignal }) => {
 }
 `
 }
-

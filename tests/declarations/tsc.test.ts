@@ -42,11 +42,15 @@ const wrongCalls = [
 ]
 
 const withSdk = {
-  "src/app/chat/[[...rest]]/index.ts": 'import { agent } from "@b4run/sdk"\nexport default agent({ model: "m", systemPrompt: "" })',
+  "src/app/chat/[[...rest]]/index.ts":
+    'import { agent } from "@b4run/sdk"\nexport default agent({ model: "m", systemPrompt: "" })',
   "src/app/chat/[[...rest]]/plan.md": "",
-  "src/app/chat/[[...rest]]/state.ts": 'import { z } from "zod"\nexport default z.object({ turns: z.number().default(0) })',
-  "src/app/chat/[[...rest]]/memory.ts": 'import { z } from "zod"\nexport default { schema: z.object({ fact: z.string() }) }',
-  "src/auth.ts": 'import type { AuthDefinition } from "@b4run/sdk"\ndeclare const auth: AuthDefinition<{ user: string }>\nexport default auth',
+  "src/app/chat/[[...rest]]/state.ts":
+    'import { z } from "zod"\nexport default z.object({ turns: z.number().default(0) })',
+  "src/app/chat/[[...rest]]/memory.ts":
+    'import { z } from "zod"\nexport default { schema: z.object({ fact: z.string() }) }',
+  "src/auth.ts":
+    'import type { AuthDefinition } from "@b4run/sdk"\ndeclare const auth: AuthDefinition<{ user: string }>\nexport default auth',
   "src/uses.ts": `import type { B4ToolContext } from "@b4run/sdk"
 import type { RouteScenarioMap } from "@b4run/sdk/testing"
 import type { B4RouteParams, RouteState, RouteTools } from "b4:routes"
@@ -67,7 +71,11 @@ function tsc(module: string, files: Record<string, string>, packages: Record<str
   onTestFinished(() => rmSync(root, { recursive: true }))
   const compilerOptions = { strict: true, noEmit: true, module, target: "es2023", types: [] }
   const tsconfig = JSON.stringify({ compilerOptions, include: ["src", ".b4/b4.generated.d.ts"] })
-  for (const [path, text] of Object.entries({ "package.json": '{ "type": "module" }', "tsconfig.json": tsconfig, ...files })) {
+  for (const [path, text] of Object.entries({
+    "package.json": '{ "type": "module" }',
+    "tsconfig.json": tsconfig,
+    ...files,
+  })) {
     mkdirSync(dirname(join(root, path)), { recursive: true })
     writeFileSync(join(root, path), text)
   }

@@ -77,6 +77,13 @@ impl<'db> DocSearch<'_, 'db> {
             DeclarationKind::Import(AliasTarget::Namespace { specifier }) => {
                 self.target(file, &AliasTarget::Export { specifier: specifier.clone(), name: name.into() })
             }
+            DeclarationKind::Import(AliasTarget::Export { specifier, name: imported }) => {
+                self.steps_left = self.steps_left.checked_sub(1)?;
+                let Resolution::File(module) = self.host.resolve(file, specifier) else { return None };
+                let Export::Found(module, alias) = self.host.export(module, imported) else { return None };
+                let AliasTarget::Local(object) = &alias.target else { return None };
+                self.member(module, object, name)
+            }
             DeclarationKind::Variable { initializer: Some(object), .. } => self.field(file, object, name),
             _ => None,
         })

@@ -116,6 +116,7 @@ fn comparing_reports_each_stale_file_and_writes_nothing() {
     fs::create_dir(project.root.join(".b4/routes/old")).unwrap();
     fs::write(project.root.join(".b4/routes/old/tools.json"), "{}").unwrap();
     let before = project.artifacts();
+    project.restart();
     insta::assert_snapshot!(project.diagnostics(compare));
     assert_eq!(project.artifacts(), before);
 }

@@ -24,7 +24,7 @@ fn one_cause_is_reported_once_with_the_tools_that_it_affects() {
 
 #[test]
 fn faults_of_tools() {
-    assert_snapshot!(errors(
+    let text = errors(
         r#"
 //- /src/tools/circular.ts
 type A = B
@@ -48,8 +48,9 @@ export default (input: string) => 1
 export const run = () => 1
 //- /src/tools/syntax.ts
 export default (input: { a: }) => 1
-"#
-    ));
+"#,
+    );
+    assert_snapshot!(text);
 }
 
 #[test]
