@@ -218,6 +218,10 @@ impl<'db> Host<'db> for FileHost<'db> {
         if is_first { Ordering::Less } else { Ordering::Greater }
     }
 
+    fn strict_function_types(&self) -> bool {
+        self.project.tsconfig(self.db).strict_function_types
+    }
+
     fn exact_optional_property_types(&self) -> bool {
         self.project.tsconfig(self.db).exact_optional_property_types
     }

@@ -82,7 +82,5 @@ pub trait Host<'a> {
 
     fn exact_optional_property_types(&self) -> bool;
 
-    fn strict_function_types(&self) -> bool {
-        true
-    }
+    fn strict_function_types(&self) -> bool;
 }

@@ -21,6 +21,7 @@ pub(crate) struct TsConfig {
     pub(crate) options: Map<String, Value>,
     pub(crate) files: FileSet,
     pub(crate) exact_optional_property_types: bool,
+    pub(crate) strict_function_types: bool,
 }
 
 impl TsConfig {
@@ -80,6 +81,8 @@ impl Merged {
         TsConfig {
             folder: folder.to_owned(),
             files: FileSet::new(folder, &self.lists, &self.options),
+            strict_function_types: self.options.get("strictFunctionTypes").or(self.options.get("strict"))
+                != Some(&Value::Bool(false)),
             exact_optional_property_types: self.options.get("exactOptionalPropertyTypes") == Some(&Value::Bool(true)),
             options: self.options,
         }

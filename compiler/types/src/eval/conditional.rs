@@ -5,6 +5,7 @@ use toolc_syntax::{Arity, Conditional, Type, TypeKind};
 use super::Evaluator;
 use super::env::{Binding, Env};
 use super::model::Ty;
+use super::named::Unfolded;
 use super::stop::Outcome;
 
 impl<'e> Evaluator<'e, '_> {
@@ -26,7 +27,7 @@ impl<'e> Evaluator<'e, '_> {
     /// Whether TypeScript may simplify `node` to a bare type parameter, as it does `T & unknown`.
     fn may_be_parameter(&mut self, node: &'e Type, env: Env) -> Outcome<'e, bool> {
         let (TypeKind::Union(parts) | TypeKind::Intersection(parts)) = &node.kind else {
-            return Ok(self.parameter(node, env).is_none() && self.resolves_to(node, env, |_| false)?);
+            return Ok(matches!(self.unfolded(node, env)?, Unfolded::Parameter));
         };
         let neutral = if let TypeKind::Union(_) = node.kind { Ty::NEVER } else { Ty::UNKNOWN };
         let Some(parameter) = parts.iter().find_map(|part| self.parameter(part, env)) else { return Ok(false) };

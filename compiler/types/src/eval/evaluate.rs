@@ -99,8 +99,29 @@ impl<'e> Evaluator<'e, '_> {
         })
     }
 
-    fn written_intersection(&mut self, node: &'e Type, parts: &'e [Type], env: Env) -> Outcome<'e, Ty> {
-        let parts = self.evaluate_all(parts, env)?;
+    /// TypeScript simplifies an intersection where it is declared, before its parameters are known.
+    fn written_intersection(&mut self, node: &'e Type, written: &'e [Type], env: Env) -> Outcome<'e, Ty> {
+        let mut parts = self.evaluate_all(written, env)?;
+        if parts.contains(&Ty::EMPTY_OBJECT) && self.any(written, |it, part| it.is_generic_mapped(part, env))? {
+            for (part, node) in parts.iter_mut().zip(written) {
+                if *part == Ty::EMPTY_OBJECT && !self.is_generic(node, env) {
+                    *part = Ty::UNKNOWN;
+                }
+            }
+        }
+        if let ([left, right], &[first, second]) = (written, &parts[..]) {
+            for (node, own, other) in [(left, first, second), (right, second, first)] {
+                let is_object = |&member: &Ty| {
+                    matches!(self.kind(member), Kind::Object(_) | Kind::Array { .. } | Kind::Tuple { .. })
+                };
+                if self.parameter(node, env).is_some_and(|parameter| parameter.is_constrained)
+                    && self.alternatives(own).iter().any(is_object)
+                    && self.alternatives(other).iter().any(|&member| self.primitive(member).is_some())
+                {
+                    return self.decline("a constrained object type that is intersected with a primitive");
+                }
+            }
+        }
         // `string & {}` stays as it is written, so that a union keeps the literals beside it.
         if let [Ty::EMPTY_OBJECT, other] | [other, Ty::EMPTY_OBJECT] = parts[..]
             && matches!(self.kind(other), Kind::String | Kind::Number | Kind::BigInt | Kind::Template { .. })

@@ -142,9 +142,7 @@ impl<'e> Evaluator<'e, '_> {
                 Ok(())
             }
             (_, Kind::Union(targets)) => it.collect_union(matching, source, targets, mode),
-            (_, Kind::Intersection(parts)) => {
-                parts.iter().try_for_each(|&part| it.collect(matching, source, part, mode))
-            }
+            (_, Kind::Intersection(parts)) => it.collect_intersection(matching, source, parts, mode),
             (Kind::Union(sources), _) => {
                 sources.iter().try_for_each(|&source| it.collect(matching, source, target, mode))
             }
@@ -202,6 +200,35 @@ impl<'e> Evaluator<'e, '_> {
             }
             _ => self.decline("`infer` in several members of a union"),
         }
+    }
+
+    fn collect_intersection(
+        &mut self,
+        matching: &mut Matching,
+        source: Ty,
+        targets: &[Ty],
+        mode: Mode,
+    ) -> Outcome<'e, ()> {
+        let (open, closed): (List<Ty>, List<Ty>) =
+            targets.iter().copied().partition(|&target| self.has_variable(target));
+        if !open.iter().any(|&target| matches!(self.kind(target), Kind::Variable(_))) {
+            return open.iter().try_for_each(|&target| self.collect(matching, source, target, mode));
+        }
+        let (&[variable], false) = (&open[..], self.is_union(source)) else {
+            return self.decline("`infer` inside this intersection");
+        };
+        // The variable takes the parts of the source that the pattern does not spell out.
+        let parts = if let Kind::Intersection(parts) = self.kind(source) { parts } else { self.slice(&[source]) };
+        let mut rest = List::new();
+        for &part in parts {
+            rest.extend((!self.any(&closed, |it, &target| it.is_identical(part, target))?).then_some(part));
+        }
+        if rest.is_empty() {
+            return Ok(());
+        }
+        let is_fallback = mode.is_fallback || parts.len() - rest.len() < closed.len();
+        let rest = self.intersection(&rest)?;
+        self.collect(matching, rest, variable, Mode { is_fallback, ..mode })
     }
 
     fn collect_template(

@@ -7,6 +7,7 @@ use super::lazy::{Derivation, Lazy};
 use super::members::{Collector, IndexSignature, Members, Property};
 use super::mentions::bare_name;
 use super::model::{Element, Kind, Object, Ref, Slot, Ty};
+use super::named::Unfolded;
 use super::names::{Meaning, Named};
 use super::stop::Outcome;
 use super::{Evaluator, List};
@@ -63,9 +64,11 @@ impl<'e> Evaluator<'e, '_> {
 
     fn picked_model(&mut self, node: &'e Type, syntax: &'e Mapped, env: Env, is_alias: bool) -> Outcome<'e, Model<'e>> {
         let Some(keys) = self.parameter(&syntax.keys, env) else {
-            return match self.resolves_to(&syntax.keys, env, |body| matches!(body.kind, TypeKind::KeyOf(_)))? {
-                true => self.decline("a mapped type over an alias of `keyof`"),
-                false => Ok(Model::None),
+            return match self.unfolded(&syntax.keys, env)? {
+                Unfolded::Parameter | Unfolded::Body(TypeKind::KeyOf(_)) => {
+                    self.decline("a mapped type over an alias of `keyof`")
+                }
+                _ => Ok(Model::None),
             };
         };
         let Some((operand, home)) = keys.key_of.filter(|&(operand, home)| self.is_generic(operand.0, home)) else {
@@ -82,28 +85,6 @@ impl<'e> Evaluator<'e, '_> {
             Some(current) => Model::Picked(Lazy::Ready(current.ty)),
             None => Model::Picked(self.defer_part(operand.0, env)),
         })
-    }
-
-    /// Whether `node` is a generic use of an alias that may stand for a parameter, or for syntax that passes `test`.
-    pub(super) fn resolves_to(&mut self, node: &'e Type, env: Env, test: fn(&Type) -> bool) -> Outcome<'e, bool> {
-        if !matches!(node.kind, TypeKind::Reference(_)) || !self.is_generic(node, env) {
-            return Ok(false);
-        }
-        let (mut node, mut env, mut seen) = (node, env, List::new());
-        while let TypeKind::Reference(reference) = &node.kind
-            && !seen.contains(&Ref(node))
-        {
-            self.spend(1 + seen.len() / 16)?;
-            seen.push(Ref(node));
-            let Named::Entity(entity) = self.resolve_reference(reference, env, Meaning::Type)? else { break };
-            let Some(alias) = entity.alias().filter(|alias| !alias.parameters.is_empty()) else { break };
-            let is_parameter = alias.parameters.iter().any(|it| Some(it.name.as_str()) == bare_name(alias.body));
-            if is_parameter || test(alias.body) {
-                return Ok(true);
-            }
-            (node, env) = (alias.body, alias.env);
-        }
-        Ok(false)
     }
 
     fn mapped_type(&mut self, node: &'e Type, syntax: &'e Mapped, env: Env, model: Model<'e>) -> &'e MappedType<'e> {
@@ -200,6 +181,12 @@ impl<'e> Evaluator<'e, '_> {
         };
         if members.len() > 1 && members.iter().any(|members| !members.indexes.is_empty()) {
             return self.decline("a mapped type over a union with index signatures");
+        }
+        // A numeric key that is declared more than once turns into a string.
+        let is_merged = |it: &Property| members.len() > 1 || it.sources.len() > 1;
+        let is_numeric = |it: &Property| it.key.is_some_and(|key| self.primitive(key) == Some(Ty::NUMBER));
+        if members.iter().flat_map(|members| members.properties).any(|it| is_merged(it) && is_numeric(it)) {
+            return self.decline("a mapped type over a numeric key with several declarations");
         }
         let is_common = |property: &&Property| {
             members.iter().all(|members| members.property(property.name).is_some_and(|it| !it.is_hidden))

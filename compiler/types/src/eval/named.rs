@@ -5,6 +5,7 @@ use toolc_syntax::{DeclarationKind, Keyword, Reference, Type, TypeKind, TypePara
 use super::builtins::Builtin;
 use super::env::{Binding, Env};
 use super::lazy::{Lazy, Task};
+use super::mentions::bare_name;
 use super::model::{Kind, Object, Ref, Ty};
 use super::names::{Entity, Meaning, Named};
 use super::stop::Outcome;
@@ -15,6 +16,14 @@ pub(super) struct Alias<'e> {
     pub parameters: &'e [TypeParameter],
     pub body: &'e Type,
     pub env: Env,
+}
+
+/// What a generic use of an alias stands for while its arguments are unknown.
+pub(super) enum Unfolded<'e> {
+    Parameter,
+    Body(&'e TypeKind),
+    /// It is no such use.
+    Nothing,
 }
 
 impl<'e> Entity<'e> {
@@ -86,6 +95,14 @@ impl<'e> Evaluator<'e, '_> {
             return self.intrinsic(entity.name, &arguments[0], env);
         }
         let mut types = self.evaluate_all(arguments, env)?;
+        if alias.env == Env::PRELUDE && entity.name == "NonNullable" && self.is_generic_mapped(&arguments[0], env)? {
+            return Ok(types[0]);
+        }
+        if matches!(alias.body.kind, TypeKind::Conditional(_) | TypeKind::Mapped(_) | TypeKind::Reference(_))
+            && self.any(arguments.iter().zip(&types), |it, (argument, &ty)| it.loses_a_member(argument, ty, env))?
+        {
+            return self.decline("a generic union whose members overlap");
+        }
         for default in alias.parameters[types.len()..].iter().flat_map(|parameter| &parameter.default) {
             let scope = self.bind_all(alias.env, alias.parameters, &types);
             types.push(self.evaluate(default, scope)?);
@@ -97,6 +114,45 @@ impl<'e> Evaluator<'e, '_> {
             let outcome = it.mapped(alias.body, mapped, scope, true);
             it.at(scope, alias.body.id, outcome)
         })
+    }
+
+    /// TypeScript distributes over `T | string` before it learns that `T` is a literal, which `string` covers.
+    fn loses_a_member(&mut self, node: &'e Type, ty: Ty, env: Env) -> Outcome<'e, bool> {
+        let TypeKind::Union(members) = &node.kind else { return Ok(false) };
+        let kept = self.alternatives(ty);
+        Ok(self.is_generic(node, env)
+            && self.any(members, |it, member| {
+                let member = it.force(Lazy::Syntax(Ref(member), env))?;
+                Ok(it.alternatives(member).iter().any(|member| kept.binary_search(member).is_err()))
+            })?)
+    }
+
+    pub(super) fn unfolded(&mut self, node: &'e Type, env: Env) -> Outcome<'e, Unfolded<'e>> {
+        if !matches!(node.kind, TypeKind::Reference(_)) || bare_name(node).is_some() || !self.is_generic(node, env) {
+            return Ok(Unfolded::Nothing);
+        }
+        let (mut node, mut env, mut seen) = (node, env, List::new());
+        while let TypeKind::Reference(reference) = &node.kind {
+            self.spend(1 + seen.len() / 16)?;
+            let Named::Entity(entity) = self.resolve_reference(reference, env, Meaning::Type)? else { break };
+            let Some(alias) = entity.alias().filter(|it| !it.parameters.is_empty() && !seen.contains(&entity)) else {
+                break;
+            };
+            if alias.parameters.iter().any(|it| Some(it.name.as_str()) == bare_name(alias.body)) {
+                return Ok(Unfolded::Parameter);
+            }
+            seen.push(entity);
+            (node, env) = (alias.body, alias.env);
+        }
+        Ok(Unfolded::Body(&node.kind))
+    }
+
+    /// Such a type passes for an object until its parameters are known, though it may then be `null`.
+    pub(super) fn is_generic_mapped(&mut self, node: &'e Type, env: Env) -> Outcome<'e, bool> {
+        match node.kind {
+            TypeKind::Mapped(_) => Ok(true),
+            _ => Ok(matches!(self.unfolded(node, env)?, Unfolded::Body(TypeKind::Mapped(_)))),
+        }
     }
 
     pub(super) fn bind_all(&mut self, outer: Env, parameters: &'e [TypeParameter], types: &[Ty]) -> Env {

@@ -11,6 +11,9 @@ use crate::{Node, ShapeId};
 const FORMATS: &str = "date date-time duration email hostname idn-email idn-hostname ipv4 ipv6 iri iri-reference \
     json-pointer regex relative-json-pointer time uri uri-reference uri-template uuid";
 
+/// Generated types carry these, and they constrain nothing that a validator checks.
+const OPENAPI_FORMATS: [&str; 8] = ["binary", "byte", "decimal", "double", "float", "int32", "int64", "password"];
+
 const NUMBER_BOUNDS: [&str; 5] = ["minimum", "exclusiveMinimum", "maximum", "exclusiveMaximum", "multipleOf"];
 
 #[derive(Default)]
@@ -32,8 +35,6 @@ pub(super) struct Constraints<'s> {
 pub(super) struct Problem {
     pub message: String,
     pub help: String,
-    /// The tag is well formed, but meant for another kind of value.
-    pub is_misfit: bool,
 }
 
 #[derive(Clone, Copy, PartialEq)]
@@ -51,13 +52,9 @@ impl<'s> Constraints<'s> {
             return (constraints, problems);
         }
         for tag in &doc.tags {
-            let Some(subject) = subject_of(&tag.name) else { continue };
-            if alternatives.iter().any(|&id| subject.includes(normal.node(id))) {
+            // A mapped type passes a comment on to a field of any type, so a tag for another kind of value is no fault.
+            if subject_of(&tag.name).is_some_and(|it| alternatives.iter().any(|&id| it.includes(normal.node(id)))) {
                 problems.extend(constraints.add(tag).err());
-            } else {
-                let message = format!("`@{}` constrains {}, which this field is not", tag.name, subject.name());
-                let help = "remove the tag, or move it to the field that it is meant for".into();
-                problems.push(Problem { message, help, is_misfit: true });
             }
         }
         if let Some(problem) = constraints.contradiction() {
@@ -129,7 +126,6 @@ impl<'s> Constraints<'s> {
         let malformed = |wanted: &str, help: String| Problem {
             message: format!("`@{}` needs {wanted}, but has {}", tag.name, quoted_or_nothing(line)),
             help,
-            is_misfit: false,
         };
         let number = |wanted: &str, test: fn(f64) -> bool| {
             let number = word.replace('_', "").parse().ok().filter(|&number: &f64| number.is_finite() && test(number));
@@ -144,6 +140,7 @@ impl<'s> Constraints<'s> {
             "minItems" => self.min_items = count()?,
             "maxItems" => self.max_items = count()?,
             "multipleOf" => self.bounds[4] = number("a number above zero", |it| it > 0.0)?,
+            "format" if OPENAPI_FORMATS.contains(&word) => {}
             "format" => {
                 let format =
                     Some(unquote(word).unwrap_or(word)).filter(|&it| FORMATS.split(' ').any(|known| known == it));
@@ -184,7 +181,6 @@ impl<'s> Constraints<'s> {
             (least > most || least == most && !is_inclusive).then(|| Problem {
                 message: format!("no value meets both `@{lower} {least}` and `@{upper} {most}`"),
                 help: "correct one of the two bounds".into(),
-                is_misfit: false,
             })
         })
     }
@@ -201,12 +197,11 @@ impl<'s> Constraints<'s> {
             && text.chars().all(|character| character.is_alphanumeric() || matches!(character, '-' | '_'));
         match stated {
             _ if is_word && fits(&text.into()) => Ok(Some(text.into())),
-            None | Some(Value::Null) => Ok(None),
-            Some(value) => Err(Problem {
-                message: format!("`@default {value}` is not a value that this field accepts"),
-                help: "correct the default, or the field's type or constraints".into(),
-                is_misfit: !is_value_of(normal, alternatives, &value),
+            Some(value) if is_value_of(normal, alternatives, &value) => Err(Problem {
+                message: format!("`@default {value}` breaks this field's constraints"),
+                help: "correct the default or the constraint".into(),
             }),
+            _ => Ok(None),
         }
     }
 
@@ -229,14 +224,6 @@ impl<'s> Constraints<'s> {
 }
 
 impl Subject {
-    fn name(self) -> &'static str {
-        match self {
-            Subject::Number => "a number",
-            Subject::String => "a string",
-            Subject::Array => "an array",
-        }
-    }
-
     fn includes(self, node: &Node) -> bool {
         match node {
             Node::Any | Node::NotJson { .. } => true,

@@ -1,10 +1,10 @@
 //! Shape in, JSON Schema text out. Both engines end here, and two graphs of one type give the same bytes.
 
 mod constraints;
+mod definitions;
 mod json;
 mod normal;
 mod pattern;
-mod recursion;
 mod root;
 mod wording;
 
@@ -13,12 +13,13 @@ use smallvec::SmallVec;
 use toolc_syntax::Doc;
 
 use self::constraints::Constraints;
+use self::definitions::Definitions;
 use self::json::Json;
 use self::normal::{Alternatives, Normal};
-use self::recursion::Recursion;
 use crate::{Fault, FaultKind, Field, Index, Node, Origin, Shape, ShapeId, Step};
 
-/// Types are written inline, so a small graph can have a huge schema. The largest real ones are under 2 MB.
+/// Some consumers expand every `$ref`, so a small graph can stand for a huge schema.
+const MAX_EXPANDED_TYPES: u32 = 1_000_000;
 const MAX_SCHEMA_BYTES: usize = 16 << 20;
 
 /// Writes the JSON Schema of a tool's input, as pretty JSON whose lines after the first start with `indent` spaces.
@@ -26,12 +27,18 @@ const MAX_SCHEMA_BYTES: usize = 16 << 20;
 /// A fault that concerns the input as a whole has no origin.
 pub fn write_schema(shape: &Shape, indent: usize) -> Result<String, Vec<Fault>> {
     let normal = Normal::new(shape);
+    let definitions = Definitions::new(&normal, shape.root);
+    if definitions.inline_size > MAX_EXPANDED_TYPES {
+        return Err(vec![too_large(format!(
+            "this input expands to more than {MAX_EXPANDED_TYPES} objects and arrays"
+        ))]);
+    }
     let mut writer = Writer {
         normal: &normal,
-        recursion: Recursion::new(&normal, shape.root),
+        definitions,
         json: Json::new(indent, 256 * shape.nodes.len().min(64)),
         path: Path::new(),
-        definitions: Vec::new(),
+        pending: Vec::new(),
         names: FxHashMap::default(),
         taken_names: FxHashSet::default(),
         faults: Vec::new(),
@@ -43,19 +50,23 @@ pub fn write_schema(shape: &Shape, indent: usize) -> Result<String, Vec<Fault>> 
     writer.json.close(b'}');
     if writer.is_full() {
         let message = format!("the schema of this input is larger than the limit of {} MB", MAX_SCHEMA_BYTES >> 20);
-        let help = "a type is written out wherever it is used: pick the fields that the tool needs".into();
-        writer.faults.push(Fault { kind: FaultKind::TooLarge, message, help, origin: None, path: Vec::new() });
+        writer.faults.push(too_large(message));
     }
     if writer.faults.is_empty() { Ok(writer.json.finish()) } else { Err(writer.faults) }
 }
 
+fn too_large(message: String) -> Fault {
+    let help = "a type counts again wherever it is used: pick the fields that the tool needs".into();
+    Fault { kind: FaultKind::TooLarge, message, help, origin: None, path: Vec::new() }
+}
+
 struct Writer<'w, 's> {
     normal: &'w Normal<'s>,
-    recursion: Recursion,
+    definitions: Definitions,
     json: Json,
     path: Path<'s>,
     /// In the order of their first use.
-    definitions: Vec<Definition<'s>>,
+    pending: Vec<Definition<'s>>,
     /// By vertex.
     names: FxHashMap<usize, String>,
     taken_names: FxHashSet<String>,
@@ -112,7 +123,7 @@ impl<'s> Writer<'_, 's> {
 
     fn constraints(&mut self, doc: &'s Doc, alternatives: &[ShapeId]) -> Constraints<'s> {
         let (constraints, problems) = Constraints::read(doc, self.normal, alternatives);
-        for problem in problems.into_iter().filter(|problem| !problem.is_misfit) {
+        for problem in problems {
             self.report(FaultKind::BadConstraint, problem.message, problem.help, None);
         }
         constraints
@@ -120,7 +131,7 @@ impl<'s> Writer<'_, 's> {
 
     /// Writes a `$ref`, if `alternatives` belong in `$defs`.
     fn reference(&mut self, alternatives: &[ShapeId], constraints: &Constraints) -> bool {
-        let Some(vertex) = self.recursion.definition(self.normal, alternatives) else { return false };
+        let Some(vertex) = self.definitions.definition(self.normal, alternatives) else { return false };
         if !self.names.contains_key(&vertex) {
             self.define(vertex, alternatives);
         }
@@ -137,16 +148,16 @@ impl<'s> Writer<'_, 's> {
         let mut names = (1..).map(|count| if count == 1 { stem.to_owned() } else { format!("{stem}{count}") });
         let name = names.find(|name| self.taken_names.insert(name.clone())).unwrap_or_default();
         self.names.insert(vertex, name.clone());
-        self.definitions.push(Definition { name, alternatives: alternatives.into(), path: self.path.clone() });
+        self.pending.push(Definition { name, alternatives: alternatives.into(), path: self.path.clone() });
     }
 
     fn definitions(&mut self) {
-        if self.definitions.is_empty() {
+        if self.pending.is_empty() {
             return;
         }
         self.json.keyword("$defs").open(b'{');
         let mut position = 0;
-        while let Some(Definition { name, alternatives, path }) = self.definitions.get(position).cloned() {
+        while let Some(Definition { name, alternatives, path }) = self.pending.get(position).cloned() {
             self.path = path;
             self.json.key(&name).open(b'{');
             self.keywords(&alternatives, &Constraints::default());

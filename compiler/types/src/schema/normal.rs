@@ -7,6 +7,7 @@ use std::cmp::Ordering;
 
 use smallvec::SmallVec;
 
+use super::definitions::MAX_INLINE_TYPES;
 use crate::{Field, Index, Node, Shape, ShapeId};
 
 /// Stands for `true | false`, since a shape need not hold a [`Node::Boolean`].
@@ -22,7 +23,8 @@ pub(super) struct Normal<'s> {
     unions: Vec<ShapeId>,
     /// Every array, tuple and object that the root reaches.
     pub containers: Vec<ShapeId>,
-    pub is_recursive: bool,
+    /// Equal containers have one class, and classes give their order. Only a shape that may need `$defs` is made so.
+    pub is_minimal: bool,
 }
 
 #[derive(Clone, Default)]
@@ -33,8 +35,10 @@ struct Entry {
     visit: Visit,
     /// The last union whose flattening met this node.
     met_by: Option<ShapeId>,
-    /// Containers of one class are equal. In a recursive shape, classes also give their order.
+    /// Containers of one class are equal.
     class: Cell<u32>,
+    /// Zero until it is known.
+    inline_size: Cell<u32>,
 }
 
 #[derive(Clone, Copy, Default, PartialEq)]
@@ -54,13 +58,17 @@ impl<'s> Normal<'s> {
             pool: Vec::with_capacity(count * 2),
             unions: Vec::new(),
             containers: Vec::new(),
-            is_recursive: false,
+            is_minimal: false,
         };
         normal.visit(shape.root);
-        if normal.is_recursive {
-            normal.minimize();
+        if !normal.is_minimal {
+            normal.sort_unions(true);
+            normal.is_minimal = normal.inline_size(shape.root) > MAX_INLINE_TYPES;
         }
-        normal.sort_unions(true);
+        if normal.is_minimal {
+            normal.minimize();
+            normal.sort_unions(true);
+        }
         normal
     }
 
@@ -111,10 +119,24 @@ impl<'s> Normal<'s> {
         &self.entries[id.0 as usize]
     }
 
+    /// How many containers are written for `id`, in a shape without cycles.
+    fn inline_size(&self, id: ShapeId) -> u32 {
+        let containers = self.alternatives(id).iter().filter(|&&id| self.is_container(id));
+        containers.fold(0, |sum, &id| {
+            let size = &self.entry(id).inline_size;
+            if size.get() == 0 {
+                let mut own = 1u32;
+                for_each_child(self.node(id), |child| own = own.saturating_add(self.inline_size(child)));
+                size.set(own);
+            }
+            sum.saturating_add(size.get())
+        })
+    }
+
     fn visit(&mut self, id: ShapeId) {
         let entry = &mut self.entries[id.0 as usize];
         if entry.visit != Visit::New {
-            self.is_recursive |= entry.visit == Visit::Open;
+            self.is_minimal |= entry.visit == Visit::Open;
             return;
         }
         entry.visit = Visit::Open;
@@ -234,7 +256,7 @@ impl<'s> Normal<'s> {
             (Node::NotJson { name, .. }, Node::NotJson { name: other, .. }) => name.cmp(other),
             _ if self.is_container(left) && self.is_container(right) => {
                 let known = self.class(left).cmp(&self.class(right));
-                if self.is_recursive || known.is_eq() {
+                if self.is_minimal || known.is_eq() {
                     return known;
                 }
                 // Remembering equal pairs keeps this from walking shared parts again and again.
@@ -256,7 +278,7 @@ impl<'s> Normal<'s> {
             }
             let distinct = |id| {
                 let mut alternatives = Alternatives::from_slice(self.alternatives(id));
-                if self.is_recursive {
+                if self.is_minimal {
                     alternatives.dedup_by(|left, right| self.compare(*left, *right).is_eq());
                 }
                 alternatives

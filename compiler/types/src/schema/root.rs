@@ -14,7 +14,7 @@ impl<'s> Writer<'_, 's> {
         if let Some(node) = branches.iter().map(|&id| normal.node(id)).find(|node| !is_object(node)) {
             return self.bad_root(node, if branches.len() > 1 { "can be" } else { "is" });
         }
-        if let Some(vertex) = self.recursion.definition(normal, branches) {
+        if let Some(vertex) = self.definitions.definition(normal, branches) {
             self.define(vertex, branches);
         }
         match branches {

@@ -31,7 +31,7 @@ impl<'e> Evaluator<'e, '_> {
 
     fn cross(&mut self, left: Ty, right: Ty) -> Outcome<'e, Ty> {
         let (lefts, rights) = (self.alternatives(left), self.alternatives(right));
-        let is_literal = |&ty: &Ty| self.is_unit(ty) && !ty.is_void_like();
+        let is_literal = |&ty: &Ty| matches!(self.kind(ty), Kind::StringLiteral(_) | Kind::NumberLiteral(_));
         // Two different literals have nothing in common, so sets of keys need no product.
         let (literals, others): (List<Ty>, List<Ty>) = rights.iter().copied().partition(is_literal);
         let (left_literals, left_others): (List<Ty>, List<Ty>) = lefts.iter().copied().partition(is_literal);
@@ -58,12 +58,16 @@ impl<'e> Evaluator<'e, '_> {
             let inner = if let Kind::Intersection(inner) = self.kind(*ty) { inner } else { std::slice::from_ref(ty) };
             self.spend(inner.len() * parts.len() / 64)?;
             for &part in inner {
-                match self.kind(part) {
-                    Kind::Variable(_) => return self.decline("`infer` inside an intersection"),
-                    _ if parts.contains(&part) => {}
-                    _ => parts.push(part),
+                if !parts.contains(&part) {
+                    parts.push(part);
                 }
             }
+        }
+        if parts.iter().any(|&part| matches!(self.kind(part), Kind::Variable(_))) {
+            return match parts.iter().any(|&part| part == Ty::ANY || self.primitive(part).is_some()) {
+                true => self.decline("`infer` in an intersection with a primitive"),
+                false => Ok(self.intern(Kind::Intersection(self.slice(&parts)))),
+            };
         }
         if parts.contains(&Ty::MISSING) {
             parts.retain(|part| *part != Ty::UNDEFINED);
@@ -95,6 +99,11 @@ impl<'e> Evaluator<'e, '_> {
         let Some(primitive) = parts.iter().find_map(|&part| self.primitive(part)) else { return Ok(false) };
         let mut units = parts.iter().copied().filter(|&part| self.is_unit(part));
         let (unit, second_unit) = (units.next(), units.next());
+        if let (Some(unit), Some(other)) = (unit, second_unit)
+            && self.value_kind(unit) == self.value_kind(other)
+        {
+            return self.decline("an intersection of an enum with a literal of the same value");
+        }
         let is_nullish = unit.is_some_and(Ty::is_nullish);
         let conflicts = |&part: &Ty| match self.primitive(part) {
             Some(other) => other != primitive,
@@ -121,7 +130,7 @@ impl<'e> Evaluator<'e, '_> {
             Kind::Union(members) if members.iter().any(is_intersection) => {
                 self.once(Task::Reduce(ty), |it| it.map_union(ty, Self::reduced))
             }
-            Kind::Intersection(parts) => {
+            Kind::Intersection(parts) if !self.has_variable(ty) => {
                 self.once(Task::Reduce(ty), |it| Ok(if it.has_conflict(parts)? { Ty::NEVER } else { ty }))
             }
             _ => Ok(ty),

@@ -1,22 +1,28 @@
-//! Which parts of a recursive shape go into `$defs`: those that lie on a cycle and are used more than once.
+//! Which parts of a shape go into `$defs`: those that lie on a cycle and are used more than once.
 //!
-//! Every cycle has such a part, namely where it is entered, so all the rest can be written inline.
+//! Every cycle has such a part, namely where it is entered, so all the rest can be written inline. Only where that
+//! would take megabytes, which neither models nor validators can read, does every repeated part go there.
 
 use super::normal::{Alternatives, Normal, for_each_child};
-use crate::ShapeId;
+use crate::{Node, ShapeId};
+
+/// Counts objects, arrays and tuples, each as often as it would be written.
+pub(super) const MAX_INLINE_TYPES: u32 = 1_000;
 
 /// A vertex is a class of containers, or a union of several containers.
 #[derive(Default)]
-pub(super) struct Recursion {
+pub(super) struct Definitions {
     /// Sorted. The vertices of unions follow those of classes.
     unions: Vec<Alternatives>,
     classes: usize,
     is_defined: Vec<bool>,
+    /// How many containers there are to write if `$defs` holds only what cycles need. Zero if they are few.
+    pub inline_size: u32,
 }
 
-impl Recursion {
+impl Definitions {
     pub fn new(normal: &Normal, root: ShapeId) -> Self {
-        if !normal.is_recursive {
+        if !normal.is_minimal {
             return Self::default();
         }
         let mut classes = normal.containers.clone();
@@ -34,22 +40,44 @@ impl Recursion {
         unions.sort_by(|left, right| normal.compare_sets(left, right));
         unions.dedup_by(|left, right| normal.compare_sets(left, right).is_eq());
 
-        let mut recursion = Recursion { unions, classes: classes.len(), is_defined: Vec::new() };
+        let mut definitions = Definitions { unions, classes: classes.len(), ..Self::default() };
         let target = |id| {
             let alternatives = normal.alternatives(id);
-            recursion.union_vertex(normal, alternatives).or_else(|| containers(normal, alternatives).next())
+            definitions.union_vertex(normal, alternatives).or_else(|| containers(normal, alternatives).next())
         };
         let mut edges = vec![Vec::new(); classes.len()];
         for (targets, &id) in edges.iter_mut().zip(&classes) {
             for_each_child(normal.node(id), |child| targets.extend(target(child)));
         }
-        edges.extend(recursion.unions.iter().map(|union| containers(normal, union).collect()));
+        edges.extend(definitions.unions.iter().map(|union| containers(normal, union).collect()));
 
         let mut uses = vec![0; edges.len()];
-        edges.iter().flatten().copied().chain(target(root)).for_each(|vertex| uses[vertex] += 1);
-        recursion.is_defined =
-            on_cycles(&edges).into_iter().zip(uses).map(|(cyclic, uses)| cyclic && uses > 1).collect();
-        recursion
+        let root = target(root);
+        edges.iter().flatten().copied().chain(root).for_each(|vertex| uses[vertex] += 1);
+        definitions.is_defined =
+            on_cycles(&edges).into_iter().zip(&uses).map(|(cyclic, &uses)| cyclic && uses > 1).collect();
+
+        let mut sizes = vec![None; edges.len()];
+        let written = (0..edges.len()).filter(|&vertex| definitions.is_defined[vertex] || Some(vertex) == root);
+        let written = written.map(|vertex| definitions.size(&edges, vertex, &mut sizes));
+        definitions.inline_size = written.fold(0, u32::saturating_add);
+        if definitions.inline_size > MAX_INLINE_TYPES {
+            for (vertex, is_defined) in definitions.is_defined.iter_mut().enumerate() {
+                let is_array = classes.get(vertex).is_some_and(|&id| matches!(normal.node(id), Node::Array(_)));
+                *is_defined |= uses[vertex] > 1 && !(is_array && edges[vertex].is_empty());
+            }
+        }
+        definitions
+    }
+
+    fn size(&self, edges: &[Vec<usize>], vertex: usize, sizes: &mut [Option<u32>]) -> u32 {
+        if let Some(size) = sizes[vertex] {
+            return size;
+        }
+        let inline = edges[vertex].iter().filter(|&&next| !self.is_defined[next]);
+        let size = inline
+            .fold(u32::from(vertex < self.classes), |sum, &next| sum.saturating_add(self.size(edges, next, sizes)));
+        *sizes[vertex].insert(size)
     }
 
     /// The vertex under which `alternatives`, as a whole, go into `$defs`.
