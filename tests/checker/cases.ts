@@ -56,6 +56,10 @@ export const EXACT: Record<string, [tool: string, plain: string]> = {
   "branded array": [takes(`{ a: 1[] & { __brand: "x" } }`), "{ a: 1[] }"],
   "non-empty arrays": [takes("{ a: 1[] & { 0: 1 }; b: [1, ...1[]] & number[] }"), "{ a: [1, ...1[]]; b: [1, ...1[]] }"],
   "element after a like rest": [takes("{ a: [0, ...1[], 1] }"), "{ a: [0, 1, ...1[]] }"],
+  "checked type in its own branch": [
+    takes("{ a: A extends Record<string, unknown> ? A : never }", "type A = { b: 1 }"),
+    "{ a: { b: 1 } }",
+  ],
   "branded key": [takes("{ a: Record<string & { b: 1 }, 1> }"), "{ a: Record<string, 1> }"],
   "class of fields": [
     takes("C", "class C { static s = 1; a = 1; constructor(public b?: 2) {} }"),

@@ -32,6 +32,32 @@ const IDIOMS: [parameters: Sort[], result: Sort, body: string][] = [
   [["array"], "array", "T0 extends readonly [infer I, ...infer J] ? [...$<J>, I] : []"],
 ]
 
+/** Types of a real library, by the sorts of their parameters and result. `keys` takes some keys of its first argument. */
+const LIBRARY: [parameters: Sort[] | "keys", result: Sort, names: string][] = [
+  [["any"], "any", "Simplify SimplifyDeep PartialDeep RequiredDeep ReadonlyDeep WritableDeep Jsonify IsNever IsUnion"],
+  [["any"], "any", "UnionToIntersection KeysOfUnion Arrayable LiteralToPrimitive IsLiteral CamelCasedProperties"],
+  [["object"], "any", "OptionalKeysOf RequiredKeysOf ValueOf OmitIndexSignature PickIndexSignature Writable Paths"],
+  [["object"], "any", "SnakeCasedPropertiesDeep AllUnionFields SharedUnionFields NonEmptyObject ExclusifyUnion"],
+  [["object", "object"], "any", "Merge MergeDeep MergeExclusive Spread"],
+  [["object", "any"], "any", "ConditionalPick ConditionalExcept ConditionalKeys Schema IsEqual"],
+  [["object", "string"], "any", "Get OmitDeep"],
+  [["string"], "any", "CamelCase KebabCase SnakeCase PascalCase Trim Words"],
+  [["array"], "any", "ArrayTail LastArrayElement TupleToUnion TupleToObject"],
+  ["keys", "any", "SetOptional SetRequired SetReadonly SetNonNullable Except DistributedOmit DistributedPick"],
+  ["keys", "any", "RequireAtLeastOne RequireExactlyOne RequireAllOrNone RequireOneOrNone"],
+]
+
+/** Ways to write a tool, as the text before and after its input type. */
+const TOOLS: [before: string, after: string][] = [
+  ["export default async function (input: ", ", context?: { signal: Date }) {}"],
+  ["export default (input?: ", ") => {}"],
+  ["export default (...[input]: [", "]) => {}"],
+  ["export default { async run(input: ", ") {} }"],
+  ["const tool: (input: ", ") => void = () => {}\nexport { tool as default }"],
+  ["export default ((input) => {}) satisfies (input: ", ") => void"],
+  ["export default <T extends ", ">(input: T) => {}"],
+]
+
 export function generate(seed: number): Code {
   const random = new Random(seed)
   const names: Named[] = []
@@ -44,7 +70,8 @@ export function generate(seed: number): Code {
   const last = names.at(-1)
   const subject = last && random.chance(60) ? types.use(last, 2) : types.of("any", 3)
   const input = random.chance(25) ? types.of("object", 3) : text`{ it: ${subject} }`
-  const tool = text`${imports}${list(own, "\n")}\nexport default (input: ${input}) => {}\n`
+  const [before, after] = random.chance(15) ? random.pick(TOOLS) : ["export default (input: ", ") => {}"]
+  const tool = text`${imports}${list(own, "\n")}\n${before}${input}${after}\n`
   return text`${list(shared, "\n")}${FILE_BREAK}${tool}`
 }
 
@@ -80,6 +107,13 @@ function declare(random: Random, names: Named[]): Code {
     const [sorts, sort, body] = random.pick(IDIOMS)
     return [{ name, sort, parameters: sorts }, `export type ${head(sorts)} = ${body.replaceAll("$<", `${name}<`)}`]
   }
+  const fromLibrary = (): [Named, Code] => {
+    const [takes, sort, choices] = random.pick(LIBRARY)
+    const sorts: Sort[] = takes === "keys" ? ["object", "string"] : takes
+    const args = takes === "keys" ? "T0, Extract<keyof T0, T1>" : sorts.map((_, at) => `T${at}`).join(", ")
+    const body = `import("type-fest").${random.pick(choices.split(" "))}<${args}>`
+    return [{ name, sort, parameters: sorts }, `export type ${head(sorts)} = ${body}`]
+  }
   const fromValue = (): [Named, Code] => {
     const [sort, declaration] = random.pick<[Sort, string]>([
       ["string", `export enum $ { A = "a", B = "b" }`],
@@ -95,6 +129,7 @@ function declare(random: Random, names: Named[]): Code {
     [9, alias],
     [5, anInterface],
     [4, idiom],
+    [2, fromLibrary],
     [2, fromValue],
   ])
   names.push(named)

@@ -24,7 +24,13 @@ const KEYS = ["a", "b", "c", "d", "a", "b", `"a-b"`, "0", "id"]
 const STRINGS = [`"a"`, `"b"`, `"c"`, `"d"`, `"a"`, `"b"`, `"a-b"`, `"Ab"`, `""`, `"1"`, `"é.ß"`]
 const LEAVES = `string string string number number boolean boolean null undefined true false 0 1 2 -1.5 "a" "b" "c"`
 const RARE_LEAVES = "any unknown never {} object void unknown never"
-const DOCS = ["/** One. */ ", "\n/** Two. */\n", "\n/**\n * Three\n * lines.\n * @deprecated\n */\n", "/** Left. */\n"]
+const DOCS = [
+  "/** One. */ ",
+  "\n/** Two. */\n",
+  "\n/**\n * Three\n * lines.\n * @deprecated\n */\n",
+  "/** Left. */\n",
+  "/** Bounded. @minimum 1 @maxLength 3 */ ",
+]
 
 export class Types {
   constructor(

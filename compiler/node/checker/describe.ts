@@ -56,6 +56,8 @@ export function* describe(checker: Checker, type: Type): Task<Description> {
   if (type.isIntersectionType()) return yield* describeIntersection(checker, type)
   if (type.isTupleType()) return yield* describeTuple(checker, type)
   if (type.isObjectType()) return yield* describeObject(checker, type)
+  // In `A extends B ? A : never`, the second `A` is noted to be a `B`. That adds no fields to it.
+  if (type.isSubstitutionType()) return { kind: "union", types: [yield* type.getBaseType.gen()] }
   if (is(TypeFlags.InstantiableNonPrimitive | TypeFlags.Index)) {
     // The tool is generic, and takes whatever its constraints allow.
     const constraint = yield* checker.getBaseConstraintOfType.gen(type)

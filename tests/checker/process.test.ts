@@ -1,0 +1,110 @@
+// The checker's process, and what a user sees when it fails.
+
+import { execFileSync, spawn } from "node:child_process"
+import { once } from "node:events"
+import { chmodSync, copyFileSync } from "node:fs"
+import { join } from "node:path"
+import { createInterface } from "node:readline"
+import { expect, onTestFinished, test } from "vitest"
+import { App, BINARY } from "./app.js"
+
+const tool = (field: string) => `import { z } from "zod"
+const Input = z.object({ ${field}: z.string() })
+export default (input: z.infer<typeof Input>) => input`
+
+function zodApp(files: Record<string, string> = {}): App {
+  const app = new App({ "src/tools/lookup.ts": tool("first"), ...files }, ["zod"])
+  onTestFinished(() => app.remove())
+  return app
+}
+
+/** An environment whose `node` is this shell script, or is absent. */
+function withNode(app: App, script?: string) {
+  if (script) {
+    app.write({ "bin/node": `#!/bin/sh\n${script}` })
+    chmodSync(join(app.root, "bin/node"), 0o755)
+  }
+  return { PATH: join(app.root, "bin") }
+}
+
+function expectRefusal({ status, diagnostics }: ReturnType<App["run"]>, ...words: string[]): void {
+  expect(status).toBe(1)
+  expect(diagnostics).toMatchObject([{ code: "needs-checker", file: "src/tools/lookup.ts" }])
+  for (const word of words) expect(diagnostics[0]?.rendered).toContain(word)
+}
+
+test("--no-checker names the construct that needs it", () => {
+  expectRefusal(zodApp().run(["typegen", "--no-checker"]), "z.object", "leave out `--no-checker`")
+})
+
+test("without Node, the error says to install it", () => {
+  const app = zodApp()
+  expectRefusal(app.run(["typegen"], { env: withNode(app) }), "`node` is not on the PATH", "install Node")
+})
+
+test("a child that dies is quoted", () => {
+  const app = zodApp()
+  const env = withNode(app, "echo 'FATAL ERROR: out of memory' >&2; exit 3")
+  expectRefusal(app.run(["typegen"], { env }), "FATAL ERROR: out of memory")
+})
+
+test("a child that hangs is ended", () => {
+  const app = zodApp()
+  const env = { ...withNode(app, "exec /bin/sleep 600"), TOOLC_CHECKER_TIMEOUT: "0.2" }
+  expectRefusal(app.run(["typegen"], { env }), "no answer for 0.2 s", "TOOLC_CHECKER_TIMEOUT")
+})
+
+test("TypeScript is sought beside the binary and then in the app", () => {
+  const app = zodApp()
+  const binary = join(app.root, "toolc")
+  copyFileSync(BINARY, binary)
+  const options = { binary, env: { NODE_PATH: "" } }
+  expectRefusal(app.run(["typegen"], options), "TypeScript is not installed", "npm install --save-dev typescript@7")
+
+  app.write({ "node_modules/typescript/package.json": `{ "version": "5.9.3" }` })
+  expectRefusal(app.run(["typegen"], options), "the installed TypeScript is 5.9.3")
+  expect(app.run(["typegen"])).toMatchObject({ status: 0, apps: [{ checkerTools: 1 }] })
+
+  const other = new App({ "src/tools/lookup.ts": tool("first") }, ["zod", "typescript"])
+  onTestFinished(() => other.remove())
+  expect(other.run(["typegen"], options)).toMatchObject({ status: 0, apps: [{ checkerTools: 1 }] })
+})
+
+test("the cache answers without Node, until a file that the checker read changes", () => {
+  const app = zodApp()
+  const env = withNode(app)
+  app.run(["typegen"])
+  app.write({ "src/tools/plain.ts": "export default (input: { plain: 1 }) => input" })
+  expect(app.run(["typegen"], { env }).status).toBe(0)
+  expect(app.manifest()).toMatch(/"first".*"plain"/s)
+
+  expectRefusal(app.run(["typegen", "--no-cache"], { env }), "not on the PATH")
+  app.write({ "src/tools/lookup.ts": tool("second") })
+  expectRefusal(app.run(["typegen"], { env }), "not on the PATH")
+  expect(app.manifest()).toContain(`"first"`)
+})
+
+test("watch keeps one child, and replaces it if it dies", async () => {
+  const app = zodApp()
+  const watch = spawn(BINARY, ["watch", "--json"], { cwd: app.root, stdio: ["ignore", "pipe", "ignore"] })
+  const ended = once(watch, "exit")
+  const events = createInterface({ input: watch.stdout })[Symbol.asyncIterator]()
+  const child = () => Number(execFileSync("pgrep", ["-P", `${watch.pid}`], { encoding: "utf8" }))
+  const edit = async (field: string) => {
+    app.write({ "src/tools/lookup.ts": tool(field) })
+    while (!app.manifest().includes(`"${field}"`)) expect((await events.next()).done).toBe(false)
+  }
+  try {
+    await events.next()
+    const first = child()
+    await edit("second")
+    expect(child()).toBe(first)
+
+    process.kill(first, "SIGKILL")
+    await edit("third")
+    expect(child()).not.toBe(first)
+  } finally {
+    watch.kill()
+    await ended
+  }
+})
