@@ -224,13 +224,22 @@ impl Driver {
         Some(sources.iter().map(Utf8Path::to_owned).chain(outputs).collect())
     }
 
-    /// Every file whose text was read, or was looked for in vain.
-    pub fn files_read(&self) -> Vec<Utf8PathBuf> {
-        let mut files = Vec::new();
-        self.db
-            .disk
-            .for_each_seen(|look, path, _| files.extend(matches!(look, Look::Text | Look::Stat).then(|| path.into())));
-        files
+    /// Every file that was read and every folder that was listed, with those that were looked for in vain.
+    pub fn files_and_folders_read(&self) -> (Vec<Utf8PathBuf>, Vec<Utf8PathBuf>) {
+        let (mut files, mut folders) = (Vec::new(), Vec::new());
+        self.db.disk.for_each_seen(|look, path, _| {
+            let path = Utf8Path::new(path);
+            let is_file = match look {
+                Look::Text | Look::Stat => true,
+                Look::Listing => false,
+                Look::Presence if path.exists() => return,
+                Look::Presence => {
+                    matches!(path.extension(), Some("ts" | "tsx" | "mts" | "cts" | "js" | "mjs" | "cjs" | "json"))
+                }
+            };
+            if is_file { &mut files } else { &mut folders }.push(path.into());
+        });
+        (files, folders)
     }
 
     /// Ends the checker's process, and waits for it. The next build that needs one starts another.

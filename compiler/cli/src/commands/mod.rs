@@ -3,6 +3,7 @@
 mod check;
 mod diff;
 mod init;
+mod serve;
 mod typegen;
 mod watch;
 
@@ -16,6 +17,7 @@ pub enum Command {
     Typegen(typegen::Typegen),
     Check(check::Check),
     Watch(watch::Watch),
+    Serve(serve::Serve),
     Diff(diff::Diff),
     Init(init::Init),
 }
@@ -26,6 +28,7 @@ impl Command {
             Command::Typegen(command) => command.run(cwd),
             Command::Check(command) => command.run(cwd),
             Command::Watch(command) => command.run(cwd),
+            Command::Serve(command) => command.run(cwd),
             Command::Diff(command) => command.run(cwd),
             Command::Init(command) => command.run(cwd),
         }

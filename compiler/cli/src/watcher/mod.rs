@@ -6,6 +6,7 @@
 mod batch;
 mod watches;
 
+use std::collections::VecDeque;
 use std::sync::mpsc::{self, Receiver, RecvTimeoutError, Sender};
 use std::time::{Duration, Instant};
 
@@ -22,6 +23,8 @@ pub struct Watcher<M> {
     /// `None` when polling.
     watches: Option<Watches>,
     batch: Batch,
+    /// Messages that came during [`Self::settle`].
+    held: VecDeque<M>,
     /// Folders have been watched since they were read, so a change in between raised no event.
     needs_rescan: bool,
     poll_interval: Duration,
@@ -50,6 +53,7 @@ impl<M: Send + 'static> Watcher<M> {
             receiver,
             watches,
             batch: Batch::default(),
+            held: VecDeque::new(),
             needs_rescan: false,
             poll_interval: SHORTEST_POLL,
         }
@@ -78,6 +82,9 @@ impl<M: Send + 'static> Watcher<M> {
             if std::mem::take(&mut self.needs_rescan) && driver.rescan() {
                 return Wake::BuildIsDue;
             }
+            if let Some(message) = self.held.pop_front() {
+                return Wake::Message(message);
+            }
             let patience = if self.watches.is_some() { self.batch.patience() } else { Some(self.poll_interval) };
             match patience.map_or_else(|| Ok(self.receiver.recv()?), |patience| self.receiver.recv_timeout(patience)) {
                 Ok(Signal::Message(message)) => return Wake::Message(message),
@@ -91,6 +98,18 @@ impl<M: Send + 'static> Watcher<M> {
                 }
             }
         }
+    }
+
+    /// Lets a save or a storm that has begun come to its end, and applies it. Returns whether a build is due.
+    pub fn settle(&mut self, driver: &mut Driver) -> bool {
+        while let Some(patience) = self.batch.patience() {
+            match self.receiver.recv_timeout(patience) {
+                Ok(Signal::Message(message)) => self.held.push_back(message),
+                Ok(Signal::Event(event)) => self.take(event),
+                Err(_) => return std::mem::take(&mut self.batch).apply_to(driver),
+            }
+        }
+        false
     }
 
     fn take(&mut self, event: notify::Result<notify::Event>) {

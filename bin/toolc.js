@@ -1,0 +1,18 @@
+#!/usr/bin/env node
+// Plain JavaScript, so that it can say what is wrong when the install scripts did not run.
+
+import { existsSync } from "node:fs"
+
+const cli = new URL("../dist/plugins/client/cli.js", import.meta.url)
+try {
+  if (!existsSync(cli)) {
+    throw new Error(
+      "toolc is not built. Install it again with scripts allowed, or run `npm run build` in its checkout.",
+    )
+  }
+  const { main } = await import(cli.href)
+  process.exitCode = await main(process.argv.slice(2))
+} catch (error) {
+  console.error(`error: ${error.message}`)
+  process.exitCode = 1
+}

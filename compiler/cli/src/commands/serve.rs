@@ -1,0 +1,72 @@
+use std::process::ExitCode;
+use std::{io, thread};
+
+use camino::Utf8PathBuf;
+use clap::Args;
+use toolc_core::Goal;
+
+use crate::options::CompileFlags;
+use crate::output;
+use crate::serve::{Message, Session, read_line};
+use crate::watcher::{Wake, Watcher};
+
+/// Answer JSON requests on stdin until it closes, for `toolc/compiler` and the plugins
+#[derive(Args)]
+#[command(after_help = r#"Examples:
+  echo '{"id":1,"method":"build"}' | toolc serve"#)]
+pub struct Serve {
+    /// After the first build, build again on each change and send the result as an event
+    #[arg(long)]
+    watch: bool,
+    /// Look at the files at intervals, rather than wait for the system's events
+    #[arg(long, requires = "watch")]
+    poll: bool,
+    /// Write no artifacts
+    #[arg(long)]
+    no_write: bool,
+    #[command(flatten)]
+    compile: CompileFlags,
+}
+
+impl Serve {
+    pub fn run(self, cwd: Utf8PathBuf) -> ExitCode {
+        let goal = if self.no_write { Goal::CHECK } else { Goal::WATCH };
+        let mut session = Session::new(self.compile.driver(cwd, false), goal);
+        send(Message::READY);
+        let mut lines = std::iter::from_fn(|| read_line(&mut io::stdin().lock()));
+        while !(self.watch && session.has_built())
+            && let Some(line) = lines.next()
+        {
+            session.respond(&line, &mut send);
+        }
+        if self.watch && session.has_built() {
+            watch(&mut session, lines, self.poll);
+        }
+        session.driver.stop_checker();
+        ExitCode::SUCCESS
+    }
+}
+
+fn watch(session: &mut Session, lines: impl Iterator<Item = Vec<u8>> + Send + 'static, poll: bool) {
+    let mut watcher = Watcher::new(poll);
+    let forward = watcher.messenger();
+    thread::spawn(move || lines.map(Some).chain([None]).for_each(forward));
+    loop {
+        watcher.follow(session.driver);
+        match watcher.wait(session.driver) {
+            Wake::BuildIsDue => send(session.build_unasked()),
+            Wake::Message(Some(line)) => {
+                // A bundler hears of a save as it starts, and must not be answered from the half-written file.
+                if watcher.settle(session.driver) {
+                    send(session.build_unasked());
+                }
+                session.respond(&line, &mut send);
+            }
+            Wake::Message(None) => return,
+        }
+    }
+}
+
+fn send(message: Message) {
+    output::json_line(&message);
+}

@@ -1,0 +1,7 @@
+//! The compiler's end of the line protocol that `plugins/client` speaks.
+
+mod protocol;
+mod session;
+
+pub use protocol::{Message, read_line};
+pub use session::Session;

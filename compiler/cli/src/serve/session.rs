@@ -1,0 +1,63 @@
+//! Answers requests from one driver. It touches no pipe, so that it can be fuzzed.
+
+use toolc_core::{Driver, Goal};
+
+use super::protocol::{Answer, Built, Message, Request, parse};
+
+pub struct Session<'a> {
+    pub driver: &'a mut Driver,
+    goal: Goal,
+    has_built: bool,
+}
+
+impl<'a> Session<'a> {
+    pub fn new(driver: &'a mut Driver, goal: Goal) -> Self {
+        Session { driver, goal, has_built: false }
+    }
+
+    pub fn has_built(&self) -> bool {
+        self.has_built
+    }
+
+    /// Sends exactly one reply, whatever `line` holds, after the event of any build that the reply needed.
+    pub fn respond(&mut self, line: &[u8], send: &mut impl FnMut(Message)) {
+        let (id, request) = parse(line);
+        let reply = match request.and_then(|request| self.answer(request, send)) {
+            Ok(result) => Message::Result { id, result },
+            Err(error) => Message::Error { id, error },
+        };
+        send(reply);
+    }
+
+    pub fn build_unasked(&mut self) -> Message {
+        Message::Built { event: "build", build: self.build() }
+    }
+
+    fn answer(&mut self, request: Request, send: &mut impl FnMut(Message)) -> Result<Answer, String> {
+        if !self.has_built && !matches!(request, Request::Build {} | Request::Apply { .. }) {
+            send(self.build_unasked());
+        }
+        Ok(match request {
+            Request::Build {} => {
+                self.driver.rescan();
+                Answer::Built(self.build())
+            }
+            Request::Apply { paths } => {
+                if let Some(path) = paths.iter().find(|path| !path.is_absolute()) {
+                    return Err(format!("`{path}` is not an absolute path"));
+                }
+                self.driver.apply(&paths);
+                Answer::Built(self.build())
+            }
+            Request::Inputs {} => {
+                let (files, folders) = self.driver.files_and_folders_read();
+                Answer::Inputs { files, folders }
+            }
+        })
+    }
+
+    fn build(&mut self) -> Built {
+        self.has_built = true;
+        Built { build: self.driver.build(self.goal), invalidated: Vec::new() }
+    }
+}

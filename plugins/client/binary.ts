@@ -1,0 +1,40 @@
+// Finds the `toolc` executable that belongs to this package.
+
+import { existsSync, readdirSync, readFileSync } from "node:fs"
+import { join, resolve } from "node:path"
+import { fileURLToPath } from "node:url"
+
+/** This file runs from `dist/plugins/client`. */
+const packageRoot = fileURLToPath(new URL("../../../", import.meta.url))
+const platform = `${process.platform}-${process.arch}`
+const name = process.platform === "win32" ? "toolc.exe" : "toolc"
+
+const REMEDY =
+  "Install the tarball for this platform, install from the git URL with Rust present, " +
+  "or set TOOLC_BINARY to a binary that you built."
+
+/** Where `npm pack` puts this platform's binary. */
+export const packedBinary = join(packageRoot, "native", platform, name)
+
+export function packageVersion(): string {
+  return JSON.parse(readFileSync(join(packageRoot, "package.json"), "utf8")).version
+}
+
+export function findBinary(): string {
+  if (process.env.TOOLC_BINARY) return resolve(process.env.TOOLC_BINARY)
+  const built = ["release", "debug"].map((profile) => join(packageRoot, "target", profile, name))
+  const found = [...built, packedBinary].find((path) => existsSync(path))
+  if (found) return found
+  if (existsSync(join(packageRoot, "Cargo.toml"))) {
+    throw new Error(`toolc's binary is not built. Run \`cargo build --release\` in ${packageRoot}`)
+  }
+  const native = join(packageRoot, "native")
+  const others = existsSync(native) ? readdirSync(native).filter((other) => other !== platform) : []
+  const contents = others.length > 0 ? `, only for ${others.join(", ")}` : ""
+  throw new Error(`This copy of toolc has no binary for ${platform}${contents}. ${REMEDY}`)
+}
+
+export function cannotRun(binary: string, cause: string): Error {
+  const guess = existsSync(binary) ? "It may be damaged, or built for another system or C library" : "It does not exist"
+  return new Error(`toolc can't run ${binary} on ${platform} (${cause}). ${guess}. ${REMEDY}`)
+}
