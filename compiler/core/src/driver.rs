@@ -139,6 +139,12 @@ impl Driver {
             if app.is_configured && goal.output != Output::Skip {
                 artifacts::write_all(db, app, &writer);
             }
+            if goal.checks {
+                app.add_checks(db);
+            }
+            if goal == Goal::CHECK {
+                app.add_load_checks(db);
+            }
             *summary = summarize(db, app);
             writer.finish()
         });

@@ -13,6 +13,9 @@ pub struct Flavour {
     pub(crate) augments_sdk: bool,
     /// Dawn passes over an `index.ts` that is no kind of route.
     pub(crate) skips_kindless_routes: bool,
+    /// B4 keeps the prefix `client_` for the tools that a client runs.
+    pub(crate) has_client_tools: bool,
+    pub(crate) needs_esm: bool,
 }
 
 pub(crate) const B4: &Flavour = &Flavour {
@@ -24,6 +27,8 @@ pub(crate) const B4: &Flavour = &Flavour {
     sdk: "@b4run/sdk",
     augments_sdk: true,
     skips_kindless_routes: false,
+    has_client_tools: true,
+    needs_esm: true,
 };
 
 const DAWN: &Flavour = &Flavour {
@@ -35,6 +40,8 @@ const DAWN: &Flavour = &Flavour {
     sdk: "@dawn-ai/sdk",
     augments_sdk: false,
     skips_kindless_routes: true,
+    has_client_tools: false,
+    needs_esm: false,
 };
 
 /// In order of precedence.

@@ -15,6 +15,7 @@ pub mod diff;
 mod discover;
 mod disk;
 mod driver;
+mod emit;
 mod flavour;
 mod host;
 pub mod init;
@@ -30,14 +31,23 @@ mod stamp;
 mod tests;
 mod text;
 mod tool;
+mod tool_exports;
 mod tsconfig;
 mod values;
 mod verify;
+mod view;
 
 pub use artifacts::Output;
 pub use build::{AppSummary, Build, Goal, Options};
 pub use diagnostics::{AffectedTool, Location, Note, Report, Severity};
 pub use driver::{Driver, Progress};
+pub use emit::ModuleHome;
 pub use flavour::is_output_dir;
+pub use route::{RouteKind, Segment, SegmentKind};
+pub use scope::{Dispatch, Gate, Role};
 pub use text::{printable, relative};
+pub use tool::Engine;
 pub use verify::Verification;
+pub use view::{
+    AppView, Explanation, OfferedTool, Origin, RouteInfo, RouteView, Subagent, WithheldReason, WithheldTool,
+};

@@ -7,6 +7,7 @@ use toolc_types::{FileKind, Host};
 use crate::config::config;
 use crate::db::Db;
 use crate::diagnostics::{Code, Diagnostic, Place, broken_file, unreadable_file};
+use crate::discover::source_dir;
 use crate::disk::{Dir, EntryKind, Failure, File};
 use crate::host::FileHost;
 use crate::project::Project;
@@ -118,6 +119,12 @@ impl ToolFiles {
         tools.files = named.into_iter().map(|(_, file)| file).collect();
         tools
     }
+}
+
+#[salsa::tracked]
+pub(crate) fn shared_tools(db: &dyn Db, project: Project) -> ToolFiles {
+    let dir = source_dir(db, Dir::at(db, project.root(db)), "tools");
+    dir.map(|dir| ToolFiles::of(db, dir)).unwrap_or_default()
 }
 
 pub(crate) fn tool_name(db: &dyn Db, file: File) -> &str {

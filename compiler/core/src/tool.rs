@@ -16,6 +16,7 @@ use crate::host::FileHost;
 use crate::project::Project;
 use crate::route::tool_name;
 use crate::text::{property, quote};
+use crate::tool_exports::{Extras, langchain_tool};
 use crate::values::{Evaluator, Kind};
 
 #[derive(Clone, Debug, PartialEq, Eq)]
@@ -25,6 +26,7 @@ pub(crate) struct Tool {
     pub(crate) description: Box<str>,
     pub(crate) call: Option<Call>,
     pub(crate) exports_schema: bool,
+    pub(crate) extras: Extras,
     pub(crate) engine: Engine,
     /// The tool's member of `tools.json`. It is rendered once, because a shared tool is in every manifest.
     pub(crate) entry: Box<str>,
@@ -78,6 +80,11 @@ impl Tool {
         self.exports_schema && !(self.engine == Engine::Exported && self.parameters.is_some())
     }
 
+    /// As [`Self::parameters`], without the indent that it has in a manifest.
+    pub(crate) fn pretty_parameters(&self) -> Option<String> {
+        Some(self.parameters()?.replace(&format!("\n{:SCHEMA_INDENT$}", ""), "\n"))
+    }
+
     fn new(host: FileHost, file: File, Derived { call, shape }: Derived, mut engine: Engine) -> Tool {
         let (db, id) = (host.db, host.home);
         let evaluator = Evaluator::new(&host);
@@ -96,7 +103,9 @@ impl Tool {
             constant.map_or_else(|| shape.and_then(|shape| toolc_types::write_schema(&shape, SCHEMA_INDENT)), Ok);
         let (schema, mut faults) = written.map_or_else(|faults| (None, faults), |schema| (Some(schema), Vec::new()));
         let broken = host.doubt.get().or((host.kind(id) == FileKind::Broken).then_some(id));
+        let foreign = call.is_none().then(|| langchain_tool(&host, &evaluator)).flatten();
         let is_declined = broken.is_none()
+            && foreign.is_none()
             && engine != Engine::Checker
             && (faults.iter().any(is_decline) || (call.is_none() && faults.is_empty()));
         if exports_schema && call.is_some() {
@@ -107,10 +116,14 @@ impl Tool {
         }
         match broken {
             Some(broken) => diagnostics.push(broken_file(db, host.read(broken)).affecting(id, None)),
+            None if let Some(foreign) = foreign => diagnostics.push(foreign.affecting(id, None)),
             None => diagnostics.extend(faults.iter().map(|fault| diagnose(&host, call, fault))),
         }
 
         let name = tool_name(db, file);
+        let mut extras = Extras::of(&host, &evaluator, name, &description);
+        // A warning would only distract from the tool's errors.
+        extras.checks.retain(|it| it.is_error() || diagnostics.is_empty());
         let mut entry =
             String::with_capacity(name.len() + description.len() + schema.as_ref().map_or(0, String::len) + 64);
         entry.extend(["  ", &quote(name), ": {\n    \"description\": ", &quote(&description)]);
@@ -127,6 +140,7 @@ impl Tool {
             description,
             call,
             exports_schema,
+            extras,
             engine,
             entry: entry.into(),
             digest: hasher.finish(),

@@ -4,6 +4,7 @@
 //! edited file. Only the second costs the same in an app of any size.
 
 mod checked;
+mod checks;
 mod revise;
 mod survey;
 
@@ -18,6 +19,7 @@ use crate::diagnostics::Diagnostic;
 use crate::discover::AppRoot;
 use crate::project::Project;
 use crate::route::{Route, RouteKind};
+use crate::scope::Composition;
 use crate::text::locale_order;
 use crate::tool::Tool;
 use crate::tsconfig::TsConfig;
@@ -32,6 +34,8 @@ pub(crate) struct App {
     pub(crate) routes: Vec<CompiledRoute>,
     /// All that is wrong with the sources, that of routes and tools included.
     pub(crate) diagnostics: Vec<Diagnostic>,
+    /// How many of the first `diagnostics` are about the settings and the list of routes.
+    pub(crate) structure_errors: usize,
     /// An error kept the survey from seeing every route or shared tool, so what it didn't see is not stale.
     pub(crate) may_miss_routes: bool,
     /// False if the config or the tsconfig is broken. No artifact is then touched.
@@ -46,8 +50,9 @@ pub(crate) struct CompiledRoute {
     pub(crate) kind: Option<RouteKind>,
     /// By name.
     pub(crate) local: Vec<Arc<Tool>>,
-    /// Whether the route itself has an error, apart from its tools.
-    has_error: bool,
+    pub(crate) composition: Arc<Composition>,
+    /// Those of the route itself, apart from its tools and its scope.
+    errors: Vec<Diagnostic>,
 }
 
 impl App {
@@ -60,6 +65,7 @@ impl App {
             shared: Vec::new(),
             routes: Vec::new(),
             diagnostics: Vec::new(),
+            structure_errors: 0,
             may_miss_routes: false,
             is_configured: false,
             is_shared_listed: false,
@@ -91,7 +97,7 @@ impl App {
         let is_usable = |tool: &Arc<Tool>| tool.diagnostics.is_empty();
         let is_shadowed = |tool: &Arc<Tool>| route.local.iter().any(|local| local.name == tool.name);
         self.is_shared_listed
-            && !route.has_error
+            && route.errors.is_empty()
             && route.local.iter().all(is_usable)
             && self.shared.iter().all(|tool| is_usable(tool) || is_shadowed(tool))
     }

@@ -72,5 +72,5 @@ fn differs_only_in_manifest(old: &Tool, new: &Tool) -> bool {
     let form = |tool: &Tool| tool.call.map(|call| (call.is_run_object, call.input, call.signatures));
     !new.is_declined
         && (form(old), old.engine, old.exports_schema) == (form(new), new.engine, new.exports_schema)
-        && old.diagnostics == new.diagnostics
+        && (&old.diagnostics, &old.extras) == (&new.diagnostics, &new.extras)
 }

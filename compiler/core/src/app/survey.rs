@@ -12,7 +12,8 @@ use crate::db::{Database, Db};
 use crate::diagnostics::{Code, Diagnostic, Place, unreadable_file};
 use crate::discover::source_dir;
 use crate::disk::{Dir, EntryKind, Failure, File, Look};
-use crate::route::{Route, RouteKind, ToolFiles, name_is_not_text, route, route_kind};
+use crate::route::{Route, RouteKind, name_is_not_text, route, route_kind, shared_tools};
+use crate::scope::compose;
 use crate::text::{locale_order, relative};
 use crate::tool::tool;
 use crate::tsconfig;
@@ -36,11 +37,11 @@ impl App {
         (self.is_configured, self.may_miss_routes) = (configured.is_ok(), configured.is_err());
         let config = match configured {
             Ok(config) => config,
-            Err(diagnostic) => return self.diagnostics.push(diagnostic),
+            Err(diagnostic) => return (self.diagnostics, self.structure_errors) = (vec![diagnostic], 1),
         };
         let project = self.project;
         let root = Dir::at(db, &self.root.path);
-        let shared = source_dir(db, root, "tools").map(|dir| ToolFiles::of(db, dir)).unwrap_or_default();
+        let shared = shared_tools(db, project).clone();
         self.is_shared_listed = shared.diagnostics.is_empty();
         self.diagnostics.extend(shared.diagnostics);
 
@@ -53,9 +54,9 @@ impl App {
         self.find_ambient_files(db, session, &tool_files.copied().collect::<Vec<_>>());
 
         self.shared = db.map(&shared.files, |db, &file| tool(db, project, file).clone());
-        for (route, diagnostics) in db.map(&routes, |db, route| self.compile_route(db, route)).into_iter().flatten() {
+        for route in db.map(&routes, |db, route| self.compile_route(db, route)).into_iter().flatten() {
+            self.diagnostics.extend(route.errors.iter().cloned());
             self.routes.push(route);
-            self.diagnostics.extend(diagnostics);
         }
         if self.routes.is_empty() && !self.shared.is_empty() && !self.may_miss_routes {
             let route = route(db, project, root).clone();
@@ -63,10 +64,12 @@ impl App {
                 route,
                 kind: Some(RouteKind::Agent),
                 local: Vec::new(),
-                has_error: false,
+                composition: compose(db, project, root).clone(),
+                errors: Vec::new(),
             });
         }
         self.report_collisions(db);
+        self.structure_errors = self.diagnostics.len();
         self.ask_checker(db, session);
         let of_tools: Vec<_> = self.tools().flat_map(|tool| &tool.diagnostics).cloned().collect();
         self.diagnostics.extend(of_tools);
@@ -145,16 +148,17 @@ impl App {
         }
     }
 
-    fn compile_route(&self, db: &Database, route: &std::sync::Arc<Route>) -> Option<(CompiledRoute, Vec<Diagnostic>)> {
+    fn compile_route(&self, db: &Database, route: &std::sync::Arc<Route>) -> Option<CompiledRoute> {
         let kind = route_kind(db, self.project, route.entry?);
         if self.root.flavour.skips_kindless_routes && kind.as_ref().is_err_and(|it| it.code == Code::RouteWithoutKind) {
             return None;
         }
-        let diagnostics: Vec<_> =
+        let errors: Vec<_> =
             route.diagnostics.iter().chain(&route.tools.diagnostics).chain(kind.as_ref().err()).cloned().collect();
         let (project, kind) = (self.project, kind.as_ref().ok().copied());
         let local = db.map_short(&route.tools.files, |db, &file| tool(db, project, file).clone());
-        Some((CompiledRoute { route: route.clone(), kind, local, has_error: !diagnostics.is_empty() }, diagnostics))
+        let composition = compose(db, project, route.dir).clone();
+        Some(CompiledRoute { route: route.clone(), kind, local, composition, errors })
     }
 
     /// Routes with one pathname have one slug too, so slugs find both kinds of collision.
@@ -177,8 +181,9 @@ impl App {
             let entry = |route: &Route| Place::path(route.dir.path(db).join("index.ts"));
             let diagnostic =
                 Diagnostic::new(Code::RouteCollision, message).at(entry(other)).note(entry(one), "the other route");
-            self.diagnostics.push(diagnostic.help("rename one of the two folders"));
-            (self.routes[first].has_error, self.routes[second].has_error) = (true, true);
+            let diagnostic = diagnostic.help("rename one of the two folders");
+            [first, second].into_iter().for_each(|index| self.routes[index].errors.push(diagnostic.clone()));
+            self.diagnostics.push(diagnostic);
         }
     }
 }

@@ -4,7 +4,7 @@ use camino::Utf8Path;
 use serde_json::Value;
 use toolc_types::{Call, Input};
 
-use crate::scope::Capability;
+use crate::scope::{Capability, Composition};
 use crate::text::{property, quote, relative};
 
 /// The type of the module at `path`, as a file in the output folder of the app at `root` names it.
@@ -29,9 +29,15 @@ pub(super) fn signature(module: &str, call: Call) -> String {
 }
 
 /// `memory` is the type of the route's `memory.ts`, whose schema gives `remember` its `data`.
-pub(super) fn capability_signature(capability: &Capability, memory: &str) -> String {
+pub(super) fn capability_signature(capability: &Capability, composition: &Composition, memory: &str) -> String {
     let data = format!("SchemaOutput<{memory} extends {{ default: {{ schema: infer S }} }} ? S : never>");
-    let input = catalog_type(&capability.parameters, &data, true);
+    let input = if capability.is_task() {
+        let mut parameters = capability.parameters.clone();
+        parameters["properties"]["subagent"]["enum"] = composition.dispatchable().map(|it| it.name.as_str()).collect();
+        catalog_type(&parameters, &data, true)
+    } else {
+        catalog_type(&capability.parameters, &data, true)
+    };
     format!("(input: {input}) => Promise<{}>", catalog_type(&capability.returns, "unknown", false))
 }
 

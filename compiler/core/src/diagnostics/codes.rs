@@ -66,6 +66,34 @@ codes! {
     /// A tool file's default export is not a function or an object with `run`, or its `display` or `returnDirect` is
     /// malformed.
     ToolShape: Error "E5002",
+    /// `allow`, `deny`, `approve` or `constrain` is malformed or names a tool that the route lacks, or a tool of an
+    /// agent route starts with `client_`.
+    BadScope: Error "E1001",
+    /// A scope names `task`, or a subagent, its name or a `delegation` setting is not valid.
+    BadDelegation: Error "E1004",
+    /// The app's `package.json` lacks `"type": "module"`.
+    NotEsm: Error "E1006",
+    /// The middleware file has no default export.
+    MissingExport: Error "E5001",
+    /// A route's `tools`, `subagents` or `delegation` can't be known without running the code.
+    UnknownScope: Error "unknown-scope",
+    /// A tool of an agent route is called `task`, or has the name of an active capability tool that is not one of the
+    /// workspace's.
+    ToolClash: Error "tool-clash",
+    /// A command or an import asks for a route or a tool that does not exist.
+    NoSuchName: Error "no-such-name",
+    /// A tool has neither a doc comment nor an exported `description`.
+    NoDescription: Warning "no-description",
+    /// A route denies a shared tool that one of its subagents still has.
+    SensitiveLeak: Warning "sensitive-leak",
+    /// `approve` names a tool that asks by itself: a workspace tool, or `remember` while `memory.writes` is `ask`.
+    ApprovedTwice: Warning "approved-twice",
+    /// `approve` names a tool that the scope withholds.
+    ApprovedButWithheld: Warning "approved-but-withheld",
+    /// A tool is in both `approve` and `constrain`, and only `constrain` applies.
+    ApprovedAndConstrained: Warning "approved-and-constrained",
+    /// An `approve` entry is an object without `allowAlways: false`, which is the same as the bare name.
+    ApprovalOffersAlways: Warning "approval-offers-always",
     /// An input type needs a module that can't be found.
     UnresolvedImport: Error "unresolved-import",
     /// An input type uses a name that is not declared or not exported.

@@ -3,6 +3,7 @@
 //! A [`Diagnostic`] names syntax rather than offsets, so that it can sit in a query's result while the code around it
 //! moves. It becomes a [`Report`], with lines and a code frame, once a build has all of them.
 
+mod advice;
 mod codes;
 mod files;
 mod report;
@@ -12,11 +13,12 @@ use std::ops::Range;
 use camino::Utf8PathBuf;
 use toolc_types::{FileId, Origin, Site};
 
+pub(crate) use self::advice::{did_you_mean, listed, or_choices};
 pub(crate) use self::codes::Code;
 pub use self::codes::Severity;
 pub(crate) use self::files::{broken_file, unreadable_file};
-pub(crate) use self::report::reports;
 pub use self::report::{AffectedTool, Location, Note, Report};
+pub(crate) use self::report::{locate, reports};
 
 #[derive(Clone, Debug, PartialEq, Eq, Hash)]
 pub(crate) struct Diagnostic {

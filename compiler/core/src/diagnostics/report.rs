@@ -140,6 +140,10 @@ fn report(db: &dyn Db, base: &Utf8Path, flavour: &Flavour, diagnostic: &Diagnost
     }
 }
 
+pub(crate) fn locate(db: &dyn Db, base: &Utf8Path, place: &Place) -> Location {
+    Excerpt::of(db, base, place).location
+}
+
 /// A place, with the part of its first line that it covers.
 struct Excerpt {
     location: Location,

@@ -112,8 +112,15 @@ impl<'host, 'db> Evaluator<'host, 'db> {
         })
     }
 
+    /// An agent has the fields of its argument. Any other value stays as it is.
+    pub(crate) fn settings_of(&self, value: Value<'db>) -> Value<'db> {
+        let Kind::Agent(Some(config)) = value.kind else { return value };
+        self.nested(value.site, || Ok(self.settings_of(self.force(config))))
+    }
+
     /// `object[name]`, written at `site`.
     pub(crate) fn member(&self, object: Value<'db>, name: &str, site: Site) -> Value<'db> {
+        let object = self.settings_of(object);
         match &object.kind {
             Kind::Object(fields) => match fields.get(name) {
                 Ok(Some(value)) => self.force(value),
@@ -174,7 +181,8 @@ impl<'host, 'db> Evaluator<'host, 'db> {
             ExprKind::Conditional { test, then, otherwise } => {
                 return Ok(force(if Self::truth(force(test))? { then } else { otherwise }));
             }
-            ExprKind::Unary { .. } | ExprKind::New { .. } | ExprKind::Opaque => Kind::Unknown,
+            ExprKind::New { callee, .. } => Kind::New { callee: Lazy { file, expr: callee } },
+            ExprKind::Unary { .. } | ExprKind::Opaque => Kind::Unknown,
         };
         Ok(Value { site, kind })
     }
@@ -259,7 +267,7 @@ impl<'host, 'db> Evaluator<'host, 'db> {
     }
 
     fn spread(&self, lazy: Lazy<'db>) -> Vec<Member<'db>> {
-        let value = self.force(lazy);
+        let value = self.settings_of(self.force(lazy));
         let cause = value.site;
         let branches: Vec<&Expr> = match (value.kind, &lazy.expr.kind) {
             (Kind::Object(object), _) => return object.0,

@@ -5,6 +5,7 @@
 
 mod eval;
 
+use rustc_hash::FxHashSet;
 use serde_json::Value as Json;
 use toolc_syntax::{Expr, Name};
 use toolc_types::{FileId, Site};
@@ -38,6 +39,10 @@ pub(crate) enum Kind<'db> {
     Call {
         callee: Lazy<'db>,
         arguments: Vec<Lazy<'db>>,
+    },
+    /// `new callee(…)`, which is unknown.
+    New {
+        callee: Lazy<'db>,
     },
     /// The value comes from this file, which is unreadable or has a syntax error.
     Broken(FileId),
@@ -87,6 +92,26 @@ impl<'db> Object<'db> {
         Self::last(self.0.iter().filter(|member| !matches!(member, Member::Unknown(_))), name)
     }
 
+    /// The fields that are sure to be there, each with its key and last value, in the order of those.
+    pub(crate) fn fields(&self) -> Vec<(&Name, Site, Lazy<'db>)> {
+        let mut seen = FxHashSet::default();
+        let fields = self.0.iter().rev().filter_map(|member| match member {
+            Member::Field { name, key, value } => seen.insert(name).then_some((name, *key, *value)),
+            Member::Conditional { .. } | Member::Unknown(_) => None,
+        });
+        let mut fields: Vec<_> = fields.collect();
+        fields.reverse();
+        fields
+    }
+
+    /// A place that may add or replace fields.
+    pub(crate) fn doubt(&self) -> Option<Site> {
+        self.0.iter().find_map(|member| match member {
+            Member::Field { .. } => None,
+            Member::Conditional { cause, .. } | Member::Unknown(cause) => Some(*cause),
+        })
+    }
+
     fn last<'a>(
         members: impl DoubleEndedIterator<Item = &'a Member<'db>>,
         wanted: &str,
@@ -105,7 +130,26 @@ impl<'db> Object<'db> {
 
 impl Value<'_> {
     pub(crate) fn is_unknown(&self) -> bool {
-        matches!(self.kind, Kind::Unknown | Kind::Broken(_) | Kind::Call { .. })
+        matches!(self.kind, Kind::Unknown | Kind::Broken(_) | Kind::Call { .. } | Kind::New { .. })
+    }
+
+    pub(crate) fn may_be_function(&self) -> bool {
+        self.is_unknown() || matches!(self.kind, Kind::Function | Kind::Sdk(_))
+    }
+
+    /// What kind of value it is, for a message.
+    pub(crate) fn noun(&self) -> &'static str {
+        match self.kind {
+            Kind::Undefined => "missing",
+            Kind::Null => "`null`",
+            Kind::Boolean(_) => "a boolean",
+            Kind::Number(_) => "a number",
+            Kind::String(_) => "a string",
+            Kind::Array(_) => "an array",
+            Kind::Function => "a function",
+            Kind::Agent(_) => "an agent",
+            _ => "an object",
+        }
     }
 
     fn is_truthy(&self) -> Option<bool> {

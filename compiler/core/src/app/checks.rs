@@ -1,0 +1,78 @@
+//! What `check` reports beyond `typegen`, and which errors touch which route.
+
+use camino::Utf8PathBuf;
+use jsonc_parser::common::Ranged;
+use jsonc_parser::parse_to_ast;
+
+use super::{App, CompiledRoute};
+use crate::db::{Database, Db};
+use crate::diagnostics::{Code, Diagnostic, Place};
+use crate::disk::{Dir, File};
+use crate::route::shared_tools;
+use crate::scope::{may_export, warnings};
+use crate::text::relative;
+use crate::tool::Tool;
+
+impl App {
+    pub(crate) fn add_checks(&mut self, db: &Database) {
+        let project = self.project;
+        let of_routes = db.map_short(&self.routes, |db, it| warnings(db, project, &it.route, &it.composition));
+        let of_scopes = self.routes.iter().flat_map(|route| &route.composition.errors);
+        let of_tools = self.tools().flat_map(|tool| &tool.extras.checks);
+        let checks: Vec<_> = of_scopes.chain(of_tools).cloned().chain(of_routes.into_iter().flatten()).collect();
+        self.diagnostics.extend(checks);
+    }
+
+    /// What would keep the app from loading in Node. A bundler's user need not care.
+    pub(crate) fn add_load_checks(&mut self, db: &dyn Db) {
+        self.diagnostics.extend(self.module_type_error(db));
+        self.diagnostics.extend(self.middleware(db).err());
+    }
+
+    fn module_type_error(&self, db: &dyn Db) -> Option<Diagnostic> {
+        let file = Dir::at(db, &self.root.path).file(db, "package.json").filter(|_| self.root.flavour.needs_esm)?;
+        let manifest = file
+            .text(db)
+            .as_ref()
+            .ok()
+            .and_then(|text| parse_to_ast(text, &Default::default(), &Default::default()).ok()?.value);
+        let written = manifest.as_ref().and_then(|it| it.as_object()?.get("type")).map(|it| &it.value);
+        let place = match written {
+            Some(value) if value.as_string_lit().is_some_and(|it| it.value == "module") => return None,
+            Some(value) => Place::range(file.id(db), value.start()..value.end()),
+            None => Place::path(file.path(db)),
+        };
+        let diagnostic = Diagnostic::new(Code::NotEsm, "the app is not an ES module package").at(place);
+        Some(diagnostic.help("set `\"type\": \"module\"` in `package.json`"))
+    }
+
+    /// The middleware's file. Leaving out one that has no default export would let every request through.
+    pub(crate) fn middleware(&self, db: &dyn Db) -> Result<Option<File>, Diagnostic> {
+        let root = Dir::at(db, &self.root.path);
+        let mut folders = root.subdir(db, "src").into_iter().chain([root]);
+        match folders.find_map(|dir| dir.file(db, "middleware.ts").or_else(|| dir.file(db, "middleware.js"))) {
+            Some(file) if !may_export(db, self.project, file, "default") => {
+                let path: Utf8PathBuf = file.path(db).into();
+                let message = format!("`{}` has no default export", relative(&path, &self.root.path));
+                let diagnostic = Diagnostic::new(Code::MissingExport, message).at(Place::path(path));
+                Err(diagnostic.help("default-export `defineMiddleware(…)`, or rename the file"))
+            }
+            found => Ok(found),
+        }
+    }
+
+    /// The route's authored tools that its scope lets through, by name.
+    pub(crate) fn offered_tools<'a>(&'a self, route: &'a CompiledRoute) -> Vec<&'a Tool> {
+        let mut tools = self.tools_of(route);
+        tools.retain(|tool| route.composition.withholding(&tool.name).is_none());
+        tools
+    }
+
+    /// The errors that leave the route without a module. Those of other routes and of withheld tools do not.
+    pub(crate) fn errors_of<'a>(&'a self, db: &'a dyn Db, route: &'a CompiledRoute) -> Vec<&'a Diagnostic> {
+        let of_tools =
+            self.offered_tools(route).into_iter().flat_map(|it| it.diagnostics.iter().chain(&it.extras.checks));
+        let own = route.errors.iter().chain(&route.composition.errors);
+        own.chain(&shared_tools(db, self.project).diagnostics).chain(of_tools).filter(|it| it.is_error()).collect()
+    }
+}
