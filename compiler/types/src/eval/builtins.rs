@@ -2,6 +2,7 @@
 //!
 //! Which libraries a program has is up to its tsconfig, so each list errs on the side that leads to a decline.
 
+#[derive(Clone, Copy)]
 pub(super) struct Builtin {
     pub name: &'static str,
     /// Part of the language, and so never the user's own global of that name.
@@ -43,6 +44,9 @@ pub(super) static ARRAY: Builtin = standard(
         toSpliced unshift values with __@iterator __@unscopables",
     ),
 );
+
+/// Only its keys are used: those that a read-only array lacks.
+pub(super) static MUTABLE_ARRAY: Builtin = ARRAY;
 
 static BUILTINS: &[Builtin] = &[
     standard("Object", "", Some("")),

@@ -130,9 +130,7 @@ impl<'e> Evaluator<'e, '_> {
                 Node::Template { texts: texts.iter().map(|&text| text.into()).collect(), holes: holes.collect() }
             }
             Kind::Array { element, .. } => Node::Array(self.child(walk, element, Via::Element)),
-            Kind::Tuple { elements, .. } if fixed_length(elements) + 1 >= elements.len() => {
-                self.tuple_node(walk, elements)
-            }
+            Kind::Tuple { elements, .. } => self.tuple_node(walk, ty, elements)?,
             Kind::Intersection(parts) => self.intersection_node(walk, ty, parts)?,
             Kind::Object(object) => match self.extended_array(object)? {
                 Some(array) => union_node(walk, &[array]),
@@ -141,7 +139,7 @@ impl<'e> Evaluator<'e, '_> {
             Kind::Builtin(builtin, _) if !builtin.has_methods => {
                 return self.decline(format_args!("`{}`", builtin.name));
             }
-            Kind::Variable(_) => return self.decline("`infer` in this position"),
+            Kind::Variable(_) | Kind::MethodNames(_) => return self.decline(format_args!("`{}`", self.display(ty))),
             _ => self.not_json(ty),
         })
     }
@@ -154,10 +152,16 @@ impl<'e> Evaluator<'e, '_> {
         walk.reach(self.force(lazy), walk.arrival(via, None))
     }
 
-    fn tuple_node(&mut self, walk: &mut Walk<'e>, elements: &[Element<'e>]) -> Node {
+    /// `[...T[], T]` is `[T, ...T[]]`. No schema can place any other element after a rest element.
+    fn tuple_node(&mut self, walk: &mut Walk<'e>, ty: Ty, elements: &[Element<'e>]) -> Outcome<'e, Node> {
+        let open = &elements[fixed_length(elements)..];
+        if open.len() > 1 && !self.all(&open[1..], |it, last| it.are_identical(open[0].ty, last.ty))? {
+            return Ok(self.not_json(ty));
+        }
+        self.spend(elements.len() / 4)?;
         let mut ids: Vec<_> = elements.iter().map(|element| self.child(walk, element.ty, Via::Element)).collect();
-        let rest = if fixed_length(elements) < elements.len() { ids.pop() } else { None };
-        Node::Tuple { elements: ids, required: least_length(elements) as u32, rest }
+        let rest = if open.is_empty() { None } else { ids.pop() };
+        Ok(Node::Tuple { elements: ids, required: least_length(elements) as u32, rest })
     }
 
     /// The base of `interface List extends Array<Item> {}`, which is how recursive arrays used to be written.

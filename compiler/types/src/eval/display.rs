@@ -66,6 +66,7 @@ impl<'e> Evaluator<'e, '_> {
                 format!("[{}]", join(elements, ", "))
             }
             Kind::Builtin(builtin, arguments) => applied(builtin.name, arguments),
+            Kind::MethodNames(builtin) => format!("keyof {}", builtin.name),
             Kind::Variable(parameter) => format!("infer {}", parameter.name),
             Kind::Object(Object::Instance(entity, arguments)) => applied(entity.name, arguments),
             Kind::Object(Object::Enum(entity)) => format!("typeof {}", entity.name),

@@ -109,18 +109,17 @@ impl<'e> Evaluator<'e, '_> {
                 }
             }
         }
-        if let ([left, right], &[first, second]) = (written, &parts[..]) {
-            for (node, own, other) in [(left, first, second), (right, second, first)] {
-                let is_object = |&member: &Ty| {
-                    matches!(self.kind(member), Kind::Object(_) | Kind::Array { .. } | Kind::Tuple { .. })
-                };
-                if self.parameter(node, env).is_some_and(|parameter| parameter.is_constrained)
-                    && self.alternatives(own).iter().any(is_object)
-                    && self.alternatives(other).iter().any(|&member| self.primitive(member).is_some())
-                {
-                    return self.decline("a constrained object type that is intersected with a primitive");
-                }
-            }
+        let is_primitive = |&member: &Ty| self.primitive(member).is_some();
+        let is_constrained_object = |(node, &part): (&Type, &Ty)| {
+            let is_object =
+                |member: &Ty| !is_primitive(member) && !member.is_top() && self.unbranded(*member) == *member;
+            self.parameter(node, env).is_some_and(|it| it.is_constrained)
+                && self.alternatives(part).iter().any(is_object)
+        };
+        if written.iter().zip(&parts).any(is_constrained_object)
+            && parts.iter().any(|&part| self.alternatives(part).iter().any(|it| is_primitive(it) && !it.is_nullish()))
+        {
+            return self.decline("a constrained object type that is intersected with a primitive");
         }
         // `string & {}` stays as it is written, so that a union keeps the literals beside it.
         if let [Ty::EMPTY_OBJECT, other] | [other, Ty::EMPTY_OBJECT] = parts[..]

@@ -1,9 +1,10 @@
 //! `keyof T` and `T[K]`.
 
 use super::build::{fixed_length, numeric_name};
+use super::builtins::{ARRAY, Builtin, MUTABLE_ARRAY, OBJECT_MEMBERS, lists};
 use super::lazy::Task;
 use super::members::Members;
-use super::model::{Kind, Object, Ty};
+use super::model::{Kind, Object, Ref, Ty};
 use super::stop::Outcome;
 use super::{Evaluator, List};
 use crate::FaultKind;
@@ -30,6 +31,19 @@ impl<'e> Evaluator<'e, '_> {
                 self.union(&keys)
             }
             Kind::Object(Object::Mapped(mapped)) => self.mapped_keys(mapped),
+            Kind::Array { .. } | Kind::Tuple { .. } => {
+                let (elements, readonly) = self.elements(ty).unwrap_or_default();
+                self.spend(elements.len())?;
+                let mut keys: List<Ty> = (0..fixed_length(elements)).map(|it| self.string(self.text(it))).collect();
+                keys.extend([Ty::NUMBER, self.string("length"), self.intern(Kind::MethodNames(Ref(&ARRAY)))]);
+                keys.extend((!readonly).then(|| self.intern(Kind::MethodNames(Ref(&MUTABLE_ARRAY)))));
+                self.union(&keys)
+            }
+            _ if let Some(wrapper) = self.wrapper(ty) => {
+                let methods = self.intern(Kind::MethodNames(Ref(wrapper)));
+                let length = self.string("length");
+                if wrapper.name == "String" { self.union(&[methods, length, Ty::NUMBER]) } else { Ok(methods) }
+            }
             _ => {
                 let members = self.listed_members(ty)?;
                 let visible = members.properties.iter().filter(|property| !property.is_hidden);
@@ -43,6 +57,18 @@ impl<'e> Evaluator<'e, '_> {
                 }
                 self.union(&keys)
             }
+        }
+    }
+
+    /// Whether `key` is surely unlike every method name of `builtin`.
+    pub(super) fn excludes_methods(&self, key: Ty, builtin: &Builtin) -> bool {
+        match self.value_kind(key) {
+            Kind::StringLiteral(name) => {
+                let may_be_method = builtin.may_have(name) && name != "length" || lists(OBJECT_MEMBERS, name);
+                !may_be_method && !self.may_be_added(builtin.name, name)
+            }
+            Kind::Template { texts: ["", ""], holes: [Ty::NUMBER] } | Kind::Never => true,
+            _ => self.primitive(key).is_some_and(|primitive| !matches!(primitive, Ty::STRING | Ty::SYMBOL)),
         }
     }
 

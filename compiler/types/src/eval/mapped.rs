@@ -169,7 +169,8 @@ impl<'e> Evaluator<'e, '_> {
     fn source_keys(&mut self, mapped: &'e MappedType<'e>) -> Outcome<'e, List<Ty>> {
         let Model::Whole(source) = mapped.model else {
             let keys = self.evaluate(&mapped.syntax.0.keys, mapped.env)?;
-            return Ok(self.alternatives(keys).into());
+            // TypeScript renames `never` as if it were a key.
+            return Ok(if keys == Ty::NEVER { [keys][..].into() } else { self.alternatives(keys).into() });
         };
         let source = self.force(source)?;
         let source = self.reduced(source)?;
@@ -220,9 +221,11 @@ impl<'e> Evaluator<'e, '_> {
                 None => None,
             };
             if let Model::Doubtful(_) = mapped.model
-                && like.take().is_some_and(|it| it.optional && syntax.optional != Some(true))
+                && like.take().is_some_and(|it| {
+                    it.optional && syntax.optional != Some(true) || it.readonly && syntax.readonly.is_none()
+                })
             {
-                return self.decline("a mapped type that may or may not keep `?`");
+                return self.decline("a mapped type that may or may not keep its modifiers");
             }
             let names = self.mapped_name(mapped, key)?;
             for &name in self.alternatives(names) {

@@ -60,6 +60,8 @@ pub(super) enum Kind<'e> {
     },
     Object(Object<'e>),
     Builtin(Ref<'e, Builtin>, &'e [Lazy<'e>]),
+    /// The names of the methods of a built-in type, which depend on the program's libraries.
+    MethodNames(Ref<'e, Builtin>),
     /// Stands for `infer X` while the pattern around it is matched.
     Variable(Ref<'e, TypeParameter>),
 }

@@ -156,18 +156,14 @@ impl<'e> Evaluator<'e, '_> {
     }
 
     pub(super) fn bind_all(&mut self, outer: Env, parameters: &'e [TypeParameter], types: &[Ty]) -> Env {
-        let key_of = |parameter: &'e TypeParameter| match &parameter.constraint.as_ref()?.kind {
-            TypeKind::KeyOf(operand) => Some(Ref(&**operand)),
-            _ => None,
-        };
         let mut bind = |plain: Option<Env>| {
             parameters.iter().zip(types).fold(outer, |env, (parameter, &ty)| {
-                let (is_constrained, key_of) = (parameter.constraint.is_some(), key_of(parameter).zip(plain));
+                let (is_constrained, key_of) = (parameter.constraint.is_some(), key_constraint(parameter).zip(plain));
                 self.bind(env, Binding { is_constrained, key_of, ..Binding::new(&parameter.name, ty) })
             })
         };
         let plain = bind(None);
-        if parameters.iter().any(|parameter| key_of(parameter).is_some()) { bind(Some(plain)) } else { plain }
+        if parameters.iter().any(|parameter| key_constraint(parameter).is_some()) { bind(Some(plain)) } else { plain }
     }
 
     fn check_arity(&self, entity: Entity<'e>, parameters: &[TypeParameter], given: usize) -> Outcome<'e, ()> {
@@ -216,4 +212,9 @@ impl<'e> Evaluator<'e, '_> {
             _ => it.decline("`Awaited` of an object with its own `then`"),
         })
     }
+}
+
+/// The `T` of `extends keyof T`.
+pub(super) fn key_constraint(parameter: &TypeParameter) -> Option<Ref<'_, Type>> {
+    if let TypeKind::KeyOf(operand) = &parameter.constraint.as_ref()?.kind { Some(Ref(operand)) } else { None }
 }

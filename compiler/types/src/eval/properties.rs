@@ -48,7 +48,7 @@ impl<'e> Evaluator<'e, '_> {
                 Some(&ARRAY)
             }
             Kind::Builtin(builtin, _) => Some(builtin.0),
-            Kind::Variable(_) | Kind::Union(_) | Kind::Any | Kind::Never => {
+            Kind::Variable(_) | Kind::MethodNames(_) | Kind::Union(_) | Kind::Any | Kind::Never => {
                 return self.decline(format_args!("the property `{name}` of `{}`", self.display(ty)));
             }
             _ if name == "length" && self.primitive(ty) == Some(Ty::STRING) => {
@@ -77,7 +77,7 @@ impl<'e> Evaluator<'e, '_> {
     }
 
     /// Whether the program's own globals may add `member` to one of the library's interfaces.
-    fn may_be_added(&self, interface: &str, member: &str) -> bool {
+    pub(super) fn may_be_added(&self, interface: &str, member: &str) -> bool {
         use toolc_syntax::{DeclarationKind, Key};
         let mut blocks = self.host.globals(interface);
         if interface == "Array" {

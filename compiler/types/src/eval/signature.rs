@@ -120,6 +120,12 @@ impl<'e> Evaluator<'e, '_> {
         Ok(self.shared(Derivation::Declined("a parameter without a type")))
     }
 
+    /// A last parameter that admits `void` may be left out.
+    pub(super) fn expect_no_void(&mut self, parameter: Lazy<'e>) -> Outcome<'e, ()> {
+        let ty = self.force(parameter)?;
+        if self.alternatives(ty).contains(&Ty::VOID) { self.decline("a parameter of type `void`") } else { Ok(()) }
+    }
+
     pub(super) fn result(&mut self, callable: Callable<'e>) -> Outcome<'e, Ty> {
         match &callable.signature.0.result {
             Some(result) => self.force(Lazy::Syntax(Ref(result), callable.env)),

@@ -69,6 +69,12 @@ impl<'e> Evaluator<'e, '_> {
                 false => Ok(self.intern(Kind::Intersection(self.slice(&parts)))),
             };
         }
+        for &part in &parts {
+            if let Kind::MethodNames(builtin) = self.kind(part) {
+                let is_empty = parts.iter().any(|&other| self.excludes_methods(other, builtin.0));
+                return if is_empty { Ok(Ty::NEVER) } else { self.decline(format_args!("`keyof {}`", builtin.name)) };
+            }
+        }
         if parts.contains(&Ty::MISSING) {
             parts.retain(|part| *part != Ty::UNDEFINED);
         }

@@ -12,6 +12,10 @@ impl<'e> Evaluator<'e, '_> {
             return Ok(true);
         }
         self.spend(1)?;
+        let members = [left, right].into_iter().flat_map(|ty| self.alternatives(ty));
+        if members.into_iter().any(|&member| matches!(self.kind(member), Kind::MethodNames(_))) {
+            return self.decline("comparing the keys of a built-in type");
+        }
         if self.primitive(left).is_some() || self.primitive(right).is_some() {
             return Ok(false);
         }
@@ -40,7 +44,7 @@ impl<'e> Evaluator<'e, '_> {
         })
     }
 
-    fn are_identical(&mut self, left: Lazy<'e>, right: Lazy<'e>) -> Outcome<'e, bool> {
+    pub(in crate::eval) fn are_identical(&mut self, left: Lazy<'e>, right: Lazy<'e>) -> Outcome<'e, bool> {
         let (left, right) = (self.force(left)?, self.force(right)?);
         self.is_identical(left, right)
     }

@@ -108,6 +108,18 @@ impl<'e> Evaluator<'e, '_> {
                 Ok([Ty::UNDEFINED, Ty::NULL, Ty::EMPTY_OBJECT].iter().all(|member| members.contains(member)))
             }
             (Kind::Union(members), _) => self.all(members, |it, &member| it.relate(relation, member, target)),
+            (Kind::MethodNames(builtin), _) => {
+                let members = self.alternatives(target);
+                let fits = members.contains(&source) || members.contains(&Ty::STRING) && members.contains(&Ty::SYMBOL);
+                match fits || members.iter().all(|&member| self.excludes_methods(member, builtin.0)) {
+                    true => Ok(fits),
+                    false => self.decline(format_args!("`keyof {}`", builtin.name)),
+                }
+            }
+            (_, Kind::MethodNames(builtin)) => match source == Ty::STRING || self.excludes_methods(source, builtin.0) {
+                true => Ok(false),
+                false => self.decline(format_args!("`keyof {}`", builtin.name)),
+            },
             (_, Kind::Union(members)) => self.fits_union(source, members),
             (_, Kind::Intersection(parts)) => self.fits_intersection(source, target, parts),
             (Kind::Intersection(parts), _) => self.intersection_fits(relation, source, parts, target),
@@ -195,9 +207,7 @@ impl<'e> Evaluator<'e, '_> {
             (Kind::Array { element, .. }, Some((sources, _)), _) => {
                 let wanted = self.force(element)?;
                 Ok(wanted.is_top()
-                    || self.all(sources, |it, found| {
-                        it.force(found.ty).and_then(|found| it.is_assignable(found, wanted))
-                    })?)
+                    || self.element_union(sources).and_then(|found| self.is_assignable(found, wanted))?)
             }
             (_, Some((sources, _)), Some((targets, _))) => self.fits_tuple(sources, targets),
             (_, None, Some(_)) => self.fits_library(source, &ARRAY),

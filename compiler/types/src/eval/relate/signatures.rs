@@ -52,9 +52,7 @@ impl<'e> Evaluator<'e, '_> {
             return self.decline("comparing parameters after a rest element");
         }
         if fixed_length(targets) == targets.len() && least_length(sources) > targets.len() {
-            let last = self.force(sources[least_length(sources) - 1].ty)?;
-            let may_be_left_out = self.alternatives(last).contains(&Ty::VOID);
-            return if may_be_left_out { self.decline("a parameter of type `void`") } else { Ok(false) };
+            return self.expect_no_void(sources[least_length(sources) - 1].ty).map(|()| false);
         }
         let is_bivariant = role == Role::Method || !self.host.strict_function_types();
         self.all(0..sources.len().max(targets.len()), |it, position| {

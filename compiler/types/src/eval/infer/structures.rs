@@ -1,0 +1,193 @@
+//! Inference from the members, elements and signatures of a type.
+
+use super::{Matching, Mode};
+use crate::eval::build::{fixed_length, least_length};
+use crate::eval::lazy::Lazy;
+use crate::eval::mapped::MappedType;
+use crate::eval::model::{Element, Kind, Object, Slot, Ty};
+use crate::eval::signature::{Callable, Role, parameter_at};
+use crate::eval::stop::Outcome;
+use crate::eval::{Evaluator, List};
+
+impl<'e> Evaluator<'e, '_> {
+    pub(super) fn collect_object(
+        &mut self,
+        matching: &mut Matching,
+        source: Ty,
+        target: Ty,
+        mode: Mode,
+    ) -> Outcome<'e, ()> {
+        if let Some((targets, _)) = self.elements(target) {
+            return match (self.elements(source), self.kind(target)) {
+                (Some((sources, _)), Kind::Tuple { .. }) => self.collect_elements(matching, sources, targets, mode),
+                (None, Kind::Tuple { .. }) if matches!(self.kind(source), Kind::Intersection(_)) => {
+                    self.decline("`infer` from an intersection into a tuple")
+                }
+                (_, Kind::Array { element, .. }) => match self.index_value(source, Ty::NUMBER)? {
+                    Some(value) => self.collect_lazy(matching, Lazy::Ready(value), element, mode),
+                    None => Ok(()),
+                },
+                _ => Ok(()),
+            };
+        }
+        if let Some(pairs) = self.paired_arguments(source, target)? {
+            let is_alias = matches!(
+                self.kind(target),
+                Kind::Object(Object::Literal(..) | Object::Mapped(_) | Object::Function { .. })
+            );
+            if is_alias {
+                matching.arguments.extend(pairs.into_iter().map(|(source, target)| (target, source)));
+            } else if pairs.iter().all(|&(_, it)| !self.has_variable(it) || matches!(self.kind(it), Kind::Variable(_)))
+                || matches!(self.kind(target), Kind::Builtin(..))
+            {
+                return pairs.into_iter().try_for_each(|(source, target)| self.collect(matching, source, target, mode));
+            }
+        }
+        match self.kind(target) {
+            // The condition then fails or is declined.
+            Kind::Builtin(..) => return Ok(()),
+            Kind::Object(Object::Mapped(mapped)) if self.collect_record(matching, source, mapped, mode)? => {
+                return Ok(());
+            }
+            _ => {}
+        }
+        let members = self.members(target)?;
+        for &wanted in members.properties {
+            if self.may_yield_variable(wanted.ty)
+                && let Some(found) = self.property(source, wanted.name)?
+            {
+                let (found, wanted) = (self.present_type(found)?, self.present_type(wanted)?);
+                self.collect(matching, found, wanted, mode)?;
+            }
+        }
+        for &wanted in members.callables {
+            let found = self.callables(source, wanted.is_constructor())?;
+            if members.callables.len() > 1 || found.len() > 1 && matches!(self.kind(source), Kind::Intersection(_)) {
+                return self.decline("`infer` among overloads");
+            }
+            found.last().map_or(Ok(()), |&found| self.collect_signature(matching, found, wanted, mode))?;
+        }
+        for wanted in members.indexes {
+            let mut values = List::new();
+            if self.has_implicit_index(source)? {
+                values = self.values_under(source, wanted.key)?;
+            }
+            let implicit = (!values.is_empty()).then(|| self.union(&values)).transpose()?;
+            for value in implicit.into_iter().chain(self.index_value(source, wanted.key)?) {
+                self.collect_lazy(matching, Lazy::Ready(value), wanted.value, mode)?;
+            }
+        }
+        Ok(())
+    }
+
+    /// Matches `Record<infer K, V>`, and returns whether the pattern was one.
+    fn collect_record(
+        &mut self,
+        matching: &mut Matching,
+        source: Ty,
+        mapped: &'e MappedType<'e>,
+        mode: Mode,
+    ) -> Outcome<'e, bool> {
+        let Some(keys) = self.parameter(&mapped.syntax.0.keys, mapped.env).filter(|it| self.has_variable(it.ty)) else {
+            return Ok(false);
+        };
+        if self.file_of(mapped.env).is_some()
+            || keys.key_of.is_some()
+            || !matches!(self.kind(keys.ty), Kind::Variable(_))
+        {
+            return self.decline("`infer` in the keys of a mapped type");
+        }
+        let members = self.listed_members(source)?;
+        let mut values = self.each(members.properties, |it, &property| it.property_type(property))?;
+        values.extend(self.each(members.indexes, |it, index| it.force(index.value))?);
+        let (source_keys, values) = (self.key_of(source)?, self.union(&values)?);
+        self.collect(matching, source_keys, keys.ty, mode)?;
+        let value = self.mapped_value(mapped, keys.ty)?;
+        self.collect(matching, values, value, mode).map(|()| true)
+    }
+
+    fn collect_elements(
+        &mut self,
+        matching: &mut Matching,
+        sources: &[Element<'e>],
+        targets: &[Element<'e>],
+        mode: Mode,
+    ) -> Outcome<'e, ()> {
+        let is_open = |elements: &[Element]| fixed_length(elements) < elements.len();
+        let trailing = |elements: &[Element]| elements.iter().rev().take_while(|it| it.slot.is_fixed()).count();
+        let is_array = matches!(sources, [Element { slot: Slot::Rest, .. }]);
+        let is_too_short =
+            least_length(targets) > least_length(sources) && targets.iter().all(|it| it.slot != Slot::Spread);
+        if !is_array && (is_too_short || !is_open(targets) && (is_open(sources) || targets.len() < sources.len())) {
+            return Ok(());
+        }
+        let start = fixed_length(sources).min(fixed_length(targets));
+        let end = if is_open(targets) { trailing(sources).min(trailing(targets)) } else { 0 };
+        if start + end > sources.len() {
+            return Ok(());
+        }
+        let ends = sources.iter().rev().zip(targets.iter().rev()).take(end);
+        for (source, target) in sources.iter().zip(targets).take(start).chain(ends) {
+            self.collect_lazy(matching, source.ty, target.ty, mode)?;
+        }
+        let (sources, targets) = (&sources[start..sources.len() - end], &targets[start..targets.len() - end]);
+        match (sources, targets) {
+            (&[Element { ty: element, slot: Slot::Rest }], _) => targets.iter().try_for_each(|target| {
+                let array = Lazy::Ready(self.intern(Kind::Array { element, readonly: false }));
+                self.collect_lazy(matching, if target.slot == Slot::Spread { array } else { element }, target.ty, mode)
+            }),
+            (_, &[Element { ty, slot: Slot::Spread }]) => {
+                let slice = self.tuple(sources, false)?;
+                self.collect_lazy(matching, Lazy::Ready(slice), ty, mode)
+            }
+            ([_, ..], &[Element { ty, slot: Slot::Rest }]) => {
+                let union = self.element_union(sources)?;
+                self.collect_lazy(matching, Lazy::Ready(union), ty, mode)
+            }
+            _ if targets.iter().filter(|target| !target.slot.is_fixed()).count() > 1 => {
+                self.decline("`infer` among several rest elements")
+            }
+            _ => Ok(()),
+        }
+    }
+
+    fn collect_signature(
+        &mut self,
+        matching: &mut Matching,
+        source: Callable<'e>,
+        target: Callable<'e>,
+        mode: Mode,
+    ) -> Outcome<'e, ()> {
+        if source.is_generic() || target.is_generic() || target.signature.this.is_some() {
+            return self.decline("`infer` from a generic function");
+        }
+        let targets = self.parameters(target)?;
+        if targets.iter().any(|target| self.may_yield_variable(target.ty)) {
+            let is_contravariant = mode.is_contravariant ^ self.host.strict_function_types();
+            let mode =
+                Mode { is_contravariant, is_bivariant: mode.is_bivariant || target.role == Role::Method, ..mode };
+            let (sources, fixed) = (self.parameters(source)?, fixed_length(targets));
+            if fixed_length(sources) + 1 < sources.len() || fixed + 1 < targets.len() {
+                return self.decline("`infer` among parameters after a rest element");
+            }
+            for (position, target) in targets[..fixed].iter().enumerate() {
+                parameter_at(sources, position)
+                    .map_or(Ok(()), |it| self.collect_lazy(matching, it.ty, target.ty, mode))?;
+            }
+            if let Some(&rest) = targets.get(fixed) {
+                if let Some(last) = sources.iter().rfind(|source| source.slot == Slot::Required) {
+                    self.expect_no_void(last.ty)?;
+                }
+                let found = self.tuple(&sources[fixed.min(fixed_length(sources))..], false)?;
+                let wanted = if rest.slot == Slot::Spread { self.force(rest.ty)? } else { self.tuple(&[rest], false)? };
+                self.collect(matching, found, wanted, mode)?;
+            }
+        }
+        let wanted = self.result(target)?;
+        if self.has_variable(wanted) {
+            let found = self.result(source)?;
+            self.collect(matching, found, wanted, mode)?;
+        }
+        Ok(())
+    }
+}
