@@ -107,7 +107,20 @@ impl Db for Database {
 pub(crate) fn on_pool<R: Send>(work: impl FnOnce() -> R + Send) -> R {
     static POOL: LazyLock<rayon::ThreadPool> = LazyLock::new(|| {
         let builder = rayon::ThreadPoolBuilder::new().stack_size(toolc_syntax::STACK_BYTES);
-        builder.build().expect("the system refused to start toolc's threads")
+        builder
+            .num_threads(affordable_threads().unwrap_or_default())
+            .build()
+            .expect("the system refused to start toolc's threads")
     });
     POOL.install(work)
+}
+
+/// Unused stack costs no memory, but it counts against `ulimit -v`. `None` if there is room for a thread on each core.
+fn affordable_threads() -> Option<usize> {
+    #[cfg(target_os = "linux")]
+    let limit = rustix::process::getrlimit(rustix::process::Resource::As).current;
+    #[cfg(not(target_os = "linux"))]
+    let limit = None::<u64>;
+    let threads = (limit? as usize / 2 / toolc_syntax::STACK_BYTES).max(1);
+    (threads < std::thread::available_parallelism().map_or(1, usize::from)).then_some(threads)
 }

@@ -21,7 +21,8 @@ pub(crate) fn write_all(db: &Database, app: &App, writer: &Writer) {
         move || manifests_db.map(&app.routes, |_, route| write_manifest(app, route, writer)),
     );
     if !app.may_miss_routes {
-        let live = app.routes.iter().filter(|route| !app.tools_of(route).is_empty() || !app.is_sound(route));
+        let live =
+            app.routes.iter().filter(|route| !app.shared.is_empty() || !route.local.is_empty() || !app.is_sound(route));
         writer.remove_others("routes", &live.map(|it| it.route.slug.as_str()).collect(), MANIFEST);
     }
 }
