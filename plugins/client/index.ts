@@ -3,7 +3,7 @@
 import { realpathSync } from "node:fs"
 import { basename, dirname, join, resolve } from "node:path"
 import { Connection, Crash } from "./connection.js"
-import type { App, BuildResult, Compiler, CompilerOptions, Inputs } from "./types.js"
+import type { App, BuildResult, Compiler, CompilerOptions, Inputs, LoadResult } from "./types.js"
 
 export type * from "./types.js"
 
@@ -20,6 +20,9 @@ export function createCompiler(options: CompilerOptions = {}): Compiler {
   const disposed = new Error("This toolc compiler was disposed")
   let connection: Connection | undefined
   let isDisposed = false
+  const loaded = new Set<string>()
+  /** A new process knows nothing of what its predecessor served. */
+  const orphaned = new Set<string>()
   let startedAt = 0
   let pause = 0
   let restart: NodeJS.Timeout | undefined
@@ -37,6 +40,7 @@ export function createCompiler(options: CompilerOptions = {}): Compiler {
 
   function onEnd(reason: Error): void {
     connection = undefined
+    for (const specifier of loaded) orphaned.add(specifier)
     if (!(reason instanceof Crash)) return
     onCrash(`${reason.message}. Restarting it.`)
     if (!watch) return
@@ -70,8 +74,9 @@ export function createCompiler(options: CompilerOptions = {}): Compiler {
       changed: absolute(changed),
       written: absolute(written),
       removed: absolute(removed),
-      invalidated,
+      invalidated: [...new Set([...invalidated, ...orphaned])],
     }
+    orphaned.clear()
     onBuild?.(result)
     return result
   }
@@ -83,6 +88,11 @@ export function createCompiler(options: CompilerOptions = {}): Compiler {
       const names = paths.map((path) => resolve(cwd, path)).flatMap((path) => [path, realPath(path)])
       return request({ method: "apply", paths: [...new Set(names)] }, readBuild)
     },
+    load: (specifier) =>
+      request({ method: "load", specifier }, (result: LoadResult) => {
+        loaded.add(specifier)
+        return result
+      }),
     inputs: () => request({ method: "inputs" }, (inputs: Inputs) => inputs),
     async dispose() {
       isDisposed = true

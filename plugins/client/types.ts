@@ -21,6 +21,8 @@ export interface Compiler {
   build(): Promise<BuildResult>
   /** Like `build`, but looks only at these created, edited or deleted paths. */
   apply(paths: readonly string[]): Promise<BuildResult>
+  /** The JavaScript of `b4:routes` or `b4:route/<pathname>` as of the last build, or why there is none. */
+  load(specifier: string): Promise<LoadResult>
   /** What the builds have read or looked for in vain, for a watcher of your own. */
   inputs(): Promise<Inputs>
   /** Ends the compiler's process. Calls in progress reject. */
@@ -44,6 +46,12 @@ export interface App {
   readonly root: string
   readonly flavour: "b4" | "dawn"
   readonly outputDir: string
+}
+
+export interface LoadResult {
+  /** An ES module. Absent if the route is unknown or has errors. */
+  readonly code?: string
+  readonly diagnostics: readonly Diagnostic[]
 }
 
 export interface Inputs {

@@ -5,7 +5,7 @@ use std::io::{BufRead, Read};
 use camino::Utf8PathBuf;
 use serde::{Deserialize, Serialize};
 use serde_json::Value;
-use toolc_core::Build;
+use toolc_core::{Build, Report};
 
 /// Rises with each change that an older client would misread.
 const PROTOCOL: u32 = 1;
@@ -21,6 +21,9 @@ pub enum Request {
     /// Looks only at these paths, and builds.
     Apply {
         paths: Vec<Utf8PathBuf>,
+    },
+    Load {
+        specifier: String,
     },
     Inputs {},
 }
@@ -52,7 +55,15 @@ pub enum Message {
 #[serde(untagged)]
 pub enum Answer {
     Built(Built),
-    Inputs { files: Vec<Utf8PathBuf>, folders: Vec<Utf8PathBuf> },
+    Loaded {
+        #[serde(skip_serializing_if = "Option::is_none")]
+        code: Option<String>,
+        diagnostics: Vec<Report>,
+    },
+    Inputs {
+        files: Vec<Utf8PathBuf>,
+        folders: Vec<Utf8PathBuf>,
+    },
 }
 
 #[derive(Serialize)]

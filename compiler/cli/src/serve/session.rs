@@ -1,18 +1,22 @@
 //! Answers requests from one driver. It touches no pipe, so that it can be fuzzed.
 
-use toolc_core::{Driver, Goal};
+use toolc_core::{Driver, Goal, Report};
 
+use super::modules::Modules;
 use super::protocol::{Answer, Built, Message, Request, parse};
 
 pub struct Session<'a> {
     pub driver: &'a mut Driver,
     goal: Goal,
+    modules: Modules,
+    /// Why the last build found no app, if it found none.
+    no_app: Vec<Report>,
     has_built: bool,
 }
 
 impl<'a> Session<'a> {
     pub fn new(driver: &'a mut Driver, goal: Goal) -> Self {
-        Session { driver, goal, has_built: false }
+        Session { driver, goal, modules: Modules::default(), no_app: Vec::new(), has_built: false }
     }
 
     pub fn has_built(&self) -> bool {
@@ -49,6 +53,10 @@ impl<'a> Session<'a> {
                 self.driver.apply(&paths);
                 Answer::Built(self.build())
             }
+            Request::Load { specifier } => match self.modules.load(self.driver, &specifier, &self.no_app)? {
+                Ok(code) => Answer::Loaded { code: Some(code), diagnostics: Vec::new() },
+                Err(diagnostics) => Answer::Loaded { code: None, diagnostics },
+            },
             Request::Inputs {} => {
                 let (files, folders) = self.driver.files_and_folders_read();
                 Answer::Inputs { files, folders }
@@ -58,6 +66,8 @@ impl<'a> Session<'a> {
 
     fn build(&mut self) -> Built {
         self.has_built = true;
-        Built { build: self.driver.build(self.goal), invalidated: Vec::new() }
+        let build = self.driver.build(self.goal);
+        self.no_app = if build.apps.is_empty() { build.diagnostics.clone() } else { Vec::new() };
+        Built { build, invalidated: self.modules.invalidated(self.driver) }
     }
 }

@@ -1,0 +1,103 @@
+// The dev server, and so SSR and Vitest too.
+//
+// The compiler watches for itself, because Vite's watcher misses files outside the root, packages, and quick saves.
+// Vite's events are passed on as well, so that it never reloads before the schemas are current.
+
+import { resolve, sep } from "node:path"
+import type { DevEnvironment, Logger, ViteDevServer, WebSocketServer } from "vite"
+import { errorsOf } from "../client/bundlers.js"
+import { type BuildResult, type Compiler, type CompilerOptions, createCompiler } from "../client/index.js"
+import { isSame, logNewWarnings, toViteError } from "./errors.js"
+import { toId } from "./ids.js"
+import { Reloader } from "./reloader.js"
+
+export class DevHost {
+  compiler: Compiler
+  readonly reloaders: ReadonlyMap<object, Reloader>
+  readonly #options: CompilerOptions
+  readonly #logger: Logger
+  readonly #sockets: WebSocketServer
+  #last: BuildResult | undefined
+  #rerunTests: ((id: string) => void) | undefined
+  #unapplied = new Set<string>()
+  #applied: Promise<void> = Promise.resolve()
+  #isClosed = false
+
+  /** Keeps no hold on `server`, whose parts a restart replaces. */
+  constructor(options: CompilerOptions, { config, environments, ws }: ViteDevServer) {
+    const { watch } = config.server
+    this.#logger = config.logger
+    this.#sockets = ws
+    this.#options = {
+      ...options,
+      watch: watch?.usePolling ? "poll" : watch !== null,
+      onBuild: (build) => this.#onBuild(build),
+      onCrash: (message) => this.#logger.warn(message, { timestamp: true }),
+    }
+    this.compiler = createCompiler(this.#options)
+    this.reloaders = new Map(Object.values<DevEnvironment>(environments).map((each) => [each, new Reloader(each)]))
+    ws.on("connection", (socket: { send(data: string): void }) => {
+      const errors = this.#last ? errorsOf(this.#last) : []
+      if (errors.length > 0) socket.send(JSON.stringify({ type: "error", err: toViteError(errors) }))
+    })
+  }
+
+  /** A Vitest project's server has no watcher, even when Vitest is watching. */
+  async watchForTests(rerun: (id: string) => void): Promise<void> {
+    this.#rerunTests = rerun
+    if (this.#options.watch) return
+    const idle = this.compiler
+    this.compiler = createCompiler({ ...this.#options, watch: true })
+    await Promise.all([idle.dispose(), this.compiler.build()])
+  }
+
+  /** Resolves once a build has seen `file`. The files of a storm share builds. */
+  catchUp(file: string): Promise<void> {
+    const outputDir = this.#last?.app?.outputDir
+    if (outputDir && resolve(file).startsWith(outputDir + sep)) return Promise.resolve()
+    if (this.#unapplied.size === 0) this.#applied = this.#applied.then(() => this.#apply())
+    this.#unapplied.add(file)
+    return this.#applied
+  }
+
+  async close(): Promise<void> {
+    this.#isClosed = true
+    for (const reloader of this.reloaders.values()) reloader.close()
+    await this.compiler.dispose()
+  }
+
+  async #apply(): Promise<void> {
+    const files = [...this.#unapplied]
+    this.#unapplied.clear()
+    try {
+      await this.compiler.apply(files)
+    } catch (error) {
+      // Vite doesn't catch what `watchChange` throws.
+      if (!this.#isClosed) this.#logger.error((error as Error).message, { timestamp: true })
+    }
+  }
+
+  #onBuild(build: BuildResult): void {
+    const previous = this.#last
+    this.#last = build
+    logNewWarnings(this.#logger, build, previous)
+    this.#showErrors(build, previous)
+    const ids = build.invalidated.map(toId)
+    const files = build.changed.map((file) => file.replaceAll(sep, "/"))
+    for (const reloader of this.reloaders.values()) reloader.invalidate(ids, files)
+    for (const id of ids) this.#rerunTests?.(id)
+  }
+
+  #showErrors(build: BuildResult, previous: BuildResult | undefined): void {
+    const errors = errorsOf(build)
+    if (isSame(errors, previous ? errorsOf(previous) : [])) return
+    for (const { rendered } of errors) this.#logger.error(`${rendered}\n`)
+    if (errors.length === 0) this.#logger.info("toolc: no errors", { timestamp: true })
+    // With no page open, Vite would keep the error for the next one, even after the fix.
+    if (this.#sockets.clients.size === 0) return
+    // Any update clears the overlay.
+    this.#sockets.send(
+      errors.length > 0 ? { type: "error", err: toViteError(errors) } : { type: "update", updates: [] },
+    )
+  }
+}

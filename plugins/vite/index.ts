@@ -1,0 +1,101 @@
+// `toolc/vite`
+
+import type { Plugin, ViteDevServer } from "vite"
+import { compilerOptions, type PluginOptions, SPECIFIER } from "../client/bundlers.js"
+import { BuildHost } from "./build.js"
+import { DevHost } from "./dev.js"
+import { toThrowable } from "./errors.js"
+import { ID, toId, toSpecifier } from "./ids.js"
+
+export type { PluginOptions }
+
+/** The part of `configureVitest`'s argument that is used, so that Vitest need not be installed. */
+interface VitestContext {
+  readonly project: { readonly vite: ViteDevServer }
+  readonly vitest: {
+    readonly config: { readonly watch: boolean }
+    readonly watcher: { onFileChange(id: string): void }
+  }
+}
+
+/** Serves `b4:routes` and `b4:route/<pathname>`, and keeps the app's artifacts current. */
+export default function toolc(options: PluginOptions = {}): Plugin {
+  // By environment, since one plugin can serve several builds at once, or both servers of a restart.
+  const hosts = new WeakMap<object, BuildHost | DevHost>()
+  const watchingBuilds = new Set<BuildHost>()
+
+  function devHost(environment: object): DevHost | undefined {
+    const host = hosts.get(environment)
+    return host instanceof DevHost ? host : undefined
+  }
+
+  const plugin: Plugin & { configureVitest(context: VitestContext): Promise<void> } = {
+    name: "toolc",
+    enforce: "pre",
+
+    async configureServer(server) {
+      const host = new DevHost(compilerOptions(server.config.root, options), server)
+      for (const environment of host.reloaders.keys()) hosts.set(environment, host)
+      try {
+        await host.compiler.build()
+      } catch (error) {
+        // The caller gets no server to close, and its watcher would keep Node alive.
+        await Promise.all([host.close(), server.watcher.close()])
+        throw error
+      }
+    },
+
+    async configureVitest({ project, vitest }) {
+      if (!vitest.config.watch) return
+      await devHost(project.vite.environments.client)?.watchForTests((id) => vitest.watcher.onFileChange(id))
+    },
+
+    async buildStart() {
+      const { mode, config, logger } = this.environment
+      if (mode !== "build") return
+      let host = hosts.get(this.environment)
+      if (!(host instanceof BuildHost)) {
+        host = new BuildHost(compilerOptions(config.root, options), logger, this.meta.watchMode)
+        hosts.set(this.environment, host)
+        if (this.meta.watchMode) watchingBuilds.add(host)
+      }
+      await host.start((path) => this.addWatchFile(path))
+    },
+
+    // Vite before 6.3 ignores filters.
+    resolveId: { filter: { id: SPECIFIER }, handler: (id) => (SPECIFIER.test(id) ? toId(id) : null) },
+
+    load: {
+      filter: { id: ID },
+      async handler(id) {
+        const host = hosts.get(this.environment)
+        if (!host || !ID.test(id)) return null
+        const { code, diagnostics } = await host.compiler.load(toSpecifier(id))
+        if (code === undefined) throw toThrowable(diagnostics)
+        return { code, map: { mappings: "" } }
+      },
+    },
+
+    async watchChange(file) {
+      await devHost(this.environment)?.catchUp(file)
+    },
+
+    hotUpdate({ modules }) {
+      return devHost(this.environment)?.reloaders.get(this.environment)?.join(modules)
+    },
+
+    async buildEnd() {
+      if (this.environment.mode === "build" && this.meta.watchMode) return
+      const host = hosts.get(this.environment)
+      hosts.delete(this.environment)
+      await host?.close()
+    },
+
+    async closeWatcher() {
+      const closing = [...watchingBuilds].map((host) => host.close())
+      watchingBuilds.clear()
+      await Promise.all(closing)
+    },
+  }
+  return plugin
+}

@@ -1,0 +1,75 @@
+import { existsSync, readFileSync } from "node:fs"
+import { setTimeout as sleep } from "node:timers/promises"
+import * as vite8 from "vite"
+import * as vite6 from "vite-6"
+import * as vite7 from "vite-7"
+import { describe, expect, onTestFinished, test } from "vitest"
+import {
+  type App,
+  awkwardFiles,
+  bundleReader,
+  compilersOf,
+  eventually,
+  expectOnlySupport,
+  followEdits,
+  MAIN,
+  monorepo,
+  tool,
+} from "./app.js"
+import { configFor } from "./vite-server.js"
+
+describe.each([vite8, vite7, vite6])("Vite $version", (vite) => {
+  function build(app: App, more = {}, log: string[] = []) {
+    const output = vite === vite8 ? { codeSplitting: false } : { inlineDynamicImports: true }
+    const options = { ssr: "src/main.ts", rollupOptions: { output }, ...more }
+    return vite.build(configFor(app, { build: options, ssr: { noExternal: true } }, log))
+  }
+
+  async function watch(app: App) {
+    const watcher = await build(app, { watch: {} })
+    const state = { builds: 0, error: "" }
+    watcher.on("event", ({ code, error }) => {
+      if (code === "START") state.builds++
+      if (code === "ERROR" || code === "BUNDLE_END") state.error = error?.message ?? ""
+    })
+    onTestFinished(async () => {
+      await watcher.close()
+      await eventually(() => expect(compilersOf(app.root)).toEqual([]))
+    })
+    return { state, read: bundleReader(app, "dist/main.js", () => state.error) }
+  }
+
+  test("a bundle of one route holds only its tools, with their text intact", async () => {
+    const app = monorepo(awkwardFiles)
+    await build(app)
+    await expectOnlySupport(readFileSync(app.path("dist/main.js"), "utf8"))
+    expect(app.manifest("support")).toHaveProperty("odd")
+    expect(compilersOf(app.root)).toEqual([])
+  })
+
+  test("errors fail the build, even outside the bundle, and each is shown", async () => {
+    const broken = {
+      "src/app/billing/tools/a.ts": tool("A.", "{ a: Date }"),
+      "src/app/billing/tools/b.ts": tool("B.", "{ b: bigint }"),
+    }
+    const app = monorepo({ ...awkwardFiles, ...broken })
+    const log: string[] = []
+    await expect(build(app, {}, log)).rejects.toThrow(/Date.*and 1 more error/)
+    expect(log).toContainEqual(expect.stringContaining("b: bigint"))
+    expect(existsSync(app.path("dist"))).toBe(false)
+    expect(compilersOf(app.root)).toEqual([])
+  })
+
+  test("--watch recovers from a broken start, follows every kind of edit, and then rests", async () => {
+    const app = monorepo({ "src/main.ts": MAIN, "../contracts/order.ts": "export type Order = { at: Date }" })
+    const { state, read } = await watch(app)
+    await read.failure("Date")
+    app.write({ "../contracts/order.ts": "export type Order = { id: string }" })
+    await followEdits(app, read)
+    await eventually(async () => {
+      const { builds } = state
+      await sleep(750)
+      expect(state.builds).toBe(builds)
+    })
+  })
+})

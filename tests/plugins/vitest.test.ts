@@ -1,0 +1,45 @@
+import { spawn, spawnSync } from "node:child_process"
+import { once } from "node:events"
+import { symlinkSync } from "node:fs"
+import { join } from "node:path"
+import { expect, onTestFinished, test } from "vitest"
+import { repository } from "../support/toolc.js"
+import { compilersOf, eventually, monorepo } from "./app.js"
+
+const vitest = join(repository, "node_modules/vitest/vitest.mjs")
+
+function testedApp(config: string) {
+  const app = monorepo({
+    "vitest.config.js": `import toolc from "toolc/vite"\nexport default ${config}`,
+    "support.test.js": `import { test } from "vitest"
+import support from "b4:route/support"
+test("needs " + support.tools.lookup.parameters.required, () => {})`,
+  })
+  symlinkSync(join(repository, "node_modules/vitest"), app.path("node_modules/vitest"), "junction")
+  return app
+}
+
+test("vitest run loads a route, and exits", () => {
+  const app = testedApp("{ plugins: [toolc()] }")
+  const result = spawnSync(process.execPath, [vitest, "run", "--reporter=verbose"], { cwd: app.root, encoding: "utf8" })
+  expect(result).toMatchObject({ status: 0, stdout: expect.stringContaining("needs id"), stderr: "" })
+  expect(compilersOf(app.root)).toEqual([])
+})
+
+test.each([
+  ["the root config", "{ plugins: [toolc()] }"],
+  ["a project", "{ test: { projects: [{ plugins: [toolc()] }] } }"],
+])("with the plugin in %s, vitest reruns a test after an edit to a type", async (_, config) => {
+  const app = testedApp(config)
+  const child = spawn(process.execPath, [vitest, "watch", "--reporter=verbose"], { cwd: app.root })
+  onTestFinished(async () => {
+    if (child.kill()) await once(child, "close")
+  })
+  let output = ""
+  child.stdout.on("data", (text) => {
+    output += text
+  })
+  await eventually(() => expect(output).toMatch(/needs id.*Waiting for file changes/s))
+  app.write({ "../contracts/order.ts": "export interface Order { code: number }" })
+  await eventually(() => expect(output).toContain("needs code"))
+})
