@@ -1,6 +1,7 @@
 //! The `toolc` binary.
 
 mod commands;
+mod github;
 mod options;
 mod output;
 mod serve;
@@ -27,7 +28,10 @@ struct Cli {
 
 const AFTER_HELP: &str = "Examples:
   toolc typegen                Write the schemas and declarations
-  toolc watch --workspace      Keep those of every app below this folder current
+  toolc check                  Report every error and warning, and write nothing
+  toolc explain /support       Show what a route's model sees, and why
+  toolc build                  Write the LangGraph entries
+  toolc watch --workspace      Keep the schemas of every app below this folder current
 
 Exit status: 0, or 1 for a fault in the app, or 2 for bad usage.";
 

@@ -47,12 +47,25 @@ pub fn problems(build: &Build) -> Option<String> {
     (!listed.is_empty()).then(|| listed.join(", "))
 }
 
+/// Such as `1 warning, wrote 2 files`.
+pub fn outcome(build: &Build) -> String {
+    let wrote = (!build.written.is_empty()).then(|| format!("wrote {}", count(build.written.len(), "file")));
+    let removed = (!build.removed.is_empty()).then(|| format!("removed {}", count(build.removed.len(), "file")));
+    let parts: Vec<_> = [problems(build), wrote, removed].into_iter().flatten().collect();
+    if parts.is_empty() { "up to date".into() } else { parts.join(", ") }
+}
+
 pub fn duration(time: Duration) -> String {
     match time.as_secs_f64() * 1000.0 {
         ms @ ..10.0 => format!("{ms:.1} ms"),
         ms @ ..1000.0 => format!("{ms:.0} ms"),
         ms => format!("{:.2} s", ms / 1000.0),
     }
+}
+
+pub fn failure(reports: &[Report]) -> ExitCode {
+    diagnostics(reports);
+    ExitCode::FAILURE
 }
 
 pub fn status(has_errors: bool) -> ExitCode {

@@ -27,6 +27,8 @@ pub struct Goal {
 impl Goal {
     pub const TYPEGEN: Goal = Goal { output: Output::Write, checks: false };
     pub const CHECK: Goal = Goal { output: Output::Skip, checks: true };
+    /// Only compiles, for [`crate::Driver::app_views`].
+    pub const INSPECT: Goal = Goal { output: Output::Skip, checks: false };
     pub const WATCH: Goal = Goal { output: Output::Write, checks: true };
 }
 

@@ -6,7 +6,7 @@ use std::sync::Arc;
 use camino::{Utf8Path, Utf8PathBuf};
 
 use crate::app::{App, Session};
-use crate::artifacts::{self, Output, WriterLog};
+use crate::artifacts::{self, Deployment, Output, WriterLog};
 use crate::build::{AppSummary, Build, Goal, Options};
 use crate::checker::Checker;
 use crate::db::{Database, Runs, on_pool};
@@ -90,6 +90,28 @@ impl Driver {
             // A failed write is tried again by the next survey.
             self.settled_goal = logs.iter().all(|log| log.diagnostics.is_empty()).then_some(goal);
             self.report(&changes, &logs)
+        })
+    }
+
+    /// `toolc build`: checks, and only if no app has an error writes the artifacts and the entries.
+    pub fn build_entries(&mut self, clean: bool) -> Build {
+        let checked = self.build(Goal::CHECK);
+        on_pool(move || {
+            let Driver { db, apps, .. } = &*self;
+            let plans: Vec<_> = apps.iter().map(|built| Deployment::plan(db, &built.app)).collect();
+            let may_write = !checked.has_errors() && plans.iter().all(Result::is_ok);
+            let logs = apps.iter().zip(plans).map(|(Built { app, .. }, plan)| match plan {
+                Ok(plan) if may_write => {
+                    let writer = app.outputs.writer(Output::Write);
+                    artifacts::write_all(db, app, &writer);
+                    plan.write(db, &writer, clean);
+                    writer.finish()
+                }
+                plan => WriterLog { diagnostics: Vec::from_iter(plan.err()), ..WriterLog::default() },
+            });
+            let build = self.report(&Changes::default(), &logs.collect::<Vec<_>>());
+            self.settled_goal = None;
+            build
         })
     }
 

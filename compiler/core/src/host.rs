@@ -69,6 +69,12 @@ impl<'db> FileHost<'db> {
         reads.into()
     }
 
+    /// The files read so far, each once, in the order of reading.
+    pub(crate) fn reads(&self) -> Vec<FileId> {
+        let mut seen = rustc_hash::FxHashSet::default();
+        self.reads.borrow().iter().copied().filter(|&id| seen.insert(id)).collect()
+    }
+
     pub(crate) fn read(&self, id: FileId) -> File {
         let mut reads = self.reads.borrow_mut();
         if !reads.iter().rev().take(8).any(|&read| read == id) {

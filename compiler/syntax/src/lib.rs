@@ -1,5 +1,6 @@
 //! Source text in, an owned [`Outline`] out. This is the only crate that knows swc.
 
+mod changes;
 mod doc;
 mod expr;
 mod guard;
@@ -8,6 +9,7 @@ mod outline;
 mod parse;
 mod ty;
 
+pub use changes::*;
 pub use doc::*;
 pub use expr::*;
 pub use outline::*;

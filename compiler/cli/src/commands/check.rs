@@ -1,17 +1,28 @@
 use std::process::ExitCode;
 
 use camino::Utf8PathBuf;
-use clap::Args;
+use clap::{Args, ValueEnum};
 use serde::Serialize;
-use toolc_core::{Build, Goal, Verification};
+use toolc_core::{Build, Driver, Goal, RouteView, Severity, Verification, printable, relative};
 
+use crate::github;
 use crate::options::{CompileFlags, WorkspaceFlag};
-use crate::output;
+use crate::output::{self, count};
 use crate::verify::{self, VerifyFlag};
 
 /// Report what is wrong with the app, and write nothing
 #[derive(Args)]
+#[command(after_help = "Examples:
+  toolc check                                    Types, routes, scopes and delegation
+  toolc check --workspace                        Every app below this folder
+  toolc check --deny-warnings --format github    In CI: annotate the pull request")]
 pub struct Check {
+    /// Exit 1 on a warning too
+    #[arg(long)]
+    deny_warnings: bool,
+    /// How to print diagnostics
+    #[arg(long, default_value = "human", conflicts_with = "json")]
+    format: Format,
     /// Print the result as JSON
     #[arg(long)]
     json: bool,
@@ -21,6 +32,14 @@ pub struct Check {
     apps: WorkspaceFlag,
     #[command(flatten)]
     compile: CompileFlags,
+}
+
+#[derive(Clone, Copy, PartialEq, Eq, ValueEnum)]
+enum Format {
+    /// With code frames, on stderr
+    Human,
+    /// Also as annotations of GitHub Actions, on stdout
+    Github,
 }
 
 #[derive(Serialize)]
@@ -37,12 +56,27 @@ impl Check {
         let mut build = output::with_progress(driver.progress(), || driver.build(Goal::CHECK));
         let verification = self.verify.run(driver, &mut build);
         output::diagnostics(&build.diagnostics);
+        if self.format == Format::Github {
+            build.diagnostics.iter().map(github::annotation).for_each(output::line);
+        }
         if self.json {
             output::json(&Outcome { build: &build, verification });
         } else {
+            list_routes(driver);
             verification.iter().map(verify::summary).for_each(output::line);
             output::line(output::problems(&build).unwrap_or_else(|| "no errors".into()));
         }
-        output::status(build.has_errors())
+        output::status(build.has_errors() || (self.deny_warnings && build.count(Severity::Warning) > 0))
+    }
+}
+
+fn list_routes(driver: &Driver) {
+    for app in driver.app_views() {
+        let name = Some(relative(app.root(), driver.cwd())).filter(|name| !name.is_empty());
+        let heading = name.map(|name| format!("{}: ", printable(&name))).unwrap_or_default();
+        let routes = app.routes().map(RouteView::info).map(|route| {
+            format!("\n- {} ({})", printable(&route.pathname), route.kind.map_or("invalid", |kind| kind.name()))
+        });
+        output::line(format_args!("{heading}{}{}", count(routes.len(), "route"), routes.collect::<String>()));
     }
 }

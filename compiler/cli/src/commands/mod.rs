@@ -1,8 +1,12 @@
 //! One module for each command.
 
+mod build;
 mod check;
+mod completions;
 mod diff;
+mod explain;
 mod init;
+mod routes;
 mod serve;
 mod typegen;
 mod watch;
@@ -16,10 +20,14 @@ use clap::Subcommand;
 pub enum Command {
     Typegen(typegen::Typegen),
     Check(check::Check),
+    Routes(routes::Routes),
+    Explain(explain::Explain),
+    Build(build::Build),
     Watch(watch::Watch),
     Serve(serve::Serve),
     Diff(diff::Diff),
     Init(init::Init),
+    Completions(completions::Completions),
 }
 
 impl Command {
@@ -27,6 +35,10 @@ impl Command {
         match self {
             Command::Typegen(command) => command.run(cwd),
             Command::Check(command) => command.run(cwd),
+            Command::Routes(command) => command.run(cwd),
+            Command::Explain(command) => command.run(cwd),
+            Command::Build(command) => command.run(cwd),
+            Command::Completions(command) => command.run(),
             Command::Watch(command) => command.run(cwd),
             Command::Serve(command) => command.run(cwd),
             Command::Diff(command) => command.run(cwd),

@@ -3,7 +3,7 @@ use std::time::Instant;
 
 use camino::{Utf8Path, Utf8PathBuf};
 use clap::Args;
-use toolc_core::{AppSummary, Build, Goal, Output, printable, relative};
+use toolc_core::{AppSummary, Goal, Output, printable, relative};
 
 use crate::options::{CompileFlags, WorkspaceFlag};
 use crate::output::{self, count};
@@ -43,16 +43,9 @@ impl Typegen {
             output::json(&build);
         } else if !build.apps.is_empty() {
             build.apps.iter().for_each(|app| output::line(summary(app, driver.cwd())));
-            output::line(format_args!("{} in {}", self.outcome(&build), output::duration(started.elapsed())));
+            output::line(format_args!("{} in {}", output::outcome(&build), output::duration(started.elapsed())));
         }
         output::status(build.has_errors())
-    }
-
-    fn outcome(&self, build: &Build) -> String {
-        let wrote = (!build.written.is_empty()).then(|| format!("wrote {}", count(build.written.len(), "file")));
-        let removed = (!build.removed.is_empty()).then(|| format!("removed {}", count(build.removed.len(), "file")));
-        let parts: Vec<_> = [output::problems(build), wrote, removed].into_iter().flatten().collect();
-        if parts.is_empty() { "up to date".into() } else { parts.join(", ") }
     }
 }
 

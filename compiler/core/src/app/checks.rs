@@ -1,13 +1,14 @@
 //! What `check` reports beyond `typegen`, and which errors touch which route.
 
-use camino::Utf8PathBuf;
 use jsonc_parser::common::Ranged;
 use jsonc_parser::parse_to_ast;
+use toolc_types::FileKind;
 
 use super::{App, CompiledRoute};
 use crate::db::{Database, Db};
-use crate::diagnostics::{Code, Diagnostic, Place};
+use crate::diagnostics::{Code, Diagnostic, Place, broken_file};
 use crate::disk::{Dir, File};
+use crate::modules::file_kind;
 use crate::route::shared_tools;
 use crate::scope::{may_export, warnings};
 use crate::text::relative;
@@ -27,6 +28,7 @@ impl App {
     pub(crate) fn add_load_checks(&mut self, db: &dyn Db) {
         self.diagnostics.extend(self.module_type_error(db));
         self.diagnostics.extend(self.middleware(db).err());
+        self.diagnostics.extend(self.auth(db).err());
     }
 
     fn module_type_error(&self, db: &dyn Db) -> Option<Diagnostic> {
@@ -46,19 +48,27 @@ impl App {
         Some(diagnostic.help("set `\"type\": \"module\"` in `package.json`"))
     }
 
-    /// The middleware's file. Leaving out one that has no default export would let every request through.
     pub(crate) fn middleware(&self, db: &dyn Db) -> Result<Option<File>, Diagnostic> {
         let root = Dir::at(db, &self.root.path);
         let mut folders = root.subdir(db, "src").into_iter().chain([root]);
-        match folders.find_map(|dir| dir.file(db, "middleware.ts").or_else(|| dir.file(db, "middleware.js"))) {
-            Some(file) if !may_export(db, self.project, file, "default") => {
-                let path: Utf8PathBuf = file.path(db).into();
-                let message = format!("`{}` has no default export", relative(&path, &self.root.path));
-                let diagnostic = Diagnostic::new(Code::MissingExport, message).at(Place::path(path));
-                Err(diagnostic.help("default-export `defineMiddleware(…)`, or rename the file"))
-            }
-            found => Ok(found),
+        let file = folders.find_map(|dir| dir.file(db, "middleware.ts").or_else(|| dir.file(db, "middleware.js")));
+        file.map(|file| self.guard(db, file, "`defineMiddleware(…)`")).transpose()
+    }
+
+    pub(crate) fn auth(&self, db: &dyn Db) -> Result<Option<File>, Diagnostic> {
+        let source = Dir::at(db, &self.root.path).subdir(db, "src").filter(|_| self.root.flavour.augments_sdk);
+        let file = source.and_then(|dir| dir.file(db, "auth.ts"));
+        file.map(|file| self.guard(db, file, "an object with `authenticate`")).transpose()
+    }
+
+    /// To pass over a file that guards the app would let every request through.
+    fn guard(&self, db: &dyn Db, file: File, expected: &str) -> Result<File, Diagnostic> {
+        if !may_export(db, self.project, file, "default") {
+            let message = format!("`{}` has no default export", relative(file.path(db), &self.root.path));
+            let diagnostic = Diagnostic::new(Code::MissingExport, message).at(Place::path(file.path(db)));
+            return Err(diagnostic.help(format!("default-export {expected}, or rename the file")));
         }
+        if file_kind(db, file) == FileKind::Broken { Err(broken_file(db, file)) } else { Ok(file) }
     }
 
     /// The route's authored tools that its scope lets through, by name.

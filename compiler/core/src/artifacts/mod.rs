@@ -1,11 +1,13 @@
-//! The files that `typegen` keeps in `.b4/`.
+//! The files that `typegen` and `build` keep in `.b4/`.
 
 mod declarations;
+mod deployment;
 mod members;
 mod outputs;
 
 use std::hash::{DefaultHasher, Hash, Hasher};
 
+pub(crate) use self::deployment::Deployment;
 pub use self::outputs::Output;
 pub(crate) use self::outputs::{Outputs, Writer, WriterLog};
 use crate::app::{App, CompiledRoute};

@@ -201,6 +201,25 @@ impl Writer<'_> {
         self.outputs.files.retain(|path, _| !is_gone(path));
     }
 
+    /// Removes the files in `folder` that start with `mark` and are not `live`.
+    pub(crate) fn remove_marked(&self, folder: &str, mark: &str, live: &FxHashSet<String>) {
+        let files = self.path(folder).read_dir_utf8().into_iter().flatten().flatten();
+        for name in files.filter(|it| it.path().is_file()).map(|it| format!("{folder}/{}", it.file_name())) {
+            if !live.contains(&name) && self.old_text(&name).starts_with(mark.trim_end()) {
+                self.remove(&name);
+            }
+        }
+    }
+
+    pub(crate) fn remove_folder(&self, name: &str) {
+        let path = self.path(name);
+        self.outputs.files.retain(|file, _| !Utf8Path::new(file).starts_with(&path));
+        match fs::remove_dir_all(&path) {
+            Err(error) if error.kind() != ErrorKind::NotFound => self.fail("remove a folder", &error),
+            _ => {}
+        }
+    }
+
     fn path(&self, name: &str) -> Utf8PathBuf {
         let mut path = self.outputs.dir.clone();
         path.extend(name.split('/'));

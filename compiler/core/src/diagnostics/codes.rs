@@ -73,13 +73,15 @@ codes! {
     BadDelegation: Error "E1004",
     /// The app's `package.json` lacks `"type": "module"`.
     NotEsm: Error "E1006",
-    /// The middleware file has no default export.
+    /// The middleware file or `src/auth.ts` has no default export.
     MissingExport: Error "E5001",
     /// A route's `tools`, `subagents` or `delegation` can't be known without running the code.
     UnknownScope: Error "unknown-scope",
     /// A tool of an agent route is called `task`, or has the name of an active capability tool that is not one of the
     /// workspace's.
     ToolClash: Error "tool-clash",
+    /// `build` found that the app's own `langgraph.json` is not a JSON object.
+    BadLanggraphJson: Error "bad-langgraph-json",
     /// A command or an import asks for a route or a tool that does not exist.
     NoSuchName: Error "no-such-name",
     /// A tool has neither a doc comment nor an exported `description`.

@@ -132,7 +132,9 @@ fn imports_agent(db: &dyn Db, file: File) -> bool {
 #[salsa::tracked]
 pub(super) fn descriptor_of(db: &dyn Db, project: Project, entry: File) -> Descriptor {
     let host = FileHost::for_structure(db, project, entry);
-    read(&host, &Evaluator::new(&host))
+    let evaluator = Evaluator::new(&host);
+    let as_written = read(&host, &evaluator);
+    evaluator.minding_changes().map_or(as_written, |evaluator| read(&host, &evaluator))
 }
 
 fn read<'db>(host: &FileHost<'db>, evaluator: &Evaluator<'_, 'db>) -> Descriptor {

@@ -3,7 +3,7 @@
 use toolc_syntax::Name;
 use toolc_types::Site;
 
-use crate::diagnostics::{Code, Diagnostic, broken_file, or_choices};
+use crate::diagnostics::{Code, Diagnostic, Place, broken_file, or_choices};
 use crate::host::FileHost;
 use crate::values::{Evaluator, Kind, Lazy, Object, Value};
 
@@ -53,6 +53,15 @@ impl<'db> Reader<'_, 'db> {
     }
 
     fn unknown(&self, site: Site, subject: &str) -> Diagnostic {
+        if let Some(change) = self.evaluator.change_to(site) {
+            return Diagnostic::new(
+                Code::UnknownScope,
+                format!("{subject} can't be known, because this code may change it"),
+            )
+            .at(Place::range(change.file, change.range.clone()))
+            .note(site, "made here")
+            .help("leave the `const` as it is made, and derive others from it, as in `[...DENIED, \"name\"]`");
+        }
         Diagnostic::new(Code::UnknownScope, format!("{subject} can't be known without running the code")).at(site).help(
             "write it out, or build it from `const`s and spreads, which may be imported from your own files\n\
              to decide at run time, keep the tool and give it a `constrain` function",

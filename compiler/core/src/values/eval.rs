@@ -5,6 +5,7 @@ use std::cell::Cell;
 use toolc_syntax::{AliasTarget, DeclarationKind, Element, Expr, ExprKind, Key, Name, Property};
 use toolc_types::{Export, FileId, FileKind, Host, Resolution, Site};
 
+use super::changes::Changed;
 use super::{Kind, Lazy, Member, Object, Value};
 use crate::flavour::is_sdk;
 use crate::host::FileHost;
@@ -14,9 +15,12 @@ const FUEL: usize = 4_000_000;
 const MAX_DEPTH: usize = 500;
 
 pub(crate) struct Evaluator<'host, 'db> {
-    host: &'host FileHost<'db>,
-    fuel: Cell<usize>,
-    depth: Cell<usize>,
+    pub(super) host: &'host FileHost<'db>,
+    pub(super) fuel: Cell<usize>,
+    pub(super) depth: Cell<usize>,
+    /// Only what has a name can be changed later.
+    pub(super) has_read_named_object: Cell<bool>,
+    pub(super) changed: Vec<Changed>,
 }
 
 /// The error is the value that stopped the evaluation, and so is unknown.
@@ -33,7 +37,13 @@ fn unusable(value: Value<'_>) -> Value<'_> {
 
 impl<'host, 'db> Evaluator<'host, 'db> {
     pub(crate) fn new(host: &'host FileHost<'db>) -> Self {
-        Evaluator { host, fuel: Cell::new(FUEL), depth: Cell::new(0) }
+        Evaluator {
+            host,
+            fuel: Cell::new(FUEL),
+            depth: Cell::new(0),
+            has_read_named_object: Cell::new(false),
+            changed: Vec::new(),
+        }
     }
 
     /// What `file` exports under `name`, with the place of the export.
@@ -62,7 +72,7 @@ impl<'host, 'db> Evaluator<'host, 'db> {
         if self.fuel.get() == 0 { Err(unknown(site)) } else { Ok(()) }
     }
 
-    fn name(&self, file: FileId, name: &str, site: Site) -> Value<'db> {
+    pub(super) fn name(&self, file: FileId, name: &str, site: Site) -> Value<'db> {
         let Some(symbol) = self.host.local(file, name) else {
             return Value { site, kind: if name == "undefined" { Kind::Undefined } else { Kind::Unknown } };
         };
@@ -86,6 +96,11 @@ impl<'host, 'db> Evaluator<'host, 'db> {
             }
             _ => None,
         });
+        if name != "default"
+            && matches!(value, Some(Value { kind: Kind::Array(_) | Kind::Object(_) | Kind::Agent(_), .. }))
+        {
+            self.has_read_named_object.set(true);
+        }
         value.unwrap_or(unknown(site))
     }
 
@@ -134,7 +149,10 @@ impl<'host, 'db> Evaluator<'host, 'db> {
                 .and_then(|index: usize| elements.get(index))
                 .map_or(unknown(site), |it| self.force(*it)),
             Kind::Module(file) => match self.host.export(*file, name) {
-                Export::Found(file, alias) => self.follow(file, &alias.target, site),
+                Export::Found(file, alias) => {
+                    self.has_read_named_object.set(true);
+                    self.follow(file, &alias.target, site)
+                }
                 Export::Broken(file) => Value { site, kind: Kind::Broken(file) },
                 Export::Missing | Export::Unsure => unknown(site),
             },
@@ -184,7 +202,7 @@ impl<'host, 'db> Evaluator<'host, 'db> {
             ExprKind::New { callee, .. } => Kind::New { callee: Lazy { file, expr: callee } },
             ExprKind::Unary { .. } | ExprKind::Opaque => Kind::Unknown,
         };
-        Ok(Value { site, kind })
+        Ok(self.doubting_changes(Value { site, kind }))
     }
 
     fn truth(value: Value<'db>) -> Known<'db, bool> {
@@ -337,6 +355,6 @@ impl<'host, 'db> Evaluator<'host, 'db> {
             }
             _ => return Ok(None),
         };
-        Ok(Some(Value { site, kind }))
+        Ok(Some(self.doubting_changes(Value { site, kind })))
     }
 }

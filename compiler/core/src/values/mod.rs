@@ -3,6 +3,7 @@
 //! Members of arrays and objects stay unevaluated until they are read, so an unknown part matters only to its reader,
 //! and no import is followed that nobody needs.
 
+mod changes;
 mod eval;
 
 use rustc_hash::FxHashSet;

@@ -131,12 +131,17 @@ impl<'a> RouteView<'a> {
         Ok(self.owner.query(move |db| explain::explain(db, cwd, app, compiled, role)))
     }
 
-    /// The error for a tool that `explanation` neither offers nor withholds.
-    pub fn no_such_tool(self, explanation: &Explanation, name: &str) -> Vec<Report> {
+    /// Narrows `explanation` to one tool, offered or withheld.
+    pub fn keep_only(self, explanation: &mut Explanation, name: &str) -> Result<(), Vec<Report>> {
         let offered = explanation.tools.iter().map(|tool| tool.name.as_str());
         let names: Vec<_> = offered.chain(explanation.withheld.iter().map(|tool| tool.name.as_str())).collect();
-        let diagnostic = Diagnostic::new(Code::NoSuchName, format!("`{}` has no tool `{name}`", self.pathname()));
-        self.owner.reports(vec![&diagnostic.help(or_choices(name, &names))])
+        if !names.contains(&name) {
+            let diagnostic = Diagnostic::new(Code::NoSuchName, format!("`{}` has no tool `{name}`", self.pathname()));
+            return Err(self.owner.reports(vec![&diagnostic.help(or_choices(name, &names))]));
+        }
+        explanation.tools.retain(|tool| tool.name == name);
+        explanation.withheld.retain(|tool| tool.name == name);
+        Ok(())
     }
 
     fn require_sound(self) -> Result<(), Vec<Report>> {

@@ -180,17 +180,22 @@ pub(crate) fn route_digest(db: &dyn Db, app: &App, route: &CompiledRoute) -> u64
 
 /// The module that exports `routes`. It loads none of them until asked.
 pub(crate) fn routes_module(app: &App, home: ModuleHome) -> String {
-    let mut routes: Vec<_> = app.routes.iter().map(|it| &it.route).collect();
-    routes.dedup_by_key(|route| route.pathname.clone());
-    let mut text = format!("{NOTICE}\nexport const routes = {{\n");
-    for route in routes {
+    let mut routes: Vec<_> = app.routes.iter().collect();
+    routes.dedup_by_key(|it| &it.route.pathname);
+    format!("{NOTICE}\nexport const routes = {}\n", loaders(app, &routes, home))
+}
+
+/// An object with a function for each pathname, which loads that route's module.
+pub(crate) fn loaders(app: &App, routes: &[&CompiledRoute], home: ModuleHome) -> String {
+    let mut text = "{\n".to_owned();
+    for CompiledRoute { route, .. } in routes {
         let specifier = match home {
             ModuleHome::Virtual => literal(&format!("{}:route{}", app.root.flavour.name, route.pathname)),
             ModuleHome::Folder(folder) => relative_specifier(&folder.join(module_file(&route.slug)), folder),
         };
         _ = writeln!(text, "  {}: async () => (await import({specifier})).default,", literal(&route.pathname));
     }
-    text + "}\n"
+    text + "}"
 }
 
 pub(crate) fn module_file(slug: &str) -> String {

@@ -1,0 +1,48 @@
+use std::process::ExitCode;
+use std::time::Instant;
+
+use camino::Utf8PathBuf;
+use clap::Args;
+use toolc_core::{printable, relative};
+
+use crate::options::{CompileFlags, WorkspaceFlag};
+use crate::output::{self, count};
+
+/// Check the app, then write a LangGraph entry for each route, and `langgraph.json`
+#[derive(Args)]
+#[command(after_help = "Examples:
+  toolc build            Write .b4/build, and the files of typegen. With any error, write nothing
+  toolc build --clean    Also remove what other programs left in .b4/build")]
+pub struct Build {
+    /// Empty the build folder before writing
+    #[arg(long)]
+    clean: bool,
+    /// Print the result as JSON
+    #[arg(long)]
+    json: bool,
+    #[command(flatten)]
+    apps: WorkspaceFlag,
+    #[command(flatten)]
+    compile: CompileFlags,
+}
+
+impl Build {
+    pub fn run(self, cwd: Utf8PathBuf) -> ExitCode {
+        let started = Instant::now();
+        let driver = self.compile.driver(cwd, self.apps.workspace);
+        let build = output::with_progress(driver.progress(), || driver.build_entries(self.clean));
+        output::diagnostics(&build.diagnostics);
+        if self.json {
+            output::json(&build);
+        } else if !build.apps.is_empty() {
+            for app in build.apps.iter().filter(|_| !build.has_errors()) {
+                let folder = relative(&app.output_dir.join("build"), driver.cwd());
+                output::line(format_args!("{}: {}", printable(&folder), count(app.routes, "route")));
+            }
+            let untouched = if build.has_errors() && build.written.is_empty() { ", wrote nothing" } else { "" };
+            let (outcome, time) = (output::outcome(&build), output::duration(started.elapsed()));
+            output::line(format_args!("{outcome}{untouched} in {time}"));
+        }
+        output::status(build.has_errors())
+    }
+}
