@@ -1,0 +1,2 @@
+/** Cancel all of tonight's bookings. */
+export default (input: { reason: string }) => `Cancelled everything: ${input.reason}`

@@ -1,0 +1,63 @@
+// Installs the package outside the checkout, as a user would, and runs the CLI and both examples with it.
+//   npm run check-install -- TARBALL|GIT_URL|FOLDER [NAME]
+// NAME is an alias to install it under, such as @b4run/sdk.
+
+import assert from "node:assert/strict"
+import { execFileSync } from "node:child_process"
+import { cpSync, existsSync, mkdtempSync, readdirSync, readFileSync, rmSync, writeFileSync } from "node:fs"
+import { tmpdir } from "node:os"
+import { basename, join, resolve } from "node:path"
+import { fileURLToPath } from "node:url"
+
+const [source, name = "toolc"] = process.argv.slice(2)
+const npm = process.env.npm_execpath
+assert(source && npm, "usage: npm run check-install -- TARBALL|GIT_URL|FOLDER [NAME]")
+
+const top = mkdtempSync(join(tmpdir(), "toolc install-"))
+process.on("exit", () => rmSync(top, { recursive: true, force: true }))
+
+// A user's shell has none of these.
+const env = Object.fromEntries(Object.entries(process.env).filter(([key]) => !/^(npm_|TOOLC_)/.test(key)))
+const read = (...path) => readFileSync(join(top, ...path), "utf8")
+
+function node(folder, args, timeout = 120_000) {
+  return execFileSync(process.execPath, args, { cwd: join(top, folder), env, encoding: "utf8", timeout })
+}
+
+const dependencies = {}
+for (const example of ["vite", "esbuild"]) {
+  const filter = (path) => !["node_modules", ".b4", "dist"].includes(basename(path))
+  cpSync(new URL(`../examples/${example}`, import.meta.url), join(top, example), { recursive: true, filter })
+  Object.assign(dependencies, JSON.parse(read(example, "package.json")).dependencies)
+}
+for (const file of readdirSync(top, { recursive: true }).filter((file) => /\.[jt]s$/.test(file))) {
+  writeFileSync(join(top, file), read(file).replaceAll('from "toolc', `from "${name}`))
+}
+delete dependencies.toolc
+dependencies[name] = existsSync(source) ? `file:${resolve(source)}` : source
+writeFileSync(join(top, "package.json"), JSON.stringify({ private: true, dependencies }))
+node(".", [npm, "install", "--prefer-offline", "--no-audit", "--no-fund"], 3_600_000)
+
+const bin = (folder, ...args) => node(folder, [npm, "exec", "--no", "--", ...args])
+
+assert.match(bin("esbuild", "toolc", "typegen"), /\(1 needed the checker\)/)
+const { bookTable } = JSON.parse(read("esbuild/.b4/routes/front-desk/tools.json"))
+assert.deepEqual(bookTable.parameters.required, ["name", "guests"])
+
+node("esbuild", ["build.js"])
+assert.match(node("esbuild", ["dist/main.js"]), /^bookTable {.*"guests".*\nBooked for 2/)
+assert.doesNotMatch(read("esbuild/dist/main.js"), /Cancelled everything/)
+
+bin("vite", "vite", "build")
+const [script] = readdirSync(join(top, "vite/dist/assets"))
+assert.match(read("vite/dist/assets", script), /How many of the unit/)
+
+const devServer = `const server = await (await import("vite")).createServer({ server: { middlewareMode: true, ws: false } })
+console.log(Object.keys((await server.ssrLoadModule("b4:route/kitchen")).default.tools).join())
+await server.close()`
+assert.match(node("vite", ["--input-type=module", "--eval", devServer]), /toMillilitres/)
+
+const tsc = fileURLToPath(new URL("../node_modules/typescript/bin/tsc", import.meta.url))
+for (const example of ["vite", "esbuild"]) node(example, [tsc])
+
+console.log(`Installed as ${name}: typegen, both plugins and the types work.`)
