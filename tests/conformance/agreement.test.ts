@@ -1,0 +1,42 @@
+// Hand-picked programs through both engines. TypeScript's checker gives the expected value.
+
+import { readFileSync } from "node:fs"
+import { describe, expect, onTestFinished, test } from "vitest"
+import { App } from "../checker/app.js"
+import { invalidPrograms, programOf } from "../differential/app.js"
+import { splitArchive } from "./archive.js"
+
+function judge(name: string, exactOptionalPropertyTypes: boolean) {
+  const programs = readFileSync(`testdata/types/${name}.txt`, "utf8").split(/\r?\n\r?\n/).slice(1)
+  const compilerOptions = { strict: true, lib: ["es2022"], module: "preserve", types: [], exactOptionalPropertyTypes }
+  const files: Record<string, string> = { "tsconfig.json": JSON.stringify({ compilerOptions }) }
+  for (const [index, program] of programs.entries()) {
+    const { comment: tool, files: others } = splitArchive(program)
+    const route = `src/app/p${index}`
+    files[`${route}/index.ts`] = "export async function workflow() {}"
+    files[`${route}/tools/subject.ts`] = tool.replace(/^=> (.*)/m, "export default (input: $1) => {}")
+    for (const [path, text] of others) files[`${route}/${path}`] = text
+  }
+  const app = new App(files)
+  onTestFinished(() => app.remove())
+  expect([...invalidPrograms(app.root)].map((index) => programs[index])).toEqual([])
+  const { diagnostics, verification } = app.run(["check", "--verify", "--no-checker"])
+  const faults = diagnostics.map(({ code, rendered, tools }) => {
+    return { code, rendered, program: programs[programOf(tools[0]?.file ?? "")] }
+  })
+  return { count: programs.length, faults, verification }
+}
+
+describe.each([false, true])("exactOptionalPropertyTypes: %s", (isExact) => {
+  test("the native evaluator answers as the checker does", () => {
+    const { count, faults, verification } = judge("native", isExact)
+    expect(faults).toEqual([])
+    expect(verification).toEqual({ compared: count, different: 0, skipped: 0 })
+  })
+
+  test("it declines what it could get wrong", () => {
+    const { count, faults, verification } = judge("tricky", isExact)
+    expect(faults.filter(({ code }) => code !== "needs-checker")).toEqual([])
+    expect((verification?.compared ?? 0) + (verification?.skipped ?? 0)).toBe(count)
+  })
+})
