@@ -1,0 +1,27 @@
+// Minimal programs on which the engines once disagreed: a tool's parameter, and the declarations before it.
+
+import { expect, test } from "vitest"
+import { BINARY } from "../checker/app.js"
+import { judge } from "./judge.js"
+
+const SIMPLIFY = "type Simplify<T> = { [K in keyof T]: T[K] } & {}"
+const ENUM = `enum E { A = "a", B = "b" }`
+
+const REGRESSIONS: [parameter: string, declarations?: string][] = [
+  ["input: { it: Simplify<null> }", SIMPLIFY],
+  ["input: { it: Simplify<1 | undefined> }", SIMPLIFY],
+  [`input: { it: { b: 1 }["b" & E] }`, ENUM],
+  [`input: { a: E } & { a: "a" }`, ENUM],
+  [`input: { [K in keyof ({ kind: "a"; 0: 1 } | { kind: "b"; 0: 1 })]: K }`],
+  ["input: Keys<{ 0: 1 } & { 0: {} }>", "type Keys<T> = { [K in keyof T]: K }"],
+  ["input: { it: One<1> }", "type One<T> = Extract<T | number, 1>"],
+  ["input: { it: Both<{}> }", "type Both<T extends object> = T & 1"],
+  ["input: { it: A extends Record<string, unknown> ? A : never }", "type A = {}"],
+]
+
+test.each([false, true])("past differences stay fixed (exact optionals: %s)", (exactOptionalPropertyTypes) => {
+  const programs = REGRESSIONS.map(([parameter, before = ""]) => `${before}\nexport default (${parameter}) => {}`)
+  const { invalid, differences } = judge(BINARY, programs, { exactOptionalPropertyTypes })
+  expect([...invalid].map((index) => programs[index])).toEqual([])
+  expect([...differences].map(([index, difference]) => `${programs[index]}\n${difference}`)).toEqual([])
+})
