@@ -1,14 +1,12 @@
 // Builds an app with `toolc build`, and runs its generated entries on LangGraph.
 
-import { mkdirSync, symlinkSync } from "node:fs"
-import { dirname, join } from "node:path"
-import { fileURLToPath } from "node:url"
+import { cpSync, mkdirSync, mkdtempSync, realpathSync, symlinkSync } from "node:fs"
+import { tmpdir } from "node:os"
+import { basename, dirname, join } from "node:path"
 import { Command, InMemoryStore, MemorySaver } from "@langchain/langgraph"
-import { compile } from "./compile.js"
+import { repository, toolc } from "../support/toolc.js"
 import { tempApp } from "./routes.js"
 import { script, type Turn } from "./script.js"
-
-export const repository = fileURLToPath(new URL("../..", import.meta.url))
 
 export const agentFile = (fields = "") => `import { agent } from "toolc"
 export default agent({ model: "gpt-5", systemPrompt: "Help.", ${fields} })`
@@ -34,7 +32,16 @@ export function install(root: string, name = "toolc"): void {
 }
 
 export function build(root: string): void {
-  compile(root)
+  const { status, stderr } = toolc(root, "build")
+  if (status !== 0) throw new Error(`toolc build failed:\n${stderr}`)
+}
+
+/** The caller removes it. */
+export function copyOfTestdata(name: string): string {
+  const root = realpathSync(mkdtempSync(join(tmpdir(), `toolc-${name}-`)))
+  const filter = (path: string) => !["node_modules", ".b4"].includes(basename(path))
+  cpSync(join(repository, "testdata", name), root, { recursive: true, filter })
+  return root
 }
 
 /** Unless `files` says otherwise, the app has a scripted model and the agent `/shop`. */

@@ -2,6 +2,7 @@ import { existsSync, readFileSync, symlinkSync } from "node:fs"
 import { join } from "node:path"
 import { describe, expect, test, vi } from "vitest"
 import { agentFile, buildApp, configFile, toolFile } from "./app.js"
+import { writeFiles } from "./routes.js"
 
 const workspace = { "workspace/x": "one\ntwo\ntwo\n" }
 const memory = `import { defineMemory } from "toolc"
@@ -31,6 +32,18 @@ describe("what the model is offered", () => {
     ['deny: ["writeFile", "runBash"], allow: ["editFile", "runBash"]', ["editFile", "listDir", "readFile"]],
   ])("%s leaves %j", async (scope, names) => {
     expect(await offered({ ...workspace, "src/app/shop/index.ts": agentFile(`tools: { ${scope} }`) })).toEqual(names)
+  })
+
+  test("a withheld tool is not loaded, and a deny added since the build applies at once", async () => {
+    const app = await buildApp({
+      ...workspace,
+      "src/app/shop/index.ts": agentFile('tools: { deny: ["erase"] }'),
+      "src/tools/erase.ts": toolFile("", 'throw new Error("loaded")'),
+      "src/tools/pay.ts": toolFile(),
+    })
+    writeFiles(app.root, { "src/app/shop/index.ts": agentFile('tools: { deny: ["pay", "writeFile", "runBash"] }') })
+    await (await app.thread()).say("Hello.")
+    expect(app.requests[0].toolNames).toEqual(["listDir", "readFile"])
   })
 
   test("a withheld tool cannot be called, and an authored one replaces a workspace tool", async () => {

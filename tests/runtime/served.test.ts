@@ -1,13 +1,11 @@
 // The example app as a user deploys it: built, served by `langgraph dev`, and driven by real clients.
 
 import { randomUUID } from "node:crypto"
-import { cpSync, mkdtempSync, realpathSync, rmSync } from "node:fs"
-import { tmpdir } from "node:os"
-import { basename, join } from "node:path"
+import { rmSync } from "node:fs"
 import { LangGraphAgent } from "@ag-ui/langgraph"
 import { Client } from "@langchain/langgraph-sdk"
 import { afterAll, beforeAll, describe, expect, test } from "vitest"
-import { answer, build, install, repository } from "./app.js"
+import { answer, build, copyOfTestdata, install } from "./app.js"
 import { startDevServer } from "./dev-server.js"
 import { startOpenAi } from "./openai-server.js"
 import { writeFiles } from "./routes.js"
@@ -32,9 +30,7 @@ let openAi: Awaited<ReturnType<typeof startOpenAi>>
 let server: Awaited<ReturnType<typeof startDevServer>>
 
 beforeAll(async () => {
-  root = realpathSync(mkdtempSync(join(tmpdir(), "toolc-served-")))
-  const filter = (path: string) => !["node_modules", ".b4"].includes(basename(path))
-  cpSync(join(repository, "testdata/example"), root, { recursive: true, filter })
+  root = copyOfTestdata("example")
   writeFiles(root, additions)
   install(root)
   build(root)
