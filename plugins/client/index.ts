@@ -23,6 +23,7 @@ export function createCompiler(options: CompilerOptions = {}): Compiler {
   const loaded = new Set<string>()
   /** A new process knows nothing of what its predecessor served. */
   const orphaned = new Set<string>()
+  let standing: Pick<BuildResult, "app" | "diagnostics"> = { diagnostics: [] }
   let startedAt = 0
   let pause = 0
   let restart: NodeJS.Timeout | undefined
@@ -68,9 +69,9 @@ export function createCompiler(options: CompilerOptions = {}): Compiler {
 
   function readBuild({ apps: [app], diagnostics, changed, written, removed, invalidated }: WireBuild): BuildResult {
     const absolute = (paths: readonly string[]) => paths.map((path) => resolve(cwd, path))
+    standing = { ...(app && { app: { root: app.root, flavour: app.flavour, outputDir: app.outputDir } }), diagnostics }
     const result = {
-      ...(app && { app: { root: app.root, flavour: app.flavour, outputDir: app.outputDir } }),
-      diagnostics,
+      ...standing,
       changed: absolute(changed),
       written: absolute(written),
       removed: absolute(removed),
@@ -86,7 +87,9 @@ export function createCompiler(options: CompilerOptions = {}): Compiler {
     apply(paths) {
       // The compiler knows a file by the name that it was imported under, or by its real one.
       const names = paths.map((path) => resolve(cwd, path)).flatMap((path) => [path, realPath(path)])
-      return request({ method: "apply", paths: [...new Set(names)] }, readBuild)
+      return request({ method: "apply", paths: [...new Set(names)] }, (build: WireBuild | null) =>
+        build ? readBuild(build) : { ...standing, changed: [], written: [], removed: [], invalidated: [] },
+      )
     },
     load: (specifier) =>
       request({ method: "load", specifier }, (result: LoadResult) => {

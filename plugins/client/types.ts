@@ -19,7 +19,7 @@ export interface CompilerOptions {
 export interface Compiler {
   /** Compares all that the last build read with the disk, and builds. */
   build(): Promise<BuildResult>
-  /** Like `build`, but looks only at these created, edited or deleted paths. */
+  /** Like `build`, but looks only at these created, edited or deleted paths, and builds only if they matter. */
   apply(paths: readonly string[]): Promise<BuildResult>
   /** The JavaScript of `b4:routes` or `b4:route/<pathname>` as of the last build, or why there is none. */
   load(specifier: string): Promise<LoadResult>

@@ -22,11 +22,16 @@ interface VitestContext {
 export default function toolc(options: PluginOptions = {}): Plugin {
   // By environment, since one plugin can serve several builds at once, or both servers of a restart.
   const hosts = new WeakMap<object, BuildHost | DevHost>()
-  const watchingBuilds = new Set<BuildHost>()
 
   function devHost(environment: object): DevHost | undefined {
     const host = hosts.get(environment)
     return host instanceof DevHost ? host : undefined
+  }
+
+  async function close(environment: object): Promise<void> {
+    const host = hosts.get(environment)
+    hosts.delete(environment)
+    await host?.close()
   }
 
   const plugin: Plugin & { configureVitest(context: VitestContext): Promise<void> } = {
@@ -57,7 +62,6 @@ export default function toolc(options: PluginOptions = {}): Plugin {
       if (!(host instanceof BuildHost)) {
         host = new BuildHost(compilerOptions(config.root, options), logger, this.meta.watchMode)
         hosts.set(this.environment, host)
-        if (this.meta.watchMode) watchingBuilds.add(host)
       }
       await host.start((path) => this.addWatchFile(path))
     },
@@ -85,16 +89,11 @@ export default function toolc(options: PluginOptions = {}): Plugin {
     },
 
     async buildEnd() {
-      if (this.environment.mode === "build" && this.meta.watchMode) return
-      const host = hosts.get(this.environment)
-      hosts.delete(this.environment)
-      await host?.close()
+      if (this.environment.mode !== "build" || !this.meta.watchMode) await close(this.environment)
     },
 
     async closeWatcher() {
-      const closing = [...watchingBuilds].map((host) => host.close())
-      watchingBuilds.clear()
-      await Promise.all(closing)
+      await close(this.environment)
     },
   }
   return plugin

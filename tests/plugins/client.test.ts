@@ -39,6 +39,22 @@ test("apply knows a deleted file by a path through a link", async () => {
   expect(app.manifest("support")).not.toHaveProperty("reply")
 })
 
+test("a build names the loaded modules that it changes, and an idle apply builds nothing", async () => {
+  const app = monorepo({ "src/tools/bare.ts": "export default () => 1" })
+  const onBuild = vi.fn()
+  const compiler = compilerFor(app.root, { onBuild })
+  for (const specifier of ["b4:routes", "b4:route/support", "dawn:route/billing"]) {
+    expect(await compiler.load(specifier)).toEqual({ code: expect.stringContaining("export "), diagnostics: [] })
+  }
+  await expect(compiler.load("b4:routers")).rejects.toThrow("neither `b4:routes` nor")
+
+  app.write({ "src/tools/erase.ts": tool("Withheld from /support.") })
+  const { invalidated, diagnostics } = await compiler.apply(["src/tools/erase.ts"])
+  expect([invalidated, diagnostics.length]).toEqual([["dawn:route/billing"], 1])
+  expect(await compiler.apply(["style.css"])).toMatchObject({ changed: [], invalidated: [], diagnostics })
+  expect(onBuild).toHaveBeenCalledTimes(2)
+})
+
 test("a fault is a located diagnostic, and `write: false` writes nothing", async () => {
   const app = monorepo({ "src/tools/when.ts": tool("When.", "{ at: Date }") })
   const { diagnostics } = await compilerFor(app.root, { write: false }).build()

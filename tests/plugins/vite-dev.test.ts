@@ -66,6 +66,22 @@ test("the second of two quick saves is seen in both the schema and the code", as
   })
 })
 
+test("a storm of changes settles on the last", async () => {
+  const app = monorepo({ "src/main.ts": MAIN })
+  const { read } = await devServer(app)
+  await read.support()
+  const tools = (length: number, text: string) =>
+    Object.fromEntries(Array.from({ length }, (_, n) => [`src/app/support/tools/tool${n}.ts`, tool(text)]))
+  app.write(tools(100, "Before."))
+  await sleep(10)
+  app.remove("src/app/support/tools")
+  app.write(tools(50, "After."))
+  await eventually(async () => {
+    const descriptions = Object.values((await read.support()).tools).map(({ description }) => description)
+    expect(descriptions.sort()).toEqual([...Array(50).fill("After."), "Look up."])
+  })
+})
+
 test("a server that starts broken serves the sound routes, and recovers", async () => {
   const app = monorepo({ "src/main.ts": MAIN, "src/app/support/tools/reply.ts": tool("Reply.", "{ at: Date }") })
   const { runner, read, log } = await devServer(app)
@@ -88,7 +104,7 @@ test("an import of a route that comes later starts to work", async () => {
 })
 
 test("a pathname's characters mean nothing to Vite", async () => {
-  const folders = ["", "feed.json", "theme.css", "shop/[id]", "docs/[...rest]", "café menu"]
+  const folders = ["", "feed.json", "theme.css", "shop/[id]", "docs/[...rest]", "café menu", "a_20_b"]
   const app = monorepo(Object.fromEntries(folders.map((folder) => [`src/app/${folder}/index.ts`, route()])))
   const { runner } = await devServer(app)
   const { routes } = await runner.import("b4:routes")

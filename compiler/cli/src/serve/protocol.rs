@@ -18,7 +18,7 @@ const MAX_LINE_BYTES: usize = 32 << 20;
 pub enum Request {
     /// Compares everything with the disk, and builds.
     Build {},
-    /// Looks only at these paths, and builds.
+    /// Looks only at these paths, and builds if they matter.
     Apply {
         paths: Vec<Utf8PathBuf>,
     },
@@ -55,6 +55,8 @@ pub enum Message {
 #[serde(untagged)]
 pub enum Answer {
     Built(Built),
+    /// `null`. A bundler passes on every save, and most are of no concern.
+    Unchanged,
     Loaded {
         #[serde(skip_serializing_if = "Option::is_none")]
         code: Option<String>,

@@ -50,8 +50,11 @@ impl<'a> Session<'a> {
                 if let Some(path) = paths.iter().find(|path| !path.is_absolute()) {
                     return Err(format!("`{path}` is not an absolute path"));
                 }
-                self.driver.apply(&paths);
-                Answer::Built(self.build())
+                if self.driver.apply(&paths) || !self.has_built {
+                    Answer::Built(self.build())
+                } else {
+                    Answer::Unchanged
+                }
             }
             Request::Load { specifier } => match self.modules.load(self.driver, &specifier, &self.no_app)? {
                 Ok(code) => Answer::Loaded { code: Some(code), diagnostics: Vec::new() },
