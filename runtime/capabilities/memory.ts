@@ -5,7 +5,7 @@ import { createHash, randomUUID } from "node:crypto"
 import { memoryQuestion } from "../permissions/questions.js"
 import { jsonSchemaOf, type Validate, validatorFor } from "../pipeline/validate.js"
 import type { JsonSchema, RouteModule } from "../route.js"
-import { isRecord } from "../values.js"
+import { isRecord, messageOf } from "../values.js"
 import { type AgentCallOptions, type Capability, type CapabilitySettings, declared } from "./catalog.js"
 
 /** The part of LangGraph's `BaseStore` that is used. */
@@ -43,10 +43,11 @@ export function remember(route: RouteModule, { writes = "candidate" }: Capabilit
     throw new Error(`memory.writes is ${JSON.stringify(writes)}. Use one of: candidate, auto, ask, off.`)
   }
   const { schema = {}, kind = "semantic" } = isRecord(route.memory) ? route.memory : {}
-  const base = declared("remember", { data: nestedAt("#/properties/data", jsonSchemaOf(schema) ?? {}) })
+  const data = dataSchemaOf(route, schema)
+  const base = declared("remember", { data: data.shown })
   return {
     ...base,
-    validate: withData(base.validate, validatorFor(schema)),
+    validate: withData(base.validate, data.validate),
     display: { icon: "memory", running: () => "Save a memory", done: () => "Saved a memory" },
     async run(entry: Entry, _ctx, { options, permit }) {
       const store = storeOf(options)
@@ -69,6 +70,14 @@ export function recall(route: RouteModule): Capability {
         result: found.length > 0 ? found.map((memory) => JSON.stringify(memory)).join("\n") : "No memories match.",
       }
     },
+  }
+}
+
+function dataSchemaOf({ dir }: RouteModule, schema: unknown): { shown: JsonSchema; validate: Validate } {
+  try {
+    return { shown: nestedAt("#/properties/data", jsonSchemaOf(schema) ?? {}), validate: validatorFor(schema) }
+  } catch (error) {
+    throw new Error(`${dir}/memory.ts: its schema cannot be used: ${messageOf(error)}.`)
   }
 }
 

@@ -23,7 +23,7 @@ export default { model: new ScriptedModel(${JSON.stringify(modelTraits)}), ${set
 
 /** Installs this package under `name`, with what an app needs beside it. */
 export function install(root: string, name = "toolc"): void {
-  const others = ["zod", "type-fest", "langchain", "@langchain/core", "@langchain/langgraph", "@langchain/openai"]
+  const others = ["zod", "type-fest", "langchain", "@langchain"]
   const links = [...new Set(["toolc", name])].map((alias) => [alias, repository])
   for (const [link, target] of [...links, ...others.map((other) => [other, join(repository, "node_modules", other)])]) {
     mkdirSync(dirname(join(root, "node_modules", link)), { recursive: true })

@@ -246,6 +246,11 @@ describe("memory", () => {
     expect((await (await as("a")).say([["recall"]])).results).toEqual(["No memories match."])
   })
 
+  test("a schema that a model cannot fill is an error that names the file", async () => {
+    const app = await buildApp({ "src/app/shop/memory.ts": memory.replace("z.string()", "z.date()") })
+    await expect(app.graph()).rejects.toThrow(/^src\/app\/shop\/memory.ts: its schema cannot be used: Date/)
+  })
+
   test('with writes: "ask", a denied memory is not saved', async () => {
     const app = await buildApp({
       "src/app/shop/memory.ts": memory,

@@ -19,7 +19,10 @@ const parts = [
 const additions = {
   "src/app/support/tools/showCover.ts": `export default async () => ${JSON.stringify(parts)}`,
   "src/app/support/tools/finish.ts": `export const returnDirect = true
-    export default async (_input: {}, ctx) => ctx.middleware`,
+    export default async (_input: {}, ctx) => ({ ...ctx.middleware, caller: ctx.principal.identity })`,
+  "src/auth.ts": `export default {
+    authenticate: ({ headers }) => (headers.authorization === "Bearer open" ? { id: "u1" } : null),
+  }`,
   "src/middleware.ts": `import { allow, defineMiddleware, reject } from "toolc"
     export default defineMiddleware(({ headers }) => headers["x-user"] === "banned" ? reject(403) : allow({ user: headers["x-user"] }))`,
 }
@@ -44,9 +47,10 @@ afterAll(async () => {
   rmSync(root, { recursive: true })
 })
 
+const clientFor = (user: string, authorization = "Bearer open") =>
+  new Client({ apiUrl: server.url, apiKey: null, defaultHeaders: { "x-user": user, authorization } })
+
 describe("LangGraph's client", () => {
-  const clientFor = (user: string) =>
-    new Client({ apiUrl: server.url, apiKey: null, defaultHeaders: { "x-user": user } })
   const saying = (...turns: Turn[]) => ({ input: { messages: [{ role: "user", content: script(...turns) }] } })
 
   test("runs to an approval, resumes it and gets the result", async () => {
@@ -66,9 +70,10 @@ describe("LangGraph's client", () => {
     })
   })
 
-  test("its headers reach the middleware", async () => {
+  test("its headers reach src/auth.ts and the middleware", async () => {
     const { messages } = await clientFor("clerk").runs.wait(null, SUPPORT, saying([["finish"]]))
-    expect(messages.at(-1).content).toBe('{"user":"clerk"}')
+    expect(messages.at(-1).content).toBe('{"user":"clerk","caller":"u1"}')
+    await expect(clientFor("clerk", "Bearer shut").threads.create()).rejects.toThrow("401")
     await expect(clientFor("banned").runs.wait(null, SUPPORT, saying("Hello."))).rejects.toThrow("status 403")
   })
 })
@@ -76,7 +81,7 @@ describe("LangGraph's client", () => {
 describe("AG-UI", () => {
   function chat(...turns: Turn[]) {
     const agent = new LangGraphAgent({
-      client: new Client({ apiUrl: server.url, apiKey: null }),
+      client: clientFor("clerk"),
       deploymentUrl: server.url,
       graphId: SUPPORT,
       threadId: randomUUID(),
