@@ -102,7 +102,8 @@ export interface Child {
 export function childrenOf(root: JsonSchema, schema: JsonSchema): Child[] {
   const required = new Set(listAt<string>(schema, "required"))
   const same = [targetOf(root, schema), ...branchesOf(schema), ...listAt(schema, "allOf")]
-  const elements = [...listAt(schema, "prefixItems"), ...listAt(schema, "items"), schemaAt(schema, "items")]
+  const prefix = [...listAt(schema, "prefixItems"), ...listAt(schema, "items")]
+  const elements = Number(schema.maxItems) <= prefix.length ? prefix : [...prefix, schemaAt(schema, "items")]
   const entries = [
     ...entriesAt(schema, "patternProperties").map(([, inner]) => inner),
     schemaAt(schema, "additionalProperties"),

@@ -4,6 +4,7 @@ mod commands;
 mod github;
 mod options;
 mod output;
+mod route_argument;
 mod serve;
 mod verify;
 mod watcher;

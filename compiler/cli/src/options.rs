@@ -8,10 +8,10 @@ use toolc_core::{Driver, Options};
 pub struct CompileFlags {
     /// Report the types that need TypeScript's checker as errors, and never start Node
     #[arg(long)]
-    no_checker: bool,
+    pub no_checker: bool,
     /// Neither read nor write caches
     #[arg(long)]
-    no_cache: bool,
+    pub no_cache: bool,
 }
 
 #[derive(Args)]

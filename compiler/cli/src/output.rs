@@ -39,6 +39,13 @@ pub fn count(number: usize, noun: &str) -> String {
     format!("{number} {noun}{}", if number == 1 { "" } else { "s" })
 }
 
+/// Such as `a, b, and 12 more`.
+pub fn some_of(names: &[impl AsRef<str>]) -> String {
+    const MOST: usize = 10;
+    let more = (names.len() > MOST).then(|| format!("and {} more", names.len() - MOST));
+    names.iter().take(MOST).map(AsRef::as_ref).chain(more.as_deref()).collect::<Vec<_>>().join(", ")
+}
+
 /// Such as `2 errors, 1 warning`, or nothing.
 pub fn problems(build: &Build) -> Option<String> {
     let counts = [(Severity::Error, "error"), (Severity::Warning, "warning")]

@@ -23,6 +23,7 @@ mod linkage;
 mod modules;
 mod node;
 mod project;
+pub mod providers;
 mod resolve;
 mod route;
 mod scope;

@@ -26,6 +26,9 @@ pub struct Check {
     /// Print the result as JSON
     #[arg(long)]
     json: bool,
+    /// Also report what this model API would refuse. May be repeated
+    #[arg(long, value_name = "NAME", value_parser = toolc_core::providers::FORMATS, value_delimiter = ',')]
+    provider: Vec<String>,
     #[command(flatten)]
     verify: VerifyFlag,
     #[command(flatten)]
@@ -55,6 +58,7 @@ impl Check {
         let driver = self.compile.driver(cwd, self.apps.workspace);
         let mut build = output::with_progress(driver.progress(), || driver.build(Goal::CHECK));
         let verification = self.verify.run(driver, &mut build);
+        build.diagnostics.extend(driver.check_providers(&self.provider));
         output::diagnostics(&build.diagnostics);
         if self.format == Format::Github {
             build.diagnostics.iter().map(github::annotation).for_each(output::line);

@@ -4,7 +4,7 @@ use camino::Utf8PathBuf;
 use clap::Args;
 use serde::Serialize;
 use toolc_core::diff::{Change, Comparison};
-use toolc_core::{Goal, Output, Report, printable};
+use toolc_core::{Goal, Report, printable};
 
 use crate::options::CompileFlags;
 use crate::output::{self, count};
@@ -33,14 +33,11 @@ struct Outcome<'a> {
     diagnostics: &'a [Report],
 }
 
-const ROUTES_LISTED: usize = 5;
-
 impl Diff {
     pub fn run(self, cwd: Utf8PathBuf) -> ExitCode {
         let old = cwd.join(&self.old_dir);
         let driver = self.compile.driver(cwd, false);
-        let goal = Goal { output: Output::Skip, checks: false };
-        let build = output::with_progress(driver.progress(), || driver.build(goal));
+        let build = output::with_progress(driver.progress(), || driver.build(Goal::INSPECT));
         output::diagnostics(&build.diagnostics);
         let comparison = match (!build.has_errors()).then(|| driver.diff(&old)).transpose() {
             Ok(comparison) => comparison,
@@ -64,9 +61,7 @@ impl Diff {
 fn print(changes: &[Change]) {
     for group in changes.chunk_by(|left, right| (&left.tool, &left.routes) == (&right.tool, &right.routes)) {
         let Change { tool, routes, .. } = &group[0];
-        let mut listed = routes[..routes.len().min(ROUTES_LISTED)].to_vec();
-        listed.extend((routes.len() > ROUTES_LISTED).then(|| format!("and {} more", routes.len() - ROUTES_LISTED)));
-        output::line(printable(&format!("{tool} ({})", listed.join(", "))));
+        output::line(printable(&format!("{tool} ({})", output::some_of(routes))));
         for Change { breaking, path, message, .. } in group {
             let verdict = if *breaking { "breaking" } else { "compatible" };
             let path = path.as_ref().map(|path| format!("{path}: ")).unwrap_or_default();

@@ -5,7 +5,9 @@ mod check;
 mod completions;
 mod diff;
 mod explain;
+mod export;
 mod init;
+mod mcp;
 mod routes;
 mod serve;
 mod typegen;
@@ -25,6 +27,8 @@ pub enum Command {
     Build(build::Build),
     Watch(watch::Watch),
     Serve(serve::Serve),
+    Mcp(mcp::Mcp),
+    Export(export::Export),
     Diff(diff::Diff),
     Init(init::Init),
     Completions(completions::Completions),
@@ -41,6 +45,8 @@ impl Command {
             Command::Completions(command) => command.run(),
             Command::Watch(command) => command.run(cwd),
             Command::Serve(command) => command.run(cwd),
+            Command::Mcp(command) => command.run(cwd),
+            Command::Export(command) => command.run(cwd),
             Command::Diff(command) => command.run(cwd),
             Command::Init(command) => command.run(cwd),
         }

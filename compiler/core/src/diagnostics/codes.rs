@@ -114,6 +114,16 @@ codes! {
     NeedsChecker: Error "needs-checker",
     /// `check --verify` found a tool for which the native evaluator and the checker give different schemas.
     EnginesDisagree: Error "engines-disagree",
+    /// A provider would refuse a tool or a route's list of tools, and no conversion keeps its meaning.
+    ProviderRefuses: Error "provider-refuses",
+    /// A provider takes a tool only in a form that its caller must know of, or its rules are unclear on it.
+    ProviderCaveat: Warning "provider-caveat",
+    /// A tool's exported `schema` exists only at run time, so `export` and `check --provider` go by its input type.
+    UnseenSchema: Warning "unseen-schema",
+    /// `export` has no schema for a tool: its `schema` exists only at run time, and its input type gives none.
+    NoSchema: Error "no-schema",
+    /// `export` and `check --provider` need Node, which is missing or failing.
+    NeedsNode: Error "needs-node",
 }
 
 impl Code {

@@ -1,0 +1,57 @@
+use std::process::ExitCode;
+
+use camino::Utf8PathBuf;
+use clap::Args;
+use serde::Serialize;
+use serde_json::value::RawValue;
+use toolc_core::providers::FORMATS;
+use toolc_core::{Goal, Report};
+
+use crate::options::CompileFlags;
+use crate::output;
+use crate::route_argument::RouteArgument;
+
+/// Print a route's tools as the JSON that a model API takes
+#[derive(Args)]
+#[command(after_help = "Examples:
+  toolc export /support --format openai-strict > tools.json
+
+It prints nothing, and exits 1, if the API would refuse a tool.")]
+pub struct Export {
+    #[command(flatten)]
+    route: RouteArgument,
+    /// The API
+    #[arg(long, value_parser = FORMATS)]
+    format: String,
+    /// Print `{ tools, diagnostics }`, where `tools` is null after an error
+    #[arg(long)]
+    json: bool,
+    #[command(flatten)]
+    compile: CompileFlags,
+}
+
+#[derive(Serialize)]
+struct Outcome<'a> {
+    tools: Option<&'a RawValue>,
+    diagnostics: &'a [Report],
+}
+
+impl Export {
+    pub fn run(self, cwd: Utf8PathBuf) -> ExitCode {
+        let driver = self.compile.driver(cwd, false);
+        let build = output::with_progress(driver.progress(), || driver.build(Goal::INSPECT));
+        let pathname = match self.route.find(driver, &build) {
+            Ok(route) => route.pathname().to_owned(),
+            Err(status) => return status,
+        };
+        let export = driver.export(&pathname, &self.format);
+        output::diagnostics(&export.diagnostics);
+        if self.json {
+            let tools = export.tools.as_deref().and_then(|text| serde_json::from_str(text).ok());
+            output::json(&Outcome { tools, diagnostics: &export.diagnostics });
+        } else if let Some(tools) = &export.tools {
+            output::line(tools);
+        }
+        output::status(export.tools.is_none())
+    }
+}
