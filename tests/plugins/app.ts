@@ -5,7 +5,7 @@ import { existsSync, mkdirSync, readFileSync, rmSync, symlinkSync } from "node:f
 import { join } from "node:path"
 import { expect, vi } from "vitest"
 import { tempApp, writeFiles } from "../runtime/routes.js"
-import { repository } from "../support/toolc.js"
+import { repository, toolc } from "../support/toolc.js"
 
 export const tool = (description: string, input = "{ id: string }") =>
   `/** ${description} */\nexport default async (input: ${input}) => ({ from: ${JSON.stringify(description)}, input })\n`
@@ -122,6 +122,8 @@ export async function followEdits(app: App, read: Reader): Promise<void> {
   app.write({ "src/tools/erase.ts": tool("Erase again.") })
   await eventually(async () => expect((await tools()).erase.description).toBe("Erase again."))
   expect(app.manifest("support").erase.description).toBe("Erase again.")
+
+  expect(toolc(app.root, "typegen", "--check", "--no-cache")).toMatchObject({ status: 0, stderr: "" })
 }
 
 /** Reads a bundle of `MAIN`. `errors` gives those of the last build. */

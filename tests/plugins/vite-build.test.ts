@@ -47,6 +47,22 @@ describe.each([vite8, vite7, vite6])("Vite $version", (vite) => {
     expect(compilersOf(app.root)).toEqual([])
   })
 
+  test("a client and a server build share the plugin, and split the routes into chunks", async () => {
+    const app = monorepo({
+      "index.html": '<script type="module" src="/src/main.ts"></script>',
+      "src/main.ts": 'import { routes } from "b4:routes"\nglobalThis.routes = routes',
+    })
+    const environments = { ssr: { build: { ssr: "src/main.ts" } } }
+    const builder = await vite.createBuilder(configFor(app, { environments, build: { write: false }, builder: {} }))
+    const bundles = await Promise.all(Object.values(builder.environments).map((each) => builder.build(each)))
+    expect(bundles).toHaveLength(2)
+    for (const { output } of bundles) {
+      const holders = (text: string) => output.filter(({ code }) => code?.includes(text)).map(({ name }) => name)
+      expect([holders("Reply."), holders("Erase for good.")]).toEqual([["support"], ["billing"]])
+    }
+    expect(compilersOf(app.root)).toEqual([])
+  })
+
   test("errors fail the build, even outside the bundle, and each is shown", async () => {
     const broken = {
       "src/app/billing/tools/a.ts": tool("A.", "{ a: Date }"),
