@@ -9,7 +9,14 @@ export const BINARY = resolve("target/debug/toolc")
 
 export interface Result {
   apps: { checkerTools: number }[]
-  diagnostics: { code: string; file: string; line: number; rendered: string; tools: { file: string }[] }[]
+  diagnostics: {
+    severity: string
+    code: string
+    file: string
+    line: number
+    rendered: string
+    tools: { file: string }[]
+  }[]
   verification?: { compared: number; different: number; skipped: number }
 }
 
@@ -36,10 +43,12 @@ export class App {
     }
   }
 
+  /** Warnings are left out. */
   run(args: string[], { binary = BINARY, env = {} } = {}): Result & { status: number | null } {
     const options = { cwd: this.root, encoding: "utf8", env: { ...process.env, ...env } } as const
     const { status, stdout } = spawnSync(binary, [...args, "--json"], options)
-    return { status, ...JSON.parse(stdout) }
+    const result: Result = JSON.parse(stdout)
+    return { ...result, status, diagnostics: result.diagnostics.filter(({ severity }) => severity === "error") }
   }
 
   manifest(slug = "index"): string {

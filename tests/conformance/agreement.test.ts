@@ -7,7 +7,9 @@ import { invalidPrograms, programOf } from "../differential/app.js"
 import { splitArchive } from "./archive.js"
 
 function judge(name: string, exactOptionalPropertyTypes: boolean) {
-  const programs = readFileSync(`testdata/types/${name}.txt`, "utf8").split(/\r?\n\r?\n/).slice(1)
+  const programs = readFileSync(`testdata/types/${name}.txt`, "utf8")
+    .split(/\r?\n\r?\n/)
+    .slice(1)
   const compilerOptions = { strict: true, lib: ["es2022"], module: "preserve", types: [], exactOptionalPropertyTypes }
   const files: Record<string, string> = { "tsconfig.json": JSON.stringify({ compilerOptions }) }
   for (const [index, program] of programs.entries()) {

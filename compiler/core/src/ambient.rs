@@ -14,7 +14,7 @@ use crate::disk::{File, existing_file};
 use crate::flavour::is_output_dir;
 use crate::modules::outline;
 use crate::project::Project;
-use crate::resolve::{is_relative, resolve, resolve_types};
+use crate::resolve::{included_types, is_relative, resolve, resolve_types};
 use crate::text::join;
 
 /// False means that the file is surely a module with no ambient block, reference or bare import.
@@ -129,8 +129,7 @@ impl AmbientIndex {
 
 #[salsa::tracked]
 pub(crate) fn project_ambients(db: &dyn Db, project: Project) -> AmbientIndex {
-    let tsconfig = project.tsconfig(db);
-    let packages = tsconfig.strings("types").filter_map(|name| resolve_types(db, project, &tsconfig.folder, name));
+    let packages = included_types(db, project);
     AmbientIndex::build(db, project, project.ambient_roots(db).iter().copied().chain(packages).collect())
 }
 

@@ -23,6 +23,9 @@ export function adaptOptions(given: Options): Options {
     allowImportingTsExtensions: true,
   }
   if (/^es[35]$/i.test(`${options.target}`)) options.target = "es2015"
+  // Without the basic library, TypeScript takes every array for `{}`. A name that it doesn't know loads nothing.
+  if (Array.isArray(options.lib)) options.lib = ["es5", ...options.lib]
+  if (/^(node|node10|classic)$/i.test(`${options.moduleResolution}`)) options.resolvePackageJsonExports = false
 
   const isNode = (value: unknown): boolean => /^node(1[6-9]|[2-9]\d|next)$/i.test(`${value}`)
   if (isNode(options.moduleResolution ?? options.module)) {

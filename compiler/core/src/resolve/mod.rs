@@ -79,8 +79,28 @@ pub(crate) fn resolve_types(db: &dyn Db, project: Project, folder: &Utf8Path, na
     let lookup = Lookup { db, project, tsconfig, folder, format: None };
     let roots = tsconfig.strings("typeRoots").map(Utf8Path::new).chain(is_relative(name).then_some(folder));
     let path = roots.filter_map(|root| lookup.module_at(&join(root, name), false)).next();
-    let path = path.or_else(|| lookup.package(name)).filter(|path| path.as_str().ends_with("ts"))?;
+    let in_packages = || lookup.package(&format!("@types/{name}")).or_else(|| lookup.package(name));
+    let path = path.or_else(in_packages).filter(|path| path.as_str().ends_with("ts"))?;
     Some(File::at(db, &path))
+}
+
+/// The files behind the `types` option. Without it, as before TypeScript 6, every package of the type roots applies.
+pub(crate) fn included_types(db: &dyn Db, project: Project) -> Vec<File> {
+    let tsconfig = project.tsconfig(db);
+    let is_set = |option| tsconfig.options.get(option).is_some_and(Value::is_array);
+    let mut names: Vec<_> = tsconfig.strings("types").filter(|name| *name != "*").collect();
+    if !is_set("types") || tsconfig.strings("types").any(|name| name == "*") {
+        let roots: Vec<Utf8PathBuf> = if is_set("typeRoots") {
+            tsconfig.strings("typeRoots").map(Into::into).collect()
+        } else {
+            project.root(db).ancestors().map(|folder| folder.join("node_modules/@types")).collect()
+        };
+        let entries = roots.iter().flat_map(|root| Dir::at(db, root).entries(db));
+        let packages = entries.filter(|entry| entry.kind == EntryKind::Dir && !entry.name.starts_with('.'));
+        names.extend(packages.map(|entry| entry.name.as_str()));
+    }
+    let folder = |name| if is_relative(name) { &tsconfig.folder } else { project.root(db) };
+    names.into_iter().filter_map(|name| resolve_types(db, project, folder(name), name)).collect()
 }
 
 struct Lookup<'db> {
@@ -166,9 +186,20 @@ impl Lookup<'_> {
             None => !is_node || self.db.packages().is_module_scope(self.folder),
         };
         let conditions = [if is_module { "import" } else { "require" }].into_iter().chain(is_node.then_some("node"));
-        let conditions = conditions.chain(self.tsconfig.strings("customConditions")).map(str::to_owned).collect();
+        let conditions = conditions.chain(self.tsconfig.strings("customConditions")).map(str::to_owned);
+        let conditions: Vec<_> = conditions.collect();
         let is_off = self.tsconfig.options.get("resolvePackageJsonExports") == Some(&Value::Bool(false));
-        self.db.packages().declarations(self.folder, specifier, conditions, !is_legacy && !is_off)
+        let find = |specifier: &str, reads_exports| {
+            self.db.packages().declarations(self.folder, specifier, conditions.clone(), reads_exports)
+        };
+        if !is_legacy && !is_off {
+            return find(specifier, true);
+        }
+        // Even when it is told to ignore `exports`, oxc_resolver looks no further in a package that has them.
+        let mut paths = self.folder.ancestors().map(|folder| folder.join("node_modules").join(specifier));
+        find(specifier, false)
+            .or_else(|| paths.find_map(|path| find(path.as_str(), false)).filter(|path| path.as_str().ends_with("ts")))
+            .or_else(|| find(specifier, true))
     }
 }
 
