@@ -10,7 +10,7 @@ use super::Writer;
 use crate::app::{App, CompiledRoute};
 use crate::db::{Database, Db};
 use crate::diagnostics::{Code, Diagnostic, Place, unreadable_file};
-use crate::disk::{Dir, EntryKind, File};
+use crate::disk::{Dir, File};
 use crate::emit::{self, ModuleHome, NOTICE, module_file, relative_specifier};
 use crate::route::RouteKind;
 use crate::scope::may_export;
@@ -65,7 +65,7 @@ impl<'a> Deployment<'a> {
         let mut live: FxHashSet<_> = of_routes.into_iter().flatten().collect();
         live.insert(put(self.spare_name("routes"), emit::routes_module(self.app, home)));
         live.extend(self.auth.map(|file| put(self.spare_name("auth"), self.auth_adapter(db, file))));
-        put(MANIFEST.into(), format!("{:#}\n", self.manifest(db)));
+        put(MANIFEST.into(), format!("{:#}\n", self.manifest()));
         for folder in [FOLDER.into(), format!("{FOLDER}/modules")] {
             writer.remove_marked(&folder, NOTICE, &live);
         }
@@ -131,14 +131,14 @@ impl<'a> Deployment<'a> {
         [NOTICE, sdk, &definition, include_str!("auth.ts.txt")].concat()
     }
 
-    fn manifest(&self, db: &dyn Db) -> Value {
+    fn manifest(&self) -> Value {
         let address =
             |file: &str, export: &str| format!("./{}/{FOLDER}/{file}:{export}", self.app.root.flavour.output_dir);
         let graphs = self.app.routes.iter().map(|it| {
             let id = format!("{}#{}", it.route.pathname, it.kind.unwrap_or(RouteKind::Agent).name());
             (id, Value::from(address(&format!("{}.ts", it.route.slug), "graph")))
         });
-        let has_example = Dir::at(db, &self.app.root.path).kind_of(db, ".env.example") == Some(EntryKind::File);
+        let has_example = self.app.root.path.join(".env.example").is_file();
         let mut manifest = Value::Object(self.settings.clone());
         manifest["graphs"] = Value::Object(graphs.collect());
         manifest["dependencies"] = json!(["."]);

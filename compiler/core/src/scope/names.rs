@@ -13,7 +13,7 @@ use crate::project::Project;
 use crate::route::{Route, shared_tools, tool_name};
 use crate::text::locale_order;
 
-const TASK: &str = "task";
+pub(super) const TASK: &str = "task";
 const CLIENT_PREFIX: &str = "client_";
 
 /// For skills and subagents.

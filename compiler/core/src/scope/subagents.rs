@@ -83,7 +83,10 @@ pub(super) fn children(
     for (name, dir, entry) in in_folder(db, project, dir) {
         errors.extend(add(name, dir, entry, None));
     }
-    errors.extend(stray_rules(descriptor, &children));
+    // The alias may be in the part that is unknown.
+    if !errors.iter().any(|it| it.code == Code::UnknownScope) {
+        errors.extend(stray_rules(descriptor, &children));
+    }
     children.sort_by(|left, right| left.name.cmp(&right.name));
     children
 }

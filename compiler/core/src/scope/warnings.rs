@@ -1,7 +1,7 @@
 //! Scopes that work, but probably not as their author meant.
 
 use super::descriptor::Approval;
-use super::names::Authored;
+use super::names::{Authored, TASK};
 use super::{Composition, Withholding, compose};
 use crate::config::config;
 use crate::db::Db;
@@ -11,7 +11,9 @@ use crate::route::{Route, route};
 
 pub(crate) fn warnings(db: &dyn Db, project: Project, route: &Route, composition: &Composition) -> Vec<Diagnostic> {
     let asks_to_remember = config(db, project).as_ref().is_ok_and(|it| it.memory_writes.as_deref() == Ok("ask"));
-    let approvals = composition.scope.approve.iter().flat_map(|it| of_approval(it, composition, asks_to_remember));
+    // Naming `task` is an error already.
+    let approvals = composition.scope.approve.iter().filter(|it| it.tool.name != TASK);
+    let approvals = approvals.flat_map(|it| of_approval(it, composition, asks_to_remember));
     approvals.chain(leaks(db, project, route, composition)).collect()
 }
 

@@ -9,7 +9,7 @@ use tempfile::TempDir;
 
 use crate::disk::real_path;
 use crate::text::relative;
-use crate::{Build, Driver, Goal, Options};
+use crate::{Build, Driver, Explanation, Goal, Options, Role};
 
 pub(crate) struct Fixture {
     pub(crate) root: Utf8PathBuf,
@@ -154,4 +154,43 @@ pub(crate) fn write_file(path: &Utf8Path, contents: impl AsRef<[u8]>) {
 /// All that a watcher hears when `path` is written: the topmost folder that has to be made for it, or else itself.
 fn hint_for(path: &Utf8Path) -> Utf8PathBuf {
     path.ancestors().find(|path| path.parent().is_some_and(Utf8Path::exists)).unwrap().to_owned()
+}
+
+/// The `index.ts` of an agent route under `src/app`, with `settings` beside the model. `before` may import.
+pub(crate) fn agent_route(dir: &str, before: &str, settings: &str) -> String {
+    format!(
+        "//- /src/app/{dir}/index.ts\nimport {{ agent }} from \"@b4run/sdk\"\n{before}\n\
+         export default agent({{ model: \"m\", {settings} }})\n"
+    )
+}
+
+/// A described tool for each name.
+pub(crate) fn tool_files(folder: &str, names: &[&str]) -> String {
+    names.iter().map(|name| format!("//- /{folder}/{name}.ts\n/** Does it. */\nexport default () => 1\n")).collect()
+}
+
+impl Fixture {
+    /// The route after a `check` of the app, or its rendered errors.
+    pub(crate) fn try_explain(&mut self, pathname: &str, role: Option<Role>) -> Result<Explanation, String> {
+        self.driver.build(Goal::CHECK);
+        let route = self.driver.app_views().next().unwrap().route(pathname);
+        route
+            .and_then(|it| it.explain(role))
+            .map_err(|diagnostics| self.render(&Build { diagnostics, ..Build::default() }))
+    }
+
+    #[track_caller]
+    pub(crate) fn explain(&mut self, pathname: &str) -> Explanation {
+        self.try_explain(pathname, None).unwrap_or_else(|errors| panic!("{errors}"))
+    }
+
+    /// The names of the route's tools after its scope, between spaces.
+    #[track_caller]
+    pub(crate) fn offered(&mut self, pathname: &str) -> String {
+        self.explain(pathname).tools.into_iter().map(|tool| tool.name).collect::<Vec<_>>().join(" ")
+    }
+
+    pub(crate) fn check_codes(&mut self) -> Vec<String> {
+        self.driver.build(Goal::CHECK).diagnostics.into_iter().map(|report| report.code).collect()
+    }
 }

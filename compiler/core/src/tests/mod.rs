@@ -1,12 +1,18 @@
 //! Tests of the whole compiler, through a driver on a real temp folder.
 
 mod artifacts;
+mod checks;
+mod descriptors;
 mod diagnostics;
 mod discovery;
+mod entries;
 mod fixture;
 mod incremental;
 mod random_edits;
+mod reference;
 mod resolution;
+mod scope;
+mod scope_model;
 mod tools;
 
-pub(crate) use self::fixture::Fixture;
+pub(crate) use self::fixture::{Fixture, agent_route, tool_files};

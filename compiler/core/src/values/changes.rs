@@ -19,7 +19,7 @@ pub(crate) struct Changed {
     pub(crate) range: Range<usize>,
 }
 
-/// Reads function bodies, which an outline lacks. It is empty for most files, and so survives their edits.
+/// Parses the file again, since an outline has no statements and no function bodies.
 #[salsa::tracked]
 fn changes_in(db: &dyn Db, file: File) -> Changes {
     toolc_syntax::changes(file.text(db).as_deref().unwrap_or_default(), Dialect::of(file.path(db).as_str()))
