@@ -1,0 +1,119 @@
+//! A program in memory. The fuzz targets use it too.
+
+use std::cell::RefCell;
+use std::cmp::Ordering;
+
+use toolc_syntax::{Dialect, Name, Outline, STACK_BYTES, Symbol, parse};
+use toolc_types::{Block, Export, Fault, FileId, FileKind, Host, Resolution, Site, derive, write_schema};
+
+/// The schema of the tool in `text`. A line `-- name --` opens a further file, which is imported as `./name`.
+pub fn compile(text: &str) -> Result<String, Vec<Fault>> {
+    compile_and_trace(text).0
+}
+
+/// Also gives the top-level names that were looked up.
+pub fn compile_and_trace(text: &str) -> (Result<String, Vec<Fault>>, Vec<String>) {
+    on_large_stack(|| {
+        let mut sections = text.split("\n-- ");
+        let mut files = vec![("tool", parse(sections.next().unwrap_or_default(), Dialect::Ts))];
+        let others = sections.filter_map(|section| section.split_once(" --\n"));
+        files.extend(others.map(|(name, text)| (name, parse(text, Dialect::Ts))));
+        let host = Memory { files: &files, lookups: RefCell::default() };
+        let schema = derive(&host, FileId(0)).shape.and_then(|shape| write_schema(&shape, 0));
+        (schema, host.lookups.into_inner())
+    })
+}
+
+pub fn on_large_stack<T: Send>(run: impl FnOnce() -> T + Send) -> T {
+    std::thread::scope(|scope| {
+        std::thread::Builder::new().stack_size(STACK_BYTES).spawn_scoped(scope, run).unwrap().join().unwrap()
+    })
+}
+
+struct Memory<'a> {
+    files: &'a [(&'a str, Outline)],
+    lookups: RefCell<Vec<String>>,
+}
+
+impl<'a> Memory<'a> {
+    fn outline(&self, file: FileId) -> &'a Outline {
+        &self.files[file.0 as usize].1
+    }
+
+    /// Each with its specifier, and whether it lies in a module.
+    fn blocks(&self) -> impl Iterator<Item = (Option<&'a str>, bool, Block<'a>)> {
+        (0..).map(FileId).zip(self.files).flat_map(|(file, (_, outline))| {
+            let script = (!outline.is_module).then_some((None, Some(&outline.scope)));
+            let declared =
+                outline.ambient_blocks.iter().map(|block| (block.specifier.as_deref(), block.scope.as_ref()));
+            script.into_iter().chain(declared).map(move |(specifier, scope)| {
+                (specifier, outline.is_module, Block { file, scope, parent: None, is_certain: true })
+            })
+        })
+    }
+}
+
+fn declares(block: &Block, name: &str) -> bool {
+    block.scope.is_some_and(|scope| scope.locals.get(name).is_some())
+}
+
+impl<'a> Host<'a> for Memory<'a> {
+    fn kind(&self, file: FileId) -> FileKind {
+        match self.outline(file) {
+            Outline { is_broken: true, .. } => FileKind::Broken,
+            Outline { is_module: true, .. } => FileKind::Module,
+            _ => FileKind::Script,
+        }
+    }
+
+    fn local(&self, file: FileId, name: &str) -> Option<&'a Symbol> {
+        self.lookups.borrow_mut().push(name.into());
+        self.outline(file).scope.locals.get(name).map(|symbol| &**symbol)
+    }
+
+    fn export(&self, file: FileId, name: &str) -> Export<'a> {
+        let scope = &self.outline(file).scope;
+        let absent = if scope.stars.is_empty() { Export::Missing } else { Export::Unsure };
+        scope.exports.get(name).map_or(absent, |alias| Export::Found(file, alias))
+    }
+
+    fn export_names(&self, file: FileId) -> Option<Vec<Name>> {
+        Some(self.outline(file).scope.exports.iter().map(|(name, _)| name.clone()).collect())
+    }
+
+    fn resolve(&self, _from: FileId, specifier: &str) -> Resolution {
+        let position = self.files.iter().position(|(name, _)| specifier.strip_prefix("./") == Some(name));
+        position.map_or(Resolution::Missing, |position| Resolution::File(FileId(position as u32)))
+    }
+
+    fn globals(&self, name: &str) -> Vec<Block<'a>> {
+        self.blocks()
+            .filter(|(specifier, _, block)| specifier.is_none() && declares(block, name))
+            .map(|it| it.2)
+            .collect()
+    }
+
+    fn augmentations(&self, name: &str) -> Vec<(&'a str, Block<'a>)> {
+        let blocks = self.blocks().filter(|(_, is_in_module, block)| *is_in_module && declares(block, name));
+        blocks.filter_map(|(specifier, _, block)| Some((specifier?, block))).collect()
+    }
+
+    fn ambient_modules(&self, specifier: &str) -> Vec<Block<'a>> {
+        self.blocks().filter(|&(own, is_in_module, _)| own == Some(specifier) && !is_in_module).map(|it| it.2).collect()
+    }
+
+    fn source_order(&self, left: Site, right: Site) -> Ordering {
+        let place = |Site { file, node }: Site| {
+            (file.0 == 0, file.0, self.outline(file).items.iter().position(|&item| item == node.item), node.index)
+        };
+        place(left).cmp(&place(right))
+    }
+
+    fn exact_optional_property_types(&self) -> bool {
+        false
+    }
+
+    fn strict_function_types(&self) -> bool {
+        true
+    }
+}
