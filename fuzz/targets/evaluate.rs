@@ -88,7 +88,8 @@ Capitalize<%>"#;
 
 const VALUES: &str = "1\n\"a\"\ntrue\nnull\n@\n@.a\n(# + #)\n(# << #)\n(-#)\n`${#}`\n[#, ...#]\n({ a: #, ...# })\n\
     (# as const)\n(# as %)\n(# satisfies %)\n((a, b = #) => 1)\nSymbol()";
-const MEMBERS: &str = "a: %\nb?: %\nreadonly c: %\n0: %\n[@]: %\n[key: string]: %\n[key: number]: %\na(x: %): %\n(x: %): %";
+const MEMBERS: &str =
+    "a: %\nb?: %\nreadonly c: %\n0: %\n[@]: %\n[key: string]: %\n[key: number]: %\na(x: %): %\n(x: %): %";
 const NAMES: &str = "A\nB\nC\nD";
 
 fn expand(production: &str, choices: &mut impl Iterator<Item = u8>, text: &mut String) {

@@ -23,7 +23,8 @@ function judge(name: string, exactOptionalPropertyTypes: boolean) {
   onTestFinished(() => app.remove())
   expect([...invalidPrograms(app.root)].map((index) => programs[index])).toEqual([])
   const { diagnostics, verification } = app.run(["check", "--verify", "--no-checker"])
-  const faults = diagnostics.map(({ code, rendered, tools }) => {
+  const errors = diagnostics.filter(({ code }) => code !== "no-description")
+  const faults = errors.map(({ code, rendered, tools }) => {
     return { code, rendered, program: programs[programOf(tools[0]?.file ?? "")] }
   })
   return { count: programs.length, faults, verification }

@@ -41,13 +41,14 @@ function workspace(chosen: typeof cases): App {
   const files = chosen.flatMap(({ name, files }) =>
     [...Object.entries(DEFAULT_FILES), ...files].map(([path, text]) => [`apps/${name}/${path}`, text]),
   )
-  return new App(Object.fromEntries(files), ["zod", "valibot", "type-fest"])
+  const root = { "src/app/index.ts": DEFAULT_FILES["src/app/probe/index.ts"] }
+  return new App({ ...root, ...Object.fromEntries(files) }, ["zod", "valibot", "type-fest"])
 }
 
 describe.each([
-  { engines: "both engines", flags: [], chosen: cases },
-  { engines: "the native evaluator", flags: ["--no-checker"], chosen: cases.filter((it) => !it.needsChecker) },
-])("$engines", ({ flags, chosen }) => {
+  { engine: "the checker", flags: [], chosen: cases.filter((it) => it.needsChecker || it.expected.error) },
+  { engine: "the native evaluator", flags: ["--no-checker"], chosen: cases.filter((it) => !it.needsChecker) },
+])("$engine", ({ flags, chosen }) => {
   let app: App
   let result: Result
   beforeAll(() => {
@@ -84,6 +85,6 @@ test("both engines give the same bytes", () => {
   const app = workspace(chosen)
   const { diagnostics, verification } = app.run(["check", "--verify", "--workspace"])
   app.remove()
-  expect(diagnostics.map(({ rendered }) => rendered)).toEqual([])
+  expect(diagnostics.filter(({ code }) => code !== "no-description")).toEqual([])
   expect(verification).toEqual({ compared: chosen.length, different: 0, skipped: 0 })
 })

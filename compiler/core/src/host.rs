@@ -3,13 +3,13 @@
 use std::cell::{Cell, OnceCell, RefCell};
 use std::cmp::Ordering;
 
-use toolc_syntax::{AliasTarget, Declaration, DeclarationKind, Name, Outline, Symbol};
+use toolc_syntax::{AliasTarget, Declaration, DeclarationKind, Outline, Symbol};
 use toolc_types::{Block, Export, FileId, FileKind, Host, Resolution, Site};
 
 use crate::ambient::{AmbientIndex, BlockIndex, ambients_behind, project_ambients};
 use crate::db::Db;
 use crate::disk::File;
-use crate::modules::{self, declaration, file_kind, kind_of, outline, precedes, star_exports, surface};
+use crate::modules::{self, declaration, file_kind, kind_of, outline, precedes};
 use crate::project::Project;
 use crate::resolve::{is_relative, resolve};
 use crate::text::relative;
@@ -119,7 +119,7 @@ impl<'db> FileHost<'db> {
         let file = file.id(self.db);
         let outline = outline(self.db, self.read(file));
         let Some(index) = index else {
-            return ("", Block { file, scope: Some(&outline.scope), parent: None, is_certain: true });
+            return ("", Block { file, scope: Some(&outline.scope), parent: None });
         };
         let block = &outline.ambient_blocks[index];
         // A block is listed after those inside it, and shares its top-level item with them.
@@ -129,10 +129,7 @@ impl<'db> FileHost<'db> {
         let parent = outline.ambient_blocks[index + 1..].iter().find(|outer| outer.specifier.is_some());
         let parent = parent.filter(|&outer| block.specifier.is_none() && item(outer) == item(block));
         let parent = parent.and_then(|outer| outer.scope.as_ref());
-        (
-            block.specifier.as_deref().unwrap_or_default(),
-            Block { file, scope: block.scope.as_ref(), parent, is_certain: true },
-        )
+        (block.specifier.as_deref().unwrap_or_default(), Block { file, scope: block.scope.as_ref(), parent })
     }
 }
 
@@ -161,19 +158,6 @@ impl<'db> Host<'db> for FileHost<'db> {
             modules::Export::Unsure => Export::Unsure,
             modules::Export::Broken(file) => Export::Broken(*file),
         }
-    }
-
-    fn export_names(&self, file: FileId) -> Option<Vec<Name>> {
-        let file = self.read(file);
-        let own = surface(self.db, file);
-        let mut names = own.names.clone();
-        if !own.stars.is_empty() {
-            let index = Some(star_exports(self.db, self.project, file)).filter(|index| !index.is_partial)?;
-            names.extend(index.names.keys().cloned());
-            names.sort();
-            names.dedup();
-        }
-        Some(names)
     }
 
     fn resolve(&self, from: FileId, specifier: &str) -> Resolution {

@@ -2,7 +2,7 @@
 
 use std::cmp::Ordering;
 
-use toolc_syntax::{Alias, Name, NodeId, Scope, Symbol};
+use toolc_syntax::{Alias, NodeId, Scope, Symbol};
 
 /// A file, as its host numbers it. Numbers differ from run to run, so no output may depend on their order.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
@@ -50,8 +50,6 @@ pub struct Block<'a> {
     pub scope: Option<&'a Scope>,
     /// The `declare module` that holds this `global` block, whose names are in scope here.
     pub parent: Option<&'a Scope>,
-    /// False if the file lies in a package and may not be part of the program. Names that it touches must be declined.
-    pub is_certain: bool,
 }
 
 pub trait Host<'a> {
@@ -62,9 +60,6 @@ pub trait Host<'a> {
 
     /// What the module `file` exports under `name`, itself or through `export *`. Augmentations are not included.
     fn export(&self, file: FileId, name: &str) -> Export<'a>;
-
-    /// Every name that [`Host::export`] finds, sorted, or `None` if an `export *` can't be followed.
-    fn export_names(&self, file: FileId) -> Option<Vec<Name>>;
 
     fn resolve(&self, from: FileId, specifier: &str) -> Resolution;
 

@@ -49,6 +49,9 @@ impl<'e> Evaluator<'e, '_> {
             if !it.is_assignable(check, extends)? && check != Ty::ANY {
                 return it.evaluate(&conditional.otherwise, outer);
             }
+            if (check, extends) == (Ty::ANY, Ty::NEVER) {
+                return it.decline("`any extends never`");
+            }
             if inference.is_doubtful {
                 return it.decline("`infer` through this generic type");
             }

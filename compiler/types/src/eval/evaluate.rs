@@ -56,10 +56,7 @@ impl<'e> Evaluator<'e, '_> {
                 let operand = self.evaluate(operand, env)?;
                 self.key_of(operand)
             }
-            TypeKind::Index { object, index } => {
-                let (object, index) = (self.evaluate(object, env)?, self.evaluate(index, env)?);
-                self.indexed(object, index)
-            }
+            TypeKind::Index { object, index } => self.written_index(object, index, env),
             TypeKind::Mapped(mapped) => self.mapped(node, mapped, env, false),
             TypeKind::Conditional(conditional) => self.conditional(conditional, env),
             TypeKind::Infer(parameter) => match self.binding(env, &parameter.name) {

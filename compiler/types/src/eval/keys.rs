@@ -1,7 +1,10 @@
 //! `keyof T` and `T[K]`.
 
+use toolc_syntax::Type;
+
 use super::build::{fixed_length, numeric_name};
 use super::builtins::{ARRAY, Builtin, MUTABLE_ARRAY, OBJECT_MEMBERS, lists};
+use super::env::Env;
 use super::lazy::Task;
 use super::members::Members;
 use super::model::{Kind, Object, Ref, Ty};
@@ -11,8 +14,18 @@ use crate::FaultKind;
 
 impl<'e> Evaluator<'e, '_> {
     pub(super) fn key_of(&mut self, ty: Ty) -> Outcome<'e, Ty> {
-        let ty = self.reduced(ty)?;
+        let ty = self.operand(ty)?;
         self.once(Task::KeyOf(ty), |it| it.indirectly(|it| it.collect_keys(ty)))
+    }
+
+    /// Whether TypeScript sees that an intersection is empty depends on how much of it was generic when it was written.
+    pub(super) fn operand(&mut self, ty: Ty) -> Outcome<'e, Ty> {
+        match self.reduced(ty)? {
+            Ty::NEVER if ty != Ty::NEVER => {
+                self.decline("reading the members of an intersection that rules itself out")
+            }
+            reduced => Ok(reduced),
+        }
     }
 
     fn collect_keys(&mut self, ty: Ty) -> Outcome<'e, Ty> {
@@ -80,8 +93,25 @@ impl<'e> Evaluator<'e, '_> {
         self.members(ty)
     }
 
+    /// TypeScript resolves an access where it is written if it can, and the result then differs in small ways.
+    pub(super) fn written_index(&mut self, object: &'e Type, index: &'e Type, env: Env) -> Outcome<'e, Ty> {
+        let (whole, key) = (self.evaluate(object, env)?, self.evaluate(index, env)?);
+        let ty = self.indexed(whole, key)?;
+        let members = self.alternatives(ty);
+        let has_missing = members.contains(&Ty::MISSING);
+        let has_brand = members.iter().any(|&member| self.unbranded(member) != member);
+        if !(has_missing || has_brand) || self.parameter(object, env).is_some() || self.is_generic(index, env) {
+            return Ok(ty);
+        }
+        match self.is_generic(object, env) {
+            true => self.decline("this access to a generic type"),
+            false if has_missing => self.union(&[ty, Ty::UNDEFINED]),
+            false => Ok(ty),
+        }
+    }
+
     pub(super) fn indexed(&mut self, object: Ty, index: Ty) -> Outcome<'e, Ty> {
-        let object = self.reduced(object)?;
+        let object = self.operand(object)?;
         if matches!(object, Ty::ANY | Ty::NEVER) && !self.has_variable(index) {
             return Ok(object);
         }

@@ -25,8 +25,7 @@ pub(super) enum Derivation<'e> {
     Optional(Lazy<'e>),
     /// Without it.
     Required(Lazy<'e>),
-    /// Without any `undefined`.
-    Defined(Lazy<'e>),
+
     MappedValue(&'e MappedType<'e>, Ty),
     Value(Ref<'e, Expr>, Env, Place<'e>),
     /// What an expression's context expects of one property, or of an element if there is no name.
@@ -134,10 +133,7 @@ impl<'e> Evaluator<'e, '_> {
                 let inner = self.force(inner)?;
                 self.required(inner)
             }
-            Derivation::Defined(inner) => {
-                let inner = self.force(inner)?;
-                self.filter_union(inner, |member| !member.is_void_like())
-            }
+
             Derivation::MappedValue(mapped, key) => self.mapped_value(mapped, key),
             Derivation::Value(expr, env, place) => self.placed_type(expr.0, env, place),
             Derivation::Expected(context, name) => self.expected_part(context, name),
@@ -153,9 +149,7 @@ impl<'e> Evaluator<'e, '_> {
                 Derivation::Union(parts) | Derivation::Intersection(parts) => {
                     parts.iter().any(|&part| self.may_yield_variable(part))
                 }
-                Derivation::Optional(inner) | Derivation::Required(inner) | Derivation::Defined(inner) => {
-                    self.may_yield_variable(inner)
-                }
+                Derivation::Optional(inner) | Derivation::Required(inner) => self.may_yield_variable(inner),
                 Derivation::MappedValue(mapped, _) => self.binds_variable(mapped.env),
                 Derivation::Value(..) | Derivation::Expected(..) | Derivation::Declined(_) => false,
             },

@@ -48,7 +48,7 @@ impl<'e> Evaluator<'e, '_> {
             let model = Model::Whole(self.defer_part(operand, env));
             return Ok(self.mapped_object(node, syntax, env, model));
         };
-        let source = self.reduced(parameter.ty)?;
+        let source = self.operand(parameter.ty)?;
         self.map_union(source, |it, member| {
             let env = it.bind(env, Binding { ty: member, ..parameter });
             let model = Model::Whole(Lazy::Ready(member));
@@ -125,7 +125,7 @@ impl<'e> Evaluator<'e, '_> {
                 (Some(true), Slot::Required) => Element { ty: it.optional_part(value), slot: Slot::Optional },
                 (Some(true), slot) | (None, slot @ Slot::Optional) => Element { ty: it.optional_part(value), slot },
                 (Some(false), slot) if is_optional => Element {
-                    ty: it.shared(Derivation::Defined(value)),
+                    ty: it.shared(Derivation::Required(value)),
                     slot: if slot == Slot::Optional { Slot::Required } else { slot },
                 },
                 (_, slot) => Element { ty: value, slot },

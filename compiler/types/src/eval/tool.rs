@@ -95,7 +95,8 @@ impl<'e> Evaluator<'e, '_> {
         let callable = Callable { env: self.widest_env(callable, parameter.ty.as_ref())?, ..callable };
         if parameter.arity != Arity::Rest {
             let ty = self.parameter_type(callable, 0, parameter)?;
-            return self.force(ty);
+            let ty = self.force(ty)?;
+            return if parameter.arity == Arity::Optional { self.optional(ty) } else { Ok(ty) };
         }
         let first = self.parameters(callable)?.first();
         *presence =

@@ -3,7 +3,7 @@
 use std::cell::RefCell;
 use std::cmp::Ordering;
 
-use toolc_syntax::{Dialect, Name, Outline, STACK_BYTES, Symbol, parse};
+use toolc_syntax::{Dialect, Outline, STACK_BYTES, Symbol, parse};
 use toolc_types::{Block, Export, Fault, FileId, FileKind, Host, Resolution, Site, derive, write_schema};
 
 /// The schema of the tool in `text`. A line `-- name --` opens a further file, which is imported as `./name`.
@@ -46,9 +46,10 @@ impl<'a> Memory<'a> {
             let script = (!outline.is_module).then_some((None, Some(&outline.scope)));
             let declared =
                 outline.ambient_blocks.iter().map(|block| (block.specifier.as_deref(), block.scope.as_ref()));
-            script.into_iter().chain(declared).map(move |(specifier, scope)| {
-                (specifier, outline.is_module, Block { file, scope, parent: None, is_certain: true })
-            })
+            script
+                .into_iter()
+                .chain(declared)
+                .map(move |(specifier, scope)| (specifier, outline.is_module, Block { file, scope, parent: None }))
         })
     }
 }
@@ -75,10 +76,6 @@ impl<'a> Host<'a> for Memory<'a> {
         let scope = &self.outline(file).scope;
         let absent = if scope.stars.is_empty() { Export::Missing } else { Export::Unsure };
         scope.exports.get(name).map_or(absent, |alias| Export::Found(file, alias))
-    }
-
-    fn export_names(&self, file: FileId) -> Option<Vec<Name>> {
-        Some(self.outline(file).scope.exports.iter().map(|(name, _)| name.clone()).collect())
     }
 
     fn resolve(&self, _from: FileId, specifier: &str) -> Resolution {

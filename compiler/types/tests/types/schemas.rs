@@ -63,7 +63,7 @@ fn tags_constrain_the_alternatives_that_they_concern() {
 
 #[test]
 fn tags_that_do_not_concern_a_field_are_left_out() {
-    for doc in ["@minimum 1", "@default the current time", "@default 5", "@format binary"] {
+    for doc in ["@minimum 1", "@default the current time", "@default [5]", "@format binary"] {
         assert_eq!(field(doc, "string"), json!({ "type": "string" }), "{doc}");
     }
 }

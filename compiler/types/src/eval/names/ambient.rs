@@ -40,7 +40,7 @@ impl<'e> Evaluator<'e, '_> {
     }
 
     fn enter(&mut self, block: Block<'e>, owner: Owner<'e>, name: &str) -> Outcome<'e, (&'e Scope, Env)> {
-        let (Some(scope), true) = (block.scope, block.is_certain) else {
+        let Some(scope) = block.scope else {
             return self.decline(format_args!("the ambient declaration of `{name}`"));
         };
         let mut env = self.file_env(block.file)?;

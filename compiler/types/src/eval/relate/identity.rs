@@ -3,7 +3,7 @@
 use super::Relation;
 use crate::eval::Evaluator;
 use crate::eval::lazy::Lazy;
-use crate::eval::model::{Kind, Ty};
+use crate::eval::model::{Kind, Object, Ty};
 use crate::eval::stop::Outcome;
 
 impl<'e> Evaluator<'e, '_> {
@@ -27,7 +27,17 @@ impl<'e> Evaluator<'e, '_> {
                 .all([(lefts, rights), (rights, lefts)], |it, (these, those)| {
                     it.all(these, |it, &this| it.any(those, |it, &that| it.is_identical(this, that)))
                 }),
-            (Kind::Object(_), Kind::Object(_)) => it.have_identical_members(left, right),
+            (Kind::Object(_), Kind::Object(_)) => {
+                if !it.have_identical_members(left, right)? {
+                    return Ok(false);
+                }
+                let pairs = it.paired_arguments(left, right)?.unwrap_or_default();
+                let is_mapped = matches!(it.kind(left), Kind::Object(Object::Mapped(_)));
+                match is_mapped || it.all(pairs, |it, (left, right)| it.is_identical(left, right))? {
+                    true => Ok(true),
+                    false => it.decline(format_args!("comparing two uses of `{}`", it.display(left))),
+                }
+            }
             (Kind::Builtin(..), Kind::Builtin(..) | Kind::Object(_)) | (Kind::Object(_), Kind::Builtin(..)) => {
                 it.is_identical_to_builtin(left, right)
             }
