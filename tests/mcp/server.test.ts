@@ -1,7 +1,8 @@
 import { once } from "node:events"
 import { readFileSync } from "node:fs"
 import { join } from "node:path"
-import { InMemoryTransport } from "@modelcontextprotocol/server"
+import { StreamableHTTPClientTransport } from "@modelcontextprotocol/client"
+import { createMcpHandler, InMemoryTransport } from "@modelcontextprotocol/server"
 import { serveStdio } from "@modelcontextprotocol/server/stdio"
 import { describe, expect, test, vi } from "vitest"
 import { createMcpServer } from "../../runtime/mcp/index.js"
@@ -120,4 +121,16 @@ describe.each(PROTOCOLS)("protocol %s", (protocol, mode) => {
     await send(5, { inputResponses, requestState })
     expect(pay.run).toHaveBeenCalledTimes(1)
   })
+})
+
+test("over HTTP, an approval passes from one request's server to the next", async () => {
+  const [pay, appRoot] = [spyTool(), tempApp()]
+  const handler = createMcpHandler(() =>
+    createMcpServer(agentRoute({ pay }, { tools: { approve: ["pay"] } }), { appRoot }),
+  )
+  const fetch = (url, init) => handler.fetch(new Request(url, init))
+  const transport = new StreamableHTTPClientTransport(new URL("http://localhost/mcp"), { fetch })
+  const answer = accept({})
+  const { text } = await connect(transport, { mode: { pin: "2026-07-28" }, answer })
+  expect([await text("pay"), answer.mock.calls.length]).toEqual(['"ok"', 1])
 })
