@@ -41,6 +41,8 @@ const STATIC_METHODS: [&str; 6] =
     ["assign", "defineProperty", "defineProperties", "setPrototypeOf", "set", "deleteProperty"];
 /// A longer chain of members is followed no further.
 const MAX_PATH: usize = 32;
+/// Assignments can double what a name may refer to, again and again.
+const MAX_REFERENTS: usize = 64;
 
 /// Finds none in a file that does not parse.
 pub fn changes(text: &str, dialect: Dialect) -> Changes {
@@ -52,7 +54,7 @@ pub fn changes(text: &str, dialect: Dialect) -> Changes {
 }
 
 /// What an expression may refer to.
-#[derive(Clone)]
+#[derive(Clone, PartialEq)]
 enum Referent {
     Parameter,
     Path { names: Vec<Name>, is_exact: bool },
@@ -103,6 +105,14 @@ fn step(mut referents: Vec<Referent>, key: Option<Name>) -> Vec<Referent> {
     referents
 }
 
+fn add_new(known: &mut Vec<Referent>, more: Vec<Referent>) {
+    for referent in more {
+        if known.len() < MAX_REFERENTS && !known.contains(&referent) {
+            known.push(referent);
+        }
+    }
+}
+
 impl Finder {
     fn referents(&self, expr: &ast::Expr, depth: usize) -> Vec<Referent> {
         let inner = |expr| if depth < MAX_PATH { self.referents(expr, depth + 1) } else { Vec::new() };
@@ -115,7 +125,7 @@ impl Finder {
             ast::Expr::Bin(it) if it.op.may_short_circuit() => [inner(&it.left), inner(&it.right)].concat(),
             _ => Vec::new(),
         };
-        referents.truncate(MAX_PATH);
+        referents.truncate(MAX_REFERENTS);
         referents
     }
 
@@ -185,7 +195,7 @@ impl Finder {
 
     fn declare(&mut self, name: &str, mut referents: Vec<Referent>) {
         if self.scopes.len() == 1 {
-            referents.extend(self.named(name));
+            add_new(&mut referents, self.named(name));
         }
         self.scopes.last_mut().map(|scope| scope.insert(name.into(), referents));
     }
@@ -238,7 +248,7 @@ impl Visit for Finder {
             Some(ast::SimpleAssignTarget::Ident(name)) => {
                 let more = self.referents(&node.right, 0);
                 if let Some(known) = self.scopes.iter_mut().rev().find_map(|scope| scope.get_mut(name.sym.as_str())) {
-                    known.extend(more);
+                    add_new(known, more);
                 }
             }
             Some(ast::SimpleAssignTarget::Member(member)) => self.write_to(Some(member), node.span),

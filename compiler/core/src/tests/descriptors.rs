@@ -144,6 +144,15 @@ fn a_change_is_noticed_when_it_is_added() {
 }
 
 #[test]
+fn aliases_that_double_stay_few() {
+    let code = format!(
+        "const D = ['pay']; let same = D; {} same.pop()",
+        "same = same.a; same = same.b; same = same;".repeat(100)
+    );
+    assert_eq!(project(&agent_route("a", &code, "tools: { deny: D }")).check_codes(), ["unknown-scope"]);
+}
+
+#[test]
 fn values_without_end_are_refused() {
     for (before, settings) in [("const A = [...B], B = [...A]", "tools: { deny: A }"), ("const a = agent(a)", "...a")] {
         assert_eq!(project(&agent_route("a", before, settings)).check_codes(), ["unknown-scope"]);
