@@ -29,17 +29,16 @@ export class Connection {
   readonly #binary = findBinary()
   readonly #child: ChildProcessByStdio<Writable, Readable, null>
   readonly #listener: Listener
-  readonly #holdsProcess: boolean
   readonly #closed: Promise<void>
   /** Replies come in the order of their requests. */
   readonly #pending: { settle(result: unknown): void; reject(error: Error): void }[] = []
+  #isWatching = false
   #isReady = false
   #isOver = false
 
-  /** Unless `holdsProcess`, Node may exit whenever no reply is awaited. The child then ends with its stdin. */
-  constructor(args: readonly string[], holdsProcess: boolean, listener: Listener) {
+  /** Unless it is watching, Node may exit whenever no reply is awaited. The child then ends with its stdin. */
+  constructor(args: readonly string[], listener: Listener) {
     this.#listener = listener
-    this.#holdsProcess = holdsProcess
     try {
       this.#child = spawn(this.#binary, ["serve", ...args], {
         stdio: ["pipe", "pipe", "inherit"],
@@ -79,6 +78,12 @@ export class Connection {
     })
   }
 
+  watch(poll: boolean): void {
+    this.#isWatching = true
+    // Only the end of the process can fail this, and the listener hears of that.
+    this.request({ method: "watch", poll }, () => {}).catch(() => {})
+  }
+
   async close(reason: Error): Promise<void> {
     this.#end(reason)
     await this.#closed
@@ -95,7 +100,7 @@ export class Connection {
       this.#listener.onEvent(message.build)
     } else if (message.event === undefined) {
       const waiter = this.#pending.shift()
-      this.#hold(this.#holdsProcess || this.#pending.length > 0)
+      this.#hold(this.#isWatching || this.#pending.length > 0)
       if (message.error === undefined) waiter?.settle(message.result)
       else waiter?.reject(new Error(message.error))
     }

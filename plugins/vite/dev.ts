@@ -6,36 +6,38 @@
 import { resolve, sep } from "node:path"
 import type { DevEnvironment, Logger, ViteDevServer, WebSocketServer } from "vite"
 import { errorsOf } from "../client/bundlers.js"
-import { type BuildResult, type Compiler, type CompilerOptions, createCompiler } from "../client/index.js"
+import { type OpenCompiler, openCompiler } from "../client/compiler.js"
+import type { BuildResult, CompilerOptions } from "../client/index.js"
 import { isSame, logNewWarnings, toViteError } from "./errors.js"
 import { toId } from "./ids.js"
 import { Reloader } from "./reloader.js"
 
 export class DevHost {
-  compiler: Compiler
-  readonly reloaders: ReadonlyMap<object, Reloader>
-  readonly #options: CompilerOptions
+  readonly compiler: OpenCompiler
+  readonly reloaders = new Map<object, Reloader>()
   readonly #logger: Logger
-  readonly #sockets: WebSocketServer
+  #sockets: WebSocketServer | undefined
   #last: BuildResult | undefined
   #rerunTests: ((id: string) => void) | undefined
   #unapplied = new Set<string>()
   #applied: Promise<void> = Promise.resolve()
   #isClosed = false
 
-  /** Keeps no hold on `server`, whose parts a restart replaces. */
-  constructor(options: CompilerOptions, { config, environments, ws }: ViteDevServer) {
-    const { watch } = config.server
-    this.#logger = config.logger
-    this.#sockets = ws
-    this.#options = {
+  constructor(options: CompilerOptions, logger: Logger) {
+    this.#logger = logger
+    this.compiler = openCompiler({
       ...options,
-      watch: watch?.usePolling ? "poll" : watch !== null,
       onBuild: (build) => this.#onBuild(build),
-      onCrash: (message) => this.#logger.warn(message, { timestamp: true }),
-    }
-    this.compiler = createCompiler(this.#options)
-    this.reloaders = new Map(Object.values<DevEnvironment>(environments).map((each) => [each, new Reloader(each)]))
+      onCrash: (message) => logger.warn(message, { timestamp: true }),
+    })
+  }
+
+  /** Keeps no hold on the server itself, whose parts a restart replaces. */
+  attach({ config, environments, ws }: ViteDevServer): void {
+    const { watch } = config.server
+    if (watch !== null) this.compiler.watch(watch?.usePolling ? "poll" : true)
+    for (const each of Object.values<DevEnvironment>(environments)) this.reloaders.set(each, new Reloader(each))
+    this.#sockets = ws
     ws.on("connection", (socket: { send(data: string): void }) => {
       const errors = this.#last ? errorsOf(this.#last) : []
       if (errors.length > 0) socket.send(JSON.stringify({ type: "error", err: toViteError(errors) }))
@@ -43,12 +45,9 @@ export class DevHost {
   }
 
   /** A Vitest project's server has no watcher, even when Vitest is watching. */
-  async watchForTests(rerun: (id: string) => void): Promise<void> {
+  watchForTests(rerun: (id: string) => void): void {
     this.#rerunTests = rerun
-    if (this.#options.watch) return
-    const idle = this.compiler
-    this.compiler = createCompiler({ ...this.#options, watch: true })
-    await Promise.all([idle.dispose(), this.compiler.build()])
+    this.compiler.watch(true)
   }
 
   /** Resolves once a build has seen `file`. The files of a storm share builds. */
@@ -94,7 +93,7 @@ export class DevHost {
     for (const { rendered } of errors) this.#logger.error(`${rendered}\n`)
     if (errors.length === 0) this.#logger.info("toolc: no errors", { timestamp: true })
     // With no page open, Vite would keep the error for the next one, even after the fix.
-    if (this.#sockets.clients.size === 0) return
+    if (!this.#sockets?.clients.size) return
     // Any update clears the overlay.
     this.#sockets.send(
       errors.length > 0 ? { type: "error", err: toViteError(errors) } : { type: "update", updates: [] },

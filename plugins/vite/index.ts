@@ -1,6 +1,6 @@
 // `toolc/vite`
 
-import type { Plugin, ViteDevServer } from "vite"
+import type { Plugin, ResolvedConfig, ViteDevServer } from "vite"
 import { compilerOptions, type PluginOptions, SPECIFIER } from "../client/bundlers.js"
 import { BuildHost } from "./build.js"
 import { DevHost } from "./dev.js"
@@ -8,6 +8,9 @@ import { toThrowable } from "./errors.js"
 import { ID, toId, toSpecifier } from "./ids.js"
 
 export type { PluginOptions }
+
+/** How long a compiler waits for its server. A framework may resolve the config and never start one. */
+const UNCLAIMED_MS = 30_000
 
 /** The part of `configureVitest`'s argument that is used, so that Vitest need not be installed. */
 interface VitestContext {
@@ -22,6 +25,13 @@ interface VitestContext {
 export default function toolc(options: PluginOptions = {}): Plugin {
   // By environment, since one plugin can serve several builds at once, or both servers of a restart.
   const hosts = new WeakMap<object, BuildHost | DevHost>()
+  const unclaimed = new WeakMap<ResolvedConfig, DevHost>()
+
+  async function startDevHost(config: ResolvedConfig): Promise<DevHost> {
+    const host = new DevHost(compilerOptions(config.root, options), config.logger)
+    await host.compiler.build()
+    return host
+  }
 
   function devHost(environment: object): DevHost | undefined {
     const host = hosts.get(environment)
@@ -34,25 +44,29 @@ export default function toolc(options: PluginOptions = {}): Plugin {
     await host?.close()
   }
 
-  const plugin: Plugin & { configureVitest(context: VitestContext): Promise<void> } = {
+  const plugin: Plugin & { configureVitest(context: VitestContext): void } = {
     name: "toolc",
     enforce: "pre",
+    apply: (_, { isPreview }) => !isPreview,
 
-    async configureServer(server) {
-      const host = new DevHost(compilerOptions(server.config.root, options), server)
-      for (const environment of host.reloaders.keys()) hosts.set(environment, host)
-      try {
-        await host.compiler.build()
-      } catch (error) {
-        // The caller gets no server to close, and its watcher would keep Node alive.
-        await Promise.all([host.close(), server.watcher.close()])
-        throw error
-      }
+    // Any later, the first build would share the machine with Vite's watcher as it walks the whole tree.
+    async configResolved(config) {
+      if (config.command !== "serve") return
+      const host = await startDevHost(config)
+      unclaimed.set(config, host)
+      setTimeout(() => unclaimed.delete(config) && host.close(), UNCLAIMED_MS).unref()
     },
 
-    async configureVitest({ project, vitest }) {
+    async configureServer(server) {
+      const host = unclaimed.get(server.config) ?? (await startDevHost(server.config))
+      unclaimed.delete(server.config)
+      host.attach(server)
+      for (const environment of host.reloaders.keys()) hosts.set(environment, host)
+    },
+
+    configureVitest({ project, vitest }) {
       if (!vitest.config.watch) return
-      await devHost(project.vite.environments.client)?.watchForTests((id) => vitest.watcher.onFileChange(id))
+      devHost(project.vite.environments.client)?.watchForTests((id) => vitest.watcher.onFileChange(id))
     },
 
     async buildStart() {

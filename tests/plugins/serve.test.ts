@@ -3,16 +3,18 @@ import { expect, test } from "vitest"
 import { binary } from "../support/toolc.js"
 import { monorepo } from "./app.js"
 
-function serve(root: string, input: string | Buffer, ...flags: string[]) {
-  const { status, stdout } = spawnSync(binary, ["serve", ...flags], { cwd: root, input, encoding: "utf8" })
+function serve(root: string, input: string | Buffer) {
+  const { status, stdout } = spawnSync(binary, ["serve"], { cwd: root, input, encoding: "utf8" })
   expect(status).toBe(0)
   const lines = stdout.trimEnd().split("\n")
   return lines.map((line) => JSON.parse(line))
 }
 
-test.each([[[]], [["--watch"]]])("serve %j greets, answers in order, and ends with its input", (flags) => {
+test.each(["", '{"method":"watch"}\n'])("after %j, serve answers in order and ends with its input", (opening) => {
   const app = monorepo()
-  const [ready, first, second] = serve(app.root, '{"id":"a","method":"build"}\r\n{"id":2,"method":"build"}', ...flags)
+  const [ready, ...replies] = serve(app.root, `${opening}{"id":"a","method":"build"}\r\n{"id":2,"method":"build"}`)
+  if (opening) expect(replies.shift()).toEqual({ id: null, result: null })
+  const [first, second] = replies
   expect(ready).toEqual({ event: "ready", protocol: 1, version: expect.stringMatching(/^\d+\.\d+\.\d+/) })
   expect(first).toMatchObject({ id: "a", result: { diagnostics: [], apps: [{ root: app.root, tools: 4 }] } })
   expect(second).toMatchObject({ id: 2, result: { written: [] } })

@@ -133,6 +133,14 @@ test("the server outlives its compiler's death, and its own restart", async () =
   expect(compilersOf(app.root)).toHaveLength(1)
 })
 
+test("a host that only resolves the config exits", () => {
+  const script = `import { resolveConfig } from ${JSON.stringify(import.meta.resolve("vite"))}
+import toolc from "toolc/vite"
+await resolveConfig({ plugins: [toolc()] }, "serve")
+setTimeout(() => console.log("still running"), 20_000).unref()`
+  expect(runScript(monorepo().root, script)).toMatchObject({ status: 0, stdout: "", stderr: "" })
+})
+
 test("a host whose binary is missing is told so, and exits", () => {
   const app = monorepo()
   const script = `import { createServer } from ${JSON.stringify(import.meta.resolve("vite"))}

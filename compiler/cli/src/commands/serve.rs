@@ -15,12 +15,6 @@ use crate::watcher::{Wake, Watcher};
 #[command(after_help = r#"Examples:
   echo '{"id":1,"method":"build"}' | toolc serve"#)]
 pub struct Serve {
-    /// After the first build, build again on each change and send the result as an event
-    #[arg(long)]
-    watch: bool,
-    /// Look at the files at intervals, rather than wait for the system's events
-    #[arg(long, requires = "watch")]
-    poll: bool,
     /// Write no artifacts
     #[arg(long)]
     no_write: bool,
@@ -34,13 +28,13 @@ impl Serve {
         let mut session = Session::new(self.compile.driver(cwd, false), goal);
         send(Message::READY);
         let mut lines = std::iter::from_fn(|| read_line(&mut io::stdin().lock()));
-        while !(self.watch && session.has_built())
+        while session.watch().is_none()
             && let Some(line) = lines.next()
         {
             session.respond(&line, &mut send);
         }
-        if self.watch && session.has_built() {
-            watch(&mut session, lines, self.poll);
+        if let Some(settings) = session.watch() {
+            watch(&mut session, lines, settings.poll);
         }
         session.driver.stop_checker();
         ExitCode::SUCCESS

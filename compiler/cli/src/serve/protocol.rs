@@ -26,6 +26,15 @@ pub enum Request {
         specifier: String,
     },
     Inputs {},
+    /// From the first build on, builds on each change and sends the result as an event.
+    Watch(Watch),
+}
+
+#[derive(Clone, Copy, Deserialize)]
+#[serde(deny_unknown_fields)]
+pub struct Watch {
+    #[serde(default)]
+    pub poll: bool,
 }
 
 #[derive(Serialize)]
@@ -55,8 +64,7 @@ pub enum Message {
 #[serde(untagged)]
 pub enum Answer {
     Built(Built),
-    /// `null`. A bundler passes on every save, and most are of no concern.
-    Unchanged,
+    Null,
     Loaded {
         #[serde(skip_serializing_if = "Option::is_none")]
         code: Option<String>,

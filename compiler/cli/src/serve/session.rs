@@ -3,7 +3,7 @@
 use toolc_core::{Driver, Goal, Report};
 
 use super::modules::Modules;
-use super::protocol::{Answer, Built, Message, Request, parse};
+use super::protocol::{Answer, Built, Message, Request, Watch, parse};
 
 pub struct Session<'a> {
     pub driver: &'a mut Driver,
@@ -12,15 +12,17 @@ pub struct Session<'a> {
     /// Why the last build found no app, if it found none.
     no_app: Vec<Report>,
     has_built: bool,
+    watch: Option<Watch>,
 }
 
 impl<'a> Session<'a> {
     pub fn new(driver: &'a mut Driver, goal: Goal) -> Self {
-        Session { driver, goal, modules: Modules::default(), no_app: Vec::new(), has_built: false }
+        Session { driver, goal, modules: Modules::default(), no_app: Vec::new(), has_built: false, watch: None }
     }
 
-    pub fn has_built(&self) -> bool {
-        self.has_built
+    /// How to watch, once that is asked for and there is a build to follow.
+    pub fn watch(&self) -> Option<Watch> {
+        self.watch.filter(|_| self.has_built)
     }
 
     /// Sends exactly one reply, whatever `line` holds, after the event of any build that the reply needed.
@@ -38,7 +40,7 @@ impl<'a> Session<'a> {
     }
 
     fn answer(&mut self, request: Request, send: &mut impl FnMut(Message)) -> Result<Answer, String> {
-        if !self.has_built && !matches!(request, Request::Build {} | Request::Apply { .. }) {
+        if !self.has_built && matches!(request, Request::Load { .. } | Request::Inputs {}) {
             send(self.build_unasked());
         }
         Ok(match request {
@@ -50,16 +52,17 @@ impl<'a> Session<'a> {
                 if let Some(path) = paths.iter().find(|path| !path.is_absolute()) {
                     return Err(format!("`{path}` is not an absolute path"));
                 }
-                if self.driver.apply(&paths) || !self.has_built {
-                    Answer::Built(self.build())
-                } else {
-                    Answer::Unchanged
-                }
+                // A bundler passes on every save, and most are of no concern.
+                if self.driver.apply(&paths) || !self.has_built { Answer::Built(self.build()) } else { Answer::Null }
             }
             Request::Load { specifier } => match self.modules.load(self.driver, &specifier, &self.no_app)? {
                 Ok(code) => Answer::Loaded { code: Some(code), diagnostics: Vec::new() },
                 Err(diagnostics) => Answer::Loaded { code: None, diagnostics },
             },
+            Request::Watch(watch) => {
+                self.watch = Some(watch);
+                Answer::Null
+            }
             Request::Inputs {} => {
                 let (files, folders) = self.driver.files_and_folders_read();
                 Answer::Inputs { files, folders }
