@@ -6,6 +6,7 @@ import { judge } from "./judge.js"
 
 const SIMPLIFY = "type Simplify<T> = { [K in keyof T]: T[K] } & {}"
 const ENUM = `enum E { A = "a", B = "b" }`
+const EQUAL = "type Equal<A, B> = (<G>() => G extends A ? 1 : 2) extends <G>() => G extends B ? 1 : 2 ? true : false"
 
 const REGRESSIONS: [parameter: string, declarations?: string][] = [
   ["input: { it: Simplify<null> }", SIMPLIFY],
@@ -17,6 +18,18 @@ const REGRESSIONS: [parameter: string, declarations?: string][] = [
   ["input: { it: One<1> }", "type One<T> = Extract<T | number, 1>"],
   ["input: { it: Both<{}> }", "type Both<T extends object> = T & 1"],
   ["input: { it: A extends Record<string, unknown> ? A : never }", "type A = {}"],
+  ["input: { it: Parameters<(first: void, second?: 2) => void> }"],
+  ["input: { [K in never as 1]: 1 }"],
+  [`input?: { a: 1 } & { a: "a" }`],
+  ["input: { it: [{}, any] extends 1[] ? 0 : 1 }"],
+  ["input: { it: Both<{}> }", "type Both<T extends object> = 1 & T & {}"],
+  ["input: { it: Both<{ b: 1 }> }", `type Both<T extends object> = ({ a?: "x" } & { a: T })["a"]`],
+  ["input: Clash<1>", `type Clash<T> = Omit<{ a: "a" } & { a: T }, 1>`],
+  ["input: { it: Extract<any, never> }"],
+  ["input: { it: Equal<Box<{}>, Box<never>> }", `${EQUAL}\ninterface Box<T> { c: Equal<T, 1> }`],
+  ["input: { it: Required<Parameters<(first: 1, second?: 1) => void>>[number] }"],
+  [`input: { it: { a: { c?: 1 }["c"] } extends { a?: infer I } ? 0 : 1 }`],
+  ["input: { it: Required<void[]> extends (infer I)[] ? (I extends 1 ? 0 : 1) : 2 }"],
 ]
 
 test.each([false, true])("past differences stay fixed (exact optionals: %s)", (exactOptionalPropertyTypes) => {
