@@ -50,6 +50,10 @@ export const EXACT: Record<string, [tool: string, plain: string]> = {
     "{ a: 1 }",
   ],
   "generic tool": ["export default wrap(<T extends { a: string }>(input: T) => input)", "{ a: string }"],
+  "fields of a constraint": [
+    `export default <T extends { a: 1; b: 2 }>(input: Omit<T, "a"> & { c: Partial<T> }) => input`,
+    "{ b: 2; c: { a?: 1; b?: 2 } }",
+  ],
   "computed enum": [takes("{ a: E }", `enum E { A = "a".length }`), "{ a: number }"],
   "number that needs every digit": [takes("{ a: 0.30000000000000004 | 1e21 }"), "{ a: 0.30000000000000004 | 1e21 }"],
   "interface that extends an array": [takes("{ a: L }", "interface L extends Array<1> {}"), "{ a: 1[] }"],
@@ -132,6 +136,18 @@ export const REFUSED: Record<string, [tool: string, message: string]> = {
   "wrapped input": ["export default wrap((input: Omit<Gone, 'a'>) => {})", MISSING],
   "class with a private member": [takes("{ a: Secret }", "class Secret { a = 1; #b = 2 }"), "Secret"],
   "rest in the middle": [takes("{ a: [...string[], number] }"), "no JSON Schema accepts exactly"],
+  "keys that a caller chooses": [
+    "export default <K extends string>(input: { a: Record<K, 1> }) => {}",
+    "values of `Record<K, 1>`",
+  ],
+  "some keys that a caller chooses": [
+    `export default <K extends string>(input: Record<K | "a", 1> & { b: 1 }) => {}`,
+    "no JSON Schema accepts exactly",
+  ],
+  "fields of a union that a caller chooses": [
+    "export default <T extends { k: 1; a: 1 } | { k: 2 }>(input: Partial<T>) => {}",
+    "no JSON Schema accepts exactly the values of `Partial<T>`",
+  ],
   "upper case": [takes("{ a: Uppercase<string> }"), "Uppercase<string>"],
   "endless depth": [takes("N<1>", "type N<T> = { next: N<[T]> }"), "expands without end"],
   "endless breadth": [takes("N<1>", "type N<T> = { a: N<[T]>; b: N<T[]> }"), "expands without end"],

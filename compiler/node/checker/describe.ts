@@ -55,6 +55,7 @@ export function* describe(checker: Checker, type: Type): Task<Description> {
   if (type.isTemplateLiteralType()) return yield* describeTemplate(checker, type)
   if (type.isIntersectionType()) return yield* describeIntersection(checker, type)
   if (type.isTupleType()) return yield* describeTuple(checker, type)
+  if (yield* hasUnknownKeys(checker, type)) return yield* inexact(checker, type)
   if (type.isObjectType()) return yield* describeObject(checker, type)
   // In `A extends B ? A : never`, the second `A` is noted to be a `B`. That adds no fields to it.
   if (type.isSubstitutionType()) return { kind: "union", types: [yield* type.getBaseType.gen()] }
@@ -94,10 +95,30 @@ function* describeIntersection(checker: Checker, type: IntersectionType): Task<D
   const primitives = primitivesOf(parts)
   if (primitives.length > 1) return yield* inexact(checker, type)
   if (primitives.length === 1) return { kind: "union", types: primitives }
+  for (const part of parts) if (yield* hasUnknownKeys(checker, part)) return yield* inexact(checker, type)
 
   const object = yield* describeObject(checker, type)
   const isEmpty = object.kind === "object" && object.members.length + object.indexes.length === 0
   return isEmpty && parts.some((part) => part.flags & ts.TypeFlags.NonPrimitive) ? leaf("nonPrimitive") : object
+}
+
+/** Whether `type` maps over keys that wait for a type argument. TypeScript then lists too few fields, or none. */
+function* hasUnknownKeys(checker: Checker, type: Type): Task<boolean> {
+  if (!type.isMappedType()) return false
+  const { InstantiableNonPrimitive, Index, Instantiable } = ts.TypeFlags
+  const keys = yield* type.getConstraintType.gen()
+  if (keys.isUnionType()) {
+    return (yield* keys.getTypes.gen()).some(({ flags }) => flags & (InstantiableNonPrimitive | Index))
+  }
+  const parts = keys.isIntersectionType() ? yield* keys.getTypes.gen() : [keys]
+  if (!parts.some(({ flags }) => flags & Instantiable)) return false
+  // Over `keyof T`, it takes the fields of the constraint of `T`. Of a union, those are only the common ones.
+  const source = keys.isIndexType()
+    ? yield* checker.getBaseConstraintOfType.gen(yield* keys.getTarget.gen())
+    : undefined
+  if (source?.isUnionType()) return true
+  const [properties, infos] = yield* ts.all(type.getProperties.gen(), type.getIndexInfos.gen())
+  return properties.length + infos.length === 0
 }
 
 function* describeTuple(checker: Checker, type: TupleTypeReference): Task<Description> {
