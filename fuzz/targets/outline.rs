@@ -5,7 +5,17 @@ mod common;
 
 use toolc_syntax::{Dialect, locate, parse};
 
-libfuzzer_sys::fuzz_target!(|text: &str| {
+/// `parse` catches swc's own panics and reports a broken file, so only ours are findings.
+fn overlook_parser_panics() {
+    let abort = std::panic::take_hook();
+    std::panic::set_hook(Box::new(move |panic| {
+        if !panic.location().is_some_and(|location| location.file().contains("swc_ecma_parser")) {
+            abort(panic);
+        }
+    }));
+}
+
+libfuzzer_sys::fuzz_target!(init: overlook_parser_panics(), |text: &str| {
     let dialect = [Dialect::Ts, Dialect::Tsx, Dialect::Declaration][text.len() % 3];
     common::memory::on_large_stack(|| {
         let spans = locate(text, dialect);

@@ -123,7 +123,7 @@ pub struct Conditional {
     pub otherwise: Type,
 }
 
-#[derive(Debug, PartialEq, Eq)]
+#[derive(Debug, Default, PartialEq, Eq)]
 pub struct Signature {
     pub type_parameters: Box<[TypeParameter]>,
     /// Without a `this` parameter.

@@ -118,7 +118,7 @@ impl<'e> Evaluator<'e, '_> {
             Kind::NumberLiteral(number) if number.get().is_finite() => Node::NumberLiteral(number),
             Kind::Union(_) if ty == Ty::BOOLEAN => Node::Boolean,
             Kind::Union(members) => {
-                self.spend(members.len() / 16)?;
+                self.spend(members.len() / 2)?;
                 union_node(walk, members)
             }
             Kind::Template { texts, holes } => {
@@ -211,7 +211,7 @@ impl<'e> Evaluator<'e, '_> {
         if !members.callables.is_empty() || members.properties.iter().any(needs_code) {
             return Ok(self.not_json(ty));
         }
-        self.spend(members.properties.len())?;
+        self.spend(members.properties.iter().map(|property| 1 + property.name.len() / 32).sum())?;
         let order = |left: &Source, right: &Source| self.host.source_order(left.site, right.site);
         // A symbol can't be a JSON key, so such a member is a brand.
         let named = members.properties.iter().filter(|property| !property.is_symbol());

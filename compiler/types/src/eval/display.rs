@@ -69,7 +69,7 @@ impl<'e> Evaluator<'e, '_> {
             Kind::MethodNames(builtin) => format!("keyof {}", builtin.name),
             Kind::Variable(parameter) => format!("infer {}", parameter.name),
             Kind::Object(Object::Instance(entity, arguments)) => applied(entity.name, arguments),
-            Kind::Object(Object::Enum(entity)) => format!("typeof {}", entity.name),
+            Kind::Object(Object::Enum(entity) | Object::Class(entity)) => format!("typeof {}", entity.name),
             Kind::Object(Object::Function { .. }) => "function".into(),
             Kind::Object(Object::Empty) => "{}".into(),
             Kind::Object(_) => match self.members.get(&ty) {

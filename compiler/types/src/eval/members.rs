@@ -2,12 +2,11 @@
 
 use std::sync::Arc;
 
-use toolc_syntax::{Class, DeclarationKind, Doc, ExprKind, Key, Member, MemberKind, Type};
+use toolc_syntax::{DeclarationKind, Doc, Key, Member, MemberKind, Type};
 
 use super::env::Env;
 use super::lazy::{Derivation, Lazy};
 use super::model::{Kind, Object, Ref, Ty};
-use super::names::{Entity, Named};
 use super::signature::{Callable, Role};
 use super::stop::Outcome;
 use super::values::Place;
@@ -105,6 +104,7 @@ impl<'e> Evaluator<'e, '_> {
             Kind::Object(Object::Function { callables, .. }) => Ok(Members { callables, ..Members::default() }),
             Kind::Object(Object::Value(properties, env, place)) => self.value_members(properties.0, env, place),
             Kind::Object(Object::Enum(entity)) => self.enum_object_members(entity),
+            Kind::Object(Object::Class(entity)) => self.class_members(entity),
             Kind::Intersection(parts) => self.intersect_members(parts),
             _ => self.decline(format_args!("listing the members of `{}`", self.display(ty))),
         }
@@ -137,7 +137,7 @@ impl<'e> Evaluator<'e, '_> {
     }
 
     /// Overloads, a pair of accessors, or one property in several declarations of an interface.
-    fn redeclared(&mut self, group: &[Property<'e>]) -> Outcome<'e, Property<'e>> {
+    pub(super) fn redeclared(&mut self, group: &[Property<'e>]) -> Outcome<'e, Property<'e>> {
         let first = Property { sources: self.joined_sources(group), ..group[0] };
         if group.iter().any(|other| other.optional != first.optional || other.is_method != first.is_method) {
             return self.decline(format_args!("`{}`, whose declarations differ,", first.name));
@@ -152,7 +152,7 @@ impl<'e> Evaluator<'e, '_> {
         Ok(Property { ty, readonly: group.iter().all(|property| property.readonly), ..first })
     }
 
-    fn declare_all(
+    pub(super) fn declare_all(
         &mut self,
         collector: &mut Collector<'e>,
         members: impl Iterator<Item = &'e Member>,
@@ -288,58 +288,5 @@ impl<'e> Evaluator<'e, '_> {
             self.declare_all(&mut collector, members.candidates(name), env)?;
         }
         Ok(self.finish(collector, Self::redeclared)?.property(name))
-    }
-
-    fn instance_members(&mut self, entity: Entity<'e>, arguments: &[Lazy<'e>]) -> Outcome<'e, Members<'e>> {
-        let arguments = self.each(arguments, |it, &argument| it.force(argument))?;
-        let (mut collector, mut bases) = (Collector::default(), List::new());
-        for part in entity.parts {
-            match &part.declaration.kind {
-                DeclarationKind::Interface { parameters, extends, members } => {
-                    let env = self.bind_all(part.env, parameters, &arguments);
-                    self.declare_all(&mut collector, members.iter(), env)?;
-                    bases.extend(self.evaluate_all(extends, env)?);
-                }
-                DeclarationKind::Class(class) => {
-                    let env = self.bind_all(part.env, &class.parameters, &arguments);
-                    let members = class.members.iter().filter(|it| !matches!(it.kind, MemberKind::Construct { .. }));
-                    self.declare_all(&mut collector, members, env)?;
-                    bases.insert_many(0, self.base_class(class, env)?);
-                }
-                _ => {}
-            }
-        }
-        let own = self.finish(collector, Self::redeclared)?;
-        if bases.is_empty() {
-            return Ok(own);
-        }
-        let mut collector = Collector::default();
-        for members in [own].into_iter().chain(self.each(bases, Self::base_members)?.into_iter().copied()) {
-            collector.properties.extend_from_slice(members.properties);
-            collector.callables.extend(members.callables);
-            for index in members.indexes {
-                if collector.indexes.iter().all(|nearer| nearer.key != index.key) {
-                    collector.indexes.push(*index);
-                }
-            }
-        }
-        self.finish(collector, |_, group| Ok(group[0]))
-    }
-
-    fn base_members(&mut self, base: Ty) -> Outcome<'e, &'e Members<'e>> {
-        let base = self.reduced(base)?;
-        self.members(base)
-    }
-
-    fn base_class(&mut self, class: &'e Class, env: Env) -> Outcome<'e, Option<Ty>> {
-        let Some((base, arguments)) = &class.extends else { return Ok(None) };
-        let is_class =
-            |entity: Entity| entity.parts.iter().any(|it| matches!(it.declaration.kind, DeclarationKind::Class(_)));
-        let outcome = self.named_value(base, env).and_then(|named| match (named, &base.kind) {
-            (Some(Named::Entity(entity)), _) if is_class(entity) => self.instantiate(entity, arguments, env).map(Some),
-            (_, ExprKind::Identifier(name)) => self.decline(format_args!("the base class `{name}`")),
-            _ => self.decline("a computed base class"),
-        });
-        self.at(env, base.id, outcome)
     }
 }

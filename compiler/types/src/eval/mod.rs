@@ -12,6 +12,7 @@ mod display;
 mod env;
 mod evaluate;
 mod infer;
+mod instances;
 mod keys;
 mod lazy;
 mod mapped;
@@ -46,7 +47,7 @@ use crate::{Derived, FileId, Host};
 ///
 /// The thread needs a stack of [`toolc_syntax::STACK_BYTES`].
 pub fn derive<'a>(host: &dyn Host<'a>, file: FileId) -> Derived {
-    let arena = Bump::with_capacity(2048);
+    let arena = Bump::with_capacity(8000);
     Evaluator::new(host, &arena).tool(file)
 }
 
@@ -81,7 +82,7 @@ impl<'e, 'h> Evaluator<'e, 'h> {
             names: Names::default(),
             enums: Enums::default(),
             relations: Relations::default(),
-            tasks: FxHashMap::default(),
+            tasks: FxHashMap::with_capacity_and_hasher(28, Default::default()),
             members: FxHashMap::default(),
             mentions: FxHashMap::default(),
             derivations: FxHashMap::default(),

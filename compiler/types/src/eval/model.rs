@@ -80,6 +80,8 @@ pub(super) enum Object<'e> {
     },
     Value(Ref<'e, [syntax::Property]>, Env, Place<'e>),
     Enum(Entity<'e>),
+    /// The constructor of a class, with its static members.
+    Class(Entity<'e>),
 }
 
 #[derive(Clone, Copy, PartialEq, Eq, Hash)]
@@ -164,7 +166,7 @@ impl Types<'_> {
     pub fn new() -> Self {
         let mut kinds = Vec::with_capacity(48);
         kinds.extend(constants().map(|kind| (kind, false)));
-        Self { kinds, ids: FxHashMap::with_capacity_and_hasher(24, Default::default()) }
+        Self { kinds, ids: FxHashMap::with_capacity_and_hasher(28, Default::default()) }
     }
 }
 

@@ -107,6 +107,17 @@ impl<'e> Evaluator<'e, '_> {
             let scope = self.bind_all(alias.env, alias.parameters, &types);
             types.push(self.evaluate(default, scope)?);
         }
+        // Every `Omit` comes here for each key, and needs none of the machinery of a conditional type.
+        if let (Env::PRELUDE, "Exclude" | "Extract", &[source, test]) = (alias.env, entity.name, &types[..])
+            && source != Ty::ANY
+            && !self.has_variable(source)
+            && !self.has_variable(test)
+        {
+            let (source, keeps) = (self.reduced(source)?, entity.name == "Extract");
+            return self.map_union(source, |it, member| {
+                Ok(if it.is_assignable(member, test)? == keeps { member } else { Ty::NEVER })
+            });
+        }
         self.spend(types.len())?;
         self.once(Task::Alias(entity, self.slice(&types)), |it| {
             let scope = it.bind_all(alias.env, alias.parameters, &types);

@@ -18,6 +18,8 @@ pub(super) struct Callable<'e> {
     pub has_body: bool,
     /// The type that a function expression is expected to have. Parameters without a type take theirs from it.
     pub context: Option<Lazy<'e>>,
+    /// What the constructor of a class gives.
+    pub instance: Option<Ty>,
 }
 
 #[derive(Clone, Copy, PartialEq, Eq, Hash)]
@@ -32,7 +34,7 @@ pub(super) enum Role {
 
 impl<'e> Callable<'e> {
     pub fn new(signature: &'e Signature, env: Env, role: Role) -> Self {
-        Self { signature: Ref(signature), env, role, has_body: false, context: None }
+        Self { signature: Ref(signature), env, role, has_body: false, context: None, instance: None }
     }
 
     pub fn is_constructor(&self) -> bool {
@@ -129,7 +131,9 @@ impl<'e> Evaluator<'e, '_> {
     pub(super) fn result(&mut self, callable: Callable<'e>) -> Outcome<'e, Ty> {
         match &callable.signature.0.result {
             Some(result) => self.force(Lazy::Syntax(Ref(result), callable.env)),
-            None => self.decline("the result of a function without a return type"),
+            None => {
+                callable.instance.map_or_else(|| self.decline("the result of a function without a return type"), Ok)
+            }
         }
     }
 }

@@ -56,9 +56,10 @@ impl<'e> Evaluator<'e, '_> {
         let mut parts = List::new();
         for ty in types {
             let inner = if let Kind::Intersection(inner) = self.kind(*ty) { inner } else { std::slice::from_ref(ty) };
-            self.spend(inner.len() * parts.len() / 64)?;
+            let earlier = parts.len();
+            self.spend(inner.len() * (8 + earlier) / 64)?;
             for &part in inner {
-                if !parts.contains(&part) {
+                if !parts[..earlier].contains(&part) {
                     parts.push(part);
                 }
             }

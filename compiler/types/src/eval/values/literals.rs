@@ -78,7 +78,7 @@ impl<'e> Evaluator<'e, '_> {
         let ty = self.value(value, env, place)?.ty;
         let members = self.listed_members(ty)?;
         let is_plain = |property: &Property| !property.optional && !property.is_method && !property.is_hidden;
-        if matches!(self.kind(ty), Kind::Object(Object::Instance(..)))
+        if matches!(self.kind(ty), Kind::Object(Object::Instance(..) | Object::Class(_)))
             || !members.indexes.is_empty()
             || !members.properties.iter().all(is_plain)
         {

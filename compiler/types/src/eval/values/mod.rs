@@ -75,7 +75,9 @@ impl<'e> Evaluator<'e, '_> {
         let ty = self.indexed(object, key)?;
         match self.kind(object) {
             Kind::Object(Object::Enum(_)) => Ok(Value::fresh(ty)),
-            Kind::Object(Object::Instance(..)) if self.is_unit(ty) => self.decline("a literal property of an instance"),
+            Kind::Object(Object::Instance(..) | Object::Class(_)) if self.is_unit(ty) => {
+                self.decline("a literal member of a class")
+            }
             // `noUncheckedIndexedAccess` would add `undefined`.
             _ if self.key_name(key).map(|name| self.common_property(object, name)).transpose()?.flatten().is_none() => {
                 self.decline("reading a value through an index signature")
@@ -132,7 +134,7 @@ impl<'e> Evaluator<'e, '_> {
                     })
                 }
                 DeclarationKind::Enum { .. } => Ok(self.object(Object::Enum(entity))),
-                DeclarationKind::Class(_) => self.decline(format_args!("the class `{}` as a value", entity.name)),
+                DeclarationKind::Class(_) => Ok(self.object(Object::Class(entity))),
                 _ => continue,
             };
             return self.at(part.env, part.declaration.id, outcome);
@@ -209,6 +211,13 @@ impl<'e> Evaluator<'e, '_> {
             }
             ExprKind::Call { callee, .. } if place == Place::Declared && self.makes_symbol(callee, env)? => {
                 Value::fresh(self.unique_symbol(expr))
+            }
+            ExprKind::New { callee } => {
+                let class = self.placed_type(callee, env, Place::Declared)?;
+                match self.callables(class, true)?[..] {
+                    [Callable { instance: Some(instance), .. }, ..] => Value::settled(instance),
+                    _ => return self.decline("the type of this `new`"),
+                }
             }
             ExprKind::Call { .. } => return self.decline("the type of a call"),
             _ => return self.decline("the type of this expression"),
