@@ -17,7 +17,7 @@ impl<'e> Evaluator<'e, '_> {
             }
             return self.branch(conditional, check, env);
         };
-        let check = self.reduced(parameter.ty)?;
+        let check = self.operand(parameter.ty)?;
         self.map_union(check, |it, ty| {
             let env = if ty == parameter.ty { env } else { it.bind(env, Binding { ty, ..parameter }) };
             it.branch(conditional, ty, env)
@@ -25,7 +25,7 @@ impl<'e> Evaluator<'e, '_> {
     }
 
     /// Whether TypeScript may simplify `node` to a bare type parameter, as it does `T & unknown`.
-    fn may_be_parameter(&mut self, node: &'e Type, env: Env) -> Outcome<'e, bool> {
+    pub(super) fn may_be_parameter(&mut self, node: &'e Type, env: Env) -> Outcome<'e, bool> {
         let (TypeKind::Union(parts) | TypeKind::Intersection(parts)) = &node.kind else {
             return Ok(matches!(self.unfolded(node, env)?, Unfolded::Parameter));
         };

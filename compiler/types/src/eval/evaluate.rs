@@ -108,8 +108,7 @@ impl<'e> Evaluator<'e, '_> {
         }
         let is_primitive = |&member: &Ty| self.primitive(member).is_some();
         let is_constrained_object = |(node, &part): (&Type, &Ty)| {
-            let is_object =
-                |member: &Ty| !is_primitive(member) && !member.is_top() && self.unbranded(*member) == *member;
+            let is_object = |member: &Ty| !is_primitive(member) && !member.is_top();
             self.parameter(node, env).is_some_and(|it| it.is_constrained)
                 && self.alternatives(part).iter().any(is_object)
         };

@@ -21,9 +21,7 @@ impl<'e> Evaluator<'e, '_> {
     /// Whether TypeScript sees that an intersection is empty depends on how much of it was generic when it was written.
     pub(super) fn operand(&mut self, ty: Ty) -> Outcome<'e, Ty> {
         match self.reduced(ty)? {
-            Ty::NEVER if ty != Ty::NEVER => {
-                self.decline("reading the members of an intersection that rules itself out")
-            }
+            Ty::NEVER if ty != Ty::NEVER => self.decline("an intersection that rules itself out"),
             reduced => Ok(reduced),
         }
     }

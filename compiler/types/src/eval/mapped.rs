@@ -39,7 +39,9 @@ impl<'e> Evaluator<'e, '_> {
         };
         let Some(parameter) = self.parameter(operand, env) else {
             // `keyof Partial<T>` is `keyof T`, and so may distribute as that does.
-            if matches!(operand.kind, TypeKind::Reference(_) | TypeKind::Mapped(_)) && self.is_generic(operand, env) {
+            if matches!(operand.kind, TypeKind::Reference(_) | TypeKind::Mapped(_)) && self.is_generic(operand, env)
+                || self.may_be_parameter(operand, env)?
+            {
                 let source = self.evaluate(operand, env)?;
                 if !matches!(self.kind(source), Kind::Object(_) | Kind::Intersection(_)) {
                     return self.decline(format_args!("a mapped type over `{}`", self.display(source)));

@@ -17,7 +17,10 @@ impl<'e> Evaluator<'e, '_> {
             }
         }
         self.spend(distinct.len() * distinct.len() / 64)?;
-        // The parts that are not unions may rule each other out even beside `any`.
+        let has_primitive = |&ty: &Ty| self.alternatives(ty).iter().any(|&member| self.primitive(member).is_some());
+        if distinct.len() > 2 && distinct.contains(&Ty::ANY) && distinct.iter().any(has_primitive) {
+            return self.decline("an intersection of `any` with types that may rule each other out");
+        }
         let (unions, plain): (List<Ty>, List<Ty>) = distinct.iter().copied().partition(|&ty| self.is_union(ty));
         match (unions.is_empty(), self.combine(&plain)?) {
             (true, plain) | (_, plain @ (Ty::NEVER | Ty::ANY)) => Ok(plain),

@@ -67,6 +67,8 @@ impl<'e> Evaluator<'e, '_> {
             }
             found.last().map_or(Ok(()), |&found| self.collect_signature(matching, found, wanted, mode))?;
         }
+        let is_mapped = |ty| matches!(self.kind(ty), Kind::Object(Object::Mapped(_)));
+        let mode = Mode { is_fallback: mode.is_fallback || is_mapped(source) && is_mapped(target), ..mode };
         for wanted in members.indexes {
             let mut values = List::new();
             if self.has_implicit_index(source)? {

@@ -192,7 +192,7 @@ impl<'e> Evaluator<'e, '_> {
             if !wanted.iter().any(|&ty| self.is_literal(ty)) || wanted.iter().all(|&ty| ty == wanted[0]) {
                 continue;
             }
-            let (found, wanted) = (self.property_type(property)?, self.union(&wanted)?);
+            let (found, wanted) = (self.present_type(property)?, self.union(&wanted)?);
             if !self.is_assignable(found, wanted)? {
                 return Ok(false);
             }

@@ -66,12 +66,13 @@ impl<'e> Evaluator<'e, '_> {
         // members give the answer wherever that shortcut can't give another.
         let verdict = self.fits_members(relation, source, target)?;
         let is_mapped = matches!(self.kind(target), Kind::Object(Object::Mapped(_)));
+        let renames = matches!(self.kind(target), Kind::Object(Object::Mapped(it)) if it.syntax.name.is_some());
         let forward = |it: &mut Self, &(found, wanted): &(Ty, Ty)| it.is_assignable(found, wanted);
         let either = |it: &mut Self, &(found, wanted): &(Ty, Ty)| {
             it.any([(found, wanted), (wanted, found)], |it, pair| forward(it, &pair))
         };
         let agrees = match verdict {
-            true => is_mapped || self.all(&pairs, forward)?,
+            true => is_mapped && !renames || self.all(&pairs, forward)?,
             false if is_mapped => !self.all(&pairs, either)?,
             false => !self.all(&pairs, forward)?,
         };
