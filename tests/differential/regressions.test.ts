@@ -30,6 +30,11 @@ const REGRESSIONS: [parameter: string, declarations?: string][] = [
   ["input: { it: Required<Parameters<(first: 1, second?: 1) => void>>[number] }"],
   [`input: { it: { a: { c?: 1 }["c"] } extends { a?: infer I } ? 0 : 1 }`],
   ["input: { it: Required<void[]> extends (infer I)[] ? (I extends 1 ? 0 : 1) : 2 }"],
+  ["input: { it: { id: 1 } | Partial<{ a: 2 }> extends Record<string, infer I> ? 0 : 1 }"],
+  [`input: { it: import("type-fest").Spread<{ a: "a" } & { a: 1 }, {}> }`],
+  ["input: Both<1>", `interface Both<T> { a: any & T & "a" }`],
+  ["input: { it: Ones<{ b: 1 } | {}> }", "type Ones<T> = { [K in keyof (T & T)]: 1 }"],
+  ["input: { it: { b?: 1 } extends { b: 1 } | { b: {} } ? 0 : 1 }"],
 ]
 
 test.each([false, true])("past differences stay fixed (exact optionals: %s)", (exactOptionalPropertyTypes) => {
