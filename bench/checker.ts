@@ -49,7 +49,7 @@ try {
     Cold: after(() => subject.clean()),
     Unchanged: after(() => {}),
     "A plain tool edited": after((run) =>
-      write("src/tools/plain.ts", `/** Plain. */ export default (_: { a: ${run} }) => {}`),
+      write("src/tools/plain.ts", `/** Plain. */\nexport default (_: { a: ${run} }) => {}`),
     ),
     "A zod tool edited": after((run) => write("src/tools/t0.ts", tool(0, `Edit ${run}.`))),
     "A zod tool edited, in watch": await subject.watching((watcher) => watcher.editMs(edit)),
