@@ -1,6 +1,9 @@
 //! Visits a whole app: its settings, its routes and their tools.
 
+use std::sync::atomic::{AtomicBool, Ordering};
+
 use camino::{Utf8Path, Utf8PathBuf};
+use rayon::prelude::*;
 use rustc_hash::FxHashMap;
 use salsa::Setter;
 
@@ -12,6 +15,8 @@ use crate::db::{Database, Db};
 use crate::diagnostics::{Code, Diagnostic, Place, unreadable_file};
 use crate::discover::source_dir;
 use crate::disk::{Dir, EntryKind, Failure, File, Look};
+use crate::modules::outline;
+use crate::project::Project;
 use crate::route::{Route, RouteKind, name_is_not_text, route, route_kind, shared_tools};
 use crate::scope::compose;
 use crate::text::{locale_order, relative};
@@ -32,6 +37,7 @@ const LOCK_FILES: [&str; 5] = ["package-lock.json", "pnpm-lock.yaml", "yarn.lock
 
 impl App {
     pub(crate) fn survey(&mut self, db: &mut Database, session: &mut Session) {
+        let is_cold = self.routes.is_empty();
         (self.shared, self.routes, self.diagnostics, self.readers) = Default::default();
         let configured = self.configure(db);
         (self.is_configured, self.may_miss_routes) = (configured.is_ok(), configured.is_err());
@@ -51,7 +57,11 @@ impl App {
             project.set_route_dirs(db).to(route_dirs);
         }
         let tool_files = shared.files.iter().chain(routes.iter().flat_map(|route| &route.tools.files));
-        self.find_ambient_files(db, session, &tool_files.copied().collect::<Vec<_>>());
+        let tool_files: Vec<_> = tool_files.copied().collect();
+        self.find_ambient_files(db, session, &tool_files);
+        if is_cold {
+            warm_up(db, project, &tool_files);
+        }
 
         self.shared = db.map(&shared.files, |db, &file| tool(db, project, file).clone());
         for route in db.map(&routes, |db, route| self.compile_route(db, route)).into_iter().flatten() {
@@ -186,4 +196,20 @@ impl App {
             self.diagnostics.push(diagnostic);
         }
     }
+}
+
+/// What many tools share, such as a barrel or a huge `.d.ts`, is computed by the first thread to need it, while the
+/// others wait. So one thread compiles a sample of the tools, and the rest parse in the meantime.
+fn warm_up(db: &Database, project: Project, tools: &[File]) {
+    const SAMPLE: usize = 50;
+    let (sampler, parser, is_done) = (db.clone(), db.clone(), &AtomicBool::new(false));
+    rayon::join(
+        move || {
+            tools.iter().step_by(tools.len() / SAMPLE + 1).for_each(|&file| _ = tool(&sampler, project, file));
+            is_done.store(true, Ordering::Relaxed);
+        },
+        move || {
+            tools.par_iter().try_for_each_with(parser, |db, &file| (!is_done.load(Ordering::Relaxed)).then(|| _ = outline(db, file)))
+        },
+    );
 }
