@@ -12,12 +12,20 @@ pub(crate) fn locale_order(left: &str, right: &str) -> Ordering {
     static COLLATOR: LazyLock<CollatorBorrowed<'static>> = LazyLock::new(|| {
         CollatorBorrowed::try_new(Default::default(), Default::default()).expect("the root collation is compiled in")
     });
-    COLLATOR.compare(left, right).then_with(|| left.cmp(right))
+    // Among letters and digits, the collation is the order of ASCII with case ignored. Most names need no more.
+    let is_plain = |name: &str| name.bytes().all(|byte| byte.is_ascii_alphanumeric());
+    let fold = |byte: u8| byte.to_ascii_lowercase();
+    let quick = if is_plain(left) && is_plain(right) {
+        left.bytes().map(fold).cmp(right.bytes().map(fold))
+    } else {
+        Ordering::Equal
+    };
+    quick.then_with(|| COLLATOR.compare(left, right)).then_with(|| left.cmp(right))
 }
 
 /// A string literal of JSON and TypeScript.
 pub(crate) fn quote(text: &str) -> String {
-    serde_json::Value::from(text).to_string()
+    serde_json::to_string(text).expect("a string is JSON")
 }
 
 /// A property name of TypeScript, quoted only if it has to be.

@@ -1,12 +1,12 @@
 //! A tool file, compiled: its description, its schema and how it is called.
 
-use std::hash::{DefaultHasher, Hash, Hasher};
 use std::ops::Range;
 use std::sync::Arc;
 
 use serde::Serialize;
 use toolc_syntax::Name;
 use toolc_types::{Call, Derived, Fault, FaultKind, FileId, FileKind, Host, Step};
+use xxhash_rust::xxh3::xxh3_64;
 
 use crate::db::Db;
 use crate::description::description;
@@ -132,8 +132,7 @@ impl Tool {
             entry.len() - schema.len()..entry.len()
         });
         entry.push_str("\n  }");
-        let mut hasher = DefaultHasher::new();
-        entry.hash(&mut hasher);
+        let digest = xxh3_64(entry.as_bytes());
         Tool {
             file,
             name: name.into(),
@@ -143,7 +142,7 @@ impl Tool {
             extras,
             engine,
             entry: entry.into(),
-            digest: hasher.finish(),
+            digest,
             parameters,
             diagnostics,
             is_declined,

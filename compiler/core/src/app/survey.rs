@@ -166,6 +166,8 @@ impl App {
         let errors: Vec<_> =
             route.diagnostics.iter().chain(&route.tools.diagnostics).chain(kind.as_ref().err()).cloned().collect();
         let (project, kind) = (self.project, kind.as_ref().ok().copied());
+        // Parsing a few files in a row, and then evaluating them, keeps each phase's code in the processor's caches.
+        db.map_short(&route.tools.files, |db, &file| _ = outline(db, file));
         let local = db.map_short(&route.tools.files, |db, &file| tool(db, project, file).clone());
         let composition = compose(db, project, route.dir).clone();
         Some(CompiledRoute { route: route.clone(), kind, local, composition, errors })
@@ -209,7 +211,9 @@ fn warm_up(db: &Database, project: Project, tools: &[File]) {
             is_done.store(true, Ordering::Relaxed);
         },
         move || {
-            tools.par_iter().try_for_each_with(parser, |db, &file| (!is_done.load(Ordering::Relaxed)).then(|| _ = outline(db, file)))
+            tools.par_iter().try_for_each_with(parser, |db, &file| {
+                (!is_done.load(Ordering::Relaxed)).then(|| _ = outline(db, file))
+            })
         },
     );
 }

@@ -4,7 +4,6 @@
 //! one that a killed process left behind is reused rather than kept forever.
 
 use std::fs::{self, File};
-use std::hash::{DefaultHasher, Hash, Hasher};
 use std::io::{self, ErrorKind, Write};
 use std::sync::{Mutex, PoisonError};
 
@@ -12,6 +11,7 @@ use camino::{Utf8Path, Utf8PathBuf};
 use dashmap::DashMap;
 use rayon::prelude::*;
 use rustc_hash::{FxBuildHasher, FxHashSet};
+use xxhash_rust::xxh3::xxh3_64;
 
 use crate::diagnostics::{Code, Diagnostic, Place};
 use crate::disk::Stat;
@@ -126,9 +126,7 @@ impl Writer<'_> {
     }
 
     pub(crate) fn put(&self, name: &str, text: String) {
-        let mut hasher = DefaultHasher::new();
-        text.hash(&mut hasher);
-        self.put_rendered(name, hasher.finish(), || text);
+        self.put_rendered(name, xxh3_64(text.as_bytes()), || text);
     }
 
     /// Calls `render` only if the file isn't known to hold the text that `digest` stands for.

@@ -7,6 +7,7 @@ mod folders;
 mod read;
 mod refresh;
 
+use std::path::MAIN_SEPARATOR;
 use std::sync::Arc;
 
 use camino::{Utf8Path, Utf8PathBuf};
@@ -119,7 +120,14 @@ impl File {
     }
 
     pub(crate) fn folder(self, db: &dyn Db) -> &Utf8Path {
-        self.path(db).parent().unwrap_or(self.path(db))
+        let path = self.path(db);
+        // `parent` parses the whole path, which is several times slower.
+        let folder = path.as_str().rsplit_once(MAIN_SEPARATOR).map(|(folder, _)| folder);
+        folder
+            .filter(|folder| folder.contains(MAIN_SEPARATOR))
+            .map(Utf8Path::new)
+            .or_else(|| path.parent())
+            .unwrap_or(path)
     }
 
     pub(crate) fn is_in_package(self, db: &dyn Db) -> bool {

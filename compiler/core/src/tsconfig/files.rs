@@ -38,8 +38,10 @@ impl FileSet {
     }
 
     pub(crate) fn includes(&self, path: &Utf8Path) -> bool {
-        let is_walked =
-            |base: &Utf8Path| path.strip_prefix(base).is_ok_and(|rest| rest.iter().all(is_matched_by_wildcards));
+        let is_walked = |base: &Utf8Path| {
+            below(base.as_str(), path)
+                .is_some_and(|rest| rest.split(std::path::is_separator).all(is_matched_by_wildcards))
+        };
         self.files.iter().any(|file| file == path) || (self.matches(path) && self.include.bases().any(is_walked))
     }
 
@@ -74,6 +76,12 @@ impl FileSet {
     }
 }
 
+/// What follows `base` in `path`. Comparing text is much quicker than comparing paths.
+fn below<'a>(base: &str, path: &'a Utf8Path) -> Option<&'a str> {
+    let rest = path.as_str().strip_prefix(base.trim_end_matches(std::path::is_separator))?;
+    (rest.is_empty() || rest.starts_with(std::path::is_separator)).then_some(rest)
+}
+
 fn is_matched_by_wildcards(name: &str) -> bool {
     !name.starts_with('.') && !matches!(name, "node_modules" | "bower_components" | "jspm_packages")
 }
@@ -88,6 +96,8 @@ struct Patterns {
     /// Those without wildcards: most of them, and much quicker to test.
     plain: Vec<String>,
     globs: GlobSet,
+    /// The part of each pattern before its first wildcard.
+    bases: Vec<Utf8PathBuf>,
 }
 
 impl Patterns {
@@ -107,21 +117,22 @@ impl Patterns {
                 }
             }
         }
-        Patterns { written, plain, globs: globs.build().unwrap_or_default() }
+        let bases = written.iter().filter_map(|pattern| pattern.ancestors().find(|base| !has_wildcard(base.as_str())));
+        Patterns {
+            bases: bases.map(Utf8Path::to_owned).collect(),
+            written,
+            plain,
+            globs: globs.build().unwrap_or_default(),
+        }
     }
 
     fn matches(&self, path: &Utf8Path) -> bool {
-        let is_under = |prefix: &String| {
-            path.as_str()
-                .strip_prefix(prefix)
-                .is_some_and(|rest| rest.is_empty() || rest.starts_with(std::path::is_separator))
-        };
-        self.plain.iter().any(is_under) || (!self.globs.is_empty() && self.globs.is_match(path))
+        self.plain.iter().any(|base| below(base, path).is_some())
+            || (!self.globs.is_empty() && self.globs.is_match(path))
     }
 
-    /// The part of each pattern before its first wildcard.
     fn bases(&self) -> impl Iterator<Item = &Utf8Path> {
-        self.written.iter().filter_map(|pattern| pattern.ancestors().find(|base| !has_wildcard(base.as_str())))
+        self.bases.iter().map(Utf8PathBuf::as_path)
     }
 }
 

@@ -67,7 +67,11 @@ pub(super) struct Envs<'e> {
 
 impl<'e> Envs<'e> {
     pub fn new() -> Self {
-        let mut envs = Self { entries: Vec::with_capacity(8), ids: FxHashMap::default(), files: FxHashMap::default() };
+        let mut envs = Self {
+            entries: Vec::with_capacity(28),
+            ids: FxHashMap::with_capacity_and_hasher(28, Default::default()),
+            files: FxHashMap::default(),
+        };
         envs.push_root(Frame::Prelude, None);
         envs
     }
