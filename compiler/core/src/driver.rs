@@ -30,6 +30,7 @@ pub struct Driver {
     /// With the number of paths that had been read when they were listed.
     folders: Option<(usize, Arc<Folders>)>,
     are_folders_reported: bool,
+    is_last_build: bool,
 }
 
 pub(crate) struct Built {
@@ -51,6 +52,7 @@ impl Driver {
             settled_goal: None,
             folders: None,
             are_folders_reported: false,
+            is_last_build: false,
         }
     }
 
@@ -62,19 +64,25 @@ impl Driver {
     /// For a process that builds once: returns from the stamp file if nothing has changed, and otherwise leaves one.
     pub fn typegen_once(&mut self) -> Build {
         if !self.options.cache {
-            return self.build(Goal::TYPEGEN);
+            return self.build_once(Goal::TYPEGEN);
         }
         on_pool(move || {
             let stamp = self.discover().ok().map(|roots| Stamp::new(&self.options, &roots));
             if let Some(apps) = stamp.as_ref().and_then(Stamp::unchanged) {
                 return Build { apps, cached: true, ..Build::default() };
             }
-            let build = self.build(Goal::TYPEGEN);
+            let build = self.build_once(Goal::TYPEGEN);
             if let Some(stamp) = stamp.filter(|_| build.diagnostics.is_empty()) {
                 stamp.save(&self.db, self.apps.iter().map(|built| &*built.app.outputs), &build.apps);
             }
             build
         })
+    }
+
+    /// Like [`Self::build`], but keeps less for a next build, and so is quicker.
+    pub fn build_once(&mut self, goal: Goal) -> Build {
+        self.is_last_build = true;
+        self.build(goal)
     }
 
     pub fn build(&mut self, goal: Goal) -> Build {
@@ -95,7 +103,7 @@ impl Driver {
 
     /// `toolc build`: checks, and only if no app has an error writes the artifacts and the entries.
     pub fn build_entries(&mut self, clean: bool) -> Build {
-        let checked = self.build(Goal::CHECK);
+        let checked = self.build_once(Goal::CHECK);
         on_pool(move || {
             let Driver { db, apps, .. } = &*self;
             let plans: Vec<_> = apps.iter().map(|built| Deployment::plan(db, &built.app)).collect();
@@ -141,6 +149,7 @@ impl Driver {
     fn build_apps(&mut self, goal: Goal, local_changes: Option<&Changes>) -> Vec<WriterLog> {
         let mut session = Session {
             checker: self.options.checker.then_some(&mut self.checker),
+            is_last_build: self.is_last_build,
             reads_cache: self.options.cache,
             writes_cache: self.options.cache && goal.output == Output::Write,
             ambient_files: Default::default(),

@@ -9,7 +9,7 @@ use toolc_types::{Block, Export, FileId, FileKind, Host, Resolution, Site};
 use crate::ambient::{AmbientIndex, BlockIndex, ambients_behind, project_ambients};
 use crate::db::Db;
 use crate::disk::File;
-use crate::modules::{self, declaration, file_kind, kind_of, outline, precedes};
+use crate::modules::{self, declaration, file_kind, kind_of, outline, precedes, precedes_in};
 use crate::project::Project;
 use crate::resolve::{is_relative, resolve};
 use crate::text::relative;
@@ -32,12 +32,16 @@ pub(crate) struct FileHost<'db> {
 
 impl<'db> FileHost<'db> {
     pub(crate) fn new(db: &'db dyn Db, project: Project, home: File) -> Self {
+        Self::with_outline(db, project, home, outline(db, home))
+    }
+
+    pub(crate) fn with_outline(db: &'db dyn Db, project: Project, home: File, outline: &'db Outline) -> Self {
         let id = home.id(db);
         Self {
             db,
             project,
             home: id,
-            outline: outline(db, home),
+            outline,
             reads: RefCell::new(vec![id]),
             is_structural: false,
             project_ambients: OnceCell::new(),
@@ -204,7 +208,11 @@ impl<'db> Host<'db> for FileHost<'db> {
         if left.node.item == right.node.item {
             return left.node.index.cmp(&right.node.index);
         }
-        let is_first = precedes(self.db, self.read(left.file), left.node.item, right.node.item);
+        let is_first = if left.file == self.home {
+            precedes_in(self.outline, left.node.item, right.node.item)
+        } else {
+            precedes(self.db, self.read(left.file), left.node.item, right.node.item)
+        };
         if is_first { Ordering::Less } else { Ordering::Greater }
     }
 

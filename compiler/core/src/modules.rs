@@ -16,6 +16,10 @@ use crate::resolve::resolve;
 /// An unreadable file has a broken outline, like one with a syntax error.
 #[salsa::tracked]
 pub(crate) fn outline(db: &dyn Db, file: File) -> Outline {
+    parse(db, file)
+}
+
+pub(crate) fn parse(db: &dyn Db, file: File) -> Outline {
     match file.text(db) {
         Ok(text) => toolc_syntax::parse(text, Dialect::of(file.path(db).as_str())),
         Err(_) => Outline { is_broken: true, ..Outline::default() },
@@ -49,7 +53,11 @@ pub(crate) fn declaration(db: &dyn Db, file: File, name: Name) -> Option<Arc<Sym
 /// Whether the first top-level item comes before the second.
 #[salsa::tracked(returns(copy))]
 pub(crate) fn precedes(db: &dyn Db, file: File, first: u32, second: u32) -> bool {
-    outline(db, file).items.iter().find(|&&item| item == first || item == second) == Some(&first)
+    precedes_in(outline(db, file), first, second)
+}
+
+pub(crate) fn precedes_in(outline: &Outline, first: u32, second: u32) -> bool {
+    outline.items.iter().find(|&&item| item == first || item == second) == Some(&first)
 }
 
 #[derive(Debug, PartialEq, Eq)]

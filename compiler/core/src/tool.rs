@@ -4,15 +4,16 @@ use std::ops::Range;
 use std::sync::Arc;
 
 use serde::Serialize;
-use toolc_syntax::Name;
+use toolc_syntax::{Name, Outline};
 use toolc_types::{Call, Derived, Fault, FaultKind, FileId, FileKind, Host, Step};
 use xxhash_rust::xxh3::xxh3_64;
 
-use crate::db::Db;
+use crate::db::{Database, Db};
 use crate::description::description;
 use crate::diagnostics::{Code, Diagnostic, Place, broken_file};
 use crate::disk::File;
 use crate::host::FileHost;
+use crate::modules::{outline, parse};
 use crate::project::Project;
 use crate::route::tool_name;
 use crate::text::{property, quote};
@@ -59,8 +60,29 @@ const SCHEMA_INDENT: usize = 4;
 /// body, does not rerun it.
 #[salsa::tracked]
 pub(crate) fn tool(db: &dyn Db, project: Project, file: File) -> Arc<Tool> {
+    compile(db, project, file, outline(db, file))
+}
+
+/// The tools in `files`. Parsing a few files and then evaluating them keeps each phase's code in the processor's cache.
+///
+/// Where no build will follow, salsa is not told of the tools, nor of their outlines. The next ones then reuse that
+/// memory, which is much quicker than touching more. What tools share goes through queries either way.
+pub(crate) fn tools(db: &Database, project: Project, files: &[File], is_last_build: bool) -> Vec<Arc<Tool>> {
+    const BATCH: usize = 16;
+    let batches = db.map(&files.chunks(BATCH).collect::<Vec<_>>(), |db, files| -> Vec<_> {
+        if is_last_build {
+            let outlines: Vec<_> = files.iter().map(|&file| parse(db, file)).collect();
+            return files.iter().zip(&outlines).map(|(&file, outline)| compile(db, project, file, outline)).collect();
+        }
+        files.iter().for_each(|&file| _ = outline(db, file));
+        files.iter().map(|&file| tool(db, project, file).clone()).collect()
+    });
+    batches.into_iter().flatten().collect()
+}
+
+fn compile(db: &dyn Db, project: Project, file: File, outline: &Outline) -> Arc<Tool> {
     db.note_run("tool", file);
-    let host = FileHost::new(db, project, file);
+    let host = FileHost::with_outline(db, project, file, outline);
     let derived = toolc_types::derive(&host, host.home);
     Arc::new(Tool::new(host, file, derived, Engine::Native))
 }

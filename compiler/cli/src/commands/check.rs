@@ -56,7 +56,7 @@ struct Outcome<'a> {
 impl Check {
     pub fn run(self, cwd: Utf8PathBuf) -> ExitCode {
         let driver = self.compile.driver(cwd, self.apps.workspace);
-        let mut build = output::with_progress(driver.progress(), || driver.build(Goal::CHECK));
+        let mut build = output::with_progress(driver.progress(), || driver.build_once(Goal::CHECK));
         let verification = self.verify.run(driver, &mut build);
         build.diagnostics.extend(driver.check_providers(&self.provider));
         output::diagnostics(&build.diagnostics);

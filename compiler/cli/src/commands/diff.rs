@@ -37,7 +37,7 @@ impl Diff {
     pub fn run(self, cwd: Utf8PathBuf) -> ExitCode {
         let old = cwd.join(&self.old_dir);
         let driver = self.compile.driver(cwd, false);
-        let build = output::with_progress(driver.progress(), || driver.build(Goal::INSPECT));
+        let build = output::with_progress(driver.progress(), || driver.build_once(Goal::INSPECT));
         output::diagnostics(&build.diagnostics);
         let comparison = match (!build.has_errors()).then(|| driver.diff(&old)).transpose() {
             Ok(comparison) => comparison,

@@ -42,7 +42,7 @@ enum Caller {
 impl Explain {
     pub fn run(self, cwd: Utf8PathBuf) -> ExitCode {
         let driver = self.compile.driver(cwd, false);
-        let build = output::with_progress(driver.progress(), || driver.build(Goal::INSPECT));
+        let build = output::with_progress(driver.progress(), || driver.build_once(Goal::INSPECT));
         let Some(app) = driver.app_views().next() else { return output::failure(&build.diagnostics) };
         let route = app.route(&format!("/{}", self.route.trim_matches('/')));
         match route.and_then(|route| self.explain(route)) {

@@ -39,7 +39,7 @@ struct Outcome<'a> {
 impl Export {
     pub fn run(self, cwd: Utf8PathBuf) -> ExitCode {
         let driver = self.compile.driver(cwd, false);
-        let build = output::with_progress(driver.progress(), || driver.build(Goal::INSPECT));
+        let build = output::with_progress(driver.progress(), || driver.build_once(Goal::INSPECT));
         let pathname = match self.route.find(driver, &build) {
             Ok(route) => route.pathname().to_owned(),
             Err(status) => return status,

@@ -36,7 +36,7 @@ impl Mcp {
     pub fn run(self, cwd: Utf8PathBuf) -> ExitCode {
         // This build only finds the route, so it can do without the checker.
         let mut driver = Driver::new(Options { cwd, workspace: false, checker: false, cache: false });
-        let build = driver.build(Goal::INSPECT);
+        let build = driver.build_once(Goal::INSPECT);
         let pathname = match self.route.find(&driver, &build) {
             Ok(route) => route.pathname(),
             Err(status) => return status,

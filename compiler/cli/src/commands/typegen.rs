@@ -33,7 +33,7 @@ impl Typegen {
         let driver = self.compile.driver(cwd, self.apps.workspace);
         let build = output::with_progress(driver.progress(), || {
             if self.check {
-                driver.build(Goal { output: Output::Compare, checks: false })
+                driver.build_once(Goal { output: Output::Compare, checks: false })
             } else {
                 driver.typegen_once()
             }

@@ -1,9 +1,6 @@
 //! Visits a whole app: its settings, its routes and their tools.
 
-use std::sync::atomic::{AtomicBool, Ordering};
-
 use camino::{Utf8Path, Utf8PathBuf};
-use rayon::prelude::*;
 use rustc_hash::FxHashMap;
 use salsa::Setter;
 
@@ -15,29 +12,28 @@ use crate::db::{Database, Db};
 use crate::diagnostics::{Code, Diagnostic, Place, unreadable_file};
 use crate::discover::source_dir;
 use crate::disk::{Dir, EntryKind, Failure, File, Look};
-use crate::modules::outline;
-use crate::project::Project;
 use crate::route::{Route, RouteKind, name_is_not_text, route, route_kind, shared_tools};
 use crate::scope::compose;
 use crate::text::{locale_order, relative};
-use crate::tool::tool;
+use crate::tool::tools;
 use crate::tsconfig;
 
 /// What the apps of one build share.
 pub(crate) struct Session<'a> {
     /// `None` if it is turned off.
     pub(crate) checker: Option<&'a mut Checker>,
+    pub(crate) is_last_build: bool,
     pub(crate) reads_cache: bool,
     pub(crate) writes_cache: bool,
     /// By the tsconfig's folder. Many apps can share a tsconfig that covers them all.
     pub(crate) ambient_files: FxHashMap<Utf8PathBuf, (tsconfig::FileSet, Vec<File>)>,
 }
 
+const FIRST_TOOLS: usize = 16;
 const LOCK_FILES: [&str; 5] = ["package-lock.json", "pnpm-lock.yaml", "yarn.lock", "bun.lock", "bun.lockb"];
 
 impl App {
     pub(crate) fn survey(&mut self, db: &mut Database, session: &mut Session) {
-        let is_cold = self.routes.is_empty();
         (self.shared, self.routes, self.diagnostics, self.readers) = Default::default();
         let configured = self.configure(db);
         (self.is_configured, self.may_miss_routes) = (configured.is_ok(), configured.is_err());
@@ -59,12 +55,20 @@ impl App {
         let tool_files = shared.files.iter().chain(routes.iter().flat_map(|route| &route.tools.files));
         let tool_files: Vec<_> = tool_files.copied().collect();
         self.find_ambient_files(db, session, &tool_files);
-        if is_cold {
-            warm_up(db, project, &tool_files);
-        }
-
-        self.shared = db.map(&shared.files, |db, &file| tool(db, project, file).clone());
-        for route in db.map(&routes, |db, route| self.compile_route(db, route)).into_iter().flatten() {
+        let is_last = session.is_last_build;
+        // What many tools share, such as a barrel or a huge `.d.ts`, is computed by the first thread to need it, and
+        // any other has to wait. So one thread compiles the first tools while the rest read the routes.
+        let (first, rest) = tool_files.split_at(tool_files.len().min(FIRST_TOOLS));
+        let (one, others, app, routes) = (db.clone(), db.clone(), &*self, &routes);
+        let (first, read) = rayon::join(
+            move || tools(&one, project, first, is_last),
+            move || others.map(routes, |db, route| app.read_route(db, route)),
+        );
+        let mut compiled = first.into_iter().chain(tools(db, project, rest, is_last));
+        self.shared = compiled.by_ref().take(shared.files.len()).collect();
+        for (route, read) in routes.iter().zip(read) {
+            let local = compiled.by_ref().take(route.tools.files.len()).collect();
+            let Some(route) = read.map(|route| CompiledRoute { local, ..route }) else { continue };
             self.diagnostics.extend(route.errors.iter().cloned());
             self.routes.push(route);
         }
@@ -139,7 +143,7 @@ impl App {
         routes
     }
 
-    fn find_ambient_files(&self, db: &mut Database, session: &mut Session, tools: &[File]) {
+    fn find_ambient_files(&self, db: &mut Database, session: &mut Session, tool_files: &[File]) {
         let tsconfig = self.project.tsconfig(db);
         if session.ambient_files.get(&tsconfig.folder).is_none_or(|(files, _)| *files != tsconfig.files) {
             let found = tsconfig.files.find(db, |db, file| may_be_ambient(db, file));
@@ -147,7 +151,7 @@ impl App {
         }
         let mut files = session.ambient_files[&tsconfig.folder].1.clone();
         let project = self.project;
-        let unlisted = db.map_short(tools, |db, &file| {
+        let unlisted = db.map_short(tool_files, |db, &file| {
             Some(file).filter(|&file| !project.tsconfig(db).files.includes(file.path(db)) && may_be_ambient(db, file))
         });
         files.extend(unlisted.into_iter().flatten());
@@ -158,7 +162,8 @@ impl App {
         }
     }
 
-    fn compile_route(&self, db: &Database, route: &std::sync::Arc<Route>) -> Option<CompiledRoute> {
+    /// All but its tools. `None` if the folder is no route after all.
+    fn read_route(&self, db: &Database, route: &std::sync::Arc<Route>) -> Option<CompiledRoute> {
         let kind = route_kind(db, self.project, route.entry?);
         if self.root.flavour.skips_kindless_routes && kind.as_ref().is_err_and(|it| it.code == Code::RouteWithoutKind) {
             return None;
@@ -166,11 +171,8 @@ impl App {
         let errors: Vec<_> =
             route.diagnostics.iter().chain(&route.tools.diagnostics).chain(kind.as_ref().err()).cloned().collect();
         let (project, kind) = (self.project, kind.as_ref().ok().copied());
-        // Parsing a few files in a row, and then evaluating them, keeps each phase's code in the processor's caches.
-        db.map_short(&route.tools.files, |db, &file| _ = outline(db, file));
-        let local = db.map_short(&route.tools.files, |db, &file| tool(db, project, file).clone());
         let composition = compose(db, project, route.dir).clone();
-        Some(CompiledRoute { route: route.clone(), kind, local, composition, errors })
+        Some(CompiledRoute { route: route.clone(), kind, local: Vec::new(), composition, errors })
     }
 
     /// Routes with one pathname have one slug too, so slugs find both kinds of collision.
@@ -198,22 +200,4 @@ impl App {
             self.diagnostics.push(diagnostic);
         }
     }
-}
-
-/// What many tools share, such as a barrel or a huge `.d.ts`, is computed by the first thread to need it, while the
-/// others wait. So one thread compiles a sample of the tools, and the rest parse in the meantime.
-fn warm_up(db: &Database, project: Project, tools: &[File]) {
-    const SAMPLE: usize = 50;
-    let (sampler, parser, is_done) = (db.clone(), db.clone(), &AtomicBool::new(false));
-    rayon::join(
-        move || {
-            tools.iter().step_by(tools.len() / SAMPLE + 1).for_each(|&file| _ = tool(&sampler, project, file));
-            is_done.store(true, Ordering::Relaxed);
-        },
-        move || {
-            tools.par_iter().try_for_each_with(parser, |db, &file| {
-                (!is_done.load(Ordering::Relaxed)).then(|| _ = outline(db, file))
-            })
-        },
-    );
 }
