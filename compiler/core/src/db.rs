@@ -46,6 +46,8 @@ pub(crate) struct Database {
     pub(crate) runs: Arc<Runs>,
 }
 
+const PIECES: usize = 128;
+
 impl Database {
     pub(crate) fn new() -> Self {
         let disk = Arc::new(Disk::default());
@@ -63,7 +65,11 @@ impl Database {
     pub(crate) fn map<T: Sync, R: Send>(&self, items: &[T], job: impl Fn(&Self, &T) -> R + Send + Sync) -> Vec<R> {
         match items {
             [] | [_] => items.iter().map(|item| job(self, item)).collect(),
-            _ => items.par_iter().map_with(self.clone(), |db, item| job(db, item)).collect(),
+            _ => {
+                // rayon's own pieces are so large that one thread is left with a long tail.
+                let pieces = items.par_iter().with_max_len(items.len() / PIECES + 1);
+                pieces.map_with(self.clone(), |db, item| job(db, item)).collect()
+            }
         }
     }
 

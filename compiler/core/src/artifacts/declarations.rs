@@ -248,6 +248,7 @@ fn routes_file(app: &App, mut text: String, pathnames: &[&str], shared: &ToolLin
 /// The SDK is augmented but not imported, so that the file checks where the SDK is not installed.
 fn scenarios_file(sdk: &str, shared: &ToolLines, members: &[Members]) -> String {
     let mut text = format!("{NOTICE}\nexport {{}}\n\ninterface SharedTools {{\n");
+    text.reserve(members.iter().map(|it| it.scenario.len()).sum::<usize>() + shared.scenarios.len() + 200);
     text.extend(shared.scenarios.split_inclusive('\n').map(|line| &line[2..]));
     _ = write!(text, "}}\n\ndeclare module \"{sdk}/testing\" {{");
     interface(&mut text, "interface RouteScenarioMap", members.iter().map(|it| &it.scenario));
