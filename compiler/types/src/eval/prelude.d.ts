@@ -1,4 +1,5 @@
 // The utility types, as the native evaluator reads them. It computes the `intrinsic` ones itself.
+// biome-ignore-all lint/suspicious/noExplicitAny: these must match and yield `any` wherever TypeScript's own do
 
 type PropertyKey = string | number | symbol
 
