@@ -10,9 +10,10 @@ try {
       "toolc is not built. Install it again with scripts allowed, or run `npm run build` in its checkout.",
     )
   }
+  /** @type {typeof import("../plugins/client/cli.js")} */
   const { main } = await import(cli.href)
   process.exitCode = await main(process.argv.slice(2))
 } catch (error) {
-  console.error(`error: ${error.message}`)
+  console.error(`error: ${error instanceof Error ? error.message : error}`)
   process.exitCode = 1
 }

@@ -32,7 +32,7 @@ export type PathOperation = "readFile" | "writeFile" | "listDir"
 
 const PREVIEW_LENGTH = 500
 
-export function preview(text: string): string {
+function preview(text: string): string {
   return text.length > PREVIEW_LENGTH ? `${head(text, PREVIEW_LENGTH)}…` : text
 }
 

@@ -126,7 +126,7 @@ function callApprover({ decision, approver }: CallOptions): Approver | undefined
 }
 
 /** The message alone, without stack frames or the app's place on disk. */
-export function errorText({ appRoot }: Pipeline, error: unknown): string {
+function errorText({ appRoot }: Pipeline, error: unknown): string {
   return messageOf(error)
     .replace(/\n\s+at .*:\d+:\d+\)?/g, "")
     .replaceAll(appRoot + sep, "")

@@ -1,7 +1,5 @@
 // What each API accepts in a tool list. Conversion and checking read nothing else about a provider.
-
-/** When the table was last compared with the providers' documentation. No provider was called. */
-export const RULES_DATE = "2026-12-25"
+// Last compared with the providers' documentation on 2026-12-25. No provider was called.
 
 export type Format = "openai" | "openai-strict" | "anthropic" | "anthropic-strict" | "gemini" | "mcp"
 

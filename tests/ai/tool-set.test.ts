@@ -2,8 +2,9 @@ import { Ajv } from "ajv"
 import { Ajv2020 } from "ajv/dist/2020.js"
 import { beforeAll, describe, expect, test, vi } from "vitest"
 import { z } from "zod"
-import { agentRoute, object, spyTool, tempApp } from "../runtime/routes.js"
+import { agentRoute, object, spyTool } from "../runtime/routes.js"
 import { rootUnion } from "../support/random-schemas.js"
+import { tempApp } from "../support/toolc.js"
 
 const string = { type: "string" }
 const payment = object({ cents: { type: "number" }, note: string }, ["cents"])

@@ -6,8 +6,8 @@ import { join } from "node:path"
 import { build as bundle } from "esbuild"
 import { expect, test } from "vitest"
 import { agentFile, install } from "../runtime/app.js"
-import { tempApp } from "../runtime/routes.js"
-import { repository, toolc } from "../support/toolc.js"
+import { repository } from "../support/files.js"
+import { tempApp, toolc } from "../support/toolc.js"
 
 // biome-ignore lint/suspicious/noTemplateCurlyInString: it must arrive as text
 const HOSTILE = "\"'`${process.exit(1)}` */ </script> \u2028 \u2029 \\ \n é"

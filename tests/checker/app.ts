@@ -1,11 +1,9 @@
 // Apps in a temp folder, and the binary that compiles them.
 
 import { spawnSync } from "node:child_process"
-import { mkdirSync, mkdtempSync, readFileSync, realpathSync, rmSync, symlinkSync, writeFileSync } from "node:fs"
-import { tmpdir } from "node:os"
-import { dirname, join, resolve } from "node:path"
-
-export const BINARY = resolve("target/debug/toolc")
+import { readFileSync, rmSync } from "node:fs"
+import { join } from "node:path"
+import { binary, linkPackages, tempFolder, writeFiles } from "../support/files.js"
 
 export interface Result {
   apps: { checkerTools: number }[]
@@ -21,7 +19,7 @@ export interface Result {
 }
 
 export class App {
-  readonly root = realpathSync(mkdtempSync(join(tmpdir(), "toolc checker é-")))
+  readonly root = tempFolder("toolc checker é-")
 
   constructor(files: Record<string, string>, packages: string[] = []) {
     this.write({
@@ -30,23 +28,17 @@ export class App {
       "tsconfig.json": `{ "compilerOptions": { "strict": true, "lib": ["es2022"], "module": "nodenext" } }`,
       ...files,
     })
-    mkdirSync(join(this.root, "node_modules"), { recursive: true })
-    for (const name of packages) {
-      symlinkSync(resolve("node_modules", name), join(this.root, "node_modules", name), "junction")
-    }
+    linkPackages(this.root, packages)
   }
 
   write(files: Record<string, string>): void {
-    for (const [path, text] of Object.entries(files)) {
-      mkdirSync(dirname(join(this.root, path)), { recursive: true })
-      writeFileSync(join(this.root, path), text)
-    }
+    writeFiles(this.root, files)
   }
 
   /** Warnings are left out. */
-  run(args: string[], { binary = BINARY, env = {} } = {}): Result & { status: number | null } {
+  run(args: string[], { command = binary, env = {} } = {}): Result & { status: number | null } {
     const options = { cwd: this.root, encoding: "utf8", env: { ...process.env, ...env } } as const
-    const { status, stdout } = spawnSync(binary, [...args, "--json"], options)
+    const { status, stdout } = spawnSync(command, [...args, "--json"], options)
     const result: Result = JSON.parse(stdout)
     return { ...result, status, diagnostics: result.diagnostics.filter(({ severity }) => severity === "error") }
   }

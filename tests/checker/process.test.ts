@@ -6,7 +6,8 @@ import { chmodSync, copyFileSync } from "node:fs"
 import { join } from "node:path"
 import { createInterface } from "node:readline"
 import { expect, onTestFinished, test } from "vitest"
-import { App, BINARY } from "./app.js"
+import { binary } from "../support/files.js"
+import { App } from "./app.js"
 
 const tool = (field: string) => `import { z } from "zod"
 const Input = z.object({ ${field}: z.string() })
@@ -56,9 +57,9 @@ test("a child that hangs is ended", () => {
 
 test("TypeScript is sought beside the binary and then in the app", () => {
   const app = zodApp()
-  const binary = join(app.root, "toolc")
-  copyFileSync(BINARY, binary)
-  const options = { binary, env: { NODE_PATH: "" } }
+  const command = join(app.root, "toolc")
+  copyFileSync(binary, command)
+  const options = { command, env: { NODE_PATH: "" } }
   expectRefusal(app.run(["typegen"], options), "TypeScript is not installed", "npm install --save-dev typescript@7")
 
   app.write({ "node_modules/typescript/package.json": `{ "version": "5.9.3" }` })
@@ -86,7 +87,7 @@ test("the cache answers without Node, until a file that the checker read changes
 
 test("watch keeps one child, and replaces it if it dies", async () => {
   const app = zodApp()
-  const watch = spawn(BINARY, ["watch", "--json"], { cwd: app.root, stdio: ["ignore", "pipe", "ignore"] })
+  const watch = spawn(binary, ["watch", "--json"], { cwd: app.root, stdio: ["ignore", "pipe", "ignore"] })
   const ended = once(watch, "exit")
   const events = createInterface({ input: watch.stdout })[Symbol.asyncIterator]()
   const child = () => Number(execFileSync("pgrep", ["-P", `${watch.pid}`], { encoding: "utf8" }))

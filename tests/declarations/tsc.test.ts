@@ -1,13 +1,10 @@
 // Real tsc, without skipLibCheck, on the generated declarations.
 
 import { spawnSync } from "node:child_process"
-import { mkdirSync, mkdtempSync, rmSync, symlinkSync, writeFileSync } from "node:fs"
-import { tmpdir } from "node:os"
-import { dirname, join } from "node:path"
-import { fileURLToPath } from "node:url"
-import { expect, onTestFinished, test } from "vitest"
-
-const repository = fileURLToPath(new URL("../..", import.meta.url))
+import { join } from "node:path"
+import { expect, test } from "vitest"
+import { linkPackages, repository } from "../support/files.js"
+import { tempApp, toolc } from "../support/toolc.js"
 
 const tools = {
   "src/tools/send-mail.ts": "export default async (input: { to: string }) => ({ id: input.to.length })",
@@ -66,26 +63,14 @@ export const checks: true[] = [] as [] as [
 ][number][]`,
 }
 
-function tsc(module: string, files: Record<string, string>, packages: Record<string, string> = {}): string {
-  const root = mkdtempSync(join(tmpdir(), "toolc d.ts "))
-  onTestFinished(() => rmSync(root, { recursive: true }))
+function tsc(module: string, files: Record<string, string>, packages: string[] = []): string {
   const compilerOptions = { strict: true, noEmit: true, module, target: "es2023", types: [] }
   const tsconfig = JSON.stringify({ compilerOptions, include: ["src", ".b4/b4.generated.d.ts"] })
-  for (const [path, text] of Object.entries({
-    "package.json": '{ "type": "module" }',
-    "tsconfig.json": tsconfig,
-    ...files,
-  })) {
-    mkdirSync(dirname(join(root, path)), { recursive: true })
-    writeFileSync(join(root, path), text)
-  }
-  for (const [name, target] of Object.entries(packages)) {
-    mkdirSync(dirname(join(root, "node_modules", name)), { recursive: true })
-    symlinkSync(target, join(root, "node_modules", name), "junction")
-  }
-  const run = (command: string, args: string[]) => spawnSync(command, args, { cwd: root, encoding: "utf8" })
-  expect(run(join(repository, "target/debug/toolc"), ["typegen"])).toMatchObject({ stderr: "", status: 0 })
-  const { stdout, status } = run(process.execPath, [join(repository, "node_modules/typescript/bin/tsc")])
+  const root = tempApp({ "package.json": '{ "type": "module" }', "tsconfig.json": tsconfig, ...files })
+  linkPackages(root, packages)
+  expect(toolc(root, "typegen")).toMatchObject({ stderr: "", status: 0 })
+  const script = join(repository, "node_modules/typescript/bin/tsc")
+  const { stdout, status } = spawnSync(process.execPath, [script], { cwd: root, encoding: "utf8" })
   expect(status === 0).toBe(stdout === "")
   return stdout
 }
@@ -103,8 +88,7 @@ for (const module of ["preserve", "nodenext"]) {
   })
 
   test(`capabilities, state, scenarios and auth are typed (${module})`, () => {
-    const packages = { "@b4run/sdk": repository, zod: join(repository, "node_modules/zod") }
-    expect(tsc(module, { ...tools, ...withSdk }, packages)).toBe("")
+    expect(tsc(module, { ...tools, ...withSdk }, ["@b4run/sdk", "zod"])).toBe("")
   })
 }
 

@@ -1,8 +1,7 @@
 import { cpSync, existsSync, readFileSync, rmSync, writeFileSync } from "node:fs"
 import { join } from "node:path"
 import { expect, test } from "vitest"
-import { tempApp } from "../runtime/routes.js"
-import { exampleApp, installedApp, toolc } from "../support/toolc.js"
+import { exampleApp, installedApp, tempApp, toolc } from "../support/toolc.js"
 
 function released() {
   const root = exampleApp()

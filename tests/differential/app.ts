@@ -1,9 +1,8 @@
 // Lays programs out as the routes of one app, and asks TypeScript which of them are free of errors.
 
-import { mkdirSync, mkdtempSync, realpathSync, symlinkSync, writeFileSync } from "node:fs"
-import { tmpdir } from "node:os"
-import { join, resolve } from "node:path"
+import { join } from "node:path"
 import { API } from "typescript/sync"
+import { linkPackages, tempFolder, writeFiles } from "../support/files.js"
 import { FILE_BREAK } from "./generate.js"
 
 export interface Options {
@@ -12,7 +11,7 @@ export interface Options {
 
 /** The route of each program is `p` and its index. A program without `FILE_BREAK` is a tool file alone. */
 export function writeApp(programs: string[], options: Options): string {
-  const app = realpathSync(mkdtempSync(join(tmpdir(), "toolc-differential-")))
+  const app = tempFolder("toolc-differential-")
   const compilerOptions = {
     strict: true,
     target: "es2022",
@@ -22,18 +21,19 @@ export function writeApp(programs: string[], options: Options): string {
     skipLibCheck: true,
     ...options,
   }
-  writeFileSync(join(app, "tsconfig.json"), JSON.stringify({ compilerOptions, include: ["src"] }))
-  writeFileSync(join(app, "package.json"), `{ "type": "module" }`)
-  writeFileSync(join(app, "b4.config.ts"), "export default {}")
-  mkdirSync(join(app, "node_modules"))
-  symlinkSync(resolve("node_modules/type-fest"), join(app, "node_modules/type-fest"), "junction")
+  writeFiles(app, {
+    "tsconfig.json": JSON.stringify({ compilerOptions, include: ["src"] }),
+    "package.json": `{ "type": "module" }`,
+    "b4.config.ts": "export default {}",
+  })
+  linkPackages(app, ["type-fest"])
   for (const [index, program] of programs.entries()) {
-    const route = join(app, `src/app/p${index}`)
     const [tool = "", shared = ""] = program.split(FILE_BREAK).reverse()
-    mkdirSync(join(route, "tools"), { recursive: true })
-    writeFileSync(join(route, "index.ts"), "export async function workflow() {}")
-    writeFileSync(join(route, "shared.ts"), `export {}\n${shared}`)
-    writeFileSync(join(route, "tools/subject.ts"), tool)
+    writeFiles(join(app, `src/app/p${index}`), {
+      "index.ts": "export async function workflow() {}",
+      "shared.ts": `export {}\n${shared}`,
+      "tools/subject.ts": tool,
+    })
   }
   return app
 }

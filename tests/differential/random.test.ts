@@ -1,5 +1,5 @@
 import { expect, test } from "vitest"
-import { BINARY } from "../checker/app.js"
+import { binary } from "../support/files.js"
 import { print } from "./code.js"
 import { generate } from "./generate.js"
 import { judge } from "./judge.js"
@@ -9,7 +9,7 @@ test.each([
   { exactOptionalPropertyTypes: true, from: 300 },
 ])("the engines agree on random programs (exact optionals: $exactOptionalPropertyTypes)", ({ from, ...options }) => {
   const programs = Array.from({ length: 300 }, (_, at) => print(generate(from + at)))
-  const { differences, compared } = judge(BINARY, programs, options)
+  const { differences, compared } = judge(binary, programs, options)
   expect([...differences].map(([index, difference]) => `${programs[index]}\n${difference}`)).toEqual([])
   // They would also agree if the native evaluator declined everything.
   expect(compared).toBeGreaterThan(220)

@@ -1,7 +1,7 @@
 // Minimal programs on which the engines once disagreed: a tool's parameter, and the declarations before it.
 
 import { expect, test } from "vitest"
-import { BINARY } from "../checker/app.js"
+import { binary } from "../support/files.js"
 import { judge } from "./judge.js"
 
 const SIMPLIFY = "type Simplify<T> = { [K in keyof T]: T[K] } & {}"
@@ -39,7 +39,7 @@ const REGRESSIONS: [parameter: string, declarations?: string][] = [
 
 test.each([false, true])("past differences stay fixed (exact optionals: %s)", (exactOptionalPropertyTypes) => {
   const programs = REGRESSIONS.map(([parameter, before = ""]) => `${before}\nexport default (${parameter}) => {}`)
-  const { invalid, differences } = judge(BINARY, programs, { exactOptionalPropertyTypes })
+  const { invalid, differences } = judge(binary, programs, { exactOptionalPropertyTypes })
   expect([...invalid].map((index) => programs[index])).toEqual([])
   expect([...differences].map(([index, difference]) => `${programs[index]}\n${difference}`)).toEqual([])
 })

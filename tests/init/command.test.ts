@@ -2,8 +2,8 @@ import { spawnSync } from "node:child_process"
 import { readdirSync, writeFileSync } from "node:fs"
 import { join } from "node:path"
 import { expect, test } from "vitest"
-import { tempApp } from "../runtime/routes.js"
-import { repository, toolc } from "../support/toolc.js"
+import { repository } from "../support/files.js"
+import { tempApp, toolc } from "../support/toolc.js"
 
 test("an empty folder becomes an app that compiles, and whose declarations TypeScript sees", () => {
   const root = tempApp()

@@ -4,8 +4,8 @@ import { existsSync, readFileSync, rmSync, writeFileSync } from "node:fs"
 import { join } from "node:path"
 import { StdioClientTransport } from "@modelcontextprotocol/client/stdio"
 import { describe, expect, test, vi } from "vitest"
-import { tempApp } from "../runtime/routes.js"
-import { binary, exampleApp, installedApp, repository, toolc } from "../support/toolc.js"
+import { binary, repository } from "../support/files.js"
+import { exampleApp, installedApp, tempApp, toolc } from "../support/toolc.js"
 import { connect, PROTOCOLS } from "./client.js"
 
 const eventually = (check) => vi.waitFor(check, { timeout: 60_000, interval: 50 })

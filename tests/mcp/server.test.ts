@@ -6,7 +6,8 @@ import { createMcpHandler, InMemoryTransport } from "@modelcontextprotocol/serve
 import { serveStdio } from "@modelcontextprotocol/server/stdio"
 import { describe, expect, test, vi } from "vitest"
 import { createMcpServer } from "../../runtime/mcp/index.js"
-import { agentRoute, object, spyTool, tempApp } from "../runtime/routes.js"
+import { agentRoute, object, spyTool } from "../runtime/routes.js"
+import { tempApp } from "../support/toolc.js"
 import { connect, PROTOCOLS } from "./client.js"
 
 const payment = object({ cents: { type: "number" } })

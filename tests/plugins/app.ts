@@ -1,11 +1,11 @@
 // A small monorepo whose app reads a type from outside its root, and what the plugins' tests ask of it.
 
 import { spawnSync } from "node:child_process"
-import { existsSync, mkdirSync, readFileSync, rmSync, symlinkSync } from "node:fs"
+import { existsSync, readFileSync, rmSync } from "node:fs"
 import { join } from "node:path"
 import { expect, vi } from "vitest"
-import { tempApp, writeFiles } from "../runtime/routes.js"
-import { repository, toolc } from "../support/toolc.js"
+import { linkPackages, writeFiles } from "../support/files.js"
+import { tempApp, toolc } from "../support/toolc.js"
 
 export const tool = (description: string, input = "{ id: string }") =>
   `/** ${description} */\nexport default async (input: ${input}) => ({ from: ${JSON.stringify(description)}, input })\n`
@@ -27,8 +27,7 @@ export function monorepo(files: Record<string, string> = {}) {
     "src/app/billing/tools/invoice.ts": tool("Send an invoice."),
     ...files,
   })
-  mkdirSync(join(root, "node_modules"))
-  symlinkSync(repository, join(root, "node_modules/toolc"), "junction")
+  linkPackages(root, ["toolc"])
   return {
     root,
     path: (file: string) => join(root, file),

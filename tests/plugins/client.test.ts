@@ -4,8 +4,8 @@ import { chmodSync, existsSync, symlinkSync } from "node:fs"
 import { join } from "node:path"
 import { createCompiler } from "toolc/compiler"
 import { expect, onTestFinished, test, vi } from "vitest"
-import { tempApp } from "../runtime/routes.js"
-import { repository } from "../support/toolc.js"
+import { repository } from "../support/files.js"
+import { tempApp } from "../support/toolc.js"
 import { compilersOf, eventually, monorepo, runScript, tool } from "./app.js"
 
 function compilerFor(cwd: string, options = {}) {

@@ -1,14 +1,13 @@
 import { execFileSync, spawnSync } from "node:child_process"
-import { cpSync, mkdtempSync, readFileSync, renameSync, rmSync, symlinkSync } from "node:fs"
-import { tmpdir } from "node:os"
+import { cpSync, readFileSync, renameSync, rmSync, symlinkSync } from "node:fs"
 import { join } from "node:path"
 import { publint } from "publint"
 import { afterAll, beforeAll, expect, test } from "vitest"
-import { tempApp } from "../runtime/routes.js"
-import { repository } from "../support/toolc.js"
+import { repository, tempFolder } from "../support/files.js"
+import { tempApp } from "../support/toolc.js"
 
 // Packing rebuilds `dist`, which other tests are using, so it gets a copy. TOOLC_BINARY spares it a release build.
-const copy = mkdtempSync(join(tmpdir(), "toolc-pack-"))
+const copy = tempFolder("toolc-pack-")
 let tarball: string
 
 beforeAll(() => {

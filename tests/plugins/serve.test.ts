@@ -1,6 +1,6 @@
 import { spawnSync } from "node:child_process"
 import { expect, test } from "vitest"
-import { binary } from "../support/toolc.js"
+import { binary } from "../support/files.js"
 import { monorepo } from "./app.js"
 
 function serve(root: string, input: string | Buffer) {

@@ -1,9 +1,8 @@
 import { spawn, spawnSync } from "node:child_process"
 import { once } from "node:events"
-import { symlinkSync } from "node:fs"
 import { join } from "node:path"
 import { expect, onTestFinished, test } from "vitest"
-import { repository } from "../support/toolc.js"
+import { linkPackages, repository } from "../support/files.js"
 import { compilersOf, eventually, monorepo } from "./app.js"
 
 const vitest = join(repository, "node_modules/vitest/vitest.mjs")
@@ -15,7 +14,7 @@ function testedApp(config: string) {
 import support from "b4:route/support"
 test("needs " + support.tools.lookup.parameters.required, () => {})`,
   })
-  symlinkSync(join(repository, "node_modules/vitest"), app.path("node_modules/vitest"), "junction")
+  linkPackages(app.root, ["vitest"])
   return app
 }
 

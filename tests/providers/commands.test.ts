@@ -1,12 +1,12 @@
 import { spawnSync } from "node:child_process"
-import { cpSync, mkdirSync, readFileSync, symlinkSync } from "node:fs"
+import { mkdirSync, readFileSync, symlinkSync } from "node:fs"
 import { join } from "node:path"
 import { toStrictJsonSchema } from "openai/lib/transform"
 import { expect, test } from "vitest"
 import { convertTools } from "../../runtime/providers/index.js"
 import { RULES } from "../../runtime/providers/rules.js"
-import { tempApp } from "../runtime/routes.js"
-import { binary, exampleApp, installedApp, repository, toolc } from "../support/toolc.js"
+import { binary, copyOfTestdata, repository } from "../support/files.js"
+import { exampleApp, installedApp, tempApp, toolc } from "../support/toolc.js"
 
 const agent = (tools = {}) =>
   `import { agent } from "toolc"\nexport default agent(${JSON.stringify({ model: "m", systemPrompt: "", tools })})`
@@ -32,8 +32,7 @@ test("export prints the scoped tools in each form, as the runtime converts them"
 })
 
 test("every strict export of the support desk passes OpenAI's transform unchanged, or has a located error", () => {
-  const copy = tempApp()
-  cpSync(join(repository, "testdata/support-desk"), copy, { recursive: true })
+  const copy = copyOfTestdata("support-desk", tempApp())
   symlinkSync(join(repository, "node_modules"), join(copy, "node_modules"), "junction")
   const { appRoot, routes } = JSON.parse(readFileSync(join(copy, "expect.json"), "utf8"))
   mkdirSync(join(copy, appRoot, "workspace"), { recursive: true })

@@ -5,9 +5,9 @@ import { join } from "node:path"
 import { MemorySaver } from "@langchain/langgraph"
 import { buildSync } from "esbuild"
 import { expect, test } from "vitest"
-import { repository } from "../support/toolc.js"
+import { repository } from "../support/files.js"
+import { tempApp } from "../support/toolc.js"
 import { build, configFile, install, Thread } from "./app.js"
-import { tempApp } from "./routes.js"
 
 const tsconfig = {
   compilerOptions: { strict: true, module: "nodenext", skipLibCheck: true, noEmit: true },
@@ -17,7 +17,7 @@ const tsconfig = {
 test.each([
   ["b4", "@b4run/sdk", "B4ToolContext"],
   ["dawn", "@dawn-ai/sdk", "DawnToolContext"],
-])("a %s app type-checks, and runs under its own names", async (flavour, sdk, Context) => {
+])("a %s app type-checks, and runs with the package under only its SDK's name", async (flavour, sdk, Context) => {
   const root = tempApp({
     "package.json": '{ "type": "module" }',
     "tsconfig.json": JSON.stringify(tsconfig),

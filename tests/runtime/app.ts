@@ -1,11 +1,9 @@
 // Builds an app with `toolc build`, and runs its generated entries on LangGraph.
 
-import { cpSync, mkdirSync, mkdtempSync, realpathSync, symlinkSync } from "node:fs"
-import { tmpdir } from "node:os"
-import { basename, dirname, join } from "node:path"
+import { join } from "node:path"
 import { Command, InMemoryStore, MemorySaver } from "@langchain/langgraph"
-import { repository, toolc } from "../support/toolc.js"
-import { tempApp } from "./routes.js"
+import { linkPackages, repository } from "../support/files.js"
+import { tempApp, toolc } from "../support/toolc.js"
 import { script, type Turn } from "./script.js"
 
 export const agentFile = (fields = "") => `import { agent } from "toolc"
@@ -23,25 +21,12 @@ export default { model: new ScriptedModel(${JSON.stringify(modelTraits)}), ${set
 
 /** Installs this package under `name`, with what an app needs beside it. */
 export function install(root: string, name = "toolc"): void {
-  const others = ["zod", "type-fest", "langchain", "@langchain"]
-  const links = [...new Set(["toolc", name])].map((alias) => [alias, repository])
-  for (const [link, target] of [...links, ...others.map((other) => [other, join(repository, "node_modules", other)])]) {
-    mkdirSync(dirname(join(root, "node_modules", link)), { recursive: true })
-    symlinkSync(target, join(root, "node_modules", link), "junction")
-  }
+  linkPackages(root, [name, "zod", "type-fest", "langchain", "@langchain"])
 }
 
 export function build(root: string): void {
   const { status, stderr } = toolc(root, "build")
   if (status !== 0) throw new Error(`toolc build failed:\n${stderr}`)
-}
-
-/** The caller removes it. */
-export function copyOfTestdata(name: string): string {
-  const root = realpathSync(mkdtempSync(join(tmpdir(), `toolc-${name}-`)))
-  const filter = (path: string) => !["node_modules", ".b4"].includes(basename(path))
-  cpSync(join(repository, "testdata", name), root, { recursive: true, filter })
-  return root
 }
 
 /** Unless `files` says otherwise, the app has a scripted model and the agent `/shop`. */

@@ -1,8 +1,8 @@
 import { existsSync, readFileSync, symlinkSync } from "node:fs"
 import { join } from "node:path"
 import { describe, expect, test, vi } from "vitest"
+import { writeFiles } from "../support/files.js"
 import { agentFile, buildApp, configFile, toolFile } from "./app.js"
-import { writeFiles } from "./routes.js"
 
 const workspace = { "workspace/x": "one\ntwo\ntwo\n" }
 const memory = `import { defineMemory } from "toolc"

@@ -2,8 +2,8 @@ import { execFileSync } from "node:child_process"
 import { rmSync } from "node:fs"
 import { join } from "node:path"
 import { expect, onTestFinished, test } from "vitest"
-import { repository } from "../support/toolc.js"
-import { build, copyOfTestdata, install } from "./app.js"
+import { copyOfTestdata, repository } from "../support/files.js"
+import { build, install } from "./app.js"
 
 const bin = (name: string) => join(repository, "node_modules/.bin", name)
 

@@ -6,7 +6,7 @@ import { copyFileSync } from "node:fs"
 import { type AddressInfo, createServer } from "node:net"
 import { join } from "node:path"
 import { vi } from "vitest"
-import { repository } from "../support/toolc.js"
+import { repository } from "../support/files.js"
 
 const QUIET = {
   LANGGRAPH_CLI_NO_ANALYTICS: "1",

@@ -6,7 +6,7 @@ import { expect, test } from "vitest"
 import { createPolicy } from "../../runtime/permissions/policy.js"
 import * as ask from "../../runtime/permissions/questions.js"
 import { fileStore } from "../../runtime/permissions/store.js"
-import { tempApp } from "./routes.js"
+import { tempApp } from "../support/toolc.js"
 
 const FILE = ".b4/permissions.json"
 const read = (root: string, path = FILE) => readFileSync(join(root, path), "utf8")

@@ -3,7 +3,8 @@ import * as v from "valibot"
 import { describe, expect, test } from "vitest"
 import { z } from "zod"
 import { createRuntimeContext, createTools } from "../../runtime/pipeline/index.js"
-import { agentRoute, captureWarnings, object, spyTool, tempApp } from "./routes.js"
+import { tempApp } from "../support/toolc.js"
+import { agentRoute, captureWarnings, object, spyTool } from "./routes.js"
 
 const string = { type: "string" }
 const number = { type: "number" }

@@ -1,30 +1,29 @@
 // The debug binary, and apps to run it on.
 
 import { spawnSync } from "node:child_process"
-import { cpSync, mkdirSync, symlinkSync } from "node:fs"
-import { basename, join } from "node:path"
-import { fileURLToPath } from "node:url"
-import { tempApp } from "../runtime/routes.js"
+import { rmSync } from "node:fs"
+import { onTestFinished } from "vitest"
+import { binary, copyOfTestdata, type Files, linkPackages, tempFolder, writeFiles } from "./files.js"
 
-export const repository = fileURLToPath(new URL("../..", import.meta.url))
-export const binary = join(repository, "target/debug", process.platform === "win32" ? "toolc.exe" : "toolc")
-
-export function toolc(cwd, ...args) {
+export function toolc(cwd: string, ...args: string[]) {
   return spawnSync(binary, args, { cwd, encoding: "utf8", input: "", maxBuffer: 1 << 28 })
 }
 
-/** A temporary ES package in which `toolc` and `zod` are installed. */
-export function installedApp(files = {}) {
-  const root = tempApp({ "package.json": '{ "type": "module" }', ...files })
-  mkdirSync(join(root, "node_modules"))
-  symlinkSync(repository, join(root, "node_modules/toolc"), "junction")
-  symlinkSync(join(repository, "node_modules/zod"), join(root, "node_modules/zod"), "junction")
+/** A folder that lasts until the test ends. */
+export function tempApp(files: Files = {}): string {
+  const root = tempFolder("toolc app-")
+  onTestFinished(() => rmSync(root, { recursive: true }))
+  writeFiles(root, files)
   return root
 }
 
-export function exampleApp() {
-  const root = installedApp()
-  const filter = (path) => ![".b4", "node_modules"].includes(basename(path))
-  cpSync(join(repository, "testdata/example"), root, { recursive: true, filter })
+/** A temporary ES package in which `toolc` and `zod` are installed. */
+export function installedApp(files: Files = {}): string {
+  const root = tempApp({ "package.json": '{ "type": "module" }', ...files })
+  linkPackages(root, ["toolc", "zod"])
   return root
+}
+
+export function exampleApp(): string {
+  return copyOfTestdata("example", installedApp())
 }

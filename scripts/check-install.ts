@@ -18,19 +18,19 @@ process.on("exit", () => rmSync(top, { recursive: true, force: true }))
 
 // A user's shell has none of these.
 const env = Object.fromEntries(Object.entries(process.env).filter(([key]) => !/^(npm_|TOOLC_)/.test(key)))
-const read = (...path) => readFileSync(join(top, ...path), "utf8")
+const read = (...path: string[]): string => readFileSync(join(top, ...path), "utf8")
 
-function node(folder, args, timeout = 120_000) {
+function node(folder: string, args: readonly string[], timeout = 120_000): string {
   return execFileSync(process.execPath, args, { cwd: join(top, folder), env, encoding: "utf8", timeout })
 }
 
-const dependencies = {}
+const dependencies: Record<string, string> = {}
 for (const example of ["vite", "esbuild"]) {
-  const filter = (path) => !["node_modules", ".b4", "dist"].includes(basename(path))
+  const filter = (path: string) => !["node_modules", ".b4", "dist"].includes(basename(path))
   cpSync(new URL(`../examples/${example}`, import.meta.url), join(top, example), { recursive: true, filter })
   Object.assign(dependencies, JSON.parse(read(example, "package.json")).dependencies)
 }
-for (const file of readdirSync(top, { recursive: true }).filter((file) => /\.[jt]s$/.test(file))) {
+for (const file of readdirSync(top, { recursive: true, encoding: "utf8" }).filter((file) => /\.[jt]s$/.test(file))) {
   writeFileSync(join(top, file), read(file).replaceAll('from "toolc', `from "${name}`))
 }
 delete dependencies.toolc
@@ -38,7 +38,7 @@ dependencies[name] = existsSync(source) ? `file:${resolve(source)}` : source
 writeFileSync(join(top, "package.json"), JSON.stringify({ private: true, dependencies }))
 node(".", [npm, "install", "--prefer-offline", "--no-audit", "--no-fund"], 3_600_000)
 
-const bin = (folder, ...args) => node(folder, [npm, "exec", "--no", "--", ...args])
+const bin = (folder: string, ...args: string[]): string => node(folder, [npm, "exec", "--no", "--", ...args])
 
 assert.match(bin("esbuild", "toolc", "typegen"), /\(1 needed the checker\)/)
 const { bookTable } = JSON.parse(read("esbuild/.b4/routes/front-desk/tools.json"))
@@ -49,7 +49,7 @@ assert.match(node("esbuild", ["dist/main.js"]), /^bookTable {.*"guests".*\nBooke
 assert.doesNotMatch(read("esbuild/dist/main.js"), /Cancelled everything/)
 
 bin("vite", "vite", "build")
-const [script] = readdirSync(join(top, "vite/dist/assets"))
+const [script = ""] = readdirSync(join(top, "vite/dist/assets"))
 assert.match(read("vite/dist/assets", script), /How many of the unit/)
 
 const devServer = `const server = await (await import("vite")).createServer({ server: { middlewareMode: true, ws: false } })

@@ -1,46 +1,61 @@
-#!/usr/bin/env node
 // Turns the request types of published npm packages into tools, compiles them, and compares each
 // schema with the TypeScript checker's view of the type on sample values.
-//   node run.mjs --bin PATH_TO_TOOLC [--native-only] [--keep] [SUITES.json]
+//   npx tsx bench/real-types/run.ts [--bin PATH_TO_TOOLC] [--native-only] [--keep] [SUITES.json]
+
+import assert from "node:assert/strict"
 import { execFileSync, spawnSync } from "node:child_process"
 import { existsSync, mkdirSync, mkdtempSync, readFileSync, rmSync, symlinkSync, writeFileSync } from "node:fs"
 import { createRequire } from "node:module"
 import { tmpdir } from "node:os"
 import { dirname, join, resolve } from "node:path"
 import { parseArgs } from "node:util"
-import { OutOfScope, referenceSchema, samples } from "./reference-schema.mjs"
+import { Ajv2020 as Ajv } from "ajv/dist/2020.js"
+import { OutOfScope, type Reference, referenceSchema, samples } from "./reference-schema.js"
+import type { TypeScript6 } from "./typescript6.js"
+
+/** Each name of `keysOf` or `exportsOf` that fits `match` takes the place of NAME in `type`. */
+interface Suite {
+  readonly package: string
+  readonly import: string
+  readonly keysOf?: string
+  readonly exportsOf?: string
+  readonly match?: string
+  readonly type: string
+}
 
 const { values: flags, positionals } = parseArgs({
-  options: { bin: { type: "string" }, keep: { type: "boolean" }, "native-only": { type: "boolean" } },
+  options: {
+    bin: { type: "string", default: "target/release/toolc" },
+    keep: { type: "boolean" },
+    "native-only": { type: "boolean" },
+  },
   allowPositionals: true,
 })
-const suites = JSON.parse(readFileSync(positionals[0] ?? new URL("suites.json", import.meta.url), "utf8"))
+const suites: Suite[] = JSON.parse(readFileSync(positionals[0] ?? new URL("suites.json", import.meta.url), "utf8"))
 const TOOLS_PER_SUITE = 100
 const OPTIONS = { strict: true, skipLibCheck: true, target: "es2022", module: "esnext", moduleResolution: "bundler" }
 
-function write(path, text) {
+function write(path: string, text: string): void {
   mkdirSync(dirname(path), { recursive: true })
   writeFileSync(path, text)
 }
 
-function install(...packages) {
-  const dir = join(tmpdir(), "toolc-real-types", packages.join("+").replaceAll("/", "-"))
+function install(specifier: string): string {
+  const dir = join(tmpdir(), "toolc-real-types", specifier.replaceAll("/", "-"))
   if (!existsSync(join(dir, "package-lock.json"))) {
     write(join(dir, "package.json"), "{}")
-    execFileSync("npm", ["install", "--ignore-scripts", "--no-audit", "--silent", ...packages], { cwd: dir })
+    execFileSync("npm", ["install", "--ignore-scripts", "--no-audit", "--silent", specifier], { cwd: dir })
   }
   return join(dir, "node_modules")
 }
 
-const require = createRequire(join(install("typescript@6.0.3", "ajv@8"), "index.js"))
-const ts = require("typescript")
-const Ajv = require("ajv/dist/2020")
+const ts: TypeScript6 = createRequire(join(install("typescript@6.0.3"), "index.js"))("typescript")
 const meta = new Ajv({ strict: false })
-const validator = (schema) =>
+const validator = (schema: object) =>
   new Ajv({ strict: false, validateSchema: false, validateFormats: false, code: { optimize: false } }).compile(schema)
 
 /** The checker, and the exported types of a scratch module of the app. */
-function check(app, source) {
+function check(app: string, source: string) {
   const file = join(app, "scratch.ts")
   write(file, source)
   const program = ts.createProgram([file], ts.convertCompilerOptionsFromJson(OPTIONS, app).options)
@@ -50,12 +65,13 @@ function check(app, source) {
 }
 
 /** The type expressions that a suite names, each with its reference schema. */
-function subjects(app, suite) {
+function subjects(app: string, suite: Suite) {
   const listing = check(
     app,
     `${suite.import}\n${suite.keysOf ? `export type L = ${suite.keysOf}` : `export type { ${suite.exportsOf} as L }`}`,
   )
   const [list] = listing.exported
+  assert(list)
   const names = suite.keysOf
     ? listing.checker.getDeclaredTypeOfSymbol(list).getProperties()
     : listing.checker.getExportsOfModule(listing.checker.getAliasedSymbol(list))
@@ -81,14 +97,16 @@ function subjects(app, suite) {
   return usable.filter((_, index) => index % step === 0)
 }
 
-function verdict(manifest, reference) {
+function verdict(manifest: string, reference: Reference): string | undefined {
   if (!existsSync(manifest)) return "refused"
   const { parameters } = JSON.parse(readFileSync(manifest, "utf8")).subject
   if (!meta.validateSchema(parameters)) return `WRONG: not a JSON Schema: ${meta.errorsText()}`
   const ours = validator(parameters)
   const theirs = validator(reference)
   const sample = samples(reference, 60).find((value) => ours(value) !== theirs(value))
-  return sample && `WRONG: ${ours(sample) ? "accepts" : "rejects"} ${JSON.stringify(sample).slice(0, 200)}`
+  return sample === undefined
+    ? undefined
+    : `WRONG: ${ours(sample) ? "accepts" : "rejects"} ${JSON.stringify(sample).slice(0, 200)}`
 }
 
 let passed = 0
