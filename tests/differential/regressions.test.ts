@@ -7,6 +7,7 @@ import { judge } from "./judge.js"
 const SIMPLIFY = "type Simplify<T> = { [K in keyof T]: T[K] } & {}"
 const ENUM = `enum E { A = "a", B = "b" }`
 const EQUAL = "type Equal<A, B> = (<G>() => G extends A ? 1 : 2) extends <G>() => G extends B ? 1 : 2 ? true : false"
+const EVERY = "type Every<T> = (T extends unknown ? (it: T) => void : never) extends (it: infer I) => void ? I : never"
 
 const REGRESSIONS: [parameter: string, declarations?: string][] = [
   ["input: { it: Simplify<null> }", SIMPLIFY],
@@ -35,6 +36,22 @@ const REGRESSIONS: [parameter: string, declarations?: string][] = [
   ["input: Both<1>", `interface Both<T> { a: any & T & "a" }`],
   ["input: { it: Ones<{ b: 1 } | {}> }", "type Ones<T> = { [K in keyof (T & T)]: 1 }"],
   ["input: { it: { b?: 1 } extends { b: 1 } | { b: {} } ? 0 : 1 }"],
+  ["input: { it: object extends Partial<Record<string, 1>> ? 0 : 1 }"],
+  ["input: { it: Empty extends Partial<{ [key: number]: unknown }> ? 0 : 1 }", "interface Empty {}"],
+  [
+    "input: { it: Every<{ [K in keyof A]?: 1 } | A> }",
+    `${EVERY}\ninterface A { 0: { a?: 1 }[keyof { a: 1 } & {}] }`,
+  ],
+  ["input: { it: Both<{}> }", `type Both<T extends object> = ({ a: 1 } & { a: T })["a"]`],
+  ["input: { it: Both<{}> }", `type Both<T extends object> = (T | "c") & 1`],
+  ["input: { it: Both<{}> }", "type And<A, B> = A & B\ntype Both<T extends object> = And<T, 1>"],
+  ["input: { it: {} extends Record<string, unknown> ? { [K in keyof {}]: 1 } : 1 }"],
+  [`input: { it: (1 & "a") extends 1 ? { [K in 0 extends 1 ? 1 : never]: 1 } : 1 }`],
+  ["input: { it: A extends 1 | A ? {} & A : 1 }", "type A = {}"],
+  ["input: { it: A extends {} ? Pick<A, Extract<keyof A, 1>> : never }", "interface A { b: 1 }"],
+  ["input: { it: [A] extends [{}] ? Keys<A> : 1 }", "interface A { b: 1 }\ntype Keys<T> = keyof T"],
+  ["input: { it: keyof (A extends object ? A : 1) }", "interface A { b: 1 }"],
+  ["input: { it: Box<1> extends {} ? keyof Box<1> : 1 }", "interface Box<T> { b: T }"],
 ]
 
 test.each([false, true])("past differences stay fixed (exact optionals: %s)", (exactOptionalPropertyTypes) => {

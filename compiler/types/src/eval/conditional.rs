@@ -55,6 +55,7 @@ impl<'e> Evaluator<'e, '_> {
             if inference.is_doubtful {
                 return it.decline("`infer` through this generic type");
             }
+            it.note_checked_type(compared(conditional), &conditional.then, outer)?;
             let env = it.narrowed(conditional, inference.env)?;
             let then = it.evaluate(&conditional.then, env)?;
             if check != Ty::ANY || extends.is_top() {
@@ -67,15 +68,21 @@ impl<'e> Evaluator<'e, '_> {
 
     /// The environment of the true branch.
     fn narrowed(&mut self, conditional: &'e Conditional, env: Env) -> Outcome<'e, Env> {
-        let (mut check, mut extends) = (&conditional.check, &conditional.extends);
-        while let (Some(left), Some(right)) = (only_element(check), only_element(extends)) {
-            (check, extends) = (left, right);
-        }
+        let (check, extends) = compared(conditional);
         let Some(parameter) = self.parameter(check, env).filter(|it| !it.is_narrowed) else { return Ok(env) };
         let says_nothing = self.parameter(extends, env).is_some_and(|other| other.name == parameter.name)
             || !self.is_generic(extends, env) && self.evaluate(extends, env)?.is_top();
         Ok(if says_nothing { env } else { self.bind(env, Binding { is_narrowed: true, ..parameter }) })
     }
+}
+
+/// The two sides of the condition. Those of `[A] extends [B]` are `A` and `B`.
+fn compared(conditional: &Conditional) -> (&Type, &Type) {
+    let (mut check, mut extends) = (&conditional.check, &conditional.extends);
+    while let (Some(left), Some(right)) = (only_element(check), only_element(extends)) {
+        (check, extends) = (left, right);
+    }
+    (check, extends)
 }
 
 fn only_element(node: &Type) -> Option<&Type> {

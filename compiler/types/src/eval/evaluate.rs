@@ -11,7 +11,8 @@ use super::{Evaluator, List};
 
 impl<'e> Evaluator<'e, '_> {
     pub(super) fn evaluate(&mut self, node: &'e Type, env: Env) -> Outcome<'e, Ty> {
-        let outcome = self.nested(|it| it.evaluate_kind(node, env));
+        let outcome =
+            self.nested(|it| it.evaluate_kind(node, env).and_then(|ty| it.expect_no_placeholder(node, env, ty)));
         self.at(env, node.id, outcome)
     }
 
@@ -106,16 +107,10 @@ impl<'e> Evaluator<'e, '_> {
                 }
             }
         }
-        let is_primitive = |&member: &Ty| self.primitive(member).is_some();
-        let is_constrained_object = |(node, &part): (&Type, &Ty)| {
-            let is_object = |member: &Ty| !is_primitive(member) && !member.is_top();
-            self.parameter(node, env).is_some_and(|it| it.is_constrained)
-                && self.alternatives(part).iter().any(is_object)
-        };
-        if written.iter().zip(&parts).any(is_constrained_object)
-            && parts.iter().any(|&part| self.alternatives(part).iter().any(|it| is_primitive(it) && !it.is_nullish()))
+        if parts.iter().flat_map(|&part| self.alternatives(part)).any(|&member| self.is_brandable(member))
+            && written.iter().zip(&parts).any(|(node, &part)| self.yields_constrained_object(node, env, part))
         {
-            return self.decline("a constrained object type that is intersected with a primitive");
+            return self.decline_constrained_object();
         }
         // `string & {}` stays as it is written, so that a union keeps the literals beside it.
         if let [Ty::EMPTY_OBJECT, other] | [other, Ty::EMPTY_OBJECT] = parts[..]

@@ -96,6 +96,14 @@ impl<'e> Evaluator<'e, '_> {
         let (whole, key) = (self.evaluate(object, env)?, self.evaluate(index, env)?);
         let ty = self.indexed(whole, key)?;
         let members = self.alternatives(ty);
+        if members.iter().any(|&member| self.is_brandable(member))
+            && self.parameter(object, env).is_none()
+            && self.alternatives(whole).iter().any(|&member| matches!(self.kind(member), Kind::Intersection(_)))
+            && !self.is_generic(index, env)
+            && self.has_constrained_object(object, env, |object| object == Ty::EMPTY_OBJECT)
+        {
+            return self.decline_constrained_object();
+        }
         let has_missing = members.contains(&Ty::MISSING);
         let has_brand = members.iter().any(|&member| self.unbranded(member) != member);
         if !(has_missing || has_brand) || self.parameter(object, env).is_some() || self.is_generic(index, env) {

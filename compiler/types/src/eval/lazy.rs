@@ -89,6 +89,7 @@ impl<'e> Evaluator<'e, '_> {
 
     fn at_hand(&mut self, node: &'e Type, env: Env) -> Option<Ty> {
         match &node.kind {
+            TypeKind::Keyword(_) if self.checked_types.contains_key(&Ref(node)) => None,
             TypeKind::Keyword(keyword) => super::evaluate::keyword(*keyword),
             _ => self.parameter(node, env).map(|binding| binding.ty),
         }

@@ -2,8 +2,8 @@
 
 use toolc_syntax::{Member, MemberKind, Signature, Type, TypeKind, TypeParameter};
 
-use super::Evaluator;
 use super::model::Ref;
+use super::{Evaluator, List};
 
 #[derive(Clone, Copy)]
 pub(super) struct Mentions<'e> {
@@ -34,7 +34,14 @@ struct Walk<'e> {
     names: Vec<&'e str>,
     infers: Vec<Infer<'e>>,
     has_instantiation: bool,
-    visited: usize,
+    visited: List<&'e Type>,
+}
+
+/// `node` and every type that is written inside it.
+pub(super) fn descendants(node: &Type) -> Vec<&Type> {
+    let mut walk = Walk::default();
+    walk.visit(node, Position::Other);
+    walk.visited.into_vec()
 }
 
 impl<'e> Evaluator<'e, '_> {
@@ -46,7 +53,7 @@ impl<'e> Evaluator<'e, '_> {
         walk.visit(node, Position::Other);
         walk.names.sort_unstable();
         walk.names.dedup();
-        self.steps += walk.visited / 8;
+        self.steps += walk.visited.len() / 8;
         let (names, infers) = (self.slice(&walk.names), self.slice(&walk.infers));
         let mentions = Mentions { names, infers, has_instantiation: walk.has_instantiation };
         self.mentions.insert(Ref(node), mentions);
@@ -60,7 +67,7 @@ impl<'e> Walk<'e> {
     }
 
     fn visit(&mut self, node: &'e Type, position: Position) {
-        self.visited += 1;
+        self.visited.push(node);
         self.names.extend(bare_name(node));
         match &node.kind {
             TypeKind::Reference(reference) | TypeKind::TypeOf(reference) => {

@@ -25,6 +25,7 @@ mod properties;
 mod relate;
 mod signature;
 mod stop;
+mod substitution;
 mod tool;
 mod values;
 
@@ -64,6 +65,8 @@ struct Evaluator<'e, 'h> {
     members: FxHashMap<Ty, Option<Outcome<'e, &'e Members<'e>>>>,
     mentions: FxHashMap<Ref<'e, Type>, Mentions<'e>>,
     derivations: FxHashMap<Derivation<'e>, Lazy<'e>>,
+    /// For syntax in the true branch of conditions that are not generic: the types that those check.
+    checked_types: FxHashMap<Ref<'e, Type>, List<Ty>>,
     /// The aliases whose syntax is being looked into.
     unfolding: Vec<Entity<'e>>,
     steps: usize,
@@ -86,6 +89,7 @@ impl<'e, 'h> Evaluator<'e, 'h> {
             members: FxHashMap::default(),
             mentions: FxHashMap::default(),
             derivations: FxHashMap::default(),
+            checked_types: FxHashMap::default(),
             unfolding: Vec::new(),
             steps: 0,
             depth: 0,

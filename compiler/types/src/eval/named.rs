@@ -119,12 +119,23 @@ impl<'e> Evaluator<'e, '_> {
             });
         }
         self.spend(types.len())?;
-        self.once(Task::Alias(entity, self.slice(&types)), |it| {
+        let ty = self.once(Task::Alias(entity, self.slice(&types)), |it| {
             let scope = it.bind_all(alias.env, alias.parameters, &types);
             let TypeKind::Mapped(mapped) = &alias.body.kind else { return it.evaluate(alias.body, scope) };
             let outcome = it.mapped(alias.body, mapped, scope, true);
             it.at(scope, alias.body.id, outcome)
-        })
+        })?;
+        if let TypeKind::Intersection(_) = alias.body.kind {
+            for (argument, &given) in arguments.iter().zip(&types) {
+                let is_new = |member| self.alternatives(given).binary_search(member).is_err();
+                if self.alternatives(ty).iter().any(|member| self.is_brandable(*member) && is_new(member))
+                    && self.yields_constrained_object(argument, env, given)
+                {
+                    return self.decline_constrained_object();
+                }
+            }
+        }
+        Ok(ty)
     }
 
     /// TypeScript distributes over `T | string` before it learns that `T` is a literal, which `string` covers.

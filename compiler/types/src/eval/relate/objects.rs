@@ -121,6 +121,12 @@ impl<'e> Evaluator<'e, '_> {
     }
 
     fn fits_members(&mut self, relation: Relation, source: Ty, target: Ty) -> Outcome<'e, bool> {
+        // TypeScript lets an empty type fit any mapped type with `?`, without a look at its index signatures.
+        if matches!(self.kind(target), Kind::Object(Object::Mapped(it)) if it.syntax.optional == Some(true))
+            && self.is_empty_object(source)?
+        {
+            return Ok(true);
+        }
         let members = self.members(target)?;
         let has_string_index = members.indexes.iter().any(|index| index.key == Ty::STRING);
         self.all(0..4, |it, stage| match stage {
@@ -165,6 +171,13 @@ impl<'e> Evaluator<'e, '_> {
         }
     }
 
+    fn is_empty_object(&mut self, ty: Ty) -> Outcome<'e, bool> {
+        match self.kind(ty) {
+            Kind::Object(_) => Ok(!self.has_members(ty)? && self.members(ty)?.indexes.is_empty()),
+            _ => Ok(ty == Ty::NON_PRIMITIVE),
+        }
+    }
+
     fn has_property(&mut self, source: Ty, wanted: Property<'e>) -> Outcome<'e, bool> {
         let Some(found) = self.property(source, wanted.name)? else { return Ok(wanted.optional) };
         if found.is_hidden || wanted.is_hidden {
@@ -177,7 +190,16 @@ impl<'e> Evaluator<'e, '_> {
             return Ok(true);
         }
         let wanted = self.present_type(wanted)?;
-        Ok(wanted.is_top() || self.present_type(found).and_then(|found| self.is_assignable(found, wanted))?)
+        if wanted.is_top() {
+            return Ok(true);
+        }
+        let found = self.present_type(found)?;
+        match self.is_assignable(found, wanted)? {
+            false if self.alternatives(found).contains(&Ty::MISSING) => {
+                self.decline("comparing a required property whose type comes from an optional one")
+            }
+            verdict => Ok(verdict),
+        }
     }
 
     pub(in crate::eval) fn present_type(&mut self, property: Property<'e>) -> Outcome<'e, Ty> {
