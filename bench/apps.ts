@@ -83,18 +83,19 @@ function packageApp(root: string, packages: string, routes: number, source: (n: 
   writeRoutes(root, { shared: 0, routes, toolsPerRoute: 10 }, source)
 }
 
-/** 1,000 tools, each with the parameters and the body of one of GitHub's operations. */
+/** 1,000 tools, each with the request body of one of GitHub's operations. */
 export function octokitApp(root: string, packages: string): void {
   const types = readFileSync(join(packages, "@octokit/openapi-types/types.d.ts"), "utf8")
-  const operations = [...types.slice(types.indexOf("interface operations")).matchAll(/^ {2}("[^"]+"): \{$/gm)]
+  const declared = [...types.slice(types.indexOf("interface operations")).matchAll(/^ {2}("[^"]+"): \{$.*?^ {2}\}/gms)]
+  const operations = declared.filter(([text]) => text.includes("requestBody") && !text.includes("bigint"))
   packageApp(root, packages, 100, (n) => {
     return `import type { operations } from "@octokit/openapi-types"
 
-type Operation = operations[${operations[n]?.[1]}]
+type Operation = operations[${operations[n % operations.length]?.[1]}]
 type Body = Operation extends { requestBody?: { content: { "application/json": infer Json } } } ? Json : never
 
 /** Words to look for. */
-export default async (input: { parameters: Operation["parameters"]; body?: Body }) => input
+export default async (input: { body?: Body }) => input
 `
   })
 }
