@@ -9,7 +9,7 @@ use toolc_types::{Block, Export, FileId, FileKind, Host, Resolution, Site};
 use crate::ambient::{AmbientIndex, BlockIndex, ambients_behind, project_ambients};
 use crate::db::Db;
 use crate::disk::File;
-use crate::modules::{self, declaration, file_kind, kind_of, outline, precedes, precedes_in};
+use crate::modules::{declaration, export, file_kind, find_export, kind_of, outline, precedes, precedes_in};
 use crate::project::Project;
 use crate::resolve::{is_relative, resolve};
 use crate::text::relative;
@@ -23,6 +23,9 @@ pub(crate) struct FileHost<'db> {
     outline: &'db Outline,
     reads: RefCell<Vec<FileId>>,
     is_structural: bool,
+    is_in_query: bool,
+    /// The last two outlines that were read whole. Evaluation tends to stay in a file, or go back and forth.
+    recent: Cell<[(FileId, &'db Outline); 2]>,
     project_ambients: OnceCell<&'db AmbientIndex>,
     /// The files through which evaluation has left the tsconfig's own.
     entries: RefCell<Vec<File>>,
@@ -32,10 +35,11 @@ pub(crate) struct FileHost<'db> {
 
 impl<'db> FileHost<'db> {
     pub(crate) fn new(db: &'db dyn Db, project: Project, home: File) -> Self {
-        Self::with_outline(db, project, home, outline(db, home))
+        Self { is_in_query: true, ..Self::outside_queries(db, project, home, outline(db, home)) }
     }
 
-    pub(crate) fn with_outline(db: &'db dyn Db, project: Project, home: File, outline: &'db Outline) -> Self {
+    /// For a result that salsa won't keep. It reads whole outlines, which is quicker than a query for each name.
+    pub(crate) fn outside_queries(db: &'db dyn Db, project: Project, home: File, outline: &'db Outline) -> Self {
         let id = home.id(db);
         Self {
             db,
@@ -44,6 +48,8 @@ impl<'db> FileHost<'db> {
             outline,
             reads: RefCell::new(vec![id]),
             is_structural: false,
+            is_in_query: false,
+            recent: Cell::new([(id, outline); 2]),
             project_ambients: OnceCell::new(),
             entries: RefCell::default(),
             doubt: Cell::new(None),
@@ -88,6 +94,19 @@ impl<'db> FileHost<'db> {
             }
         }
         File::with_id(self.db, id)
+    }
+
+    /// `None` if reading all of it would make a query depend on too much.
+    fn whole_outline(&self, file: FileId) -> Option<&'db Outline> {
+        if file == self.home || self.is_in_query {
+            return (file == self.home).then_some(self.outline);
+        }
+        let recent = self.recent.get();
+        recent.iter().find(|it| it.0 == file).map(|it| it.1).or_else(|| {
+            let outline = outline(self.db, self.read(file));
+            self.recent.set([(file, outline), recent[0]]);
+            Some(outline)
+        })
     }
 
     fn ambient_places(
@@ -139,29 +158,30 @@ impl<'db> FileHost<'db> {
 
 impl<'db> Host<'db> for FileHost<'db> {
     fn kind(&self, file: FileId) -> FileKind {
-        if file == self.home { kind_of(self.outline) } else { file_kind(self.db, self.read(file)) }
+        self.whole_outline(file).map_or_else(|| file_kind(self.db, self.read(file)), kind_of)
     }
 
     fn local(&self, file: FileId, name: &str) -> Option<&'db Symbol> {
-        if file == self.home {
-            return self.outline.scope.locals.get(name).map(|symbol| &**symbol);
+        match self.whole_outline(file) {
+            Some(outline) => outline.scope.locals.get(name).map(|symbol| &**symbol),
+            None => declaration(self.db, self.read(file), name.into()).as_deref(),
         }
-        declaration(self.db, self.read(file), name.into()).as_deref()
     }
 
     fn export(&self, file: FileId, name: &str) -> Export<'db> {
         if file == self.home && !self.outline.is_broken && self.outline.scope.stars.is_empty() {
             return self.outline.scope.exports.get(name).map_or(Export::Missing, |alias| Export::Found(file, alias));
         }
-        match modules::export(self.db, self.project, self.read(file), name.into()) {
-            modules::Export::Found(file, alias) => {
-                self.read(*file);
-                Export::Found(*file, alias)
-            }
-            modules::Export::Missing => Export::Missing,
-            modules::Export::Unsure => Export::Unsure,
-            modules::Export::Broken(file) => Export::Broken(*file),
+        let (db, project, file) = (self.db, self.project, self.read(file));
+        let found = if self.is_in_query {
+            export(db, project, file, name.into()).borrowed()
+        } else {
+            find_export(db, project, file, name)
+        };
+        if let Export::Found(file, _) = found {
+            self.read(file);
         }
+        found
     }
 
     fn resolve(&self, from: FileId, specifier: &str) -> Resolution {
@@ -208,10 +228,10 @@ impl<'db> Host<'db> for FileHost<'db> {
         if left.node.item == right.node.item {
             return left.node.index.cmp(&right.node.index);
         }
-        let is_first = if left.file == self.home {
-            precedes_in(self.outline, left.node.item, right.node.item)
-        } else {
-            precedes(self.db, self.read(left.file), left.node.item, right.node.item)
+        let (first, second) = (left.node.item, right.node.item);
+        let is_first = match self.whole_outline(left.file) {
+            Some(outline) => precedes_in(outline, first, second),
+            None => precedes(self.db, self.read(left.file), first, second),
         };
         if is_first { Ordering::Less } else { Ordering::Greater }
     }

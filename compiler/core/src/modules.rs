@@ -6,7 +6,7 @@ use std::sync::Arc;
 
 use rustc_hash::{FxHashMap, FxHashSet};
 use toolc_syntax::{Alias, Dialect, EXPORT_ASSIGNMENT, Name, Outline, Spans, Symbol, SyntaxError};
-use toolc_types::{FileId, FileKind};
+use toolc_types::{Export, FileId, FileKind};
 
 use crate::db::Db;
 use crate::disk::File;
@@ -60,28 +60,50 @@ pub(crate) fn precedes_in(outline: &Outline, first: u32, second: u32) -> bool {
     outline.items.iter().find(|&&item| item == first || item == second) == Some(&first)
 }
 
+/// An [`Export`] that a query can hold and compare.
 #[derive(Debug, PartialEq, Eq)]
-pub(crate) enum Export {
+pub(crate) enum OwnedExport {
     Found(FileId, Alias),
     Missing,
     Unsure,
     Broken(FileId),
 }
 
+impl OwnedExport {
+    pub(crate) fn borrowed(&self) -> Export<'_> {
+        match self {
+            OwnedExport::Found(file, alias) => Export::Found(*file, alias),
+            OwnedExport::Missing => Export::Missing,
+            OwnedExport::Unsure => Export::Unsure,
+            OwnedExport::Broken(file) => Export::Broken(*file),
+        }
+    }
+}
+
 #[salsa::tracked]
-pub(crate) fn export(db: &dyn Db, project: Project, file: File, name: Name) -> Export {
-    let stated_in =
-        |file: File| outline(db, file).scope.exports.get(&name).map(|alias| Export::Found(file.id(db), alias.clone()));
+pub(crate) fn export(db: &dyn Db, project: Project, file: File, name: Name) -> OwnedExport {
+    match find_export(db, project, file, &name) {
+        Export::Found(file, alias) => OwnedExport::Found(file, alias.clone()),
+        Export::Missing => OwnedExport::Missing,
+        Export::Unsure => OwnedExport::Unsure,
+        Export::Broken(file) => OwnedExport::Broken(file),
+    }
+}
+
+pub(crate) fn find_export<'db>(db: &'db dyn Db, project: Project, file: File, name: &str) -> Export<'db> {
+    let stated_in = |file: File, outline: &'db Outline| {
+        outline.scope.exports.get(name).map(|alias| Export::Found(file.id(db), alias))
+    };
     let own = outline(db, file);
     if own.is_broken {
         return Export::Broken(file.id(db));
     }
-    stated_in(file).unwrap_or_else(|| {
+    stated_in(file, own).unwrap_or_else(|| {
         if own.scope.stars.is_empty() || name == "default" || name == EXPORT_ASSIGNMENT {
             return Export::Missing;
         }
         let index = star_exports(db, project, file);
-        index.names.get(&name).and_then(|&file| stated_in(file)).unwrap_or(match index.broken {
+        index.names.get(name).and_then(|&file| stated_in(file, outline(db, file))).unwrap_or(match index.broken {
             Some(file) => Export::Broken(file),
             None if index.is_partial => Export::Unsure,
             None => Export::Missing,

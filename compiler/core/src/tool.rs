@@ -4,7 +4,7 @@ use std::ops::Range;
 use std::sync::Arc;
 
 use serde::Serialize;
-use toolc_syntax::{Name, Outline};
+use toolc_syntax::Name;
 use toolc_types::{Call, Derived, Fault, FaultKind, FileId, FileKind, Host, Step};
 use xxhash_rust::xxh3::xxh3_64;
 
@@ -60,7 +60,7 @@ const SCHEMA_INDENT: usize = 4;
 /// body, does not rerun it.
 #[salsa::tracked]
 pub(crate) fn tool(db: &dyn Db, project: Project, file: File) -> Arc<Tool> {
-    compile(db, project, file, outline(db, file))
+    compile(FileHost::new(db, project, file), file)
 }
 
 /// The tools in `files`. Parsing a few files and then evaluating them keeps each phase's code in the processor's cache.
@@ -72,7 +72,8 @@ pub(crate) fn tools(db: &Database, project: Project, files: &[File], is_last_bui
     let batches = db.map(&files.chunks(BATCH).collect::<Vec<_>>(), |db, files| -> Vec<_> {
         if is_last_build {
             let outlines: Vec<_> = files.iter().map(|&file| parse(db, file)).collect();
-            return files.iter().zip(&outlines).map(|(&file, outline)| compile(db, project, file, outline)).collect();
+            let compile = |(&file, outline)| compile(FileHost::outside_queries(db, project, file, outline), file);
+            return files.iter().zip(&outlines).map(compile).collect();
         }
         files.iter().for_each(|&file| _ = outline(db, file));
         files.iter().map(|&file| tool(db, project, file).clone()).collect()
@@ -80,9 +81,8 @@ pub(crate) fn tools(db: &Database, project: Project, files: &[File], is_last_bui
     batches.into_iter().flatten().collect()
 }
 
-fn compile(db: &dyn Db, project: Project, file: File, outline: &Outline) -> Arc<Tool> {
-    db.note_run("tool", file);
-    let host = FileHost::with_outline(db, project, file, outline);
+fn compile(host: FileHost, file: File) -> Arc<Tool> {
+    host.db.note_run("tool", file);
     let derived = toolc_types::derive(&host, host.home);
     Arc::new(Tool::new(host, file, derived, Engine::Native))
 }

@@ -26,7 +26,7 @@ pub(crate) use self::warnings::warnings;
 use crate::db::Db;
 use crate::diagnostics::Diagnostic;
 use crate::disk::{Dir, File};
-use crate::modules::{Export, export};
+use crate::modules::{OwnedExport, export};
 use crate::project::Project;
 use crate::route::{RouteKind, ToolFiles, route, route_kind};
 
@@ -125,7 +125,7 @@ pub(crate) fn compose(db: &dyn Db, project: Project, dir: Dir) -> Arc<Compositio
 /// False only if importing `name` is sure to fail.
 pub(crate) fn may_export(db: &dyn Db, project: Project, file: File, name: &str) -> bool {
     db.structural().insert(file);
-    *export(db, project, file, name.into()) != Export::Missing
+    *export(db, project, file, name.into()) != OwnedExport::Missing
 }
 
 impl Composition {
