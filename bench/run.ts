@@ -89,11 +89,6 @@ async function shape(app: Subject, edit: Edit): Promise<Figures> {
 
 const parts: Record<string, () => Promise<Figures>> = {
   standard,
-  large: () =>
-    shape(
-      subject("large", (root) => standardApp(root, 100_000)),
-      toolEdit("operation10"),
-    ),
   shared: () =>
     shape(subject("shared", sharedToolsApp), { file: "src/tools/shared0.ts", anchor: "Run operation 0", manifest }),
   workspace: () => {
@@ -126,6 +121,12 @@ const parts: Record<string, () => Promise<Figures>> = {
       for (const edit of edits) await watcher.editMs(edit, 5000, 0)
       return { warmMb, after10000EditsMb: watcher.residentMb(), idleCpuMsIn10s: await watcher.idleCpuMs(10) }
     }),
+  // Last, because the disk is busy with its files long afterwards.
+  large: () =>
+    shape(
+      subject("large", (root) => standardApp(root, 100_000)),
+      toolEdit("operation10"),
+    ),
 }
 
 const chosen = process.argv.length > 2 ? process.argv.slice(2) : Object.keys(parts)

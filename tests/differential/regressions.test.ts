@@ -38,10 +38,7 @@ const REGRESSIONS: [parameter: string, declarations?: string][] = [
   ["input: { it: { b?: 1 } extends { b: 1 } | { b: {} } ? 0 : 1 }"],
   ["input: { it: object extends Partial<Record<string, 1>> ? 0 : 1 }"],
   ["input: { it: Empty extends Partial<{ [key: number]: unknown }> ? 0 : 1 }", "interface Empty {}"],
-  [
-    "input: { it: Every<{ [K in keyof A]?: 1 } | A> }",
-    `${EVERY}\ninterface A { 0: { a?: 1 }[keyof { a: 1 } & {}] }`,
-  ],
+  ["input: { it: Every<{ [K in keyof A]?: 1 } | A> }", `${EVERY}\ninterface A { 0: { a?: 1 }[keyof { a: 1 } & {}] }`],
   ["input: { it: Both<{}> }", `type Both<T extends object> = ({ a: 1 } & { a: T })["a"]`],
   ["input: { it: Both<{}> }", `type Both<T extends object> = (T | "c") & 1`],
   ["input: { it: Both<{}> }", "type And<A, B> = A & B\ntype Both<T extends object> = And<T, 1>"],
