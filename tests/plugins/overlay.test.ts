@@ -42,7 +42,8 @@ document.querySelector("h1").textContent = support.tools.lookup.parameters.requi
   // The page doesn't import this route.
   app.write({ "src/app/billing/tools/invoice.ts": tool("Bill.", "{ tags: Set<string> }") })
   await expectOverlay("tags: Set<string>")
-  await page.reload()
+  // The reload that the last fix caused may still be due, and would abort this one.
+  await eventually(() => page.reload())
   await expectOverlay("tags: Set<string>")
   app.write({ "src/app/billing/tools/invoice.ts": tool("Bill.") })
   await expectPage("placedAt")
