@@ -2,13 +2,13 @@
 // what has no such rewrite is left as it is, for `findings.ts` to report.
 
 import type { JsonSchema } from "../route.js"
+import { isRecord } from "../values.js"
 import type { Rules, StrictRules } from "./rules.js"
 import {
   admitsNull,
   branchesOf,
   entriesAt,
   isNever,
-  isRecord,
   listAt,
   rewriteAll,
   type Schema,

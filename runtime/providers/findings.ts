@@ -1,6 +1,7 @@
 // What a provider would refuse in a converted schema, and what a conversion could not keep.
 
 import type { JsonSchema } from "../route.js"
+import { isRecord } from "../values.js"
 import { needsWrapper, summarisesBranches, WRAPPER } from "./convert.js"
 import type { Rules, StrictRules } from "./rules.js"
 import {
@@ -9,7 +10,6 @@ import {
   childrenOf,
   entriesAt,
   isNever,
-  isRecord,
   listAt,
   type Place,
   placesOf,

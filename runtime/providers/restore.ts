@@ -1,6 +1,7 @@
 // Maps arguments written for a converted schema back to the tool's declared type.
 
 import type { JsonSchema } from "../route.js"
+import { isRecord } from "../values.js"
 import { needsWrapper, WRAPPER } from "./convert.js"
 import { type Format, rulesOf } from "./rules.js"
 import {
@@ -8,7 +9,6 @@ import {
   branchesOf,
   entriesAt,
   isNever,
-  isRecord,
   listAt,
   type Schema,
   schemaAt,

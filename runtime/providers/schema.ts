@@ -1,15 +1,12 @@
 // Reading and walking JSON Schemas: toolc's own, and those that a tool's exported `schema` gives.
 
 import type { JsonSchema } from "../route.js"
+import { isRecord } from "../values.js"
 
 export type Schema = JsonSchema | boolean
 
 /** One step from a tool's input towards a value inside it. */
 export type Step = { readonly field: string } | "element" | "entry"
-
-export function isRecord(value: unknown): value is Readonly<Record<string, unknown>> {
-  return typeof value === "object" && value !== null && !Array.isArray(value)
-}
 
 export function listAt<Item = Schema>(schema: JsonSchema, keyword: string): readonly Item[] {
   const value = schema[keyword]
