@@ -23,7 +23,10 @@ export type {
   B4Register,
   B4ToolContext,
   B4ToolContext as DawnToolContext,
+  Progress,
   RuntimeContext,
+  ToolAnnotations,
+  ToolContext,
   ToolDisplay,
   WorkspaceFs,
 } from "./authoring/tool.js"

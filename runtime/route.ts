@@ -1,11 +1,11 @@
 // The shape of what the compiler emits for a route. Every adapter starts from it.
 
-import type { B4ToolContext, ToolDisplay } from "./authoring/tool.js"
+import type { ToolAnnotations, ToolContext, ToolDisplay } from "./authoring/tool.js"
 
 export type JsonSchema = { readonly [keyword: string]: unknown }
 
 /** An authored tool with its derived schema. */
-export interface CompiledTool<Run = (input: never, ctx: B4ToolContext) => unknown> {
+export interface CompiledTool<Run = (input: never, ctx: ToolContext) => unknown> {
   readonly description: string
   /** Absent only if the tool exports `schema` and its input type is not derivable. */
   readonly parameters?: JsonSchema
@@ -13,8 +13,15 @@ export interface CompiledTool<Run = (input: never, ctx: B4ToolContext) => unknow
   readonly run: Run
   readonly display?: ToolDisplay<never, never>
   readonly returnDirect?: boolean
-  /** The tool's exported `schema`: a Standard Schema such as Zod's, or a JSON Schema. */
+  /** The exported `schema`: a Standard Schema such as Zod's, an object of them, the AI SDK's kind, or a JSON Schema. */
   readonly schema?: unknown
+  /** `parameters` was compiled from the input side of `schema`, and is the schema to show. */
+  readonly schemaCompiled?: true
+  /** A name for people. */
+  readonly title?: string
+  readonly annotations?: ToolAnnotations
+  /** The schema of the tool's result. Its root may be of any type. */
+  readonly outputSchema?: JsonSchema
 }
 
 /** The default export of `b4:route/<pathname>`. It holds nothing that the route's scope withholds. */

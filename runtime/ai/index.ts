@@ -9,7 +9,7 @@ import { rulesOf } from "../providers/rules.js"
 import type { CompiledTool, RouteModule } from "../route.js"
 import { own } from "../values.js"
 import { type DeniedOutput, denied, isDenied, modelOutput } from "./output.js"
-import { inputSchemaOf, restorerFor } from "./schema.js"
+import { inputSchemaOf, outputSchemaOf, restorerFor } from "./schema.js"
 
 export type { DeniedOutput }
 
@@ -63,6 +63,8 @@ function sdkTool(tool: GatedTool, source: CompiledTool | undefined, provider: Fo
   const restore = restorerFor(provider, tool.parameters)
   return {
     description: tool.description,
+    ...(tool.title !== undefined && { title: tool.title }),
+    ...(tool.outputSchema && { outputSchema: outputSchemaOf(tool.outputSchema) }),
     inputSchema: inputSchemaOf(tool, shown, restore, source?.schema),
     ...(rules && { strict: rules.strict !== undefined }),
     // Version 6 denies an approved call that no longer needs approval, as when a rule has been saved meanwhile.

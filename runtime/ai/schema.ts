@@ -6,10 +6,10 @@ import type { StandardJSONSchemaV1, StandardSchemaV1 } from "@standard-schema/sp
 import { jsonSchema, type Schema } from "ai"
 import type { GatedTool } from "../pipeline/index.js"
 import { describeProblems } from "../pipeline/problems.js"
-import { isStandardSchema } from "../pipeline/validate.js"
 import { type Format, restoreArguments } from "../providers/index.js"
 import { rewriteAll, without } from "../providers/schema.js"
 import type { JsonSchema } from "../route.js"
+import { isStandardSchema } from "../schemas/exported.js"
 
 type Restore = (args: unknown) => unknown
 
@@ -41,6 +41,11 @@ export function inputSchemaOf(
   return Object.assign(forSdk, {
     "~standard": { version: 1 as const, vendor: "toolc", validate, jsonSchema: converter },
   })
+}
+
+/** It validates nothing, since the output of a call may also be a denial. */
+export function outputSchemaOf(schema: JsonSchema): Schema {
+  return jsonSchema(() => inDialect(schema, "draft-2020-12"))
 }
 
 /** A copy, since callers write into the schemas that they get. */

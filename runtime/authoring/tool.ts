@@ -35,6 +35,32 @@ export interface B4ToolContext {
   readonly middleware?: Readonly<Record<string, unknown>>
   /** The caller, where the host has authenticated one. */
   readonly principal?: B4Register extends { principal: infer Principal } ? Principal : unknown
+  /** The model's id for this call. Absent where the host has none. */
+  readonly toolCallId?: string
+  /** toolc always gives it, and B4's runtime never does. */
+  readonly progress?: (update: Progress) => void
+}
+
+/** A tool's second parameter, for a tool that runs only on toolc. */
+export interface ToolContext extends B4ToolContext {
+  /** Tells the host how far a long call has come. It does nothing where nobody listens, and never throws. */
+  readonly progress: (update: Progress) => void
+}
+
+export interface Progress {
+  /** The work done so far, in any unit. */
+  readonly progress: number
+  readonly total?: number
+  readonly message?: string
+}
+
+/** Hints for MCP clients. They gate nothing. */
+export interface ToolAnnotations {
+  readonly title?: string
+  readonly readOnlyHint?: boolean
+  readonly destructiveHint?: boolean
+  readonly idempotentHint?: boolean
+  readonly openWorldHint?: boolean
 }
 
 /** The second parameter of a `workflow` or a callable `graph`. */

@@ -1,6 +1,6 @@
 import type { B4Config } from "../authoring/config.js"
 import type { CallOptions, ToolSpec } from "../pipeline/types.js"
-import { validatorFor } from "../pipeline/validate.js"
+import { jsonValidator } from "../pipeline/validate.js"
 import type { JsonSchema } from "../route.js"
 import catalog from "./catalog.json" with { type: "json" }
 import type { MemoryStore } from "./memory.js"
@@ -33,5 +33,5 @@ export function declared(
     { ...schema, ...narrowed[field] },
   ])
   const parameters = { ...entry.parameters, properties: Object.fromEntries(properties) }
-  return { name, description: entry.description, parameters, validate: validatorFor(entry.parameters) }
+  return { name, description: entry.description, parameters, validate: jsonValidator(entry.parameters) }
 }

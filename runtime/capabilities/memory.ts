@@ -3,8 +3,10 @@
 
 import { createHash, randomUUID } from "node:crypto"
 import { memoryQuestion } from "../permissions/questions.js"
-import { jsonSchemaOf, type Validate, validatorFor } from "../pipeline/validate.js"
+import type { Validate } from "../pipeline/validate.js"
 import type { JsonSchema, RouteModule } from "../route.js"
+import { readSchema } from "../schemas/exported.js"
+import { respelled } from "../schemas/root.js"
 import { isRecord, messageOf } from "../values.js"
 import { type AgentCallOptions, type Capability, type CapabilitySettings, declared } from "./catalog.js"
 
@@ -75,7 +77,8 @@ export function recall(route: RouteModule): Capability {
 
 function dataSchemaOf({ dir }: RouteModule, schema: unknown): { shown: JsonSchema; validate: Validate } {
   try {
-    return { shown: nestedAt("#/properties/data", jsonSchemaOf(schema) ?? {}), validate: validatorFor(schema) }
+    const { jsonSchema, validate } = readSchema(schema)
+    return { shown: respelled(jsonSchema() ?? {}, "#/properties/data"), validate }
   } catch (error) {
     throw new Error(`${dir}/memory.ts: its schema cannot be used: ${messageOf(error)}.`)
   }
@@ -89,13 +92,6 @@ function withData(validateEntry: Validate, validateData: Validate): Validate {
     if (data.issues) return { issues: data.issues.map((issue) => ({ ...issue, path: ["data", ...issue.path] })) }
     return { value: { ...entry.value, data: data.value } }
   }
-}
-
-/** Keeps a schema's own references right when it becomes a part of another. */
-function nestedAt(pointer: string, schema: JsonSchema): JsonSchema {
-  const moved = (key: string, value: unknown): unknown =>
-    key === "$ref" && typeof value === "string" ? value.replace(/^#/, pointer) : value
-  return JSON.parse(JSON.stringify(schema, moved))
 }
 
 function storeOf({ store }: AgentCallOptions): MemoryStore {

@@ -2,8 +2,8 @@
 
 import { ReducedValue } from "@langchain/langgraph"
 import type { StandardSchemaV1 } from "@standard-schema/spec"
-import { isStandardSchema } from "../pipeline/validate.js"
 import type { RouteModule } from "../route.js"
+import { isStandardSchema } from "../schemas/exported.js"
 import { isRecord, own } from "../values.js"
 import { paramNames } from "./run.js"
 

@@ -98,6 +98,7 @@ export class RouteTool extends StructuredTool {
       toolCallId: config.toolCall?.id,
       approver: pending && interruptingApprover(pending, config),
       onStep: (step) => emit(`${this.#host.pipeline.route.flavour}.step`, step, config),
+      onProgress: (update) => emit(`${this.#host.pipeline.route.flavour}.progress`, update, config),
       dispatch: (pathname, input) => this.#host.dispatch(pathname, input, config),
     })
   }

@@ -1,10 +1,12 @@
 import type { RuntimeContext } from "../authoring/tool.js"
 import { Gatekeeper } from "../permissions/gatekeeper.js"
 import type { CompiledTool, JsonSchema, RouteModule } from "../route.js"
+import { readSchema } from "../schemas/exported.js"
+import { asToolSchema } from "../schemas/root.js"
 import { messageOf } from "../values.js"
 import { createPipeline, gateTool, type Pipeline, toolContext } from "./call.js"
 import type { AppOptions, CallOptions, GatedTool, ToolSpec } from "./types.js"
-import { jsonSchemaOf, validatorFor } from "./validate.js"
+import { jsonValidator } from "./validate.js"
 
 /** A route's authored tools, each behind its validation and the route's gates. */
 export function createTools(route: RouteModule, options: AppOptions = {}): GatedTool[] {
@@ -27,10 +29,10 @@ export function createRuntimeContext<Tools = RuntimeContext["tools"]>(
 
 export function authoredSpecs(pipeline: Pipeline): ToolSpec[] {
   return inScope(pipeline).map(([name, tool]) => {
-    const { description, display, returnDirect } = tool
+    const { description, title, annotations, outputSchema, display, returnDirect } = tool
+    const listed = { name, description, title, annotations, outputSchema }
     try {
-      const schemas = { parameters: shownSchema(tool), validate: validatorFor(tool.schema ?? tool.parameters) }
-      return { name, description, display, returnDirect, ...schemas, run: (input, ctx) => tool.run(input, ctx) }
+      return { ...listed, ...schemasOf(tool), display, returnDirect, run: (input, ctx) => tool.run(input, ctx) }
     } catch (error) {
       throw new Error(`${pipeline.route.pathname}: the schema of "${name}" cannot be used: ${messageOf(error)}.`)
     }
@@ -41,15 +43,19 @@ function inScope({ route, scope }: Pipeline): [string, CompiledTool][] {
   return Object.entries(route.tools).filter(([name]) => !scope.withholds(name))
 }
 
-/** The exported schema is the one enforced, so it is the one shown, unless it has no JSON Schema form. */
-function shownSchema({ schema, parameters }: CompiledTool): JsonSchema {
-  let exported: JsonSchema | undefined
+/** An exported schema is the one enforced. It is shown as the compiler read it, else as its library writes it. */
+function schemasOf({ schema, schemaCompiled, parameters }: CompiledTool): Pick<ToolSpec, "parameters" | "validate"> {
+  if (parameters && (schema === undefined || schema === null))
+    return { parameters, validate: jsonValidator(parameters) }
+  const { validate, jsonSchema } = readSchema(schema)
+  if (parameters && schemaCompiled) return { parameters, validate }
+  let written: JsonSchema | undefined
   try {
-    exported = jsonSchemaOf(schema)
+    written = jsonSchema()
   } catch (error) {
     if (!parameters) throw error
   }
-  if (exported) return { type: "object", properties: {}, ...exported }
-  if (!parameters) throw new Error("it gives no JSON Schema. Declare the type of the tool's input as well")
-  return parameters
+  const shown = written ? asToolSchema(written) : parameters
+  if (!shown) throw new Error("it gives no JSON Schema. Declare the type of the tool's input as well")
+  return { parameters: shown, validate }
 }

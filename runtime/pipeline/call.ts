@@ -4,7 +4,7 @@
 // start it again from the top, in another process if need be.
 
 import { resolve, sep } from "node:path"
-import type { B4ToolContext, ToolDisplay } from "../authoring/tool.js"
+import type { B4ToolContext, ToolContext, ToolDisplay } from "../authoring/tool.js"
 import { type Approver, Denial, Gatekeeper } from "../permissions/gatekeeper.js"
 import { createPolicy, type Policy } from "../permissions/policy.js"
 import type { ApprovalRequest, Question } from "../permissions/questions.js"
@@ -13,6 +13,7 @@ import type { Step } from "../steps.js"
 import { messageOf } from "../values.js"
 import { StepWriter } from "./display.js"
 import { describeProblems } from "./problems.js"
+import { ProgressReporter } from "./progress.js"
 import { unwrap } from "./results.js"
 import { Scope } from "./scope.js"
 import type { AppOptions, CallOptions, Gate, GatedTool, Outcome, ToolSpec, ValidCall } from "./types.js"
@@ -35,7 +36,7 @@ export function createPipeline(route: RouteModule, app: AppOptions): Pipeline {
 }
 
 export function gateTool<Options extends CallOptions>(pipeline: Pipeline, spec: ToolSpec<Options>): GatedTool<Options> {
-  const { name, description, parameters, validate, returnDirect = false } = spec
+  const { name, description, title, annotations, parameters, outputSchema, validate, returnDirect = false } = spec
   // Validation is what makes the input fit the tool's own types.
   const steps = spec.display && new StepWriter(name, spec.display as ToolDisplay)
 
@@ -60,11 +61,12 @@ export function gateTool<Options extends CallOptions>(pipeline: Pipeline, spec: 
   async function execute(call: ValidCall<Options>, gatekeeper: Gatekeeper): Promise<Outcome> {
     const { input, signal, options } = call
     const permit = (question: Question): Promise<void> => gatekeeper.require(question, options.approver)
+    const reporter = new ProgressReporter(name, options)
     try {
       const { question, needed } = await gateOf(call)
       await gatekeeper.require(question, callApprover(options), needed)
       signal.throwIfAborted()
-      const ctx = toolContext(pipeline, { ...options, signal }, permit)
+      const ctx = toolContext(pipeline, { ...options, signal, progress: reporter.report }, permit)
       const output = await spec.run(input as never, ctx, { options, permit })
       gatekeeper.throwIfSuspended()
       return { status: "completed", ...unwrap(output), output, endsRun: returnDirect }
@@ -74,6 +76,8 @@ export function gateTool<Options extends CallOptions>(pipeline: Pipeline, spec: 
       if (pipeline.isControlFlow?.(error)) throw error
       if (error instanceof Denial) return { status: "denied", text: error.message }
       return { status: "failed", text: errorText(pipeline, error) }
+    } finally {
+      await reporter.close()
     }
   }
 
@@ -104,17 +108,24 @@ export function gateTool<Options extends CallOptions>(pipeline: Pipeline, spec: 
     }
   }
 
-  return { name, description, parameters, returnDirect, validate, approvalFor, call }
+  const optional = {
+    ...(title && { title }),
+    ...(annotations && { annotations }),
+    ...(outputSchema && { outputSchema }),
+  }
+  return { name, description, ...optional, parameters, returnDirect, validate, approvalFor, call }
 }
 
 export function toolContext(
   { appRoot }: Pipeline,
-  { signal, threadId, middleware, principal }: Omit<B4ToolContext, "fs">,
+  { signal, threadId, middleware, principal, toolCallId, progress = () => {} }: Omit<B4ToolContext, "fs">,
   permit: (question: Question) => Promise<void>,
-): B4ToolContext {
+): ToolContext {
   return Object.freeze({
     signal,
     fs: createWorkspaceFs(appRoot, permit),
+    progress,
+    ...(toolCallId !== undefined && { toolCallId }),
     ...(threadId !== undefined && { threadId }),
     ...(middleware && { middleware: Object.freeze({ ...middleware }) }),
     ...(principal !== undefined && { principal }),

@@ -1,8 +1,8 @@
 import type { B4Config } from "../authoring/config.js"
-import type { B4ToolContext, ToolDisplay } from "../authoring/tool.js"
+import type { B4ToolContext, Progress, ToolContext, ToolDisplay } from "../authoring/tool.js"
 import type { Approver } from "../permissions/gatekeeper.js"
 import type { ApprovalRequest, Question } from "../permissions/questions.js"
-import type { JsonSchema } from "../route.js"
+import type { CompiledTool, JsonSchema } from "../route.js"
 import type { Step } from "../steps.js"
 import type { ToolResult } from "./results.js"
 import type { Validate } from "./validate.js"
@@ -14,8 +14,7 @@ export interface AppOptions {
   readonly config?: B4Config
 }
 
-export interface CallOptions extends Partial<Omit<B4ToolContext, "fs">> {
-  readonly toolCallId?: string
+export interface CallOptions extends Partial<Omit<B4ToolContext, "fs" | "progress">> {
   /** The values of the route's `[param]` segments, for constraints. */
   readonly params?: Readonly<Record<string, string | readonly string[]>>
   /** A person's answer to `approvalFor`. It answers that request only. Anything but `"once"` or `"always"` denies. */
@@ -23,6 +22,8 @@ export interface CallOptions extends Partial<Omit<B4ToolContext, "fs">> {
   /** Asks a person during the call, about paths outside the workspace too. */
   readonly approver?: Approver
   readonly onStep?: (step: Step) => void | Promise<void>
+  /** Hears `ctx.progress`, in order and before the call ends. */
+  readonly onProgress?: (update: Progress & { readonly toolCallId?: string }) => void | Promise<void>
 }
 
 /** How a call ended. `text` is for the model in every case; a denial is a result, not an error. */
@@ -31,7 +32,7 @@ export type Outcome =
   | { readonly status: "invalid" | "denied" | "failed"; readonly text: string }
 
 /** A tool behind its validation and gates. */
-export interface GatedTool<Options = CallOptions> {
+export interface GatedTool<Options = CallOptions> extends Pick<CompiledTool, "title" | "annotations" | "outputSchema"> {
   readonly name: string
   readonly description: string
   /** What the model is shown. */
@@ -62,14 +63,17 @@ export interface Gate {
 
 /** What the pipeline needs to know of a tool, authored or built in. */
 export interface ToolSpec<Options = CallOptions>
-  extends Pick<GatedTool, "name" | "description" | "parameters" | "validate"> {
+  extends Pick<
+    GatedTool,
+    "name" | "description" | "title" | "annotations" | "parameters" | "outputSchema" | "validate"
+  > {
   readonly returnDirect?: boolean
   readonly display?: ToolDisplay<never, never>
   /** Replaces the gate that the scope gives. Throws a `Denial` to refuse. */
   gate?(call: ValidCall<Options>): Promise<Gate>
   run(
     input: never,
-    ctx: B4ToolContext,
+    ctx: ToolContext,
     call: { readonly options: Options; permit(question: Question): Promise<void> },
   ): unknown
 }

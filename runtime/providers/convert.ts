@@ -8,10 +8,12 @@ import {
   admitsNull,
   branchesOf,
   entriesAt,
+  hasDiscriminant,
   isNever,
   listAt,
   rewriteAll,
   type Schema,
+  summaryOf,
   targetOf,
   typesOf,
   without,
@@ -82,7 +84,12 @@ export function summarisesBranches(root: JsonSchema): boolean {
     )
   }
   const branches = branchesOf(root)
-  return branches.length > 0 && branches.every((branch) => isComplete(branch, 0))
+  if (branches.length === 0) return false
+  if (branches.every((branch) => isComplete(branch, 0))) return true
+  // An open branch may leave some of its fields to the root, so the root must say just what a summary would.
+  const fieldsOf = ({ properties, required, additionalProperties }: JsonSchema): string =>
+    JSON.stringify([properties, required, additionalProperties])
+  return fieldsOf(root) === fieldsOf(summaryOf(root))
 }
 
 function withItems(node: JsonSchema): JsonSchema {
@@ -128,20 +135,6 @@ function uniformTuple(node: JsonSchema): JsonSchema {
   const [first = { type: "null" }, ...rest] = isClosed ? prefix : [...prefix, node.items ?? true]
   if (rest.some((element) => JSON.stringify(element) !== JSON.stringify(first))) return node
   return { ...without(node, "prefixItems"), items: first, ...(isClosed && { maxItems: closedLength(node) }) }
-}
-
-/** Whether a required field tells the branches apart, so that no value fits two. */
-function hasDiscriminant(root: JsonSchema, branches: readonly Schema[]): boolean {
-  const objects = branches.map((branch) => (isRecord(branch) && targetOf(root, branch)) || branch)
-  if (!objects.every(isRecord)) return false
-  return listAt<string>(objects[0] ?? {}, "required").some((name) => {
-    const tags = objects.map((object) => {
-      const field = new Map(entriesAt(object, "properties")).get(name)
-      if (!isRecord(field) || !listAt<string>(object, "required").includes(name)) return []
-      return field.const === undefined ? listAt<unknown>(field, "enum") : [field.const]
-    })
-    return tags.every((values) => values.length > 0) && new Set(tags.flat()).size === tags.flat().length
-  })
 }
 
 function closedObject(strict: StrictRules, root: JsonSchema, node: JsonSchema): JsonSchema {

@@ -66,11 +66,71 @@ export function without(schema: JsonSchema, ...keywords: readonly string[]): Jso
   return Object.fromEntries(Object.entries(schema).filter(([keyword]) => !keywords.includes(keyword)))
 }
 
+/** Whether a required field tells the branches apart, so that no value fits two. */
+export function hasDiscriminant(root: JsonSchema, branches: readonly Schema[]): boolean {
+  const objects = branches.map((branch) => (isRecord(branch) && targetOf(root, branch)) || branch)
+  if (!objects.every(isRecord)) return false
+  return listAt<string>(objects[0] ?? {}, "required").some((name) => {
+    const tags = objects.map((object) => {
+      const field = new Map(entriesAt(object, "properties")).get(name)
+      if (!isRecord(field) || !listAt<string>(object, "required").includes(name)) return []
+      return field.const === undefined ? listAt<unknown>(field, "enum") : [field.const]
+    })
+    return tags.every((values) => values.length > 0) && new Set(tags.flat()).size === tags.flat().length
+  })
+}
+
+/** What a root union says beside its branches, for clients that read only `properties`: all their fields. */
+export function summaryOf(root: JsonSchema): JsonSchema {
+  const reached = new Set<Schema>(branchesOf(root))
+  const objects: JsonSchema[] = []
+  for (const branch of reached) {
+    if (!isRecord(branch)) continue
+    if (typesOf(branch).includes("object")) objects.push(branch)
+    else for (const inner of [targetOf(root, branch) ?? false, ...branchesOf(branch)]) reached.add(inner)
+  }
+  const namesakes = new Map<string, Map<string, Schema>>()
+  for (const [name, field] of objects.flatMap((object) => entriesAt(object, "properties"))) {
+    namesakes.set(name, (namesakes.get(name) ?? new Map()).set(JSON.stringify(field), field))
+  }
+  const isCommon = (name: string): boolean => objects.every((it) => listAt<string>(it, "required").includes(name))
+  const required = [...namesakes.keys()].filter(isCommon)
+  const isClosed =
+    objects.length > 0 && objects.every((it) => it.additionalProperties === false && !it.patternProperties)
+  return {
+    type: "object",
+    properties: Object.fromEntries([...namesakes].map(([name, fields]) => [name, anyOf([...fields.values()])])),
+    ...(required.length > 0 && { required }),
+    ...(isClosed && { additionalProperties: false }),
+  }
+}
+
+function anyOf(schemas: readonly Schema[]): Schema {
+  return schemas.length === 1 && schemas[0] !== undefined ? schemas[0] : { anyOf: schemas }
+}
+
 const HOLDS_SCHEMAS = [
   ...["items", "prefixItems", "additionalItems", "contains", "additionalProperties", "propertyNames"],
-  ...["anyOf", "oneOf", "allOf", "not", "if", "then", "else"],
+  ...["anyOf", "oneOf", "allOf", "not", "if", "then", "else", "unevaluatedItems", "unevaluatedProperties"],
 ]
-const HOLDS_NAMED_SCHEMAS = ["properties", "patternProperties", "$defs", "definitions"]
+const HOLDS_NAMED_SCHEMAS = [
+  "properties",
+  "patternProperties",
+  "$defs",
+  "definitions",
+  "dependentSchemas",
+  "dependencies",
+]
+
+/** The schemas written directly inside `schema`, each with the keys that lead to it. */
+export function subschemasOf(schema: JsonSchema): [keys: string[], schema: Schema][] {
+  return Object.entries(schema).flatMap(([keyword, value]): [string[], Schema][] => {
+    const holdsOne = HOLDS_SCHEMAS.includes(keyword)
+    if (holdsOne && !Array.isArray(value)) return [[[keyword], value as Schema]]
+    if (!holdsOne && !HOLDS_NAMED_SCHEMAS.includes(keyword)) return []
+    return Object.entries(value ?? {}).map(([key, inner]) => [[keyword, key], inner])
+  })
+}
 
 /** A copy in which `rewrite` has seen every schema object, parents before their children. */
 export function rewriteAll(schema: JsonSchema, rewrite: (schema: JsonSchema) => JsonSchema): JsonSchema {

@@ -146,6 +146,15 @@ describe.each([
     expect(result.steps).toHaveLength(3)
   })
 
+  test("the SDK gets a tool's title and output schema, and the caller its progress", async () => {
+    const pay = spyTool((_input, { progress }) => progress({ progress: 1 }), { title: "Pay", outputSchema: string })
+    const onProgress = vi.fn()
+    const tools = toolSet({ pay }, {}, { onProgress })
+    expect(tools.pay).toMatchObject({ title: "Pay", outputSchema: { jsonSchema: string } })
+    await run(tools, [["pay", {}]])
+    expect(onProgress.mock.calls).toEqual([[{ toolCallId: "c1", progress: 1 }]])
+  })
+
   test("an abort reaches the tool", async () => {
     const controller = new AbortController()
     const stop = spyTool((_input, { signal }) => {

@@ -2,7 +2,10 @@ import { existsSync, readFileSync, symlinkSync, writeFileSync } from "node:fs"
 import { join } from "node:path"
 import { describe, expect, test, vi } from "vitest"
 import { defineMiddleware } from "../../runtime/index.js"
+import { createGraph } from "../../runtime/langgraph/index.js"
 import { agentFile, buildApp, Thread, toolFile } from "./app.js"
+import { agentRoute, spyTool } from "./routes.js"
+import { ScriptedModel } from "./scripted-model.js"
 
 const middleware = `import { allow, defineMiddleware, reject } from "toolc"
 export default defineMiddleware(async ({ headers, routeId }) =>
@@ -14,6 +17,14 @@ describe("the tool context", () => {
     const { graph } = await app.load(".b4/build/shop.ts")
     expect((await new Thread(graph, undefined).say([["who"]])).results).toEqual(["false"])
     expect((await (await app.thread()).say([["who"]])).results).toEqual(['"t1"'])
+  })
+
+  test("progress is an event of the run, with the call's id", async () => {
+    const copy = spyTool((_input, { progress }) => progress({ progress: 1, total: 2 }))
+    const graph = await createGraph(agentRoute({ copy }), { model: new ScriptedModel() })
+    expect((await new Thread(graph, undefined).say([["copy"]])).events).toEqual([
+      { name: "b4.progress", value: { toolCallId: "copy-1-0", progress: 1, total: 2 } },
+    ])
   })
 
   test("what the middleware allows reaches the tool, after a resume too, and is in no checkpoint", async () => {

@@ -1,4 +1,5 @@
 import { join } from "node:path"
+import { setTimeout } from "node:timers/promises"
 import * as v from "valibot"
 import { describe, expect, test } from "vitest"
 import { z } from "zod"
@@ -194,5 +195,43 @@ describe("the loaded descriptor", () => {
   test("a Dawn app gets Dawn's codes", async () => {
     const route = agentRoute({ pay: spyTool() }, { tools: { approve: ["pay"] } }, { flavour: "dawn" })
     expect((await createTools(route, { appRoot: tempApp() })[0].call({})).text).toMatch(/^\[DAWN_E3001\]/)
+  })
+})
+
+test("a tool's title, annotations and output schema reach the host", () => {
+  const listed = { title: "Pay", annotations: { destructiveHint: true }, outputSchema: string }
+  expect(gated(spyTool(undefined, listed))).toMatchObject(listed)
+})
+
+describe("progress", () => {
+  test("updates arrive in order and before the result, with the call's id", async () => {
+    const heard = []
+    let late = () => {}
+    const pay = spyTool((_input, { progress, toolCallId }) => {
+      progress({ progress: 1, total: 2, message: "Half" })
+      progress({ progress: 2 })
+      late = () => progress({ progress: 3 })
+      return toolCallId
+    })
+    const onProgress = async (update) => void heard.push(await setTimeout(3 - update.progress, update))
+    expect((await gated(pay).call({}, { toolCallId: "c", onProgress })).output).toBe("c")
+    late()
+    await setTimeout(5)
+    expect(heard).toEqual([
+      { toolCallId: "c", progress: 1, total: 2, message: "Half" },
+      { toolCallId: "c", progress: 2 },
+    ])
+  })
+
+  test("no listener, a failing one and a bad update leave the call alone", async () => {
+    const warn = captureWarnings()
+    const pay = gated(spyTool((update, { progress }) => progress(update)))
+    expect((await pay.call({ progress: 1 })).status).toBe("completed")
+    const onProgress = () => Promise.reject(new Error("gone"))
+    for (const progress of [1, "half"]) expect((await pay.call({ progress }, { onProgress })).status).toBe("completed")
+    expect(warn.mock.calls.flat()).toEqual([
+      expect.stringContaining("gone"),
+      expect.stringContaining("must be numbers"),
+    ])
   })
 })
