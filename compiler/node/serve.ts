@@ -1,4 +1,4 @@
-// The child's end of compiler/core/src/node.rs: one line of JSON in, one out.
+// The child's end of compiler/core/src/build/node.rs: one line of JSON in, one out.
 
 import { writeSync } from "node:fs"
 import { Worker } from "node:worker_threads"

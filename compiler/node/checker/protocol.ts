@@ -1,4 +1,4 @@
-// What the child and compiler/core/src/checker/protocol.rs say to each other.
+// What the child and compiler/core/src/build/checker/protocol.rs say to each other.
 
 export interface Request {
   /** The toolc binary, where the search for TypeScript starts. */

@@ -1,12 +1,10 @@
 //! What is wrong with an app.
 //!
 //! A [`Diagnostic`] names syntax rather than offsets, so that it can sit in a query's result while the code around it
-//! moves. It becomes a [`Report`], with lines and a code frame, once a build has all of them.
+//! moves. It becomes a report, with lines and a code frame, once a build has all of them.
 
 mod advice;
 mod codes;
-mod files;
-mod report;
 
 use std::ops::Range;
 
@@ -16,9 +14,6 @@ use toolc_types::{FileId, Origin, Site};
 pub(crate) use self::advice::{did_you_mean, listed, or_choices};
 pub(crate) use self::codes::Code;
 pub use self::codes::Severity;
-pub(crate) use self::files::{broken_file, unreadable_file};
-pub use self::report::{AffectedTool, Location, Note, Report};
-pub(crate) use self::report::{locate, reports};
 
 #[derive(Clone, Debug, PartialEq, Eq, Hash)]
 pub(crate) struct Diagnostic {

@@ -4,7 +4,7 @@ use camino::{Utf8Path, Utf8PathBuf};
 use rustc_hash::{FxHashMap, FxHashSet};
 
 use super::{EntryKind, Look, real_path};
-use crate::db::Database;
+use crate::disk::db::Database;
 
 /// Every folder that was listed or looked into, with its ancestors: moving one of those moves what was read.
 #[derive(Default)]

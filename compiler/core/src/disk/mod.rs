@@ -3,6 +3,7 @@
 //! Everything that a build looks at passes through here, found or not. That one record is what the stamp file stores,
 //! what the watcher follows, and what a rescan compares with the disk.
 
+pub(crate) mod db;
 mod folders;
 mod read;
 mod refresh;
@@ -20,7 +21,7 @@ use toolc_types::FileId;
 pub(crate) use self::folders::Folders;
 pub(crate) use self::read::{Entry, EntryKind, Failure, MAX_FILE_BYTES, Seen, Stat, read_text, real_path};
 pub(crate) use self::refresh::{Changes, refresh, rescan};
-use crate::db::{Database, Db};
+use crate::disk::db::{Database, Db};
 
 #[salsa::input(debug)]
 pub(crate) struct File {

@@ -6,9 +6,9 @@ use salsa::Setter;
 
 use super::read::{read_listing, read_text};
 use super::{Dir, Failure, File, Folders, Look};
-use crate::db::{Database, Db};
-use crate::linkage::linkage;
-use crate::resolve::forget_packages;
+use crate::disk::db::{Database, Db};
+use crate::program::linkage::linkage;
+use crate::program::resolve::forget_packages;
 
 #[derive(Debug, Default)]
 pub(crate) struct Changes {

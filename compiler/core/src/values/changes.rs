@@ -6,8 +6,8 @@ use toolc_syntax::{Change, ChangeKind, Changes, Dialect, Name};
 use toolc_types::{FileId, Site};
 
 use super::{Evaluator, Kind, Member, Value};
-use crate::db::Db;
 use crate::disk::File;
+use crate::disk::db::Db;
 
 /// A change, with the value that it is made to.
 #[derive(Debug)]

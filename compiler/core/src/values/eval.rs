@@ -8,7 +8,7 @@ use toolc_types::{Export, FileId, FileKind, Host, Resolution, Site};
 use super::changes::Changed;
 use super::{Kind, Lazy, Member, Object, Value};
 use crate::flavour::is_sdk;
-use crate::host::FileHost;
+use crate::program::host::FileHost;
 
 /// Counts expressions, elements and bytes. Constants that double each other would otherwise never finish.
 const FUEL: usize = 4_000_000;

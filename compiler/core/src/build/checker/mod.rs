@@ -1,0 +1,156 @@
+//! The second engine: TypeScript 7's checker in a Node child, for the tools that the native evaluator declines.
+//!
+//! Node starts only when an answer is missing or stale, and then stays. The child works out which tools an edit
+//! reaches, and the other answers are kept. Nothing here knows salsa: the driver sets the answers as inputs.
+
+mod convert;
+mod memo;
+mod protocol;
+#[cfg(test)]
+mod tests;
+
+use std::env;
+use std::time::{Duration, SystemTime};
+
+use camino::{Utf8Path, Utf8PathBuf};
+use rustc_hash::FxHashMap;
+use serde_json::{Map, Value, json};
+use toolc_types::{Derived, FileId};
+
+use self::memo::{Change, Memo, sha256};
+use self::protocol::{Reply, Update};
+use crate::build::node::{Node, NodeError};
+
+const SCRIPT: &str = include_str!("../../../embedded/checker.mjs");
+
+const TIMEOUT_VARIABLE: &str = "TOOLC_CHECKER_TIMEOUT";
+const DEFAULT_TIMEOUT: Duration = Duration::from_secs(60);
+
+#[derive(Default)]
+pub(crate) struct Checker {
+    child: Option<Node>,
+    /// By app root.
+    memos: FxHashMap<Utf8PathBuf, Memo>,
+    /// How many answers have been computed, rather than kept.
+    computed: usize,
+}
+
+pub(crate) struct Request<'a> {
+    pub root: &'a Utf8Path,
+    /// As in a tsconfig.json of any version, with absolute paths.
+    pub compiler_options: &'a Map<String, Value>,
+    /// The files that take effect without being imported.
+    pub ambient_files: &'a [Utf8PathBuf],
+    pub tools: &'a [Utf8PathBuf],
+    pub cache_file: Option<&'a Utf8Path>,
+    pub write_cache: bool,
+}
+
+pub(crate) struct Answers {
+    /// In the order of the request.
+    pub tools: Vec<Derived>,
+    /// All that was read and could change an answer. A folder stands for the names in it.
+    pub files: Vec<Utf8PathBuf>,
+    /// The files and folders that were looked for in vain.
+    pub missing: Vec<Utf8PathBuf>,
+}
+
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub(crate) struct CheckerError {
+    pub cause: String,
+    pub help: String,
+}
+
+impl Checker {
+    pub(crate) fn derive(
+        &mut self,
+        request: &Request,
+        file_id: &dyn Fn(&Utf8Path) -> FileId,
+    ) -> Result<Answers, CheckerError> {
+        if request.tools.is_empty() {
+            return Ok(Answers { tools: Vec::new(), files: Vec::new(), missing: Vec::new() });
+        }
+        let executable =
+            env::current_exe().map_or(request.root.to_string(), |path| path.to_string_lossy().into_owned());
+        let settings = json!([executable, request.root, request.compiler_options, request.ambient_files]).to_string();
+        let key = sha256(&[env!("CARGO_PKG_VERSION").as_bytes(), SCRIPT.as_bytes(), settings.as_bytes()]);
+
+        let in_memory = self.memos.remove(request.root);
+        // A live child follows the memo in memory. What another process has cached may be ahead of it.
+        let cached = || request.cache_file.and_then(|path| Memo::load(path, &key));
+        let known = in_memory.or_else(cached).filter(|memo| memo.key == key);
+        let is_known = known.is_some();
+        let memo = self.memos.entry(request.root.into()).or_insert(known.unwrap_or_else(|| Memo::new(key)));
+
+        let change = if is_known && !memo.answers.is_empty() { memo.change() } else { Change::Structural };
+        let is_complete = request.tools.iter().all(|tool| memo.answers.contains_key(tool.as_str()));
+        let is_current = is_complete && matches!(&change, Change::Edited(files) if files.is_empty());
+        if !is_current {
+            let message = protocol::Request {
+                executable: &executable,
+                root: request.root,
+                compiler_options: request.compiler_options,
+                ambient_files: request.ambient_files,
+                tools: request.tools,
+                previous: match &change {
+                    Change::Edited(files) => Some(memo.previous(files)),
+                    Change::Structural => None,
+                },
+            };
+            let asked = SystemTime::now();
+            let update = ask(&mut self.child, &message)?;
+            self.computed += update.answers.len();
+            tracing::debug!(answers = update.answers.len(), total = self.computed, "the checker answered");
+            memo.apply(update, request.tools, asked);
+        }
+        if let Some(path) = request.cache_file.filter(|path| request.write_cache && !(is_current && path.exists())) {
+            // Without a cache the next run is slower, and no less right.
+            _ = memo.save(path);
+        }
+
+        let derive =
+            |tool: &Utf8PathBuf| convert::to_derived(&memo.answers[tool.as_str()], request.root, tool, file_id);
+        Ok(Answers { tools: request.tools.iter().map(derive).collect(), files: memo.files(), missing: memo.missing() })
+    }
+}
+
+fn ask(child: &mut Option<Node>, request: &protocol::Request) -> Result<Update, CheckerError> {
+    let timeout = timeout()?;
+    let was_running = child.is_some();
+    let mut node = child.take().map_or_else(|| Node::start(SCRIPT), Ok)?;
+    match node.ask(request, timeout) {
+        Ok(Reply::Update(update)) => {
+            *child = Some(node);
+            Ok(update)
+        }
+        Ok(Reply::NoTypeScript(reason)) => Err(CheckerError {
+            cause: format!("the checker needs TypeScript 7.1 or later, and {reason}"),
+            help: "install toolc from npm, which brings its own, or run `npm install --save-dev typescript@7`".into(),
+        }),
+        // It may have been killed while it was idle.
+        Err(NodeError::Died(_)) if was_running => ask(child, request),
+        Err(error) => Err(error.into()),
+    }
+}
+
+fn timeout() -> Result<Duration, CheckerError> {
+    let Ok(text) = env::var(TIMEOUT_VARIABLE) else { return Ok(DEFAULT_TIMEOUT) };
+    let seconds = text.parse().ok().filter(|&seconds| seconds > 0.0);
+    seconds.and_then(|seconds| Duration::try_from_secs_f64(seconds).ok()).ok_or_else(|| CheckerError {
+        cause: format!("{TIMEOUT_VARIABLE} is {text:?}, which is not a time"),
+        help: "set it to a number of seconds above zero, or unset it".into(),
+    })
+}
+
+impl From<NodeError> for CheckerError {
+    fn from(error: NodeError) -> Self {
+        let help = match error {
+            NodeError::Start(_) => "install Node 20.19 or later, and put it on the PATH".into(),
+            NodeError::Died(_) => {
+                "check that Node is 20.19 or later and that `tsc --noEmit` runs, then try again".into()
+            }
+            NodeError::Silent(_) => format!("simplify the type, or allow more seconds with {TIMEOUT_VARIABLE}"),
+        };
+        CheckerError { cause: format!("the checker failed: {error}"), help }
+    }
+}

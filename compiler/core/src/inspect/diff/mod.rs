@@ -1,0 +1,124 @@
+//! Compares two sets of tool manifests.
+//!
+//! A change is compatible only where it is proved that every input of the old schema is an input of the new one.
+
+mod explain;
+mod manifests;
+mod schema;
+mod subset;
+#[cfg(test)]
+mod tests;
+
+use std::collections::BTreeMap;
+
+use camino::Utf8Path;
+use serde::Serialize;
+
+use self::manifests::{Entry, Manifests};
+use crate::build::driver::Driver;
+use crate::disk::db::on_pool;
+use crate::text::relative;
+
+#[derive(Debug, Default, Serialize)]
+pub struct Comparison {
+    pub changes: Vec<Change>,
+    /// The files of the tools whose exported `schema` no manifest shows.
+    pub unseen: Vec<String>,
+}
+
+#[derive(Clone, Debug, PartialEq, Eq, PartialOrd, Ord, Serialize)]
+pub struct Change {
+    pub tool: String,
+    /// The slugs of all routes that the change affects.
+    pub routes: Vec<String>,
+    pub kind: ChangeKind,
+    pub breaking: bool,
+    /// The field concerned, such as `input.items[].sku`.
+    pub path: Option<String>,
+    pub message: String,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Serialize)]
+#[serde(rename_all = "lowercase")]
+pub enum ChangeKind {
+    Added,
+    Removed,
+    Changed,
+}
+
+impl Driver {
+    /// The changes from the artifacts in `old` to the app of the last build, which must have had no error.
+    pub fn diff(&mut self, old: &Utf8Path) -> Result<Comparison, String> {
+        on_pool(move || {
+            let Some(app) = self.apps.first().map(|built| &built.app) else { return Ok(Comparison::default()) };
+            let texts = manifests::read(old)?;
+            let parsed = texts.iter().map(|text| Ok((text.slug.as_str(), text.parse()?)));
+            let old = parsed.collect::<Result<_, String>>()?;
+            let unseen = app.tools().filter(|tool| tool.hides_schema());
+            Ok(Comparison {
+                changes: changes(&old, &manifests::current(app)),
+                unseen: unseen.map(|tool| relative(tool.file.path(&self.db), self.cwd())).collect(),
+            })
+        })
+    }
+}
+
+/// The changes from `old` to `new`, by tool. A shared tool's change comes once, with all its routes.
+fn changes(old: &Manifests, new: &Manifests) -> Vec<Change> {
+    type Versions<'a> = (Option<&'a Entry<'a>>, Option<&'a Entry<'a>>);
+    let mut by_tool: BTreeMap<&str, BTreeMap<&str, Versions>> = BTreeMap::new();
+    for (manifests, is_old) in [(old, true), (new, false)] {
+        for (slug, manifest) in manifests {
+            for (tool, entry) in manifest {
+                let versions = by_tool.entry(tool).or_default().entry(slug).or_default();
+                *(if is_old { &mut versions.0 } else { &mut versions.1 }) = Some(entry);
+            }
+        }
+    }
+    let mut changes = Vec::new();
+    for (tool, by_route) in by_tool {
+        let mut groups: Vec<(Versions, Vec<String>)> = Vec::new();
+        for (slug, versions) in by_route.into_iter().filter(|(_, (old, new))| old != new) {
+            match groups.iter_mut().find(|(other, _)| *other == versions) {
+                Some((_, routes)) => routes.push(slug.to_owned()),
+                None => groups.push((versions, vec![slug.to_owned()])),
+            }
+        }
+        for ((old, new), routes) in groups {
+            changes.extend(tool_changes(tool, &routes, old, new));
+        }
+    }
+    changes
+}
+
+fn tool_changes(tool: &str, routes: &[String], old: Option<&Entry>, new: Option<&Entry>) -> Vec<Change> {
+    let change = |kind, breaking, path, message: &str| Change {
+        tool: tool.to_owned(),
+        routes: routes.to_vec(),
+        kind,
+        breaking,
+        path,
+        message: message.to_owned(),
+    };
+    let (old, new) = match (old, new) {
+        (Some(old), Some(new)) => (old, new),
+        (Some(_), None) => return vec![change(ChangeKind::Removed, true, None, "the tool was removed")],
+        (None, _) => return vec![change(ChangeKind::Added, false, None, "the tool was added")],
+    };
+    let mut changes = Vec::new();
+    if old.description != new.description {
+        changes.push(change(ChangeKind::Changed, false, None, "its description changed"));
+    }
+    let mut untold = |message| changes.push(change(ChangeKind::Changed, true, None, message));
+    match [old, new].map(|entry| entry.parameters.map(serde_json::from_str)) {
+        _ if old.parameters == new.parameters => {}
+        [Some(Ok(old)), Some(Ok(new))] => changes.extend(
+            explain::differences(&old, &new)
+                .into_iter()
+                .map(|it| change(ChangeKind::Changed, it.is_breaking, Some(it.path), &it.message)),
+        ),
+        [Some(_), Some(_)] => untold("its schema changed, and is nested too deeply to compare"),
+        _ => untold("only one version has a compiled schema to compare"),
+    }
+    changes
+}

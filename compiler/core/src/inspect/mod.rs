@@ -1,0 +1,6 @@
+//! Questions about a finished build. They change nothing.
+
+pub mod diff;
+pub mod providers;
+pub(crate) mod verify;
+pub(crate) mod view;

@@ -1,0 +1,210 @@
+//! A route's tools as each model API takes them, and what it would refuse.
+//!
+//! The rules and the conversion are the runtime's, run in Node. This side picks the tools and finds the source of each
+//! finding.
+
+mod script;
+
+use rustc_hash::FxHashMap;
+use serde_json::value::RawValue;
+use toolc_types::{Derived, Step};
+
+use self::script::{Finding, Request, ToolSchema};
+use crate::build::app::{App, CompiledRoute};
+use crate::build::checker::Checker;
+use crate::build::driver::Driver;
+use crate::diagnostics::{Code, Diagnostic, Place, Severity, listed};
+use crate::disk::File;
+use crate::disk::db::{Database, on_pool};
+use crate::model::route::RouteKind;
+use crate::model::tool::{Engine, Tool, field_path};
+use crate::program::host::FileHost;
+use crate::render::report::{Report, reports};
+
+/// The names in `runtime/providers/rules.ts`.
+pub const FORMATS: [&str; 6] = ["openai", "openai-strict", "anthropic", "anthropic-strict", "gemini", "mcp"];
+
+#[derive(Default)]
+pub struct Export {
+    /// The request's `tools` as JSON. Absent after an error.
+    pub tools: Option<String>,
+    pub diagnostics: Vec<Report>,
+}
+
+impl Driver {
+    /// The authored tools in the scope of a route of the last build.
+    pub fn export(&mut self, pathname: &str, format: &str) -> Export {
+        on_pool(move || {
+            let Some(app) = self.apps.first().map(|built| &built.app) else { return Export::default() };
+            let routes: Vec<_> = app.routes.iter().filter(|it| it.route.pathname == pathname).collect();
+            let errors: Vec<_> = routes.iter().flat_map(|route| app.errors_of(&self.db, route)).cloned().collect();
+            let checker = self.options.checker.then_some(&mut self.checker);
+            let mut review = Review { db: &self.db, app, checker, reads_cache: self.options.cache, is_export: true };
+            let (exported, diagnostics) =
+                if errors.is_empty() { review.run(format, &routes) } else { (String::new(), errors) };
+            Export {
+                tools: Some(exported).filter(|_| !diagnostics.iter().any(Diagnostic::is_error)),
+                diagnostics: reports(&self.db, &self.options.cwd, diagnostics.iter().map(|it| (app.root.flavour, it))),
+            }
+        })
+    }
+
+    /// What the providers would refuse in the agent routes that the last build found sound.
+    pub fn check_providers(&mut self, formats: &[String]) -> Vec<Report> {
+        on_pool(move || {
+            let mut diagnostics = Vec::new();
+            for app in self.apps.iter().map(|built| &built.app).filter(|_| !formats.is_empty()) {
+                let is_sent = |route: &&CompiledRoute| {
+                    route.kind == Some(RouteKind::Agent) && app.errors_of(&self.db, route).is_empty()
+                };
+                let routes: Vec<_> = app.routes.iter().filter(is_sent).collect();
+                let checker = self.options.checker.then_some(&mut self.checker);
+                let mut review =
+                    Review { db: &self.db, app, checker, reads_cache: self.options.cache, is_export: false };
+                let found = formats.iter().flat_map(|format| review.run(format, &routes).1);
+                diagnostics.extend(found.map(|diagnostic| (app.root.flavour, diagnostic)));
+            }
+            reports(&self.db, &self.options.cwd, diagnostics.iter().map(|(flavour, it)| (*flavour, it)))
+        })
+    }
+}
+
+struct Review<'a> {
+    db: &'a Database,
+    app: &'a App,
+    checker: Option<&'a mut Checker>,
+    reads_cache: bool,
+    /// An export holds no built-in tools, and cannot do without a schema.
+    is_export: bool,
+}
+
+/// The distinct tools of some routes.
+#[derive(Default)]
+struct Offered<'a> {
+    schemas: Vec<ToolSchema<'a>>,
+    /// For each schema, its tool unless it is built in, and the routes that offer it.
+    sources: Vec<(Option<&'a Tool>, Vec<&'a str>)>,
+    /// For each route, its schemas.
+    lists: Vec<Vec<usize>>,
+}
+
+impl<'a> Review<'a> {
+    fn run(&mut self, format: &str, routes: &[&'a CompiledRoute]) -> (String, Vec<Diagnostic>) {
+        let Offered { schemas, sources, lists } = self.offered(routes);
+        let request = Request { format, tools: schemas, lists: &lists, wants_export: self.is_export };
+        let reply = match script::ask(&request) {
+            Ok(reply) => reply,
+            Err(error) => {
+                let diagnostic = Diagnostic::new(Code::NeedsNode, format!("cannot apply a provider's rules: {error}"));
+                return (String::new(), vec![diagnostic.help("they run on Node 20.19 or later")]);
+            }
+        };
+        let mut diagnostics = Vec::new();
+        for (route, findings) in routes.iter().zip(&reply.of_lists) {
+            let place = Place::path(route.route.entry.map_or(&*self.app.root.path, |entry| entry.path(self.db)));
+            diagnostics.extend(findings.iter().map(|it| diagnose(it, &[&route.route.pathname]).at(place.clone())));
+        }
+        // Built-in tools only count towards the limits of a request.
+        let authored = sources
+            .iter()
+            .zip(&reply.of_tools)
+            .filter_map(|((tool, routes), findings)| Some(((*tool)?, routes, findings)));
+        let authored: Vec<_> = authored.collect();
+        let faulted = authored.iter().filter(|(.., findings)| !findings.is_empty()).map(|(tool, ..)| *tool);
+        let mut checked = self.ask_checker(faulted);
+        for (tool, routes, findings) in authored {
+            diagnostics.extend(self.unseen_schema(tool));
+            if !findings.is_empty() {
+                let derived = checked.remove(&tool.file).unwrap_or_else(|| {
+                    let host = FileHost::new(self.db, self.app.project, tool.file);
+                    toolc_types::derive(&host, host.home)
+                });
+                diagnostics.extend(findings.iter().map(|it| self.locate(diagnose(it, routes), it, tool, &derived)));
+            }
+        }
+        (reply.exported, diagnostics)
+    }
+
+    fn offered(&self, routes: &[&'a CompiledRoute]) -> Offered<'a> {
+        let mut offered = Offered::default();
+        let mut indexes = FxHashMap::default();
+        for route in routes {
+            let tools = self.app.offered_tools(route);
+            let capabilities = route.composition.offered_capabilities(route.composition.role());
+            let authored = tools.into_iter().map(|tool| (&*tool.name, Some(tool), None));
+            let built_in = capabilities.filter(|_| !self.is_export).map(|it| (&*it.name, None, Some(it)));
+            let list = authored.chain(built_in).map(|(name, tool, capability)| {
+                let index = *indexes.entry((name, tool.map(|tool| tool.file))).or_insert_with(|| {
+                    let text = match capability {
+                        Some(capability) => capability.parameters.to_string(),
+                        None => tool.and_then(Tool::parameters).unwrap_or(NO_FIELDS).replace('\n', ""),
+                    };
+                    let parameters = RawValue::from_string(text).expect("the compiler writes valid JSON");
+                    let description = tool.map_or("", |tool| &tool.description);
+                    offered.schemas.push(ToolSchema { name, description, parameters });
+                    offered.sources.push((tool, Vec::new()));
+                    offered.sources.len() - 1
+                });
+                offered.sources[index].1.push(&route.route.pathname);
+                index
+            });
+            let list = list.collect();
+            offered.lists.push(list);
+        }
+        offered
+    }
+
+    /// A build keeps schemas and not shapes, so those of the checker are asked for again. It has them at hand.
+    fn ask_checker(&mut self, tools: impl Iterator<Item = &'a Tool>) -> FxHashMap<File, Derived> {
+        let files: Vec<_> = tools.filter(|tool| tool.engine == Engine::Checker).map(|tool| tool.file).collect();
+        let checker = self.checker.as_deref_mut().filter(|_| !files.is_empty());
+        let answers = checker.and_then(|it| self.app.derive_with(self.db, it, &files, (self.reads_cache, false)).ok());
+        files.into_iter().zip(answers.unwrap_or_default()).collect()
+    }
+
+    fn locate(&self, diagnostic: Diagnostic, finding: &Finding, tool: &Tool, derived: &Derived) -> Diagnostic {
+        let (file, id) = (Place::path(tool.file.path(self.db)), tool.file.id(self.db));
+        if finding.rule == "name" && finding.path.is_empty() {
+            return diagnostic.at(file).affecting(id, None);
+        }
+        let path: Vec<Step> = finding.path.iter().map(Into::into).collect();
+        let (input, field) = if tool.engine == Engine::Exported {
+            (self.schema_export(tool), None)
+        } else {
+            let input = derived.call.and_then(|call| call.origin).map_or(file, Place::from);
+            (input, derived.shape.as_ref().ok().and_then(|shape| toolc_types::locate(shape, &path)))
+        };
+        diagnostic.at(field.map_or(input.clone(), Place::from)).affecting(id, Some((field_path(&path), input)))
+    }
+
+    fn unseen_schema(&self, tool: &Tool) -> Option<Diagnostic> {
+        let (code, consequence) = match tool.parameters() {
+            _ if !tool.hides_schema() => return None,
+            Some(_) => (Code::UnseenSchema, "the input type stands in for it"),
+            None if self.is_export => (Code::NoSchema, "the input type gives no schema"),
+            None => (Code::UnseenSchema, "it is not checked"),
+        };
+        let message = format!("this `schema` exists only at run time, and {consequence}");
+        let help = "call `convertTools` of `toolc/providers` on the tools of `createTools`, which load it";
+        Some(
+            Diagnostic::new(code, message)
+                .at(self.schema_export(tool))
+                .help(help)
+                .affecting(tool.file.id(self.db), None),
+        )
+    }
+
+    fn schema_export(&self, tool: &Tool) -> Place {
+        let host = FileHost::new(self.db, self.app.project, tool.file);
+        host.value_export(host.home, "schema").map_or_else(|| Place::path(tool.file.path(self.db)), Place::from)
+    }
+}
+
+const NO_FIELDS: &str = r#"{"type":"object","properties":{},"required":[],"additionalProperties":false}"#;
+
+fn diagnose(finding: &Finding, routes: &[&str]) -> Diagnostic {
+    let code = if finding.severity == Severity::Error { Code::ProviderRefuses } else { Code::ProviderCaveat };
+    let plural = if routes.len() == 1 { "" } else { "s" };
+    let help = format!("{}\nthis concerns the route{plural} {}", finding.help, listed(routes));
+    Diagnostic::new(code, &finding.message).help(help)
+}

@@ -1,0 +1,68 @@
+//! The exchange with `compiler/node/providers`, which holds the rules.
+
+use std::time::Duration;
+
+use serde::{Deserialize, Serialize};
+use serde_json::value::RawValue;
+
+use crate::build::node::{Node, NodeError};
+use crate::diagnostics::Severity;
+
+const SCRIPT: &str = include_str!("../../../embedded/providers.mjs");
+const PATIENCE: Duration = Duration::from_secs(60);
+
+#[derive(Serialize)]
+#[serde(rename_all = "camelCase")]
+pub struct Request<'a> {
+    pub format: &'a str,
+    pub tools: Vec<ToolSchema<'a>>,
+    pub lists: &'a [Vec<usize>],
+    pub wants_export: bool,
+}
+
+#[derive(Serialize)]
+pub struct ToolSchema<'a> {
+    pub name: &'a str,
+    pub description: &'a str,
+    /// On one line.
+    pub parameters: Box<RawValue>,
+}
+
+#[derive(Deserialize)]
+#[serde(rename_all = "camelCase")]
+pub struct Reply {
+    pub of_tools: Vec<Vec<Finding>>,
+    pub of_lists: Vec<Vec<Finding>>,
+    pub exported: String,
+}
+
+#[derive(Deserialize)]
+pub struct Finding {
+    pub rule: String,
+    pub severity: Severity,
+    pub path: Vec<Step>,
+    pub message: String,
+    pub help: String,
+}
+
+#[derive(Deserialize)]
+#[serde(rename_all = "lowercase")]
+pub enum Step {
+    Field(String),
+    Element,
+    Entry,
+}
+
+impl From<&Step> for toolc_types::Step {
+    fn from(step: &Step) -> Self {
+        match step {
+            Step::Field(name) => Self::Field(name.into()),
+            Step::Element => Self::Element,
+            Step::Entry => Self::Entry,
+        }
+    }
+}
+
+pub fn ask(request: &Request) -> Result<Reply, NodeError> {
+    Node::start(SCRIPT)?.ask(request, PATIENCE)
+}

@@ -1,0 +1,188 @@
+//! What a model sees on a route, with the reasons.
+
+use camino::Utf8Path;
+use serde::Serialize;
+use serde_json::value::RawValue;
+
+use crate::build::app::{App, CompiledRoute};
+use crate::diagnostics::Place;
+use crate::disk::db::Db;
+use crate::model::route::RouteKind;
+use crate::model::scope::{Capability, Composition, Dispatch, Gate, Role, Withholding};
+use crate::model::tool::{Engine, Tool};
+use crate::render::emit::compact_json;
+use crate::render::report::{Location, locate};
+use crate::text::{locale_order, relative};
+
+/// Files are named from the working directory.
+#[derive(Debug, Serialize)]
+pub struct Explanation {
+    pub route: String,
+    pub kind: RouteKind,
+    pub role: Role,
+    /// Authored tools by name, then capability tools.
+    pub tools: Vec<OfferedTool>,
+    pub withheld: Vec<WithheldTool>,
+    pub subagents: Vec<Subagent>,
+    /// The routes that can dispatch to this one.
+    pub parents: Vec<String>,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize)]
+#[serde(rename_all = "lowercase")]
+pub enum Origin {
+    Shared,
+    Local,
+    Capability,
+}
+
+#[derive(Debug, Serialize)]
+#[serde(rename_all = "camelCase")]
+pub struct OfferedTool {
+    pub name: String,
+    pub origin: Origin,
+    /// Like `engine`, it is `None` for a capability tool.
+    pub file: Option<String>,
+    /// The file of the shared tool that this one hides, or `capability`.
+    pub shadows: Option<String>,
+    pub gate: Gate,
+    pub return_direct: bool,
+    pub description: String,
+    pub engine: Option<Engine>,
+    pub schema_bytes: Option<usize>,
+    /// Compact JSON. `None` if only the tool's exported `schema` describes its input, at run time.
+    pub parameters: Option<Box<RawValue>>,
+    #[serde(skip)]
+    pub pretty_parameters: Option<String>,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize)]
+#[serde(rename_all = "kebab-case")]
+pub enum WithheldReason {
+    Denied,
+    WriteFileDenied,
+    /// A subagent gets a capability tool only through `allow`.
+    NotAllowed,
+}
+
+#[derive(Debug, Serialize)]
+pub struct WithheldTool {
+    pub name: String,
+    pub origin: Origin,
+    pub reason: WithheldReason,
+    /// The entry of `deny`.
+    #[serde(flatten)]
+    pub location: Option<Location>,
+}
+
+#[derive(Debug, Serialize)]
+#[serde(rename_all = "camelCase")]
+pub struct Subagent {
+    pub name: String,
+    pub route: String,
+    pub by_alias: bool,
+    pub dispatch: Dispatch,
+    pub description: Option<String>,
+    /// Listed only where the route first appears in the tree.
+    pub subagents: Vec<Subagent>,
+}
+
+pub(super) fn explain(db: &dyn Db, cwd: &Utf8Path, app: &App, route: &CompiledRoute, role: Role) -> Explanation {
+    let composition = &*route.composition;
+    let (mut tools, mut withheld) = (Vec::new(), Vec::new());
+    let mut withhold = |name: &str, origin, withholding| {
+        let (reason, site) = match withholding {
+            Withholding::Denied(site) => (WithheldReason::Denied, Some(site)),
+            Withholding::WithWriteFile(site) => (WithheldReason::WriteFileDenied, Some(site)),
+            Withholding::NotAllowed => (WithheldReason::NotAllowed, None),
+        };
+        let location = site.map(|site| locate(db, cwd, &Place::from(site)));
+        withheld.push(WithheldTool { name: name.into(), origin, reason, location });
+    };
+    let file_of = |tool: &Tool| relative(tool.file.path(db), cwd);
+    for tool in app.tools_of(route) {
+        let shared =
+            app.shared.binary_search_by(|it| locale_order(&it.name, &tool.name)).ok().map(|at| &app.shared[at]);
+        let origin = if shared.is_some_and(|it| it.file == tool.file) { Origin::Shared } else { Origin::Local };
+        if let Some(withholding) = composition.withholding(&tool.name) {
+            withhold(&tool.name, origin, withholding);
+            continue;
+        }
+        let replaced = composition.replaced.iter().any(|it| it.name == tool.name).then(|| "capability".into());
+        tools.push(OfferedTool {
+            file: Some(file_of(tool)),
+            shadows: shared.filter(|_| origin == Origin::Local).map(|it| file_of(it)).or(replaced),
+            return_direct: tool.extras.ends_run,
+            engine: Some(tool.engine),
+            ..OfferedTool::new(composition, &tool.name, origin, tool.description.to_string(), tool.pretty_parameters())
+        });
+    }
+    for capability in &composition.capabilities {
+        match composition.capability_withholding(capability, role) {
+            Some(withholding) => withhold(&capability.name, Origin::Capability, withholding),
+            None => tools.push(offered_capability(composition, capability)),
+        }
+    }
+    let is_parent = |it: &&CompiledRoute| it.composition.dispatchable().any(|child| child.dir == route.route.dir);
+    Explanation {
+        route: route.route.pathname.clone(),
+        kind: route.kind.unwrap_or(RouteKind::Agent),
+        role,
+        tools,
+        withheld,
+        subagents: subagents(app, composition, &mut vec![&route.route.pathname]),
+        parents: app.routes.iter().filter(is_parent).map(|it| it.route.pathname.clone()).collect(),
+    }
+}
+
+impl OfferedTool {
+    fn new(composition: &Composition, name: &str, origin: Origin, description: String, schema: Option<String>) -> Self {
+        let parameters = schema.as_deref().and_then(|text| RawValue::from_string(compact_json(text)).ok());
+        OfferedTool {
+            name: name.into(),
+            origin,
+            file: None,
+            shadows: None,
+            gate: composition.gate(name),
+            return_direct: false,
+            description,
+            engine: None,
+            schema_bytes: parameters.as_ref().map(|json| json.get().len()),
+            parameters,
+            pretty_parameters: schema,
+        }
+    }
+}
+
+/// Narrowed as the runtime narrows it, where that needs no running code.
+fn offered_capability(composition: &Composition, capability: &Capability) -> OfferedTool {
+    let (mut description, mut parameters) = (capability.description.clone(), capability.parameters.clone());
+    if capability.is_task() {
+        parameters["properties"]["subagent"]["enum"] = composition.dispatchable().map(|it| it.name.as_str()).collect();
+        description.push_str(" The subagents:");
+        for child in composition.dispatchable() {
+            description.extend(["\n- ", &child.name]);
+            description.extend(child.description.iter().filter(|it| !it.is_empty()).flat_map(|it| [": ", it]));
+        }
+    } else if capability.name == "readSkill" {
+        parameters["properties"]["name"]["enum"] = composition.skills.iter().map(|it| it.as_str()).collect();
+    }
+    OfferedTool::new(composition, &capability.name, Origin::Capability, description, Some(format!("{parameters:#}")))
+}
+
+fn subagents<'a>(app: &'a App, parent: &'a Composition, shown: &mut Vec<&'a str>) -> Vec<Subagent> {
+    let children = parent.children.iter().map(|child| {
+        let is_new = child.is_dispatchable() && !shown.contains(&child.pathname.as_str());
+        let route = app.routes.iter().find(|it| is_new && it.route.dir == child.dir);
+        shown.extend(route.map(|_| child.pathname.as_str()));
+        Subagent {
+            name: child.name.to_string(),
+            route: child.pathname.clone(),
+            by_alias: child.alias.is_some(),
+            dispatch: child.dispatch,
+            description: child.description.as_deref().map(Into::into),
+            subagents: route.map(|it| subagents(app, &it.composition, shown)).unwrap_or_default(),
+        }
+    });
+    children.collect()
+}

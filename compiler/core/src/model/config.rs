@@ -1,0 +1,93 @@
+//! The settings of `b4.config.ts` that matter at compile time.
+
+use camino::Utf8PathBuf;
+use toolc_syntax::Name;
+use toolc_types::{FileKind, Host, Site};
+
+use crate::diagnostics::{Code, Diagnostic};
+use crate::disk::Dir;
+use crate::disk::db::Db;
+use crate::program::broken::broken_file;
+use crate::program::host::FileHost;
+use crate::program::project::Project;
+use crate::text::join;
+use crate::values::{Evaluator, Kind, Value};
+
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub(crate) struct AppConfig {
+    pub(crate) app_dir: Utf8PathBuf,
+    /// Where `appDir` is set, if it is.
+    pub(crate) app_dir_site: Option<Site>,
+    /// `memory.writes`, or the place that keeps it from being known.
+    pub(crate) memory_writes: Result<Name, Site>,
+    /// A sandbox supplies a workspace. One that is set on a condition counts.
+    pub(crate) has_sandbox: bool,
+}
+
+/// Real configs spread objects that only exist at run time. Those are supposed not to hold these settings.
+#[salsa::tracked]
+pub(crate) fn config(db: &dyn Db, project: Project) -> Result<AppConfig, Diagnostic> {
+    let root = project.root(db);
+    let mut config = AppConfig {
+        app_dir: join(root, "src/app"),
+        app_dir_site: None,
+        memory_writes: Ok("candidate".into()),
+        has_sandbox: false,
+    };
+    let Some(file) = Dir::at(db, root).file(db, project.flavour(db).config_file) else { return Ok(config) };
+    let host = FileHost::for_structure(db, project, file);
+    if host.kind(host.home) == FileKind::Broken {
+        return Err(broken_file(db, file));
+    }
+    let evaluator = Evaluator::new(&host);
+    let Some((_, mut settings)) = evaluator.export(host.home, "default") else { return Ok(config) };
+    // `config({ … })`, under any name and from any package.
+    for _ in 0..MAX_WRAPPERS {
+        if let Kind::Call { arguments, .. } = &settings.kind
+            && let Some(&argument) = arguments.first()
+        {
+            settings = evaluator.force(argument);
+        }
+    }
+    let unknown_app_dir = |value: &Value| match value.kind {
+        Kind::Broken(file) => broken_file(db, host.read(file)),
+        _ => Diagnostic::new(Code::BadConfig, "`appDir` can't be known without running the config")
+            .at(value.site)
+            .help("default-export an object whose `appDir` is absent or a constant, such as `\"src/app\"`"),
+    };
+    let setting = |object, name| setting(&evaluator, object, name);
+    let app_dir = setting(&settings, "appDir");
+    match &app_dir.kind {
+        Kind::Undefined => {}
+        Kind::String(path) => {
+            (config.app_dir, config.app_dir_site) = (join(root, &path.replace('\\', "/")), Some(app_dir.site))
+        }
+        _ if app_dir.is_unknown() => return Err(unknown_app_dir(&app_dir)),
+        _ => {
+            let diagnostic = Diagnostic::new(Code::BadConfig, "`appDir` must be a string").at(app_dir.site);
+            return Err(diagnostic.help("name the folder of the routes, such as `\"src/app\"`"));
+        }
+    }
+    let memory = setting(&settings, "memory");
+    match setting(&memory, "writes") {
+        Value { kind: Kind::Undefined, .. } => {}
+        Value { kind: Kind::String(writes), .. } => config.memory_writes = Ok(writes),
+        other => config.memory_writes = Err(other.site),
+    }
+    config.has_sandbox =
+        !matches!(setting(&settings, "sandbox").kind, Kind::Undefined | Kind::Null | Kind::Boolean(false));
+    Ok(config)
+}
+
+const MAX_WRAPPERS: usize = 8;
+
+fn setting<'db>(evaluator: &Evaluator<'_, 'db>, object: &Value<'db>, name: &str) -> Value<'db> {
+    let Kind::Object(fields) = &object.kind else {
+        return if object.is_unknown() { object.clone() } else { Value { site: object.site, kind: Kind::Undefined } };
+    };
+    match fields.get_written(name) {
+        Ok(Some(value)) => evaluator.force(value),
+        Ok(None) => Value { site: object.site, kind: Kind::Undefined },
+        Err(site) => Value { site, kind: Kind::Unknown },
+    }
+}

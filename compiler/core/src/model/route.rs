@@ -1,0 +1,196 @@
+//! A route: its address, its kind and its tool files.
+
+use camino::Utf8Path;
+use serde::Serialize;
+use toolc_types::{FileKind, Host};
+
+use crate::diagnostics::{Code, Diagnostic, Place};
+use crate::disk::db::Db;
+use crate::disk::{Dir, EntryKind, Failure, File};
+use crate::model::config::config;
+use crate::model::discover::source_dir;
+use crate::program::broken::{broken_file, unreadable_file};
+use crate::program::host::FileHost;
+use crate::program::project::Project;
+use crate::text::locale_order;
+use crate::values::{Evaluator, Kind};
+
+/// What the listings say of a route. No file is read for it.
+#[derive(Debug, PartialEq, Eq)]
+pub(crate) struct Route {
+    pub(crate) dir: Dir,
+    /// `None` for the route that an app without routes is given.
+    pub(crate) entry: Option<File>,
+    pub(crate) pathname: String,
+    pub(crate) slug: String,
+    pub(crate) segments: Vec<Segment>,
+    pub(crate) tools: ToolFiles,
+    pub(crate) diagnostics: Vec<Diagnostic>,
+}
+
+#[derive(Clone, Debug, PartialEq, Eq, Serialize)]
+pub struct Segment {
+    pub kind: SegmentKind,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub name: Option<String>,
+    pub raw: String,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize)]
+#[serde(rename_all = "kebab-case")]
+pub enum SegmentKind {
+    Static,
+    Dynamic,
+    Catchall,
+    OptionalCatchall,
+}
+
+impl Segment {
+    fn parse(raw: &str) -> Segment {
+        let forms = [
+            ("[[...", "]]", SegmentKind::OptionalCatchall),
+            ("[...", "]", SegmentKind::Catchall),
+            ("[", "]", SegmentKind::Dynamic),
+        ];
+        let parameter = forms
+            .into_iter()
+            .find_map(|(open, close, kind)| Some((kind, raw.strip_prefix(open)?.strip_suffix(close)?)));
+        let (kind, name) = parameter.map_or((SegmentKind::Static, None), |(kind, name)| (kind, Some(name.to_owned())));
+        Segment { kind, name, raw: raw.into() }
+    }
+}
+
+#[salsa::tracked]
+pub(crate) fn route(db: &dyn Db, project: Project, dir: Dir) -> std::sync::Arc<Route> {
+    let entry = dir.file(db, "index.ts").filter(|_| dir.path(db) != project.root(db) || is_app_dir(db, project, dir));
+    let app_dir = config(db, project).as_ref().map_or(project.root(db), |config| &config.app_dir);
+    let folders = dir.path(db).strip_prefix(app_dir).unwrap_or(Utf8Path::new("")).iter();
+    let segments: Vec<_> =
+        folders.filter(|name| !(name.starts_with('(') && name.ends_with(')'))).map(Segment::parse).collect();
+    let names: Vec<_> = segments.iter().map(|segment| segment.raw.as_str()).collect();
+    let slug = if names.is_empty() { "index".into() } else { names.join("-").replace(['[', ']'], "") };
+
+    let mut diagnostics = Vec::new();
+    let mut bad_name = |message: String| {
+        diagnostics
+            .push(Diagnostic::new(Code::BadRouteName, message).at(Place::path(dir.path(db))).help("rename the folder"));
+    };
+    let parameters: Vec<_> = segments.iter().filter_map(|segment| segment.name.as_deref()).collect();
+    if slug.trim_matches('.').is_empty() || parameters.contains(&"") {
+        bad_name(format!("the route `/{}` has a segment without a name", names.join("/")));
+    } else if let Some((_, twice)) =
+        parameters.iter().enumerate().find(|(index, name)| parameters[..*index].contains(name))
+    {
+        bad_name(format!("the route `/{}` has two parameters called `{twice}`", names.join("/")));
+    }
+    let tools = entry.and_then(|_| dir.subdir(db, "tools")).map(|tools| ToolFiles::of(db, tools)).unwrap_or_default();
+    Route { dir, entry, pathname: format!("/{}", names.join("/")), slug, segments, tools, diagnostics }.into()
+}
+
+fn is_app_dir(db: &dyn Db, project: Project, dir: Dir) -> bool {
+    config(db, project).as_ref().is_ok_and(|config| config.app_dir == dir.path(db))
+}
+
+#[derive(Clone, Debug, Default, PartialEq, Eq)]
+pub(crate) struct ToolFiles {
+    /// In the order of their names.
+    pub(crate) files: Vec<File>,
+    /// About what may be a tool, but can't be listed as one.
+    pub(crate) diagnostics: Vec<Diagnostic>,
+}
+
+impl ToolFiles {
+    pub(crate) fn of(db: &dyn Db, dir: Dir) -> ToolFiles {
+        let mut tools = ToolFiles::default();
+        tools.diagnostics.extend(dir.listing(db).as_ref().err().map(|failure| unreadable_file(dir.path(db), failure)));
+        let is_tool = |name: &str| {
+            let stem = name.strip_suffix(".ts").filter(|stem| !stem.is_empty());
+            stem.is_some_and(|stem| ![".d", ".test", ".spec"].iter().any(|suffix| stem.ends_with(suffix)))
+        };
+        for entry in dir.entries(db).iter().filter(|entry| entry.kind != EntryKind::Dir && is_tool(&entry.name)) {
+            let path = dir.path(db).join(&*entry.name);
+            match entry.kind {
+                _ if !entry.is_utf8 => tools.diagnostics.push(name_is_not_text(&path)),
+                EntryKind::File => tools.files.push(File::at(db, &path)),
+                _ => tools.diagnostics.push(unreadable_file(&path, &Failure::Missing)),
+            }
+        }
+        let mut named: Vec<_> = tools.files.iter().map(|&file| (tool_name(db, file), file)).collect();
+        named.sort_by(|left, right| locale_order(left.0, right.0));
+        tools.files = named.into_iter().map(|(_, file)| file).collect();
+        tools
+    }
+}
+
+#[salsa::tracked]
+pub(crate) fn shared_tools(db: &dyn Db, project: Project) -> ToolFiles {
+    let dir = source_dir(db, Dir::at(db, project.root(db)), "tools");
+    dir.map(|dir| ToolFiles::of(db, dir)).unwrap_or_default()
+}
+
+pub(crate) fn tool_name(db: &dyn Db, file: File) -> &str {
+    let name = file.path(db).as_str().rsplit(std::path::is_separator).next().unwrap_or_default();
+    name.strip_suffix(".ts").unwrap_or(name)
+}
+
+pub(crate) fn name_is_not_text(path: &Utf8Path) -> Diagnostic {
+    let message = format!("the name `{}` is not UTF-8", path.file_name().unwrap_or_default());
+    Diagnostic::new(Code::Unreadable, message).at(Place::path(path)).help("rename it")
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize)]
+#[serde(rename_all = "lowercase")]
+pub enum RouteKind {
+    Agent,
+    Workflow,
+    Graph,
+    Chain,
+}
+
+impl RouteKind {
+    pub(crate) const ALL: [RouteKind; 4] = [RouteKind::Agent, RouteKind::Workflow, RouteKind::Graph, RouteKind::Chain];
+
+    pub fn name(self) -> &'static str {
+        match self {
+            RouteKind::Agent => "agent",
+            RouteKind::Workflow => "workflow",
+            RouteKind::Graph => "graph",
+            RouteKind::Chain => "chain",
+        }
+    }
+}
+
+/// The kind of route that `entry` exports.
+///
+/// A default export that can't be known, with no named kind beside it, is taken for a descriptor: a factory made it.
+/// Whoever needs its scope then reports that.
+#[salsa::tracked]
+pub(crate) fn route_kind(db: &dyn Db, project: Project, entry: File) -> Result<RouteKind, Diagnostic> {
+    let host = FileHost::for_structure(db, project, entry);
+    if host.kind(host.home) == FileKind::Broken {
+        return Err(broken_file(db, entry));
+    }
+    let evaluator = Evaluator::new(&host);
+    let default = evaluator.export(host.home, "default").map(|(_, value)| value);
+    match default.as_ref().map(|value| &value.kind) {
+        Some(Kind::Agent(_)) => return Ok(RouteKind::Agent),
+        Some(Kind::Broken(file)) => return Err(broken_file(db, host.read(*file))),
+        _ => {}
+    }
+    let named = RouteKind::ALL.into_iter().filter_map(|kind| Some((kind, host.value_export(host.home, kind.name())?)));
+    match named.collect::<Vec<_>>()[..] {
+        [(kind, _)] => Ok(kind),
+        [] if default.is_some_and(|value| value.is_unknown()) => Ok(RouteKind::Agent),
+        [] => Err(Diagnostic::new(Code::RouteWithoutKind, "this `index.ts` exports no kind of route")
+            .at(Place::path(entry.path(db)))
+            .help(
+                "default-export `agent({ … })`, or export one of `workflow`, `graph` and `chain`\n\
+                 if the folder is no route, start its name with `_`",
+            )),
+        [(first, first_site), (second, second_site), ..] => {
+            let message = format!("this route exports both `{}` and `{}`", first.name(), second.name());
+            let diagnostic = Diagnostic::new(Code::RouteOfSeveralKinds, message).at(second_site);
+            Err(diagnostic.note(first_site, "the first kind").help("keep one, and give the other a folder of its own"))
+        }
+    }
+}

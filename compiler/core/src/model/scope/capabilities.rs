@@ -1,0 +1,104 @@
+//! The tools that the runtime supplies, and the files that turn them on.
+
+use std::sync::LazyLock;
+
+use serde::Deserialize;
+use serde_json::Value;
+use toolc_syntax::Name;
+
+use super::names::is_child_name;
+use crate::disk::db::Db;
+use crate::disk::{Dir, EntryKind};
+use crate::model::config::config;
+use crate::program::project::Project;
+
+#[derive(Debug, PartialEq, Eq, Deserialize)]
+pub(crate) struct Capability {
+    pub(crate) name: String,
+    marker: Marker,
+    pub(crate) description: String,
+    pub(crate) parameters: Value,
+    pub(crate) returns: Value,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Deserialize)]
+#[serde(rename_all = "lowercase")]
+enum Marker {
+    Plan,
+    Skills,
+    Subagents,
+    Workspace,
+    Memory,
+}
+
+/// The runtime reads the same file.
+pub(super) static CATALOG: LazyLock<Vec<Capability>> = LazyLock::new(|| {
+    serde_json::from_str(include_str!("../../../../../runtime/capabilities/catalog.json"))
+        .expect("the catalog is valid")
+});
+
+impl Capability {
+    pub(crate) fn is_task(&self) -> bool {
+        self.marker == Marker::Subagents
+    }
+
+    pub(super) fn is_workspace(&self) -> bool {
+        self.marker == Marker::Workspace
+    }
+
+    /// What turns it on, in the user's words.
+    pub(super) fn requirement(&self) -> &'static str {
+        match self.marker {
+            Marker::Plan => "a `plan.md` in the route's folder",
+            Marker::Skills => "a `skills/<name>/SKILL.md` in the route's folder",
+            Marker::Subagents => "a subagent",
+            Marker::Workspace => "a `workspace/` folder in the app's root",
+            Marker::Memory if self.name == "remember" => {
+                "a `memory.ts` in the route's folder, and `memory.writes` other than `off`"
+            }
+            Marker::Memory => "a `memory.ts` in the route's folder",
+        }
+    }
+}
+
+pub(super) fn skills(db: &dyn Db, dir: Dir) -> Vec<Name> {
+    let Some(skills) = dir.subdir(db, "skills") else { return Vec::new() };
+    let is_skill =
+        |name: &str| is_child_name(name) && skills.subdir(db, name).is_some_and(|it| has_file(db, it, "SKILL.md"));
+    skills.folders(db).filter(|name| is_skill(name)).map(Name::from).collect()
+}
+
+fn has_file(db: &dyn Db, dir: Dir, name: &str) -> bool {
+    dir.kind_of(db, name) == Some(EntryKind::File)
+}
+
+/// The capability tools whose markers a route has. An implied route has no `folder`.
+pub(super) fn active(
+    db: &dyn Db,
+    project: Project,
+    folder: Option<Dir>,
+    has_skills: bool,
+    can_dispatch: bool,
+) -> Vec<&'static Capability> {
+    let config = config(db, project).as_ref().ok();
+    let has_file = |name| folder.is_some_and(|dir| has_file(db, dir, name));
+    let has_workspace = has_workspace(db, project);
+    let is_active = |capability: &&Capability| match capability.marker {
+        Marker::Plan => has_file("plan.md"),
+        Marker::Skills => has_skills,
+        Marker::Subagents => can_dispatch,
+        Marker::Workspace => has_workspace,
+        Marker::Memory => {
+            let is_read_only = config.is_some_and(|config| config.memory_writes.as_deref() == Ok("off"));
+            has_file("memory.ts") && !(capability.name == "remember" && is_read_only)
+        }
+    };
+    CATALOG.iter().filter(is_active).collect()
+}
+
+/// A query, so that any other new file in the root composes nothing again.
+#[salsa::tracked(returns(copy))]
+fn has_workspace(db: &dyn Db, project: Project) -> bool {
+    Dir::at(db, project.root(db)).kind_of(db, "workspace") == Some(EntryKind::Dir)
+        || config(db, project).as_ref().is_ok_and(|config| config.has_sandbox)
+}

@@ -1,0 +1,131 @@
+//! The names of a route's tools: those it may not use, and those that its scope lists in vain.
+
+use rustc_hash::FxHashMap;
+use toolc_syntax::Name;
+
+use super::capabilities::{CATALOG, Capability};
+use super::descriptor::Scope;
+use super::reader::Named;
+use crate::diagnostics::{Code, Diagnostic, Place, did_you_mean, listed};
+use crate::disk::File;
+use crate::disk::db::Db;
+use crate::model::route::{Route, shared_tools, tool_name};
+use crate::program::project::Project;
+use crate::text::locale_order;
+
+pub(super) const TASK: &str = "task";
+const CLIENT_PREFIX: &str = "client_";
+
+/// For skills and subagents.
+pub(super) fn is_child_name(name: &str) -> bool {
+    name.starts_with(|first: char| first.is_ascii_alphanumeric())
+        && name.bytes().all(|byte| byte.is_ascii_alphanumeric() || byte == b'_' || byte == b'-')
+}
+
+#[derive(Debug, Default, PartialEq, Eq)]
+struct NameIndex {
+    files: FxHashMap<Name, File>,
+    reserved: Vec<File>,
+}
+
+impl NameIndex {
+    fn of(db: &dyn Db, project: Project, files: &[File]) -> NameIndex {
+        let reserves_prefix = project.flavour(db).has_client_tools;
+        let is_reserved = |name: &str| name == TASK || (reserves_prefix && name.starts_with(CLIENT_PREFIX));
+        NameIndex {
+            files: files.iter().map(|&file| (tool_name(db, file).into(), file)).collect(),
+            reserved: files.iter().copied().filter(|&file| is_reserved(tool_name(db, file))).collect(),
+        }
+    }
+}
+
+/// Built once, so that a route's cost does not grow with the shared tools.
+#[salsa::tracked]
+fn shared_names(db: &dyn Db, project: Project) -> NameIndex {
+    NameIndex::of(db, project, &shared_tools(db, project).files)
+}
+
+/// A route's tool files by name.
+pub(super) struct Authored<'db> {
+    db: &'db dyn Db,
+    route: &'db Route,
+    shared: &'db NameIndex,
+    local: NameIndex,
+}
+
+impl<'db> Authored<'db> {
+    pub(super) fn of(db: &'db dyn Db, project: Project, route: &'db Route) -> Self {
+        Authored { db, route, shared: shared_names(db, project), local: NameIndex::of(db, project, &route.tools.files) }
+    }
+
+    pub(super) fn file(&self, name: &str) -> Option<File> {
+        self.local.files.get(name).or_else(|| self.shared.files.get(name)).copied()
+    }
+
+    /// Whether `name` means a shared tool here.
+    pub(super) fn is_shared(&self, name: &str) -> bool {
+        self.shared.files.contains_key(name) && !self.local.files.contains_key(name)
+    }
+
+    pub(super) fn clashes(&self, active: &[&Capability]) -> Vec<Diagnostic> {
+        let at = |file: File, code, message| Diagnostic::new(code, message).at(Place::path(file.path(self.db)));
+        let reserved = self.shared.reserved.iter().chain(&self.local.reserved).map(|&file| {
+            match tool_name(self.db, file) {
+                TASK => at(file, Code::ToolClash, "the name `task` is reserved for dispatching to subagents".into()),
+                name => {
+                    let message =
+                        format!("`{name}` starts with `{CLIENT_PREFIX}`, which is reserved for a client's tools");
+                    at(file, Code::BadScope, message)
+                }
+            }
+            .help("rename the file")
+        });
+        let clashes = active.iter().filter(|it| !it.is_workspace() && !it.is_task()).filter_map(|capability| {
+            let (name, pathname) = (&capability.name, &self.route.pathname);
+            let diagnostic = at(self.file(name)?, Code::ToolClash, format!("`{pathname}` has a built-in `{name}` too"));
+            Some(diagnostic.help(format!("rename the file; the built-in tool comes with {}", capability.requirement())))
+        });
+        reserved.chain(clashes).collect()
+    }
+
+    pub(super) fn unknown_names(&self, scope: &Scope, active: &[&Capability]) -> Vec<Diagnostic> {
+        let mentions = (scope.allow.iter().map(|it| ("allow", it)))
+            .chain(scope.deny.iter().map(|it| ("deny", it)))
+            .chain(scope.approve.iter().map(|it| ("approve", &it.tool)))
+            .chain(scope.constrain.iter().map(|it| ("constrain", it)));
+        let mut available = None;
+        let errors = mentions.filter_map(|(list, Named { name, site })| {
+            let diagnostic = if name == TASK {
+                Diagnostic::new(Code::BadDelegation, format!("`task` can't be named in `tools.{list}`")).help(
+                    "remove it, and control dispatch with `delegation`, as in `delegation: { default: \"deny\" }`",
+                )
+            } else if self.file(name).is_none() && !active.iter().any(|it| it.name == *name) {
+                let message =
+                    format!("`tools.{list}` names `{name}`, which is not a tool of `{}`", self.route.pathname);
+                let available = available.get_or_insert_with(|| self.available(active));
+                Diagnostic::new(Code::BadScope, message).help(advice(name, available))
+            } else {
+                return None;
+            };
+            Some(diagnostic.at(*site))
+        });
+        errors.collect()
+    }
+
+    fn available<'a>(&'a self, active: &[&'a Capability]) -> Vec<&'a str> {
+        let authored = self.shared.files.keys().chain(self.local.files.keys()).map(Name::as_str);
+        let mut names: Vec<_> = authored.chain(active.iter().map(|it| it.name.as_str())).collect();
+        names.retain(|name| *name != TASK);
+        names.sort_by(|left, right| locale_order(left, right));
+        names.dedup();
+        names
+    }
+}
+
+fn advice(name: &str, available: &[&str]) -> String {
+    let first = match CATALOG.iter().find(|it| it.name == name) {
+        Some(capability) => format!("remove it: the built-in `{name}` exists only with {}", capability.requirement()),
+        None => did_you_mean(name, available).unwrap_or_else(|| "remove it, or add a tool file of that name".into()),
+    };
+    if available.is_empty() { first } else { format!("{first}\navailable: {}", listed(available)) }
+}

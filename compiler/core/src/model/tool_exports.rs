@@ -1,0 +1,118 @@
+//! What a tool file exports beside its function, and what `check` has to say about it.
+
+use toolc_syntax::{AliasTarget, DeclarationKind, Expr, ExprKind};
+use toolc_types::{FileId, Host};
+
+use crate::diagnostics::{Code, Diagnostic, or_choices};
+use crate::program::broken::broken_file;
+use crate::program::host::FileHost;
+use crate::values::{Evaluator, Kind, Value};
+
+pub(crate) const ICONS: [&str; 10] =
+    ["search", "read", "write", "run", "web", "memory", "plan", "agent", "think", "tool"];
+const DISPLAY_KEYS: [&str; 5] = ["icon", "running", "done", "failed", "sources"];
+
+#[derive(Clone, Debug, Default, PartialEq, Eq, Hash)]
+pub(crate) struct Extras {
+    pub(crate) has_display: bool,
+    pub(crate) has_return_direct: bool,
+    /// `returnDirect` is known to be `true`.
+    pub(crate) ends_run: bool,
+    /// They keep no artifact of `typegen` from being written.
+    pub(crate) checks: Vec<Diagnostic>,
+}
+
+impl Extras {
+    /// A value that only exists at run time passes: the route's module takes it as it is.
+    pub(crate) fn of<'db>(
+        host: &FileHost<'db>,
+        evaluator: &Evaluator<'_, 'db>,
+        name: &str,
+        description: &str,
+    ) -> Extras {
+        let export = |name| host.value_export(host.home, name).and_then(|_| evaluator.export(host.home, name));
+        let (display, return_direct) = (export("display").map(|it| it.1), export("returnDirect").map(|it| it.1));
+        let mut checks = Vec::new();
+        if let Some(display) = &display {
+            checks.extend(check_display(host, evaluator, display));
+        }
+        if let Some(value) = return_direct.as_ref().filter(|it| !matches!(it.kind, Kind::Boolean(_))) {
+            checks.extend(wrong_kind(host, value, "`returnDirect`", "a boolean", "write `true` to end the run"));
+        }
+        checks = checks.into_iter().map(|it| it.affecting(host.home, None)).collect();
+        if let Some(site) = description.trim().is_empty().then(|| host.value_export(host.home, "default")).flatten() {
+            let message = format!("`{name}` has no description, so a model sees only its name");
+            let help = "put a `/** … */` comment above the default export, or export `description`";
+            checks.push(Diagnostic::new(Code::NoDescription, message).at(site).help(help));
+        }
+        Extras {
+            has_display: display.is_some(),
+            has_return_direct: return_direct.is_some(),
+            ends_run: return_direct.is_some_and(|it| matches!(it.kind, Kind::Boolean(true))),
+            checks,
+        }
+    }
+}
+
+fn wrong_kind(host: &FileHost, value: &Value, subject: &str, expected: &str, help: &str) -> Option<Diagnostic> {
+    match value.kind {
+        Kind::Broken(file) => Some(broken_file(host.db, host.read(file))),
+        Kind::Undefined | Kind::Module(_) | Kind::Sdk(_) => None,
+        _ if value.is_unknown() => None,
+        _ => {
+            let message = format!("{subject} must be {expected}, but is {}", value.noun());
+            Some(Diagnostic::new(Code::ToolShape, message).at(value.site).help(help))
+        }
+    }
+}
+
+fn check_display<'db>(host: &FileHost<'db>, evaluator: &Evaluator<'_, 'db>, display: &Value<'db>) -> Vec<Diagnostic> {
+    let Kind::Object(object) = &display.kind else {
+        let help = "write `{ icon, running, done, sources }`, with any of them left out";
+        return Vec::from_iter(wrong_kind(host, display, "`display`", "an object", help));
+    };
+    let error = |message, site, help| Some(Diagnostic::new(Code::ToolShape, message).at(site).help(help));
+    let errors = object.fields().into_iter().filter_map(|(name, key, value)| {
+        if !DISPLAY_KEYS.contains(&name.as_str()) {
+            return error(format!("`display` has no setting `{name}`"), key, or_choices(name, &DISPLAY_KEYS));
+        }
+        let value = evaluator.force(value);
+        match (name.as_str(), &value.kind) {
+            ("icon", Kind::String(icon)) if ICONS.contains(&icon.as_str()) => None,
+            ("icon", Kind::String(icon)) => {
+                error(format!("`display.icon` can't be `{icon}`"), value.site, or_choices(icon, &ICONS))
+            }
+            ("icon", _) => wrong_kind(host, &value, "`display.icon`", "a string", &or_choices("", &ICONS)),
+            (_, Kind::Function) => None,
+            _ => wrong_kind(host, &value, &format!("`display.{name}`"), "a function", "return it from one: `() => …`"),
+        }
+    });
+    errors.collect()
+}
+
+/// The error for a default export that LangChain made. It is told by its import, so LangChain need not be installed.
+pub(crate) fn langchain_tool(host: &FileHost, evaluator: &Evaluator) -> Option<Diagnostic> {
+    let (export, value) = evaluator.export(host.home, "default")?;
+    let is_tool = match value.kind {
+        Kind::Call { callee, .. } => langchain_export(host, callee.file, callee.expr) == Some("tool"),
+        Kind::New { callee } => langchain_export(host, callee.file, callee.expr).is_some(),
+        _ => false,
+    };
+    let site = if value.site.file == export.file { value.site } else { export };
+    is_tool.then(|| {
+        Diagnostic::new(Code::ToolShape, "the default export is a LangChain tool, not a function").at(site).help(
+            "export the function that it wraps, or keep it in a `const` and call it from one:\n\
+             export default async (input: { query: string }) => wrapped.invoke(input)",
+        )
+    })
+}
+
+fn langchain_export<'db>(host: &FileHost<'db>, file: FileId, callee: &Expr) -> Option<&'db str> {
+    let ExprKind::Identifier(local) = &callee.kind else { return None };
+    host.local(file, local)?.declarations.iter().find_map(|declaration| match &declaration.kind {
+        DeclarationKind::Import(AliasTarget::Export { specifier, name }) => {
+            matches!(specifier.split('/').next(), Some("langchain" | "@langchain")).then_some(name.as_str())
+        }
+        _ => None,
+    })
+}

@@ -1,0 +1,246 @@
+//! Answers the evaluators' questions from queries, and notes which files they were about.
+
+use std::cell::{Cell, OnceCell, RefCell};
+use std::cmp::Ordering;
+
+use toolc_syntax::{AliasTarget, Declaration, DeclarationKind, Outline, Symbol};
+use toolc_types::{Block, Export, FileId, FileKind, Host, Resolution, Site};
+
+use crate::disk::File;
+use crate::disk::db::Db;
+use crate::program::ambient::{AmbientIndex, BlockIndex, ambients_behind, project_ambients};
+use crate::program::modules::{declaration, export, file_kind, find_export, kind_of, outline, precedes, precedes_in};
+use crate::program::project::Project;
+use crate::program::resolve::{is_relative, resolve};
+use crate::text::relative;
+
+/// Serves the evaluation of one file: a tool, a route's entry or the config.
+pub(crate) struct FileHost<'db> {
+    pub(crate) db: &'db dyn Db,
+    project: Project,
+    pub(crate) home: FileId,
+    /// Read directly. An edit to it nearly always matters, so a query for each name would only cost time.
+    outline: &'db Outline,
+    reads: RefCell<Vec<FileId>>,
+    is_structural: bool,
+    is_in_query: bool,
+    /// The last two outlines that were read whole. Evaluation tends to stay in a file, or go back and forth.
+    recent: Cell<[(FileId, &'db Outline); 2]>,
+    project_ambients: OnceCell<&'db AmbientIndex>,
+    /// The files through which evaluation has left the tsconfig's own.
+    entries: RefCell<Vec<File>>,
+    /// A broken file that may declare a name which was looked up.
+    pub(crate) doubt: Cell<Option<FileId>>,
+}
+
+impl<'db> FileHost<'db> {
+    pub(crate) fn new(db: &'db dyn Db, project: Project, home: File) -> Self {
+        Self { is_in_query: true, ..Self::outside_queries(db, project, home, outline(db, home)) }
+    }
+
+    /// For a result that salsa won't keep. It reads whole outlines, which is quicker than a query for each name.
+    pub(crate) fn outside_queries(db: &'db dyn Db, project: Project, home: File, outline: &'db Outline) -> Self {
+        let id = home.id(db);
+        Self {
+            db,
+            project,
+            home: id,
+            outline,
+            reads: RefCell::new(vec![id]),
+            is_structural: false,
+            is_in_query: false,
+            recent: Cell::new([(id, outline); 2]),
+            project_ambients: OnceCell::new(),
+            entries: RefCell::default(),
+            doubt: Cell::new(None),
+        }
+    }
+
+    /// For whatever is not a tool. An edit to any file that this host reads has the whole app revisited.
+    pub(crate) fn for_structure(db: &'db dyn Db, project: Project, home: File) -> Self {
+        db.structural().insert(home);
+        Self { is_structural: true, ..Self::new(db, project, home) }
+    }
+
+    /// Where `file` exports `name`, unless it is plainly a type and no more.
+    pub(crate) fn value_export(&self, file: FileId, name: &str) -> Option<Site> {
+        let Export::Found(file, alias) = self.export(file, name) else { return None };
+        let is_type =
+            |it: &Declaration| matches!(it.kind, DeclarationKind::TypeAlias { .. } | DeclarationKind::Interface { .. });
+        let symbol = if let AliasTarget::Local(local) = &alias.target { self.local(file, local) } else { None };
+        symbol.is_none_or(|symbol| !symbol.declarations.iter().all(is_type)).then_some(Site { file, node: alias.id })
+    }
+
+    /// The files whose edits can change what was evaluated, short of a change in their [`crate::program::linkage`].
+    pub(crate) fn into_reads(self) -> Box<[FileId]> {
+        let mut reads = self.reads.into_inner();
+        reads.sort_unstable_by_key(|id| id.0);
+        reads.dedup();
+        reads.into()
+    }
+
+    /// The files read so far, each once, in the order of reading.
+    pub(crate) fn reads(&self) -> Vec<FileId> {
+        let mut seen = rustc_hash::FxHashSet::default();
+        self.reads.borrow().iter().copied().filter(|&id| seen.insert(id)).collect()
+    }
+
+    pub(crate) fn read(&self, id: FileId) -> File {
+        let mut reads = self.reads.borrow_mut();
+        if !reads.iter().rev().take(8).any(|&read| read == id) {
+            reads.push(id);
+            if self.is_structural {
+                self.db.structural().insert(File::with_id(self.db, id));
+            }
+        }
+        File::with_id(self.db, id)
+    }
+
+    /// `None` if reading all of it would make a query depend on too much.
+    fn whole_outline(&self, file: FileId) -> Option<&'db Outline> {
+        if file == self.home || self.is_in_query {
+            return (file == self.home).then_some(self.outline);
+        }
+        let recent = self.recent.get();
+        recent.iter().find(|it| it.0 == file).map(|it| it.1).or_else(|| {
+            let outline = outline(self.db, self.read(file));
+            self.recent.set([(file, outline), recent[0]]);
+            Some(outline)
+        })
+    }
+
+    fn ambient_places(
+        &self,
+        name: &str,
+        pick: impl Fn(&AmbientIndex, &mut Vec<(File, BlockIndex)>),
+    ) -> Vec<(&'db str, Block<'db>)> {
+        let db = self.db;
+        let own = *self.project_ambients.get_or_init(|| project_ambients(db, self.project));
+        let entries = self.entries.borrow();
+        let behind = entries.iter().map(|&entry| ambients_behind(db, self.project, entry));
+        let mut places = Vec::new();
+        for index in [own].into_iter().chain(behind).filter(|index| !index.is_empty()) {
+            pick(index, &mut places);
+            for file in index.broken.iter().map(|file| self.read(file.id(db))) {
+                let declares = |text: &String| {
+                    let words = || {
+                        text.split(|c: char| !c.is_alphanumeric() && c != '_' && c != '$').filter(|it| !it.is_empty())
+                    };
+                    let kinds = ["interface", "type", "namespace", "enum", "class"];
+                    words().zip(words().skip(1)).any(|(kind, word)| word == name && kinds.contains(&kind))
+                };
+                if file.id(db) != self.home && file.text(db).as_ref().is_ok_and(declares) {
+                    self.doubt.set(Some(file.id(db)));
+                }
+            }
+        }
+        let distinct = places.iter().enumerate().filter(|(position, place)| !places[..*position].contains(place));
+        distinct.map(|(_, &(file, index))| self.block(file, index)).collect()
+    }
+
+    fn block(&self, file: File, index: BlockIndex) -> (&'db str, Block<'db>) {
+        let file = file.id(self.db);
+        let outline = outline(self.db, self.read(file));
+        let Some(index) = index else {
+            return ("", Block { file, scope: Some(&outline.scope), parent: None });
+        };
+        let block = &outline.ambient_blocks[index];
+        // A block is listed after those inside it, and shares its top-level item with them.
+        let item = |block: &'db toolc_syntax::AmbientBlock| {
+            Some(block.scope.as_ref()?.locals.iter().next()?.1.declarations[0].id.item)
+        };
+        let parent = outline.ambient_blocks[index + 1..].iter().find(|outer| outer.specifier.is_some());
+        let parent = parent.filter(|&outer| block.specifier.is_none() && item(outer) == item(block));
+        let parent = parent.and_then(|outer| outer.scope.as_ref());
+        (block.specifier.as_deref().unwrap_or_default(), Block { file, scope: block.scope.as_ref(), parent })
+    }
+}
+
+impl<'db> Host<'db> for FileHost<'db> {
+    fn kind(&self, file: FileId) -> FileKind {
+        self.whole_outline(file).map_or_else(|| file_kind(self.db, self.read(file)), kind_of)
+    }
+
+    fn local(&self, file: FileId, name: &str) -> Option<&'db Symbol> {
+        match self.whole_outline(file) {
+            Some(outline) => outline.scope.locals.get(name).map(|symbol| &**symbol),
+            None => declaration(self.db, self.read(file), name.into()).as_deref(),
+        }
+    }
+
+    fn export(&self, file: FileId, name: &str) -> Export<'db> {
+        if file == self.home && !self.outline.is_broken && self.outline.scope.stars.is_empty() {
+            return self.outline.scope.exports.get(name).map_or(Export::Missing, |alias| Export::Found(file, alias));
+        }
+        let (db, project, file) = (self.db, self.project, self.read(file));
+        let found = if self.is_in_query {
+            export(db, project, file, name.into()).borrowed()
+        } else {
+            find_export(db, project, file, name)
+        };
+        if let Export::Found(file, _) = found {
+            self.read(file);
+        }
+        found
+    }
+
+    fn resolve(&self, from: FileId, specifier: &str) -> Resolution {
+        let (db, from) = (self.db, File::with_id(self.db, from));
+        let resolved = resolve(db, self.project, from, specifier);
+        if resolved.is_unscanned
+            && let Some(target) = resolved.file(db)
+            && !self.entries.borrow().contains(&target)
+            && (!is_relative(specifier) || self.project.tsconfig(db).files.includes(from.path(db)))
+        {
+            self.entries.borrow_mut().push(target);
+        }
+        resolved.target
+    }
+
+    fn globals(&self, name: &str) -> Vec<Block<'db>> {
+        let blocks =
+            self.ambient_places(name, |index, places| places.extend(index.globals.get(name).into_iter().flatten()));
+        blocks.into_iter().map(|(_, block)| block).collect()
+    }
+
+    fn augmentations(&self, name: &str) -> Vec<(&'db str, Block<'db>)> {
+        self.ambient_places(name, |index, places| places.extend(index.augmented.get(name).into_iter().flatten()))
+    }
+
+    fn ambient_modules(&self, specifier: &str) -> Vec<Block<'db>> {
+        let blocks = self.ambient_places(specifier, |index, places| {
+            let patterns = index.modules.iter().filter_map(|(pattern, found)| {
+                let (prefix, suffix) = pattern.split_once('*')?;
+                specifier.strip_prefix(prefix)?.ends_with(suffix).then_some((prefix.len(), pattern, found))
+            });
+            let best = || patterns.max_by_key(|&(length, pattern, _)| (length, pattern)).map(|(.., found)| found);
+            places.extend(index.modules.get(specifier).or_else(best).into_iter().flatten());
+        });
+        blocks.into_iter().map(|(_, block)| block).collect()
+    }
+
+    fn source_order(&self, left: Site, right: Site) -> Ordering {
+        if left.file != right.file {
+            let path = |file| relative(File::with_id(self.db, file).path(self.db), self.project.root(self.db));
+            let is_home = |site: Site| site.file == self.home;
+            return is_home(left).cmp(&is_home(right)).then_with(|| path(left.file).cmp(&path(right.file)));
+        }
+        if left.node.item == right.node.item {
+            return left.node.index.cmp(&right.node.index);
+        }
+        let (first, second) = (left.node.item, right.node.item);
+        let is_first = match self.whole_outline(left.file) {
+            Some(outline) => precedes_in(outline, first, second),
+            None => precedes(self.db, self.read(left.file), first, second),
+        };
+        if is_first { Ordering::Less } else { Ordering::Greater }
+    }
+
+    fn strict_function_types(&self) -> bool {
+        self.project.tsconfig(self.db).strict_function_types
+    }
+
+    fn exact_optional_property_types(&self) -> bool {
+        self.project.tsconfig(self.db).exact_optional_property_types
+    }
+}

@@ -1,0 +1,10 @@
+//! What a name means: the tsconfig, resolution, modules and ambient declarations. It knows no routes or tools.
+
+pub(crate) mod ambient;
+pub(crate) mod broken;
+pub(crate) mod host;
+pub(crate) mod linkage;
+pub(crate) mod modules;
+pub(crate) mod project;
+pub(crate) mod resolve;
+pub(crate) mod tsconfig;

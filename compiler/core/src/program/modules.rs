@@ -1,0 +1,165 @@
+//! What a file declares and exports.
+//!
+//! Readers go through one query a name, so that editing a declaration reruns only those who read it.
+
+use std::sync::Arc;
+
+use rustc_hash::{FxHashMap, FxHashSet};
+use toolc_syntax::{Alias, Dialect, EXPORT_ASSIGNMENT, Name, Outline, Spans, Symbol, SyntaxError};
+use toolc_types::{Export, FileId, FileKind};
+
+use crate::disk::File;
+use crate::disk::db::Db;
+use crate::program::project::Project;
+use crate::program::resolve::resolve;
+
+/// An unreadable file has a broken outline, like one with a syntax error.
+#[salsa::tracked]
+pub(crate) fn outline(db: &dyn Db, file: File) -> Outline {
+    parse(db, file)
+}
+
+pub(crate) fn parse(db: &dyn Db, file: File) -> Outline {
+    match file.text(db) {
+        Ok(text) => toolc_syntax::parse(text, Dialect::of(file.path(db).as_str())),
+        Err(_) => Outline { is_broken: true, ..Outline::default() },
+    }
+}
+
+/// Positions change with every edit, so only the rendering of diagnostics may read this.
+#[salsa::tracked]
+pub(crate) fn spans(db: &dyn Db, file: File) -> Result<Spans, SyntaxError> {
+    toolc_syntax::locate(file.text(db).as_deref().unwrap_or_default(), Dialect::of(file.path(db).as_str()))
+}
+
+#[salsa::tracked(returns(copy))]
+pub(crate) fn file_kind(db: &dyn Db, file: File) -> FileKind {
+    kind_of(outline(db, file))
+}
+
+pub(crate) fn kind_of(outline: &Outline) -> FileKind {
+    match outline {
+        Outline { is_broken: true, .. } => FileKind::Broken,
+        Outline { is_module: true, .. } => FileKind::Module,
+        _ => FileKind::Script,
+    }
+}
+
+#[salsa::tracked]
+pub(crate) fn declaration(db: &dyn Db, file: File, name: Name) -> Option<Arc<Symbol>> {
+    outline(db, file).scope.locals.get(&name).cloned()
+}
+
+/// Whether the first top-level item comes before the second.
+#[salsa::tracked(returns(copy))]
+pub(crate) fn precedes(db: &dyn Db, file: File, first: u32, second: u32) -> bool {
+    precedes_in(outline(db, file), first, second)
+}
+
+pub(crate) fn precedes_in(outline: &Outline, first: u32, second: u32) -> bool {
+    outline.items.iter().find(|&&item| item == first || item == second) == Some(&first)
+}
+
+/// An [`Export`] that a query can hold and compare.
+#[derive(Debug, PartialEq, Eq)]
+pub(crate) enum OwnedExport {
+    Found(FileId, Alias),
+    Missing,
+    Unsure,
+    Broken(FileId),
+}
+
+impl OwnedExport {
+    pub(crate) fn borrowed(&self) -> Export<'_> {
+        match self {
+            OwnedExport::Found(file, alias) => Export::Found(*file, alias),
+            OwnedExport::Missing => Export::Missing,
+            OwnedExport::Unsure => Export::Unsure,
+            OwnedExport::Broken(file) => Export::Broken(*file),
+        }
+    }
+}
+
+#[salsa::tracked]
+pub(crate) fn export(db: &dyn Db, project: Project, file: File, name: Name) -> OwnedExport {
+    match find_export(db, project, file, &name) {
+        Export::Found(file, alias) => OwnedExport::Found(file, alias.clone()),
+        Export::Missing => OwnedExport::Missing,
+        Export::Unsure => OwnedExport::Unsure,
+        Export::Broken(file) => OwnedExport::Broken(file),
+    }
+}
+
+pub(crate) fn find_export<'db>(db: &'db dyn Db, project: Project, file: File, name: &str) -> Export<'db> {
+    let stated_in = |file: File, outline: &'db Outline| {
+        outline.scope.exports.get(name).map(|alias| Export::Found(file.id(db), alias))
+    };
+    let own = outline(db, file);
+    if own.is_broken {
+        return Export::Broken(file.id(db));
+    }
+    stated_in(file, own).unwrap_or_else(|| {
+        if own.scope.stars.is_empty() || name == "default" || name == EXPORT_ASSIGNMENT {
+            return Export::Missing;
+        }
+        let index = star_exports(db, project, file);
+        index.names.get(name).and_then(|&file| stated_in(file, outline(db, file))).unwrap_or(match index.broken {
+            Some(file) => Export::Broken(file),
+            None if index.is_partial => Export::Unsure,
+            None => Export::Missing,
+        })
+    })
+}
+
+/// The names that a file exports, apart from what they mean.
+#[derive(Debug, PartialEq, Eq, Hash)]
+pub(crate) struct Surface {
+    pub(crate) names: Vec<Name>,
+    pub(crate) stars: Vec<Name>,
+    is_broken: bool,
+    can_be_starred: bool,
+}
+
+#[salsa::tracked]
+pub(crate) fn surface(db: &dyn Db, file: File) -> Surface {
+    let Outline { scope, is_broken, is_module, .. } = outline(db, file);
+    Surface {
+        names: scope.exports.iter().map(|(name, _)| name.clone()).collect(),
+        stars: scope.stars.clone(),
+        is_broken: *is_broken,
+        can_be_starred: *is_module && scope.exports.get(EXPORT_ASSIGNMENT).is_none(),
+    }
+}
+
+#[derive(Debug, Default, PartialEq, Eq)]
+pub(crate) struct StarExports {
+    pub(crate) names: FxHashMap<Name, File>,
+    pub(crate) is_partial: bool,
+    broken: Option<FileId>,
+}
+
+/// Indexes a barrel once. Searching it for each tool would cost the product of their numbers.
+#[salsa::tracked]
+pub(crate) fn star_exports(db: &dyn Db, project: Project, barrel: File) -> StarExports {
+    let mut index = StarExports::default();
+    let mut visited = FxHashSet::default();
+    let mut pending = vec![barrel];
+    while let Some(file) = pending.pop() {
+        if !visited.insert(file) {
+            continue;
+        }
+        db.linked().insert(file);
+        let surface = surface(db, file);
+        index.is_partial |= !surface.can_be_starred;
+        index.broken = index.broken.or(surface.is_broken.then(|| file.id(db)));
+        for name in surface.names.iter().filter(|name| *name != "default" && *name != EXPORT_ASSIGNMENT) {
+            index.names.entry(name.clone()).or_insert(file);
+        }
+        for specifier in surface.stars.iter().rev() {
+            let target = resolve(db, project, file, specifier).file(db);
+            index.is_partial |= target.is_none();
+            pending.extend(target);
+        }
+    }
+    index
+}

@@ -1,0 +1,210 @@
+//! Module resolution, as tsc does it.
+//!
+//! Relative imports and `paths` are answered from tracked listings, so salsa knows what they depend on. Packages go to
+//! oxc_resolver.
+
+mod packages;
+
+use camino::{Utf8Path, Utf8PathBuf};
+use serde_json::Value;
+use toolc_syntax::Name;
+use toolc_types::Resolution;
+
+pub(crate) use self::packages::{Packages, forget_packages};
+use crate::disk::db::Db;
+use crate::disk::{Dir, EntryKind, File};
+use crate::program::project::Project;
+use crate::program::tsconfig::{TsConfig, strings};
+use crate::text::join;
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub(crate) struct Resolved {
+    pub(crate) target: Resolution,
+    /// The target is not among the tsconfig's files, so nothing has scanned it for ambient declarations.
+    pub(crate) is_unscanned: bool,
+}
+
+impl Resolved {
+    pub(crate) fn file(self, db: &dyn Db) -> Option<File> {
+        match self.target {
+            Resolution::File(id) => Some(File::with_id(db, id)),
+            Resolution::Untyped | Resolution::Missing => None,
+        }
+    }
+}
+
+pub(crate) fn resolve(db: &dyn Db, project: Project, from: File, specifier: &str) -> Resolved {
+    let format = match from.path(db).as_str().rsplit_once('.') {
+        Some((_, "mts")) => Some(Format::Module),
+        Some((_, "cts")) => Some(Format::CommonJs),
+        _ => None,
+    };
+    resolve_in(db, project, Dir::at(db, from.folder(db)), format, specifier.into())
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+enum Format {
+    Module,
+    CommonJs,
+}
+
+pub(crate) fn is_relative(specifier: &str) -> bool {
+    matches!(specifier.split('/').next(), Some("." | ".."))
+}
+
+/// Keyed by folder, so that neighbours share their lookups.
+#[salsa::tracked(returns(copy))]
+fn resolve_in(db: &dyn Db, project: Project, dir: Dir, format: Option<Format>, specifier: Name) -> Resolved {
+    let tsconfig = project.tsconfig(db);
+    let lookup = Lookup { db, project, tsconfig, folder: dir.path(db), format };
+    let is_path = is_relative(&specifier) || Utf8Path::new(&specifier).is_absolute();
+    let candidates =
+        if is_path { lookup.relative_candidates(&specifier) } else { lookup.aliased_candidates(&specifier) };
+    let only_folders = specifier.ends_with('/') || matches!(specifier.rsplit('/').next(), Some("." | ".."));
+    let mut found = candidates.iter().filter_map(|path| lookup.module_at(path, only_folders));
+    let path = found.next().or_else(|| if is_path { None } else { lookup.package(&specifier) });
+    let target = match &path {
+        Some(path) if matches!(path.extension(), Some("ts" | "tsx" | "mts" | "cts")) => {
+            Resolution::File(File::at(db, path).id(db))
+        }
+        Some(_) => Resolution::Untyped,
+        None => Resolution::Missing,
+    };
+    Resolved { target, is_unscanned: path.is_some_and(|path| !tsconfig.files.includes(&path)) }
+}
+
+/// The file behind `/// <reference types>` or an entry of the `types` option.
+pub(crate) fn resolve_types(db: &dyn Db, project: Project, folder: &Utf8Path, name: &str) -> Option<File> {
+    let tsconfig = project.tsconfig(db);
+    let lookup = Lookup { db, project, tsconfig, folder, format: None };
+    let roots = tsconfig.strings("typeRoots").map(Utf8Path::new).chain(is_relative(name).then_some(folder));
+    let path = roots.filter_map(|root| lookup.module_at(&join(root, name), false)).next();
+    let in_packages = || lookup.package(&format!("@types/{name}")).or_else(|| lookup.package(name));
+    let path = path.or_else(in_packages).filter(|path| path.as_str().ends_with("ts"))?;
+    Some(File::at(db, &path))
+}
+
+/// The files behind the `types` option. Without it, as before TypeScript 6, every package of the type roots applies.
+pub(crate) fn included_types(db: &dyn Db, project: Project) -> Vec<File> {
+    let tsconfig = project.tsconfig(db);
+    let is_set = |option| tsconfig.options.get(option).is_some_and(Value::is_array);
+    let mut names: Vec<_> = tsconfig.strings("types").filter(|name| *name != "*").collect();
+    if !is_set("types") || tsconfig.strings("types").any(|name| name == "*") {
+        let roots: Vec<Utf8PathBuf> = if is_set("typeRoots") {
+            tsconfig.strings("typeRoots").map(Into::into).collect()
+        } else {
+            project.root(db).ancestors().map(|folder| folder.join("node_modules/@types")).collect()
+        };
+        let entries = roots.iter().flat_map(|root| Dir::at(db, root).entries(db));
+        let packages = entries.filter(|entry| entry.kind == EntryKind::Dir && !entry.name.starts_with('.'));
+        names.extend(packages.map(|entry| entry.name.as_str()));
+    }
+    let folder = |name| if is_relative(name) { &tsconfig.folder } else { project.root(db) };
+    names.into_iter().filter_map(|name| resolve_types(db, project, folder(name), name)).collect()
+}
+
+struct Lookup<'db> {
+    db: &'db dyn Db,
+    project: Project,
+    tsconfig: &'db TsConfig,
+    folder: &'db Utf8Path,
+    format: Option<Format>,
+}
+
+impl Lookup<'_> {
+    fn relative_candidates(&self, specifier: &str) -> Vec<Utf8PathBuf> {
+        let path = join(self.folder, specifier);
+        let roots = || self.tsconfig.strings("rootDirs").map(Utf8Path::new);
+        let rest = roots().filter_map(|root| path.strip_prefix(root).ok()).min_by_key(|rest| rest.as_str().len());
+        let elsewhere: Vec<_> = rest.into_iter().flat_map(|rest| roots().map(move |root| root.join(rest))).collect();
+        [path].into_iter().chain(elsewhere).collect()
+    }
+
+    /// From `paths`, where an exact key or else the longest prefix wins, and then from `baseUrl`.
+    fn aliased_candidates(&self, specifier: &str) -> Vec<Utf8PathBuf> {
+        let paths = self.tsconfig.options.get("paths").and_then(Value::as_object);
+        let matches = paths.into_iter().flatten().filter_map(|(pattern, targets)| match pattern.split_once('*') {
+            None => (pattern == specifier).then_some((usize::MAX, "", targets)),
+            Some((prefix, suffix)) => {
+                Some((prefix.len(), specifier.strip_prefix(prefix)?.strip_suffix(suffix)?, targets))
+            }
+        });
+        let best = matches.min_by_key(|(length, ..)| std::cmp::Reverse(*length));
+        let targets = best.into_iter().flat_map(|(_, star, targets)| {
+            strings(Some(targets)).map(move |target| join(self.folder, &target.replacen('*', star, 1)))
+        });
+        targets.chain(self.tsconfig.string("baseUrl").map(|base| join(base.into(), specifier))).collect()
+    }
+
+    fn module_at(&self, path: &Utf8Path, only_folders: bool) -> Option<Utf8PathBuf> {
+        let db = self.db;
+        let (parent, name) = (Dir::at(db, path.parent()?), path.file_name()?);
+        let in_folder = |kind| {
+            let dir = parent.subdir(db, name)?;
+            if dir.kind_of(db, "package.json").is_some() {
+                return self.package(path.as_str());
+            }
+            self.file_in(dir, "index", kind)
+        };
+        [Kind::Typed, Kind::Untyped].into_iter().find_map(|kind| {
+            (!only_folders).then(|| self.file_in(parent, name, kind)).flatten().or_else(|| in_folder(kind))
+        })
+    }
+
+    fn file_in(&self, dir: Dir, name: &str, kind: Kind) -> Option<Utf8PathBuf> {
+        const PLAIN: &[&str] = &[".ts", ".tsx", ".d.ts"];
+        let (stem, extension) = name.rsplit_once('.').unwrap_or((name, ""));
+        let (stem, replacements): (&str, &[&str]) = match (kind, extension) {
+            (Kind::Untyped, _) => (name, &["", ".js"]),
+            (_, "ts" | "js") => (stem, PLAIN),
+            (_, "tsx" | "jsx") => (stem, &[".tsx", ".ts", ".d.ts"]),
+            (_, "mts" | "mjs") => (stem, &[".mts", ".d.mts"]),
+            (_, "cts" | "cjs") => (stem, &[".cts", ".d.cts"]),
+            (_, "json") => (stem, &[".d.json.ts"]),
+            _ => (name, &[]),
+        };
+        let mut suffixes: Vec<_> = self.tsconfig.strings("moduleSuffixes").collect();
+        if suffixes.is_empty() {
+            suffixes.push("");
+        }
+        let added = if kind == Kind::Typed { PLAIN } else { &[] };
+        let spellings = replacements.iter().map(|it| (stem, it)).chain(added.iter().map(|it| (name, it)));
+        spellings
+            .flat_map(|(stem, extension)| suffixes.iter().map(move |suffix| format!("{stem}{suffix}{extension}")))
+            .find(|name| dir.kind_of(self.db, name) == Some(EntryKind::File))
+            .map(|name| dir.path(self.db).join(name))
+    }
+
+    fn package(&self, specifier: &str) -> Option<Utf8PathBuf> {
+        self.project.packages_epoch(self.db);
+        let strategy = self.tsconfig.string("moduleResolution").or(self.tsconfig.string("module"));
+        let strategy = strategy.unwrap_or_default().to_ascii_lowercase();
+        let is_legacy = matches!(strategy.as_str(), "node" | "node10" | "classic");
+        let is_node = !is_legacy && strategy.starts_with("node");
+        let is_module = match self.format {
+            Some(format) => format == Format::Module,
+            None => !is_node || self.db.packages().is_module_scope(self.folder),
+        };
+        let conditions = [if is_module { "import" } else { "require" }].into_iter().chain(is_node.then_some("node"));
+        let conditions = conditions.chain(self.tsconfig.strings("customConditions")).map(str::to_owned);
+        let conditions: Vec<_> = conditions.collect();
+        let is_off = self.tsconfig.options.get("resolvePackageJsonExports") == Some(&Value::Bool(false));
+        let find = |specifier: &str, reads_exports| {
+            self.db.packages().declarations(self.folder, specifier, conditions.clone(), reads_exports)
+        };
+        if !is_legacy && !is_off {
+            return find(specifier, true);
+        }
+        // Even when it is told to ignore `exports`, oxc_resolver looks no further in a package that has them.
+        let mut paths = self.folder.ancestors().map(|folder| folder.join("node_modules").join(specifier));
+        find(specifier, false)
+            .or_else(|| paths.find_map(|path| find(path.as_str(), false)).filter(|path| path.as_str().ends_with("ts")))
+            .or_else(|| find(specifier, true))
+    }
+}
+
+#[derive(Clone, Copy, PartialEq, Eq)]
+enum Kind {
+    Typed,
+    Untyped,
+}

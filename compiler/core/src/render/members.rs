@@ -1,0 +1,67 @@
+//! The TypeScript that declares one tool. Result types are left to TypeScript, through `typeof import`.
+
+use camino::Utf8Path;
+use serde_json::Value;
+use toolc_types::{Call, Input};
+
+use crate::model::scope::{Capability, Composition};
+use crate::text::{property, quote, relative};
+
+/// The type of the module at `path`, as a file in the output folder of the app at `root` names it.
+pub(super) fn module_type(root: &Utf8Path, path: &Utf8Path) -> String {
+    let path = relative(path, root);
+    format!("typeof import({})", quote(&format!("../{}.js", path.strip_suffix(".ts").unwrap_or(&path))))
+}
+
+/// How `ctx.tools` calls the tool in `module`.
+pub(super) fn signature(module: &str, call: Call) -> String {
+    let mut function = format!("{module}.default{}", if call.is_run_object { "[\"run\"]" } else { "" });
+    if call.signatures > 1 {
+        // `Parameters` would take the last overload.
+        let others = "; (...args: never): unknown".repeat(call.signatures as usize - 1);
+        function = format!("{function} extends {{ (...args: infer A): infer R{others} }} ? (...args: A) => R : never");
+    }
+    match call.input {
+        Input::Absent => format!("() => Promise<Awaited<ReturnType<{function}>>>"),
+        Input::Optional => format!("(input?: Parameters<{function}>[0]) => Promise<Awaited<ReturnType<{function}>>>"),
+        Input::Required => format!("(input: Parameters<{function}>[0]) => Promise<Awaited<ReturnType<{function}>>>"),
+    }
+}
+
+/// `memory` is the type of the route's `memory.ts`, whose schema gives `remember` its `data`.
+pub(super) fn capability_signature(capability: &Capability, composition: &Composition, memory: &str) -> String {
+    let data = format!("SchemaOutput<{memory} extends {{ default: {{ schema: infer S }} }} ? S : never>");
+    let input = if capability.is_task() {
+        let mut parameters = capability.parameters.clone();
+        parameters["properties"]["subagent"]["enum"] = composition.dispatchable().map(|it| it.name.as_str()).collect();
+        catalog_type(&parameters, &data, true)
+    } else {
+        catalog_type(&capability.parameters, &data, true)
+    };
+    format!("(input: {input}) => Promise<{}>", catalog_type(&capability.returns, "unknown", false))
+}
+
+/// Spells the few kinds of schema that the catalog uses. `open` stands for the empty schema.
+fn catalog_type(schema: &Value, open: &str, is_input: bool) -> String {
+    let spell = |schema| catalog_type(schema, open, is_input);
+    if let Some(values) = schema["enum"].as_array() {
+        return values.iter().map(Value::to_string).collect::<Vec<_>>().join(" | ");
+    }
+    if let Some(branches) = schema["anyOf"].as_array() {
+        return branches.iter().map(spell).collect::<Vec<_>>().join(" | ");
+    }
+    match schema["type"].as_str() {
+        None => open.into(),
+        Some("integer") => "number".into(),
+        Some("array") => format!("{}<{}>", if is_input { "ReadonlyArray" } else { "Array" }, spell(&schema["items"])),
+        Some("object") => {
+            let is_required =
+                |name: &str| schema["required"].as_array().is_some_and(|all| all.iter().any(|it| it == name));
+            let fields = schema["properties"].as_object().into_iter().flatten().map(|(name, field)| {
+                format!("{}{}: {}", property(name), if is_required(name) { "" } else { "?" }, spell(field))
+            });
+            format!("{{ {} }}", fields.collect::<Vec<_>>().join("; "))
+        }
+        Some(primitive) => primitive.into(),
+    }
+}
