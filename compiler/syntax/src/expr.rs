@@ -5,13 +5,13 @@ use std::sync::Arc;
 
 use crate::{Doc, Key, Name, NodeId, Signature, Type};
 
-#[derive(Debug, PartialEq, Eq)]
+#[derive(Debug, PartialEq, Eq, Hash)]
 pub struct Expr {
     pub id: NodeId,
     pub kind: ExprKind,
 }
 
-#[derive(Debug, PartialEq, Eq)]
+#[derive(Debug, PartialEq, Eq, Hash)]
 pub enum ExprKind {
     String(Name),
     /// Includes a negated literal.
@@ -70,13 +70,13 @@ pub enum ExprKind {
 }
 
 /// An array element or an argument.
-#[derive(Debug, PartialEq, Eq)]
+#[derive(Debug, PartialEq, Eq, Hash)]
 pub struct Element {
     pub is_spread: bool,
     pub value: Expr,
 }
 
-#[derive(Debug, PartialEq, Eq)]
+#[derive(Debug, PartialEq, Eq, Hash)]
 pub enum Property {
     /// `id` points at the key. The value of a getter or setter is opaque.
     Field {

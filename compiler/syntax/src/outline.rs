@@ -22,7 +22,7 @@ pub struct NodeId {
     pub index: u32,
 }
 
-#[derive(Debug, Default, PartialEq, Eq)]
+#[derive(Debug, Default, PartialEq, Eq, Hash)]
 pub struct Outline {
     pub scope: Scope,
     /// False for a script, whose declarations are global.
@@ -37,7 +37,7 @@ pub struct Outline {
 }
 
 /// `declare global { … }` or `declare module "specifier" { … }`.
-#[derive(Debug, PartialEq, Eq)]
+#[derive(Debug, PartialEq, Eq, Hash)]
 pub struct AmbientBlock {
     /// `None` for `global`.
     pub specifier: Option<Name>,
@@ -56,7 +56,7 @@ pub enum Inclusion {
 }
 
 /// The body of a file, a namespace or an ambient block.
-#[derive(Debug, Default, PartialEq, Eq)]
+#[derive(Debug, Default, PartialEq, Eq, Hash)]
 pub struct Scope {
     /// What is declared or imported here. An anonymous default export is the local `default`.
     pub locals: NameMap<Arc<Symbol>>,
@@ -67,13 +67,13 @@ pub struct Scope {
 }
 
 /// All the declarations of one name in one scope, in source order.
-#[derive(Debug, PartialEq, Eq)]
+#[derive(Debug, PartialEq, Eq, Hash)]
 pub struct Symbol {
     pub name: Name,
     pub declarations: Vec<Declaration>,
 }
 
-#[derive(Debug, PartialEq, Eq)]
+#[derive(Debug, PartialEq, Eq, Hash)]
 pub struct Declaration {
     /// Points at the declared name.
     pub id: NodeId,
@@ -81,7 +81,7 @@ pub struct Declaration {
     pub kind: DeclarationKind,
 }
 
-#[derive(Debug, PartialEq, Eq)]
+#[derive(Debug, PartialEq, Eq, Hash)]
 pub enum DeclarationKind {
     TypeAlias {
         parameters: Box<[TypeParameter]>,
@@ -112,7 +112,7 @@ pub enum DeclarationKind {
     Import(AliasTarget),
 }
 
-#[derive(Debug, PartialEq, Eq)]
+#[derive(Debug, PartialEq, Eq, Hash)]
 pub struct Class {
     pub parameters: Box<[TypeParameter]>,
     /// The base class, as an expression with its type arguments.
@@ -123,7 +123,7 @@ pub struct Class {
     pub is_abstract: bool,
 }
 
-#[derive(Debug, PartialEq, Eq)]
+#[derive(Debug, PartialEq, Eq, Hash)]
 pub struct EnumMember {
     pub id: NodeId,
     pub doc: Option<Arc<Doc>>,
@@ -132,7 +132,7 @@ pub struct EnumMember {
 }
 
 /// One exported name.
-#[derive(Clone, Debug, PartialEq, Eq)]
+#[derive(Clone, Debug, PartialEq, Eq, Hash)]
 pub struct Alias {
     pub id: NodeId,
     /// The comment on `export default name` or `export { … }`. A declaration holds its own.
@@ -140,7 +140,7 @@ pub struct Alias {
     pub target: AliasTarget,
 }
 
-#[derive(Clone, Debug, PartialEq, Eq)]
+#[derive(Clone, Debug, PartialEq, Eq, Hash)]
 pub enum AliasTarget {
     /// A name in scope, with every meaning that it has.
     Local(Name),
@@ -155,7 +155,7 @@ pub enum AliasTarget {
 }
 
 /// A map sorted by name. Most scopes hold a handful of entries, where a hash table costs more.
-#[derive(Debug, PartialEq, Eq)]
+#[derive(Debug, PartialEq, Eq, Hash)]
 pub struct NameMap<T>(Box<[(Name, T)]>);
 
 impl<T> NameMap<T> {

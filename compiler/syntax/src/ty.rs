@@ -5,13 +5,13 @@ use std::sync::Arc;
 
 use crate::{Doc, Expr, Name, NodeId, Number};
 
-#[derive(Debug, PartialEq, Eq)]
+#[derive(Debug, PartialEq, Eq, Hash)]
 pub struct Type {
     pub id: NodeId,
     pub kind: TypeKind,
 }
 
-#[derive(Debug, PartialEq, Eq)]
+#[derive(Debug, PartialEq, Eq, Hash)]
 pub enum TypeKind {
     Keyword(Keyword),
     String(Name),
@@ -57,7 +57,7 @@ pub enum TypeKind {
     Unsupported,
 }
 
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub enum Keyword {
     Any,
     Unknown,
@@ -74,7 +74,7 @@ pub enum Keyword {
     Intrinsic,
 }
 
-#[derive(Debug, PartialEq, Eq)]
+#[derive(Debug, PartialEq, Eq, Hash)]
 pub struct Reference {
     pub import: Option<Name>,
     /// Empty only for a bare `import("specifier")`.
@@ -82,7 +82,7 @@ pub struct Reference {
     pub arguments: Box<[Type]>,
 }
 
-#[derive(Debug, PartialEq, Eq)]
+#[derive(Debug, PartialEq, Eq, Hash)]
 pub struct TupleElement {
     /// For a rest element, the type after the dots.
     pub ty: Type,
@@ -96,14 +96,14 @@ pub enum Arity {
     Rest,
 }
 
-#[derive(Debug, PartialEq, Eq)]
+#[derive(Debug, PartialEq, Eq, Hash)]
 pub struct TypeParameter {
     pub name: Name,
     pub constraint: Option<Type>,
     pub default: Option<Type>,
 }
 
-#[derive(Debug, PartialEq, Eq)]
+#[derive(Debug, PartialEq, Eq, Hash)]
 pub struct Mapped {
     pub parameter: Name,
     pub keys: Type,
@@ -115,7 +115,7 @@ pub struct Mapped {
     pub optional: Option<bool>,
 }
 
-#[derive(Debug, PartialEq, Eq)]
+#[derive(Debug, PartialEq, Eq, Hash)]
 pub struct Conditional {
     pub check: Type,
     pub extends: Type,
@@ -123,7 +123,7 @@ pub struct Conditional {
     pub otherwise: Type,
 }
 
-#[derive(Debug, Default, PartialEq, Eq)]
+#[derive(Debug, Default, PartialEq, Eq, Hash)]
 pub struct Signature {
     pub type_parameters: Box<[TypeParameter]>,
     /// Without a `this` parameter.
@@ -133,7 +133,7 @@ pub struct Signature {
     pub result: Option<Type>,
 }
 
-#[derive(Debug, PartialEq, Eq)]
+#[derive(Debug, PartialEq, Eq, Hash)]
 pub struct Parameter {
     pub id: NodeId,
     /// `None` for a destructuring pattern.
@@ -145,7 +145,7 @@ pub struct Parameter {
 }
 
 /// The members of an object type or an interface, in source order.
-#[derive(Debug, PartialEq, Eq)]
+#[derive(Debug, PartialEq, Eq, Hash)]
 pub struct MemberList {
     members: Box<[Member]>,
     /// Positions, sorted by name. Empty unless the list is long and every member has a plain name.
@@ -190,7 +190,7 @@ impl Deref for MemberList {
 }
 
 /// A member of an object type, an interface or a class.
-#[derive(Debug, PartialEq, Eq)]
+#[derive(Debug, PartialEq, Eq, Hash)]
 pub struct Member {
     /// Points at the key, where there is one.
     pub id: NodeId,
@@ -218,7 +218,7 @@ impl Member {
     }
 }
 
-#[derive(Debug, PartialEq, Eq)]
+#[derive(Debug, PartialEq, Eq, Hash)]
 pub enum MemberKind {
     /// Only a class has initializers.
     Property {
@@ -250,7 +250,7 @@ pub enum MemberKind {
     },
 }
 
-#[derive(Debug, PartialEq, Eq)]
+#[derive(Debug, PartialEq, Eq, Hash)]
 pub enum Key {
     /// An identifier or a string.
     Name(Name),
