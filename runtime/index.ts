@@ -2,6 +2,14 @@
 
 export { type AgentConfig, agent, type ToolScope } from "./authoring/agent.js"
 export {
+  type AuthDefinition,
+  type AuthRequest,
+  type AuthResult,
+  type B4Principal,
+  type B4PrincipalShape,
+  defineAuth,
+} from "./authoring/auth.js"
+export {
   type B4Config,
   type B4Config as DawnConfig,
   config,
@@ -10,15 +18,25 @@ export {
 } from "./authoring/config.js"
 export {
   allow,
+  type B4Middleware,
+  type B4Middleware as DawnMiddleware,
+  type ContinueResult,
   defineMiddleware,
   type FinishedRun,
   type Middleware,
+  type MiddlewareAfterHook,
+  type MiddlewareAfterResult,
+  type MiddlewareAfterRun,
+  type MiddlewareDefinition,
+  type MiddlewareHandler,
   type MiddlewareRequest,
   type MiddlewareResult,
+  type MiddlewareSetupContext,
+  type MiddlewareSetupContext as AuthSetupContext,
+  type RejectResult,
   reject,
 } from "./authoring/middleware.js"
 export type {
-  AuthDefinition,
   B4ContentPart,
   B4Register,
   B4ToolContext,

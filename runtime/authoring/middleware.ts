@@ -1,3 +1,5 @@
+import type { B4Principal } from "./auth.js"
+
 export interface MiddlewareRequest {
   readonly assistantId: string
   readonly routeId: string
@@ -7,11 +9,24 @@ export interface MiddlewareRequest {
   readonly headers: Readonly<Record<string, string>>
   readonly params: Readonly<Record<string, string | readonly string[]>>
   readonly body?: unknown
+  /** What `src/auth.ts` returned. Absent for an anonymous caller. */
+  readonly principal?: B4Principal
 }
 
-export type MiddlewareResult =
-  | { readonly action: "continue"; readonly context?: Readonly<Record<string, unknown>> }
-  | { readonly action: "reject"; readonly status: number; readonly body?: unknown }
+export interface ContinueResult {
+  readonly action: "continue"
+  readonly context?: Readonly<Record<string, unknown>>
+}
+
+export interface RejectResult {
+  readonly action: "reject"
+  readonly status: number
+  readonly body?: unknown
+}
+
+export type MiddlewareResult = ContinueResult | RejectResult
+
+export type MiddlewareHandler = (request: MiddlewareRequest) => MiddlewareResult | Promise<MiddlewareResult>
 
 /** An agent's run that has ended, rather than paused for approval. */
 export interface FinishedRun {
@@ -23,33 +38,71 @@ export interface FinishedRun {
   readonly finalMessage: string
 }
 
-export interface Middleware {
-  (request: MiddlewareRequest): MiddlewareResult | Promise<MiddlewareResult>
-  /** Returning `reject()` fails the run. */
-  readonly after?: (run: FinishedRun) => unknown
+/** What `after` gets. */
+export interface MiddlewareAfterRun extends FinishedRun {
+  readonly assistantId: string
+  readonly runId: string
+  /** The conversation, up to the user's last message. */
+  readonly messages: readonly { readonly role: string; readonly content: string; readonly id?: string }[]
 }
 
+/** `{ finalMessage }` replaces the reply, and `reject()` fails the run. */
+export type MiddlewareAfterResult = { readonly finalMessage: string } | RejectResult | undefined
+
+/** It may return a `MiddlewareAfterResult`, or a promise of one. */
+export type MiddlewareAfterHook = (run: MiddlewareAfterRun) => unknown
+
+export interface MiddlewareSetupContext {
+  readonly appRoot: string
+}
+
+/** For what outlives a request, such as a database pool. */
+export interface Lifecycle {
+  /** Runs once, before the first request. If it throws, that request fails and the next one tries again. */
+  readonly setup?: (ctx: MiddlewareSetupContext) => unknown
+  /** Runs once at shutdown, unless `setup` never succeeded. */
+  readonly dispose?: () => unknown
+}
+
+export interface MiddlewareDefinition extends Lifecycle {
+  readonly handle: MiddlewareHandler
+  readonly after?: MiddlewareAfterHook
+}
+
+export interface Middleware extends Omit<MiddlewareDefinition, "handle"> {
+  (request: MiddlewareRequest): MiddlewareResult | Promise<MiddlewareResult>
+}
+
+/** Either form of the default export of `src/middleware.ts`. */
+export type B4Middleware = Middleware | MiddlewareDefinition
+
 /** Declares the check that runs before every run: the default export of `src/middleware.ts`. */
-export function defineMiddleware(
-  middleware: Middleware | { readonly handle: Middleware; readonly after?: Middleware["after"] },
-): Middleware {
+export function defineMiddleware(definition: MiddlewareDefinition): Middleware & MiddlewareDefinition
+export function defineMiddleware(middleware: B4Middleware): Middleware
+export function defineMiddleware(middleware: B4Middleware): Middleware {
   if (typeof middleware === "function") return middleware
-  const { handle, after, ...others } = middleware
-  // A hook that silently never ran could be a check that never ran.
-  if (typeof handle !== "function" || Object.keys(others).length > 0) {
-    throw new Error(
-      `defineMiddleware takes a function or { handle, after }, not { ${Object.keys(middleware).join(", ")} }.`,
-    )
-  }
-  return Object.assign((request: MiddlewareRequest) => handle(request), { after })
+  checkHooks("defineMiddleware", middleware, MIDDLEWARE_HOOKS)
+  return Object.assign((request: MiddlewareRequest) => middleware.handle(request), middleware)
+}
+
+export const MIDDLEWARE_HOOKS = ["handle", "after", "setup", "dispose"] as const
+
+/** The first of `hooks` is required. One that silently never ran could be a check that never ran. */
+export function checkHooks(subject: string, definition: unknown, hooks: readonly [string, ...string[]]): void {
+  const given: Record<string, unknown> = Object(definition)
+  const isHook = (name: string): boolean => hooks.includes(name) && typeof given[name] === "function"
+  const strays = Object.keys(given).filter((name) => given[name] !== undefined && !isHook(name))
+  if (isHook(hooks[0]) && strays.length === 0) return
+  const fault = strays.length > 0 ? `"${strays[0]}" is not one of those functions` : `"${hooks[0]}" is missing`
+  throw new Error(`${subject} takes { ${hooks.join(", ")} }, and ${fault}.`)
 }
 
 /** Lets the run go on. `context` becomes `ctx.middleware` in every tool, those of subagents too. */
-export function allow(context?: Readonly<Record<string, unknown>>): MiddlewareResult {
+export function allow(context?: Readonly<Record<string, unknown>>): ContinueResult {
   return context === undefined ? { action: "continue" } : { action: "continue", context }
 }
 
-/** Ends the run before any model or tool is called. */
-export function reject(status: number, body?: unknown): MiddlewareResult {
+/** Ends the request with that status, before any model or tool is called. */
+export function reject(status: number, body?: unknown): RejectResult {
   return body === undefined ? { action: "reject", status } : { action: "reject", status, body }
 }

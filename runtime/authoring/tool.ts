@@ -19,11 +19,6 @@ export interface WorkspaceFs {
 // biome-ignore lint/suspicious/noEmptyInterface: only an interface can be augmented
 export interface B4Register {}
 
-/** The default export of `src/auth.ts`. toolc reads only its `Principal` type; the host authenticates. */
-export interface AuthDefinition<Principal = unknown> {
-  authenticate(request: never): Principal | null | undefined | Promise<Principal | null | undefined>
-}
-
 /** A tool's second parameter. */
 export interface B4ToolContext {
   /** Aborts when the run is cancelled. */

@@ -64,7 +64,7 @@ export function loopHooks(
 ): AgentMiddleware[] {
   const finish: Finish = async (finalMessage, runtime) => {
     const { threadId, middleware: context } = runOf(runtime)
-    const result = await after?.({ routeId, threadId, context, finalMessage })
+    const result = await after?.({ routeId, threadId, context, finalMessage } as never)
     if (isRecord(result) && result.action === "reject") throw new RejectedError(Number(result.status), result.body)
   }
   const finishOnReply = createMiddleware({

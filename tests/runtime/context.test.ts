@@ -60,7 +60,7 @@ describe("the tool context", () => {
   test("a middleware that returns nothing, or has a hook that would never run, is an error", async () => {
     const app = await buildApp({ "src/middleware.ts": "export default () => {}" })
     await expect((await app.thread()).say("Hello.")).rejects.toThrow("must return allow() or reject()")
-    expect(() => defineMiddleware({ handle() {}, setup() {} })).toThrow("not { handle, setup }")
+    expect(() => defineMiddleware({ handle() {}, before() {} })).toThrow('"before" is not one')
   })
 
   test("cancelling the run aborts the tool's signal, and the model is not called again", async () => {

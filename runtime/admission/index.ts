@@ -1,0 +1,143 @@
+// Who may start a run: the app's `src/auth.ts`, and then its middleware. Every host that has requests goes through here.
+
+import { AUTH_BRAND, type AuthDefinition, type AuthRequest, type B4Principal } from "../authoring/auth.js"
+import {
+  checkHooks,
+  type Lifecycle,
+  MIDDLEWARE_HOOKS,
+  type MiddlewareAfterRun,
+  type MiddlewareDefinition,
+  type MiddlewareHandler,
+  type MiddlewareRequest,
+  type RejectResult,
+} from "../authoring/middleware.js"
+import type { RouteModule } from "../route.js"
+import { isRecord } from "../values.js"
+import { dispose, ensureSetUp } from "./lifecycle.js"
+
+export interface AdmissionOptions {
+  /** The default export of `src/auth.ts`, or the module. */
+  readonly auth?: unknown
+  /** The default export of `src/middleware.ts`, or the module. */
+  readonly middleware?: unknown
+  /** What `setup` is told. */
+  readonly appRoot?: string
+}
+
+export interface Rejected {
+  readonly rejection: Omit<RejectResult, "action">
+}
+
+export interface Admitted {
+  readonly principal?: unknown
+  /** What the middleware passed to `allow`. */
+  readonly middleware?: Readonly<Record<string, unknown>>
+}
+
+export interface AdmissionRequest extends AuthRequest, Partial<Pick<MiddlewareRequest, "params" | "body">> {
+  /** The caller, from a host that has authenticated already. With `auth` it is not read. */
+  readonly principal?: unknown
+}
+
+export interface Admission {
+  /** Whether `defineAuth` made the auth, so that a request may be anonymous. */
+  readonly allowsAnonymous: boolean
+  /** Whether something waits for `dispose`. */
+  readonly needsDisposal: boolean
+  authenticate(request: AuthRequest): Promise<Pick<Admitted, "principal"> | Rejected>
+  /** Authenticates, and then asks the middleware. Throws if either does, or gives something that it may not. */
+  admit(route: Pick<RouteModule, "pathname" | "kind">, request: AdmissionRequest): Promise<Admitted | Rejected>
+  /** Present if the middleware has `after`. Gives the reply that stands. */
+  readonly after?: (run: MiddlewareAfterRun) => Promise<{ readonly finalMessage: string } | Rejected>
+  dispose(): Promise<void>
+}
+
+/** Throws if `auth` or `middleware` has a form that would guard nothing. */
+export function createAdmission(options: AdmissionOptions): Admission {
+  const { appRoot = "." } = options
+  const auth = options.auth === undefined ? undefined : authOf(options.auth)
+  const middleware = options.middleware === undefined ? undefined : middlewareOf(options.middleware)
+  const lifecycles: Lifecycle[] = [middleware, auth].filter((definition) => definition !== undefined)
+  const allowsAnonymous = auth !== undefined && AUTH_BRAND in auth
+
+  async function authenticate({ method, url, headers }: AuthRequest): Promise<Pick<Admitted, "principal"> | Rejected> {
+    if (!auth) return {}
+    await ensureSetUp(auth, appRoot)
+    const answer = await auth.authenticate({ method, url: url.replace(/^\w+:\/\/[^/?#]*\/?/, "/"), headers })
+    return rejectionIn(answer) ?? (allowsAnonymous ? definedCaller(answer) : plainCaller(answer))
+  }
+
+  async function admit(route: Pick<RouteModule, "pathname" | "kind">, request: AdmissionRequest) {
+    const caller = auth ? await authenticate(request) : { principal: request.principal }
+    if ("rejection" in caller || !middleware) return caller
+    await ensureSetUp(middleware, appRoot)
+    const { method, url, headers, params = {}, body } = request
+    const principal = caller.principal === undefined ? {} : { principal: caller.principal as B4Principal }
+    const names = { assistantId: `${route.pathname}#${route.kind}`, routeId: route.pathname }
+    const asked = { ...names, method, url, headers, params, body, ...principal }
+    const result = await (typeof middleware === "function" ? middleware(asked) : middleware.handle(asked))
+    if (result?.action === "continue") return { ...principal, middleware: result.context }
+    const rejected = rejectionIn(result)
+    if (!rejected) throw new Error("The middleware must return allow() or reject().")
+    return rejected
+  }
+
+  async function after(run: MiddlewareAfterRun): Promise<{ readonly finalMessage: string } | Rejected> {
+    const result = await middleware?.after?.(run)
+    const rejected = rejectionIn(result)
+    if (rejected) return rejected
+    const { finalMessage } = isRecord(result) && "finalMessage" in result ? result : run
+    if (typeof finalMessage !== "string") throw new Error("The finalMessage that after returns must be a string.")
+    return { finalMessage }
+  }
+
+  return {
+    allowsAnonymous,
+    needsDisposal: lifecycles.some((definition) => definition.dispose),
+    authenticate,
+    admit,
+    ...(middleware?.after && { after }),
+    async dispose() {
+      for (const definition of lifecycles) await dispose(definition)
+    },
+  }
+}
+
+function authOf(exported: unknown): AuthDefinition {
+  const auth = isRecord(exported) && !("authenticate" in exported) ? exported.default : exported
+  if (typeof Object(auth).authenticate !== "function") {
+    throw new Error("src/auth.ts must default-export defineAuth({ authenticate }).")
+  }
+  return auth as AuthDefinition
+}
+
+/** Dawn also reads an export called `middleware`. */
+function middlewareOf(exported: unknown): MiddlewareDefinition | (MiddlewareHandler & Partial<MiddlewareDefinition>) {
+  const isModule = isRecord(exported) && ("default" in exported || "middleware" in exported)
+  const middleware = isModule ? (exported.default ?? exported.middleware) : exported
+  if (typeof middleware !== "function") checkHooks("A middleware is a function, or it", middleware, MIDDLEWARE_HOOKS)
+  return middleware as MiddlewareDefinition
+}
+
+/** A status that does not read as a refusal would tell the client that it had been let in. */
+function rejectionIn(result: unknown): Rejected | undefined {
+  if (!isRecord(result) || result.action !== "reject") return undefined
+  const { status, body } = result
+  const isRefusal = typeof status === "number" && Number.isInteger(status) && status >= 300 && status <= 599
+  return { rejection: { status: isRefusal ? status : 403, ...(body !== undefined && { body }) } }
+}
+
+function definedCaller(answer: unknown): Pick<Admitted, "principal"> {
+  if (answer === undefined) return {}
+  if (isRecord(answer) && typeof answer.id === "string" && answer.id !== "") return { principal: answer }
+  throw new Error("authenticate must return an object with a string id, undefined or reject().")
+}
+
+/** Without `defineAuth`, anything but a caller is a 401. */
+function plainCaller(answer: unknown): Pick<Admitted, "principal"> | Rejected {
+  const identity = isRecord(answer) ? (answer.identity ?? answer.id) : undefined
+  if (!isRecord(answer) || (typeof identity !== "string" && typeof identity !== "number")) {
+    return { rejection: { status: 401, body: "Not authenticated" } }
+  }
+  return { principal: { permissions: [], ...answer, identity: String(identity) } }
+}

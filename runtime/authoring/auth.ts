@@ -1,0 +1,37 @@
+import { checkHooks, type Lifecycle, type RejectResult } from "./middleware.js"
+import type { B4Register } from "./tool.js"
+
+export interface AuthRequest {
+  readonly method: string
+  /** The path and the query, as in `/threads?limit=1`. */
+  readonly url: string
+  /** By lower-case name. */
+  readonly headers: Readonly<Record<string, string>>
+}
+
+export interface B4PrincipalShape {
+  readonly id: string
+}
+
+/** The type of what the app's `src/auth.ts` returns. */
+export type B4Principal = B4Register extends { principal: infer Principal } ? Principal : B4PrincipalShape
+
+export type AuthResult<Principal = B4PrincipalShape> = Principal | RejectResult | null | undefined
+
+/** The default export of `src/auth.ts`. */
+export interface AuthDefinition<Principal = unknown> extends Lifecycle {
+  authenticate(request: AuthRequest): AuthResult<Principal> | Promise<AuthResult<Principal>>
+  /** Accepted for B4's sake. toolc has no memory review. */
+  canReviewMemory?(principal: Principal): boolean | Promise<boolean>
+}
+
+/** B4's own, so that either package's `defineAuth` will do. */
+export const AUTH_BRAND = Symbol.for("b4run.auth")
+
+/** Declares who is calling. `authenticate` gives the caller, `undefined` for an anonymous one, or `reject()`. */
+export function defineAuth<Principal extends B4PrincipalShape>(
+  definition: AuthDefinition<Principal>,
+): AuthDefinition<Principal> {
+  checkHooks("defineAuth", definition, ["authenticate", "setup", "dispose", "canReviewMemory"])
+  return Object.freeze({ ...definition, [AUTH_BRAND]: true })
+}
