@@ -10,11 +10,11 @@ import { createPolicy, type Policy } from "../permissions/policy.js"
 import type { ApprovalRequest, Question } from "../permissions/questions.js"
 import type { RouteModule } from "../route.js"
 import type { Step } from "../steps.js"
-import { messageOf } from "../values.js"
 import { StepWriter } from "./display.js"
+import { drained } from "./json.js"
 import { describeProblems } from "./problems.js"
 import { ProgressReporter } from "./progress.js"
-import { unwrap } from "./results.js"
+import { thrownText, unwrap } from "./results.js"
 import { Scope } from "./scope.js"
 import type { AppOptions, CallOptions, Gate, GatedTool, Outcome, ToolSpec, ValidCall } from "./types.js"
 import { createWorkspaceFs } from "./workspace.js"
@@ -67,7 +67,7 @@ export function gateTool<Options extends CallOptions>(pipeline: Pipeline, spec: 
       await gatekeeper.require(question, callApprover(options), needed)
       signal.throwIfAborted()
       const ctx = toolContext(pipeline, { ...options, signal, progress: reporter.report }, permit)
-      const output = await spec.run(input as never, ctx, { options, permit })
+      const output = await drained(await spec.run(input as never, ctx, { options, permit }), signal)
       gatekeeper.throwIfSuspended()
       return { status: "completed", ...unwrap(output), output, endsRun: returnDirect }
     } catch (error) {
@@ -75,7 +75,10 @@ export function gateTool<Options extends CallOptions>(pipeline: Pipeline, spec: 
       signal.throwIfAborted()
       if (pipeline.isControlFlow?.(error)) throw error
       if (error instanceof Denial) return { status: "denied", text: error.message }
-      return { status: "failed", text: errorText(pipeline, error) }
+      // Hidden as an error's own cause is, so that an outcome can be sent on without it.
+      return Object.defineProperty({ status: "failed", text: errorText(pipeline, error) } as const, "cause", {
+        value: error,
+      })
     } finally {
       await reporter.close()
     }
@@ -138,7 +141,7 @@ function callApprover({ decision, approver }: CallOptions): Approver | undefined
 
 /** The message alone, without stack frames or the app's place on disk. */
 function errorText({ appRoot }: Pipeline, error: unknown): string {
-  return messageOf(error)
-    .replace(/\n\s+at .*:\d+:\d+\)?/g, "")
+  return thrownText(error)
+    .replace(/\n\s+at .*(?::\d+:\d+\)?|\(<anonymous>\))/g, "")
     .replaceAll(appRoot + sep, "")
 }

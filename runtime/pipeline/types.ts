@@ -29,7 +29,12 @@ export interface CallOptions extends Partial<Omit<B4ToolContext, "fs" | "progres
 /** How a call ended. `text` is for the model in every case; a denial is a result, not an error. */
 export type Outcome =
   | (ToolResult & { readonly status: "completed"; readonly output: unknown; readonly endsRun: boolean })
-  | { readonly status: "invalid" | "denied" | "failed"; readonly text: string }
+  | {
+      readonly status: "invalid" | "denied" | "failed"
+      readonly text: string
+      /** What a failed tool threw. It is for a log, and is not enumerable. */
+      readonly cause?: unknown
+    }
 
 /** A tool behind its validation and gates. */
 export interface GatedTool<Options = CallOptions> extends Pick<CompiledTool, "title" | "annotations" | "outputSchema"> {

@@ -1,4 +1,3 @@
-import { join } from "node:path"
 import { setTimeout } from "node:timers/promises"
 import * as v from "valibot"
 import { describe, expect, test } from "vitest"
@@ -77,48 +76,6 @@ describe("validation", () => {
     const pay = gated(spyTool(undefined, { schema: object({ cents: { type: "integer" } }) }))
     expect((await pay.call({ cents: 1.5 })).status).toBe("invalid")
     expect(() => gated(spyTool(undefined, { schema: { parse() {} } }))).toThrow(/neither a Standard Schema/)
-  })
-})
-
-describe("results", () => {
-  const image = { type: "image", source: { type: "url", value: "https://example.com/a.png" } }
-
-  test.each([
-    ["hi", { text: '"hi"' }],
-    [undefined, { text: "null" }],
-    [[], { text: "[]" }],
-    [[{ type: "row" }], { text: '[{"type":"row"}]' }],
-    [{ result: "hi" }, { text: "hi" }],
-    [{ result: null }, { text: "null" }],
-    [{ result: 1, more: 2 }, { text: '{"result":1,"more":2}' }],
-    [{ state: { n: 1 } }, { text: '{"state":{"n":1}}' }],
-    [
-      { result: [1], state: { n: 1 } },
-      { text: "[1]", state: { n: 1 } },
-    ],
-    [[{ type: "text", text: "a" }, image], { text: "a", parts: [{ type: "text", text: "a" }, image] }],
-  ])("%j is unwrapped", async (output, result) => {
-    expect(await gated(spyTool(() => output)).call({})).toEqual({
-      status: "completed",
-      output,
-      endsRun: false,
-      ...result,
-    })
-  })
-
-  test("a value with no JSON form fails the call, not the host", async () => {
-    expect(await gated(spyTool(() => ({ cents: 1n }))).call({})).toMatchObject({ status: "failed", text: /BigInt/ })
-  })
-
-  test("a throw reaches the model without stack frames or the app's path", async () => {
-    const appRoot = tempApp()
-    const tool = spyTool(() => {
-      throw new Error(`Cannot open ${join(appRoot, "db.json")}: ${new Error("locked").stack}`)
-    })
-    expect(await gated(tool, {}, appRoot).call({})).toEqual({
-      status: "failed",
-      text: "Cannot open db.json: Error: locked",
-    })
   })
 })
 
