@@ -23,7 +23,8 @@ pub use diagnostics::Severity;
 pub use flavour::is_output_dir;
 pub use inspect::verify::Verification;
 pub use inspect::view::{
-    AppView, Explanation, OfferedTool, Origin, RouteInfo, RouteView, Subagent, WithheldReason, WithheldTool,
+    AppView, Explanation, HostedRoute, NoRoute, OfferedTool, Origin, RouteInfo, RouteView, Subagent, Wanted,
+    WithheldReason, WithheldTool,
 };
 pub use inspect::{diff, providers};
 pub use model::route::{RouteKind, Segment, SegmentKind};

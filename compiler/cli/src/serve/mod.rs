@@ -1,5 +1,6 @@
 //! The compiler's end of the line protocol that `plugins/client` speaks.
 
+mod hosted;
 mod modules;
 mod protocol;
 mod session;

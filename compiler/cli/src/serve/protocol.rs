@@ -7,6 +7,8 @@ use serde::{Deserialize, Serialize};
 use serde_json::Value;
 use toolc_core::{Build, Report};
 
+use super::hosted::{HostRequest, Hosted};
+
 /// Rises with each change that an older client would misread.
 const PROTOCOL: u32 = 1;
 
@@ -26,6 +28,7 @@ pub enum Request {
         specifier: String,
     },
     Inputs {},
+    Host(HostRequest),
     /// From the first build on, builds on each change and sends the result as an event.
     Watch(Watch),
 }
@@ -65,6 +68,7 @@ pub enum Message {
 pub enum Answer {
     Built(Built),
     Null,
+    Hosted(Box<Hosted>),
     Loaded {
         #[serde(skip_serializing_if = "Option::is_none")]
         code: Option<String>,

@@ -40,7 +40,7 @@ impl<'a> Session<'a> {
     }
 
     fn answer(&mut self, request: Request, send: &mut impl FnMut(Message)) -> Result<Answer, String> {
-        if !self.has_built && matches!(request, Request::Load { .. } | Request::Inputs {}) {
+        if !self.has_built && matches!(request, Request::Load { .. } | Request::Inputs {} | Request::Host(_)) {
             send(self.build_unasked());
         }
         Ok(match request {
@@ -59,6 +59,7 @@ impl<'a> Session<'a> {
                 Ok(code) => Answer::Loaded { code: Some(code), diagnostics: Vec::new() },
                 Err(diagnostics) => Answer::Loaded { code: None, diagnostics },
             },
+            Request::Host(request) => Answer::Hosted(Box::new(request.answer(self.driver, &self.no_app))),
             Request::Watch(watch) => {
                 self.watch = Some(watch);
                 Answer::Null

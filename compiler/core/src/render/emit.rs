@@ -153,10 +153,20 @@ impl Module<'_> {
 
 /// The module of a route that has no error.
 pub(crate) fn route_module(db: &dyn Db, app: &App, route: &CompiledRoute, home: ModuleHome) -> String {
+    route_module_with(db, app, route, home, &app.offered_tools(route))
+}
+
+/// As [`route_module`], with only these of the route's offered tools.
+pub(crate) fn route_module_with(
+    db: &dyn Db,
+    app: &App,
+    route: &CompiledRoute,
+    home: ModuleHome,
+    tools: &[&Tool],
+) -> String {
     let mut module = Module { home, imports: NOTICE.into(), body: String::new() };
     module.route(db, app, route);
     module.body.push_str("  tools: {\n");
-    let tools = app.offered_tools(route);
     tools.iter().enumerate().for_each(|(index, tool)| module.tool(db, tool, index));
     if module.is_typescript() && tools.iter().any(|tool| tool.extras.has_display) {
         _ = writeln!(module.imports, "\ntype Icon = {{ readonly icon?: {} }}", ICONS.map(literal).join(" | "));

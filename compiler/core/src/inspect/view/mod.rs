@@ -1,11 +1,13 @@
 //! The apps and routes as the last build left them, for the commands and the plugins.
 
 mod explain;
+mod hosted;
 
 use camino::{Utf8Path, Utf8PathBuf};
 use serde::Serialize;
 
 pub use self::explain::{Explanation, OfferedTool, Origin, Subagent, WithheldReason, WithheldTool};
+pub use self::hosted::{HostedRoute, NoRoute, Wanted};
 use crate::Driver;
 use crate::build::app::{App, CompiledRoute};
 use crate::diagnostics::{Code, Diagnostic, or_choices};

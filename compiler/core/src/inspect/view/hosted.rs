@@ -1,0 +1,120 @@
+//! A route as `toolc mcp` and `toolc call` need it: its tools to list, and the code of only some of them.
+
+use camino::Utf8PathBuf;
+use serde::Serialize;
+use serde_json::value::RawValue;
+
+use super::{AppView, RouteView};
+use crate::diagnostics::{Code, Diagnostic, or_choices};
+use crate::disk::{Dir, File};
+use crate::model::route::RouteKind;
+use crate::model::tool::Tool;
+use crate::render::emit::{self, ModuleHome, compact_json};
+use crate::render::report::Report;
+
+/// Why a command has no route to work on.
+#[derive(Debug)]
+pub enum NoRoute<'a> {
+    Errors(Vec<Report>),
+    Empty,
+    /// None was named, and it could be any of these.
+    Several(Vec<&'a str>),
+}
+
+/// The tools whose code is wanted.
+#[derive(Clone, Copy, Debug)]
+pub enum Wanted<'a> {
+    All,
+    Only(&'a [String]),
+}
+
+#[derive(Debug, Serialize)]
+#[serde(rename_all = "camelCase")]
+pub struct HostedRoute {
+    /// It is the same for as long as the whole route's module is. It holds for one driver.
+    pub digest: String,
+    /// The offered tools' members of `tools.json`.
+    pub manifest: Box<RawValue>,
+    /// The tools whose schema only their running code can give.
+    pub unlisted: Vec<String>,
+    /// A route module that has the wanted and the unlisted tools.
+    pub code: String,
+    pub app_root: Utf8PathBuf,
+    pub config: Option<Utf8PathBuf>,
+    pub auth: Option<Utf8PathBuf>,
+    pub middleware: Option<Utf8PathBuf>,
+}
+
+impl<'a> AppView<'a> {
+    /// The route of that name. Without one, it is the only route, or the only top-level agent.
+    pub fn choose_route(self, name: Option<&str>) -> Result<RouteView<'a>, NoRoute<'a>> {
+        if let Some(name) = name {
+            return self.route(&format!("/{}", name.trim_matches('/'))).map_err(NoRoute::Errors);
+        }
+        let routes: Vec<_> = self.routes().collect();
+        let is_top_agent = |route: &&RouteView| {
+            route.info().kind == Some(RouteKind::Agent) && !route.pathname().contains("/subagents/")
+        };
+        let agents: Vec<_> = routes.iter().filter(is_top_agent).copied().collect();
+        // A route with an error may be the one that was meant.
+        let errors = self.structure_errors();
+        match (&routes[..], &agents[..]) {
+            _ if !errors.is_empty() => Err(NoRoute::Errors(errors)),
+            ([only], _) | (_, [only]) => Ok(*only),
+            ([], _) => Err(NoRoute::Empty),
+            _ => Err(NoRoute::Several(routes.iter().map(|route| route.pathname()).collect())),
+        }
+    }
+}
+
+impl RouteView<'_> {
+    /// `is_guarded` asks for the files that guard HTTP requests. Only then is a fault in them an error.
+    pub fn hosted(self, wanted: Wanted, is_guarded: bool) -> Result<HostedRoute, Vec<Report>> {
+        self.require_sound()?;
+        let (db, app) = (&self.owner.driver.db, self.owner.app);
+        let offered = app.offered_tools(self.compiled);
+        let tools = self.select(&offered, wanted).map_err(|error| self.owner.reports(vec![&error]))?;
+        let guards = self.owner.query(|db| match is_guarded {
+            true => Ok([app.auth(db)?, app.middleware(db)?]),
+            false => Ok::<_, Diagnostic>([None, None]),
+        });
+        let path_of = |file: Option<File>| file.map(|file| file.path(db).to_owned());
+        let [auth, middleware] = guards.map_err(|error| self.owner.reports(vec![&error]))?.map(path_of);
+        let entries: Vec<_> = offered.iter().map(|tool| &*tool.entry).collect();
+        let manifest = compact_json(&format!("{{{}}}", entries.join(",")));
+        Ok(HostedRoute {
+            digest: self.digest().to_string(),
+            manifest: RawValue::from_string(manifest).expect("entries are members of a JSON object"),
+            unlisted: offered.iter().filter(|tool| needs_code(tool)).map(|tool| tool.name.to_string()).collect(),
+            code: emit::route_module_with(db, app, self.compiled, ModuleHome::Virtual, &tools),
+            app_root: app.root.path.clone(),
+            config: path_of(Dir::at(db, &app.root.path).file(db, app.root.flavour.config_file)),
+            auth,
+            middleware,
+        })
+    }
+
+    fn select<'t>(self, offered: &[&'t Tool], wanted: Wanted) -> Result<Vec<&'t Tool>, Diagnostic> {
+        let Wanted::Only(names) = wanted else { return Ok(offered.to_vec()) };
+        if let Some(name) = names.iter().find(|name| offered.iter().all(|tool| tool.name != name.as_str())) {
+            return Err(self.not_offered(name, offered));
+        }
+        let is_wanted = |tool: &&Tool| needs_code(tool) || names.iter().any(|name| tool.name == name.as_str());
+        Ok(offered.iter().copied().filter(is_wanted).collect())
+    }
+
+    fn not_offered(self, name: &str, offered: &[&Tool]) -> Diagnostic {
+        let pathname = self.pathname();
+        if self.owner.app.tools_of(self.compiled).iter().any(|tool| tool.name == name) {
+            let diagnostic = Diagnostic::new(Code::NoSuchName, format!("`{pathname}` withholds the tool `{name}`"));
+            return diagnostic.help(format!("`toolc explain {pathname}` shows why"));
+        }
+        let names: Vec<_> = offered.iter().map(|tool| tool.name.as_str()).collect();
+        Diagnostic::new(Code::NoSuchName, format!("`{pathname}` has no tool `{name}`")).help(or_choices(name, &names))
+    }
+}
+
+/// Whether the schema to show is one that only running the tool's file gives.
+fn needs_code(tool: &Tool) -> bool {
+    tool.hides_schema()
+}
