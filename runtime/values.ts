@@ -25,3 +25,17 @@ export function ignoreMissing(error: unknown): undefined {
 export function head(text: string, length: number): string {
   return text.length <= length ? text : text.slice(0, length).replace(/[\ud800-\udbff]$/, "")
 }
+
+/** `text`, or its first `length` units and `…`. */
+export function shortened(text: string, length: number): string {
+  return text.length > length ? `${head(text, length)}…` : text
+}
+
+/** JSON that is equal for equal values, whatever the order of their keys. */
+export function canonicalJson(value: unknown): string {
+  const byKey = ([left]: [string, unknown], [right]: [string, unknown]): number => (left < right ? -1 : 1)
+  if (typeof value !== "object") return JSON.stringify(value) ?? "null"
+  return JSON.stringify(value, (_key, part) =>
+    isRecord(part) ? Object.fromEntries(Object.entries(part).sort(byKey)) : part,
+  )
+}

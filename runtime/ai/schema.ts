@@ -5,11 +5,11 @@
 import type { StandardJSONSchemaV1, StandardSchemaV1 } from "@standard-schema/spec"
 import { jsonSchema, type Schema } from "ai"
 import type { GatedTool } from "../pipeline/index.js"
-import { describeProblems } from "../pipeline/problems.js"
 import { type Format, restoreArguments } from "../providers/index.js"
 import { rewriteAll, without } from "../providers/schema.js"
 import type { JsonSchema } from "../route.js"
 import { isStandardSchema } from "../schemas/exported.js"
+import { describeProblems } from "../validation/problems.js"
 
 type Restore = (args: unknown) => unknown
 

@@ -1,7 +1,7 @@
 import type { B4Config } from "../authoring/config.js"
 import type { CallOptions, ToolSpec } from "../pipeline/types.js"
-import { jsonValidator } from "../pipeline/validate.js"
 import type { JsonSchema } from "../route.js"
+import { jsonValidator } from "../validation/index.js"
 import catalog from "./catalog.json" with { type: "json" }
 import type { MemoryStore } from "./memory.js"
 

@@ -3,10 +3,10 @@
 
 import { createHash, randomUUID } from "node:crypto"
 import { memoryQuestion } from "../permissions/questions.js"
-import type { Validate } from "../pipeline/validate.js"
 import type { JsonSchema, RouteModule } from "../route.js"
 import { readSchema } from "../schemas/exported.js"
 import { respelled } from "../schemas/root.js"
+import type { Validate } from "../validation/index.js"
 import { isRecord, messageOf } from "../values.js"
 import { type AgentCallOptions, type Capability, type CapabilitySettings, declared } from "./catalog.js"
 

@@ -1,12 +1,12 @@
 import type { RuntimeContext } from "../authoring/tool.js"
 import { Gatekeeper } from "../permissions/gatekeeper.js"
 import type { CompiledTool, JsonSchema, RouteModule } from "../route.js"
-import { readSchema } from "../schemas/exported.js"
+import { explainingUnions, readSchema } from "../schemas/exported.js"
 import { asToolSchema } from "../schemas/root.js"
+import { jsonValidator } from "../validation/index.js"
 import { messageOf } from "../values.js"
 import { createPipeline, gateTool, type Pipeline, toolContext } from "./call.js"
 import type { AppOptions, CallOptions, GatedTool, ToolSpec } from "./types.js"
-import { jsonValidator } from "./validate.js"
 
 /** A route's authored tools, each behind its validation and the route's gates. */
 export function createTools(route: RouteModule, options: AppOptions = {}): GatedTool[] {
@@ -48,7 +48,7 @@ function schemasOf({ schema, schemaCompiled, parameters }: CompiledTool): Pick<T
   if (parameters && (schema === undefined || schema === null))
     return { parameters, validate: jsonValidator(parameters) }
   const { validate, jsonSchema } = readSchema(schema)
-  if (parameters && schemaCompiled) return { parameters, validate }
+  if (parameters && schemaCompiled) return { parameters, validate: explainingUnions(validate, parameters) }
   let written: JsonSchema | undefined
   try {
     written = jsonSchema()
@@ -57,5 +57,5 @@ function schemasOf({ schema, schemaCompiled, parameters }: CompiledTool): Pick<T
   }
   const shown = written ? asToolSchema(written) : parameters
   if (!shown) throw new Error("it gives no JSON Schema. Declare the type of the tool's input as well")
-  return { parameters: shown, validate }
+  return { parameters: shown, validate: explainingUnions(validate, shown) }
 }

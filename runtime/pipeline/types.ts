@@ -4,8 +4,8 @@ import type { Approver } from "../permissions/gatekeeper.js"
 import type { ApprovalRequest, Question } from "../permissions/questions.js"
 import type { CompiledTool, JsonSchema } from "../route.js"
 import type { Step } from "../steps.js"
+import type { Validate } from "../validation/index.js"
 import type { ToolResult } from "./results.js"
-import type { Validate } from "./validate.js"
 
 export interface AppOptions {
   /** The folder that holds `workspace/` and `.b4/`. Defaults to the working directory. */

@@ -1,8 +1,8 @@
 // The forms that an exported `schema` may take, each read as one thing: a validator, and perhaps a JSON Schema.
 
 import type { StandardJSONSchemaV1, StandardSchemaV1 } from "@standard-schema/spec"
-import { jsonValidator, limitDepth, type Validate, type Validation } from "../pipeline/validate.js"
 import type { JsonSchema } from "../route.js"
+import { jsonValidator, limitDepth, type Validate, type Validation } from "../validation/index.js"
 import { isRecord, messageOf, own } from "../values.js"
 import { pointerStep } from "./references.js"
 import { respelled } from "./root.js"
@@ -58,10 +58,33 @@ function standardSchema(schema: StandardSchemaV1): ExportedSchema {
 
 function failure(issues: readonly StandardSchemaV1.Issue[]): Validation {
   return {
-    issues: Array.from(issues, ({ message, path = [] }) => {
+    issues: Array.from(issues, (issue) => {
+      const { message, path = [] } = issue
       const keys = Array.from(path, (step) => (typeof step === "object" ? step.key : step))
-      return { message, path: keys.map((key) => (typeof key === "number" ? key : String(key))) }
+      const problem = { message, path: keys.map((key) => (typeof key === "number" ? key : String(key))) }
+      return isOfUnion(issue) ? { ...problem, isOfUnion: true } : problem
     }),
+  }
+}
+
+/** By Zod's `code`, or by Valibot's `type`. */
+function isOfUnion(issue: object): boolean {
+  const { code, type }: { code?: unknown; type?: unknown } = issue
+  return /^(invalid_)?(union|variant)/.test(String(code ?? type))
+}
+
+/** A library says little more than "Invalid input" of a union. What the `shown` schema finds there says what to change. */
+export function explainingUnions(validate: Validate, shown: JsonSchema): Validate {
+  const validateShown = jsonValidator(shown)
+  return async (args) => {
+    const result = await validate(args)
+    if (!result.issues?.some((issue) => "isOfUnion" in issue)) return result
+    const { issues: found = [] } = await validateShown(args)
+    const issues = result.issues.flatMap(({ path, message, ...marks }) => {
+      const within = "isOfUnion" in marks ? found.filter((it) => path.every((key, at) => it.path[at] === key)) : []
+      return within.length > 0 ? within : [{ path, message }]
+    })
+    return { issues }
   }
 }
 

@@ -1,0 +1,24 @@
+import { branchesOf, entriesAt, listAt, type Schema, schemaAt } from "../providers/schema.js"
+import type { JsonSchema } from "../route.js"
+import { isRecord, own } from "../values.js"
+import type { Compiler } from "./compiler.js"
+import type { Memo } from "./faults.js"
+
+/** `schema` and those of its parts that apply to `value` itself: what `unevaluated…` must leave alone is theirs. */
+export function partsInForce(schema: JsonSchema, value: unknown, memo: Memo, compiler: Compiler): JsonSchema[] {
+  const fits = (part: Schema): boolean => !compiler.check(part)(value, memo)
+  const parts = new Set([schema])
+  for (const part of parts) {
+    const condition = schemaAt(part, "if")
+    const dependents = [...entriesAt(part, "dependentSchemas"), ...entriesAt(part, "dependencies")]
+    const inner = [
+      compiler.targetOf(part),
+      ...listAt(part, "allOf"),
+      ...branchesOf(part).filter(fits),
+      ...(condition === undefined ? [] : fits(condition) ? [condition, part.then] : [part.else]),
+      ...dependents.filter(([name]) => isRecord(value) && own(value, name) !== undefined).map(([, it]) => it),
+    ]
+    for (const found of inner.filter(isRecord)) parts.add(found)
+  }
+  return [...parts]
+}
