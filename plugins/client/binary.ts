@@ -1,7 +1,7 @@
 // Finds the `toolc` executable that belongs to this package.
 
 import { existsSync, readdirSync, readFileSync } from "node:fs"
-import { join, resolve } from "node:path"
+import { delimiter, dirname, join, resolve } from "node:path"
 import { fileURLToPath } from "node:url"
 
 /** This file runs from `dist/plugins/client`. */
@@ -32,6 +32,11 @@ export function findBinary(): string {
   const others = existsSync(native) ? readdirSync(native).filter((other) => other !== platform) : []
   const contents = others.length > 0 ? `, only for ${others.join(", ")}` : ""
   throw new Error(`This copy of toolc has no binary for ${platform}${contents}. ${REMEDY}`)
+}
+
+/** The checker runs on this Node. An editor may have started it by its full path, with another on the PATH, or none. */
+export function binaryEnvironment(): NodeJS.ProcessEnv {
+  return { ...process.env, PATH: [dirname(process.execPath), process.env.PATH].filter(Boolean).join(delimiter) }
 }
 
 export function cannotRun(binary: string, cause: string): Error {

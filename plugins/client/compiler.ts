@@ -3,6 +3,7 @@
 import { realpathSync } from "node:fs"
 import { basename, dirname, join, resolve } from "node:path"
 import { Connection, Crash } from "./connection.js"
+import type { Hosted, HostRequest } from "./hosted.js"
 import type { App, BuildResult, Compiler, CompilerOptions, Inputs, LoadResult } from "./types.js"
 
 /** A watcher that keeps dying is restarted ever more slowly, up to this. To live as long clears its record. */
@@ -14,6 +15,7 @@ type WireBuild = Omit<BuildResult, "app"> & { readonly apps: readonly App[] }
 export interface OpenCompiler extends Compiler {
   /** The `watch` option, for a host that learns only after the first build whether it wants it. */
   watch(mode: true | "poll"): void
+  host(request: HostRequest): Promise<Hosted>
 }
 
 export function openCompiler(options: CompilerOptions = {}): OpenCompiler {
@@ -101,6 +103,7 @@ export function openCompiler(options: CompilerOptions = {}): OpenCompiler {
         return result
       }),
     inputs: () => request({ method: "inputs" }, (inputs: Inputs) => inputs),
+    host: (wanted) => request({ method: "host", ...wanted }, (hosted: Hosted) => hosted),
     watch(mode) {
       watch = mode
       if (connection) connection.watch(mode === "poll")

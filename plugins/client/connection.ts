@@ -2,10 +2,9 @@
 
 import { type ChildProcessByStdio, spawn } from "node:child_process"
 import type { Socket } from "node:net"
-import { delimiter, dirname } from "node:path"
 import { createInterface } from "node:readline"
 import type { Readable, Writable } from "node:stream"
-import { cannotRun, findBinary, packageVersion } from "./binary.js"
+import { binaryEnvironment, cannotRun, findBinary, packageVersion } from "./binary.js"
 
 const PROTOCOL = 1
 
@@ -42,8 +41,7 @@ export class Connection {
     try {
       this.#child = spawn(this.#binary, ["serve", ...args], {
         stdio: ["pipe", "pipe", "inherit"],
-        // An editor may start its Node by full path, and the checker needs one on the PATH.
-        env: { ...process.env, PATH: [process.env.PATH, dirname(process.execPath)].filter(Boolean).join(delimiter) },
+        env: binaryEnvironment(),
         // Ctrl-C is for the host to handle. In the host's process group it would look like a crash.
         detached: process.platform !== "win32",
         windowsHide: true,

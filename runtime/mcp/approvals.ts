@@ -1,15 +1,18 @@
 // An approval as the protocol's input request. The server keeps nothing between attempts: the answers so far travel
 // through the client, signed.
 
-import { randomBytes } from "node:crypto"
 import {
   createRequestStateCodec,
   type InputRequiredResult,
   inputRequired,
   inputResponse,
+  ProtocolError,
+  ProtocolErrorCode,
+  type RequestStateCodec,
   type ServerContext,
 } from "@modelcontextprotocol/server"
 import type { ApprovalRequest } from "../pipeline/index.js"
+import { questionText } from "./question.js"
 
 type Answers = Readonly<Record<string, string>>
 
@@ -20,28 +23,47 @@ interface State {
 }
 
 export const APPROVAL_SECONDS = 3600
+const KEY_BYTES = 32
 
-export const stateCodec = createRequestStateCodec<State>({ key: randomBytes(32), ttlSeconds: APPROVAL_SECONDS })
+/** Made on first use, since Workers give no random values while a module loads. */
+let keyOfProcess: Uint8Array | undefined
 
-export function answersOf({ mcpReq }: ServerContext): Answers {
-  const state = mcpReq.requestState<State>()
-  if (!state) return {}
-  const response = inputResponse(mcpReq.inputResponses, "approval")
-  if (response.kind !== "elicit") return state.answers
-  const approval = response.content?.always === true ? "always" : "once"
-  return { ...state.answers, [state.pending]: response.action === "accept" ? approval : "deny" }
-}
+export class Approvals {
+  #codec: RequestStateCodec<State> | undefined
 
-export async function ask(question: ApprovalRequest, state: State): Promise<InputRequiredResult> {
-  const { kind, detail, step, allowAlways = true } = question
-  const subject =
-    kind === "path"
-      ? `${detail.operation} on ${JSON.stringify(detail.path)}, outside the workspace`
-      : `${detail.toolName} with ${detail.argsPreview}`
-  const always = { type: "boolean", title: `Always allow ${detail.suggestedPattern}`, default: false } as const
-  const approval = inputRequired.elicit({
-    message: [step?.label, `Allow ${subject}?`].filter(Boolean).join("\n"),
-    requestedSchema: { type: "object", properties: allowAlways ? { always } : {} },
-  })
-  return inputRequired({ inputRequests: { approval }, requestState: await stateCodec.mint(state) })
+  constructor(private readonly secret: string | undefined) {
+    if (secret !== undefined && secret.length < KEY_BYTES) {
+      throw new Error(`approvalSecret must have at least ${KEY_BYTES} characters.`)
+    }
+  }
+
+  async answersOf(ctx: ServerContext): Promise<Answers> {
+    const signed = ctx.mcpReq.requestState<unknown>()
+    if (typeof signed !== "string") return {}
+    const state = await this.#signer()
+      .verify(signed, ctx)
+      .catch(() =>
+        Promise.reject(new ProtocolError(ProtocolErrorCode.InvalidParams, "Invalid or expired requestState")),
+      )
+    const response = inputResponse(ctx.mcpReq.inputResponses, "approval")
+    if (response.kind !== "elicit") return state.answers
+    const approval = response.content?.always === true ? "always" : "once"
+    return { ...state.answers, [state.pending]: response.action === "accept" ? approval : "deny" }
+  }
+
+  async ask(question: ApprovalRequest, state: State): Promise<InputRequiredResult> {
+    const { detail, allowAlways = true } = question
+    const always = { type: "boolean", title: `Always allow ${detail.suggestedPattern}`, default: false } as const
+    const approval = inputRequired.elicit({
+      message: questionText(question),
+      requestedSchema: { type: "object", properties: allowAlways ? { always } : {} },
+    })
+    return inputRequired({ inputRequests: { approval }, requestState: await this.#signer().mint(state) })
+  }
+
+  #signer(): RequestStateCodec<State> {
+    keyOfProcess ??= crypto.getRandomValues(new Uint8Array(KEY_BYTES))
+    this.#codec ??= createRequestStateCodec<State>({ key: this.secret ?? keyOfProcess, ttlSeconds: APPROVAL_SECONDS })
+    return this.#codec
+  }
 }

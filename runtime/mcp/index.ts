@@ -1,20 +1,53 @@
-// `toolc/mcp`: a route's authored tools as an MCP server.
+// `toolc/mcp`: a route's authored tools as an MCP server. This is the entry for runtimes without Node's modules.
 
 import type { McpServer } from "@modelcontextprotocol/server"
+import { type AdmissionOptions, createAdmission } from "../admission/index.js"
 import type { RouteModule } from "../route.js"
-import { localTools, type ToolOptions } from "./local.js"
-import { createServer, type ServerInfo } from "./server.js"
-import { serveOverStdio } from "./stdio.js"
+import { createHttpHandler, type HttpOptions } from "./http.js"
+import { type Caller, LocalTools, type ToolOptions } from "./local.js"
+import { type ServerOptions, serverFactory } from "./server.js"
+import type { Admit } from "./source.js"
 
-export interface McpOptions extends ToolOptions, ServerInfo {}
+export { type RegisterOptions, registerTools } from "./register.js"
 
-/** A server for any transport of the MCP SDK, as in `createMcpHandler(() => createMcpServer(route))`. */
-export function createMcpServer(route: RouteModule, options: McpOptions = {}): McpServer {
-  return createServer(localTools(route, options), options)
+export interface McpOptions extends ToolOptions, ServerOptions {}
+
+export interface McpFetchOptions
+  extends Omit<ToolOptions, keyof Caller>,
+    HttpOptions,
+    Pick<AdmissionOptions, "auth" | "middleware"> {}
+
+export interface McpFetchHandler {
+  (request: Request): Promise<Response>
+  /** Ends the open sessions and streams, and disposes of the middleware. */
+  close(): Promise<void>
 }
 
-/** Serves until stdin ends. Meanwhile, what this process writes to `process.stdout` goes to stderr. */
-export function serveMcp(route: RouteModule, options: McpOptions = {}): { close(): Promise<void> } {
-  const { close } = serveOverStdio(localTools(route, options), options)
-  return { close }
+/** A server for any transport of the MCP SDK. */
+export function createMcpServer(route: RouteModule, options: McpOptions = {}): McpServer {
+  const source = new LocalTools(route, options).for(options)
+  return serverFactory(() => source, options)()
+}
+
+/** Answers Streamable HTTP at whatever path it is mounted on. `auth` and `middleware` run for each request. */
+export function createMcpFetchHandler(route: RouteModule, options: McpFetchOptions = {}): McpFetchHandler {
+  const tools = new LocalTools(route, options)
+  const admission = createAdmission(options)
+  const admit: Admit = async (request) => {
+    const admitted = await admission.admit(route, { ...request, params: options.params ?? {} })
+    return "rejection" in admitted ? admitted : { source: tools.for(admitted) }
+  }
+  const handler = createHttpHandler(admit, options, false)
+  const close = async (): Promise<void> => {
+    await handler.close()
+    await admission.dispose()
+  }
+  return Object.assign((request: Request) => handler.fetch(request), { close })
+}
+
+/** Node's entry has the one that works. */
+export function serveMcp(_route: RouteModule, _options?: McpOptions): { close(): Promise<void> } {
+  throw new Error(
+    "serveMcp needs stdio, and this bundle was not made for Node. Serve HTTP with createMcpFetchHandler, or bundle for Node.",
+  )
 }

@@ -1,53 +1,39 @@
-// The protocol's side. The handlers are set on the low-level server, since the pipeline does the validating.
+// toolc's own server. The handlers are set on the low-level one, since the list may change and the pipeline validates.
 
-import {
-  CLIENT_CAPABILITIES_META_KEY,
-  type ClientCapabilities,
-  McpServer,
-  ProtocolError,
-  ProtocolErrorCode,
-  type ServerContext,
-} from "@modelcontextprotocol/server"
-import { APPROVAL_SECONDS, answersOf, ask, stateCodec } from "./approvals.js"
+import { isInputRequiredResult, McpServer, type ServerContext } from "@modelcontextprotocol/server"
+import { APPROVAL_SECONDS, Approvals } from "./approvals.js"
+import { answerCall } from "./call.js"
 import type { ToolSource } from "./source.js"
 
-/** How the server introduces itself to clients. */
-export interface ServerInfo {
+/** The size of the largest message that a server takes. */
+export const MAX_MESSAGE_BYTES = 10 * 1024 * 1024
+export const TOO_LARGE = `A message can't be larger than ${MAX_MESSAGE_BYTES / 1024 / 1024} MiB.`
+
+export interface ServerOptions {
   readonly name?: string
   readonly version?: string
   readonly instructions?: string
+  /** Signs approvals, so that several processes can share them. At least 32 characters. The default is random. */
+  readonly approvalSecret?: string
 }
 
-export function createServer(source: ToolSource, info: ServerInfo): McpServer {
-  const { name = "toolc", version = "0.0.0", instructions } = info
-  const mcp = new McpServer(
-    { name, version },
-    {
-      instructions,
-      requestState: { verify: stateCodec.verify },
-      // A tool may ask about one path after another.
-      inputRequired: { maxRounds: 100, roundTimeoutMs: APPROVAL_SECONDS * 1000 },
-    },
-  )
-  const { server } = mcp
+/** Gives a function that makes a server, as the SDK wants one for each connection or request. */
+export function serverFactory(sourceOf: (ctx: ServerContext) => ToolSource, options: ServerOptions): () => McpServer {
+  const { name = "toolc", version = "0.0.0", instructions } = options
+  const approvals = new Approvals(options.approvalSecret)
+  // A tool may ask about one path after another.
+  const inputRequired = { maxRounds: 100, roundTimeoutMs: APPROVAL_SECONDS * 1000 }
 
-  function canAsk({ mcpReq }: ServerContext): boolean {
-    // The newer protocol states them in each request, and the older one once.
-    const stated: ClientCapabilities | undefined = Reflect.get(mcpReq.envelope ?? {}, CLIENT_CAPABILITIES_META_KEY)
-    const { elicitation } = stated ?? server.getClientCapabilities() ?? {}
-    // Naming no mode means forms.
-    return elicitation !== undefined && (elicitation.form !== undefined || elicitation.url === undefined)
+  return () => {
+    const mcp = new McpServer({ name, version }, { instructions, inputRequired })
+    const { server } = mcp
+    server.registerCapabilities({ tools: { listChanged: true } })
+    server.setRequestHandler("tools/list", async (_request, ctx) => ({ tools: await sourceOf(ctx).list() }))
+    server.setRequestHandler("tools/call", async ({ params }, ctx) => {
+      const host = { server, source: sourceOf(ctx), approvals }
+      const { result, outputSchema } = await answerCall(host, { name: params.name, args: params.arguments }, ctx)
+      return isInputRequiredResult(result) ? result : server.projectCallToolResult(result, outputSchema)
+    })
+    return mcp
   }
-
-  server.registerCapabilities({ tools: { listChanged: true } })
-  server.setRequestHandler("tools/list", async () => ({ tools: await source.list() }))
-  server.setRequestHandler("tools/call", async ({ params }, ctx) => {
-    const answers = answersOf(ctx)
-    const attempt = { name: params.name, args: params.arguments ?? {}, answers: canAsk(ctx) ? answers : undefined }
-    const reply = await source.attempt(attempt, ctx.mcpReq.signal)
-    if ("result" in reply) return reply.result
-    if ("question" in reply) return ask(reply.question, { answers, pending: reply.key })
-    throw new ProtocolError(ProtocolErrorCode.InvalidParams, `There is no tool ${JSON.stringify(params.name)}.`)
-  })
-  return mcp
 }

@@ -1,7 +1,9 @@
-// Between the protocol and the tools. All that crosses is JSON, so the tools can live in another process.
+// Between the protocol and the tools. Attempts and replies are JSON, so the tools can live in another process.
 
 import type { CallToolResult, Tool } from "@modelcontextprotocol/server"
+import type { Progress } from "../authoring/tool.js"
 import type { ApprovalRequest } from "../pipeline/index.js"
+import type { JsonSchema } from "../route.js"
 
 /** One attempt at a call. A call that needs approval is attempted again with the answer. */
 export interface Attempt {
@@ -9,18 +11,50 @@ export interface Attempt {
   readonly args: unknown
   /** A person's answers so far, by `Reply.key`. Absent if the client cannot ask. */
   readonly answers?: Readonly<Record<string, string>>
+  /** Asks for `Finished.value`. */
+  readonly wantsValue?: boolean
+}
+
+export interface Listeners {
+  readonly signal: AbortSignal
+  readonly onProgress?: (update: Progress) => void | Promise<void>
+}
+
+export interface Finished {
+  readonly result: CallToolResult
+  /** As it is listed. The older protocol spells `structuredContent` by it. */
+  readonly outputSchema?: JsonSchema
+  /** What the tool returned, unwrapped. */
+  readonly value?: unknown
 }
 
 export type Reply =
-  | { readonly result: CallToolResult }
-  | { readonly question: ApprovalRequest; readonly key: string }
-  | { readonly unknownTool: true }
+  Finished | { readonly question: ApprovalRequest; readonly key: string } | { readonly unknownTool: true }
 
 export interface ToolSource {
   list(): Promise<Tool[]>
-  attempt(attempt: Attempt, signal: AbortSignal): Promise<Reply>
+  attempt(attempt: Attempt, listeners: Listeners): Promise<Reply>
 }
 
-export function errorReply(text: string): Reply {
+/** What the app's auth and middleware see of an HTTP request. */
+export interface HttpRequest {
+  readonly method: string
+  /** The path and query. */
+  readonly url: string
+  readonly headers: Readonly<Record<string, string>>
+  readonly body?: unknown
+}
+
+export interface Rejection {
+  readonly status: number
+  readonly body?: unknown
+}
+
+/** Runs the app's auth and middleware. The source that it gives calls tools on behalf of that request. */
+export type Admit = (
+  request: HttpRequest,
+) => Promise<{ readonly source: ToolSource } | { readonly rejection: Rejection }>
+
+export function errorReply(text: string): Finished {
   return { result: { content: [{ type: "text", text }], isError: true } }
 }

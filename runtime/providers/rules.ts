@@ -106,7 +106,8 @@ export const RULES: Readonly<Record<Format, Rules>> = {
   mcp: {
     title: "MCP",
     toolName: { pattern: /^[\w.-]{1,128}$/, inWords: "up to 128 ASCII letters, digits, `_`, `.` and `-`" },
-    refusedAtRoot: [],
+    // The protocol takes them, but clients pass the schema on to providers that do not.
+    refusedAtRoot: COMBINATORS,
     recursion: "any",
   },
 }

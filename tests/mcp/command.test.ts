@@ -1,40 +1,17 @@
-import { spawn } from "node:child_process"
+import { spawn, spawnSync } from "node:child_process"
 import { once } from "node:events"
-import { existsSync, readFileSync, rmSync, writeFileSync } from "node:fs"
+import { existsSync, readFileSync, rmSync } from "node:fs"
 import { join } from "node:path"
-import { StdioClientTransport } from "@modelcontextprotocol/client/stdio"
 import { describe, expect, test, vi } from "vitest"
-import { binary, repository } from "../support/files.js"
+import { repository } from "../support/files.js"
 import { exampleApp, installedApp, tempApp, toolc } from "../support/toolc.js"
-import { connect, PROTOCOLS } from "./client.js"
+import { eventually, isRunning, launcher, serve, WAYS } from "./served.js"
 
-const eventually = (check) => vi.waitFor(check, { timeout: 60_000, interval: 50 })
-
-async function serve(root, args = [], options = {}) {
-  const transport = new StdioClientTransport({ command: binary, args: ["mcp", "--cwd", root, ...args], stderr: "pipe" })
-  let log = ""
-  transport.stderr.on("data", (chunk) => {
-    log += chunk
-  })
-  const logged = (text) => eventually(() => expect(log).toContain(text))
-  const write = (path, text) => writeFileSync(join(root, path), text)
-  const edit = (path, from, to) => write(path, readFileSync(join(root, path), "utf8").replace(from, to))
-  return { ...(await connect(transport, options)), logged, write, edit }
-}
-
-function isRunning(pid) {
-  try {
-    return process.kill(pid, 0)
-  } catch {
-    return false
-  }
-}
-
-describe.each(PROTOCOLS)("protocol %s", (_protocol, mode) => {
+describe.each(WAYS)("$via, protocol $protocol", ({ via, mode }) => {
   test("the example lists, calls, refuses, approves and follows an edit", async () => {
     const root = exampleApp()
     const [answer, onChanged] = [vi.fn(() => ({ action: "accept", content: {} })), vi.fn()]
-    const { call, text, names, edit } = await serve(root, ["--watch"], { mode, answer, onChanged })
+    const { call, text, names, edit } = await serve(root, ["--watch"], { via, mode, answer, onChanged })
     expect(await names()).toEqual(["lookupOrder", "refund", "sendEmail"])
     expect(JSON.parse(await text("lookupOrder", { orderId: "A-1001" })).title).toBe("A World Atlas")
     await expect(call("deleteOrder", { orderId: "A-1001" })).rejects.toThrow("There is no tool")
@@ -145,12 +122,51 @@ test("it exits 0 when stdin ends, and otherwise says what is wrong", () => {
   const withTool = (source) => installedApp({ "src/tools/a.ts": source })
   expect(failure(withTool("export default () => 1"))).toBe("0 toolc: serving 1 tool of / over stdio\n")
   expect(failure(withTool("export default (input: { at: Date }) => 1"))).toMatch(/^1 error\[not-json\]/)
-  expect(failure(withTool('throw new Error("No key.")\nexport default () => 1'))).toMatch(/^1 .*No key.*a\.ts:1/s)
+  const unlistable = 'throw new Error("No key.")\nexport const schema = JSON.parse("{}")\nexport default () => 1'
+  expect(failure(withTool(unlistable))).toMatch(/^1 .*No key.*a\.ts:1/s)
   expect(failure(tempApp())).toMatch(/^1 .*toolc init/s)
   expect(failure(exampleApp(), "/suport")).toMatch(/^1 .*did you mean `\/support`/s)
   const workflow = "export const workflow = () => 1"
   const twoRoutes = installedApp({ "src/app/a/index.ts": workflow, "src/app/b/index.ts": workflow })
   expect(failure(twoRoutes)).toBe("2 error: name a route: /a, /b\n")
+})
+
+test("the launcher needs no Node on the PATH, even for the checker, and still prints help", () => {
+  const source =
+    "const wrap = <F,>(f: F) => f\nconst made = wrap({ n: 1 })\nexport default (input: typeof made) => input"
+  const cwd = installedApp({ "src/tools/a.ts": source })
+  const run = (...args) =>
+    spawnSync(process.execPath, [launcher, ...args], { cwd, env: { ...process.env, PATH: cwd }, encoding: "utf8" })
+  expect(run("--cwd", ".", "mcp")).toMatchObject({ status: 0, stderr: "toolc: serving 1 tool of / over stdio\n" })
+  expect(run("check")).toMatchObject({ status: 0 })
+  expect(run("mcp", "--help")).toMatchObject({ status: 0, stdout: expect.stringContaining("--http <PORT>") })
+  expect(run("mcp", "--host", "127.0.0.1")).toMatchObject({ status: 2, stderr: expect.stringContaining("--http") })
+})
+
+test("a tool is loaded for its first call, against the schema that its file has by then", async () => {
+  const root = installedApp({
+    "package.json": '\ufeff{ "name": "@acme/shop", "version": "2.1.0", "type": "module" }',
+    "src/tools/count.ts": 'console.log("loaded count")\nlet calls = 0\nexport default () => ++calls',
+    "src/tools/broken.ts": 'throw new Error("No key.")\nexport default () => 1',
+    "src/tools/other.ts": "export default () => 0",
+    "src/tools/echo.ts": "export default (input: { before: string }) => input",
+  })
+  const onChanged = vi.fn()
+  const { client, call, text, names, log, logged, write } = await serve(root, [], { onChanged })
+  expect(client.getServerVersion()).toMatchObject({ name: "@acme/shop", version: "2.1.0" })
+  expect(await names()).toEqual(["broken", "count", "echo", "other"])
+  expect(await text("other")).toBe("0")
+  expect(log()).not.toContain("loaded count")
+  expect(await Promise.all([text("count"), text("count")])).toEqual(["1", "2"])
+
+  expect(await call("broken")).toMatchObject({ isError: true })
+  await logged(/No key.*broken\.ts:1/s)
+  expect(await text("count")).toBe("3")
+  expect(onChanged).not.toHaveBeenCalled()
+
+  write("src/tools/echo.ts", "export default (input: { after: string }) => input")
+  expect(await text("echo", { before: "" })).toContain("Invalid arguments")
+  await eventually(() => expect(JSON.stringify(onChanged.mock.calls)).toContain('"after"'))
 })
 
 test("serveMcp keeps console.log off the stream", async () => {

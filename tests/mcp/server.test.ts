@@ -2,10 +2,10 @@ import { once } from "node:events"
 import { readFileSync } from "node:fs"
 import { join } from "node:path"
 import { StreamableHTTPClientTransport } from "@modelcontextprotocol/client"
-import { createMcpHandler, InMemoryTransport } from "@modelcontextprotocol/server"
+import { createMcpHandler, InMemoryTransport, McpServer } from "@modelcontextprotocol/server"
 import { serveStdio } from "@modelcontextprotocol/server/stdio"
-import { describe, expect, test, vi } from "vitest"
-import { createMcpServer } from "../../runtime/mcp/index.js"
+import { describe, expect, onTestFinished, test, vi } from "vitest"
+import { createMcpFetchHandler, createMcpServer, registerTools } from "../../runtime/mcp/index.js"
 import { agentRoute, object, spyTool } from "../runtime/routes.js"
 import { tempApp } from "../support/toolc.js"
 import { connect, PROTOCOLS } from "./client.js"
@@ -13,11 +13,39 @@ import { connect, PROTOCOLS } from "./client.js"
 const payment = object({ cents: { type: "number" } })
 const accept = (content) => vi.fn(() => ({ action: "accept", content }))
 
-describe.each(PROTOCOLS)("protocol %s", (protocol, mode) => {
+function captureLog() {
+  const log = vi.spyOn(console, "error").mockImplementation(() => {})
+  onTestFinished(() => log.mockRestore())
+  return log
+}
+
+function inMemory(createServer) {
+  const [near, far] = InMemoryTransport.createLinkedPair()
+  serveStdio(createServer, { transport: far })
+  return near
+}
+
+/** Each gives the transport that leads a client to the route. */
+const HOSTS = {
+  createMcpServer: (route, options) => inMemory(() => createMcpServer(route, options)),
+  createMcpFetchHandler(route, options) {
+    const handler = createMcpFetchHandler(route, options)
+    onTestFinished(handler.close)
+    const fetch = (url, init) => handler(new Request(url, init))
+    return new StreamableHTTPClientTransport(new URL("http://localhost/mcp"), { fetch })
+  },
+  registerTools: (route, options) =>
+    inMemory(() => {
+      const server = new McpServer({ name: "own", version: "1" })
+      registerTools(server, route, options)
+      return server
+    }),
+}
+const CASES = Object.keys(HOSTS).flatMap((host) => PROTOCOLS.map(([protocol, mode]) => ({ host, protocol, mode })))
+
+describe.each(CASES)("$host, protocol $protocol", ({ host, protocol, mode }) => {
   function serve(tools, { scope, answer, appRoot = tempApp() } = {}) {
-    const [near, far] = InMemoryTransport.createLinkedPair()
-    serveStdio(() => createMcpServer(agentRoute(tools, { tools: scope }), { appRoot }), { transport: far })
-    return connect(near, { mode, answer })
+    return connect(HOSTS[host](agentRoute(tools, { tools: scope }), { appRoot }), { mode, answer })
   }
 
   test("it lists and calls what is in scope, and refuses the rest", async () => {
@@ -26,12 +54,88 @@ describe.each(PROTOCOLS)("protocol %s", (protocol, mode) => {
     expect(client.getNegotiatedProtocolVersion()).toBe(protocol)
     expect((await client.listTools()).tools).toEqual([{ name: "pay", description: "Pay.", inputSchema: payment }])
     expect(await text("pay", { cents: 5 })).toBe('{"paid":5}')
-    for (const name of ["wipe", "constructor"]) await expect(call(name, {})).rejects.toThrow("There is no tool")
+    for (const name of ["wipe", "constructor"]) await expect(call(name, {})).rejects.toThrow(name)
     expect(await call("pay", { cents: "5" })).toMatchObject({
       isError: true,
       content: [{ text: expect.stringContaining("input.cents") }],
     })
     expect(pay.run).toHaveBeenCalledTimes(1)
+  })
+
+  test("a tool's title, annotations and output schema are listed, and its result is structured", async () => {
+    const extras = {
+      title: "Pay",
+      annotations: { destructiveHint: true },
+      outputSchema: object({ at: { type: "string" } }),
+    }
+    const { client, call } = await serve({
+      pay: spyTool(() => ({ at: new Date(0) }), extras),
+      plain: spyTool(() => ({})),
+    })
+    expect((await client.listTools()).tools[0]).toMatchObject(extras)
+    const paid = { at: "1970-01-01T00:00:00.000Z" }
+    expect(await call("pay")).toMatchObject({ structuredContent: paid, content: [{ text: JSON.stringify(paid) }] })
+    expect(await call("plain")).not.toHaveProperty("structuredContent")
+  })
+
+  test.each([
+    [[1, 2], { type: "array", items: { type: "number" } }, [1, 2]],
+    [{ result: "Plain." }, { type: "string" }, "Plain."],
+    [undefined, { type: "null" }, null],
+    [{ a: 1 }, { anyOf: [{ type: "object" }, { type: "null" }] }, { a: 1 }],
+  ])("the result %j fits a schema that is not an object's", async (returned, outputSchema, sent) => {
+    const { client, call } = await serve({ get: spyTool(() => returned, { outputSchema }) })
+    // Once it has the list, the client checks each result against the schema.
+    await client.listTools()
+    expect((await call("get")).structuredContent).toEqual(mode === "legacy" ? { result: sent } : sent)
+  })
+
+  test("a result that does not fit its schema is an error that names the field", async () => {
+    const log = captureLog()
+    const { call } = await serve({ pay: spyTool(() => ({ cents: "5" }), { outputSchema: payment }) })
+    expect(await call("pay")).toMatchObject({
+      isError: true,
+      content: [{ text: expect.stringContaining("result.cents") }],
+    })
+    expect(log).toHaveBeenCalledWith(expect.stringContaining("pay ran, but"))
+  })
+
+  test("a result in MCP's own shape passes through, and data that resembles one does not", async () => {
+    const { call } = await serve({ echo: spyTool(({ value }) => value) })
+    const content = [
+      { type: "image", data: "AAAA", mimeType: "image/png" },
+      { type: "resource", resource: { uri: "test://a", text: "A." } },
+    ]
+    const own = [{ content }, { content, isError: true }, { content: [], structuredContent: { a: 1 }, _meta: { b: 2 } }]
+    for (const value of own) expect(await call("echo", { value })).toMatchObject(value)
+    const data = [{ content: "Text." }, { content: [] }, { content, id: 1 }, { content: [{ type: "text" }] }, {}]
+    for (const value of data) {
+      expect((await call("echo", { value })).content).toEqual([{ type: "text", text: JSON.stringify(value) }])
+    }
+  })
+
+  test("progress reaches a client that asks for it", async () => {
+    const heard = []
+    const slow = spyTool(async ({ waits }, { progress }) => {
+      progress({ progress: 1, total: 2, message: "Half." })
+      progress({ progress: 2 })
+      if (waits) await vi.waitFor(() => expect(heard).toHaveLength(2), 30_000)
+      return "ok"
+    })
+    const { call, text } = await serve({ slow })
+    await call("slow", { waits: true }, { onprogress: (update) => heard.push(update) })
+    expect(heard).toEqual([{ progress: 1, total: 2, message: "Half." }, { progress: 2 }])
+    expect(await text("slow")).toBe('"ok"')
+  })
+
+  test("a root union is listed under one field, and called with or without it", async () => {
+    const branches = [object({ id: { type: "number" } }), object({ email: { type: "string" } })]
+    const find = spyTool((input) => input, { parameters: { type: "object", anyOf: branches } })
+    const { client, call, text } = await serve({ find })
+    const [{ inputSchema }] = (await client.listTools()).tools
+    expect([inputSchema.anyOf, inputSchema.properties.input.anyOf]).toEqual([undefined, branches])
+    expect([await text("find", { input: { id: 1 } }), await text("find", { id: 1 })]).toEqual(['{"id":1}', '{"id":1}'])
+    expect(await call("find", { input: { id: 1, email: "" } })).toMatchObject({ isError: true })
   })
 
   test("Accept runs one call, and Always is saved", async () => {
@@ -117,7 +221,8 @@ describe.each(PROTOCOLS)("protocol %s", (protocol, mode) => {
     const inputResponses = { approval: { action: "accept", content: {} } }
     expect(await send(5, { inputResponses })).toHaveProperty("inputRequests")
     expect(await send(900, { inputResponses, requestState })).toHaveProperty("inputRequests")
-    await expect(send(5, { inputResponses, requestState: "made up" })).rejects.toThrow("requestState")
+    const forged = send(5, { inputResponses, requestState: "made up" })
+    expect(await forged.then(JSON.stringify, String)).toContain("Invalid or expired requestState")
     expect(pay.run).not.toHaveBeenCalled()
     await send(5, { inputResponses, requestState })
     expect(pay.run).toHaveBeenCalledTimes(1)
@@ -134,4 +239,16 @@ test("over HTTP, an approval passes from one request's server to the next", asyn
   const answer = accept({})
   const { text } = await connect(transport, { mode: { pin: "2026-07-28" }, answer })
   expect([await text("pay"), answer.mock.calls.length]).toEqual(['"ok"', 1])
+})
+
+test("registerTools joins a server's own tools, and can take each call's caller from it", async () => {
+  const server = new McpServer({ name: "own", version: "1" })
+  server.registerTool("before", {}, () => ({ content: [{ type: "text", text: "Own." }] }))
+  const route = agentRoute({ whoami: spyTool((_input, { principal }) => principal), spare: spyTool() })
+  const handles = registerTools(server, route, { caller: ({ mcpReq }) => ({ principal: mcpReq._meta.user }) })
+  handles.spare.disable()
+  const { client, names, text } = await connect(inMemory(() => server))
+  expect([await names(), await text("before")]).toEqual([["before", "whoami"], "Own."])
+  expect((await client.callTool({ name: "whoami", _meta: { user: "ann" } })).content[0].text).toBe('"ann"')
+  expect(() => registerTools(server, route)).toThrow("already registered")
 })

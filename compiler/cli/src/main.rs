@@ -2,6 +2,7 @@
 
 mod commands;
 mod github;
+mod handover;
 mod options;
 mod output;
 mod route_argument;

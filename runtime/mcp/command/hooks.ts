@@ -2,35 +2,40 @@
 
 import type { InitializeHook, LoadHook, ResolveHook } from "node:module"
 import { fileURLToPath, pathToFileURL } from "node:url"
-import type { MessagePort } from "node:worker_threads"
+import { type MessagePort, receiveMessageOnPort } from "node:worker_threads"
+import { stampOf } from "./imported-files.js"
 import type { ImportedFile } from "./messages.js"
-import { stampOf } from "./stamp.js"
+
+/** A route module, which is on no disk. */
+export interface VirtualModule {
+  readonly url: string
+  readonly code: string
+}
 
 export interface HookData {
-  readonly moduleUrl: string
-  readonly code: string
-  /** Is told of each of the app's own files. */
+  /** Brings each route module before it is imported, and is told of each of the app's own files. */
   readonly port: MessagePort
 }
 
 let data: HookData
+const modules = new Map<string, string>()
 
 export const initialize: InitializeHook<HookData> = (given) => {
   data = given
 }
 
 export const resolve: ResolveHook = async (specifier, context, next) => {
-  if (specifier === data.moduleUrl) return { url: specifier, format: "module", shortCircuit: true }
+  const brought: VirtualModule | undefined = receiveMessageOnPort(data.port)?.message
+  if (brought) modules.set(brought.url, brought.code)
+  if (modules.has(specifier)) return { url: specifier, format: "module", shortCircuit: true }
   // The route module imports by path, and a path may hold `#`, `%` or a drive letter.
-  const resolved = await next(context.parentURL === data.moduleUrl ? pathToFileURL(specifier).href : specifier, context)
+  const resolved = await next(modules.has(context.parentURL ?? "") ? pathToFileURL(specifier).href : specifier, context)
   if (!resolved.url.startsWith("file:") || resolved.url.includes("/node_modules/")) return resolved
   // tsx marks the path of a file that it takes for CommonJS.
   const path = fileURLToPath(resolved.url).replace(/\?tsx-[^/]*$/, "")
   data.port.postMessage({ path, stamp: stampOf(path) } satisfies ImportedFile)
-  // Tools are ES modules, even where package.json does not say so yet.
-  const isMistaken = resolved.format === "commonjs" && /\.tsx?$/.test(path)
-  return isMistaken ? { url: pathToFileURL(path).href, format: "module" } : resolved
+  return resolved
 }
 
 export const load: LoadHook = (url, context, next) =>
-  url === data.moduleUrl ? { format: "module", source: data.code, shortCircuit: true } : next(url, context)
+  modules.has(url) ? { format: "module", source: modules.get(url), shortCircuit: true } : next(url, context)

@@ -1,50 +1,99 @@
 // The newest version of a route's tools that compiles and loads.
+//
+// The list comes from the compiler, and a tool's code is loaded for its first call. That load compiles again, so that
+// code is never paired with the schema of an older version of its file.
 
 import type { Tool } from "@modelcontextprotocol/server"
+import type { HostedRoute } from "../../../plugins/client/hosted.js"
 import { messageOf } from "../../values.js"
-import { type Attempt, errorReply, type Reply, type ToolSource } from "../source.js"
-import type { CompiledRoute } from "./messages.js"
-import { ToolProcess } from "./tool-process.js"
+import { type Listable, listed } from "../listing.js"
+import { type Admit, type Attempt, errorReply, type Listeners, type Reply, type ToolSource } from "../source.js"
+import type { Ticket } from "./messages.js"
+import { NotStarted, ToolProcess } from "./tool-process.js"
+
+const NOT_LOADED = "The tools do not load. See the server's log."
+/** How many processes a request may wait on in vain. */
+const MAX_TRIES = 3
+
+/** Reports errors itself, and then gives nothing. Without names, the route has the code of all its tools. */
+type Compile = (names: readonly string[] | undefined) => Promise<HostedRoute | undefined>
+
+interface Mode {
+  /** Loads each version whole. Only then can the last good one go on serving after a bad edit. */
+  readonly loadsAll: boolean
+  /** The app's guards run for every request, so they load at the start. */
+  readonly isGuarded: boolean
+}
 
 export class LiveTools implements ToolSource {
   /** Hears that an edit has taken effect. */
   onChange?: () => void
+  /** The version that is listed. */
+  route: HostedRoute | undefined
 
+  #listed = new Map<string, Tool>()
   #serving: ToolProcess | undefined
   /** The last one started, which may have failed to load. */
   #newest: ToolProcess | undefined
   readonly #started = new Set<ToolProcess>()
   #updating: Promise<void> = Promise.resolve()
+  #lastTicket = 0
   #isStopped = false
 
-  /** `compile` reports errors itself, and then gives nothing. */
-  constructor(private readonly compile: () => Promise<CompiledRoute | undefined>) {}
+  constructor(
+    private readonly compile: Compile,
+    private readonly mode: Mode,
+  ) {}
 
-  get isLoaded(): boolean {
-    return this.#serving !== undefined
+  get count(): number {
+    return this.#listed.size
+  }
+
+  /** Rejects only if there is no route to serve. */
+  async start(): Promise<void> {
+    const { loadsAll, isGuarded } = this.mode
+    const route = await this.compile(loadsAll ? undefined : [])
+    if (!route) return
+    if (loadsAll || isGuarded || route.unlisted.length > 0) await this.#load(route).catch(report)
+    else this.#list(route)
   }
 
   async list(): Promise<Tool[]> {
-    await this.#updating
-    return this.#serving?.tools ?? []
+    if (this.mode.loadsAll) await this.#updating
+    // A call is likely to follow, and need not wait for a process to start. The list goes out first.
+    else if (!this.#newest) setImmediate(() => this.#newest ?? this.update())
+    return [...this.#listed.values()]
   }
 
-  async attempt(attempt: Attempt, signal: AbortSignal): Promise<Reply> {
-    await (this.#serving?.hasEnded ? this.update() : this.#updating)
-    if (!this.#serving || this.#serving.hasEnded) return errorReply("The tools do not load. See the server's log.")
-    return this.#serving.attempt(attempt, signal)
+  async attempt(attempt: Attempt, listeners: Listeners, ticket?: Ticket): Promise<Reply> {
+    if (this.mode.loadsAll) await this.#updating
+    if (!this.#listed.has(attempt.name)) return this.route ? { unknownTool: true } : errorReply(NOT_LOADED)
+    const run = (tools: ToolProcess): Promise<Reply> => tools.attempt(attempt, listeners, ticket)
+    return (await this.#withProcess([attempt.name], run, listeners.signal)) ?? errorReply(NOT_LOADED)
   }
 
-  /** Loads the tools again if the route or a file that they import has changed. Calls in progress finish as they are. */
-  update(): Promise<void> {
-    this.#updating = this.#updating.then(() => this.#reload()).catch(report)
+  readonly admit: Admit = async (request) => {
+    if (this.mode.loadsAll) await this.#updating
+    const ticket = { id: ++this.#lastTicket, request }
+    const rejection = await this.#withProcess([], (tools) => tools.admit(ticket))
+    if (rejection !== null) return { rejection: rejection ?? { status: 503, body: { error: NOT_LOADED } } }
+    return { source: { list: () => this.list(), attempt: (attempt, hears) => this.attempt(attempt, hears, ticket) } }
+  }
+
+  /** Compiles, and loads the named tools. If anything has changed, it is in a new process, and calls in progress finish. */
+  update(names: readonly string[] = [], signal?: AbortSignal): Promise<void> {
+    const reload = async (): Promise<void> => {
+      if (this.#isStopped || signal?.aborted || (names.length > 0 && this.#processWith(names))) return
+      const route = await this.compile(this.mode.loadsAll ? undefined : names)
+      if (route) await this.#load(route, signal)
+    }
+    this.#updating = this.#updating.then(reload).catch((error) => (this.#isStopped ? undefined : report(error)))
     return this.#updating
   }
 
-  /** The compiler follows types, and not the files that only running code imports. */
   async updateIfOutdated(): Promise<void> {
     await this.#updating
-    if (this.#newest?.findChanges()) await this.update()
+    if (this.#newest?.files.findChanges()) await this.update()
   }
 
   stop(): void {
@@ -52,28 +101,75 @@ export class LiveTools implements ToolSource {
     for (const started of this.#started) started.stop()
   }
 
-  async #reload(): Promise<void> {
-    const route = await this.compile()
-    const newest = this.#newest
-    newest?.findChanges()
-    const isCurrent = route?.code === newest?.route.code && !newest?.isOutdated && !this.#serving?.hasEnded
-    if (!route || isCurrent || this.#isStopped) return
+  #processWith(names: readonly string[]): ToolProcess | undefined {
+    const serving = this.#serving
+    return serving?.isOpen && names.every((name) => serving.tools.has(name)) ? serving : undefined
+  }
+
+  /** Gives nothing if the tools do not load. */
+  async #withProcess<T>(
+    names: readonly string[],
+    work: (tools: ToolProcess) => Promise<T>,
+    signal?: AbortSignal,
+  ): Promise<T | undefined> {
+    for (let tries = 1; ; tries++) {
+      if (!this.#processWith(names)) await this.update(names, signal)
+      try {
+        const tools = this.#processWith(names)
+        return tools && (await work(tools))
+      } catch (error) {
+        if (!(error instanceof NotStarted) || tries === MAX_TRIES) throw error
+      }
+    }
+  }
+
+  async #load(route: HostedRoute, signal?: AbortSignal): Promise<void> {
+    const serving = this.#processWith([])
+    const known = this.mode.loadsAll ? this.#newest : serving
+    known?.files.findChanges()
+    const isKnown = known && versionOf(known.route) === versionOf(route) && !known.files.areOutdated
+    if (this.#isStopped || (isKnown && serving && this.mode.loadsAll)) return
+    if (isKnown && serving) {
+      // It may be ended, for another tool's fault, before it gets to this.
+      return serving.load(route, signal).catch((error) => {
+        return error instanceof NotStarted ? this.#load(route, signal) : Promise.reject(notLoading(error))
+      })
+    }
 
     const next = new ToolProcess(route)
     this.#newest = next
     for (const started of this.#started) if (started.hasEnded) this.#started.delete(started)
     this.#started.add(next)
     try {
-      await next.tools
+      await next.load(route, signal)
     } catch (error) {
       next.stop()
-      next.followFolders()
-      throw new Error(`the tools do not load: ${messageOf(error)}`)
+      throw notLoading(error)
     }
     this.#serving?.retire()
     this.#serving = next
-    this.onChange?.()
+    const isNew = this.mode.loadsAll || route.digest !== this.route?.digest || known?.files.areOutdated
+    this.#list(route, next)
+    if (isNew) this.onChange?.()
   }
+
+  #list(route: HostedRoute, loaded?: ToolProcess): void {
+    const names = Object.keys(route.manifest).filter(
+      (name) => loaded?.tools.has(name) || !route.unlisted.includes(name),
+    )
+    const toolOf = (name: string): Tool =>
+      loaded?.tools.get(name) ?? listed({ ...route.manifest[name], name } as Listable)
+    this.#listed = new Map(names.map((name) => [name, toolOf(name)]))
+    this.route = route
+  }
+}
+
+function versionOf({ digest, config, auth, middleware }: HostedRoute): string {
+  return JSON.stringify([digest, config, auth, middleware])
+}
+
+function notLoading(error: unknown): Error {
+  return new Error(`the tools do not load: ${messageOf(error)}`)
 }
 
 function report(error: unknown): void {

@@ -1,25 +1,41 @@
 // What the server's process and the tools' process say to each other.
 
 import type { Tool } from "@modelcontextprotocol/server"
-import type { Attempt, Reply } from "../source.js"
+import type { HostedRoute } from "../../../plugins/client/hosted.js"
+import type { Progress } from "../../authoring/tool.js"
+import type { Attempt, HttpRequest, Rejection, Reply } from "../source.js"
 
-/** A route as the compiler gives it. */
-export interface CompiledRoute {
-  readonly appRoot: string
-  readonly configFile?: string
-  /** The route module, which is on no disk. */
-  readonly code: string
+/** An HTTP request that has been admitted. Its principal stays with the tools, since it need not be JSON. */
+export interface Ticket {
+  readonly id: number
+  /** For a process that has not seen the request, and so runs the guards again. */
+  readonly request: HttpRequest
 }
 
+/** What the server can ask, each with its answer. */
+export interface Requests {
+  /** Adds the module's tools to those loaded, and lists them. */
+  load(route: Omit<HostedRoute, "manifest">): Tool[]
+  admit(ticket: Ticket): Rejection | null
+  attempt(call: { attempt: Attempt; ticket?: Ticket; wantsProgress: boolean }): Reply
+  ping(nothing: null): null
+}
+
+export type Method = keyof Requests
+export type Params<Name extends Method> = Parameters<Requests[Name]>[0]
+export type Answer<Name extends Method> = ReturnType<Requests[Name]>
+
 export type ToWorker =
-  | { readonly type: "load"; readonly route: CompiledRoute }
-  | { readonly type: "attempt"; readonly id: number; readonly attempt: Attempt }
+  | { readonly type: "request"; readonly id: number; readonly method: Method; readonly params: unknown }
   | { readonly type: "cancel"; readonly id: number }
 
 export type FromWorker =
-  | { readonly type: "loaded"; readonly tools: Tool[] }
-  | { readonly type: "unloadable"; readonly reason: string }
-  | { readonly type: "reply"; readonly id: number; readonly reply: Reply }
+  | { readonly type: "started"; readonly id: number }
+  | { readonly type: "progress"; readonly id: number; readonly update: Progress }
+  | { readonly type: "answered"; readonly id: number; readonly answer: unknown }
+  | { readonly type: "failed"; readonly id: number; readonly reason: string }
+  /** An exception went uncaught, so the process should take no more calls. */
+  | { readonly type: "unsound" }
   | ({ readonly type: "imported" } & ImportedFile)
 
 export interface ImportedFile {

@@ -1,94 +1,185 @@
 // One version of the app's code, in a process of its own. So nothing that a tool prints can reach the protocol's
-// stream, a crash ends only the calls in progress, and an edit takes effect however deep in the imports it is.
+// stream, a stuck tool can be ended, and an edit takes effect however deep in the imports it is.
 
 import { type ChildProcess, fork } from "node:child_process"
-import { dirname } from "node:path"
+import { setTimeout as sleep } from "node:timers/promises"
 import { fileURLToPath } from "node:url"
 import type { Tool } from "@modelcontextprotocol/server"
-import { type Attempt, errorReply, type Reply } from "../source.js"
-import type { CompiledRoute, FromWorker, ToWorker } from "./messages.js"
-import { stampOf } from "./stamp.js"
+import type { HostedRoute } from "../../../plugins/client/hosted.js"
+import { messageOf } from "../../values.js"
+import { type Attempt, errorReply, type Listeners, type Rejection, type Reply } from "../source.js"
+import { ImportedFiles } from "./imported-files.js"
+import type { Answer, FromWorker, Method, Params, Ticket, ToWorker } from "./messages.js"
 
 /** For a process that is stuck, and so cannot end by itself. */
 const KILL_AFTER_MS = 1500
+/** A process that answers nothing for this long after a cancellation is stuck. */
+const STUCK_AFTER_MS = 2000
+/** How long a cancelled tool may go on while its process still answers. */
+const OVERDUE_AFTER_MS = 10_000
 const LOAD_SECONDS = 300
 
+/** The process ended before it took the request up, so another can. */
+export class NotStarted extends Error {}
+
+interface Pending extends Partial<Listeners> {
+  readonly what: string
+  resolve(answer: unknown): void
+  reject(error: Error): void
+  hasStarted: boolean
+}
+
 export class ToolProcess {
-  /** Rejects if the code does not load. */
-  readonly tools: Promise<Tool[]>
+  readonly files = new ImportedFiles()
+  /** By name. */
+  readonly tools = new Map<string, Tool>()
+  /** Whether it takes new calls. */
+  isOpen = true
   hasEnded = false
-  isOutdated = false
 
   readonly #child: ChildProcess
-  readonly #waiting = new Map<number, (reply: Reply) => void>()
-  readonly #stamps = new Map<string, string>()
+  readonly #pending = new Map<number, Pending>()
   #lastId = 0
-  #isRetired = false
+  #killedFor: string | undefined
 
-  constructor(readonly route: CompiledRoute) {
+  constructor(readonly route: HostedRoute) {
     const worker = fileURLToPath(new URL("worker.js", import.meta.url))
     const execArgv = ["--enable-source-maps"]
     this.#child = fork(worker, { cwd: route.appRoot, execArgv, stdio: ["ignore", 2, 2, "ipc"] })
-    this.tools = new Promise((resolve, reject) => {
-      setTimeout(reject, LOAD_SECONDS * 1000, new Error(`importing them took over ${LOAD_SECONDS} s`)).unref()
-      const end = (reason: string): void => {
-        this.hasEnded = true
-        reject(new Error(reason))
-        for (const id of this.#waiting.keys()) this.#settle(id, errorReply(`The call did not finish: ${reason}.`))
-      }
-      this.#child.on("error", (error) => end(error.message))
-      this.#child.on("exit", (code, signal) => end(`the tools' process ended with ${signal ?? `status ${code}`}`))
-      this.#child.on("message", (message: FromWorker) => {
-        if (message.type === "loaded") resolve(message.tools)
-        else if (message.type === "unloadable") reject(new Error(message.reason))
-        else if (message.type === "reply") this.#settle(message.id, message.reply)
-        else if (message.type === "imported" && !this.#stamps.has(message.path)) {
-          this.#stamps.set(message.path, message.stamp)
-        }
-      })
+    this.#child.on("error", (error) => this.#end(error.message))
+    // Unlike `exit`, this follows the process's last message.
+    this.#child.on("close", (code, signal) => this.#end(`the tools' process ended with ${signal ?? `status ${code}`}`))
+    this.#child.on("exit", (code, signal) => {
+      this.isOpen = false
+      // A tool's own child may hold the channel open.
+      setTimeout(() => this.#end(`the tools' process ended with ${signal ?? `status ${code}`}`), 100).unref()
     })
-    this.#send({ type: "load", route })
+    this.#child.on("message", (message: FromWorker) => this.#receive(message))
   }
 
-  attempt(attempt: Attempt, signal: AbortSignal): Promise<Reply> {
-    signal.throwIfAborted()
-    const id = ++this.#lastId
-    signal.addEventListener("abort", () => this.#send({ type: "cancel", id }), { once: true })
-    this.#send({ type: "attempt", id, attempt })
-    return new Promise((resolve) => this.#waiting.set(id, resolve))
+  /** Rejects if the code does not load. */
+  async load({ manifest: _manifest, ...route }: HostedRoute, signal?: AbortSignal): Promise<void> {
+    const timer = setTimeout(() => this.#kill(`importing took over ${LOAD_SECONDS} s`), LOAD_SECONDS * 1000).unref()
+    try {
+      for (const tool of await this.#request("load", route, "an import", { signal })) this.tools.set(tool.name, tool)
+    } catch (error) {
+      this.files.followFolders(route.appRoot)
+      throw error
+    } finally {
+      clearTimeout(timer)
+    }
   }
 
-  /** Whether a file that it imported has changed since the last look. */
-  findChanges(): boolean {
-    const changed = [...this.#stamps].filter(([path, stamp]) => stampOf(path) !== stamp)
-    for (const [path] of changed) this.#stamps.set(path, stampOf(path))
-    this.isOutdated ||= changed.length > 0
-    return changed.length > 0
+  admit(ticket: Ticket): Promise<Rejection | null> {
+    return this.#request("admit", ticket, "a guard")
   }
 
-  /** After a failed load, a new file may be the fix: one beside the imported ones, or an installed package. */
-  followFolders(): void {
-    const folders = [...this.#stamps.keys()].map(dirname)
-    for (const path of [...folders, `${this.route.appRoot}/node_modules`]) this.#stamps.set(path, stampOf(path))
+  async attempt(attempt: Attempt, listeners: Listeners, ticket?: Ticket): Promise<Reply> {
+    const params = { attempt, ticket, wantsProgress: listeners.onProgress !== undefined }
+    try {
+      return await this.#request("attempt", params, attempt.name, listeners)
+    } catch (error) {
+      if (error instanceof NotStarted) throw error
+      return errorReply(`The call did not finish: ${messageOf(error)}.`)
+    }
   }
 
   /** Ends the process once its calls have finished. */
   retire(): void {
-    this.#isRetired = true
-    if (this.#waiting.size === 0) this.stop()
+    this.isOpen = false
+    if (this.#pending.size === 0) this.stop()
   }
 
   stop(): void {
+    this.isOpen = false
     if (this.hasEnded || !this.#child.connected) return
     this.#child.disconnect()
     const timer = setTimeout(() => this.#child.kill("SIGKILL"), KILL_AFTER_MS)
     this.#child.on("exit", () => clearTimeout(timer))
   }
 
-  #settle(id: number, reply: Reply): void {
-    this.#waiting.get(id)?.(reply)
-    this.#waiting.delete(id)
-    if (this.#isRetired) this.retire()
+  async #request<Name extends Method>(
+    method: Name,
+    params: Params<Name>,
+    what: string,
+    { signal, onProgress }: Partial<Listeners> = {},
+  ): Promise<Answer<Name>> {
+    signal?.throwIfAborted()
+    if (this.hasEnded) throw new NotStarted("the tools' process has ended")
+    const id = ++this.#lastId
+    const cancel = (): void => void this.#cancel(id)
+    signal?.addEventListener("abort", cancel)
+    try {
+      return await new Promise((resolve, reject) => {
+        this.#pending.set(id, { what, signal, onProgress, resolve, reject, hasStarted: false })
+        this.#send({ type: "request", id, method, params })
+      })
+    } finally {
+      signal?.removeEventListener("abort", cancel)
+    }
+  }
+
+  /** Tells the tool, and sees to it that it stops. */
+  async #cancel(id: number): Promise<void> {
+    this.#send({ type: "cancel", id })
+    const overdueAt = Date.now() + OVERDUE_AFTER_MS
+    while (this.#pending.has(id)) {
+      let hasAnswered = false
+      this.#request("ping", null, "a ping").then(
+        () => (hasAnswered = true),
+        () => {},
+      )
+      await sleep(STUCK_AFTER_MS, undefined, { ref: false })
+      const call = this.#pending.get(id)
+      // One that is still waiting its turn is not what blocks the process.
+      if (!call?.hasStarted) continue
+      const isOverdue = Date.now() >= overdueAt
+      // A later call may be the one that is busy, and nobody has given up on that.
+      const isLatest = [...this.#pending].every(([other, { hasStarted }]) => other <= id || !hasStarted)
+      if (!hasAnswered && (isLatest || isOverdue))
+        return this.#kill(`${call.what} was stuck after its call was cancelled`)
+      if (!isOverdue) continue
+      console.error(`toolc: ${call.what} goes on after its call was cancelled, so its process is being replaced`)
+      this.isOpen = false
+      this.#take(id)?.reject(new Error("it was cancelled"))
+    }
+  }
+
+  #receive(message: FromWorker): void {
+    const pending = "id" in message ? this.#pending.get(message.id) : undefined
+    if (message.type === "imported") this.files.add(message)
+    else if (message.type === "unsound") this.retire()
+    else if (message.type === "answered") this.#take(message.id)?.resolve(message.answer)
+    else if (message.type === "failed") this.#take(message.id)?.reject(new Error(message.reason))
+    else if (message.type === "progress") void pending?.onProgress?.(message.update)
+    else if (message.type === "started" && pending) pending.hasStarted = true
+  }
+
+  #take(id: number): Pending | undefined {
+    const pending = this.#pending.get(id)
+    this.#pending.delete(id)
+    if (!this.isOpen) this.retire()
+    return pending
+  }
+
+  #kill(reason: string): void {
+    console.error(`toolc: ending the tools' process, since ${reason}`)
+    this.isOpen = false
+    this.#killedFor = reason
+    this.#child.kill("SIGKILL")
+  }
+
+  #end(reason: string): void {
+    this.isOpen = false
+    this.hasEnded = true
+    for (const { reject, hasStarted } of this.#pending.values()) {
+      reject(
+        new (hasStarted ? Error : NotStarted)(
+          this.#killedFor ? `the tools' process was ended, since ${this.#killedFor}` : reason,
+        ),
+      )
+    }
+    this.#pending.clear()
   }
 
   #send(message: ToWorker): void {

@@ -1,72 +1,105 @@
 // The process that loads and runs the app's code. Its stdout is the server's stderr, and it has no stdin.
 
 import { register } from "node:module"
-import { join } from "node:path"
+import { resolve } from "node:path"
 import { pathToFileURL } from "node:url"
 import { MessageChannel, receiveMessageOnPort } from "node:worker_threads"
 import { register as registerTsx } from "tsx/esm/api"
+import type { Progress } from "../../authoring/tool.js"
 import { messageOf } from "../../values.js"
-import { localTools } from "../local.js"
-import { errorReply, type ToolSource } from "../source.js"
-import type { HookData } from "./hooks.js"
-import type { CompiledRoute, FromWorker, ImportedFile, ToWorker } from "./messages.js"
+import { stackOf } from "../stack.js"
+import type { HookData, VirtualModule } from "./hooks.js"
+import { LoadedApp } from "./loaded-app.js"
+import type { Answer, FromWorker, ImportedFile, Method, Params, ToWorker } from "./messages.js"
 
 /** How long cancelled tools get to clean up once the server has gone. */
 const GRACE_MS = 1000
 
 const running = new Map<number, AbortController>()
-const { port1: imports, port2: port } = new MessageChannel()
-imports.on("message", reportImport).unref()
-let source: ToolSource | undefined
+const { port1: hooks, port2: port } = new MessageChannel()
+hooks.on("message", reportImport).unref()
+register("./format-hook.js", import.meta.url)
+registerTsx()
+register<HookData>("./hooks.js", import.meta.url, { data: { port }, transferList: [port] })
 
-function send(message: FromWorker): void {
-  // The callback keeps a closed channel from being an error.
-  process.send?.(message, () => {})
+/** A tool may change the working directory. */
+const appRoot = process.cwd()
+let modules = 0
+const app = new LoadedApp({
+  file: (path) => import(pathToFileURL(path).href),
+  code(code) {
+    const url = pathToFileURL(resolve(appRoot, `toolc-route-${++modules}.mjs`)).href
+    hooks.postMessage({ url, code } satisfies VirtualModule)
+    return import(url)
+  },
+})
+
+type Handlers = {
+  [Name in Method]: (params: Params<Name>, id: number, signal: AbortSignal) => Promise<Answer<Name>>
+}
+
+const handlers: Handlers = {
+  load: (route) =>
+    app.load(route).finally(() => {
+      // The server needs them all before it judges this version.
+      for (let next = receiveMessageOnPort(hooks); next; next = receiveMessageOnPort(hooks)) reportImport(next.message)
+    }),
+  admit: (ticket) => app.admit(ticket),
+  attempt({ attempt, ticket, wantsProgress }, id, signal) {
+    const onProgress = (update: Progress): Promise<void> => send({ type: "progress", id, update })
+    return app.attempt(attempt, { signal, ...(wantsProgress && { onProgress }) }, ticket)
+  },
+  ping: async () => null,
+}
+
+/** Resolves once the message is out. A closed channel is no error. */
+function send(message: FromWorker): Promise<void> {
+  return new Promise((sent) => process.send?.(message, () => sent()))
 }
 
 function reportImport(file: ImportedFile): void {
-  send({ type: "imported", ...file })
+  void send({ type: "imported", ...file })
 }
 
-async function load({ appRoot, configFile, code }: CompiledRoute): Promise<ToolSource> {
-  const moduleUrl = pathToFileURL(join(appRoot, "toolc-route.mjs")).href
-  registerTsx()
-  register<HookData>("./hooks.js", import.meta.url, { data: { moduleUrl, code, port }, transferList: [port] })
-  // The config comes first, since it may set up what the tools read.
-  const config = configFile && (await import(pathToFileURL(configFile).href)).default
-  return localTools((await import(moduleUrl)).default, { appRoot, config })
-}
-
-process.on("message", async (message: ToWorker) => {
-  if (message.type === "load") {
-    try {
-      source = await load(message.route)
-      send({ type: "loaded", tools: await source.list() })
-    } catch (error) {
-      // The server needs them all before it ends this process.
-      for (let next = receiveMessageOnPort(imports); next; next = receiveMessageOnPort(imports))
-        reportImport(next.message)
-      send({ type: "unloadable", reason: describe(error) })
-    }
-  } else if (message.type === "cancel") {
-    running.get(message.id)?.abort()
-  } else if (source) {
-    const { id, attempt } = message
-    const controller = new AbortController()
-    running.set(id, controller)
-    const reply = await source.attempt(attempt, controller.signal).catch((error) => errorReply(messageOf(error)))
+async function answer(id: number, method: Method, params: unknown): Promise<void> {
+  const controller = new AbortController()
+  const { signal } = controller
+  running.set(id, controller)
+  try {
+    // The server gives a request that has not started to the next process, so it must know before anything runs.
+    await send({ type: "started", id })
+    await send({ type: "answered", id, answer: await handlers[method](params as never, id, signal) })
+  } catch (error) {
+    // What fails an attempt is told to the client, which gets no stack.
+    if (method === "attempt" && !signal.aborted) console.error(`toolc: ${stackOf(error)}`)
+    await send({ type: "failed", id, reason: method === "attempt" ? messageOf(error) : stackOf(error) })
+  } finally {
     running.delete(id)
-    send({ type: "reply", id, reply })
   }
+}
+
+process.on("message", (message: ToWorker) => {
+  if (message.type === "cancel") running.get(message.id)?.abort()
+  else void answer(message.id, message.method, message.params)
 })
+
+process.on("unhandledRejection", (error) =>
+  console.error(`toolc: a promise was rejected, and nothing handled it: ${stackOf(error)}`),
+)
+
+process.on("uncaughtException", (error) => {
+  console.error(`toolc: nothing caught an exception, so the tools' process is being replaced: ${stackOf(error)}`)
+  void send({ type: "unsound" })
+})
+
+// Nobody reads the log any more. To log that would never end.
+for (const stream of [process.stdout, process.stderr]) stream.on("error", () => {})
+
+// Ctrl-C reaches the server too, which then ends this process in good order.
+process.on("SIGINT", () => {})
 
 process.on("disconnect", () => {
   for (const controller of running.values()) controller.abort()
+  void app.dispose()
   setTimeout(() => process.exit(), GRACE_MS).unref()
 })
-
-/** With the frames of the app's own code, and none of Node's or a package's. */
-function describe(error: unknown): string {
-  const lines = (error instanceof Error && error.stack ? error.stack : messageOf(error)).split("\n")
-  return lines.filter((line) => !/^\s+at .*(node:|node_modules|[\\/]dist[\\/]runtime[\\/])/.test(line)).join("\n")
-}

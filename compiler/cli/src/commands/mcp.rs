@@ -1,25 +1,32 @@
-use std::path::{Path, PathBuf};
-use std::process::{Command, ExitCode};
-use std::{env, io};
+use std::process::ExitCode;
 
-use camino::{Utf8Path, Utf8PathBuf};
+use camino::Utf8PathBuf;
 use clap::Args;
 use serde_json::json;
-use toolc_core::{Driver, Goal, Options};
 
+use crate::handover;
 use crate::options::CompileFlags;
-use crate::output;
 use crate::route_argument::RouteArgument;
 
-/// Serve a route's tools to an MCP client, over stdio
+/// Serve a route's tools to MCP clients, over stdio or HTTP
 #[derive(Args)]
 #[command(after_help = "Examples:
   toolc mcp --cwd /path/to/app    The command to give a client
-  toolc mcp /support --watch      Edits take effect while the client stays connected")]
+  toolc mcp /support --watch      Edits take effect while the client stays connected
+  toolc mcp --http 3000           Serve at http://127.0.0.1:3000/mcp")]
 pub struct Mcp {
     #[command(flatten)]
     route: RouteArgument,
-    /// Reload after each edit, and tell the client
+    /// Serve Streamable HTTP at /mcp, behind the app's auth and middleware. Port 0 picks a free one
+    #[arg(long, value_name = "PORT")]
+    http: Option<u16>,
+    /// With --http: the address to listen on
+    #[arg(long, value_name = "ADDRESS", default_value = "127.0.0.1", requires = "http", value_parser = not_blank)]
+    host: String,
+    /// With --http: also take requests whose Host or Origin has this name. It can be repeated
+    #[arg(long, value_name = "NAME", requires = "http", value_parser = not_blank)]
+    allow_host: Vec<String>,
+    /// Reload after each edit, and tell the clients
     #[arg(long)]
     watch: bool,
     /// With --watch: look at the files at intervals, rather than wait for the system's events
@@ -29,49 +36,20 @@ pub struct Mcp {
     compile: CompileFlags,
 }
 
-/// The server, in the npm package. It compiles through `toolc serve`.
-const SERVER: &str = "dist/runtime/mcp/command/main.js";
-
 impl Mcp {
     pub fn run(self, cwd: Utf8PathBuf) -> ExitCode {
-        // This build only finds the route, so it can do without the checker.
-        let mut driver = Driver::new(Options { cwd, workspace: false, checker: false, cache: false });
-        let build = driver.build_once(Goal::INSPECT);
-        let pathname = match self.route.find(&driver, &build) {
-            Ok(route) => route.pathname(),
-            Err(status) => return status,
-        };
-        let root = &build.apps[0].root;
-        let executable = env::current_exe().ok();
-        let Some(server) = find_server(executable.as_deref(), root) else {
-            output::remark("error: `toolc mcp` needs the npm package `toolc`. Install it in the app");
-            return ExitCode::FAILURE;
-        };
         let watch = if self.poll { json!("poll") } else { json!(self.watch) };
-        let (checker, cache) = (!self.compile.no_checker, !self.compile.no_cache);
-        let settings = json!({ "pathname": pathname, "cwd": root, "watch": watch, "checker": checker, "cache": cache });
-        let mut node = Command::new("node");
-        node.arg(server).arg(settings.to_string()).envs(executable.map(|path| ("TOOLC_BINARY", path)));
-        hand_over(node).unwrap_or_else(|error| {
-            output::remark(format_args!("error: `toolc mcp` needs `node` on the PATH: {error}"));
-            ExitCode::FAILURE
-        })
+        let http = self.http.map(|port| json!({ "port": port, "host": self.host, "allowedHosts": self.allow_host }));
+        handover::to_node(
+            "mcp",
+            json!({ "route": self.route.route, "watch": watch, "http": http }),
+            &cwd,
+            &self.compile,
+        )
     }
 }
 
-/// In the package that holds this executable, or else in the one that the app has installed.
-fn find_server(executable: Option<&Path>, root: &Utf8Path) -> Option<PathBuf> {
-    let own = executable.into_iter().flat_map(|path| path.ancestors().take(4)).map(Path::to_owned);
-    let installed = root.ancestors().map(|folder| folder.join("node_modules/toolc").into());
-    own.chain(installed).map(|package| package.join(SERVER)).find(|path| path.is_file())
-}
-
-#[cfg(unix)]
-fn hand_over(mut command: Command) -> io::Result<ExitCode> {
-    Err(std::os::unix::process::CommandExt::exec(&mut command))
-}
-
-#[cfg(not(unix))]
-fn hand_over(mut command: Command) -> io::Result<ExitCode> {
-    command.status().map(|status| output::status(!status.success()))
+/// An unset shell variable must not come to mean every address.
+fn not_blank(text: &str) -> Result<String, &'static str> {
+    if text.trim().is_empty() { Err("it is empty") } else { Ok(text.into()) }
 }

@@ -1,6 +1,7 @@
 //! One module for each command.
 
 mod build;
+mod call;
 mod check;
 mod completions;
 mod diff;
@@ -28,6 +29,7 @@ pub enum Command {
     Watch(watch::Watch),
     Serve(serve::Serve),
     Mcp(mcp::Mcp),
+    Call(call::Call),
     Export(export::Export),
     Diff(diff::Diff),
     Init(init::Init),
@@ -46,6 +48,7 @@ impl Command {
             Command::Watch(command) => command.run(cwd),
             Command::Serve(command) => command.run(cwd),
             Command::Mcp(command) => command.run(cwd),
+            Command::Call(command) => command.run(cwd),
             Command::Export(command) => command.run(cwd),
             Command::Diff(command) => command.run(cwd),
             Command::Init(command) => command.run(cwd),

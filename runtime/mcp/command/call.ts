@@ -1,0 +1,75 @@
+// `toolc call`
+
+import { createInterface } from "node:readline/promises"
+import { text } from "node:stream/consumers"
+import { stripVTControlCharacters } from "node:util"
+import type { Progress } from "../../authoring/tool.js"
+import type { ApprovalRequest } from "../../pipeline/index.js"
+import { messageOf } from "../../values.js"
+import { questionText } from "../question.js"
+import type { Finished } from "../source.js"
+import { RouteCompiler } from "./route-compiler.js"
+import { type CallSettings, Exit } from "./settings.js"
+import { ToolProcess } from "./tool-process.js"
+
+const INTERRUPTED = 130
+
+export async function runCall(settings: CallSettings, signal: AbortSignal): Promise<void> {
+  const { tool: name, json } = settings
+  const args = parseArguments(json === "-" ? await text(process.stdin) : json)
+  const compiler = new RouteCompiler(settings)
+  const route = await compiler.compile([name]).finally(() => compiler.dispose())
+  if (!route) throw new Exit(1)
+
+  const tools = new ToolProcess(route)
+  signal.addEventListener("abort", () => tools.stop())
+  try {
+    signal.throwIfAborted()
+    await tools.load(route).catch((error) => Promise.reject(new Exit(1, `${name} does not load: ${messageOf(error)}`)))
+    const { result, value } = await callAsking(tools, name, args, signal)
+    if (result.isError) {
+      throw new Exit(1, result.content.flatMap((block) => (block.type === "text" ? [block.text] : [])).join("\n"))
+    }
+    // A reader such as `head` may leave early.
+    process.stdout.on("error", () => {}).write(`${JSON.stringify(value ?? null, null, 2)}\n`)
+  } catch (error) {
+    throw signal.aborted ? new Exit(INTERRUPTED) : error
+  } finally {
+    tools.stop()
+  }
+}
+
+function parseArguments(json: string): unknown {
+  try {
+    return JSON.parse(json.trim())
+  } catch (error) {
+    throw new Exit(2, `the arguments are not JSON: ${messageOf(error)}. Quote them, as in '{"name":"Ada"}'`)
+  }
+}
+
+async function callAsking(tools: ToolProcess, name: string, args: unknown, signal: AbortSignal): Promise<Finished> {
+  const answers: Record<string, string> | undefined = process.stdin.isTTY ? {} : undefined
+  for (;;) {
+    const reply = await tools.attempt({ name, args, answers, wantsValue: true }, { signal, onProgress: showProgress })
+    if ("result" in reply) return reply
+    if ("unknownTool" in reply || !answers) throw new Exit(1, `the route withholds ${name}`)
+    answers[reply.key] = await ask(reply.question, signal)
+  }
+}
+
+function showProgress({ progress, total, message = "" }: Progress): void {
+  console.error(stripVTControlCharacters(`[${progress}${total === undefined ? "" : `/${total}`}] ${message}`.trim()))
+}
+
+/** Anything but a clear yes denies, and so does leaving the prompt. */
+async function ask(question: ApprovalRequest, signal: AbortSignal): Promise<string> {
+  const always = question.allowAlways === false ? "" : `, [a]lways allow ${question.detail.suggestedPattern}`
+  console.error(stripVTControlCharacters(questionText(question)))
+  const terminal = createInterface({ input: process.stdin, output: process.stderr })
+  const left = new Promise<string>((resolve) => terminal.on("close", () => resolve("")))
+  const prompt = stripVTControlCharacters(`[y]es${always}, [N]o: `)
+  const answer = await Promise.race([terminal.question(prompt, { signal }).catch(() => ""), left])
+  terminal.close()
+  if (always && /^a(lways)?$/i.test(answer.trim())) return "always"
+  return /^y(es)?$/i.test(answer.trim()) ? "once" : "deny"
+}

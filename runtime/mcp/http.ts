@@ -1,0 +1,99 @@
+// Streamable HTTP on the web's own `Request` and `Response`. Each request passes the checks of its origin and size, then
+// the app's auth and middleware, and only then reaches the protocol.
+
+import {
+  type AuthInfo,
+  createMcpHandler,
+  hostHeaderValidationResponse,
+  isLegacyRequest,
+  localhostAllowedOrigins,
+  originValidationResponse,
+  readRequestBody,
+  type ServerContext,
+} from "@modelcontextprotocol/server"
+import { isRecord } from "../values.js"
+import { errorResponse, rejectionResponse } from "./responses.js"
+import { MAX_MESSAGE_BYTES, type ServerOptions, serverFactory, TOO_LARGE } from "./server.js"
+import { Sessions } from "./sessions.js"
+import type { Admit, ToolSource } from "./source.js"
+import { stackOf } from "./stack.js"
+
+export interface HttpOptions extends ServerOptions {
+  /** The host names that a request's `Host` may have. The default is any. */
+  readonly allowedHosts?: readonly string[]
+  /** The host names of the pages that may send requests. The default is the loopback's. */
+  readonly allowedOrigins?: readonly string[]
+}
+
+export interface HttpHandler {
+  fetch(request: Request): Promise<Response>
+  announceChange(): void
+  close(): Promise<void>
+}
+
+/** `isOnlyProcess` says that a session which is unknown here is unknown everywhere. */
+export function createHttpHandler(admit: Admit, options: HttpOptions, isOnlyProcess: boolean): HttpHandler {
+  const { allowedHosts, allowedOrigins = localhostAllowedOrigins() } = options
+  const createServer = serverFactory(sourceOf, options)
+  const sessions = new Sessions(createServer, isOnlyProcess)
+  const stateless = createMcpHandler(createServer)
+
+  async function respond(request: Request): Promise<Response> {
+    const foreign =
+      (allowedHosts && hostHeaderValidationResponse(request, [...allowedHosts])) ??
+      originValidationResponse(request, [...allowedOrigins])
+    if (foreign) return foreign
+    const read = await readRequestBody(request, MAX_MESSAGE_BYTES)
+    if (read.tooLarge) return errorResponse(413, TOO_LARGE)
+    const parsedBody = request.method === "POST" ? parseJson(read.text) : undefined
+    if (request.method === "POST" && parsedBody === undefined)
+      return errorResponse(400, "The body is not JSON.", -32700)
+
+    // The guards may be waiting behind the very tool that this would stop. The session's id is proof enough for that.
+    const isCancellation = isRecord(parsedBody) && parsedBody.method === "notifications/cancelled"
+    const cancelled = isCancellation && !("id" in parsedBody) && sessions.continue(request, { parsedBody })
+    if (cancelled) return cancelled
+
+    const { pathname, search } = new URL(request.url)
+    const headers = Object.fromEntries(request.headers)
+    const admission = await admit({ method: request.method, url: pathname + search, headers, body: parsedBody })
+    if ("rejection" in admission) return rejectionResponse(admission.rejection)
+    const passed = { parsedBody, authInfo: carrying(admission.source) }
+    const inSession = (await isLegacyRequest(request, parsedBody)) && sessions.handle(request, passed)
+    return inSession || stateless.fetch(request, passed)
+  }
+
+  return {
+    fetch: (request) =>
+      respond(request).catch((error) => {
+        console.error(`toolc: a request failed: ${stackOf(error)}`)
+        return errorResponse(500, "The request failed. See the server's log.", -32603)
+      }),
+    announceChange() {
+      stateless.notify.toolsChanged()
+      sessions.announceChange()
+    },
+    async close() {
+      await Promise.all([stateless.close(), sessions.close()])
+    },
+  }
+}
+
+/** `authInfo` is the SDK's one way from a request to its handlers. */
+function carrying(source: ToolSource): AuthInfo {
+  return { token: "", clientId: "", scopes: [], extra: { source } }
+}
+
+function sourceOf({ http }: ServerContext): ToolSource {
+  const source = http?.authInfo?.extra?.source
+  if (!source) throw new Error("The request was not admitted.")
+  return source as ToolSource
+}
+
+function parseJson(text: string): unknown {
+  try {
+    return JSON.parse(text)
+  } catch {
+    return undefined
+  }
+}
