@@ -67,7 +67,7 @@ describe("conversion", () => {
     expect(restore({ op: "clear", to: null })).toEqual({ op: "clear", to: null })
     expect(openai(schema, "openai")).toEqual(object({ input: { anyOf: [add, clear] } }))
     expect(found("openai-strict", tool(schema))).toEqual(["warning root"])
-    expect(found("mcp", tool(schema))).toEqual([])
+    expect(found("mcp", tool(schema))).toEqual(["warning root"])
   })
 
   test("a root that refers to itself can move", () => {
