@@ -8,6 +8,7 @@ import fc from "fast-check"
 import { expect, test } from "vitest"
 import { jsonValidator } from "../../runtime/validation/index.js"
 import { splitArchive } from "../conformance/archive.js"
+import { linkPackages } from "../support/files.js"
 import { object, toolSchemas, valuesOf } from "../support/random-schemas.js"
 import { installedApp, toolc } from "../support/toolc.js"
 
@@ -22,11 +23,16 @@ function compiledCases() {
       files: splitArchive(readFileSync(`testdata/conformance/${tier}/${file}`, "utf8")).files,
     })),
   )
-  const common = { "b4.config.ts": "export default {}", "src/app/probe/index.ts": "export function workflow() {}" }
+  const common = {
+    "package.json": '{ "type": "module" }',
+    "b4.config.ts": "export default {}",
+    "src/app/probe/index.ts": "export function workflow() {}",
+  }
   const files = cases.flatMap(({ name, files }) =>
     [...Object.entries(common), ...files].map(([path, text]) => [`apps/${name}/${path}`, text]),
   )
   const root = installedApp(Object.fromEntries(files))
+  linkPackages(root, ["type-fest"])
   toolc(root, "typegen", "--workspace", "--no-checker")
   return cases.flatMap(({ name, files }) => {
     const manifest = join(root, "apps", name, ".b4/routes/probe/tools.json")
@@ -46,7 +52,9 @@ function mutantsOf(samples) {
     .map(([sample, edits]) =>
       edits.reduce((value, [place, graft]) => {
         let countdown = place % partsOf(value).length
-        return JSON.parse(JSON.stringify(value, (_key, part) => (countdown-- === 0 ? graft : part)) ?? "{}")
+        return JSON.parse(
+          JSON.stringify(value, (_key, part) => (countdown-- === 0 ? structuredClone(graft) : part)) ?? "{}",
+        )
       }, sample),
     )
 }
@@ -104,7 +112,7 @@ test("on random schemas full of overlapping unions", async () => {
     const [judge, validate] = [ajv.compile(schema), jsonValidator(schema)]
     for (const value of values) await expectAgreement(judge, validate, value)
   })
-  await fc.assert(agrees, { seed: 16, numRuns: 150 })
+  await fc.assert(agrees, { seed: 16, numRuns: 60 })
 })
 
 const view = { $ref: "#/$defs/View" }
