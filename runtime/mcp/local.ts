@@ -8,9 +8,9 @@ import {
   createTools,
   type GatedTool,
 } from "../pipeline/index.js"
-import { jsonValidator, type Validate } from "../pipeline/validate.js"
 import { restoreArguments } from "../providers/restore.js"
 import type { RouteModule } from "../route.js"
+import { jsonValidator, type Validate } from "../validation/index.js"
 import { own } from "../values.js"
 import { listed } from "./listing.js"
 import { resultOf } from "./results.js"
