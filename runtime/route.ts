@@ -40,6 +40,11 @@ export interface RouteModule<Tools = Readonly<Record<string, CompiledTool>>, Ent
   readonly skills: readonly string[]
   /** The children that `task` can dispatch to. */
   readonly subagents: Readonly<Record<string, { readonly pathname: string; readonly description?: string }>>
+  /** The gates that the compiler saw in the descriptor. The route refuses to load unless the loaded one has them too. */
+  readonly gates?: {
+    readonly tools: Readonly<Record<string, "approve" | "approve-every-call" | "constrain">>
+    readonly subagents: Readonly<Record<string, "approve" | "constrain">>
+  }
   /** The default export of `<dir>/memory.ts`. */
   readonly memory?: unknown
   /** On an agent route, the default export of `<dir>/state.ts`. */

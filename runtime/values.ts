@@ -39,3 +39,11 @@ export function canonicalJson(value: unknown): string {
     isRecord(part) ? Object.fromEntries(Object.entries(part).sort(byKey)) : part,
   )
 }
+
+const warned = new Set<string>()
+
+/** For a fault in the app's settings, which a host may load for every request. */
+export function warnOnce(message: string): void {
+  if (!warned.has(message)) console.warn(`toolc: ${message}`)
+  warned.add(message)
+}

@@ -1,26 +1,44 @@
 // `toolc/ai`: a route's tools for the Vercel AI SDK, versions 6 and 7.
 
 import type { StandardJSONSchemaV1, StandardSchemaV1 } from "@standard-schema/spec"
-import type { ModelMessage, Tool } from "ai"
-import { type AppOptions, type CallOptions, createTools, type GatedTool } from "../pipeline/index.js"
-import { convertSchema } from "../providers/convert.js"
-import { convertTools, type Format } from "../providers/index.js"
+import type { Tool } from "ai"
+import {
+  type ApprovalRequest,
+  type CallOptions,
+  createTools,
+  type GatedTool,
+  type PreparedCall,
+  type ToolsOptions,
+} from "../pipeline/index.js"
+import type { Format } from "../providers/index.js"
 import { rulesOf } from "../providers/rules.js"
 import type { CompiledTool, RouteModule } from "../route.js"
-import { own } from "../values.js"
-import { type DeniedOutput, denied, isDenied, modelOutput } from "./output.js"
-import { inputSchemaOf, outputSchemaOf, restorerFor } from "./schema.js"
+import { canonicalJson, own } from "../values.js"
+import { isApproved, requestsOf } from "./approvals.js"
+import { type DeniedOutput, isDenied, modelOutput, storedOutput } from "./output.js"
+import { inputSchemaOf, outputSchemaOf } from "./schema.js"
 
 export type { DeniedOutput }
 
-export interface ToolSetOptions extends AppOptions, Omit<CallOptions, "signal" | "toolCallId" | "decision"> {
-  /** Converts each schema for this API, and maps arguments back. Throws if the API would refuse a tool. */
-  readonly provider?: Format
+export interface ToolSetOptions
+  extends ToolsOptions,
+    Omit<CallOptions, "signal" | "toolCallId" | "decision" | "asked"> {
+  /** Hears of each call that pauses for approval. The SDK's own request has no room for a label or a reason. */
+  readonly onApprovalRequest?: (request: ApprovalRequest) => void | Promise<void>
 }
 
 type InputOf<Run> = Run extends (input: infer Input, ...rest: never[]) => unknown ? NeverAsUnknown<Input> : unknown
 type NeverAsUnknown<Type> = [Type] extends [never] ? unknown : Type
-type OutputOf<Run> = Run extends (...args: never[]) => infer Output ? Awaited<Output> : unknown
+type OutputOf<Run> = Run extends (...args: never[]) => infer Output ? Stored<Awaited<Output>> : unknown
+type Stored<Value> = Value extends string | readonly unknown[]
+  ? Value
+  : Value extends ReadonlyMap<infer Key, infer Member>
+    ? [Key] extends [string]
+      ? Record<Key, Member>
+      : [Key, Member][]
+    : Value extends Iterable<infer Item> | AsyncIterable<infer Item>
+      ? Item[]
+      : Value
 
 /** A call's `input` stays as the model sent it, so with a `provider` it need not have the tool's type. */
 export type RouteToolSet<Tools extends RouteModule["tools"], Options = object> = {
@@ -35,10 +53,8 @@ export function createToolSet<Tools extends RouteModule["tools"], Options extend
   route: RouteModule<Tools>,
   options?: Options,
 ): RouteToolSet<Tools, Options> {
-  const { appRoot, config, provider, ...callOptions }: ToolSetOptions = options ?? {}
-  const tools = createTools(route, { appRoot, config })
-  if (provider) requireAccepted(route, provider, tools)
-  const entries = tools.map((tool) => [tool.name, sdkTool(tool, route.tools[tool.name], provider, callOptions)])
+  const tools = createTools(route, options)
+  const entries = tools.map((tool) => [tool.name, sdkTool(tool, route.tools[tool.name] as CompiledTool, options ?? {})])
   return Object.fromEntries(entries)
 }
 
@@ -50,48 +66,64 @@ export function returnedDirect(route: RouteModule) {
     steps.at(-1)?.toolResults.some(endsRun) ?? false
 }
 
-function requireAccepted(route: RouteModule, provider: Format, tools: readonly GatedTool[]): void {
-  const errors = convertTools(provider, tools).findings.filter((finding) => finding.severity === "error")
-  if (errors.length === 0) return
-  const lines = errors.map(({ tool = "all tools", message }) => `- ${tool}: ${message}`)
-  throw new Error([`${route.pathname}:`, ...lines, `Run \`toolc check --provider ${provider}\`.`].join("\n"))
+/** What the SDK's hooks share about one call, before it runs. */
+interface Start {
+  /** Follows the run's signal, which `needsApproval` is not given. While streaming, either hook may come first. */
+  readonly controller: AbortController
+  prepared?: PreparedCall
+  unlink?(): void
 }
 
-function sdkTool(tool: GatedTool, source: CompiledTool | undefined, provider: Format | undefined, base: CallOptions) {
-  const rules = provider && rulesOf(provider)
-  const shown = rules ? convertSchema(rules, tool.parameters) : tool.parameters
-  const restore = restorerFor(provider, tool.parameters)
+function sdkTool(tool: GatedTool, source: CompiledTool, options: ToolSetOptions) {
+  const { appRoot: _appRoot, config: _config, provider, onApprovalRequest, ...base } = options
+  const requests = requestsOf(source)
+  const labelOf = (toolCallId: string): string => JSON.stringify([base.threadId, toolCallId])
+  // Each hook is given the same input object.
+  const starts = new WeakMap<object, Start>()
+  function startOf(args: unknown): Start {
+    const start = starts.get(Object(args)) ?? { controller: new AbortController() }
+    starts.set(Object(args), start)
+    return start
+  }
+
   return {
     description: tool.description,
     ...(tool.title !== undefined && { title: tool.title }),
+    inputSchema: inputSchemaOf(tool, source),
     ...(tool.outputSchema && { outputSchema: outputSchemaOf(tool.outputSchema) }),
-    inputSchema: inputSchemaOf(tool, shown, restore, source?.schema),
-    ...(rules && { strict: rules.strict !== undefined }),
-    // Version 6 denies an approved call that no longer needs approval, as when a rule has been saved meanwhile.
-    needsApproval: async (args, { toolCallId, messages }) =>
-      isApproved(toolCallId, messages) ||
-      (await tool.approvalFor(restore(args), { ...base, toolCallId })) !== undefined,
+    ...(provider && { strict: rulesOf(provider).strict !== undefined }),
+    onInputAvailable({ input, abortSignal }) {
+      const start = startOf(input)
+      const abort = (): void => start.controller.abort(abortSignal?.reason)
+      if (abortSignal?.aborted) abort()
+      abortSignal?.addEventListener("abort", abort, { once: true })
+      start.unlink = () => abortSignal?.removeEventListener("abort", abort)
+    },
+    async needsApproval(args, { toolCallId, messages }) {
+      // Version 6 denies an approved call that no longer needs approval, as when a rule has been saved meanwhile.
+      if (isApproved(toolCallId, messages)) return true
+      const start = startOf(args)
+      const prepared = await tool.prepare(args, { ...base, toolCallId, signal: start.controller.signal })
+      start.unlink?.()
+      if (!prepared.request) {
+        start.prepared = prepared
+        return false
+      }
+      requests.add(labelOf(toolCallId), prepared.request, canonicalJson(args))
+      await onApprovalRequest?.(prepared.request)
+      return true
+    },
     async execute(args, { toolCallId, messages, abortSignal: signal }) {
-      const decision = isApproved(toolCallId, messages) ? "once" : undefined
-      const outcome = await tool.call(restore(args), { ...base, toolCallId, signal, decision })
-      if (outcome.status === "completed") return outcome.output
-      if (outcome.status === "denied") return denied(outcome.text)
-      throw new Error(outcome.text)
+      const { prepared, unlink } = startOf(args)
+      unlink?.()
+      starts.delete(Object(args))
+      if (prepared) return storedOutput(await prepared.call({ signal }))
+      const answer = isApproved(toolCallId, messages) && {
+        decision: "once",
+        asked: requests.take(labelOf(toolCallId), canonicalJson(args)),
+      }
+      return storedOutput(await tool.call(args, { ...base, toolCallId, signal, ...answer }))
     },
     toModelOutput: ({ output }) => modelOutput(output),
   } satisfies Tool<unknown, unknown>
-}
-
-/** Only the last message counts, since a model may use a call's id again later. */
-function isApproved(toolCallId: string, messages: readonly ModelMessage[] = []): boolean {
-  const last = messages.at(-1)
-  if (last?.role !== "tool") return false
-  if (last.content.some((part) => part.type === "tool-result" && part.toolCallId === toolCallId)) return false
-  const request = messages
-    .flatMap((message) => (message.role === "assistant" && Array.isArray(message.content) ? message.content : []))
-    .filter((part) => part.type === "tool-approval-request")
-    .findLast((part) => part.toolCallId === toolCallId)
-  return last.content.some(
-    (part) => part.type === "tool-approval-response" && part.approvalId === request?.approvalId && part.approved,
-  )
 }

@@ -2,7 +2,8 @@
 
 import * as ai from "ai"
 import type { B4ContentPart } from "../authoring/tool.js"
-import { unwrap } from "../pipeline/results.js"
+import { hasOnly, isWrapper, unwrap } from "../pipeline/results.js"
+import type { Outcome } from "../pipeline/types.js"
 import { isRecord } from "../values.js"
 
 type ModelOutput = ai.ToolResultPart["output"]
@@ -14,12 +15,25 @@ export interface DeniedOutput {
   readonly reason: string
 }
 
-export function denied(reason: string): DeniedOutput {
+function denied(reason: string): DeniedOutput {
   return { type: "execution-denied", reason }
 }
 
 export function isDenied(output: unknown): output is DeniedOutput {
-  return isRecord(output) && output.type === "execution-denied" && typeof output.reason === "string"
+  return (
+    isRecord(output) &&
+    output.type === "execution-denied" &&
+    typeof output.reason === "string" &&
+    hasOnly(output, "type", "reason")
+  )
+}
+
+/** The SDK stores an output and sends it to clients as JSON, so a Map or the like has to be written out by then. */
+export function storedOutput(outcome: Outcome): unknown {
+  if (outcome.status === "denied") return denied(outcome.text)
+  if (outcome.status !== "completed") throw new Error(outcome.text, { cause: outcome.cause })
+  const { output, value } = outcome
+  return isWrapper(output) ? { ...output, result: value } : value
 }
 
 export function modelOutput(output: unknown): ModelOutput {

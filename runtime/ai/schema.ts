@@ -4,27 +4,17 @@
 
 import type { StandardJSONSchemaV1, StandardSchemaV1 } from "@standard-schema/spec"
 import { jsonSchema, type Schema } from "ai"
+import { schemasOf } from "../pipeline/authored.js"
 import type { GatedTool } from "../pipeline/index.js"
-import { type Format, restoreArguments } from "../providers/index.js"
 import { rewriteAll, without } from "../providers/schema.js"
-import type { JsonSchema } from "../route.js"
+import type { CompiledTool, JsonSchema } from "../route.js"
 import { isStandardSchema } from "../schemas/exported.js"
 import { describeProblems } from "../validation/problems.js"
 
-type Restore = (args: unknown) => unknown
-
-export function restorerFor(provider: Format | undefined, parameters: JsonSchema): Restore {
-  return (args) => (provider ? restoreArguments(provider, parameters, args) : args)
-}
-
-/** `shown` is the schema that the model gets, and `exported` is the tool's own `schema`. */
-export function inputSchemaOf(
-  tool: GatedTool,
-  shown: JsonSchema,
-  restore: Restore,
-  exported: unknown,
-): Schema & StandardSchemaV1 & StandardJSONSchemaV1 {
-  const validate = (args: unknown) => tool.validate(restore(args))
+/** `source` is the tool as it was compiled, before any provider's conversion. */
+export function inputSchemaOf(tool: GatedTool, source: CompiledTool): Schema & StandardSchemaV1 & StandardJSONSchemaV1 {
+  const { validate, parameters: shown } = tool
+  const exported = source.schema
   // The SDK keeps the arguments as they came, so that an exported schema transforms them once, in the pipeline.
   const forSdk = jsonSchema(() => inDialect(shown, "draft-2020-12"), {
     async validate(value) {
@@ -36,7 +26,7 @@ export function inputSchemaOf(
   const own: Partial<StandardJSONSchemaV1.Props> = isStandardSchema(exported) ? exported["~standard"] : {}
   const converter: StandardJSONSchemaV1.Converter = {
     input: ({ target }) => inDialect(shown, target),
-    output: (options) => own.jsonSchema?.output(options) ?? inDialect(tool.parameters, options.target),
+    output: (options) => own.jsonSchema?.output(options) ?? inDialect(schemasOf(source).parameters, options.target),
   }
   return Object.assign(forSdk, {
     "~standard": { version: 1 as const, vendor: "toolc", validate, jsonSchema: converter },

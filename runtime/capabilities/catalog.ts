@@ -1,17 +1,19 @@
 import type { B4Config } from "../authoring/config.js"
-import type { CallOptions, ToolSpec } from "../pipeline/types.js"
+import type { NestedCallOptions, ToolSpec } from "../pipeline/types.js"
 import type { JsonSchema } from "../route.js"
 import { jsonValidator } from "../validation/index.js"
 import catalog from "./catalog.json" with { type: "json" }
 import type { MemoryStore } from "./memory.js"
 
 /** What the host of an agent adds to a call, for the built-in tools. */
-export interface AgentCallOptions extends CallOptions {
+export interface AgentCallOptions extends NestedCallOptions {
   readonly store?: MemoryStore
+  /** Whose memories the call has. */
+  readonly owner?: unknown
   /** How many dispatches led to this agent. */
   readonly depth: number
   /** Runs a child route on `input` and gives its answer. */
-  dispatch(pathname: string, input: string): Promise<string>
+  dispatch(pathname: string, input: string, outerCalls: string): Promise<string>
 }
 
 export interface Capability extends ToolSpec<AgentCallOptions> {

@@ -53,7 +53,7 @@ export function remember(route: RouteModule, { writes = "candidate" }: Capabilit
     display: { icon: "memory", running: () => "Save a memory", done: () => "Saved a memory" },
     async run(entry: Entry, _ctx, { options, permit }) {
       const store = storeOf(options)
-      if (writes === "ask") await permit(memoryQuestion(route.pathname, entry.content))
+      await permit(memoryQuestion(route.pathname, entry.content), writes === "ask")
       const status = writes === "candidate" ? "candidate" : "active"
       const memory = { ...entry, kind, status, savedAt: new Date().toISOString() }
       await store.put(namespaceOf(route, options), randomUUID(), memory)
@@ -100,8 +100,7 @@ function storeOf({ store }: AgentCallOptions): MemoryStore {
 }
 
 /** The owner is hashed because stores refuse dots in a label, and match labels by prefix. */
-function namespaceOf({ pathname }: RouteModule, { params, principal }: AgentCallOptions): string[] {
-  const caller = isRecord(principal) ? (principal.identity ?? principal) : principal
+function namespaceOf({ pathname }: RouteModule, { params, owner: caller }: AgentCallOptions): string[] {
   const owner = createHash("sha256").update(JSON.stringify([pathname, params ?? {}, caller]))
   return ["memories", pathname.replaceAll(/[^\w/-]/g, "_"), owner.digest("hex")]
 }

@@ -1,11 +1,11 @@
 // `task`. Its gate is the parent's delegation policy, not the tool scope.
 
-import type { AgentConfig, DelegationRule } from "../authoring/agent.js"
 import { coded } from "../flavour.js"
 import { Denial } from "../permissions/gatekeeper.js"
 import { subagentQuestion } from "../permissions/questions.js"
 import type { Pipeline } from "../pipeline/call.js"
-import { descriptorOf, judge, predicateContext } from "../pipeline/scope.js"
+import { descriptorOf } from "../pipeline/guards.js"
+import { delegationRule, judge, predicateContext } from "../pipeline/scope.js"
 import type { Gate, ValidCall } from "../pipeline/types.js"
 import { messageOf, own } from "../values.js"
 import { type AgentCallOptions, type Capability, declared } from "./catalog.js"
@@ -21,7 +21,7 @@ const MAX_DEPTH = 3
 export function task({ route, isControlFlow }: Pipeline): Capability | undefined {
   const delegation = descriptorOf(route)?.delegation
   const offered = Object.keys(route.subagents)
-    .filter((name) => ruleFor(delegation, name).action !== "deny")
+    .filter((name) => delegationRule(delegation, name).action !== "deny")
     .sort()
   if (offered.length === 0) return undefined
 
@@ -43,7 +43,7 @@ export function task({ route, isControlFlow }: Pipeline): Capability | undefined
 
     const names = { parentRouteId: route.pathname, subagentName: subagent, subagentRouteId: pathnameOf(subagent) }
     if (call.options.depth >= MAX_DEPTH) throw unavailable(subagent, `subagents nest at most ${MAX_DEPTH} deep.`)
-    const rule = ruleFor(delegation, subagent)
+    const rule = delegationRule(delegation, subagent)
     const asking = (needed: boolean, reason?: string): Gate => ({
       question: subagentQuestion(names, input, reason),
       needed,
@@ -51,6 +51,7 @@ export function task({ route, isControlFlow }: Pipeline): Capability | undefined
     if (rule.action === "allow") return asking(false)
     if (rule.action === "approve") return asking(true, rule.reason)
     if (rule.action !== "constrain") throw denial()
+    if (call.isResumed) return asking(false)
 
     const ctx = Object.freeze({ ...names, ...predicateContext(call) })
     const verdict = await judge(`the delegation rule for ${subagent}`, () => rule.predicate({ input }, ctx))
@@ -70,16 +71,12 @@ export function task({ route, isControlFlow }: Pipeline): Capability | undefined
       done: ({ subagent }: Task) => `Asked ${subagent}`,
     },
     gate,
-    async run({ subagent, input }: Task, _ctx, { options }) {
+    async run({ subagent, input }: Task, _ctx, { options, lineage }) {
       try {
-        return { result: await options.dispatch(pathnameOf(subagent), input) }
+        return { result: await options.dispatch(pathnameOf(subagent), input, await lineage()) }
       } catch (error) {
         throw isControlFlow?.(error) ? error : unavailable(subagent, messageOf(error))
       }
     },
   }
-}
-
-function ruleFor(delegation: AgentConfig["delegation"], name: string): DelegationRule {
-  return own(delegation?.rules, name) ?? { action: delegation?.default ?? "allow" }
 }

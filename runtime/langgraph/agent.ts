@@ -2,22 +2,29 @@ import { type BaseMessage, HumanMessage, ToolMessage } from "@langchain/core/mes
 import { pickRunnableConfigKeys } from "@langchain/core/runnables"
 import { isGraphBubbleUp, StateSchema } from "@langchain/langgraph"
 import { createAgent } from "langchain"
+import type { Admission } from "../admission/index.js"
 import type { Capability } from "../capabilities/catalog.js"
 import { loadCapabilities, type Role } from "../capabilities/index.js"
 import { authoredSpecs } from "../pipeline/authored.js"
-import { createPipeline, gateTool } from "../pipeline/call.js"
-import { descriptorOf } from "../pipeline/scope.js"
-import { convertTools } from "../providers/index.js"
+import { createPipeline } from "../pipeline/call.js"
+import { descriptorOf } from "../pipeline/guards.js"
+import { gateTools } from "../pipeline/provider.js"
 import type { RouteModule } from "../route.js"
 import { own } from "../values.js"
+import type { AnyGraph } from "./entrance.js"
 import { loopHooks, stepLimit } from "./loop.js"
 import { formatOf, loadModel, type ModelChoice } from "./model.js"
 import type { GraphOptions } from "./options.js"
-import { type AnyGraph, runOf, withRun } from "./run.js"
+import { runOf, withRun } from "./run.js"
 import { stateFieldsOf } from "./state.js"
 import { type AgentHost, endsRun, RouteTool } from "./tool.js"
 
-export async function buildAgent(route: RouteModule, role: Role, options: GraphOptions): Promise<AnyGraph> {
+export async function buildAgent(
+  route: RouteModule,
+  role: Role,
+  options: GraphOptions,
+  after?: Admission["after"],
+): Promise<AnyGraph> {
   const { config = {} } = options
   const descriptor = descriptorOf(route)
   const pipeline = { ...createPipeline(route, options), isControlFlow: isGraphBubbleUp }
@@ -27,18 +34,17 @@ export async function buildAgent(route: RouteModule, role: Role, options: GraphO
   const host: AgentHost = {
     pipeline,
     model,
-    format: formatOf(model),
     stateFields: await stateFieldsOf(route, route.capabilities[role].includes("writeTodos")),
     offloadThreshold: config.toolOutput?.offloadThresholdChars,
     dispatch: dispatcher(options),
   }
-  const tools = specs.map((spec) => gateTool(pipeline, spec))
+  const { tools, findings } = gateTools(pipeline, specs, formatOf(model))
   // Only a warning: a server that speaks a provider's protocol need not share its limits.
-  for (const { severity, tool, message, help } of host.format ? convertTools(host.format, tools).findings : []) {
+  for (const { severity, tool, message, help } of findings) {
     if (severity === "error") console.warn(`toolc: ${route.pathname}: ${tool ? `${tool}: ` : ""}${message}; ${help}`)
   }
 
-  const hooks = loopHooks(route, tools, role === "direct" ? options.middleware?.after : undefined)
+  const hooks = loopHooks(route, tools, after)
   const { graph } = createAgent({
     model,
     tools: [...tools.map((tool) => new RouteTool(tool, host)), ...(descriptor?.builtInTools ?? [])],

@@ -4,12 +4,13 @@
 // hands out earlier answers by position, though an Always may have removed a question
 // since. So before a run resumes, each answer is tied to the one question that it names.
 
-import { createHash } from "node:crypto"
 import type { RunnableConfig } from "@langchain/core/runnables"
 import { Command, type Interrupt, interrupt } from "@langchain/langgraph"
-import type { Approver } from "../permissions/gatekeeper.js"
+import { approvalKey } from "../permissions/identity.js"
 import type { ApprovalRequest } from "../permissions/questions.js"
+import type { NestedCallOptions } from "../pipeline/types.js"
 import { isRecord } from "../values.js"
+import { unsupportedVersion } from "./entrance.js"
 
 type Pending = readonly Interrupt<unknown>[]
 
@@ -17,11 +18,6 @@ const INTERRUPT_ID = /^(?:[0-9a-f]{32}|perm-.+)$/
 
 function isRequest(value: unknown): value is ApprovalRequest {
   return isRecord(value) && value.type === "permission-request"
-}
-
-/** The end of a request's id. It is equal for the same question of the same call, on any attempt. */
-function questionOf({ interruptId }: ApprovalRequest): string | undefined {
-  return interruptId.split("-").at(-1)
 }
 
 /** Rewrites a resume command as one answer for each interrupt that it names. Throws, answering none, if it is unclear. */
@@ -35,7 +31,7 @@ export function bindAnswers(command: Command, pending: Pending): Command {
   const answers = (named ?? [[ids[0], command.resume]]).map(([name, decision]) => {
     const found = pending.find(({ id }, index) => name === id || name === ids[index])
     if (!found) throw new Error(`No pending interrupt has the id ${JSON.stringify(name)}. Pending: ${ids.join(", ")}.`)
-    return [found.id, isRequest(found.value) ? { question: questionOf(found.value), decision } : decision]
+    return [found.id, isRequest(found.value) ? { question: approvalKey(found.value), decision } : decision]
   })
   const resume = Object.fromEntries(answers)
   if (Object.keys(resume).length < answers.length) throw new Error("An interrupt was answered twice.")
@@ -57,37 +53,37 @@ function namedAnswers(resume: unknown): [id: unknown, decision: unknown][] | und
   return ids.length > 0 && ids.every((id) => INTERRUPT_ID.test(id)) ? Object.entries(resume) : undefined
 }
 
-/** The approver of one attempt at one call. `pending` is what was waiting when the run started. */
-export function interruptingApprover(pending: Pending, { configurable = {} }: RunnableConfig): Approver {
-  // The model's own call id need not be unique among subagents, but this is.
-  const task: string = configurable.checkpoint_ns
-  // Asked again though a rule now allows them, or a tool's own `interrupt()` would be given their answers.
-  const answered: unknown[] = configurable.__pregel_scratchpad?.resume ?? []
+/** How one attempt at one call asks. `pending` is what was waiting when the run started. */
+export function interrupting(
+  pending: Pending,
+  { configurable = {} }: RunnableConfig,
+): Pick<NestedCallOptions, "approver" | "asked" | "place"> {
+  // No public API gives the answers that a task has had. Those questions must be put again though a rule now allows
+  // them, or a Deny would be lost, and a tool's own `interrupt()` would be given their answers.
+  const answered: unknown = configurable.__pregel_scratchpad?.resume
+  const place: unknown = configurable.checkpoint_ns
+  if (!Array.isArray(answered) || typeof place !== "string") throw unsupportedVersion("a task's answers")
   const requests = pending.map(({ value }) => value).filter(isRequest)
-  const earlier = new Map(requests.map((request) => [questionOf(request), request]))
+  const earlier = new Map(requests.map((request) => [approvalKey(request), request]))
   const decisions = new Map<unknown, unknown>()
 
-  function identify({ kind, detail: { reason: _mayVary, ...asked } }: ApprovalRequest): string {
-    return createHash("sha256")
-      .update(JSON.stringify([task, kind, asked]))
-      .digest("hex")
-      .slice(0, 16)
+  function ask(request: ApprovalRequest): unknown {
+    const question = approvalKey(request)
+    // A request that is still unanswered keeps its id and its reason.
+    const shown = earlier.get(question) ?? request
+    while (!decisions.has(question)) {
+      const answer: unknown = interrupt(shown)
+      if (isRecord(answer)) decisions.set(answer.question, answer.decision)
+    }
+    return decisions.get(question)
   }
 
+  const hasAsked = (request: ApprovalRequest): boolean =>
+    answered.some((answer) => isRecord(answer) && answer.question === approvalKey(request))
+  // The model's own call id need not be unique among subagents, but the task's namespace is.
   return {
-    hasAsked(request) {
-      const question = identify(request)
-      return earlier.has(question) || answered.some((answer) => isRecord(answer) && answer.question === question)
-    },
-    ask(request) {
-      const question = identify(request)
-      // A request that is still unanswered keeps its id.
-      const shown = earlier.get(question) ?? { ...request, interruptId: `perm-${Date.now()}-${question}` }
-      while (!decisions.has(question)) {
-        const answer: unknown = interrupt(shown)
-        if (isRecord(answer)) decisions.set(answer.question, answer.decision)
-      }
-      return decisions.get(question)
-    },
+    place,
+    asked: requests.map(({ interruptId }) => interruptId),
+    approver: answered.length > 0 ? { ask, hasAsked } : { ask },
   }
 }

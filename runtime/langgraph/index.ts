@@ -1,30 +1,40 @@
 // `toolc/langgraph`: a compiled route as a LangGraph graph.
 
+import { resolve } from "node:path"
 import { entrypoint, type LangGraphRunnableConfig } from "@langchain/langgraph"
+import { createAdmission } from "../admission/index.js"
 import { createRuntimeContext } from "../pipeline/authored.js"
-import { descriptorOf } from "../pipeline/scope.js"
+import { descriptorOf } from "../pipeline/guards.js"
 import type { RouteModule } from "../route.js"
 import { isRecord } from "../values.js"
 import { buildAgent } from "./agent.js"
+import type { AnyGraph } from "./entrance.js"
 import type { GraphOptions } from "./options.js"
-import { type AnyGraph, asRoute, runOf } from "./run.js"
+import { asRoute, runOf } from "./run.js"
+import { disposeAtShutdown } from "./shutdown.js"
 
+export { createAuthenticator } from "./auth.js"
+export type { AnyGraph as RouteGraph } from "./entrance.js"
 export type { GraphOptions } from "./options.js"
-export { type AnyGraph as RouteGraph, RejectedError } from "./run.js"
+export { RejectedError } from "./run.js"
+export { shutdown } from "./shutdown.js"
 
 /** A graph that the route compiled itself comes back as it is, unless `options` has something to add to it. */
 export async function createGraph(route: RouteModule, options: GraphOptions = {}): Promise<AnyGraph> {
   const { middleware, checkpointer, store } = options
+  const admission = createAdmission({ middleware, appRoot: resolve(options.appRoot ?? ".") })
+  disposeAtShutdown(admission)
   const exported = (route.entry as Record<string, unknown>)[route.kind]
   const isAgent = route.kind === "agent" && (descriptorOf(route) !== undefined || Object.keys(route.entry).length === 0)
   const precompiled = isAgent ? undefined : compiledGraphOf(exported)
   if (precompiled && !middleware && !checkpointer && !store) return precompiled
 
   const inner = isAgent
-    ? await buildAgent(route, "direct", options)
+    ? await buildAgent(route, "direct", options, admission.after)
     : (precompiled ?? callable(route, exported, options))
-  const graph = asRoute(inner, route, middleware)
-  graph.checkpointer = checkpointer ?? graph.checkpointer
+  const graph = await asRoute(inner, route, admission)
+  graph.checkpointer =
+    checkpointer ?? (isAgent ? (options.config?.checkpointer as GraphOptions["checkpointer"]) : graph.checkpointer)
   graph.store = store ?? graph.store
   return graph
 }

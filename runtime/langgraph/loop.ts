@@ -1,15 +1,19 @@
 // Where toolc's agent loop departs from that of `createAgent`.
 
-import { AIMessage, type BaseMessage, ToolMessage } from "@langchain/core/messages"
+import type { BaseChatModel } from "@langchain/core/language_models/chat_models"
+import { AIMessage, type BaseMessage, HumanMessage, ToolMessage } from "@langchain/core/messages"
 import { type AgentMiddleware, createMiddleware } from "langchain"
-import type { Middleware } from "../authoring/middleware.js"
+import type { Admission } from "../admission/index.js"
 import type { GatedTool } from "../pipeline/types.js"
 import type { RouteModule } from "../route.js"
-import { isRecord } from "../values.js"
-import { RejectedError, runOf } from "./run.js"
+import { type Review, ReviewedModel } from "./review.js"
+import { type Run, runOf, unlessRejected } from "./run.js"
 import { endsRun, UNPARSED } from "./tool.js"
 
-type Finish = (finalMessage: string, runtime: Parameters<typeof runOf>[0]) => Promise<undefined>
+/** Absent where the middleware has no `after`. */
+type Reviewer = ((run: Run, thread: readonly BaseMessage[]) => Review) | undefined
+
+const ROLES: Readonly<Record<string, string>> = { human: "user", ai: "assistant" }
 
 /** LangGraph's own default. */
 const RECURSION_LIMIT = 25
@@ -18,7 +22,10 @@ const RECURSION_LIMIT = 25
 const answerEveryCall = createMiddleware({
   name: "answerEveryCall",
   async wrapModelCall(request, callModel) {
-    const reply = await callModel({ ...request, messages: request.messages.flatMap(withMissingResults) })
+    const reply = await callModel({
+      ...request,
+      messages: request.messages.flatMap(withMissingResults).filter(hasContent),
+    })
     // `createAgent` would end the run on a call whose arguments are not JSON.
     const unparsed = (reply.invalid_tool_calls ?? []).flatMap(({ id, name, args }) =>
       id && name ? [{ type: "tool_call" as const, id, name, args: { [UNPARSED]: args } }] : [],
@@ -27,6 +34,11 @@ const answerEveryCall = createMiddleware({
     return Object.assign(reply, { tool_calls: [...(reply.tool_calls ?? []), ...unparsed], invalid_tool_calls: [] })
   },
 })
+
+/** `after` may have replaced a reply with nothing, and some providers refuse an empty turn. */
+function hasContent(message: BaseMessage): boolean {
+  return !AIMessage.isInstance(message) || message.content.length > 0 || Boolean(message.tool_calls?.length)
+}
 
 /** A call has no result if its run was cancelled, or if a new message came in place of an approval. */
 function withMissingResults(message: BaseMessage, at: number, thread: readonly BaseMessage[]): BaseMessage[] {
@@ -38,7 +50,7 @@ function withMissingResults(message: BaseMessage, at: number, thread: readonly B
 }
 
 /** LangChain's own `returnDirect` also ends on a denial, and misses a success that is not last in its batch. */
-function endOnDirectResult(finish: Finish): AgentMiddleware {
+function endOnDirectResult(reviewer: Reviewer): AgentMiddleware {
   return createMiddleware({
     name: "returnDirect",
     beforeModel: {
@@ -46,9 +58,8 @@ function endOnDirectResult(finish: Finish): AgentMiddleware {
       async hook({ messages }, runtime) {
         const batch = messages.slice(messages.findLastIndex((message) => !ToolMessage.isInstance(message)) + 1)
         if (!batch.filter(ToolMessage.isInstance).some(endsRun)) return undefined
-        // The jump passes `afterAgent` by.
-        await finish("", runtime)
-        return { jumpTo: "end" }
+        const reply = await reviewer?.(runOf(runtime), messages)("")
+        return { jumpTo: "end", ...(reply && { messages: [new AIMessage(reply)] }) }
       },
     },
   })
@@ -57,31 +68,47 @@ function endOnDirectResult(finish: Finish): AgentMiddleware {
 /** `createAgent` drops calls to tools named `extract-…` as its own, unless an `afterModel` hook routes them. */
 const routeEveryCall = createMiddleware({ name: "routeEveryCall", afterModel: () => undefined })
 
-export function loopHooks(
-  { pathname: routeId }: RouteModule,
-  tools: readonly Pick<GatedTool, "name" | "returnDirect">[],
-  after: Middleware["after"],
-): AgentMiddleware[] {
-  const finish: Finish = async (finalMessage, runtime) => {
-    const { threadId, middleware: context } = runOf(runtime)
-    const result = await after?.({ routeId, threadId, context, finalMessage } as never)
-    if (isRecord(result) && result.action === "reject") throw new RejectedError(Number(result.status), result.body)
-  }
-  const finishOnReply = createMiddleware({
-    name: "after",
-    afterAgent: ({ messages }, runtime) => finish(messages.at(-1)?.text ?? "", runtime),
+/** No model is called in a run that was not admitted, and no reply leaves it unreviewed. */
+function guardModel(reviewer: Reviewer): AgentMiddleware {
+  return createMiddleware({
+    name: "guardModel",
+    wrapModelCall(request, callModel) {
+      const run = runOf(request.runtime)
+      if (!reviewer) return callModel(request)
+      const model = new ReviewedModel(request.model as BaseChatModel, reviewer(run, request.state.messages))
+      return callModel({ ...request, model })
+    },
   })
+}
+
+function reviewerOf({ pathname: routeId, kind }: RouteModule, after: Admission["after"]): Reviewer {
+  if (!after) return undefined
+  return ({ runId, threadId, middleware: context }, thread) =>
+    async (finalMessage) => {
+      const messages = thread
+        .slice(0, thread.findLastIndex(HumanMessage.isInstance) + 1)
+        .map(({ id, type, text }) => ({ role: ROLES[type] ?? type, content: text, ...(id && { id }) }))
+      const finished = { assistantId: `${routeId}#${kind}`, routeId, runId, threadId, context, messages, finalMessage }
+      return unlessRejected(await after(finished)).finalMessage
+    }
+}
+
+export function loopHooks(
+  route: RouteModule,
+  tools: readonly Pick<GatedTool, "name" | "returnDirect">[],
+  after: Admission["after"],
+): AgentMiddleware[] {
+  const reviewer = reviewerOf(route, after)
   return [
+    guardModel(reviewer),
     answerEveryCall,
-    ...(tools.some((tool) => tool.returnDirect) ? [endOnDirectResult(finish)] : []),
+    ...(tools.some((tool) => tool.returnDirect) ? [endOnDirectResult(reviewer)] : []),
     ...(tools.some((tool) => tool.name.startsWith("extract-")) ? [routeEveryCall] : []),
-    ...(after ? [finishOnReply] : []),
   ]
 }
 
 /** A hook is a step of the graph. The limit is widened to match, so that a turn always counts as two. */
 export function stepLimit(hooks: readonly AgentMiddleware[], limit = RECURSION_LIMIT): number {
   const eachTurn = hooks.filter((hook) => hook.beforeModel ?? hook.afterModel).length
-  const once = hooks.filter((hook) => hook.afterAgent).length
-  return limit + eachTurn * Math.ceil(limit / 2) + once
+  return limit + eachTurn * Math.ceil(limit / 2)
 }

@@ -1,6 +1,6 @@
 import type { BaseChatModel } from "@langchain/core/language_models/chat_models"
 import { ConfigurableModel, initChatModel } from "langchain/chat_models/universal"
-import { descriptorOf } from "../pipeline/scope.js"
+import { descriptorOf } from "../pipeline/guards.js"
 import type { Format } from "../providers/index.js"
 import type { RouteModule } from "../route.js"
 import { messageOf } from "../values.js"

@@ -10,7 +10,9 @@ export async function offload(text: string, appRoot: string, threshold = 40_000)
   // Creating the folder would turn on the file and shell tools at the next build.
   if (text.length <= threshold || !existsSync(workspaceOf(appRoot))) return text
   const path = `tool-outputs/${randomUUID()}.txt`
-  const fs = createWorkspaceFs(appRoot, () => Promise.reject(new Error("tool-outputs leads out of the workspace")))
+  const fs = createWorkspaceFs(appRoot, async (_question, needed) => {
+    if (needed) throw new Error("tool-outputs leads out of the workspace")
+  })
   try {
     await fs.writeFile(path, text)
   } catch (error) {

@@ -1,12 +1,12 @@
 import type { BaseCheckpointSaver, BaseStore } from "@langchain/langgraph"
-import type { Middleware } from "../authoring/middleware.js"
+import type { B4Middleware } from "../authoring/middleware.js"
 import type { AppOptions } from "../pipeline/types.js"
 import type { RouteLoaders } from "../route.js"
 import type { ModelChoice } from "./model.js"
 
 export interface GraphOptions extends AppOptions {
   /** The default export of `src/middleware.ts`. */
-  readonly middleware?: Middleware
+  readonly middleware?: B4Middleware
   /** Loaders for the route's subagents and theirs. */
   readonly routes?: RouteLoaders
   /** Replaces the descriptors' models. It can also be set as `model` in the config. */

@@ -5,23 +5,21 @@
 // would be written to checkpoints, where a middleware's secrets do not belong.
 
 import type { RunnableConfig } from "@langchain/core/runnables"
-import { type Interrupt, isCommand, type Pregel } from "@langchain/langgraph"
-import type { Middleware } from "../authoring/middleware.js"
-import type { CallOptions } from "../pipeline/types.js"
+import { type Interrupt, isCommand } from "@langchain/langgraph"
+import type { Admission, Rejected } from "../admission/index.js"
+import type { NestedCallOptions } from "../pipeline/types.js"
 import type { RouteModule } from "../route.js"
 import { isRecord, isStringArray } from "../values.js"
 import { bindAnswers } from "./approvals.js"
+import { callerOf } from "./auth.js"
+import { type AnyGraph, withEntrance } from "./entrance.js"
+import { runStarted } from "./shutdown.js"
 
-/** A compiled LangGraph graph, of any state. */
-export type AnyGraph = Pregel<
-  Record<string, never>,
-  Record<string, never>,
-  Record<string, unknown>,
-  unknown,
-  Record<string, unknown>
->
-
-export interface Run extends Pick<CallOptions, "threadId" | "params" | "middleware" | "principal"> {
+export interface Run
+  extends Pick<NestedCallOptions, "threadId" | "params" | "middleware" | "principal" | "outerCalls"> {
+  readonly runId: string
+  /** Whose memories the run has. */
+  readonly owner?: unknown
   /** What was waiting when the run started. Absent if the run cannot be resumed, and so cannot ask. */
   readonly pending?: readonly Interrupt<unknown>[]
   readonly depth: number
@@ -41,6 +39,11 @@ export class RejectedError extends Error {
   }
 }
 
+export function unlessRejected<Result extends object>(result: Result | Rejected): Result {
+  if ("rejection" in result) throw new RejectedError(result.rejection.status, result.rejection.body)
+  return result
+}
+
 /** The value is a function, so that no request can supply it and no checkpoint can keep it. */
 const RUN_KEY = "__toolc_run"
 
@@ -48,45 +51,41 @@ export function withRun<Config extends RunnableConfig>(config: Config | undefine
   return { ...config, configurable: { ...config?.configurable, [RUN_KEY]: () => run } } as RunnableConfig as Config
 }
 
+/** The model and every tool ask for this first, so a run that got past the entrance does nothing. */
 export function runOf(config: Pick<RunnableConfig, "configurable">): Run {
-  return config.configurable?.[RUN_KEY]()
+  const give: unknown = config.configurable?.[RUN_KEY]
+  if (typeof give !== "function") throw new Error("This run did not start at the graph that createGraph returned.")
+  return give()
 }
 
 export function paramNames({ pathname }: RouteModule): string[] {
   return [...pathname.matchAll(/\[+(?:\.\.\.)?([^\]]+)\]/g)].flatMap(([, name]) => name ?? [])
 }
 
-/** A copy of `graph` that prepares each run. `invoke`, `streamEvents` and LangGraph's server all go through `stream`. */
-export function asRoute(graph: AnyGraph, route: RouteModule, middleware: Middleware | undefined): AnyGraph {
-  const Base = graph.constructor as new (fields: AnyGraph) => Omit<AnyGraph, "stream"> & Streaming
-  class RouteGraph extends Base {
-    override async stream(input: unknown, config?: RunnableConfig): Promise<unknown> {
-      const configurable = { ...this.config?.configurable, ...config?.configurable }
+/** A copy of `inner` that prepares each run. */
+export function asRoute(inner: AnyGraph, route: RouteModule, admission: Admission): Promise<AnyGraph> {
+  return withEntrance(inner, async function* (graph, input, config, proceed) {
+    const ended = runStarted()
+    try {
+      const configurable = { ...graph.config?.configurable, ...config?.configurable }
       const threadId = configurable.thread_id === undefined ? undefined : String(configurable.thread_id)
-      const canResume = isRecord(this.checkpointer) && threadId !== undefined
-      const saved = canResume ? await this.getState({ configurable }) : undefined
+      const canResume = isRecord(graph.checkpointer) && threadId !== undefined
+      const saved = canResume ? await graph.getState({ configurable }) : undefined
       const params = paramsOf(route, { ...saved?.values, ...(isRecord(input) && !isCommand(input) && input) })
-      const context = middleware && (await admit(middleware, route, { configurable, params, body: input }))
+      const { principal, owner } = callerOf(configurable.langgraph_auth_user)
+      const request = { method: "POST", url: route.pathname, headers: headersOf(configurable), params, body: input }
+      const { middleware } = unlessRejected(await admission.admit(route, { ...request, principal }))
 
       const continues = input === null || isCommand(input)
       const waiting = saved?.tasks.filter((task) => continues && task.result === undefined)
       const pending = waiting?.flatMap((task) => task.interrupts)
-      const run = {
-        threadId,
-        params,
-        middleware: context,
-        principal: configurable.langgraph_auth_user,
-        pending,
-        depth: 0,
-      }
-      return super.stream(isCommand(input) ? bindAnswers(input, pending ?? []) : input, withRun(config, run))
+      const runId = String(configurable.run_id ?? config?.runId ?? crypto.randomUUID())
+      const run = { runId, threadId, params, middleware, principal, owner, pending, depth: 0 }
+      yield* proceed(isCommand(input) ? bindAnswers(input, pending ?? []) : input, withRun(config, run))
+    } finally {
+      ended()
     }
-  }
-  return new RouteGraph(graph) as unknown as AnyGraph
-}
-
-interface Streaming {
-  stream(input: unknown, config?: RunnableConfig): Promise<unknown>
+  })
 }
 
 /** Params are fields of the input. They are state too, so a thread keeps them. */
@@ -98,20 +97,9 @@ function paramsOf(route: RouteModule, fields: Record<string, unknown>): Run["par
     : undefined
 }
 
-async function admit(
-  middleware: Middleware,
-  { pathname, kind }: RouteModule,
-  { configurable, params = {}, body }: { configurable: Record<string, unknown>; params: Run["params"]; body: unknown },
-): Promise<Run["middleware"]> {
-  // LangGraph's server passes a request's `x-` headers on as configurable values.
+/** LangGraph's server passes a request's `x-` headers on as configurable values. */
+function headersOf(configurable: Record<string, unknown>): Record<string, string> {
   const forwarded = Object.entries(configurable).filter(([name]) => name.startsWith("x-") || name === "user-agent")
   const given = Object.entries(isRecord(configurable.headers) ? configurable.headers : {})
-  const headers = Object.fromEntries(
-    [...given, ...forwarded].map(([name, value]) => [name.toLowerCase(), String(value)]),
-  )
-  const request = { assistantId: `${pathname}#${kind}`, routeId: pathname, method: "POST", url: pathname }
-  const result = await middleware({ ...request, headers, params, body })
-  if (result?.action === "continue") return result.context
-  if (result?.action === "reject") throw new RejectedError(result.status, result.body)
-  throw new Error("The middleware must return allow() or reject().")
+  return Object.fromEntries([...given, ...forwarded].map(([name, value]) => [name.toLowerCase(), String(value)]))
 }

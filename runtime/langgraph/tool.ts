@@ -10,16 +10,13 @@ import { Command, type LangGraphRunnableConfig } from "@langchain/langgraph"
 import type { AgentCallOptions } from "../capabilities/catalog.js"
 import type { Pipeline } from "../pipeline/call.js"
 import type { GatedTool, Outcome } from "../pipeline/types.js"
-import { convertSchema } from "../providers/convert.js"
-import { type Format, restoreArguments } from "../providers/index.js"
-import { rulesOf } from "../providers/rules.js"
 import type { JsonSchema } from "../route.js"
 import { describeProblems } from "../validation/problems.js"
 import { isRecord } from "../values.js"
-import { interruptingApprover } from "./approvals.js"
+import { interrupting } from "./approvals.js"
 import { admitMedia } from "./media.js"
 import { offload } from "./offload.js"
-import { runOf } from "./run.js"
+import { runOf, withRun } from "./run.js"
 import type { StateFields } from "./state.js"
 
 type CallConfig = ToolRunnableConfig & LangGraphRunnableConfig
@@ -28,7 +25,6 @@ type CallConfig = ToolRunnableConfig & LangGraphRunnableConfig
 export interface AgentHost {
   readonly pipeline: Pipeline
   readonly model: BaseChatModel
-  readonly format: Format | undefined
   readonly stateFields: StateFields
   readonly offloadThreshold: number | undefined
   dispatch(pathname: string, input: string, config: LangGraphRunnableConfig): Promise<string>
@@ -52,7 +48,7 @@ export class RouteTool extends StructuredTool {
     super()
     this.name = tool.name
     this.description = tool.description
-    this.schema = host.format ? convertSchema(rulesOf(host.format), tool.parameters) : structuredClone(tool.parameters)
+    this.schema = structuredClone(tool.parameters)
     this.#tool = tool
     this.#host = host
   }
@@ -89,17 +85,17 @@ export class RouteTool extends StructuredTool {
     if (isRecord(args) && UNPARSED in args) {
       return { status: "invalid", text: describeProblems(this.name, [{ path: [], message: "not valid JSON" }]) }
     }
-    const { format } = this.#host
     const { pending, ...run } = runOf(config)
-    return this.#tool.call(format ? restoreArguments(format, this.#tool.parameters, args) : args, {
+    return this.#tool.call(args, {
       ...run,
       signal: config.signal,
       store: config.store,
       toolCallId: config.toolCall?.id,
-      approver: pending && interruptingApprover(pending, config),
+      ...(pending && interrupting(pending, config)),
       onStep: (step) => emit(`${this.#host.pipeline.route.flavour}.step`, step, config),
       onProgress: (update) => emit(`${this.#host.pipeline.route.flavour}.progress`, update, config),
-      dispatch: (pathname, input) => this.#host.dispatch(pathname, input, config),
+      dispatch: (pathname, input, outerCalls) =>
+        this.#host.dispatch(pathname, input, withRun(config, { ...runOf(config), outerCalls })),
     })
   }
 

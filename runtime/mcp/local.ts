@@ -1,14 +1,12 @@
 // Runs calls through the pipeline, in this process.
 
 import type { CallToolResult, Tool } from "@modelcontextprotocol/server"
-import {
-  type AppOptions,
-  type ApprovalRequest,
-  type CallOptions,
-  createTools,
-  type GatedTool,
-} from "../pipeline/index.js"
-import { restoreArguments } from "../providers/restore.js"
+import { approvalKey } from "../permissions/identity.js"
+import { OutstandingRequests } from "../permissions/outstanding.js"
+import { authoredSpecs } from "../pipeline/authored.js"
+import { createPipeline } from "../pipeline/call.js"
+import type { AppOptions, ApprovalRequest, CallOptions, GatedTool } from "../pipeline/index.js"
+import { gateTools } from "../pipeline/provider.js"
 import type { RouteModule } from "../route.js"
 import { jsonValidator, type Validate } from "../validation/index.js"
 import { own } from "../values.js"
@@ -27,6 +25,8 @@ class Unanswered {
   constructor(readonly reply: Reply) {}
 }
 
+const outstanding = new OutstandingRequests()
+
 interface Served {
   readonly tool: GatedTool
   readonly listing: Tool
@@ -38,10 +38,11 @@ export class LocalTools {
   readonly #served = new Map<string, Served>()
 
   constructor(
-    private readonly route: RouteModule,
+    route: RouteModule,
     private readonly options: Omit<ToolOptions, keyof Caller>,
   ) {
-    for (const tool of createTools(route, options)) {
+    const pipeline = createPipeline(route, options)
+    for (const tool of gateTools(pipeline, authoredSpecs(pipeline), "mcp").tools) {
       const validateOutput = tool.outputSchema && jsonValidator(tool.outputSchema)
       this.#served.set(tool.name, { tool, listing: listed(tool), validateOutput })
     }
@@ -62,9 +63,8 @@ export class LocalTools {
     const served = this.#served.get(attempt.name)
     if (!served) return { unknownTool: true }
     const { tool, listing, validateOutput } = served
-    const args = restoreArguments("mcp", tool.parameters, attempt.args)
-    const approver = attempt.answers && this.#approver(attempt)
-    const outcome = await tool.call(args, { params: this.options.params, ...caller, ...listeners, approver })
+    const asking = attempt.answers && askingWith(attempt.answers)
+    const outcome = await tool.call(attempt.args, { params: this.options.params, ...caller, ...listeners, ...asking })
     if (outcome.status === "failed") console.error(`toolc: ${tool.name} threw ${stackOf(outcome.cause)}`)
     if (outcome.status !== "completed") return errorReply(outcome.text)
 
@@ -77,18 +77,17 @@ export class LocalTools {
     }
     return { result, outputSchema: listing.outputSchema, ...(attempt.wantsValue && { value: outcome.value }) }
   }
+}
 
-  #approver({ name, args, answers }: Attempt): CallOptions["approver"] {
-    // An answer counts only for the very call and question that it was given to.
-    const keyOf = ({ kind, detail }: ApprovalRequest): string =>
-      JSON.stringify([this.route.pathname, name, args, kind, detail])
-    const hasAsked = (question: ApprovalRequest): boolean => own(answers, keyOf(question)) !== undefined
-    const ask = (question: ApprovalRequest): unknown => {
-      if (!hasAsked(question)) throw new Unanswered({ question, key: keyOf(question) })
-      return own(answers, keyOf(question))
-    }
-    return { ask, hasAsked }
+function askingWith(answers: NonNullable<Attempt["answers"]>): Pick<CallOptions, "approver" | "asked"> {
+  const hasAsked = (question: ApprovalRequest): boolean => own(answers, approvalKey(question)) !== undefined
+  function ask(question: ApprovalRequest): unknown {
+    const key = approvalKey(question)
+    if (hasAsked(question)) return answers[key]
+    outstanding.add(key, question)
+    throw new Unanswered({ question, key })
   }
+  return { approver: { ask, hasAsked }, asked: Object.keys(answers).flatMap((key) => outstanding.take(key)) }
 }
 
 /** A client would throw such a result away, and tell neither the model nor the tool's author why. */

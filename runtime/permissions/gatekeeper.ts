@@ -1,7 +1,7 @@
 // Settles the questions of one call: by rule where there is one, else by a person.
 
-import { randomUUID } from "node:crypto"
 import { coded, type Flavour } from "../flavour.js"
+import { approvalKey, digest, interruptIdOf } from "./identity.js"
 import type { Policy } from "./policy.js"
 import type { ApprovalRequest, Question } from "./questions.js"
 
@@ -16,10 +16,18 @@ export interface Approver {
 /** Its message is the call's result. */
 export class Denial extends Error {}
 
-type CallDetails = Pick<ApprovalRequest, "toolCallId" | "threadId" | "step">
+export interface CallDetails extends Pick<ApprovalRequest, "toolCallId" | "threadId" | "step"> {
+  /** All that tells this call from any other, its arguments included. */
+  readonly identity?: readonly unknown[]
+  /** The ids of the requests that earlier attempts made. */
+  readonly asked?: readonly string[]
+  /** The `lineage` of the `task` call that led to this one. */
+  readonly outerCalls?: string
+}
 
 export class Gatekeeper {
   #suspension: { readonly thrown: unknown } | undefined
+  #digest: Promise<string> | undefined
 
   constructor(
     private readonly policy: Policy,
@@ -27,31 +35,61 @@ export class Gatekeeper {
     private readonly call: CallDetails,
   ) {}
 
+  /** Whether an earlier attempt at this very call came as far as asking something, or as its subagent asking. */
+  async isResumed(): Promise<boolean> {
+    if (!this.call.asked?.length) return false
+    const own = await this.#ownDigest()
+    return this.call.asked.some((id) => id.includes(own))
+  }
+
+  /** What the requests of a subagent's calls carry, so that this call knows them for its own. */
+  async lineage(): Promise<string> {
+    return (this.call.outerCalls ?? "") + (await this.#ownDigest())
+  }
+
+  /** For what needs no approval. Throws a `Denial` if a deny rule covers it all the same. */
+  async checkDenyRules(question: Question): Promise<void> {
+    if ((await this.policy.rule(question)) === "forbidden") throw this.denial(question, "a deny rule forbids it")
+  }
+
   /** The request for a person, or nothing if a rule allows. Throws a `Denial` if a rule or the mode refuses. */
   async requestFor(question: Question): Promise<ApprovalRequest | undefined> {
     const ruling = await this.policy.rule(question)
     if (ruling === "allowed") return undefined
-    if (ruling === "forbidden") throw this.#denial(question, "a deny rule forbids it")
-    if (!this.policy.interactive) throw this.#denial(question, "no allow rule covers it")
+    if (ruling === "forbidden") throw this.denial(question, "a deny rule forbids it")
+    if (!this.policy.interactive) throw this.denial(question, "no allow rule covers it")
     return this.#request(question)
   }
 
   /** Returns once `question` is permitted, and otherwise throws. One that is not `needed` waits only if already asked. */
   async require(question: Question, approver: Approver | undefined, needed = true): Promise<void> {
     this.throwIfSuspended()
-    const required = needed ? await this.requestFor(question) : undefined
-    const request = required ?? this.#request(question)
-    if (!required && !approver?.hasAsked?.(request)) return
-    if (!approver) throw this.#denial(question, "it needs approval, and nobody can be asked in this run")
+    const earlier = await this.#askedEarlier(question, approver)
+    const required = needed || earlier ? await this.requestFor(question) : undefined
+    const request = required ?? earlier
+    if (!request) return
+    if (!approver) throw this.denial(question, "it needs approval, and nobody can be asked in this run")
 
     const answer = await this.#ask(approver, request)
-    if (answer !== "once" && answer !== "always") throw this.#denial(question, "the user did not approve it")
+    if (answer !== "once" && answer !== "always") throw this.denial(question, "the user did not approve it")
     if (required && answer === "always" && question.allowAlways !== false) await this.policy.saveAlways(question)
   }
 
   /** A tool may catch what suspends it, as `ctx.fs.readFile(…).catch(…)` does, so the suspension is kept here. */
   throwIfSuspended(): void {
     if (this.#suspension) throw this.#suspension.thrown
+  }
+
+  denial(question: Question, why: string): Denial {
+    const code = question.kind === "subagent" ? "E3002" : "E3001"
+    return new Denial(coded(this.flavour, code, `Permission denied for ${question.subject}: ${why}.`))
+  }
+
+  async #askedEarlier(question: Question, approver: Approver | undefined): Promise<ApprovalRequest | undefined> {
+    const { asked = [] } = this.call
+    if (asked.length === 0 && !approver?.hasAsked) return undefined
+    const request = await this.#request(question)
+    return asked.map(approvalKey).includes(approvalKey(request)) || approver?.hasAsked?.(request) ? request : undefined
   }
 
   async #ask(approver: Approver, request: ApprovalRequest): Promise<unknown> {
@@ -63,10 +101,16 @@ export class Gatekeeper {
     }
   }
 
-  #request({ kind, allowAlways, detail }: Question): ApprovalRequest {
-    const { toolCallId, threadId, step } = this.call
+  #ownDigest(): Promise<string> {
+    this.#digest ??= digest(this.call.identity)
+    return this.#digest
+  }
+
+  async #request(question: Question): Promise<ApprovalRequest> {
+    const { kind, allowAlways, detail } = question
+    const { toolCallId, threadId, step, outerCalls = "" } = this.call
     return {
-      interruptId: `perm-${Date.now()}-${randomUUID().slice(0, 8)}`,
+      interruptId: await interruptIdOf(outerCalls, await this.#ownDigest(), question),
       type: "permission-request",
       kind,
       ...(allowAlways === false && { allowAlways }),
@@ -75,10 +119,5 @@ export class Gatekeeper {
       ...(step && { step }),
       detail,
     }
-  }
-
-  #denial(question: Question, why: string): Denial {
-    const code = question.kind === "subagent" ? "E3002" : "E3001"
-    return new Denial(coded(this.flavour, code, `Permission denied for ${question.subject}: ${why}.`))
   }
 }

@@ -1,8 +1,9 @@
-import type { B4Config, PermissionRules } from "../authoring/config.js"
+import type { B4Config } from "../authoring/config.js"
 import type { Flavour } from "../flavour.js"
-import { isRecord, own } from "../values.js"
+import { isRecord, own, warnOnce } from "../values.js"
 import type { Question } from "./questions.js"
-import { checkRules, fileStore } from "./store.js"
+import { checkShape, type RuleSource, ruleFaults } from "./rules.js"
+import { fileStore } from "./store.js"
 
 /** What the mode and the rules say, before any person does. */
 export interface Policy {
@@ -14,43 +15,64 @@ export interface Policy {
   verify(): Promise<void>
 }
 
-interface RuleSource {
-  readonly allow?: PermissionRules
-  readonly deny?: PermissionRules
-}
-
 const MODES = ["interactive", "non-interactive", "bypass"]
 
-export function createPolicy(appRoot: string, flavour: Flavour, settings: B4Config["permissions"] = {}): Policy {
+/** Throws on a guard in `config` that would not hold. */
+export function createPolicy(appRoot: string, flavour: Flavour, config: B4Config = {}): Policy {
+  const settings = permissionsOf(config)
   const variable = `${flavour.toUpperCase()}_PERMISSIONS_MODE`
   const mode = process.env[variable] || (settings.mode ?? "interactive")
   if (!MODES.includes(mode)) {
     const source = process.env[variable] ? variable : "permissions.mode"
     throw new Error(`${source} is ${JSON.stringify(mode)}. Use one of: ${MODES.join(", ")}.`)
   }
-  checkRules(settings, "permissions.")
   const store = settings.store ?? fileStore(appRoot, flavour)
 
-  async function sources(): Promise<RuleSource[]> {
-    if (mode !== "interactive") return [settings]
-    const stored = await store.load()
-    if (!isRecord(stored)) throw new Error("permissions.store.load() must return { allow, deny }.")
-    checkRules(stored, "permissions.store.load().")
-    return [settings, stored]
+  async function stored(): Promise<RuleSource> {
+    const rules = await store.load()
+    if (!settings.store) return rules
+    if (!isRecord(rules)) throw new Error("permissions.store.load() must return { allow, deny }.")
+    checkShape(rules, "permissions.store.load().")
+    for (const { message } of ruleFaults(rules, ["version"])) warnOnce(`permissions.store: ${message}.`)
+    return rules
   }
 
   return {
     interactive: mode === "interactive",
     async rule(question) {
       if (mode === "bypass") return "allowed"
-      const all = await sources()
-      const rules = (side: keyof RuleSource): string[] => all.flatMap((source) => own(source[side], question.key) ?? [])
-      if (rules("deny").some(question.deniedBy)) return "forbidden"
-      return question.allowAlways !== false && rules("allow").some(question.allowedBy) ? "allowed" : "unmatched"
+      const saved = await stored()
+      const has = (rules: RuleSource["deny"], matches: (rule: string) => boolean): boolean =>
+        own(rules, question.key)?.some(matches) === true
+      if (has(settings.deny, question.deniedBy) || has(saved.deny, question.deniedBy)) return "forbidden"
+      // An unattended run must not depend on what someone once answered.
+      const allowing = mode === "interactive" ? [settings, saved] : [settings]
+      const isAllowed = question.allowAlways !== false && allowing.some(({ allow }) => has(allow, question.allowedBy))
+      return isAllowed ? "allowed" : "unmatched"
     },
     saveAlways: (question) => store.addAllow(question.key, question.detail.suggestedPattern),
     async verify() {
-      await sources()
+      if (mode !== "bypass") await stored()
     },
   }
+}
+
+function permissionsOf(config: B4Config): NonNullable<B4Config["permissions"]> {
+  const { permissions = {} } = config
+  const holdsRules = (value: unknown): boolean => isRecord(value) && ("deny" in value || "permissions" in value)
+  for (const [key, value] of Object.entries(config)) {
+    if (
+      /^(?:deny|approve|constrain)$/.test(key) ||
+      (key !== "permissions" && /^(?:perm|default$|config$|tools?$)/i.test(key) && holdsRules(value))
+    ) {
+      throw new Error(`The config's "${key}" would guard nothing. Rules go under "permissions", in its default export.`)
+    }
+  }
+  if (!isRecord(permissions)) throw new Error("permissions must be an object such as { deny: { tool: [] } }.")
+  checkShape(permissions, "permissions.")
+  for (const { opensGate, message } of ruleFaults(permissions, ["mode", "store"])) {
+    if (opensGate) throw new Error(`permissions: ${message}.`)
+    warnOnce(`permissions: ${message}.`)
+  }
+  return permissions
 }

@@ -1,8 +1,9 @@
 // Each thing that may need permission: how rules match it, and what a person is shown.
 
 import { dirname, sep } from "node:path"
-import { head } from "../values.js"
+import { shortened } from "../values.js"
 import { commandAllowedBy, commandDeniedBy, commandPattern } from "./commands.js"
+import { argumentsPreview } from "./preview.js"
 
 /** What a person is asked. It is B4's interrupt payload. */
 export interface ApprovalRequest {
@@ -33,20 +34,28 @@ export type PathOperation = "readFile" | "writeFile" | "listDir"
 const PREVIEW_LENGTH = 500
 
 function preview(text: string): string {
-  return text.length > PREVIEW_LENGTH ? `${head(text, PREVIEW_LENGTH)}…` : text
+  return shortened(text, PREVIEW_LENGTH)
 }
 
 function exactly(pattern: string): Pick<Question, "allowedBy" | "deniedBy"> {
   return { allowedBy: (rule) => rule === pattern, deniedBy: (rule) => rule === pattern }
 }
 
-export function toolQuestion(toolName: string, args: unknown, allowAlways: boolean): Question {
+export function toolQuestion(toolName: string, args: unknown, allowAlways: boolean, reason?: string): Question {
   return {
     kind: "tool",
     key: "tool",
     subject: `the tool "${toolName}"`,
     ...(allowAlways ? {} : { allowAlways }),
-    detail: { toolName, argsPreview: preview(JSON.stringify(args)), suggestedPattern: toolName },
+    // Most calls ask nobody, and need no preview.
+    get detail() {
+      return {
+        toolName,
+        argsPreview: argumentsPreview(args),
+        ...(reason === undefined ? {} : { reason }),
+        suggestedPattern: toolName,
+      }
+    },
     ...exactly(toolName),
   }
 }
@@ -77,19 +86,25 @@ export function commandQuestion(command: string): Question {
   }
 }
 
-/** Only the `real` path can be allowed, but either absolute form can be denied. The model is told only what it `asked`. */
-export function pathQuestion(
-  operation: PathOperation,
-  { asked, absolute, real }: { readonly asked: string; readonly absolute: string; readonly real: string },
-): Question {
+export interface PathForms {
+  /** As the model wrote it. It is told no other form. */
+  readonly asked: string
+  /** With links resolved. Only this form can be allowed. */
+  readonly real: string
+  /** Other absolute paths that lead there. Any of them can be denied. */
+  readonly aliases: readonly string[]
+  readonly isInWorkspace: boolean
+}
+
+export function pathQuestion(operation: PathOperation, { asked, real, aliases, isInWorkspace }: PathForms): Question {
   const asFolder = (path: string): string => (path.endsWith(sep) ? path : path + sep)
   return {
     kind: "path",
     key: operation,
-    subject: `${operation} on ${JSON.stringify(asked)}, outside the workspace`,
+    subject: `${operation} on ${JSON.stringify(asked)}${isInWorkspace ? "" : ", outside the workspace"}`,
     detail: { operation, path: real, suggestedPattern: asFolder(dirname(real)) },
     allowedBy: (rule) => rule !== "" && asFolder(real).startsWith(asFolder(rule)),
-    deniedBy: (rule) => [real, absolute].some((path) => asFolder(path).startsWith(rule)),
+    deniedBy: (rule) => [real, ...aliases].some((path) => asFolder(path).startsWith(rule)),
   }
 }
 

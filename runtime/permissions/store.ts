@@ -3,11 +3,13 @@
 // A save reads, edits and replaces the file under a lock, so saves from several
 // processes all survive, and so does anything in it that toolc does not know.
 
+import { readFileSync, statSync } from "node:fs"
 import { appendFile, mkdir, readFile } from "node:fs/promises"
 import { dirname, join } from "node:path"
 import type { PermissionRules, PermissionStore } from "../authoring/config.js"
 import type { Flavour } from "../flavour.js"
-import { ignoreMissing, isRecord, isStringArray, messageOf, own } from "../values.js"
+import { ignoreMissing, isRecord, messageOf, own, warnOnce } from "../values.js"
+import { checkShape, ruleFaults } from "./rules.js"
 
 interface PermissionsFile {
   readonly version: 1
@@ -21,10 +23,17 @@ export function fileStore(appRoot: string, flavour: Flavour): PermissionStore {
   const name = `.${flavour}/permissions.json`
   const path = join(appRoot, name)
 
+  let last: { readonly text: string; readonly file: PermissionsFile } | undefined
+
+  // Every call comes here, for the deny rules. A synchronous read takes a tenth of the time of the other kind.
   async function load(): Promise<PermissionsFile> {
     try {
-      const text = await readFile(path, "utf8").catch(ignoreMissing)
-      return text === undefined ? { version: 1, allow: {}, deny: {} } : parse(text)
+      if (!statSync(path, { throwIfNoEntry: false })) return { version: 1, allow: {}, deny: {} }
+      const text = readFileSync(path, "utf8")
+      if (text === last?.text) return last.file
+      last = { text, file: parse(text) }
+      for (const { message } of ruleFaults(last.file, ["version"])) warnOnce(`${name}: ${message}.`)
+      return last.file
     } catch (error) {
       throw new Error(`${name} cannot be used: ${messageOf(error)}. Fix or delete the file.`)
     }
@@ -54,20 +63,8 @@ export function fileStore(appRoot: string, flavour: Flavour): PermissionStore {
 function parse(text: string): PermissionsFile {
   const file: unknown = JSON.parse(text.replace(/^\ufeff/, ""))
   if (!isRecord(file) || file.version !== 1) throw new Error('it must be an object with "version": 1')
-  checkRules(file, "")
+  checkShape(file, "")
   return { ...file, version: 1 }
-}
-
-/** Throws on rules of the wrong shape: skipping a mistyped `deny` would let its calls through. */
-export function checkRules(source: { readonly allow?: unknown; readonly deny?: unknown }, prefix: string): void {
-  for (const side of ["allow", "deny"] as const) {
-    const rules = source[side]
-    if (rules === undefined) continue
-    if (!isRecord(rules)) throw new Error(`${prefix}${side} must be an object such as { "tool": ["refund"] }`)
-    for (const [key, patterns] of Object.entries(rules)) {
-      if (!isStringArray(patterns)) throw new Error(`${prefix}${side}.${key} must be an array of strings`)
-    }
-  }
 }
 
 /** One person's Always must not reach everyone else through a commit. */

@@ -1,20 +1,32 @@
 import type { RuntimeContext } from "../authoring/tool.js"
 import { Gatekeeper } from "../permissions/gatekeeper.js"
+import { toolQuestion } from "../permissions/questions.js"
+import type { Format } from "../providers/index.js"
 import type { CompiledTool, JsonSchema, RouteModule } from "../route.js"
 import { explainingUnions, readSchema } from "../schemas/exported.js"
 import { asToolSchema } from "../schemas/root.js"
 import { jsonValidator } from "../validation/index.js"
 import { messageOf } from "../values.js"
-import { createPipeline, gateTool, type Pipeline, toolContext } from "./call.js"
+import { createPipeline, type Pipeline, permitOf, toolContext } from "./call.js"
+import { gateTools } from "./provider.js"
 import type { AppOptions, CallOptions, GatedTool, ToolSpec } from "./types.js"
 
-/** A route's authored tools, each behind its validation and the route's gates. */
-export function createTools(route: RouteModule, options: AppOptions = {}): GatedTool[] {
-  const pipeline = createPipeline(route, options)
-  return authoredSpecs(pipeline).map((spec) => gateTool(pipeline, spec))
+export interface ToolsOptions extends AppOptions {
+  /** Each tool shows its schema as this API takes it, and maps arguments back. Throws if the API would refuse a tool. */
+  readonly provider?: Format
 }
 
-/** The `ctx` of a workflow. Its own code makes the calls, so `ctx.tools` has no validation, gates or unwrapping. */
+/** A route's authored tools, each behind its validation and the route's gates. */
+export function createTools(route: RouteModule, options: ToolsOptions = {}): GatedTool[] {
+  const pipeline = createPipeline(route, options)
+  const { tools, findings } = gateTools(pipeline, authoredSpecs(pipeline), options.provider)
+  const errors = findings.filter(({ severity }) => severity === "error")
+  if (errors.length === 0) return tools
+  const lines = errors.map(({ tool = "all tools", message }) => `- ${tool}: ${message}`)
+  throw new Error([`${route.pathname}:`, ...lines, `Run \`toolc check --provider ${options.provider}\`.`].join("\n"))
+}
+
+/** The `ctx` of a workflow. Its own code makes the calls, so only deny rules stand before `ctx.tools`. */
 export function createRuntimeContext<Tools = RuntimeContext["tools"]>(
   route: RouteModule,
   options: AppOptions & Pick<CallOptions, "signal" | "middleware" | "principal"> = {},
@@ -22,8 +34,14 @@ export function createRuntimeContext<Tools = RuntimeContext["tools"]>(
   const { signal = new AbortController().signal, middleware, principal } = options
   const pipeline = createPipeline(route, options)
   const gatekeeper = new Gatekeeper(pipeline.policy, route.flavour, {})
-  const ctx = toolContext(pipeline, { signal, middleware, principal }, (path) => gatekeeper.require(path, undefined))
-  const tools = inScope(pipeline).map(([name, tool]) => [name, async (input: never) => tool.run(input, ctx)])
+  const ctx = toolContext(pipeline, { signal, middleware, principal }, permitOf(gatekeeper, undefined))
+  const tools = inScope(pipeline).map(([name, tool]) => [
+    name,
+    async (input: never) => {
+      await gatekeeper.checkDenyRules(toolQuestion(name, input, true))
+      return tool.run(input, ctx)
+    },
+  ])
   return { signal, fs: ctx.fs, tools: Object.fromEntries(tools) }
 }
 
@@ -44,7 +62,11 @@ function inScope({ route, scope }: Pipeline): [string, CompiledTool][] {
 }
 
 /** An exported schema is the one enforced. It is shown as the compiler read it, else as its library writes it. */
-function schemasOf({ schema, schemaCompiled, parameters }: CompiledTool): Pick<ToolSpec, "parameters" | "validate"> {
+export function schemasOf({
+  schema,
+  schemaCompiled,
+  parameters,
+}: CompiledTool): Pick<ToolSpec, "parameters" | "validate"> {
   if (parameters && (schema === undefined || schema === null))
     return { parameters, validate: jsonValidator(parameters) }
   const { validate, jsonSchema } = readSchema(schema)

@@ -7,7 +7,7 @@ import { resolve, sep } from "node:path"
 import type { B4ToolContext, ToolContext, ToolDisplay } from "../authoring/tool.js"
 import { type Approver, Denial, Gatekeeper } from "../permissions/gatekeeper.js"
 import { createPolicy, type Policy } from "../permissions/policy.js"
-import type { ApprovalRequest, Question } from "../permissions/questions.js"
+import { toolQuestion } from "../permissions/questions.js"
 import type { RouteModule } from "../route.js"
 import type { Step } from "../steps.js"
 import { describeProblems } from "../validation/problems.js"
@@ -16,7 +16,18 @@ import { drained } from "./json.js"
 import { ProgressReporter } from "./progress.js"
 import { thrownText, unwrap } from "./results.js"
 import { Scope } from "./scope.js"
-import type { AppOptions, CallOptions, Gate, GatedTool, Outcome, ToolSpec, ValidCall } from "./types.js"
+import type {
+  AppOptions,
+  CallOptions,
+  Gate,
+  GatedTool,
+  NestedCallOptions,
+  Outcome,
+  Permit,
+  PreparedCall,
+  ToolSpec,
+  ValidCall,
+} from "./types.js"
 import { createWorkspaceFs } from "./workspace.js"
 
 /** What the tools of one route share. */
@@ -31,43 +42,83 @@ export interface Pipeline {
 
 export function createPipeline(route: RouteModule, app: AppOptions): Pipeline {
   const appRoot = resolve(app.appRoot ?? ".")
-  const policy = createPolicy(appRoot, route.flavour, app.config?.permissions)
+  const policy = createPolicy(appRoot, route.flavour, app.config)
   return { route, appRoot, policy, scope: new Scope(route) }
 }
 
-export function gateTool<Options extends CallOptions>(pipeline: Pipeline, spec: ToolSpec<Options>): GatedTool<Options> {
-  const { name, description, title, annotations, parameters, outputSchema, validate, returnDirect = false } = spec
+/** One attempt at a call whose arguments are valid. */
+interface Attempt<Options> extends ValidCall<Options> {
+  readonly gatekeeper: Gatekeeper
+  readonly running: Omit<Step, "toolCallId"> | undefined
+}
+
+/** `restore` maps arguments that were written for a provider's schema back to the tool's own. */
+export function gateTool<Options extends NestedCallOptions>(
+  pipeline: Pipeline,
+  spec: ToolSpec<Options>,
+  restore = (args: unknown): unknown => args,
+): GatedTool<Options> {
+  const { name, description, title, annotations, parameters, outputSchema, returnDirect = false } = spec
+  const { route, policy, scope } = pipeline
   // Validation is what makes the input fit the tool's own types.
   const steps = spec.display && new StepWriter(name, spec.display as ToolDisplay)
 
-  const gateOf = (call: ValidCall<Options>): Promise<Gate> => spec.gate?.(call) ?? pipeline.scope.gate(name, call)
-
-  function gatekeeperFor({ toolCallId, threadId }: Options, running: Omit<Step, "toolCallId"> | undefined): Gatekeeper {
-    const { status: _status, ...step } = running ?? {}
-    const details = { toolCallId, threadId, step: Object.keys(step).length > 0 ? step : undefined }
-    return new Gatekeeper(pipeline.policy, pipeline.route.flavour, details)
-  }
-
-  async function accept(args: unknown, options: Options): Promise<ValidCall<Options> | Outcome> {
+  async function accept(sent: unknown): Promise<Pick<Attempt<Options>, "args" | "input"> | Outcome> {
     try {
-      const validation = await validate(args)
+      const args = restore(sent)
+      const validation = await spec.validate(args)
       if (validation.issues) return { status: "invalid", text: describeProblems(name, validation.issues) }
-      return { args, input: validation.value, signal: options.signal ?? new AbortController().signal, options }
+      return { args, input: validation.value }
     } catch (error) {
       return { status: "invalid", text: describeProblems(name, [{ path: [], message: errorText(pipeline, error) }]) }
     }
   }
 
-  async function execute(call: ValidCall<Options>, gatekeeper: Gatekeeper): Promise<Outcome> {
-    const { input, signal, options } = call
-    const permit = (question: Question): Promise<void> => gatekeeper.require(question, options.approver)
+  async function begin(
+    { args, input }: Pick<Attempt<Options>, "args" | "input">,
+    options: Options,
+  ): Promise<Attempt<Options>> {
+    const { toolCallId, threadId, params, place, asked, outerCalls, signal = new AbortController().signal } = options
+    const running = steps?.running(input)
+    const { status: _status, ...shown } = running ?? {}
+    const step = Object.keys(shown).length > 0 ? shown : undefined
+    const identity = [route.pathname, name, args, toolCallId, threadId, params, place]
+    const gatekeeper = new Gatekeeper(policy, route.flavour, {
+      toolCallId,
+      threadId,
+      step,
+      identity,
+      asked,
+      outerCalls,
+    })
+    return { args, input, signal, options, running, gatekeeper, isResumed: await gatekeeper.isResumed() }
+  }
+
+  /** Deny rules come first, so that no predicate counts a call that could never run. */
+  async function gateOf(attempt: Attempt<Options>): Promise<Gate> {
+    const { gatekeeper, options, isResumed } = attempt
+    const ofTool = toolQuestion(name, attempt.args, true)
+    await gatekeeper.checkDenyRules(ofTool)
+    if (options.decision !== undefined && options.asked?.length && !isResumed) {
+      throw gatekeeper.denial(ofTool, "the approval was given for other arguments")
+    }
+    if (!spec.gate) return scope.gate(name, attempt)
+    const gate = await spec.gate(attempt)
+    await gatekeeper.checkDenyRules(gate.question)
+    return gate
+  }
+
+  async function execute(attempt: Attempt<Options>, gate: Promise<Gate>): Promise<Outcome> {
+    const { input, signal, options, gatekeeper } = attempt
+    const permit = permitOf(gatekeeper, options.approver)
     const reporter = new ProgressReporter(name, options)
     try {
-      const { question, needed } = await gateOf(call)
+      const { question, needed } = await gate
       await gatekeeper.require(question, callApprover(options), needed)
       signal.throwIfAborted()
       const ctx = toolContext(pipeline, { ...options, signal, progress: reporter.report }, permit)
-      const output = await drained(await spec.run(input as never, ctx, { options, permit }), signal)
+      const returned = await spec.run(input as never, ctx, { options, permit, lineage: () => gatekeeper.lineage() })
+      const output = await drained(returned, signal)
       gatekeeper.throwIfSuspended()
       return { status: "completed", ...unwrap(output), output, endsRun: returnDirect }
     } catch (error) {
@@ -75,54 +126,79 @@ export function gateTool<Options extends CallOptions>(pipeline: Pipeline, spec: 
       signal.throwIfAborted()
       if (pipeline.isControlFlow?.(error)) throw error
       if (error instanceof Denial) return { status: "denied", text: error.message }
+      const failure: Outcome = { status: "failed", text: errorText(pipeline, error) }
       // Hidden as an error's own cause is, so that an outcome can be sent on without it.
-      return Object.defineProperty({ status: "failed", text: errorText(pipeline, error) } as const, "cause", {
-        value: error,
-      })
+      return Object.defineProperty(failure, "cause", { value: error })
     } finally {
       await reporter.close()
     }
   }
 
-  async function call(args: unknown = {}, options = {} as Options): Promise<Outcome> {
-    options.signal?.throwIfAborted()
-    const valid = await accept(args, options)
-    if ("status" in valid) return valid
+  /** `gate` is given if it has been worked out already. */
+  async function finish(attempt: Attempt<Options>, gate?: Promise<Gate>): Promise<Outcome> {
+    const { input, options } = attempt
     const report = (step: Omit<Step, "toolCallId"> | undefined): void | Promise<void> =>
       step && options.onStep?.({ toolCallId: options.toolCallId ?? "", ...step })
 
-    const running = steps?.running(valid.input)
-    await report(running)
-    const outcome = await execute(valid, gatekeeperFor(options, running))
-    if (outcome.status === "completed") await report(steps?.completed(valid.input, outcome.output))
-    else await report(outcome.status === "denied" ? steps?.denied() : steps?.failed(valid.input, outcome.text))
+    await report(attempt.running)
+    const outcome = await execute(attempt, gate ?? gateOf(attempt))
+    if (outcome.status === "completed") await report(steps?.completed(input, outcome.output))
+    else await report(outcome.status === "denied" ? steps?.denied() : steps?.failed(input, outcome.text))
     return outcome
   }
 
-  async function approvalFor(args: unknown = {}, options = {} as Options): Promise<ApprovalRequest | undefined> {
-    const valid = await accept(args, options)
-    if ("status" in valid) return undefined
-    try {
-      const { question, needed } = await gateOf(valid)
-      return needed ? await gatekeeperFor(options, steps?.running(valid.input)).requestFor(question) : undefined
-    } catch {
-      // There is nothing to ask: `call` meets the same refusal, and reports it.
-      return undefined
+  async function call(args: unknown = {}, options = {} as Options): Promise<Outcome> {
+    options.signal?.throwIfAborted()
+    const valid = await accept(args)
+    return "status" in valid ? valid : finish(await begin(valid, options))
+  }
+
+  async function prepare(args: unknown = {}, options = {} as Options): Promise<PreparedCall<Options>> {
+    const valid = await accept(args)
+    if ("status" in valid) return { call: async () => valid }
+    const first = await begin(valid, options)
+    let unused: Promise<Gate> | undefined = gateOf(first)
+    // With a refusal there is nothing to ask. The call reports it.
+    const request = await unused
+      .then((gate) => (gate.needed ? first.gatekeeper.requestFor(gate.question) : undefined))
+      .catch(() => undefined)
+    return {
+      ...(request && { request }),
+      async call(more) {
+        // A verdict is good for one call.
+        const gate = unused
+        unused = undefined
+        const attempt = await begin(valid, { ...options, ...more })
+        attempt.signal.throwIfAborted()
+        return finish(attempt, gate)
+      },
     }
   }
 
-  const optional = {
+  return {
+    name,
+    description,
     ...(title && { title }),
     ...(annotations && { annotations }),
+    parameters,
     ...(outputSchema && { outputSchema }),
+    returnDirect,
+    validate: (args) => spec.validate(restore(args)),
+    approvalFor: async (args, options) => (await prepare(args, options)).request,
+    prepare,
+    call,
   }
-  return { name, description, ...optional, parameters, returnDirect, validate, approvalFor, call }
+}
+
+export function permitOf(gatekeeper: Gatekeeper, approver: Approver | undefined): Permit {
+  return (question, needed = true) =>
+    needed ? gatekeeper.require(question, approver) : gatekeeper.checkDenyRules(question)
 }
 
 export function toolContext(
   { appRoot }: Pipeline,
   { signal, threadId, middleware, principal, toolCallId, progress = () => {} }: Omit<B4ToolContext, "fs">,
-  permit: (question: Question) => Promise<void>,
+  permit: Permit,
 ): ToolContext {
   return Object.freeze({
     signal,

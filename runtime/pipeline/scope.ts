@@ -1,21 +1,14 @@
 // The scope as the loaded descriptor states it. The compiler has already left withheld
 // tools out; applying it again means that a stale build can only narrow a scope.
 
-import type { AgentConfig, ToolScope } from "../authoring/agent.js"
+import type { AgentConfig, DelegationRule, ToolScope } from "../authoring/agent.js"
 import { coded } from "../flavour.js"
 import { Denial } from "../permissions/gatekeeper.js"
 import { toolQuestion } from "../permissions/questions.js"
 import type { RouteModule } from "../route.js"
 import { isRecord, isStringArray, messageOf, own } from "../values.js"
+import { descriptorOf, misplacedGuard } from "./guards.js"
 import type { CallOptions, Gate, ValidCall } from "./types.js"
-
-export function descriptorOf(route: RouteModule): AgentConfig | undefined {
-  const entry: { default?: unknown; agent?: unknown } = route.entry
-  return [entry.default, entry.agent].find(
-    (value): value is AgentConfig =>
-      isRecord(value) && (Symbol.for("b4.agent") in value || Symbol.for("dawn.agent") in value),
-  )
-}
 
 export class Scope {
   readonly #allow: readonly string[]
@@ -26,6 +19,8 @@ export class Scope {
   constructor(private readonly route: RouteModule) {
     const { allow = [], deny = [], approve = [], constrain = {} } = descriptorOf(route)?.tools ?? {}
     const malformed = (what: string): Error => new Error(`${route.pathname}: ${what}.`)
+    const misplaced = misplacedGuard(route)
+    if (misplaced) throw malformed(misplaced)
     if (!isStringArray(allow) || !isStringArray(deny)) throw malformed("tools.allow and tools.deny must list names")
     if (!Array.isArray(approve) || !approve.every((entry) => typeof (entry?.tool ?? entry) === "string")) {
       throw malformed("tools.approve must list names, or { tool, allowAlways: false }")
@@ -40,6 +35,29 @@ export class Scope {
       const text = `${route.pathname}: "task" cannot be named in tools. Control it with delegation.`
       throw new Error(coded(route.flavour, "E1004", text))
     }
+    const lost = this.#lostGate()
+    if (lost)
+      throw malformed(`${lost} when it was built, but the loaded agent() does not. Build again if you meant that`)
+  }
+
+  /** A bundler, a mock or a stale build may have put something else in the place of the descriptor that was compiled. */
+  #lostGate(): string | undefined {
+    const { tools = {}, subagents = {} } = this.route.gates ?? {}
+    const isHeld = ([name, gate]: [string, string]): boolean => {
+      if (this.withholds(name)) return true
+      if (Object.hasOwn(this.#constrain ?? {}, name)) return gate === "constrain"
+      const entries = this.#approve.filter(({ tool }) => tool === name)
+      return gate === "approve"
+        ? entries.length > 0
+        : gate === "approve-every-call" && entries.some((it) => it.allowAlways === false)
+    }
+    const [tool, gate] = Object.entries(tools).find((entry) => !isHeld(entry)) ?? []
+    if (tool !== undefined) return `it had the gate ${gate} on "${tool}"`
+    const delegation = descriptorOf(this.route)?.delegation
+    const [child, action] =
+      Object.entries(subagents).find(([name, it]) => ![it, "deny"].includes(delegationRule(delegation, name).action)) ??
+      []
+    return child === undefined ? undefined : `it had the gate ${action} on the subagent "${child}"`
   }
 
   allows(name: string): boolean {
@@ -57,14 +75,20 @@ export class Scope {
       return { question: toolQuestion(toolName, call.args, allowAlways), needed: entries.length > 0 }
     }
     const question = toolQuestion(toolName, call.args, true)
+    if (call.isResumed) return { question, needed: false }
     const ctx = Object.freeze({ toolName, routeId: this.route.pathname, ...predicateContext(call) })
     const verdict = await judge(`the constraint on ${toolName}`, () =>
       own(this.#constrain, toolName)?.(call.input, ctx),
     )
     if (typeof verdict === "string") throw new Denial(verdict)
-    if (verdict) return { question, needed: verdict !== true }
+    if (verdict === true) return { question, needed: false }
+    if (verdict) return { question: toolQuestion(toolName, call.args, true, verdict.reason), needed: true }
     throw new Denial(coded(this.route.flavour, "E3001", `The call to "${toolName}" was denied: its check failed.`))
   }
+}
+
+export function delegationRule(delegation: AgentConfig["delegation"], name: string): DelegationRule {
+  return own(delegation?.rules, name) ?? { action: delegation?.default ?? "allow" }
 }
 
 export function predicateContext({

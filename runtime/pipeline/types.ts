@@ -19,6 +19,11 @@ export interface CallOptions extends Partial<Omit<B4ToolContext, "fs" | "progres
   readonly params?: Readonly<Record<string, string | readonly string[]>>
   /** A person's answer to `approvalFor`. It answers that request only. Anything but `"once"` or `"always"` denies. */
   readonly decision?: unknown
+  /**
+   * The `interruptId` of each request that this call made before it paused. A `decision` then counts only if the
+   * arguments are the same, and the constraint does not run again. So take them from your own record, never a client's.
+   */
+  readonly asked?: readonly string[]
   /** Asks a person during the call, about paths outside the workspace too. */
   readonly approver?: Approver
   readonly onStep?: (step: Step) => void | Promise<void>
@@ -46,9 +51,29 @@ export interface GatedTool<Options = CallOptions> extends Pick<CompiledTool, "ti
   readonly validate: Validate
   /** What a person must be asked before this call, if anything. Runs the constraint, never the tool. */
   approvalFor(args: unknown, options?: Options): Promise<ApprovalRequest | undefined>
+  /** As `approvalFor`, and gives the rest of the call too, so that the constraint runs once. */
+  prepare(args: unknown, options?: Options): Promise<PreparedCall<Options>>
   /** Validates, gates, runs and unwraps. Throws only if the call is cancelled or suspended. */
   call(args: unknown, options?: Options): Promise<Outcome>
 }
+
+export interface PreparedCall<Options = CallOptions> {
+  /** What a person must be asked first, if anything. */
+  readonly request?: ApprovalRequest
+  /** Goes on with the same arguments. `options`, such as the `decision`, are added to those of `prepare`. */
+  call(options?: Partial<Options>): Promise<Outcome>
+}
+
+/** What a host adds where one call may run inside another. */
+export interface NestedCallOptions extends CallOptions {
+  /** Tells the call from another that has the same `toolCallId`. */
+  readonly place?: string
+  /** The `lineage()` of the call that led to this one. */
+  readonly outerCalls?: string
+}
+
+/** Throws to refuse. What is not `needed` is refused only by a deny rule. */
+export type Permit = (question: Question, needed?: boolean) => Promise<void>
 
 /** A call whose arguments are valid. */
 export interface ValidCall<Options> {
@@ -58,6 +83,8 @@ export interface ValidCall<Options> {
   readonly input: unknown
   readonly signal: AbortSignal
   readonly options: Options
+  /** An earlier attempt was let through, or told to ask, so no predicate is to run again. */
+  readonly isResumed: boolean
 }
 
 /** The question that stands before a call, and whether it has to be settled. */
@@ -79,6 +106,6 @@ export interface ToolSpec<Options = CallOptions>
   run(
     input: never,
     ctx: ToolContext,
-    call: { readonly options: Options; permit(question: Question): Promise<void> },
+    call: { readonly options: Options; readonly permit: Permit; lineage(): Promise<string> },
   ): unknown
 }

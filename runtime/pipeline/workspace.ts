@@ -5,8 +5,9 @@ import { lstat, mkdir, readdir, readFile, readlink, realpath, stat, writeFile } 
 import { basename, dirname, join, resolve, sep } from "node:path"
 import { getSystemErrorMap } from "node:util"
 import type { WorkspaceFs } from "../authoring/tool.js"
-import { type PathOperation, pathQuestion, type Question } from "../permissions/questions.js"
+import { type PathOperation, pathQuestion } from "../permissions/questions.js"
 import { ignoreMissing, isRecord } from "../values.js"
+import type { Permit } from "./types.js"
 
 export const MAX_READ_BYTES = 256 * 1024
 const MAX_LINK_HOPS = 40
@@ -15,15 +16,17 @@ export function workspaceOf(appRoot: string): string {
   return resolve(appRoot, "workspace")
 }
 
-/** `permit` is consulted for paths outside the workspace, and throws to refuse. */
-export function createWorkspaceFs(appRoot: string, permit: (question: Question) => Promise<void>): WorkspaceFs {
+/** Only a path outside the workspace needs permission, but a deny rule can reach any. */
+export function createWorkspaceFs(appRoot: string, permit: Permit): WorkspaceFs {
   const workspace = workspaceOf(appRoot)
 
   async function at<T>(operation: PathOperation, asked: string, work: (real: string) => Promise<T>): Promise<T> {
     try {
       const absolute = resolve(workspace, asked)
       const [root, real] = await Promise.all([resolveLinks(workspace), resolveLinks(absolute)])
-      if (!(real + sep).startsWith(root + sep)) await permit(pathQuestion(operation, { asked, absolute, real }))
+      const isInWorkspace = (real + sep).startsWith(root + sep)
+      const aliases = isInWorkspace ? [absolute, workspace + real.slice(root.length)] : [absolute]
+      await permit(pathQuestion(operation, { asked, real, aliases, isInWorkspace }), !isInWorkspace)
       return await work(real)
     } catch (error) {
       throw withoutLocalPath(error, asked)

@@ -19,15 +19,36 @@ export interface ConvertedTools {
 
 /** Converts tools for one request. Pass each call's arguments through `restoreArguments`. */
 export function convertTools(format: Format, tools: readonly ToolSchema[]): ConvertedTools {
+  const { converted, findings } = convertEach(format, tools)
+  return {
+    tools: requestTools(
+      format,
+      converted.map(({ tool, parameters }) => ({ ...tool, parameters })),
+    ),
+    findings,
+  }
+}
+
+/** Each tool with its converted schema. */
+export function convertEach<Tool extends ToolSchema>(
+  format: Format,
+  tools: readonly Tool[],
+): { converted: { tool: Tool; parameters: JsonSchema }[]; findings: Finding[] } {
   const rules = rulesOf(format)
-  const findings: Finding[] = []
-  const converted = tools.map(({ name, description, parameters: original }) => {
-    const parameters = convertSchema(rules, original)
-    findings.push(...toolFindings(rules, name, original, parameters))
-    return { name, description, parameters }
-  })
-  const schemas = converted.map((tool) => tool.parameters)
-  return { tools: requestTools(format, converted), findings: [...findings, ...listFindings(rules, schemas)] }
+  const converted = tools.map((tool) => ({ tool, parameters: convertSchema(rules, tool.parameters) }))
+  const ofTools = converted.flatMap(({ tool, parameters }) =>
+    toolFindings(rules, tool.name, tool.parameters, parameters),
+  )
+  return {
+    converted,
+    findings: [
+      ...ofTools,
+      ...listFindings(
+        rules,
+        converted.map(({ parameters }) => parameters),
+      ),
+    ],
+  }
 }
 
 function requestTools(format: Format, tools: readonly ToolSchema[]): JsonSchema[] {

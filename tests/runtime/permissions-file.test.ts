@@ -19,7 +19,8 @@ test.each([
   ["with a BOM and CRLF", `\ufeff${firstRelease.replaceAll("\n", "\r\n")}`],
 ])("every rule of the first release's file holds, %s", async (_, text) => {
   const root = tempApp({ [FILE]: text })
-  const path = (operation, real) => ask.pathQuestion(operation, { asked: real, absolute: real, real })
+  const path = (operation, real) =>
+    ask.pathQuestion(operation, { asked: real, real, aliases: [], isInWorkspace: false })
   const child = (subagentName) => ask.subagentQuestion({ parentRouteId: "/support", subagentName }, "", undefined)
   const pairs = [
     [ask.toolQuestion("refund", {}, true), ask.toolQuestion("deleteOrder", {}, true)],

@@ -92,7 +92,8 @@ describe("approval in two steps", () => {
       step: { icon: "run", label: "Pay the bill" },
       detail: { toolName: "pay", argsPreview: '{"cents":5}', suggestedPattern: "pay" },
     })
-    expect((await pay.approvalFor({ note: "x".repeat(600) })).detail.argsPreview).toMatch(/^.{500}…$/)
+    const { argsPreview } = (await pay.approvalFor({ note: "x".repeat(600), to: "\u202ea" })).detail
+    expect(argsPreview).toBe(`{"note":"${"x".repeat(500)}… (100 more characters)","to":"\\u202ea"}`)
     expect(tool.run).not.toHaveBeenCalled()
   })
 

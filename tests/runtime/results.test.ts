@@ -54,7 +54,7 @@ describe("returnDirect", () => {
     await thread.say([["look"]], "Done.")
     await thread.resume("once")
     const run = { routeId: "/shop", threadId: "t1", context: { user: "clerk" } }
-    expect((await app.load("src/middleware.ts")).finished).toEqual([
+    expect((await app.load("src/middleware.ts")).finished).toMatchObject([
       { ...run, finalMessage: "" },
       { ...run, finalMessage: "Done." },
     ])
