@@ -13,12 +13,21 @@ const LONGEST_PAUSE_MS = 30_000
 type WireBuild = Omit<BuildResult, "app"> & { readonly apps: readonly App[] }
 
 export interface OpenCompiler extends Compiler {
+  /** As a real path. */
+  readonly cwd: string
+  /** The root of the app around each folder. */
+  findApps(folders: readonly string[]): Promise<(string | null)[]>
   /** The `watch` option, for a host that learns only after the first build whether it wants it. */
   watch(mode: true | "poll"): void
   host(request: HostRequest): Promise<Hosted>
 }
 
-export function openCompiler(options: CompilerOptions = {}): OpenCompiler {
+export interface OpenOptions extends CompilerOptions {
+  /** `false` lets Node exit while the compiler watches, for a host that never says when it ends. */
+  readonly keepsAlive?: boolean
+}
+
+export function openCompiler(options: OpenOptions = {}): OpenCompiler {
   let { watch } = options
   const { onBuild, onCrash = (message) => console.warn(message) } = options
   const cwd = realPath(resolve(options.cwd ?? "."))
@@ -40,6 +49,7 @@ export function openCompiler(options: CompilerOptions = {}): OpenCompiler {
     connection = new Connection([`--cwd=${cwd}`, ...flags(options)], {
       onEvent: (build) => readBuild(build as WireBuild),
       onEnd,
+      keepsAlive: options.keepsAlive ?? true,
     })
     if (watch) connection.watch(watch === "poll")
     return connection
@@ -73,7 +83,9 @@ export function openCompiler(options: CompilerOptions = {}): OpenCompiler {
     }
   }
 
-  function readBuild({ apps: [app], diagnostics, changed, written, removed, invalidated }: WireBuild): BuildResult {
+  function readBuild({ apps, diagnostics, changed, written, removed, invalidated }: WireBuild): BuildResult {
+    // The app around `cwd` comes first, and then those that imports have led to.
+    const app = diagnostics.some(({ code }) => code === "no-app") ? undefined : apps[0]
     const absolute = (paths: readonly string[]) => paths.map((path) => resolve(cwd, path))
     standing = { ...(app && { app: { root: app.root, flavour: app.flavour, outputDir: app.outputDir } }), diagnostics }
     const result = {
@@ -89,6 +101,9 @@ export function openCompiler(options: CompilerOptions = {}): OpenCompiler {
   }
 
   return {
+    cwd,
+    findApps: (folders) =>
+      request({ method: "findApps", folders: folders.map(realPath) }, (roots: (string | null)[]) => roots),
     build: () => request({ method: "build" }, readBuild),
     apply(paths) {
       // The compiler knows a file by the name that it was imported under, or by its real one.

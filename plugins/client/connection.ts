@@ -17,6 +17,8 @@ export class Crash extends Error {}
 export interface Listener {
   onEvent(build: unknown): void
   onEnd(reason: Error): void
+  /** Whether watching keeps Node from exiting. */
+  readonly keepsAlive: boolean
 }
 
 type Message =
@@ -98,7 +100,7 @@ export class Connection {
       this.#listener.onEvent(message.build)
     } else if (message.event === undefined) {
       const waiter = this.#pending.shift()
-      this.#hold(this.#isWatching || this.#pending.length > 0)
+      this.#hold((this.#isWatching && this.#listener.keepsAlive) || this.#pending.length > 0)
       if (message.error === undefined) waiter?.settle(message.result)
       else waiter?.reject(new Error(message.error))
     }

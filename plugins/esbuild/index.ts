@@ -2,8 +2,19 @@
 
 import { basename } from "node:path"
 import type { BuildOptions, OnLoadResult, Plugin } from "esbuild"
-import { compilerOptions, errorsOf, type PluginOptions, SPECIFIER, Trigger, warningsOf } from "../client/bundlers.js"
-import { type BuildResult, createCompiler } from "../client/index.js"
+import {
+  compilerOptions,
+  errorsOf,
+  newAmong,
+  type PluginOptions,
+  SPECIFIER,
+  Trigger,
+  warningsOf,
+  withRelativeImports,
+} from "../client/bundlers.js"
+import { openCompiler } from "../client/compiler.js"
+import type { BuildResult, Diagnostic } from "../client/index.js"
+import { RouteModules } from "../client/route-modules.js"
 import { toMessage } from "./messages.js"
 
 export type { PluginOptions }
@@ -15,10 +26,28 @@ export default function toolc(options: PluginOptions = {}): Plugin {
   return {
     name: NAME,
     setup(build) {
-      const compiler = createCompiler(compilerOptions(build.initialOptions.absWorkingDir ?? ".", options))
+      const root = build.initialOptions.absWorkingDir ?? "."
+      const compiler = openCompiler({ ...compilerOptions(root, options), onBuild })
+      const modules = new RouteModules(compiler, root)
       const trigger = new Trigger()
       let current: BuildResult | undefined
+      /** What this build has been told so far. */
+      let reported: readonly Diagnostic[] = []
+      let hasFailed = false
       let areListsDue = false
+
+      function onBuild(result: BuildResult): void {
+        current = result
+        areListsDue = true
+      }
+
+      /** A load may lead to another app, whose faults count as the first one's do. */
+      function news(own: readonly Diagnostic[] = []): Pick<OnLoadResult, "errors" | "warnings"> {
+        const errors = [...own, ...newAmong(errorsOf(current), [...reported, ...own])]
+        const warnings = newAmong(warningsOf(current), reported)
+        reported = [...reported, ...errors, ...warnings]
+        return { errors: errors.map(toMessage), warnings: warnings.map(toMessage) }
+      }
 
       /** `onStart` can't return the watch lists, so the first other callback of each build does. */
       async function watchLists(): Promise<Pick<OnLoadResult, "watchFiles" | "watchDirs">> {
@@ -30,30 +59,31 @@ export default function toolc(options: PluginOptions = {}): Plugin {
 
       build.onStart(async () => {
         current = undefined
-        current = await compiler.build()
-        areListsDue = true
-        return { errors: errorsOf(current).map(toMessage), warnings: warningsOf(current).map(toMessage) }
+        reported = []
+        hasFailed = errorsOf(await compiler.build()).length > 0
+        return news()
       })
 
-      build.onResolve({ filter: SPECIFIER }, async ({ path }) =>
+      build.onResolve({ filter: SPECIFIER }, async ({ path, importer }) =>
         // If the build has failed already, a broken route would only repeat the errors.
-        current && errorsOf(current).length === 0
-          ? { path, namespace: NAME }
+        current && !hasFailed
+          ? { path: await modules.resolve(path, importer), namespace: NAME }
           : { path, external: true, ...(await watchLists()) },
       )
 
-      build.onLoad({ filter: SPECIFIER, namespace: NAME }, async ({ path }) => {
-        const [{ code, diagnostics }, lists] = await Promise.all([compiler.load(path), watchLists()])
-        const errors = diagnostics.map(toMessage)
-        return { contents: code, loader: "js", resolveDir: current?.app?.root, errors, ...lists }
+      build.onLoad({ filter: /^/, namespace: NAME }, async ({ path }) => {
+        const [{ code, diagnostics }, resolveDir] = await Promise.all([modules.load(path), modules.rootOf(path)])
+        const contents = code && withRelativeImports(code, resolveDir)
+        return { contents, loader: "js", resolveDir, ...news(diagnostics), ...(await watchLists()) }
       })
 
       // This loads nothing. It keeps the artifacts current for a bundle that imports no route.
       build.onLoad({ filter: entryFilter(build.initialOptions) }, watchLists)
 
       // esbuild notes a file's state when it gets the lists, and so would miss a save since the compiler read it.
-      build.onEnd(async () => {
+      build.onEnd(async ({ errors }) => {
         if (current && (await compiler.build()).changed.length > 0) trigger.pull()
+        return { errors: errors.length > 0 ? [] : modules.missingApp(current?.diagnostics).map(toMessage) }
       })
 
       build.onDispose(() => {

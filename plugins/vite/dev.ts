@@ -4,16 +4,20 @@
 // Vite's events are passed on as well, so that it never reloads before the schemas are current.
 
 import { resolve, sep } from "node:path"
-import type { DevEnvironment, Logger, ViteDevServer, WebSocketServer } from "vite"
-import { errorsOf } from "../client/bundlers.js"
+import type { DevEnvironment, Logger, ResolvedConfig, ViteDevServer, WebSocketServer } from "vite"
+import { compilerOptions, errorsOf, isSame, newAmong, type PluginOptions, warningsOf } from "../client/bundlers.js"
 import { type OpenCompiler, openCompiler } from "../client/compiler.js"
-import type { BuildResult, CompilerOptions } from "../client/index.js"
-import { isSame, logNewWarnings, toViteError } from "./errors.js"
-import { toId } from "./ids.js"
+import type { BuildResult } from "../client/index.js"
+import { RouteModules } from "../client/route-modules.js"
+import { toRollupLog } from "../rollup/errors.js"
+import { toId } from "../rollup/ids.js"
 import { Reloader } from "./reloader.js"
+import { ScanCopies } from "./scan.js"
 
 export class DevHost {
   readonly compiler: OpenCompiler
+  readonly modules: RouteModules
+  readonly scanCopies: ScanCopies
   readonly reloaders = new Map<object, Reloader>()
   readonly #logger: Logger
   #sockets: WebSocketServer | undefined
@@ -23,13 +27,15 @@ export class DevHost {
   #applied: Promise<void> = Promise.resolve()
   #isClosed = false
 
-  constructor(options: CompilerOptions, logger: Logger) {
+  constructor(options: PluginOptions, { root, logger }: ResolvedConfig) {
     this.#logger = logger
     this.compiler = openCompiler({
-      ...options,
+      ...compilerOptions(root, options),
       onBuild: (build) => this.#onBuild(build),
       onCrash: (message) => logger.warn(message, { timestamp: true }),
     })
+    this.modules = new RouteModules(this.compiler, root)
+    this.scanCopies = new ScanCopies(this.modules)
   }
 
   /** Keeps no hold on the server itself, whose parts a restart replaces. */
@@ -39,8 +45,8 @@ export class DevHost {
     for (const each of Object.values<DevEnvironment>(environments)) this.reloaders.set(each, new Reloader(each))
     this.#sockets = ws
     ws.on("connection", (socket: { send(data: string): void }) => {
-      const errors = this.#last ? errorsOf(this.#last) : []
-      if (errors.length > 0) socket.send(JSON.stringify({ type: "error", err: toViteError(errors) }))
+      const errors = errorsOf(this.#last)
+      if (errors.length > 0) socket.send(JSON.stringify({ type: "error", err: toRollupLog(errors) }))
     })
   }
 
@@ -63,6 +69,7 @@ export class DevHost {
     this.#isClosed = true
     for (const reloader of this.reloaders.values()) reloader.close()
     await this.compiler.dispose()
+    this.scanCopies.remove()
   }
 
   async #apply(): Promise<void> {
@@ -79,7 +86,9 @@ export class DevHost {
   #onBuild(build: BuildResult): void {
     const previous = this.#last
     this.#last = build
-    logNewWarnings(this.#logger, build, previous)
+    if (!previous && !build.app)
+      this.#logger.info(`toolc: no app at ${this.compiler.cwd}, so each import must be in one`)
+    for (const { rendered } of newAmong(warningsOf(build), warningsOf(previous))) this.#logger.warn(`${rendered}\n`)
     this.#showErrors(build, previous)
     const ids = build.invalidated.map(toId)
     const files = build.changed.map((file) => file.replaceAll(sep, "/"))
@@ -89,14 +98,14 @@ export class DevHost {
 
   #showErrors(build: BuildResult, previous: BuildResult | undefined): void {
     const errors = errorsOf(build)
-    if (isSame(errors, previous ? errorsOf(previous) : [])) return
+    if (isSame(errors, errorsOf(previous))) return
     for (const { rendered } of errors) this.#logger.error(`${rendered}\n`)
     if (errors.length === 0) this.#logger.info("toolc: no errors", { timestamp: true })
     // With no page open, Vite would keep the error for the next one, even after the fix.
     if (!this.#sockets?.clients.size) return
     // Any update clears the overlay.
     this.#sockets.send(
-      errors.length > 0 ? { type: "error", err: toViteError(errors) } : { type: "update", updates: [] },
+      errors.length > 0 ? { type: "error", err: toRollupLog(errors) } : { type: "update", updates: [] },
     )
   }
 }

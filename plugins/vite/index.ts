@@ -1,11 +1,11 @@
 // `toolc/vite`
 
-import type { Plugin, ResolvedConfig, ViteDevServer } from "vite"
-import { compilerOptions, type PluginOptions, SPECIFIER } from "../client/bundlers.js"
-import { BuildHost } from "./build.js"
+import type { Environment, Plugin, ResolvedConfig, ViteDevServer } from "vite"
+import { BuildHost } from "../client/build-host.js"
+import { type PluginOptions, SPECIFIER } from "../client/bundlers.js"
+import { endBuild, loadModule, resolveModule, startBuild } from "../rollup/hooks.js"
+import { ID } from "../rollup/ids.js"
 import { DevHost } from "./dev.js"
-import { toThrowable } from "./errors.js"
-import { ID, toId, toSpecifier } from "./ids.js"
 
 export type { PluginOptions }
 
@@ -26,11 +26,21 @@ export default function toolc(options: PluginOptions = {}): Plugin {
   // By environment, since one plugin can serve several builds at once, or both servers of a restart.
   const hosts = new WeakMap<object, BuildHost | DevHost>()
   const unclaimed = new WeakMap<ResolvedConfig, DevHost>()
+  const devHosts = new WeakMap<ResolvedConfig, DevHost>()
 
   async function startDevHost(config: ResolvedConfig): Promise<DevHost> {
-    const host = new DevHost(compilerOptions(config.root, options), config.logger)
+    const host = new DevHost(options, config)
     await host.compiler.build()
+    devHosts.set(config, host)
     return host
+  }
+
+  /** `runnerImport` and the dependency scan each have an environment that belongs to no server. */
+  function hostOf(environment: Environment): BuildHost | DevHost | undefined {
+    const config = environment.getTopLevelConfig()
+    const host = environment.mode === "dev" && !hosts.has(environment) ? unclaimed.get(config) : undefined
+    if (host && unclaimed.delete(config)) hosts.set(environment, host)
+    return hosts.get(environment) ?? devHosts.get(config)
   }
 
   function devHost(environment: object): DevHost | undefined {
@@ -47,6 +57,8 @@ export default function toolc(options: PluginOptions = {}): Plugin {
   const plugin: Plugin & { configureVitest(context: VitestContext): void } = {
     name: "toolc",
     enforce: "pre",
+    // Otherwise `runnerImport` would never say that it has ended.
+    perEnvironmentStartEndDuringDev: true,
     apply: (_, { isPreview }) => !isPreview,
 
     // Any later, the first build would share the machine with Vite's watcher as it walks the whole tree.
@@ -74,23 +86,30 @@ export default function toolc(options: PluginOptions = {}): Plugin {
       if (mode !== "build") return
       let host = hosts.get(this.environment)
       if (!(host instanceof BuildHost)) {
-        host = new BuildHost(compilerOptions(config.root, options), logger, this.meta.watchMode)
+        host = new BuildHost(options, {
+          root: config.root,
+          watch: this.meta.watchMode,
+          onCrash: (message) => logger.warn(message),
+          onWarning: ({ rendered }) => logger.warn(`${rendered}\n`),
+        })
         hosts.set(this.environment, host)
       }
-      await host.start((path) => this.addWatchFile(path))
+      await startBuild(host, this, (text) => logger.error(text))
     },
 
-    // Vite before 6.3 ignores filters.
-    resolveId: { filter: { id: SPECIFIER }, handler: (id) => (SPECIFIER.test(id) ? toId(id) : null) },
+    resolveId: {
+      filter: { id: SPECIFIER },
+      handler(specifier, importer, how) {
+        const host = hostOf(this.environment)
+        const isScan = host instanceof DevHost && "scan" in how && how.scan && SPECIFIER.test(specifier)
+        return isScan ? host.scanCopies.resolve(specifier, importer) : resolveModule(host?.modules, specifier, importer)
+      },
+    },
 
     load: {
       filter: { id: ID },
-      async handler(id) {
-        const host = hosts.get(this.environment)
-        if (!host || !ID.test(id)) return null
-        const { code, diagnostics } = await host.compiler.load(toSpecifier(id))
-        if (code === undefined) throw toThrowable(diagnostics)
-        return { code, map: { mappings: "" } }
+      handler(id) {
+        return loadModule(hostOf(this.environment)?.modules, id)
       },
     },
 
@@ -102,8 +121,13 @@ export default function toolc(options: PluginOptions = {}): Plugin {
       return devHost(this.environment)?.reloaders.get(this.environment)?.join(modules)
     },
 
-    async buildEnd() {
-      if (this.environment.mode !== "build" || !this.meta.watchMode) await close(this.environment)
+    async buildEnd(error) {
+      const host = hostOf(this.environment)
+      try {
+        if (host instanceof BuildHost && !error) endBuild(host, (text) => this.environment.logger.error(text))
+      } finally {
+        if (this.environment.mode !== "build" || !this.meta.watchMode) await close(this.environment)
+      }
     },
 
     async closeWatcher() {

@@ -1,20 +1,7 @@
-import { setTimeout as sleep } from "node:timers/promises"
 import * as esbuild from "esbuild"
 import toolc from "toolc/esbuild"
 import { expect, onTestFinished, test } from "vitest"
-import {
-  type App,
-  awkwardFiles,
-  bundleReader,
-  compilersOf,
-  eventually,
-  expectOnlySupport,
-  followEdits,
-  MAIN,
-  monorepo,
-  runScript,
-  tool,
-} from "./app.js"
+import { type App, bundleReader, compilersOf, eventually, MAIN, monorepo, runScript } from "./app.js"
 
 function options(app: App, more: esbuild.BuildOptions = {}): esbuild.BuildOptions {
   const entry = { entryPoints: ["src/main.ts"], outfile: "dist/main.js", bundle: true, format: "esm" } as const
@@ -31,18 +18,6 @@ async function contextFor(app: App, plugins: esbuild.Plugin[] = []) {
   })
   return { context, results, errors: () => (results.at(-1)?.errors ?? []).map(({ text }) => text).join("\n") }
 }
-
-test("watch follows every kind of edit, and then rests", async () => {
-  const app = monorepo({ "src/main.ts": MAIN })
-  const { context, results, errors } = await contextFor(app)
-  await context.watch()
-  await followEdits(app, bundleReader(app, "dist/main.js", errors))
-  await eventually(async () => {
-    const builds = results.length
-    await sleep(1500)
-    expect(results).toHaveLength(builds)
-  })
-})
 
 test("watch recovers from a first build that fails, in a bundle that imports no route", async () => {
   const app = monorepo({ "src/main.ts": "export {}", "../contracts/order.ts": "export type Order = { at: Date }" })
@@ -99,21 +74,6 @@ test("a warning is located, and an unknown route is an error at its import", asy
   expect(errors).toMatchObject([{ text: "there is no route `/suport`", location: { file: "src/main.ts", line: 2 } }])
   expect(errors[0].notes[0].text).toContain("/support")
   expect(warnings).toMatchObject([{ location: { file: "src/tools/bare.ts" } }])
-})
-
-test("a bundle of one route holds only its tools, with their text intact", async () => {
-  const { outputFiles, warnings } = await esbuild.build(options(monorepo(awkwardFiles), { write: false }))
-  expect(warnings).toEqual([])
-  await expectOnlySupport(outputFiles[0].text)
-})
-
-test("`cwd` names an app elsewhere, and the error without it says so", async () => {
-  const app = monorepo({ "../main.ts": MAIN.replaceAll("b4:", "dawn:"), "src/tools/erase.ts": tool("Far away.") })
-  const outside = { absWorkingDir: app.path(".."), entryPoints: ["main.ts"], write: false }
-  const { errors } = await esbuild.build(options(app, outside)).catch((error) => error)
-  expect(errors).toMatchObject([{ notes: [{ text: expect.stringContaining("`cwd` option") }] }])
-  const { outputFiles } = await esbuild.build(options(app, { ...outside, plugins: [toolc({ cwd: "app" })] }))
-  expect(outputFiles[0].text).toContain("Far away.")
 })
 
 test("the host exits after a build", () => {

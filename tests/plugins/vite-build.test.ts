@@ -39,7 +39,10 @@ describe.each([vite8, vite7, vite6])("Vite $version", (vite) => {
     return { state, read: bundleReader(app, "dist/main.js", () => state.error) }
   }
 
-  test("a bundle of one route holds only its tools, with their text intact", async () => {
+  // The table of all bundlers has these two cases for the newest Vite.
+  const testOlder = test.skipIf(vite === vite8)
+
+  testOlder("a bundle of one route holds only its tools, with their text intact", async () => {
     const app = monorepo(awkwardFiles)
     await build(app)
     await expectOnlySupport(readFileSync(app.path("dist/main.js"), "utf8"))
@@ -76,7 +79,7 @@ describe.each([vite8, vite7, vite6])("Vite $version", (vite) => {
     expect(compilersOf(app.root)).toEqual([])
   })
 
-  test("--watch recovers from a broken start, follows every kind of edit, and then rests", async () => {
+  testOlder("--watch recovers from a broken start, follows every kind of edit, and then rests", async () => {
     const app = monorepo({ "src/main.ts": MAIN, "../contracts/order.ts": "export type Order = { at: Date }" })
     const { state, read } = await watch(app)
     await read.failure("Date")

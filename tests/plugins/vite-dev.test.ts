@@ -1,5 +1,7 @@
 import { readFileSync } from "node:fs"
+import { dirname } from "node:path"
 import { setTimeout as sleep } from "node:timers/promises"
+import toolc from "toolc/vite"
 import * as vite8 from "vite"
 import * as vite6 from "vite-6"
 import * as vite7 from "vite-7"
@@ -148,4 +150,57 @@ import toolc from "toolc/vite"
 await createServer({ plugins: [toolc()] }).catch((error) => console.log(error.message))`
   const result = runScript(app.root, script, { TOOLC_BINARY: app.path("none") })
   expect(result).toMatchObject({ status: 0, stdout: expect.stringContaining("It does not exist") })
+})
+
+test.each([vite8, vite7, vite6])(
+  "Vite $version's scan finds the packages of offered tools, and no others",
+  async (vite) => {
+    const importing = (name: string) => `import "${name}"\n${tool("Uses a package.")}`
+    const packages = ["direct", "listed", "withheld"].flatMap((name) => [
+      [`node_modules/${name}/package.json`, "{}"],
+      [`node_modules/${name}/index.js`, "export {}"],
+    ])
+    const app = monorepo({
+      ...Object.fromEntries(packages),
+      "index.html": '<script type="module" src="/src/main.ts"></script>',
+      "src/main.ts": MAIN,
+      "src/app/support/tools/reply.ts": importing("direct"),
+      "src/app/billing/tools/invoice.ts": importing("listed"),
+      "src/app/billing/index.ts": route('{ deny: ["erase"] }'),
+      "src/tools/erase.ts": importing("withheld"),
+    })
+    const { depsOptimizer } = (await devServer(app, {}, vite)).server.environments.client
+    await depsOptimizer.scanProcessing
+    const { discovered, optimized } = depsOptimizer.metadata
+    expect(Object.keys({ ...discovered, ...optimized }).sort()).toEqual(["direct", "listed"])
+  },
+)
+
+test.each([vite8, vite7, vite6])("Vite $version's runnerImport loads a route, and leaves no compiler", async (vite) => {
+  const app = monorepo({ "src/main.ts": MAIN })
+  const { module } = await vite.runnerImport(app.path("src/main.ts"), configFor(app))
+  expect(Object.keys(module.support.tools)).toEqual(["lookup", "reply"])
+  expect(compilersOf(app.root)).toEqual([])
+})
+
+test.each([
+  ["one plugin", () => [toolc()]],
+  ["a plugin for each app", () => [toolc({ cwd: "app" }), toolc({ cwd: "shop" })]],
+])("with %s, a dev server gives each importer its own app, and follows both", async (_, plugins) => {
+  const app = monorepo({
+    "src/main.ts": MAIN,
+    "../shop/package.json": "{}",
+    "../shop/main.ts": MAIN,
+    "../shop/src/app/support/index.ts": "export const workflow = () => 1",
+    "../shop/src/tools/findOrder.ts": tool("Find an order."),
+    "../private/package.json": "{}",
+    "../private/src/tools/secret.ts": tool("Secret."),
+  })
+  const { server, runner } = await devServer({ ...app, root: dirname(app.root) }, { plugins: plugins() })
+  const names = async (file: string) => Object.keys((await runner.import(file)).support.tools)
+  expect([await names("/app/src/main.ts"), await names("/shop/main.ts")]).toEqual([["lookup", "reply"], ["findOrder"]])
+  app.write({ "../shop/src/tools/track.ts": tool("Track.") })
+  await eventually(async () => expect(await names("/shop/main.ts")).toEqual(["findOrder", "track"]))
+  const unimported = server.environments.client.transformRequest("\0b4:app/private/_3a_route/.js")
+  await expect(unimported).rejects.toThrow("Nothing has imported")
 })

@@ -32,4 +32,4 @@ pub use model::scope::{Dispatch, Gate, Role};
 pub use model::tool::Engine;
 pub use render::emit::ModuleHome;
 pub use render::report::{AffectedTool, Location, Note, Report};
-pub use text::{printable, relative};
+pub use text::{join, printable, relative};

@@ -53,7 +53,7 @@ pub fn relative(path: &Utf8Path, base: &Utf8Path) -> String {
 }
 
 /// Joins `path` to `base` and folds away `.` and `..`, as TypeScript does, without asking the disk.
-pub(crate) fn join(base: &Utf8Path, path: &str) -> Utf8PathBuf {
+pub fn join(base: &Utf8Path, path: &str) -> Utf8PathBuf {
     let mut joined = base.to_owned();
     for component in Utf8Path::new(path).components() {
         match component {

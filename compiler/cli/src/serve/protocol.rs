@@ -27,6 +27,10 @@ pub enum Request {
     Load {
         specifier: String,
     },
+    /// The root of the app around each folder.
+    FindApps {
+        folders: Vec<Utf8PathBuf>,
+    },
     Inputs {},
     Host(HostRequest),
     /// From the first build on, builds on each change and sends the result as an event.
@@ -68,6 +72,7 @@ pub enum Message {
 pub enum Answer {
     Built(Built),
     Null,
+    Roots(Vec<Option<Utf8PathBuf>>),
     Hosted(Box<Hosted>),
     Loaded {
         #[serde(skip_serializing_if = "Option::is_none")]

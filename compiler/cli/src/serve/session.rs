@@ -1,15 +1,16 @@
 //! Answers requests from one driver. It touches no pipe, so that it can be fuzzed.
 
+use camino::Utf8PathBuf;
 use toolc_core::{Driver, Goal, Report};
 
-use super::modules::Modules;
+use super::modules::{Modules, Name};
 use super::protocol::{Answer, Built, Message, Request, Watch, parse};
 
 pub struct Session<'a> {
     pub driver: &'a mut Driver,
     goal: Goal,
     modules: Modules,
-    /// Why the last build found no app, if it found none.
+    /// Why the last build found no app around the working directory, if it found none.
     no_app: Vec<Report>,
     has_built: bool,
     watch: Option<Watch>,
@@ -49,16 +50,25 @@ impl<'a> Session<'a> {
                 Answer::Built(self.build())
             }
             Request::Apply { paths } => {
-                if let Some(path) = paths.iter().find(|path| !path.is_absolute()) {
-                    return Err(format!("`{path}` is not an absolute path"));
-                }
+                require_absolute(&paths)?;
                 // A bundler passes on every save, and most are of no concern.
                 if self.driver.apply(&paths) || !self.has_built { Answer::Built(self.build()) } else { Answer::Null }
             }
-            Request::Load { specifier } => match self.modules.load(self.driver, &specifier, &self.no_app)? {
-                Ok(code) => Answer::Loaded { code: Some(code), diagnostics: Vec::new() },
-                Err(diagnostics) => Answer::Loaded { code: None, diagnostics },
-            },
+            Request::Load { specifier } => {
+                let name = Name::parse(&specifier, self.driver.cwd())
+                    .ok_or_else(|| format!("`{specifier}` is neither `b4:routes` nor `b4:route/<pathname>`"))?;
+                if name.app.as_ref().is_some_and(|root| self.driver.include_app(root)) {
+                    send(self.build_unasked());
+                }
+                match self.modules.load(self.driver, specifier, name, &self.no_app)? {
+                    Ok(code) => Answer::Loaded { code: Some(code), diagnostics: Vec::new() },
+                    Err(diagnostics) => Answer::Loaded { code: None, diagnostics },
+                }
+            }
+            Request::FindApps { folders } => {
+                require_absolute(&folders)?;
+                Answer::Roots(folders.iter().map(|folder| self.driver.app_root_around(folder)).collect())
+            }
             Request::Host(request) => Answer::Hosted(Box::new(request.answer(self.driver, &self.no_app))),
             Request::Watch(watch) => {
                 self.watch = Some(watch);
@@ -74,7 +84,14 @@ impl<'a> Session<'a> {
     fn build(&mut self) -> Built {
         self.has_built = true;
         let build = self.driver.build(self.goal);
-        self.no_app = if build.apps.is_empty() { build.diagnostics.clone() } else { Vec::new() };
-        Built { build, invalidated: self.modules.invalidated(self.driver) }
+        self.no_app = build.diagnostics.iter().filter(|report| report.code == "no-app").cloned().collect();
+        Built { build, invalidated: self.modules.invalidated(self.driver, &self.no_app) }
     }
+}
+
+fn require_absolute(paths: &[Utf8PathBuf]) -> Result<(), String> {
+    paths
+        .iter()
+        .find(|path| !path.is_absolute())
+        .map_or(Ok(()), |path| Err(format!("`{path}` is not an absolute path")))
 }

@@ -27,6 +27,8 @@ pub struct Driver {
     pub(crate) checker: Checker,
     pub(crate) apps: Vec<Built>,
     no_app: Option<Diagnostic>,
+    /// The roots of apps to build besides those that the options name.
+    included: Vec<Utf8PathBuf>,
     changes: Changes,
     /// The goal of the last build, if what it left can be revised.
     settled_goal: Option<Goal>,
@@ -51,6 +53,7 @@ impl Driver {
             checker,
             apps,
             no_app: None,
+            included: Vec::new(),
             changes,
             settled_goal: None,
             folders: None,
@@ -62,6 +65,21 @@ impl Driver {
     /// The working directory, as a real path.
     pub fn cwd(&self) -> &Utf8Path {
         &self.options.cwd
+    }
+
+    /// The root of the app at or above `folder`, whether or not it is one that is built.
+    pub fn app_root_around(&self, folder: &Utf8Path) -> Option<Utf8PathBuf> {
+        app_around(&self.db, folder).ok().map(|root| root.path)
+    }
+
+    /// From the next build on, builds the app at `root` too, for as long as there is one. Returns whether it is new.
+    pub fn include_app(&mut self, root: &Utf8Path) -> bool {
+        let is_new = self.included.iter().all(|known| known != root);
+        if is_new {
+            self.included.push(root.to_owned());
+            self.settled_goal = None;
+        }
+        is_new
     }
 
     /// For a process that builds once: returns from the stamp file if nothing has changed, and otherwise leaves one.
@@ -142,7 +160,12 @@ impl Driver {
         let roots = self.discover();
         self.no_app = roots.as_ref().err().cloned();
         let mut old = mem::take(&mut self.apps);
-        for root in roots.unwrap_or_default() {
+        let mut roots = roots.unwrap_or_default();
+        for folder in &self.included {
+            let root = app_around(&self.db, folder).ok();
+            roots.extend(root.filter(|root| root.path == *folder && !roots.contains(root)));
+        }
+        for root in roots {
             let known = old.iter().position(|built| built.app.root == root).map(|index| old.swap_remove(index));
             self.apps
                 .push(known.unwrap_or_else(|| Built { app: App::new(&self.db, root), summary: AppSummary::default() }));

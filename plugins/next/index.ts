@@ -1,0 +1,95 @@
+// `toolc/next`. Turbopack takes no plugins, so route modules are kept as files, and both bundlers are pointed at those.
+
+import { join } from "node:path"
+import type webpack from "webpack"
+import {
+  compilerOptions,
+  errorsOf,
+  newAmong,
+  type PluginOptions,
+  relativeImport,
+  SPECIFIER,
+  warningsOf,
+  withPluginHelp,
+} from "../client/bundlers.js"
+import { openCompiler } from "../client/compiler.js"
+import type { BuildResult } from "../client/index.js"
+import { ModuleFiles } from "./module-files.js"
+
+export type { PluginOptions }
+
+/** The parts of Next.js's config that are used, so that Next.js need not be installed to build toolc. */
+interface UsedConfig {
+  readonly turbopack?: { readonly resolveAlias?: object }
+  readonly webpack?: ((config: WebpackConfig, context: { webpack: typeof webpack }) => unknown) | null
+}
+type WebpackConfig = { readonly plugins: unknown[] }
+
+type ConfigFunction<Config> = (phase: string, context: { defaultConfig: Config }) => Config | Promise<Config>
+
+const DEVELOPMENT = "phase-development-server"
+const BUILD = "phase-production-build"
+
+/** Makes `b4:routes` and `b4:route/<pathname>` work in `next dev` and `next build`. It goes around any other wrapper. */
+export function withToolc<Config extends object = object>(
+  given: Config | Promise<Config> | ConfigFunction<Config> = {} as Config,
+  options: PluginOptions = {},
+): (...args: Parameters<ConfigFunction<Config>>) => Promise<Config> {
+  let started: Promise<ModuleFiles> | undefined
+  return async (phase, context) => {
+    const config = await (typeof given === "function" ? given(phase, context) : given)
+    // A server that runs a finished build may have neither the sources nor the binary.
+    if (phase !== DEVELOPMENT && phase !== BUILD) return config
+    started ??= start(options, phase === DEVELOPMENT)
+    return { ...config, ...pointedAt(await started, config) }
+  }
+}
+
+async function start(options: PluginOptions, watch: boolean): Promise<ModuleFiles> {
+  let last: BuildResult | undefined
+  let files: ModuleFiles | undefined
+  function onBuild(build: BuildResult): void {
+    const shown = [...warningsOf(build), ...(watch ? errorsOf(build) : [])]
+    for (const { rendered } of newAmong(shown, last?.diagnostics ?? [])) console.error(`${rendered}\n`)
+    last = build
+    files?.update(build.invalidated).catch((error) => console.error(`toolc: ${error.message}`))
+  }
+  const compiler = openCompiler({ ...compilerOptions(".", options), watch, keepsAlive: false, onBuild })
+  try {
+    const { app, diagnostics } = await compiler.build()
+    const errors = diagnostics.filter(({ severity }) => severity === "error").map(withPluginHelp)
+    if (!app || (!watch && errors.length > 0)) {
+      // Where the plugin threw says nothing about the app.
+      const message = `toolc found errors\n\n${errors.map(({ rendered }) => rendered).join("\n\n")}`
+      throw Object.assign(new Error(message), { stack: message })
+    }
+    files = new ModuleFiles(compiler, join(app.outputDir, "next"))
+    await files.update()
+    return files
+  } finally {
+    if (!watch || !files) await compiler.dispose()
+  }
+}
+
+function pointedAt(files: ModuleFiles, config: UsedConfig): UsedConfig {
+  const aliases = ["b4", "dawn"].flatMap((flavour) =>
+    ["routes", "route/", "route/*"].map((name) => [
+      `${flavour}:${name}`,
+      relativeImport(".", files.pathOf(`b4:${name}`)),
+    ]),
+  )
+  return {
+    turbopack: {
+      ...config.turbopack,
+      resolveAlias: { ...Object.fromEntries(aliases), ...config.turbopack?.resolveAlias },
+    },
+    webpack(own, context) {
+      // webpack reads `b4:` as a URL's scheme, which no alias applies to.
+      const redirect = (data: { request: string }): void => {
+        data.request = files.pathOf(data.request)
+      }
+      own.plugins.push(new context.webpack.NormalModuleReplacementPlugin(SPECIFIER, redirect))
+      return config.webpack ? config.webpack(own, context) : own
+    },
+  }
+}

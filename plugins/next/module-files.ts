@@ -1,0 +1,65 @@
+// Keeps a folder that has a file for each route module of an app.
+
+import { existsSync, mkdirSync, readdirSync, readFileSync, rmSync } from "node:fs"
+import { dirname, join } from "node:path"
+import writeFileAtomic from "write-file-atomic"
+import { failingModule, withRelativeImports } from "../client/bundlers.js"
+import type { Compiler } from "../client/index.js"
+
+const LIST = "b4:routes"
+const EXTENSION = ".mjs"
+
+export class ModuleFiles {
+  #specifiers = new Set<string>()
+  #updating: Promise<unknown> = Promise.resolve()
+
+  constructor(
+    private readonly compiler: Compiler,
+    private readonly folder: string,
+  ) {}
+
+  /** The pathname stands in it unchanged, which lets one alias with a wildcard cover routes that are yet to come. */
+  pathOf(specifier: string): string {
+    return join(this.folder, specifier.slice(specifier.indexOf(":") + 1).replace(/\/$/, "") + EXTENSION)
+  }
+
+  /** Writes the modules that have changed or are new, and removes those of routes that are gone. */
+  update(invalidated: readonly string[] = [LIST]): Promise<void> {
+    const update = this.#updating.then(() => this.#update(invalidated))
+    this.#updating = update.catch(() => {})
+    return update
+  }
+
+  async #update(invalidated: readonly string[]): Promise<void> {
+    const known = this.#specifiers
+    if (invalidated.includes(LIST)) this.#specifiers = new Set([...(await this.#routes(known)), LIST])
+    const due = [...this.#specifiers].filter((specifier) => invalidated.includes(specifier) || !known.has(specifier))
+    for (const specifier of due) await this.#write(specifier)
+    if (invalidated.includes(LIST)) this.#removeOthers()
+  }
+
+  /** While the routes can't be listed, the known ones stay, and show the error. */
+  async #routes(known: ReadonlySet<string>): Promise<string[]> {
+    const { code } = await this.compiler.load(LIST)
+    if (code === undefined) return [...known]
+    return [...code.matchAll(/^ {2}(".*?"): async /gm)].map(([, pathname = ""]) => `b4:route${JSON.parse(pathname)}`)
+  }
+
+  async #write(specifier: string): Promise<void> {
+    const path = this.pathOf(specifier)
+    const { code, diagnostics } = await this.compiler.load(specifier)
+    const text = code === undefined ? failingModule(diagnostics) : withRelativeImports(code, dirname(path))
+    // A build's workers each load the config, while others are reading these files.
+    if (existsSync(path) && readFileSync(path, "utf8") === text) return
+    mkdirSync(dirname(path), { recursive: true })
+    writeFileAtomic.sync(path, text, { fsync: false })
+  }
+
+  #removeOthers(): void {
+    const live = new Set([...this.#specifiers].map((specifier) => this.pathOf(specifier)))
+    for (const name of readdirSync(this.folder, { recursive: true, encoding: "utf8" })) {
+      const path = join(this.folder, name)
+      if (name.endsWith(EXTENSION) && !live.has(path)) rmSync(path, { force: true })
+    }
+  }
+}

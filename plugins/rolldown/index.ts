@@ -1,0 +1,13 @@
+// `toolc/rolldown`
+
+import type { Plugin } from "rolldown"
+import type { PluginOptions } from "../client/bundlers.js"
+import forRollup from "../rollup/index.js"
+
+export type { PluginOptions }
+
+/** Serves `b4:routes` and `b4:route/<pathname>`, and writes the app's artifacts with each build. */
+export default function toolc(options: PluginOptions = {}): Plugin {
+  // Rolldown runs Rollup's plugins, though the two packages' types don't say so.
+  return forRollup(options) as unknown as Plugin
+}

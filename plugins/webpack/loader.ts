@@ -1,0 +1,24 @@
+// The loader that gives a route module its text. Its query is the module's id.
+
+import type { LoaderContext } from "webpack"
+import type { BuildHost } from "../client/build-host.js"
+import { failingModule, newAmong, withRelativeImports } from "../client/bundlers.js"
+import { toName } from "../rollup/ids.js"
+
+/** Where the plugin leaves its host on the compiler. A config's loader may give the plugin its own copy of this file. */
+export const HOST = Symbol.for("toolc.host")
+
+export default async function load(this: LoaderContext<never>): Promise<string> {
+  // Only toolc's compiler knows what the text depends on, and it answers from memory.
+  this.cacheable(false)
+  const host: BuildHost | undefined = this._compiler && Reflect.get(this._compiler.root, HOST)
+  if (!host) throw new Error("This loader works only through the toolc plugin.")
+  const { code, diagnostics } = await host.modules.load(toName(`\0${String(this.query).slice(1)}`))
+  if (code !== undefined) return withRelativeImports(code, this.context)
+
+  // The plugin reports the app's errors. An unknown route is this import's alone.
+  for (const { rendered } of newAmong(diagnostics, host.finish().errors)) {
+    this.emitError(Object.assign(new Error(rendered), { stack: "", hideStack: true }))
+  }
+  return failingModule(diagnostics)
+}
