@@ -4,6 +4,8 @@ import { defineConfig } from "vitest/config"
 const binary = new URL(`target/debug/toolc${process.platform === "win32" ? ".exe" : ""}`, import.meta.url)
 
 export default defineConfig({
+  // Tests import the sources, and package.json leads to the build.
+  resolve: { alias: { "#platform": fileURLToPath(new URL("runtime/platform/node.ts", import.meta.url)) } },
   test: {
     include: ["tests/**/*.test.ts"],
     // The package would prefer a release build, which may be older.

@@ -16,6 +16,7 @@ export {
   defineMemory,
   type PermissionStore,
 } from "./authoring/config.js"
+export type { McpClient } from "./authoring/mcp.js"
 export {
   allow,
   type B4Middleware,

@@ -1,11 +1,11 @@
 // Finds the `toolc` executable that belongs to this package.
 
 import { existsSync, readdirSync, readFileSync } from "node:fs"
+import { createRequire } from "node:module"
 import { delimiter, dirname, join, resolve } from "node:path"
 import { fileURLToPath } from "node:url"
 
-/** This file runs from `dist/plugins/client`. */
-const packageRoot = fileURLToPath(new URL("../../../", import.meta.url))
+export const packageRoot = findPackageRoot()
 const platform = `${process.platform}-${process.arch}`
 const name = process.platform === "win32" ? "toolc.exe" : "toolc"
 
@@ -15,6 +15,13 @@ const REMEDY =
 
 /** Where `npm pack` puts this platform's binary. */
 export const packedBinary = join(packageRoot, "native", platform, name)
+
+/** This file runs from `dist/plugins/client`. In a bundle it has left the package, which must then be installed. */
+function findPackageRoot(): string {
+  const isInPackage = import.meta.url?.endsWith("/dist/plugins/client/binary.js")
+  if (isInPackage) return fileURLToPath(new URL("../../../", import.meta.url))
+  return join(createRequire(resolve(process.argv[1] ?? "index.js")).resolve("toolc"), "../../..")
+}
 
 export function packageVersion(): string {
   return JSON.parse(readFileSync(join(packageRoot, "package.json"), "utf8")).version

@@ -2,7 +2,7 @@
 
 import { existsSync, mkdirSync, readdirSync, readFileSync, rmSync } from "node:fs"
 import { dirname, join } from "node:path"
-import writeFileAtomic from "write-file-atomic"
+import { replaceFile } from "../../runtime/platform/locked-file.js"
 import { failingModule, withRelativeImports } from "../client/bundlers.js"
 import type { Compiler } from "../client/index.js"
 
@@ -52,7 +52,7 @@ export class ModuleFiles {
     // A build's workers each load the config, while others are reading these files.
     if (existsSync(path) && readFileSync(path, "utf8") === text) return
     mkdirSync(dirname(path), { recursive: true })
-    writeFileAtomic.sync(path, text, { fsync: false })
+    await replaceFile(path, text)
   }
 
   #removeOthers(): void {

@@ -1,8 +1,8 @@
 // `toolc/webpack`
 
 import { join } from "node:path"
-import { fileURLToPath } from "node:url"
 import type { Compiler, WebpackError, WebpackPluginInstance } from "webpack"
+import { packageRoot } from "../client/binary.js"
 import { BuildHost } from "../client/build-host.js"
 import { type PluginOptions, SPECIFIER } from "../client/bundlers.js"
 import type { Diagnostic } from "../client/index.js"
@@ -12,7 +12,7 @@ import { HOST } from "./loader.js"
 export type { PluginOptions }
 
 const NAME = "toolc"
-const LOADER = fileURLToPath(new URL("loader.js", import.meta.url))
+const LOADER = join(packageRoot, "dist/plugins/webpack/loader.js")
 
 /** Serves `b4:routes` and `b4:route/<pathname>`, and writes the app's artifacts with each build. */
 export default function toolc(options: PluginOptions = {}): WebpackPluginInstance {

@@ -2,14 +2,8 @@
 
 import type { StandardJSONSchemaV1, StandardSchemaV1 } from "@standard-schema/spec"
 import type { Tool } from "ai"
-import {
-  type ApprovalRequest,
-  type CallOptions,
-  createTools,
-  type GatedTool,
-  type PreparedCall,
-  type ToolsOptions,
-} from "../pipeline/index.js"
+import type { ApprovalRequest, CallOptions, GatedTool, PreparedCall } from "../pipeline/index.js"
+import { createProviderTools, type ToolsOptions } from "../pipeline/provider.js"
 import type { Format } from "../providers/index.js"
 import { rulesOf } from "../providers/rules.js"
 import type { CompiledTool, RouteModule } from "../route.js"
@@ -53,7 +47,7 @@ export function createToolSet<Tools extends RouteModule["tools"], Options extend
   route: RouteModule<Tools>,
   options?: Options,
 ): RouteToolSet<Tools, Options> {
-  const tools = createTools(route, options)
+  const tools = createProviderTools(route, options)
   const entries = tools.map((tool) => [tool.name, sdkTool(tool, route.tools[tool.name] as CompiledTool, options ?? {})])
   return Object.fromEntries(entries)
 }

@@ -1,3 +1,5 @@
+import type { McpClient } from "./mcp.js"
+
 /** Files under the app's `workspace/`. A path that leads anywhere else needs permission, and throws without it. */
 export interface WorkspaceFs {
   /** Reads UTF-8 text. A file over `maxBytes` (256 KiB by default) throws. */
@@ -34,6 +36,8 @@ export interface B4ToolContext {
   readonly toolCallId?: string
   /** toolc always gives it, and B4's runtime never does. */
   readonly progress?: (update: Progress) => void
+  /** Present in a call over MCP. */
+  readonly mcp?: McpClient
 }
 
 /** A tool's second parameter, for a tool that runs only on toolc. */

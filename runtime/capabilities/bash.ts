@@ -7,6 +7,7 @@ import type { Pipeline } from "../pipeline/call.js"
 import { workspaceOf } from "../pipeline/workspace.js"
 import { head } from "../values.js"
 import { type Capability, type CapabilitySettings, declared } from "./catalog.js"
+import { killTree, STOPPABLE } from "./process-tree.js"
 
 interface Command {
   readonly command: string
@@ -35,10 +36,9 @@ export function runBash(
       await permit(commandQuestion(command))
       signal.throwIfAborted()
 
-      // In a process group of its own, so that stopping it stops what it started.
       const shell = spawn("bash", ["-c", command], {
         cwd: workspaceOf(appRoot),
-        detached: true,
+        ...STOPPABLE,
         stdio: ["ignore", "pipe", "pipe"],
       })
       const stdout = collect(shell.stdout, maxOutputChars)
@@ -46,7 +46,7 @@ export function runBash(
       let stopped = false
       const stop = (): void => {
         stopped = true
-        killGroup(shell.pid)
+        killTree(shell.pid)
         shell.stdout.destroy()
         shell.stderr.destroy()
       }
@@ -77,12 +77,4 @@ function collect(stream: Readable, limit: number): () => string {
     total += chunk.length
   })
   return () => (total > kept.length ? `${kept}\n[${total - kept.length} more characters were cut]` : kept)
-}
-
-function killGroup(pid: number | undefined): void {
-  try {
-    if (pid !== undefined) process.kill(-pid, "SIGKILL")
-  } catch {
-    // The group has ended by itself.
-  }
 }

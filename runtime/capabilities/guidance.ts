@@ -2,7 +2,7 @@
 
 import { readFile } from "node:fs/promises"
 import { join } from "node:path"
-import { parseDocument } from "yaml"
+import { load } from "js-yaml"
 import { type Capability, declared } from "./catalog.js"
 
 interface Todos {
@@ -46,6 +46,17 @@ async function loadSkill(routeDir: string, name: string): Promise<Skill & { desc
   const file = await readFile(join(routeDir, "skills", name, "SKILL.md"), "utf8")
   const text = file.replace(/^\ufeff/, "").replaceAll("\r\n", "\n")
   const [block = "", frontMatter = ""] = /^---\n(.*?)\n---(?:\n|$)/s.exec(text) ?? []
-  const description = parseDocument(frontMatter).get("description")
+  const description = descriptionIn(frontMatter)
   return { name, body: text.slice(block.length).trim(), ...(typeof description === "string" && { description }) }
+}
+
+/** Only its own entry is parsed, so a slip elsewhere in the front matter does not cost the description. */
+function descriptionIn(frontMatter: string): unknown {
+  const [entry = ""] = /^["']?description["']? *:.*(?:\n(?:[ \t].*)?$)*/m.exec(frontMatter) ?? []
+  try {
+    return Object(load(entry)).description
+  } catch {
+    // People write `description: Use when: …`, which is no YAML.
+    return entry.replace(/^.*?:/, "").trim() || undefined
+  }
 }

@@ -10,47 +10,52 @@ import {
   type Server,
   type ServerContext,
 } from "@modelcontextprotocol/server"
-import type { Approvals } from "./approvals.js"
-import type { Finished, Listeners, ToolSource } from "./source.js"
+import type { Progress } from "../authoring/tool.js"
+import type { Rounds } from "./rounds.js"
+import type { ClientRequest, Finished, Listeners, ToolSource } from "./source.js"
 
 export interface Host {
   readonly server: Server
   readonly source: ToolSource
-  readonly approvals: Approvals
+  readonly rounds: Rounds
 }
 
 /** Gives the call's end, or the question that the client must first put to its user. */
 export async function answerCall(
-  { server, source, approvals }: Host,
+  { server, source, rounds }: Host,
   { name, args }: { readonly name: string; readonly args: unknown },
   ctx: ServerContext,
 ): Promise<Omit<Finished, "result"> & { readonly result: CallToolResult | InputRequiredResult }> {
-  const answers = await approvals.answersOf(ctx)
-  const attempt = { name, args: args ?? {}, answers: canAsk(server, ctx) ? answers : undefined }
-  const reply = await source.attempt(attempt, listenersOf(ctx))
+  const answered = await rounds.answeredIn(ctx)
+  const abilities = abilitiesOf(server, ctx)
+  const answers = abilities.includes("elicitation") ? answered.answers : undefined
+  const reply = await source.attempt({ name, args: args ?? {}, ...answered, answers, abilities }, listenersOf(ctx))
   if ("result" in reply) return reply
-  if ("question" in reply) return { result: await approvals.ask(reply.question, { answers, pending: reply.key }) }
+  if ("question" in reply) return { result: await rounds.askApproval(reply.question, reply.key, answered) }
+  if ("request" in reply) return { result: await rounds.askForTool(reply.request, answered) }
   throw new ProtocolError(ProtocolErrorCode.InvalidParams, `There is no tool ${JSON.stringify(name)}.`)
 }
 
-function canAsk(server: Server, { mcpReq }: ServerContext): boolean {
+function abilitiesOf(server: Server, { mcpReq }: ServerContext): ClientRequest["kind"][] {
   // The newer protocol states them in each request, and the older one once.
   const stated: ClientCapabilities | undefined = Reflect.get(mcpReq.envelope ?? {}, CLIENT_CAPABILITIES_META_KEY)
-  const { elicitation } = stated ?? server.getClientCapabilities() ?? {}
+  const { elicitation, sampling } = stated ?? server.getClientCapabilities() ?? {}
   // Naming no mode means forms.
-  return elicitation !== undefined && (elicitation.form !== undefined || elicitation.url === undefined)
+  const hasForms = elicitation !== undefined && (elicitation.form !== undefined || elicitation.url === undefined)
+  return [...(hasForms ? (["elicitation"] as const) : []), ...(sampling ? (["sampling"] as const) : [])]
 }
 
 function listenersOf({ mcpReq }: ServerContext): Listeners {
-  const { signal, _meta } = mcpReq
-  const progressToken = _meta?.progressToken
-  if (progressToken === undefined) return { signal }
+  const progressToken = mcpReq._meta?.progressToken
+  // Sending fails if the client has gone, which the signal tells the tool.
+  const ignore = (): void => {}
+  const onProgress = ({ progress, total, message }: Progress): Promise<void> =>
+    mcpReq
+      .notify({ method: "notifications/progress", params: { progressToken, progress, total, message } })
+      .catch(ignore)
   return {
-    signal,
-    onProgress: ({ progress, total, message }) =>
-      mcpReq
-        .notify({ method: "notifications/progress", params: { progressToken, progress, total, message } })
-        // The client has gone, which the signal tells the tool.
-        .catch(() => {}),
+    signal: mcpReq.signal,
+    onLog: ({ level, data }) => void mcpReq.log(level, data).catch(ignore),
+    ...(progressToken !== undefined && { onProgress }),
   }
 }

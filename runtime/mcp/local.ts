@@ -10,6 +10,7 @@ import { gateTools } from "../pipeline/provider.js"
 import type { RouteModule } from "../route.js"
 import { jsonValidator, type Validate } from "../validation/index.js"
 import { own } from "../values.js"
+import { ClientRequests } from "./client-requests.js"
 import { listed } from "./listing.js"
 import { resultOf } from "./results.js"
 import { type Attempt, errorReply, type Listeners, type Reply, type ToolSource } from "./source.js"
@@ -64,7 +65,11 @@ export class LocalTools {
     if (!served) return { unknownTool: true }
     const { tool, listing, validateOutput } = served
     const asking = attempt.answers && askingWith(attempt.answers)
-    const outcome = await tool.call(attempt.args, { params: this.options.params, ...caller, ...listeners, ...asking })
+    const requests = new ClientRequests(attempt, listeners)
+    const { signal, onProgress } = listeners
+    const options = { params: this.options.params, signal, onProgress, mcp: requests.client, ...caller, ...asking }
+    const outcome = await tool.call(attempt.args, options)
+    if (requests.pending) return { request: requests.pending }
     if (outcome.status === "failed") console.error(`toolc: ${tool.name} threw ${stackOf(outcome.cause)}`)
     if (outcome.status !== "completed") return errorReply(outcome.text)
 

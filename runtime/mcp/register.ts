@@ -2,9 +2,9 @@
 
 import type { McpServer, RegisteredTool, ServerContext, StandardSchemaWithJSON } from "@modelcontextprotocol/server"
 import type { JsonSchema, RouteModule } from "../route.js"
-import { Approvals } from "./approvals.js"
 import { answerCall } from "./call.js"
 import { type Caller, LocalTools, type ToolOptions } from "./local.js"
+import { Rounds } from "./rounds.js"
 import type { ServerOptions } from "./server.js"
 
 export interface RegisterOptions extends ToolOptions, Pick<ServerOptions, "approvalSecret"> {
@@ -19,12 +19,12 @@ export function registerTools(
   options: RegisterOptions = {},
 ): Record<string, RegisteredTool> {
   const tools = new LocalTools(route, options)
-  const approvals = new Approvals(options.approvalSecret)
+  const rounds = new Rounds(options.approvalSecret)
   const registered = tools.listed.map(({ name, title, description, annotations, inputSchema, outputSchema }) => {
     const schemas = { inputSchema: onlyShown(inputSchema), outputSchema: outputSchema && onlyShown(outputSchema) }
     const handle = server.registerTool(name, { title, description, annotations, ...schemas }, async (args, ctx) => {
       const source = tools.for({ ...options, ...(await options.caller?.(ctx)) })
-      return (await answerCall({ server: server.server, source, approvals }, { name, args }, ctx)).result
+      return (await answerCall({ server: server.server, source, rounds }, { name, args }, ctx)).result
     })
     return [name, handle] as const
   })

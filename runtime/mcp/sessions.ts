@@ -6,6 +6,7 @@ import {
   type McpServer,
   WebStandardStreamableHTTPServerTransport,
 } from "@modelcontextprotocol/server"
+import { deliverInOwnContext } from "./own-context.js"
 import { errorResponse } from "./responses.js"
 
 /** Clients seldom end their sessions, so the one that has been idle longest makes room. */
@@ -61,10 +62,11 @@ export class Sessions {
         this.#open.set(id, { server, transport })
         server.server.onclose = () => this.#open.delete(id)
         const [idlest] = this.#open.values()
-        if (this.#open.size > MAX_SESSIONS) await idlest?.server.close()
+        if (this.#open.size > MAX_SESSIONS) await idlest?.server.close().catch(() => {})
       },
     })
     await server.connect(transport)
+    deliverInOwnContext(transport)
     return transport.handleRequest(request, options)
   }
 }

@@ -1,23 +1,37 @@
 // Between the protocol and the tools. Attempts and replies are JSON, so the tools can live in another process.
 
 import type { CallToolResult, Tool } from "@modelcontextprotocol/server"
+import type { McpElicitation, McpLogLevel, McpSampling } from "../authoring/mcp.js"
 import type { Progress } from "../authoring/tool.js"
 import type { ApprovalRequest } from "../pipeline/index.js"
 import type { JsonSchema } from "../route.js"
 
-/** One attempt at a call. A call that needs approval is attempted again with the answer. */
+/** One attempt at a call. A call that needs something of the client is attempted again with the answer. */
 export interface Attempt {
   readonly name: string
   readonly args: unknown
   /** A person's answers so far, by `Reply.key`. Absent if the client cannot ask. */
   readonly answers?: Readonly<Record<string, string>>
+  /** What the client can be asked for, and its responses so far to the tool's own requests, in order. */
+  readonly abilities?: readonly ClientRequest["kind"][]
+  readonly responses?: readonly unknown[]
   /** Asks for `Finished.value`. */
   readonly wantsValue?: boolean
+}
+
+export type ClientRequest =
+  | { readonly kind: "elicitation"; readonly params: McpElicitation }
+  | { readonly kind: "sampling"; readonly params: McpSampling }
+
+export interface LogMessage {
+  readonly level: McpLogLevel
+  readonly data: unknown
 }
 
 export interface Listeners {
   readonly signal: AbortSignal
   readonly onProgress?: (update: Progress) => void | Promise<void>
+  readonly onLog?: (message: LogMessage) => void
 }
 
 export interface Finished {
@@ -29,7 +43,10 @@ export interface Finished {
 }
 
 export type Reply =
-  Finished | { readonly question: ApprovalRequest; readonly key: string } | { readonly unknownTool: true }
+  | Finished
+  | { readonly question: ApprovalRequest; readonly key: string }
+  | { readonly request: ClientRequest }
+  | { readonly unknownTool: true }
 
 export interface ToolSource {
   list(): Promise<Tool[]>

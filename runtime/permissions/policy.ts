@@ -1,9 +1,9 @@
+import { fileStore } from "#platform"
 import type { B4Config } from "../authoring/config.js"
 import type { Flavour } from "../flavour.js"
 import { isRecord, own, warnOnce } from "../values.js"
 import type { Question } from "./questions.js"
 import { checkShape, type RuleSource, ruleFaults } from "./rules.js"
-import { fileStore } from "./store.js"
 
 /** What the mode and the rules say, before any person does. */
 export interface Policy {
@@ -21,9 +21,10 @@ const MODES = ["interactive", "non-interactive", "bypass"]
 export function createPolicy(appRoot: string, flavour: Flavour, config: B4Config = {}): Policy {
   const settings = permissionsOf(config)
   const variable = `${flavour.toUpperCase()}_PERMISSIONS_MODE`
-  const mode = process.env[variable] || (settings.mode ?? "interactive")
+  const override = globalThis.process?.env?.[variable]
+  const mode = override || (settings.mode ?? "interactive")
   if (!MODES.includes(mode)) {
-    const source = process.env[variable] ? variable : "permissions.mode"
+    const source = override ? variable : "permissions.mode"
     throw new Error(`${source} is ${JSON.stringify(mode)}. Use one of: ${MODES.join(", ")}.`)
   }
   const store = settings.store ?? fileStore(appRoot, flavour)

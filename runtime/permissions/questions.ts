@@ -1,6 +1,5 @@
 // Each thing that may need permission: how rules match it, and what a person is shown.
 
-import { dirname, sep } from "node:path"
 import { shortened } from "../values.js"
 import { commandAllowedBy, commandDeniedBy, commandPattern } from "./commands.js"
 import { argumentsPreview } from "./preview.js"
@@ -97,12 +96,13 @@ export interface PathForms {
 }
 
 export function pathQuestion(operation: PathOperation, { asked, real, aliases, isInWorkspace }: PathForms): Question {
+  const sep = real.startsWith("/") ? "/" : "\\"
   const asFolder = (path: string): string => (path.endsWith(sep) ? path : path + sep)
   return {
     kind: "path",
     key: operation,
     subject: `${operation} on ${JSON.stringify(asked)}${isInWorkspace ? "" : ", outside the workspace"}`,
-    detail: { operation, path: real, suggestedPattern: asFolder(dirname(real)) },
+    detail: { operation, path: real, suggestedPattern: real.slice(0, real.lastIndexOf(sep) + 1) },
     allowedBy: (rule) => rule !== "" && asFolder(real).startsWith(asFolder(rule)),
     deniedBy: (rule) => [real, ...aliases].some((path) => asFolder(path).startsWith(rule)),
   }

@@ -8,6 +8,7 @@ import { appendFile, mkdir, readFile } from "node:fs/promises"
 import { dirname, join } from "node:path"
 import type { PermissionRules, PermissionStore } from "../authoring/config.js"
 import type { Flavour } from "../flavour.js"
+import { replaceFile, withLock } from "../platform/locked-file.js"
 import { ignoreMissing, isRecord, messageOf, own, warnOnce } from "../values.js"
 import { checkShape, ruleFaults } from "./rules.js"
 
@@ -16,8 +17,6 @@ interface PermissionsFile {
   readonly allow?: PermissionRules
   readonly deny?: PermissionRules
 }
-
-const LOCK_RETRIES = { retries: 300, minTimeout: 5, maxTimeout: 100, randomize: true }
 
 export function fileStore(appRoot: string, flavour: Flavour): PermissionStore {
   const name = `.${flavour}/permissions.json`
@@ -40,21 +39,15 @@ export function fileStore(appRoot: string, flavour: Flavour): PermissionStore {
   }
 
   async function addAllow(key: string, pattern: string): Promise<void> {
-    // Loaded late: both hook the process's exit, and most runs never save.
-    const { default: lockfile } = await import("proper-lockfile")
-    const { default: writeFileAtomic } = await import("write-file-atomic")
     await mkdir(dirname(path), { recursive: true })
-    const release = await lockfile.lock(path, { realpath: false, retries: LOCK_RETRIES })
-    try {
+    await withLock(path, async () => {
       const file = await load()
       const patterns = own(file.allow, key) ?? []
       if (patterns.includes(pattern)) return
       const saved = { ...file, allow: { ...file.allow, [key]: [...patterns, pattern] } }
-      await writeFileAtomic(path, `${JSON.stringify(saved, null, 2)}\n`)
+      await replaceFile(path, `${JSON.stringify(saved, null, 2)}\n`)
       await ignoreInGit(appRoot, `.${flavour}`)
-    } finally {
-      await release()
-    }
+    })
   }
 
   return { load, addAllow }

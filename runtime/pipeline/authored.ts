@@ -1,29 +1,18 @@
 import type { RuntimeContext } from "../authoring/tool.js"
 import { Gatekeeper } from "../permissions/gatekeeper.js"
 import { toolQuestion } from "../permissions/questions.js"
-import type { Format } from "../providers/index.js"
 import type { CompiledTool, JsonSchema, RouteModule } from "../route.js"
 import { explainingUnions, readSchema } from "../schemas/exported.js"
 import { asToolSchema } from "../schemas/root.js"
 import { jsonValidator } from "../validation/index.js"
 import { messageOf } from "../values.js"
-import { createPipeline, type Pipeline, permitOf, toolContext } from "./call.js"
-import { gateTools } from "./provider.js"
+import { createPipeline, gateTool, type Pipeline, permitOf, toolContext } from "./call.js"
 import type { AppOptions, CallOptions, GatedTool, ToolSpec } from "./types.js"
 
-export interface ToolsOptions extends AppOptions {
-  /** Each tool shows its schema as this API takes it, and maps arguments back. Throws if the API would refuse a tool. */
-  readonly provider?: Format
-}
-
 /** A route's authored tools, each behind its validation and the route's gates. */
-export function createTools(route: RouteModule, options: ToolsOptions = {}): GatedTool[] {
+export function createTools(route: RouteModule, options: AppOptions = {}): GatedTool[] {
   const pipeline = createPipeline(route, options)
-  const { tools, findings } = gateTools(pipeline, authoredSpecs(pipeline), options.provider)
-  const errors = findings.filter(({ severity }) => severity === "error")
-  if (errors.length === 0) return tools
-  const lines = errors.map(({ tool = "all tools", message }) => `- ${tool}: ${message}`)
-  throw new Error([`${route.pathname}:`, ...lines, `Run \`toolc check --provider ${options.provider}\`.`].join("\n"))
+  return authoredSpecs(pipeline).map((spec) => gateTool(pipeline, spec))
 }
 
 /** The `ctx` of a workflow. Its own code makes the calls, so only deny rules stand before `ctx.tools`. */

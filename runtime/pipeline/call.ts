@@ -3,7 +3,7 @@
 // It keeps nothing between calls, so a host may park a call for approval and
 // start it again from the top, in another process if need be.
 
-import { resolve, sep } from "node:path"
+import { absoluteRoot, createWorkspaceFs, withoutRoot } from "#platform"
 import type { B4ToolContext, ToolContext, ToolDisplay } from "../authoring/tool.js"
 import { type Approver, Denial, Gatekeeper } from "../permissions/gatekeeper.js"
 import { createPolicy, type Policy } from "../permissions/policy.js"
@@ -28,7 +28,6 @@ import type {
   ToolSpec,
   ValidCall,
 } from "./types.js"
-import { createWorkspaceFs } from "./workspace.js"
 
 /** What the tools of one route share. */
 export interface Pipeline {
@@ -41,7 +40,7 @@ export interface Pipeline {
 }
 
 export function createPipeline(route: RouteModule, app: AppOptions): Pipeline {
-  const appRoot = resolve(app.appRoot ?? ".")
+  const appRoot = absoluteRoot(app.appRoot ?? ".")
   const policy = createPolicy(appRoot, route.flavour, app.config)
   return { route, appRoot, policy, scope: new Scope(route) }
 }
@@ -197,13 +196,14 @@ export function permitOf(gatekeeper: Gatekeeper, approver: Approver | undefined)
 
 export function toolContext(
   { appRoot }: Pipeline,
-  { signal, threadId, middleware, principal, toolCallId, progress = () => {} }: Omit<B4ToolContext, "fs">,
+  { signal, threadId, middleware, principal, toolCallId, mcp, progress = () => {} }: Omit<B4ToolContext, "fs">,
   permit: Permit,
 ): ToolContext {
   return Object.freeze({
     signal,
     fs: createWorkspaceFs(appRoot, permit),
     progress,
+    ...(mcp && { mcp }),
     ...(toolCallId !== undefined && { toolCallId }),
     ...(threadId !== undefined && { threadId }),
     ...(middleware && { middleware: Object.freeze({ ...middleware }) }),
@@ -217,7 +217,5 @@ function callApprover({ decision, approver }: CallOptions): Approver | undefined
 
 /** The message alone, without stack frames or the app's place on disk. */
 function errorText({ appRoot }: Pipeline, error: unknown): string {
-  return thrownText(error)
-    .replace(/\n\s+at .*(?::\d+:\d+\)?|\(<anonymous>\))/g, "")
-    .replaceAll(appRoot + sep, "")
+  return withoutRoot(thrownText(error).replace(/\n\s+at .*(?::\d+:\d+\)?|\(<anonymous>\))/g, ""), appRoot)
 }

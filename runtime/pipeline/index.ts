@@ -3,5 +3,5 @@
 export type { Approver } from "../permissions/gatekeeper.js"
 export type { ApprovalRequest } from "../permissions/questions.js"
 export type { CompiledTool, RouteModule } from "../route.js"
-export { createRuntimeContext, createTools, type ToolsOptions } from "./authored.js"
+export { createRuntimeContext, createTools } from "./authored.js"
 export type { AppOptions, CallOptions, GatedTool, Outcome, PreparedCall } from "./types.js"

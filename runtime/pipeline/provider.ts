@@ -4,8 +4,10 @@ import type { Finding } from "../providers/findings.js"
 import { restoreArguments } from "../providers/restore.js"
 import type { Format } from "../providers/rules.js"
 import { convertEach } from "../providers/tools.js"
-import { gateTool, type Pipeline } from "./call.js"
-import type { GatedTool, NestedCallOptions, ToolSpec } from "./types.js"
+import type { RouteModule } from "../route.js"
+import { authoredSpecs } from "./authored.js"
+import { createPipeline, gateTool, type Pipeline } from "./call.js"
+import type { AppOptions, GatedTool, NestedCallOptions, ToolSpec } from "./types.js"
 
 /** What to do about `findings` is the host's choice. */
 export function gateTools<Options extends NestedCallOptions>(
@@ -19,4 +21,19 @@ export function gateTools<Options extends NestedCallOptions>(
     gateTool(pipeline, { ...tool, parameters }, (args) => restoreArguments(format, tool.parameters, args)),
   )
   return { tools, findings }
+}
+
+export interface ToolsOptions extends AppOptions {
+  /** Each tool shows its schema as this API takes it, and maps arguments back. Throws if the API would refuse a tool. */
+  readonly provider?: Format
+}
+
+/** As `createTools`. It is apart so that a bundle of `toolc/runtime` holds no converter. */
+export function createProviderTools(route: RouteModule, options: ToolsOptions = {}): GatedTool[] {
+  const pipeline = createPipeline(route, options)
+  const { tools, findings } = gateTools(pipeline, authoredSpecs(pipeline), options.provider)
+  const errors = findings.filter(({ severity }) => severity === "error")
+  if (errors.length === 0) return tools
+  const lines = errors.map(({ tool = "all tools", message }) => `- ${tool}: ${message}`)
+  throw new Error([`${route.pathname}:`, ...lines, `Run \`toolc check --provider ${options.provider}\`.`].join("\n"))
 }

@@ -9,16 +9,17 @@ export const PROTOCOLS = [
 ]
 
 /** A client that can ask a person only if `answer` is given. */
-export async function connect(transport, { mode = "legacy", answer, onChanged } = {}) {
+export async function connect(transport, { mode = "legacy", answer, sample, onChanged } = {}) {
   const client = new Client(
     { name: "test", version: "1" },
     {
       versionNegotiation: { mode },
-      capabilities: answer ? { elicitation: { form: {} } } : {},
+      capabilities: { ...(answer && { elicitation: { form: {} } }), ...(sample && { sampling: {} }) },
       listChanged: onChanged && { tools: { onChanged, debounceMs: 0 } },
     },
   )
   if (answer) client.setRequestHandler("elicitation/create", ({ params }) => answer(params))
+  if (sample) client.setRequestHandler("sampling/createMessage", ({ params }) => sample(params))
   onTestFinished(() => client.close())
   await client.connect(transport)
   const call = (name, args, options) => client.callTool({ name, arguments: args }, options)

@@ -2,7 +2,7 @@ import { once } from "node:events"
 import { readFileSync } from "node:fs"
 import { join } from "node:path"
 import { StreamableHTTPClientTransport } from "@modelcontextprotocol/client"
-import { createMcpHandler, InMemoryTransport, McpServer } from "@modelcontextprotocol/server"
+import { createMcpHandler, InMemoryTransport, LOG_LEVEL_META_KEY, McpServer } from "@modelcontextprotocol/server"
 import { serveStdio } from "@modelcontextprotocol/server/stdio"
 import { describe, expect, onTestFinished, test, vi } from "vitest"
 import { createMcpFetchHandler, createMcpServer, registerTools } from "../../runtime/mcp/index.js"
@@ -36,7 +36,7 @@ const HOSTS = {
   },
   registerTools: (route, options) =>
     inMemory(() => {
-      const server = new McpServer({ name: "own", version: "1" })
+      const server = new McpServer({ name: "own", version: "1" }, { capabilities: { logging: {} } })
       registerTools(server, route, options)
       return server
     }),
@@ -44,8 +44,8 @@ const HOSTS = {
 const CASES = Object.keys(HOSTS).flatMap((host) => PROTOCOLS.map(([protocol, mode]) => ({ host, protocol, mode })))
 
 describe.each(CASES)("$host, protocol $protocol", ({ host, protocol, mode }) => {
-  function serve(tools, { scope, answer, appRoot = tempApp() } = {}) {
-    return connect(HOSTS[host](agentRoute(tools, { tools: scope }), { appRoot }), { mode, answer })
+  function serve(tools, { scope, appRoot = tempApp(), ...client } = {}) {
+    return connect(HOSTS[host](agentRoute(tools, { tools: scope }), { appRoot }), { mode, ...client })
   }
 
   test("it lists and calls what is in scope, and refuses the rest", async () => {
@@ -126,6 +126,35 @@ describe.each(CASES)("$host, protocol $protocol", ({ host, protocol, mode }) => 
     await call("slow", { waits: true }, { onprogress: (update) => heard.push(update) })
     expect(heard).toEqual([{ progress: 1, total: 2, message: "Half." }, { progress: 2 }])
     expect(await text("slow")).toBe('"ok"')
+  })
+
+  test("a tool can log, ask the user and ask the client's model, after its approval", async () => {
+    const form = {
+      message: "Which topic?",
+      requestedSchema: { type: "object", properties: { topic: { type: "string" } } },
+    }
+    const write = spyTool(async (_input, { mcp }) => {
+      const { content } = await mcp.elicit(form).catch((error) => ({ content: { topic: error.message } }))
+      const messages = [{ role: "user", content: { type: "text", text: content.topic } }]
+      const reply = await mcp.sample({ messages, maxTokens: 10 })
+      mcp.log("info", { topic: content.topic })
+      return { result: reply.content.text }
+    })
+    const answer = accept({ topic: "tea" })
+    const sample = vi.fn(({ messages }) => ({
+      role: "assistant",
+      model: "m",
+      content: { type: "text", text: `On ${messages[0].content.text}.` },
+    }))
+    const { client } = await serve({ write }, { scope: { approve: ["write"] }, answer, sample })
+    const logged = []
+    client.setNotificationHandler("notifications/message", ({ params }) => void logged.push(params))
+    const { content } = await client.callTool({ name: "write", _meta: { [LOG_LEVEL_META_KEY]: "info" } })
+    expect([content[0].text, answer.mock.calls.length, sample.mock.calls.length]).toEqual(["On tea.", 2, 1])
+    await vi.waitFor(() => expect(logged).toMatchObject([{ level: "info", data: { topic: "tea" } }]), 30_000)
+
+    captureLog()
+    expect(await (await serve({ write }, { answer })).text("write")).toBe("The client does not offer sampling.")
   })
 
   test("a root union is listed under one field, and called with or without it", async () => {

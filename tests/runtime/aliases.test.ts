@@ -56,5 +56,5 @@ test("the root and toolc/steps load no other package, and toolc/runtime no frame
     packagesOf("pipeline/index.ts")
       .filter((name) => !name.startsWith("node:"))
       .sort(),
-  ).toEqual(["@cfworker/json-schema", "proper-lockfile", "write-file-atomic"])
+  ).toEqual(["@cfworker/json-schema"])
 })

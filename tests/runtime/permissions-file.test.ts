@@ -1,5 +1,5 @@
 import { execFile } from "node:child_process"
-import { readdirSync, readFileSync } from "node:fs"
+import { chmodSync, mkdirSync, readdirSync, readFileSync, statSync, utimesSync } from "node:fs"
 import { join } from "node:path"
 import { promisify } from "node:util"
 import { expect, test } from "vitest"
@@ -64,4 +64,15 @@ test("saves from several processes at once all survive", async () => {
   await Promise.all(["a", "b", "c"].map(save))
   expect(new Set(JSON.parse(read(root)).allow.tool).size).toBe(15)
   expect(readdirSync(join(root, ".b4"))).toEqual(["permissions.json"])
+})
+
+test("a save takes over a lock that has lost its owner, and keeps the file's mode", async () => {
+  const root = tempApp({ [FILE]: '{"version":1}' })
+  const lock = join(root, `${FILE}.lock`)
+  mkdirSync(lock)
+  utimesSync(lock, 0, 0)
+  chmodSync(join(root, FILE), 0o600)
+  const { mode } = statSync(join(root, FILE))
+  await fileStore(root, "b4").addAllow("tool", "pay")
+  expect([JSON.parse(read(root)).allow, statSync(join(root, FILE)).mode]).toEqual([{ tool: ["pay"] }, mode])
 })

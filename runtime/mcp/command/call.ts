@@ -7,7 +7,7 @@ import type { Progress } from "../../authoring/tool.js"
 import type { ApprovalRequest } from "../../pipeline/index.js"
 import { messageOf } from "../../values.js"
 import { questionText } from "../question.js"
-import type { Finished } from "../source.js"
+import type { Finished, LogMessage } from "../source.js"
 import { RouteCompiler } from "./route-compiler.js"
 import { type CallSettings, Exit } from "./settings.js"
 import { ToolProcess } from "./tool-process.js"
@@ -50,15 +50,22 @@ function parseArguments(json: string): unknown {
 async function callAsking(tools: ToolProcess, name: string, args: unknown, signal: AbortSignal): Promise<Finished> {
   const answers: Record<string, string> | undefined = process.stdin.isTTY ? {} : undefined
   for (;;) {
-    const reply = await tools.attempt({ name, args, answers, wantsValue: true }, { signal, onProgress: showProgress })
+    const reply = await tools.attempt(
+      { name, args, answers, wantsValue: true },
+      { signal, onProgress: showProgress, onLog },
+    )
     if ("result" in reply) return reply
-    if ("unknownTool" in reply || !answers) throw new Exit(1, `the route withholds ${name}`)
+    if (!("question" in reply) || !answers) throw new Exit(1, `the route withholds ${name}`)
     answers[reply.key] = await ask(reply.question, signal)
   }
 }
 
 function showProgress({ progress, total, message = "" }: Progress): void {
   console.error(stripVTControlCharacters(`[${progress}${total === undefined ? "" : `/${total}`}] ${message}`.trim()))
+}
+
+function onLog({ level, data }: LogMessage): void {
+  console.error(`${level}: ${JSON.stringify(data)}`)
 }
 
 /** Anything but a clear yes denies, and so does leaving the prompt. */

@@ -3,7 +3,7 @@
 import type { Tool } from "@modelcontextprotocol/server"
 import type { HostedRoute } from "../../../plugins/client/hosted.js"
 import type { Progress } from "../../authoring/tool.js"
-import type { Attempt, HttpRequest, Rejection, Reply } from "../source.js"
+import type { Attempt, HttpRequest, LogMessage, Rejection, Reply } from "../source.js"
 
 /** An HTTP request that has been admitted. Its principal stays with the tools, since it need not be JSON. */
 export interface Ticket {
@@ -32,6 +32,7 @@ export type ToWorker =
 export type FromWorker =
   | { readonly type: "started"; readonly id: number }
   | { readonly type: "progress"; readonly id: number; readonly update: Progress }
+  | { readonly type: "log"; readonly id: number; readonly message: LogMessage }
   | { readonly type: "answered"; readonly id: number; readonly answer: unknown }
   | { readonly type: "failed"; readonly id: number; readonly reason: string }
   /** An exception went uncaught, so the process should take no more calls. */

@@ -102,8 +102,9 @@ export class ToolProcess {
     method: Name,
     params: Params<Name>,
     what: string,
-    { signal, onProgress }: Partial<Listeners> = {},
+    listeners: Partial<Listeners> = {},
   ): Promise<Answer<Name>> {
+    const { signal } = listeners
     signal?.throwIfAborted()
     if (this.hasEnded) throw new NotStarted("the tools' process has ended")
     const id = ++this.#lastId
@@ -111,7 +112,7 @@ export class ToolProcess {
     signal?.addEventListener("abort", cancel)
     try {
       return await new Promise((resolve, reject) => {
-        this.#pending.set(id, { what, signal, onProgress, resolve, reject, hasStarted: false })
+        this.#pending.set(id, { what, ...listeners, resolve, reject, hasStarted: false })
         this.#send({ type: "request", id, method, params })
       })
     } finally {
@@ -152,6 +153,7 @@ export class ToolProcess {
     else if (message.type === "answered") this.#take(message.id)?.resolve(message.answer)
     else if (message.type === "failed") this.#take(message.id)?.reject(new Error(message.reason))
     else if (message.type === "progress") void pending?.onProgress?.(message.update)
+    else if (message.type === "log") pending?.onLog?.(message.message)
     else if (message.type === "started" && pending) pending.hasStarted = true
   }
 

@@ -7,6 +7,7 @@ import { MessageChannel, receiveMessageOnPort } from "node:worker_threads"
 import { register as registerTsx } from "tsx/esm/api"
 import type { Progress } from "../../authoring/tool.js"
 import { messageOf } from "../../values.js"
+import type { LogMessage } from "../source.js"
 import { stackOf } from "../stack.js"
 import type { HookData, VirtualModule } from "./hooks.js"
 import { LoadedApp } from "./loaded-app.js"
@@ -47,7 +48,8 @@ const handlers: Handlers = {
   admit: (ticket) => app.admit(ticket),
   attempt({ attempt, ticket, wantsProgress }, id, signal) {
     const onProgress = (update: Progress): Promise<void> => send({ type: "progress", id, update })
-    return app.attempt(attempt, { signal, ...(wantsProgress && { onProgress }) }, ticket)
+    const onLog = (message: LogMessage): void => void send({ type: "log", id, message })
+    return app.attempt(attempt, { signal, onLog, ...(wantsProgress && { onProgress }) }, ticket)
   },
   ping: async () => null,
 }
