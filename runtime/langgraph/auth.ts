@@ -1,7 +1,6 @@
 // The app's `src/auth.ts` as the authentication of LangGraph's server.
 
 import { createAdmission, type Rejected } from "../admission/index.js"
-import type { AppOptions } from "../pipeline/types.js"
 import { isRecord } from "../values.js"
 import { disposeAtShutdown } from "./shutdown.js"
 
@@ -17,7 +16,7 @@ const PRINCIPAL = "__toolc_principal"
 /** The argument of `new Auth().authenticate(…)`. `definition` is the default export of `src/auth.ts`. */
 export function createAuthenticator(
   definition: unknown,
-  { appRoot = process.cwd() }: Pick<AppOptions, "appRoot"> = {},
+  appRoot = process.cwd(),
 ): (request: Request) => Promise<ServerUser> {
   const admission = createAdmission({ auth: definition ?? null, appRoot })
   disposeAtShutdown(admission)

@@ -93,7 +93,7 @@ test("an entry finds its app from any working directory, and authentication fail
     "from the workspace",
     { id: "u1", identity: "u1", permissions: [] },
     401,
-    401,
+    403,
   ])
 })
 

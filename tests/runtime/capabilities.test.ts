@@ -162,7 +162,9 @@ describe("runBash", () => {
   })
 
   test("it does not run on the host of an app that expects a sandbox", async () => {
-    await expect((await shell("sandbox: {}")).graph()).rejects.toThrow("Deny runBash, or remove the setting")
+    await expect((await shell('sandbox: {}, leftOut: ["sandbox"]')).graph()).rejects.toThrow(
+      "Deny runBash, or remove the setting",
+    )
   })
 
   test("output past the cap is cut", async () => {

@@ -38,7 +38,10 @@ test.each(samples)("$slug: $tool gets each accepted sample unchanged, and no oth
   const received = []
   const spy = { ...tools[name], display: undefined, returnDirect: false, run: (input) => received.push(input) }
   const model = new ScriptedModel({ provider: "openai" })
-  const graph = await createGraph({ ...route, kind: "agent", entry: {}, tools: { [name]: spy } }, { model })
+  const graph = await createGraph(
+    { ...route, kind: "agent", entry: {}, gates: undefined, tools: { [name]: spy } },
+    { model },
+  )
 
   for (const args of [...accept, ...reject]) {
     // OpenAI takes no union at the root, so the model is shown it under a field.

@@ -126,9 +126,15 @@ impl Driver {
     pub fn build_entries(&mut self, clean: bool) -> Build {
         let checked = self.build_once(Goal::CHECK);
         on_pool(move || {
+            for Built { app, summary } in self.apps.iter_mut().filter(|built| built.app.is_configured) {
+                let found = app.deployment_checks(&self.db);
+                summary.errors |= found.iter().any(Diagnostic::is_error);
+                app.diagnostics.extend(found);
+            }
             let Driver { db, apps, .. } = &*self;
+            let has_errors = checked.has_errors() || apps.iter().any(|built| built.summary.errors);
             let plans: Vec<_> = apps.iter().map(|built| Deployment::plan(db, &built.app)).collect();
-            let may_write = !checked.has_errors() && plans.iter().all(Result::is_ok);
+            let may_write = !has_errors && plans.iter().all(Result::is_ok);
             let logs = apps.iter().zip(plans).map(|(Built { app, .. }, plan)| match plan {
                 Ok(plan) if may_write => {
                     let writer = app.outputs.writer(Output::Write);

@@ -66,15 +66,19 @@ codes! {
     /// A tool file's default export is not a function or an object with `run`, or its `display` or `returnDirect` is
     /// malformed.
     ToolShape: Error "E5002",
-    /// `allow`, `deny`, `approve` or `constrain` is malformed or names a tool that the route lacks, or a tool of an
+    /// `allow`, `deny`, `approve` or `constrain` is malformed or misplaced or names a tool that the route lacks, or a tool of an
     /// agent route starts with `client_`.
     BadScope: Error "E1001",
     /// A scope names `task`, or a subagent, its name or a `delegation` setting is not valid.
     BadDelegation: Error "E1004",
     /// The app's `package.json` lacks `"type": "module"`.
     NotEsm: Error "E1006",
-    /// The middleware file or `src/auth.ts` has no default export.
+    /// `src/auth.ts` has no default export, or the middleware file has neither that nor `middleware`.
     MissingExport: Error "E5001",
+    /// The config's `permissions` are malformed or misplaced, or a deny rule among them can never match.
+    BadRule: Error "bad-rule",
+    /// `build` found a guard of B4's that toolc does not apply, and the config's `leftOut` does not name it.
+    GuardLeftOut: Error "guard-left-out",
     /// A route's `tools`, `subagents` or `delegation` can't be known without running the code.
     UnknownScope: Error "unknown-scope",
     /// A tool of an agent route is called `task`, or has the name of an active capability tool that is not one of the
@@ -86,7 +90,14 @@ codes! {
     NoSuchName: Error "no-such-name",
     /// A tool has neither a doc comment nor an exported `description`.
     NoDescription: Warning "no-description",
-    /// A route denies a shared tool that one of its subagents still has.
+    /// An allow rule can never match, a rule names no tool of the app, or `permissions.json` has a fault.
+    IdleRule: Warning "idle-rule",
+    /// Nothing reads a setting: `agent()` has no such key, the config is a named export, or `leftOut` names something
+    /// unknown.
+    IdleSetting: Warning "idle-setting",
+    /// `build` found a file, an export or a setting of B4's that toolc does not act on.
+    LeftOut: Warning "left-out",
+    /// A route denies or gates a tool that one of its subagents can run freely.
     SensitiveLeak: Warning "sensitive-leak",
     /// `approve` names a tool that asks by itself: a workspace tool, or `remember` while `memory.writes` is `ask`.
     ApprovedTwice: Warning "approved-twice",

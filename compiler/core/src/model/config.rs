@@ -5,8 +5,8 @@ use toolc_syntax::Name;
 use toolc_types::{FileKind, Host, Site};
 
 use crate::diagnostics::{Code, Diagnostic};
-use crate::disk::Dir;
 use crate::disk::db::Db;
+use crate::disk::{Dir, File};
 use crate::program::broken::broken_file;
 use crate::program::host::FileHost;
 use crate::program::project::Project;
@@ -34,21 +34,14 @@ pub(crate) fn config(db: &dyn Db, project: Project) -> Result<AppConfig, Diagnos
         memory_writes: Ok("candidate".into()),
         has_sandbox: false,
     };
-    let Some(file) = Dir::at(db, root).file(db, project.flavour(db).config_file) else { return Ok(config) };
+    let Some(file) = config_file(db, project) else { return Ok(config) };
     let host = FileHost::for_structure(db, project, file);
     if host.kind(host.home) == FileKind::Broken {
         return Err(broken_file(db, file));
     }
     let evaluator = Evaluator::new(&host);
-    let Some((_, mut settings)) = evaluator.export(host.home, "default") else { return Ok(config) };
-    // `config({ … })`, under any name and from any package.
-    for _ in 0..MAX_WRAPPERS {
-        if let Kind::Call { arguments, .. } = &settings.kind
-            && let Some(&argument) = arguments.first()
-        {
-            settings = evaluator.force(argument);
-        }
-    }
+    let Some((_, settings)) = evaluator.export(host.home, "default") else { return Ok(config) };
+    let settings = unwrapped(&evaluator, settings);
     let unknown_app_dir = |value: &Value| match value.kind {
         Kind::Broken(file) => broken_file(db, host.read(file)),
         _ => Diagnostic::new(Code::BadConfig, "`appDir` can't be known without running the config")
@@ -81,7 +74,33 @@ pub(crate) fn config(db: &dyn Db, project: Project) -> Result<AppConfig, Diagnos
 
 const MAX_WRAPPERS: usize = 8;
 
-fn setting<'db>(evaluator: &Evaluator<'_, 'db>, object: &Value<'db>, name: &str) -> Value<'db> {
+pub(crate) fn config_file(db: &dyn Db, project: Project) -> Option<File> {
+    Dir::at(db, project.root(db)).file(db, project.flavour(db).config_file)
+}
+
+/// Whether `file` default-exports a call of the SDK's `defineAuth`.
+pub(crate) fn defines_auth(db: &dyn Db, project: Project, file: File) -> bool {
+    let host = FileHost::for_structure(db, project, file);
+    let evaluator = Evaluator::new(&host);
+    let Some((_, Value { kind: Kind::Call { callee, .. }, .. })) = evaluator.export(host.home, "default") else {
+        return false;
+    };
+    matches!(evaluator.force(callee).kind, Kind::Sdk(Some(name)) if name == "defineAuth")
+}
+
+/// The argument of `config({ … })` or the like, under any name and from any package.
+pub(crate) fn unwrapped<'db>(evaluator: &Evaluator<'_, 'db>, mut value: Value<'db>) -> Value<'db> {
+    for _ in 0..MAX_WRAPPERS {
+        if let Kind::Call { arguments, .. } = &value.kind
+            && let Some(&argument) = arguments.first()
+        {
+            value = evaluator.force(argument);
+        }
+    }
+    value
+}
+
+pub(crate) fn setting<'db>(evaluator: &Evaluator<'_, 'db>, object: &Value<'db>, name: &str) -> Value<'db> {
     let Kind::Object(fields) = &object.kind else {
         return if object.is_unknown() { object.clone() } else { Value { site: object.site, kind: Kind::Undefined } };
     };

@@ -3,6 +3,8 @@
 pub(crate) mod config;
 pub(crate) mod description;
 pub(crate) mod discover;
+pub(crate) mod left_out;
+pub(crate) mod permissions;
 pub(crate) mod route;
 pub(crate) mod scope;
 pub(crate) mod tool;

@@ -13,6 +13,7 @@ use crate::build::app::{App, CompiledRoute};
 use crate::build::outputs::Writer;
 use crate::disk::db::{Database, Db};
 use crate::disk::{Dir, EntryKind};
+use crate::model::config::defines_auth;
 use crate::model::route::{RouteKind, SegmentKind};
 use crate::model::tool::Tool;
 use crate::model::tool_exports::ICONS;
@@ -55,15 +56,18 @@ pub(crate) fn write(db: &Database, app: &App, writer: &Writer) {
     let mut shared = ToolLines::default();
     app.shared.iter().for_each(|tool| shared.add(db, app, tool, "    "));
     let mut references = String::new();
+    let sdk = sdk_name(db, app);
+    let source = Dir::at(db, &app.root.path).subdir(db, "src");
+    let auth = source.filter(|dir| dir.kind_of(db, "auth.ts") == Some(EntryKind::File));
+    // Dawn's own SDK has no `defineAuth`, and nothing to augment.
+    let is_defined = |dir: Dir| dir.file(db, "auth.ts").is_some_and(|file| defines_auth(db, app.project, file));
+    if auth.is_some_and(|dir| flavour.augments_sdk || is_defined(dir)) {
+        _ = writeln!(references, "/// <reference path=\"./{AUTH}\" />");
+        writer.put(AUTH, auth_file(sdk));
+    } else {
+        writer.remove(AUTH);
+    }
     if flavour.augments_sdk {
-        let sdk = sdk_name(db, app);
-        let source = Dir::at(db, &app.root.path).subdir(db, "src");
-        if source.is_some_and(|dir| dir.kind_of(db, "auth.ts") == Some(EntryKind::File)) {
-            _ = writeln!(references, "/// <reference path=\"./{AUTH}\" />");
-            writer.put(AUTH, auth_file(sdk));
-        } else {
-            writer.remove(AUTH);
-        }
         _ = writeln!(references, "/// <reference path=\"./{SCENARIOS}\" />");
         writer.put(SCENARIOS, scenarios_file(sdk, &shared, &members));
     }

@@ -11,6 +11,7 @@ use crate::build::outputs::Writer;
 use crate::diagnostics::{Code, Diagnostic, Place};
 use crate::disk::db::{Database, Db};
 use crate::disk::{Dir, File};
+use crate::model::config::defines_auth;
 use crate::model::route::RouteKind;
 use crate::model::scope::may_export;
 use crate::program::broken::unreadable_file;
@@ -66,7 +67,7 @@ impl<'a> Deployment<'a> {
         let mut live: FxHashSet<_> = of_routes.into_iter().flatten().collect();
         live.insert(put(self.spare_name("routes"), emit::routes_module(self.app, home)));
         live.extend(self.auth.map(|file| put(self.spare_name("auth"), self.auth_adapter(db, file))));
-        put(MANIFEST.into(), format!("{:#}\n", self.manifest()));
+        put(MANIFEST.into(), format!("{:#}\n", self.manifest(db)));
         for folder in [FOLDER.into(), format!("{FOLDER}/modules")] {
             writer.remove_marked(&folder, NOTICE, &live);
         }
@@ -89,16 +90,13 @@ impl<'a> Deployment<'a> {
             format!("{NOTICE}import {{ createGraph, type GraphOptions }} from \"{}/langgraph\"\n", self.package);
         let mut options = vec!["appRoot"];
         for (name, file) in [("config", self.config), ("middleware", self.middleware)] {
-            text.extend(file.map(|file| self.import(name, file.path(db))));
-            options.extend(file.map(|_| name));
+            let Some(file) = file else { continue };
+            let is_default = may_export(db, self.app.project, file, "default");
+            text += &self.import(&if is_default { name.into() } else { format!("{{ {name} }}") }, file.path(db));
+            options.push(name);
         }
         text += &self.import("route", &self.folder.join(module_file(&route.route.slug)));
-        _ = write!(
-            text,
-            "\n// In a bundle this is undefined, which means the working directory.\n\
-             const appRoot = (import.meta as unknown as {{ dirname?: string }}).dirname?.match(/^(.*)[\\\\/]\\{}[\\\\/]{FOLDER}$/)?.[1]\n",
-            self.app.root.flavour.output_dir
-        );
+        text += &self.app_root();
         let descendants = self.descendants(route);
         if !descendants.is_empty() {
             _ = writeln!(
@@ -111,6 +109,14 @@ impl<'a> Deployment<'a> {
         text + &format!(
             "\nexport const graph = await createGraph(route, {{ {} }} as GraphOptions)\n",
             options.join(", ")
+        )
+    }
+
+    fn app_root(&self) -> String {
+        format!(
+            "\n// In a bundle this is undefined, which means the working directory.\n\
+             const appRoot = (import.meta as unknown as {{ dirname?: string }}).dirname?.match(/^(.*)[\\\\/]\\{}[\\\\/]{FOLDER}$/)?.[1]\n",
+            self.app.root.flavour.output_dir
         )
     }
 
@@ -127,12 +133,17 @@ impl<'a> Deployment<'a> {
     }
 
     fn auth_adapter(&self, db: &dyn Db, file: File) -> String {
-        let definition = self.import("definition", file.path(db));
-        let sdk = "import { Auth, HTTPException } from \"@langchain/langgraph-sdk/auth\"\n";
-        [NOTICE, sdk, &definition, include_str!("auth.ts.txt")].concat()
+        format!(
+            "{NOTICE}import {{ Auth }} from \"@langchain/langgraph-sdk/auth\"\n\
+             import {{ createAuthenticator }} from \"{}/langgraph\"\n{}{}\n\
+             export const auth = new Auth().authenticate(createAuthenticator(definition, appRoot))\n",
+            self.package,
+            self.import("definition", file.path(db)),
+            self.app_root(),
+        )
     }
 
-    fn manifest(&self) -> Value {
+    fn manifest(&self, db: &dyn Db) -> Value {
         let address =
             |file: &str, export: &str| format!("./{}/{FOLDER}/{file}:{export}", self.app.root.flavour.output_dir);
         let graphs = self.app.routes.iter().map(|it| {
@@ -145,9 +156,13 @@ impl<'a> Deployment<'a> {
         manifest["dependencies"] = json!(["."]);
         manifest["env"] = json!(if has_example { ".env.example" } else { ".env" });
         manifest["node_version"] = json!("22");
-        if self.auth.is_some() {
+        if let Some(file) = self.auth {
             let mut auth = manifest["auth"].as_object().cloned().unwrap_or_default();
             auth.insert("path".into(), address(&self.spare_name("auth"), "auth").into());
+            // Otherwise the server lets in any request that claims to come from Studio. B4 has no such door.
+            if defines_auth(db, self.app.project, file) {
+                auth.entry("disable_studio_auth").or_insert(true.into());
+            }
             manifest["auth"] = auth.into();
         }
         manifest

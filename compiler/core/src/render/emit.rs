@@ -7,11 +7,12 @@ use std::fmt::Write;
 use std::hash::{DefaultHasher, Hash, Hasher};
 
 use camino::Utf8Path;
+use serde_json::{Value, json};
 
 use crate::build::app::{App, CompiledRoute};
 use crate::disk::db::Db;
 use crate::model::route::{RouteKind, tool_name};
-use crate::model::scope::Role;
+use crate::model::scope::{Composition, Dispatch, Role};
 use crate::model::tool::Tool;
 use crate::model::tool_exports::ICONS;
 use crate::text::{quote, relative};
@@ -135,6 +136,7 @@ impl Module<'_> {
             ("skills", list(composition.skills.iter().map(|name| name.as_str()))),
             ("subagents", format!("{{{} }}", subagents.collect::<String>())),
         ];
+        fields.extend(gates(composition).map(|gates| ("gates", gates)));
         for (name, file) in [("memory", composition.memory), ("state", composition.state)] {
             if let Some(file) = file {
                 self.import(name, file.path(db));
@@ -149,6 +151,16 @@ impl Module<'_> {
         fields.extend((!reducers.is_empty()).then(|| ("reducers", format!("{{{reducers} }}"))));
         fields.iter().for_each(|(name, value)| _ = writeln!(self.body, "  {name}: {value},"));
     }
+}
+
+/// What the runtime must find again in the loaded descriptor.
+fn gates(composition: &Composition) -> Option<String> {
+    let entry = |name: &str, gate: Value| format!(" {}: {gate},", key(name));
+    let tools: String = composition.gated_tools().into_iter().map(|(name, gate)| entry(name, json!(gate))).collect();
+    let children = composition.dispatchable().filter(|child| child.dispatch != Dispatch::Allow);
+    let subagents: String = children.map(|child| entry(&child.name, json!(child.dispatch))).collect();
+    (!tools.is_empty() || !subagents.is_empty())
+        .then(|| format!("{{ tools: {{{tools} }}, subagents: {{{subagents} }} }}"))
 }
 
 /// The module of a route that has no error.

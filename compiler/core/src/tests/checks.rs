@@ -175,7 +175,7 @@ export default search
 fn what_keeps_an_app_from_loading() {
     assert_snapshot!(checks(&[
         "//- /package.json\n{ \"type\": \"commonjs\" }\n",
-        "//- /src/middleware.ts\nexport const middleware = () => 1\n//- /src/auth.ts\nexport {}\n",
+        "//- /src/middleware.ts\nexport const guard = () => 1\n//- /src/auth.ts\nexport {}\n",
     ]));
 }
 

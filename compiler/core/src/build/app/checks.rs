@@ -8,6 +8,8 @@ use super::{App, CompiledRoute};
 use crate::diagnostics::{Code, Diagnostic, Place};
 use crate::disk::db::{Database, Db};
 use crate::disk::{Dir, File};
+use crate::model::left_out::left_out;
+use crate::model::permissions::{config_faults, stored_faults};
 use crate::model::route::shared_tools;
 use crate::model::scope::{may_export, warnings};
 use crate::model::tool::Tool;
@@ -23,6 +25,8 @@ impl App {
         let of_tools = self.tools().flat_map(|tool| &tool.extras.checks);
         let checks: Vec<_> = of_scopes.chain(of_tools).cloned().chain(of_routes.into_iter().flatten()).collect();
         self.diagnostics.extend(checks);
+        let of_rules = config_faults(db, project, || self.tools().map(|tool| tool.name.as_str()).collect());
+        self.diagnostics.extend(of_rules);
     }
 
     /// What would keep the app from loading in Node. A bundler's user need not care.
@@ -30,6 +34,21 @@ impl App {
         self.diagnostics.extend(self.module_type_error(db));
         self.diagnostics.extend(self.middleware(db).err());
         self.diagnostics.extend(self.auth(db).err());
+        self.diagnostics.extend(stored_faults(db, self.project));
+    }
+
+    /// What only matters to an app that will run on toolc's runtime.
+    pub(crate) fn deployment_checks(&self, db: &dyn Db) -> Vec<Diagnostic> {
+        let routes: Vec<_> = self.routes.iter().map(|it| &*it.route).collect();
+        let guards = [self.middleware(db), self.auth(db)].into_iter().flatten().flatten();
+        let sources: Vec<_> = self.tools().map(|tool| tool.file).chain(guards).collect();
+        let mut diagnostics = left_out(db, self.project, &routes, &sources);
+        if let (Some(file), Ok(None)) = (self.auth_file(db), self.auth(db)) {
+            let message = "`src/auth.ts` has no default export, so the server authenticates nobody";
+            let diagnostic = Diagnostic::new(Code::LeftOut, message).at(Place::path(file.path(db)));
+            diagnostics.push(diagnostic.help("default-export `defineAuth({ authenticate })`, or rename the file"));
+        }
+        diagnostics
     }
 
     fn module_type_error(&self, db: &dyn Db) -> Option<Diagnostic> {
@@ -53,18 +72,23 @@ impl App {
         let root = Dir::at(db, &self.root.path);
         let mut folders = root.subdir(db, "src").into_iter().chain([root]);
         let file = folders.find_map(|dir| dir.file(db, "middleware.ts").or_else(|| dir.file(db, "middleware.js")));
-        file.map(|file| self.guard(db, file, "`defineMiddleware(…)`")).transpose()
+        file.map(|file| self.guard(db, file, &["default", "middleware"], "`defineMiddleware(…)`")).transpose()
     }
 
+    /// In a Dawn app, a file without a default export is a module like any other.
     pub(crate) fn auth(&self, db: &dyn Db) -> Result<Option<File>, Diagnostic> {
-        let source = Dir::at(db, &self.root.path).subdir(db, "src").filter(|_| self.root.flavour.augments_sdk);
-        let file = source.and_then(|dir| dir.file(db, "auth.ts"));
-        file.map(|file| self.guard(db, file, "an object with `authenticate`")).transpose()
+        let is_reserved = self.root.flavour.augments_sdk;
+        let file = self.auth_file(db).filter(|&file| is_reserved || may_export(db, self.project, file, "default"));
+        file.map(|file| self.guard(db, file, &["default"], "`defineAuth({ authenticate })`")).transpose()
+    }
+
+    fn auth_file(&self, db: &dyn Db) -> Option<File> {
+        Dir::at(db, &self.root.path).subdir(db, "src")?.file(db, "auth.ts")
     }
 
     /// To pass over a file that guards the app would let every request through.
-    fn guard(&self, db: &dyn Db, file: File, expected: &str) -> Result<File, Diagnostic> {
-        if !may_export(db, self.project, file, "default") {
+    fn guard(&self, db: &dyn Db, file: File, exports: &[&str], expected: &str) -> Result<File, Diagnostic> {
+        if !exports.iter().any(|name| may_export(db, self.project, file, name)) {
             let message = format!("`{}` has no default export", relative(file.path(db), &self.root.path));
             let diagnostic = Diagnostic::new(Code::MissingExport, message).at(Place::path(file.path(db)));
             return Err(diagnostic.help(format!("default-export {expected}, or rename the file")));

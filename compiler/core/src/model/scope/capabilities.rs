@@ -37,6 +37,10 @@ pub(super) static CATALOG: LazyLock<Vec<Capability>> = LazyLock::new(|| {
         .expect("the catalog is valid")
 });
 
+pub(crate) fn capability_names() -> impl Iterator<Item = &'static str> {
+    CATALOG.iter().map(|it| it.name.as_str())
+}
+
 impl Capability {
     pub(crate) fn is_task(&self) -> bool {
         self.marker == Marker::Subagents

@@ -6,6 +6,7 @@ use toolc_types::{FileId, Site};
 
 use super::Withholding;
 use super::delegation::Delegation;
+use super::misplaced::is_unmade_descriptor;
 use super::reader::{Named, Reader};
 use crate::diagnostics::{Code, Diagnostic};
 use crate::disk::File;
@@ -21,6 +22,8 @@ pub(super) struct Descriptor {
     pub(super) scope: Scope,
     pub(super) aliases: Vec<Alias>,
     pub(super) delegation: Delegation,
+    /// Settings that `agent()` does not have, and that guard nothing.
+    pub(super) strays: Vec<Named>,
     pub(super) errors: Vec<Diagnostic>,
 }
 
@@ -112,6 +115,10 @@ fn exported<'db>(host: &FileHost<'db>, evaluator: &Evaluator<'_, 'db>) -> Option
     // A named `agent` is usually a graph that LangChain made, which has no scope.
     let origin = match &named.kind {
         Kind::Agent(_) | Kind::Broken(_) => return Some((site, named)),
+        Kind::Object(object) => {
+            let tools = evaluator.member(named.clone(), "tools", site);
+            return is_unmade_descriptor(object, &tools).then(|| (site, named.clone()));
+        }
         Kind::Call { callee, .. } => evaluator.force(*callee).site.file,
         Kind::Unknown => named.site.file,
         _ => return None,
@@ -146,10 +153,11 @@ fn read<'db>(host: &FileHost<'db>, evaluator: &Evaluator<'_, 'db>) -> Descriptor
     };
     let mut scope = reader.scope(&config).unwrap_or_default();
     scope.is_partial = !reader.errors.is_empty();
+    let strays = reader.stray_settings(&config);
     reader.malformed = Code::BadDelegation;
     let aliases = reader.aliases(&config).unwrap_or_default();
     let delegation = reader.delegation(&config).unwrap_or_default();
-    Descriptor { scope, aliases, delegation, errors: reader.errors }
+    Descriptor { scope, aliases, delegation, strays, errors: reader.errors }
 }
 
 impl<'db> Reader<'_, 'db> {
@@ -159,11 +167,7 @@ impl<'db> Reader<'_, 'db> {
             Kind::Agent(None) => Value { site: value.site, kind: Kind::Undefined },
             Kind::Broken(_) => value,
             _ => {
-                let message = "this route's scope can't be known, because it is no plain call of `agent()`";
-                self.errors.push(Diagnostic::new(Code::UnknownScope, message).at(value.site).help(
-                    "default-export `agent({ … })`, with `agent` imported from `toolc` or `@b4run/sdk`\n\
-                     to share settings, spread them first: `agent({ ...settings(), tools: { … } })`",
-                ));
+                self.errors.push(self.not_a_descriptor(&value));
                 return None;
             }
         };
@@ -207,6 +211,10 @@ impl<'db> Reader<'_, 'db> {
         };
         let tool = self.field(fields, "tool").unwrap_or(Value { site: entry.site, kind: Kind::Undefined });
         let tool = self.string(tool, &format!("`tool` in {SUBJECT}"), "a tool's name")?;
+        // Another key may be a misspelled `allowAlways`.
+        if allows_always {
+            self.allow_only(fields, &["tool", "allowAlways"], SUBJECT);
+        }
         Some(Approval { tool, allows_always, object: Some(entry.site) })
     }
 

@@ -6,21 +6,24 @@
 mod capabilities;
 mod delegation;
 mod descriptor;
+mod misplaced;
 mod names;
 mod reader;
 mod subagents;
 mod warnings;
 
+use std::collections::BTreeMap;
 use std::sync::Arc;
 
 use serde::Serialize;
 use toolc_syntax::Name;
 use toolc_types::Site;
 
-pub(crate) use self::capabilities::Capability;
+pub(crate) use self::capabilities::{Capability, capability_names};
 pub use self::delegation::Dispatch;
 use self::descriptor::{Descriptor, Scope, descriptor_of};
 use self::names::Authored;
+use self::reader::Named;
 pub(crate) use self::subagents::Child;
 pub(crate) use self::warnings::warnings;
 use crate::diagnostics::Diagnostic;
@@ -65,6 +68,7 @@ pub(crate) enum Withholding {
 #[derive(Debug, Default, PartialEq, Eq)]
 pub(crate) struct Composition {
     scope: Scope,
+    stray_settings: Vec<Named>,
     is_in_subagents_folder: bool,
     /// The active ones, before the scope is applied, less those that an authored tool replaces.
     pub(crate) capabilities: Vec<&'static Capability>,
@@ -109,6 +113,7 @@ pub(crate) fn compose(db: &dyn Db, project: Project, dir: Dir) -> Arc<Compositio
     let reducers = state.and_then(|_| dir.subdir(db, "reducers")).map(|dir| ToolFiles::of(db, dir).files);
     Arc::new(Composition {
         scope: descriptor.scope,
+        stray_settings: descriptor.strays,
         is_in_subagents_folder: dir.path(db).parent().and_then(|it| it.file_name()) == Some("subagents")
             && route.segments.len() > 1,
         capabilities,
@@ -153,6 +158,16 @@ impl Composition {
 
     pub(crate) fn dispatchable(&self) -> impl Iterator<Item = &Child> {
         self.children.iter().filter(|child| child.is_dispatchable())
+    }
+
+    /// Each tool that `approve` or `constrain` stands before, unless it is withheld.
+    pub(crate) fn gated_tools(&self) -> BTreeMap<&str, Gate> {
+        let names = self.scope.approve.iter().map(|it| &it.tool).chain(&self.scope.constrain);
+        names
+            .map(|it| it.name.as_str())
+            .filter(|name| self.withholding(name).is_none())
+            .map(|name| (name, self.gate(name)))
+            .collect()
     }
 
     pub(crate) fn gate(&self, name: &str) -> Gate {

@@ -1,9 +1,11 @@
 //! Scopes that work, but probably not as their author meant.
 
 use super::descriptor::Approval;
+use super::misplaced::SETTINGS;
 use super::names::{Authored, TASK};
-use super::{Composition, Withholding, compose};
-use crate::diagnostics::{Code, Diagnostic, Place};
+use super::reader::Named;
+use super::{Composition, Gate, Role, Withholding, compose};
+use crate::diagnostics::{Code, Diagnostic, Place, or_choices};
 use crate::disk::db::Db;
 use crate::model::config::config;
 use crate::model::route::{Route, route};
@@ -14,7 +16,11 @@ pub(crate) fn warnings(db: &dyn Db, project: Project, route: &Route, composition
     // Naming `task` is an error already.
     let approvals = composition.scope.approve.iter().filter(|it| it.tool.name != TASK);
     let approvals = approvals.flat_map(|it| of_approval(it, composition, asks_to_remember));
-    approvals.chain(leaks(db, project, route, composition)).collect()
+    let strays = composition.stray_settings.iter().map(|Named { name, site }| {
+        let diagnostic = Diagnostic::new(Code::IdleSetting, format!("`agent()` has no setting `{name}`"));
+        diagnostic.at(*site).help(or_choices(name, &SETTINGS))
+    });
+    approvals.chain(strays).chain(leaks(db, project, route, composition)).collect()
 }
 
 fn of_approval(approval: &Approval, composition: &Composition, asks_to_remember: bool) -> Vec<Diagnostic> {
@@ -65,20 +71,39 @@ fn of_approval(approval: &Approval, composition: &Composition, asks_to_remember:
     warnings
 }
 
-/// A model that is denied a tool can ask its subagent to call it.
+/// A model that is denied a tool, or must ask before using it, can have its subagent call it.
 fn leaks(db: &dyn Db, project: Project, parent: &Route, composition: &Composition) -> Vec<Diagnostic> {
+    let scope = &composition.scope;
+    let is_offered = |tool: &&Named| scope.withholding(&tool.name).is_none();
+    let approved = scope.approve.iter().map(|it| &it.tool).filter(is_offered).filter(|it| !scope.constrains(&it.name));
+    let guarded: Vec<_> = (scope.deny.iter().map(|it| ("deny", it)))
+        .chain(approved.map(|it| ("approve", it)))
+        .chain(scope.constrain.iter().filter(is_offered).map(|it| ("constrain", it)))
+        .collect();
+
     let mut leaks = Vec::new();
-    for child in composition.dispatchable().filter(|_| !composition.scope.deny.is_empty()) {
-        let scope = &compose(db, project, child.dir).scope;
+    for child in composition.dispatchable().filter(|_| !guarded.is_empty()) {
+        let own = compose(db, project, child.dir);
         let tools = Authored::of(db, project, route(db, project, child.dir));
-        let denied = composition.scope.deny.iter().filter(|_| !scope.is_partial);
-        for tool in denied.filter(|it| tools.is_shared(&it.name) && scope.withholding(&it.name).is_none()) {
-            let (name, child_name) = (&tool.name, &child.name);
-            let message =
-                format!("`{}` denies `{name}`, but its subagent `{child_name}` still has it", parent.pathname);
-            let diagnostic = Diagnostic::new(Code::SensitiveLeak, message).at(tool.site);
-            let diagnostic = diagnostic.note(Place::path(child.dir.path(db).join("index.ts")), "the subagent");
-            leaks.push(diagnostic.help("a subagent gets every shared tool: add it to the subagent's `deny` as well"));
+        for &(list, Named { name, site }) in guarded.iter().filter(|_| !own.scope.is_partial) {
+            let is_shared = tools.is_shared(name) && own.withholding(name).is_none();
+            // To deny a built-in tool and allow it in a child is how such work is handed over.
+            let is_built_in = || own.offered_capabilities(Role::Dispatched).any(|it| it.name == *name && !it.is_task());
+            let is_ungated = || matches!(own.gate(name), Gate::None | Gate::Permissions);
+            let (pathname, child_name) = (&parent.pathname, &child.name);
+            let (message, help) = match list {
+                "deny" if is_shared => (
+                    format!("`{pathname}` denies `{name}`, but its subagent `{child_name}` still has it"),
+                    "a subagent gets every shared tool: add it to the subagent's `deny` as well".into(),
+                ),
+                "approve" | "constrain" if (is_shared || is_built_in()) && is_ungated() => (
+                    format!("`{pathname}` gates `{name}`, but its subagent `{child_name}` can run it with no gate"),
+                    format!("a gate holds only in its own route: add it to the subagent's `{list}` or `deny` as well"),
+                ),
+                _ => continue,
+            };
+            let diagnostic = Diagnostic::new(Code::SensitiveLeak, message).at(*site).help(help);
+            leaks.push(diagnostic.note(Place::path(child.dir.path(db).join("index.ts")), "the subagent"));
         }
     }
     leaks

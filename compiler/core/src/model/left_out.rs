@@ -1,0 +1,179 @@
+//! What a B4 app may have that toolc's runtime does not act on. Only `build` asks, since only it commits to that runtime.
+
+use std::sync::LazyLock;
+
+use serde::Deserialize;
+use toolc_syntax::{AliasTarget, DeclarationKind};
+use toolc_types::Site;
+
+use crate::diagnostics::{Code, Diagnostic, Place, or_choices};
+use crate::disk::db::Db;
+use crate::disk::{Dir, File};
+use crate::flavour::is_sdk;
+use crate::model::config::{config_file, setting, unwrapped};
+use crate::model::route::Route;
+use crate::program::host::FileHost;
+use crate::program::modules::outline;
+use crate::program::project::Project;
+use crate::values::{Evaluator, Kind, Value};
+
+#[derive(Deserialize)]
+pub(crate) struct LeftOut {
+    pub(crate) kind: Home,
+    pub(crate) names: Vec<String>,
+    /// Without it, the app would be less safe than its author thinks.
+    #[serde(default)]
+    pub(crate) guard: bool,
+    /// What happens instead.
+    pub(crate) effect: String,
+}
+
+#[derive(Clone, Copy, PartialEq, Eq, Deserialize)]
+#[serde(rename_all = "kebab-case")]
+pub(crate) enum Home {
+    File,
+    Config,
+    Auth,
+    Memory,
+    Agent,
+    RouteExport,
+    RouteFile,
+    SdkExport,
+}
+
+impl Home {
+    pub(crate) fn noun(self) -> &'static str {
+        match self {
+            Home::File => "file",
+            Home::Config => "config key",
+            Home::Auth => "`defineAuth` hook",
+            Home::Memory => "`defineMemory` setting",
+            Home::Agent => "`agent` setting",
+            Home::RouteExport => "route export",
+            Home::RouteFile => "route file",
+            Home::SdkExport => "SDK export",
+        }
+    }
+}
+
+/// The runtime reads the same file, and the manual's list is made from it.
+pub(crate) static TABLE: LazyLock<Vec<LeftOut>> = LazyLock::new(|| {
+    serde_json::from_str(include_str!("../../../../runtime/left-out.json")).expect("the table is valid")
+});
+
+/// `sources` are the app's tools and guard files, whose imports are looked at.
+pub(crate) fn left_out(db: &dyn Db, project: Project, routes: &[&Route], sources: &[File]) -> Vec<Diagnostic> {
+    let app = Parts { db, project, routes };
+    let rows = || TABLE.iter().flat_map(|row| row.names.iter().map(move |name| (row, name.as_str())));
+    let listed = app.acknowledged();
+    let names: Vec<_> = rows().map(|(_, name)| name).collect();
+    let strays = listed.iter().filter(|(name, _)| !names.contains(&name.as_str())).map(|(name, site)| {
+        let message = format!("`leftOut` names `{name}`, which is not something that toolc leaves out");
+        Diagnostic::new(Code::IdleSetting, message).at(*site).help(or_choices(name, &names))
+    });
+
+    let imports = app.sdk_imports(sources);
+    let found = rows().filter(|(_, name)| listed.iter().all(|it| it.0 != *name)).flat_map(|(row, name)| {
+        let code = if row.guard { Code::GuardLeftOut } else { Code::LeftOut };
+        let message = format!("toolc does not act on the {} `{name}`", row.kind.noun());
+        let help = format!("{}.\nto go on without it, add `leftOut: [\"{name}\"]` to the config", row.effect);
+        let places = app.places(row.kind, name, &imports).into_iter();
+        places.map(move |place| Diagnostic::new(code, &message).at(place).help(&help))
+    });
+    found.chain(strays).collect()
+}
+
+struct Parts<'a> {
+    db: &'a dyn Db,
+    project: Project,
+    routes: &'a [&'a Route],
+}
+
+impl Parts<'_> {
+    fn source_file(&self, name: &str) -> Option<File> {
+        Dir::at(self.db, self.project.root(self.db)).subdir(self.db, "src")?.file(self.db, name)
+    }
+
+    fn entries(&self) -> impl Iterator<Item = File> {
+        self.routes.iter().filter_map(|route| route.entry)
+    }
+
+    fn places(&self, home: Home, name: &str, imports: &[(String, Site)]) -> Vec<Place> {
+        let db = self.db;
+        let set_in = |files: Vec<File>| files.into_iter().filter_map(|file| self.where_set(file, name)).collect();
+        match home {
+            Home::File => {
+                let stem = name.trim_start_matches("src/").trim_end_matches(".ts");
+                let root = Dir::at(db, self.project.root(db));
+                let names = ["ts", "js"].map(|extension| format!("{stem}.{extension}"));
+                let files = names.iter().flat_map(|name| [self.source_file(name), root.file(db, name)]);
+                files.flatten().map(|file| Place::path(file.path(db))).collect()
+            }
+            Home::Config => set_in(Vec::from_iter(config_file(db, self.project))),
+            Home::Auth => set_in(Vec::from_iter(self.source_file("auth.ts"))),
+            Home::Memory => set_in(self.routes.iter().filter_map(|it| it.dir.file(db, "memory.ts")).collect()),
+            Home::Agent => set_in(self.entries().collect()),
+            Home::RouteExport => {
+                let hosts = self.entries().map(|file| FileHost::for_structure(db, self.project, file));
+                hosts.filter_map(|host| host.value_export(host.home, name)).map(Place::from).collect()
+            }
+            Home::RouteFile => {
+                let name = name.trim_end_matches('/');
+                let routes = self.routes.iter().filter(|it| it.entry.is_some() && it.dir.kind_of(db, name).is_some());
+                routes.map(|route| Place::path(route.dir.path(db).join(name))).collect()
+            }
+            Home::SdkExport => imports.iter().filter(|it| it.0 == name).map(|it| it.1.into()).collect(),
+        }
+    }
+
+    /// A value that can't be known counts as set. One inside an object that can't be known is left to the runtime.
+    fn where_set(&self, file: File, path: &str) -> Option<Place> {
+        let host = FileHost::for_structure(self.db, self.project, file);
+        let evaluator = Evaluator::new(&host);
+        let mut value = evaluator.settings_of(unwrapped(&evaluator, evaluator.export(host.home, "default")?.1));
+        let mut key = value.site;
+        for name in path.split('.') {
+            let Kind::Object(object) = &value.kind else { return None };
+            let written = object.fields().into_iter().find(|field| field.0 == name).map(|field| field.1);
+            value = setting(&evaluator, &value, name);
+            key = written.unwrap_or(value.site);
+        }
+        let is_off = matches!(&value.kind, Kind::String(text) if text == "off");
+        (!is_off && !matches!(value.kind, Kind::Undefined | Kind::Null | Kind::Boolean(false))).then(|| key.into())
+    }
+
+    /// The entries of the config's `leftOut`.
+    fn acknowledged(&self) -> Vec<(String, Site)> {
+        let Some(file) = config_file(self.db, self.project) else { return Vec::new() };
+        let host = FileHost::for_structure(self.db, self.project, file);
+        let evaluator = Evaluator::new(&host);
+        let config = evaluator.export(host.home, "default").map(|(_, value)| unwrapped(&evaluator, value));
+        let Some(Kind::Array(entries)) = config.map(|it| setting(&evaluator, &it, "leftOut").kind) else {
+            return Vec::new();
+        };
+        let names = entries.into_iter().filter_map(|entry| match evaluator.force(entry) {
+            Value { kind: Kind::String(name), site } => Some((name.to_string(), site)),
+            _ => None,
+        });
+        names.collect()
+    }
+
+    /// What the app imports from the SDK by name. A file is parsed only if its text has a name of the table.
+    fn sdk_imports(&self, sources: &[File]) -> Vec<(String, Site)> {
+        let db = self.db;
+        let names: Vec<_> = TABLE.iter().filter(|row| row.kind == Home::SdkExport).flat_map(|row| &row.names).collect();
+        let may_import =
+            |text: &str| (text.contains("toolc") || text.contains("/sdk")) && names.iter().any(|it| text.contains(*it));
+        let files = self.entries().chain(config_file(db, self.project)).chain(sources.iter().copied());
+        let imports = files.filter(|file| file.text(db).as_ref().is_ok_and(|text| may_import(text))).flat_map(|file| {
+            let declarations = outline(db, file).scope.locals.iter().flat_map(|(_, symbol)| &symbol.declarations);
+            declarations.filter_map(move |declaration| match &declaration.kind {
+                DeclarationKind::Import(AliasTarget::Export { specifier, name }) if is_sdk(specifier) => {
+                    Some((name.to_string(), Site { file: file.id(db), node: declaration.id }))
+                }
+                _ => None,
+            })
+        });
+        imports.collect()
+    }
+}
