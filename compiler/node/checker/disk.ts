@@ -22,7 +22,7 @@ export class Disk {
     const bytes = attempt(() => readFileSync(path))
     if (bytes) this.hashes.set(path, sha256(bytes))
     else this.missing.add(path)
-    return bytes && new TextDecoder().decode(bytes)
+    return bytes && decode(bytes)
   }
 
   isFile(path: string): boolean {
@@ -65,6 +65,12 @@ export function callbacks(disk: () => Disk): FileSystemCallbacks {
     writeFile: serverFS.error,
     removeFile: serverFS.error,
   }
+}
+
+/** As the native side does: UTF-8, or UTF-16 with a byte order mark. */
+function decode(bytes: Buffer): string {
+  const mark = bytes.length >= 2 ? bytes.readUInt16BE() : 0
+  return new TextDecoder(mark === 0xfffe ? "utf-16le" : mark === 0xfeff ? "utf-16be" : "utf-8").decode(bytes)
 }
 
 function attempt<T>(read: () => T): T | undefined {

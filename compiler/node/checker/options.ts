@@ -5,11 +5,11 @@ import { resolve } from "node:path"
 type Options = Record<string, unknown>
 
 /** The options that can change a type or where an import leads. The others only add errors or shape the output. */
-const RELEVANT = `allowArbitraryExtensions allowJs customConditions exactOptionalPropertyTypes experimentalDecorators
-  jsx jsxImportSource lib maxNodeModuleJsDepth module moduleDetection moduleResolution moduleSuffixes noImplicitAny
-  noImplicitThis noUncheckedIndexedAccess paths preserveSymlinks resolveJsonModule resolvePackageJsonExports
-  resolvePackageJsonImports rootDirs strict strictBindCallApply strictBuiltinIteratorReturn strictFunctionTypes target
-  typeRoots types useUnknownInCatchVariables`.split(/\s+/)
+const RELEVANT = `allowArbitraryExtensions allowJs customConditions declarationDir exactOptionalPropertyTypes
+  experimentalDecorators jsx jsxImportSource lib maxNodeModuleJsDepth module moduleDetection moduleResolution
+  moduleSuffixes noImplicitAny noImplicitThis noUncheckedIndexedAccess outDir paths preserveSymlinks resolveJsonModule
+  resolvePackageJsonExports resolvePackageJsonImports rootDir rootDirs strict strictBindCallApply
+  strictBuiltinIteratorReturn strictFunctionTypes target typeRoots types useUnknownInCatchVariables`.split(/\s+/)
 
 export function adaptOptions(given: Options): Options {
   const options: Options = {

@@ -7,6 +7,7 @@ mod guard;
 mod lower;
 mod outline;
 mod parse;
+mod sketch;
 mod ty;
 
 pub use changes::*;
@@ -14,4 +15,5 @@ pub use doc::*;
 pub use expr::*;
 pub use outline::*;
 pub use parse::*;
+pub use sketch::*;
 pub use ty::*;

@@ -28,8 +28,6 @@ pub struct Outline {
     /// False for a script, whose declarations are global.
     pub is_module: bool,
     pub ambient_blocks: Vec<AmbientBlock>,
-    /// Files that this one brings into the program without naming anything of theirs.
-    pub inclusions: Vec<Inclusion>,
     /// Every [`NodeId::item`], in source order.
     pub items: Vec<u32>,
     /// The file has a syntax error or passes a limit. The rest of the outline is then empty.
@@ -43,16 +41,6 @@ pub struct AmbientBlock {
     pub specifier: Option<Name>,
     /// `None` for the shorthand `declare module "x";`, whose imports are all `any`.
     pub scope: Option<Scope>,
-}
-
-#[derive(Clone, Debug, PartialEq, Eq, Hash)]
-pub enum Inclusion {
-    /// `import "specifier"`
-    Import(Name),
-    /// `/// <reference path="…" />`
-    Path(Name),
-    /// `/// <reference types="…" />`
-    Types(Name),
 }
 
 /// The body of a file, a namespace or an ambient block.

@@ -1,4 +1,4 @@
-use toolc_syntax::{DeclarationKind, Dialect, Inclusion, Outline, STACK_BYTES, SyntaxError, locate, parse};
+use toolc_syntax::{DeclarationKind, Dialect, Outline, STACK_BYTES, SyntaxError, locate, parse};
 
 fn outline(text: &str) -> Outline {
     let outline = parse(text, Dialect::Ts);
@@ -53,14 +53,6 @@ fn members_get_the_comments_above_or_before_them() {
         let docs: Vec<_> = members.iter().map(|member| member.doc.as_ref().map_or("", |doc| &doc.text)).collect();
         assert_eq!(docs, ["A", "", "C", "D"], "{keyword}");
     }
-}
-
-#[test]
-fn references_and_bare_imports_are_inclusions() {
-    let outline = outline("/// <reference types='vite/client' />\n/// <reference path=\"a b.d.ts\"/>\nimport './x'");
-    let expected =
-        [Inclusion::Types("vite/client".into()), Inclusion::Path("a b.d.ts".into()), Inclusion::Import("./x".into())];
-    assert_eq!(outline.inclusions, expected);
 }
 
 #[test]

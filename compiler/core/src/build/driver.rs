@@ -184,7 +184,6 @@ impl Driver {
             is_last_build: self.is_last_build,
             reads_cache: self.options.cache,
             writes_cache: self.options.cache && goal.output == Output::Write,
-            ambient_files: Default::default(),
         };
         let db = &mut self.db;
         let logs = self.apps.iter_mut().map(|Built { app, summary }| {

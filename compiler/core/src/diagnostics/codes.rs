@@ -51,13 +51,13 @@ codes! {
     Unwritable: Error "unwritable",
     /// `typegen --check` found an artifact that is missing, outdated or no longer needed.
     Stale: Error "stale",
-    /// A file that the build needs is not valid TypeScript.
+    /// A file that the build needs is not valid TypeScript, or a `package.json` that an import needs is not valid JSON.
     Syntax: Error "syntax",
     /// A file, a type or a schema passes one of the stated limits.
     TooLarge: Error "too-large",
     /// Two routes have one pathname, or would write to one folder.
     RouteCollision: Error "route-collision",
-    /// A route's folder name gives no usable pathname, or names a parameter twice.
+    /// A route's folder name gives no usable pathname, names a parameter twice, or makes its slug too long.
     BadRouteName: Error "bad-route-name",
     /// A route's `index.ts` exports no `agent()` descriptor, `agent`, `workflow`, `graph` or `chain`.
     RouteWithoutKind: Error "E1007",
@@ -97,6 +97,8 @@ codes! {
     IdleSetting: Warning "idle-setting",
     /// `build` found a file, an export or a setting of B4's that toolc does not act on.
     LeftOut: Warning "left-out",
+    /// A file in `tools` default-exports a function, and is skipped because it is in a subfolder or is no `.ts` file.
+    SkippedTool: Warning "skipped-tool",
     /// A route denies or gates a tool that one of its subagents can run freely.
     SensitiveLeak: Warning "sensitive-leak",
     /// `approve` names a tool that asks by itself: a workspace tool, or `remember` while `memory.writes` is `ask`.

@@ -163,9 +163,13 @@ impl Dir {
         self.listing(db).as_deref().unwrap_or_default()
     }
 
-    pub(crate) fn kind_of(self, db: &dyn Db, name: &str) -> Option<EntryKind> {
+    pub(crate) fn entry<'db>(self, db: &'db dyn Db, name: &str) -> Option<&'db Entry> {
         let entries = self.entries(db);
-        entries.binary_search_by(|entry| entry.name.as_str().cmp(name)).ok().map(|index| entries[index].kind)
+        entries.binary_search_by(|entry| entry.name.as_str().cmp(name)).ok().map(|index| &entries[index])
+    }
+
+    pub(crate) fn kind_of(self, db: &dyn Db, name: &str) -> Option<EntryKind> {
+        self.entry(db, name).map(|entry| entry.kind)
     }
 
     pub(crate) fn file(self, db: &dyn Db, name: &str) -> Option<File> {

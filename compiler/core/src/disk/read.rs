@@ -92,7 +92,8 @@ impl Seen {
 pub(crate) enum Failure {
     Missing,
     TooLarge,
-    NotText,
+    /// With as much of it as can be decoded.
+    NotText(String),
     Unreadable(String),
 }
 
@@ -110,7 +111,7 @@ pub(crate) fn read_text(path: &Utf8Path) -> (Result<String, Failure>, Seen) {
     match read_bytes(path) {
         Ok((bytes, seen)) => {
             let (text, _, is_malformed) = encoding_rs::UTF_8.decode(&bytes);
-            (if is_malformed { Err(Failure::NotText) } else { Ok(text.into_owned()) }, seen)
+            (if is_malformed { Err(Failure::NotText(text.into_owned())) } else { Ok(text.into_owned()) }, seen)
         }
         Err(error) => {
             let seen = Seen::failure(&error);
@@ -139,6 +140,8 @@ pub(crate) struct Entry {
     /// Of the target, for a symlink.
     pub(crate) kind: EntryKind,
     pub(crate) is_symlink: bool,
+    /// Where a symlink to a folder leads.
+    pub(crate) real_folder: Option<Box<Utf8Path>>,
     /// False if the name isn't UTF-8, so that `name` only resembles it.
     pub(crate) is_utf8: bool,
 }
@@ -164,6 +167,7 @@ pub(crate) fn read_listing(path: &Utf8Path) -> (Result<Vec<Entry>, Failure>, See
         for entry in &entries {
             hasher.update(&entry.name);
             hasher.update([0, entry.kind as u8, u8::from(entry.is_symlink)]);
+            hasher.update(entry.real_folder.as_deref().map_or("", Utf8Path::as_str));
         }
         // A link's target can come or go without touching this folder.
         let stat = seen.stat.filter(|_| !entries.iter().any(|entry| entry.is_symlink));
@@ -197,7 +201,15 @@ fn entry(found: &fs::DirEntry) -> Option<Entry> {
         _ if name.starts_with(".#") || name.starts_with("._") => false,
         _ => name.rsplit_once('.').is_some_and(|(_, extension)| EXTENSIONS.contains(&extension)),
     };
-    matters.then(|| Entry { name: Name::new(&name), kind, is_symlink, is_utf8: raw_name.to_str().is_some() })
+    let is_linked_folder = is_symlink && kind == EntryKind::Dir;
+    let real_folder = is_linked_folder.then(|| real_path(Utf8Path::from_path(&found.path())?).ok()).flatten();
+    matters.then(|| Entry {
+        name: Name::new(&name),
+        kind,
+        is_symlink,
+        real_folder: real_folder.map(Into::into),
+        is_utf8: raw_name.to_str().is_some(),
+    })
 }
 
 /// Whether something is at `path`, what kind of thing, and where it leads if it is a symlink.

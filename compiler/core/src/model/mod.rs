@@ -7,5 +7,6 @@ pub(crate) mod left_out;
 pub(crate) mod permissions;
 pub(crate) mod route;
 pub(crate) mod scope;
+pub(crate) mod skipped;
 pub(crate) mod tool;
 pub(crate) mod tool_exports;

@@ -9,6 +9,7 @@ use crate::disk::db::Db;
 use crate::disk::{Dir, EntryKind, Failure, File};
 use crate::model::config::config;
 use crate::model::discover::source_dir;
+use crate::model::skipped::source_stem;
 use crate::program::broken::{broken_file, unreadable_file};
 use crate::program::host::FileHost;
 use crate::program::project::Project;
@@ -60,6 +61,9 @@ impl Segment {
     }
 }
 
+/// Most file systems allow 255 bytes in a name, and a build adds `.ts.tmp`.
+const LONGEST_SLUG: usize = 248;
+
 #[salsa::tracked]
 pub(crate) fn route(db: &dyn Db, project: Project, dir: Dir) -> std::sync::Arc<Route> {
     let entry = dir.file(db, "index.ts").filter(|_| dir.path(db) != project.root(db) || is_app_dir(db, project, dir));
@@ -78,6 +82,9 @@ pub(crate) fn route(db: &dyn Db, project: Project, dir: Dir) -> std::sync::Arc<R
     let parameters: Vec<_> = segments.iter().filter_map(|segment| segment.name.as_deref()).collect();
     if slug.trim_matches('.').is_empty() || parameters.contains(&"") {
         bad_name(format!("the route `/{}` has a segment without a name", names.join("/")));
+    } else if slug.len() > LONGEST_SLUG {
+        let pathname = names.join("/");
+        bad_name(format!("the route `/{pathname}` is too long: its files' names may have {LONGEST_SLUG} bytes"));
     } else if let Some((_, twice)) =
         parameters.iter().enumerate().find(|(index, name)| parameters[..*index].contains(name))
     {
@@ -103,10 +110,7 @@ impl ToolFiles {
     pub(crate) fn of(db: &dyn Db, dir: Dir) -> ToolFiles {
         let mut tools = ToolFiles::default();
         tools.diagnostics.extend(dir.listing(db).as_ref().err().map(|failure| unreadable_file(dir.path(db), failure)));
-        let is_tool = |name: &str| {
-            let stem = name.strip_suffix(".ts").filter(|stem| !stem.is_empty());
-            stem.is_some_and(|stem| ![".d", ".test", ".spec"].iter().any(|suffix| stem.ends_with(suffix)))
-        };
+        let is_tool = |name: &str| name.ends_with(".ts") && source_stem(name).is_some();
         for entry in dir.entries(db).iter().filter(|entry| entry.kind != EntryKind::Dir && is_tool(&entry.name)) {
             let path = dir.path(db).join(&*entry.name);
             match entry.kind {

@@ -7,13 +7,16 @@ use crate::disk::db::Db;
 use crate::disk::{Failure, File, MAX_FILE_BYTES};
 use crate::program::modules::spans;
 
-const SPLIT_IT: &str = "split the file, or move what is generated into one that no tool's input imports";
+const SPLIT_IT: &str =
+    "split the file, or move what is generated into one that the tsconfig excludes and nothing imports";
 
 pub(crate) fn unreadable_file(path: &Utf8Path, failure: &Failure) -> Diagnostic {
     let name = path.file_name().unwrap_or(path.as_str());
     let (code, message, help) = match failure {
         Failure::Missing => (Code::Unreadable, format!("`{name}` leads nowhere"), "restore it, or remove the link"),
-        Failure::NotText => (Code::Unreadable, format!("`{name}` is not UTF-8 text"), "save it as UTF-8, or remove it"),
+        Failure::NotText(_) => {
+            (Code::Unreadable, format!("`{name}` is not UTF-8 text"), "save it as UTF-8, or remove it")
+        }
         Failure::Unreadable(cause) => {
             (Code::Unreadable, format!("cannot read `{name}`: {cause}"), "check its permissions")
         }
@@ -22,10 +25,14 @@ pub(crate) fn unreadable_file(path: &Utf8Path, failure: &Failure) -> Diagnostic 
     Diagnostic::new(code, message).at(Place::path(path)).help(help)
 }
 
-/// Why `file` has no outline.
+/// Why `file` has no outline, or why a `package.json` was of no use.
 pub(crate) fn broken_file(db: &dyn Db, file: File) -> Diagnostic {
-    if let Err(failure) = file.text(db) {
-        return unreadable_file(file.path(db), failure);
+    let text = match file.text(db) {
+        Ok(text) => text,
+        Err(failure) => return unreadable_file(file.path(db), failure),
+    };
+    if file.path(db).extension() == Some("json") {
+        return malformed_json(db, file, text);
     }
     match spans(db, file) {
         Err(error) => {
@@ -33,6 +40,20 @@ pub(crate) fn broken_file(db: &dyn Db, file: File) -> Diagnostic {
                 if error.is_limit { (Code::TooLarge, SPLIT_IT) } else { (Code::Syntax, "correct the syntax here") };
             Diagnostic::new(code, &error.message).at(Place::range(file.id(db), error.range.clone())).help(help)
         }
-        Ok(_) => unreadable_file(file.path(db), &Failure::NotText),
+        Ok(_) => unreadable_file(file.path(db), &Failure::NotText(String::new())),
     }
+}
+
+fn malformed_json(db: &dyn Db, file: File, text: &str) -> Diagnostic {
+    let name = file.path(db).file_name().unwrap_or_default();
+    let (cause, at) = match serde_json::from_str::<serde_json::Value>(text) {
+        Ok(_) => ("it must hold an object".into(), 0),
+        Err(error) => {
+            let line_start: usize = text.split_inclusive('\n').take(error.line().saturating_sub(1)).map(str::len).sum();
+            (error.to_string(), (line_start + error.column().saturating_sub(1)).min(text.len()))
+        }
+    };
+    Diagnostic::new(Code::Syntax, format!("`{name}` is not valid JSON: {cause}"))
+        .at(Place::range(file.id(db), at..at + 1))
+        .help("correct it: Node allows no comment or trailing comma here")
 }

@@ -8,10 +8,10 @@ use toolc_types::{Block, Export, FileId, FileKind, Host, Resolution, Site};
 
 use crate::disk::File;
 use crate::disk::db::Db;
-use crate::program::ambient::{AmbientIndex, BlockIndex, ambients_behind, project_ambients};
+use crate::program::ambient::{Ambient, AmbientIndex, BlockIndex, project_ambients};
 use crate::program::modules::{declaration, export, file_kind, find_export, kind_of, outline, precedes, precedes_in};
 use crate::program::project::Project;
-use crate::program::resolve::{is_relative, resolve};
+use crate::program::resolve::resolve;
 use crate::text::relative;
 
 /// Serves the evaluation of one file: a tool, a route's entry or the config.
@@ -27,9 +27,7 @@ pub(crate) struct FileHost<'db> {
     /// The last two outlines that were read whole. Evaluation tends to stay in a file, or go back and forth.
     recent: Cell<[(FileId, &'db Outline); 2]>,
     project_ambients: OnceCell<&'db AmbientIndex>,
-    /// The files through which evaluation has left the tsconfig's own.
-    entries: RefCell<Vec<File>>,
-    /// A broken file that may declare a name which was looked up.
+    /// A broken file that may declare a name which was looked up, or say where an import leads.
     pub(crate) doubt: Cell<Option<FileId>>,
 }
 
@@ -51,7 +49,6 @@ impl<'db> FileHost<'db> {
             is_in_query: false,
             recent: Cell::new([(id, outline); 2]),
             project_ambients: OnceCell::new(),
-            entries: RefCell::default(),
             doubt: Cell::new(None),
         }
     }
@@ -109,33 +106,20 @@ impl<'db> FileHost<'db> {
         })
     }
 
-    fn ambient_places(
+    fn ambient_blocks(
         &self,
         name: &str,
-        pick: impl Fn(&AmbientIndex, &mut Vec<(File, BlockIndex)>),
-    ) -> Vec<(&'db str, Block<'db>)> {
-        let db = self.db;
-        let own = *self.project_ambients.get_or_init(|| project_ambients(db, self.project));
-        let entries = self.entries.borrow();
-        let behind = entries.iter().map(|&entry| ambients_behind(db, self.project, entry));
-        let mut places = Vec::new();
-        for index in [own].into_iter().chain(behind).filter(|index| !index.is_empty()) {
-            pick(index, &mut places);
-            for file in index.broken.iter().map(|file| self.read(file.id(db))) {
-                let declares = |text: &String| {
-                    let words = || {
-                        text.split(|c: char| !c.is_alphanumeric() && c != '_' && c != '$').filter(|it| !it.is_empty())
-                    };
-                    let kinds = ["interface", "type", "namespace", "enum", "class"];
-                    words().zip(words().skip(1)).any(|(kind, word)| word == name && kinds.contains(&kind))
-                };
-                if file.id(db) != self.home && file.text(db).as_ref().is_ok_and(declares) {
-                    self.doubt.set(Some(file.id(db)));
-                }
-            }
+        pick: fn(Ambient<'db>) -> &'db [(File, BlockIndex)],
+    ) -> impl Iterator<Item = (&'db str, Block<'db>)> {
+        let ambient = self.project_ambients.get_or_init(|| project_ambients(self.db, self.project)).get(name);
+        self.doubt_from(ambient.doubt.map(|file| file.id(self.db)));
+        pick(ambient).iter().map(|&(file, index)| self.block(file, index))
+    }
+
+    fn doubt_from(&self, file: Option<FileId>) {
+        if let Some(file) = file.filter(|&file| file != self.home) {
+            self.doubt.set(Some(file));
         }
-        let distinct = places.iter().enumerate().filter(|(position, place)| !places[..*position].contains(place));
-        distinct.map(|(_, &(file, index))| self.block(file, index)).collect()
     }
 
     fn block(&self, file: File, index: BlockIndex) -> (&'db str, Block<'db>) {
@@ -185,38 +169,21 @@ impl<'db> Host<'db> for FileHost<'db> {
     }
 
     fn resolve(&self, from: FileId, specifier: &str) -> Resolution {
-        let (db, from) = (self.db, File::with_id(self.db, from));
-        let resolved = resolve(db, self.project, from, specifier);
-        if resolved.is_unscanned
-            && let Some(target) = resolved.file(db)
-            && !self.entries.borrow().contains(&target)
-            && (!is_relative(specifier) || self.project.tsconfig(db).files.includes(from.path(db)))
-        {
-            self.entries.borrow_mut().push(target);
-        }
+        let resolved = resolve(self.db, self.project, File::with_id(self.db, from), specifier);
+        self.doubt_from(resolved.bad_manifest);
         resolved.target
     }
 
     fn globals(&self, name: &str) -> Vec<Block<'db>> {
-        let blocks =
-            self.ambient_places(name, |index, places| places.extend(index.globals.get(name).into_iter().flatten()));
-        blocks.into_iter().map(|(_, block)| block).collect()
+        self.ambient_blocks(name, |it| it.globals).map(|(_, block)| block).collect()
     }
 
     fn augmentations(&self, name: &str) -> Vec<(&'db str, Block<'db>)> {
-        self.ambient_places(name, |index, places| places.extend(index.augmented.get(name).into_iter().flatten()))
+        self.ambient_blocks(name, |it| it.augmentations).collect()
     }
 
     fn ambient_modules(&self, specifier: &str) -> Vec<Block<'db>> {
-        let blocks = self.ambient_places(specifier, |index, places| {
-            let patterns = index.modules.iter().filter_map(|(pattern, found)| {
-                let (prefix, suffix) = pattern.split_once('*')?;
-                specifier.strip_prefix(prefix)?.ends_with(suffix).then_some((prefix.len(), pattern, found))
-            });
-            let best = || patterns.max_by_key(|&(length, pattern, _)| (length, pattern)).map(|(.., found)| found);
-            places.extend(index.modules.get(specifier).or_else(best).into_iter().flatten());
-        });
-        blocks.into_iter().map(|(_, block)| block).collect()
+        self.ambient_blocks(specifier, |it| it.modules).map(|(_, block)| block).collect()
     }
 
     fn source_order(&self, left: Site, right: Site) -> Ordering {

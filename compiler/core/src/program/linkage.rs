@@ -5,22 +5,18 @@
 
 use std::hash::{DefaultHasher, Hash, Hasher};
 
+use super::ambient::ambient_names;
+use super::modules::surface;
+use super::reach::sketch_of;
 use crate::disk::File;
 use crate::disk::db::Db;
-use crate::program::ambient::{ambient_names, may_be_ambient, relative_specifiers};
-use crate::program::modules::surface;
 
 /// A digest of what those indexes take from `file`.
 pub(crate) fn linkage(db: &dyn Db, file: File) -> u64 {
     let mut hasher = DefaultHasher::new();
-    let is_linked = db.linked().contains(&file);
-    if is_linked {
-        (surface(db, file), relative_specifiers(db, file)).hash(&mut hasher);
-    }
-    let may_be_ambient = may_be_ambient(db, file);
-    may_be_ambient.hash(&mut hasher);
-    if is_linked || may_be_ambient {
-        ambient_names(db, file).hash(&mut hasher);
-    }
+    db.linked().contains(&file).then(|| surface(db, file)).hash(&mut hasher);
+    let sketch = sketch_of(db, file);
+    (sketch, (sketch.may_be_script || sketch.may_have_blocks).then(|| ambient_names(db, file, false)))
+        .hash(&mut hasher);
     hasher.finish()
 }

@@ -5,6 +5,8 @@ pub(crate) mod broken;
 pub(crate) mod host;
 pub(crate) mod linkage;
 pub(crate) mod modules;
+pub(crate) mod positions;
 pub(crate) mod project;
+pub(crate) mod reach;
 pub(crate) mod resolve;
 pub(crate) mod tsconfig;

@@ -102,13 +102,55 @@ pub(crate) fn find_export<'db>(db: &'db dyn Db, project: Project, file: File, na
         if own.scope.stars.is_empty() || name == "default" || name == EXPORT_ASSIGNMENT {
             return Export::Missing;
         }
-        let index = star_exports(db, project, file);
-        index.names.get(name).and_then(|&file| stated_in(file, outline(db, file))).unwrap_or(match index.broken {
-            Some(file) => Export::Broken(file),
-            None if index.is_partial => Export::Unsure,
-            None => Export::Missing,
-        })
+        match behind_stars(db, project, file, name) {
+            Ok(file) => stated_in(file, outline(db, file)).unwrap_or(Export::Missing),
+            Err(Gaps { broken: Some(file), .. }) => Export::Broken(file),
+            Err(Gaps { is_partial: true, .. }) => Export::Unsure,
+            Err(_) => Export::Missing,
+        }
     })
+}
+
+/// An index pays only for a barrel of many files. One for each small barrel would copy the names of what it re-exports.
+const MOST_FILES_UNINDEXED: usize = 16;
+
+/// The first file that states `name`, among those that `export *` leads to from `barrel`.
+fn behind_stars(db: &dyn Db, project: Project, barrel: File, name: &str) -> Result<File, Gaps> {
+    let in_index = |file| {
+        let index = star_exports(db, project, file);
+        index.names.get(name).copied().ok_or(index.gaps)
+    };
+    let (mut gaps, mut visited, mut pending) = (Gaps::default(), Vec::new(), vec![barrel]);
+    while let Some(file) = pending.pop() {
+        if visited.contains(&file) {
+            continue;
+        } else if visited.len() > MOST_FILES_UNINDEXED {
+            return in_index(barrel);
+        }
+        visited.push(file);
+        db.linked().insert(file);
+        let surface = surface(db, file);
+        if surface.stars.len() > MOST_FILES_UNINDEXED {
+            match in_index(file) {
+                Ok(file) => return Ok(file),
+                Err(more) => gaps.add(more),
+            }
+        } else if surface.names.binary_search_by(|it| it.as_str().cmp(name)).is_ok() {
+            return Ok(file);
+        } else {
+            gaps.add(push_stars(db, project, file, &mut pending));
+        }
+    }
+    Err(gaps)
+}
+
+/// Pushes what the `export *` of `file` lead to, the first one last.
+fn push_stars(db: &dyn Db, project: Project, file: File, pending: &mut Vec<File>) -> Gaps {
+    let surface = surface(db, file);
+    let expected = pending.len() + surface.stars.len();
+    pending.extend(surface.stars.iter().rev().filter_map(|specifier| resolve(db, project, file, specifier).file(db)));
+    let is_partial = !surface.can_be_starred || pending.len() < expected;
+    Gaps { is_partial, broken: surface.is_broken.then(|| file.id(db)) }
 }
 
 /// The names that a file exports, apart from what they mean.
@@ -131,16 +173,28 @@ pub(crate) fn surface(db: &dyn Db, file: File) -> Surface {
     }
 }
 
-#[derive(Debug, Default, PartialEq, Eq)]
-pub(crate) struct StarExports {
-    pub(crate) names: FxHashMap<Name, File>,
-    pub(crate) is_partial: bool,
+/// Why a barrel may export more than can be seen.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash)]
+struct Gaps {
+    is_partial: bool,
     broken: Option<FileId>,
+}
+
+impl Gaps {
+    fn add(&mut self, more: Gaps) {
+        *self = Gaps { is_partial: self.is_partial || more.is_partial, broken: self.broken.or(more.broken) };
+    }
+}
+
+#[derive(Debug, Default, PartialEq, Eq)]
+struct StarExports {
+    names: FxHashMap<Name, File>,
+    gaps: Gaps,
 }
 
 /// Indexes a barrel once. Searching it for each tool would cost the product of their numbers.
 #[salsa::tracked]
-pub(crate) fn star_exports(db: &dyn Db, project: Project, barrel: File) -> StarExports {
+fn star_exports(db: &dyn Db, project: Project, barrel: File) -> StarExports {
     let mut index = StarExports::default();
     let mut visited = FxHashSet::default();
     let mut pending = vec![barrel];
@@ -149,17 +203,10 @@ pub(crate) fn star_exports(db: &dyn Db, project: Project, barrel: File) -> StarE
             continue;
         }
         db.linked().insert(file);
-        let surface = surface(db, file);
-        index.is_partial |= !surface.can_be_starred;
-        index.broken = index.broken.or(surface.is_broken.then(|| file.id(db)));
-        for name in surface.names.iter().filter(|name| *name != "default" && *name != EXPORT_ASSIGNMENT) {
+        for name in surface(db, file).names.iter().filter(|name| *name != "default" && *name != EXPORT_ASSIGNMENT) {
             index.names.entry(name.clone()).or_insert(file);
         }
-        for specifier in surface.stars.iter().rev() {
-            let target = resolve(db, project, file, specifier).file(db);
-            index.is_partial |= target.is_none();
-            pending.extend(target);
-        }
+        index.gaps.add(push_stars(db, project, file, &mut pending));
     }
     index
 }

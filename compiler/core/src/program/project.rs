@@ -15,8 +15,8 @@ pub(crate) struct Project {
     pub(crate) tsconfig: TsConfig,
     /// Every folder under `appDir` that has an `index.ts`, by pathname.
     pub(crate) route_dirs: Vec<Dir>,
-    /// The files of the tsconfig that may change a type without being imported.
-    pub(crate) ambient_roots: Vec<File>,
+    /// The files of the program that may change a type without being imported, by path.
+    pub(crate) ambient_files: Vec<File>,
     /// Raised when the package resolver's cache is dropped, since that cache hides what it read from salsa.
     #[returns(copy)]
     pub(crate) packages_epoch: u64,

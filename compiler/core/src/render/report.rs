@@ -12,6 +12,7 @@ use crate::disk::File;
 use crate::disk::db::{Database, Db};
 use crate::flavour::Flavour;
 use crate::program::modules::spans;
+use crate::program::positions::position;
 use crate::text::{printable, relative};
 
 #[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
@@ -170,16 +171,15 @@ impl Excerpt {
         let (Some(range), Ok(text)) = (range, file.text(db)) else { return excerpt };
         let start = text.floor_char_boundary(range.start);
         let end = text.ceil_char_boundary(range.end.max(start).min(text.len()));
-        let line_start = |at: usize| text[..at].rfind('\n').map_or(0, |newline| newline + 1);
-        let line = |at: usize| memchr::memchr_iter(b'\n', &text.as_bytes()[..at]).count() + 1;
-        let column = |at: usize| text[line_start(at)..at].encode_utf16().count() + 1;
-        let first = line_start(start);
-        let line_text = text[first..].lines().next().unwrap_or_default();
+        let (from, to) = (position(db, file, start), position(db, file, end));
+        let first = from.line_start;
+        let enough = &text[first..text.ceil_char_boundary(first + LONGEST_LINE_SHOWN + "\r\n".len())];
+        let line_text = enough.lines().next().unwrap_or_default();
         let location = Location {
-            line: Some(line(start)),
-            column: Some(column(start)),
-            end_line: Some(line(end)),
-            end_column: Some(column(end)),
+            line: Some(from.line + 1),
+            column: Some(from.column + 1),
+            end_line: Some(to.line + 1),
+            end_column: Some(to.column + 1),
             line_text: (line_text.len() <= LONGEST_LINE_SHOWN).then(|| line_text.into()),
             ..excerpt.location
         };

@@ -153,3 +153,24 @@ fn a_workspace_builds_each_app_with_its_own_tsconfig_past_a_broken_one() {
     assert_eq!(build.apps.iter().map(|app| app.root.file_name().unwrap()).collect::<Vec<_>>(), ["a", "c", "new"]);
     assert_eq!(project.reran("tool"), ["apps/new/src/tools/t.ts"]);
 }
+
+#[test]
+fn a_file_that_looks_like_a_tool_and_is_skipped_gets_a_warning() {
+    let names =
+        ["a.ts", "a.js", "b.mts", "c.tsx", "d.js", "e.test.tsx", "git/close.ts", "git/close.spec.ts", "_lib/f.ts"];
+    let files: String = names.iter().map(|name| format!("//- /src/tools/{name}\nexport default () => 1\n")).collect();
+    let others =
+        "//- /src/tools/git/text.ts\nexport default 'a'\n//- /src/tools/git/open.ts\nexport default { run() {} }";
+    let build = Fixture::new(&(files + others)).build();
+    assert!(!build.has_errors() && build.diagnostics.iter().all(|report| report.code == "skipped-tool"));
+    let named: Vec<_> = build.diagnostics.iter().filter_map(|report| report.message.split('`').nth(1)).collect();
+    assert_eq!(named, ["b.mts", "c.tsx", "d.js", "git/close.ts", "git/open.ts"]);
+}
+
+#[test]
+fn a_route_whose_slug_is_too_long_for_a_file_name_is_named() {
+    let folders = ["segment"; 40].join("/");
+    let mut project = Fixture::new(&format!("//- /src/app/{folders}/index.ts\nexport const workflow = 1"));
+    let errors = project.diagnostics(crate::Goal::CHECK);
+    assert!(errors.starts_with(&format!("error[bad-route-name]: the route `/{folders}` is too long")), "{errors}");
+}

@@ -1,5 +1,6 @@
 //! Tests of the whole compiler, through a driver on a real temp folder.
 
+mod ambient;
 mod artifacts;
 mod checks;
 mod descriptors;

@@ -131,3 +131,39 @@ fn imports_that_no_input_reaches_are_never_resolved() {
         ],
     );
 }
+
+#[test]
+fn a_package_imports_its_own_sources_rather_than_their_output() {
+    let manifest = r##"{
+        "name": "@acme/app",
+        "imports": { "#*": "./other/*.js", "#types/*": "./dist/types/*.js" },
+        "exports": { ".": { "require": "./other/x.js", "types": "./dist/types/x.d.ts" } }
+    }"##;
+    let tsconfig = r#"{ "compilerOptions": { "rootDir": "src", "outDir": "dist" } }"#;
+    let files = [("package.json", manifest), ("tsconfig.json", tsconfig), ("src/types/x.ts", RIGHT)];
+    for specifier in ["#types/x", "@acme/app"] {
+        check(specifier, &files);
+        check(specifier, &[&files[..], &[("dist/types/x.d.ts", WRONG)]].concat());
+    }
+    check("#types/built", &[&files[..], &[("dist/types/built.d.ts", RIGHT)]].concat());
+}
+
+#[test]
+fn a_malformed_manifest_is_named_as_the_cause() {
+    for (specifier, path) in [("#x", "package.json"), ("p", "node_modules/p/package.json")] {
+        let manifest = "{\n  \"imports\": { \"#x\": \"./x.ts\" },\n}";
+        let build = project(specifier, &[(path, manifest), ("x.ts", RIGHT)]).build();
+        let [report] = &build.diagnostics[..] else { panic!("{:?}", build.diagnostics) };
+        let location = report.location.as_ref().unwrap();
+        assert_eq!((report.code.as_str(), location.file.as_str(), location.line), ("syntax", path, Some(3)));
+    }
+}
+
+#[test]
+fn a_long_chain_of_re_exports_is_no_circle() {
+    for form in ["export type { Input } from", "export * from"] {
+        let chain = (0..1000).map(|at| (format!("src/t{at}.ts"), format!("{form} './t{}'", at + 1)));
+        let chain: Vec<_> = chain.chain([("src/t1000.ts".into(), RIGHT.into())]).collect();
+        check("../t0", &chain.iter().map(|(path, text)| (path.as_str(), text.as_str())).collect::<Vec<_>>());
+    }
+}

@@ -10,11 +10,11 @@ use std::hash::BuildHasher;
 use std::sync::Arc;
 
 use rustc_hash::{FxBuildHasher, FxHashMap};
-use swc_common::{BytePos, Span, Spanned};
+use swc_common::{BytePos, Span};
 use swc_ecma_ast as ast;
 
 use crate::parse::range;
-use crate::{AmbientBlock, Dialect, Doc, Inclusion, Name, NodeId, Outline, Spans};
+use crate::{AmbientBlock, Dialect, Doc, Name, NodeId, Outline, Spans};
 
 pub(crate) const MAX_DEPTH: u32 = 1_000;
 
@@ -28,7 +28,6 @@ pub(crate) struct Lowering<'a> {
     depth: u32,
     too_deep: Option<Span>,
     ambient_blocks: Vec<AmbientBlock>,
-    inclusions: Vec<Inclusion>,
 }
 
 impl<'a> Lowering<'a> {
@@ -42,20 +41,16 @@ impl<'a> Lowering<'a> {
             depth: 0,
             too_deep: None,
             ambient_blocks: Vec::new(),
-            inclusions: Vec::new(),
         }
     }
 
     /// Fails with the place where the nesting passes [`MAX_DEPTH`].
     pub(crate) fn outline(mut self, module: &ast::Module, dialect: Dialect) -> Result<Outline, Span> {
-        let header = &self.text[..module.body.first().map_or(self.text.len(), |item| range(item.span()).start)];
-        self.inclusions.extend(header.lines().filter_map(reference_directive));
         let scope = self.scope(&module.body, BytePos(1), dialect == Dialect::Declaration);
         let outline = Outline {
             scope,
             is_module: module.body.iter().any(makes_a_module),
             ambient_blocks: self.ambient_blocks,
-            inclusions: self.inclusions,
             items: self.items,
             is_broken: false,
         };
@@ -115,17 +110,6 @@ fn makes_a_module(item: &ast::ModuleItem) -> bool {
             import.is_export || import.module_ref.is_ts_external_module_ref()
         }
         item => item.is_module_decl(),
-    }
-}
-
-fn reference_directive(line: &str) -> Option<Inclusion> {
-    let attribute = line.trim_start().strip_prefix("///")?.trim_start().strip_prefix("<reference")?;
-    let (name, value) = attribute.split_once('=')?;
-    let value = Name::new(value.split(['"', '\'']).nth(1)?);
-    match name.trim() {
-        "path" => Some(Inclusion::Path(value)),
-        "types" => Some(Inclusion::Types(value)),
-        _ => None,
     }
 }
 

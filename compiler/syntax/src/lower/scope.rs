@@ -8,7 +8,7 @@ use swc_ecma_ast::{self as ast, ModuleDecl, ModuleItem};
 use super::{Lowering, entity_path, expression_path, lossy, name};
 use crate::{
     Alias, AliasTarget, AmbientBlock, Declaration, DeclarationKind, Doc, EXPORT_ASSIGNMENT, EnumMember, Expr, ExprKind,
-    Inclusion, Name, Scope, Symbol,
+    Name, Scope, Symbol,
 };
 
 /// A scope under construction, with the state of the statement being read.
@@ -112,9 +112,6 @@ impl Lowering<'_> {
                 ast::ImportSpecifier::Namespace(_) => AliasTarget::Namespace { specifier },
             };
             self.declare(builder, ident(binding.local()), |_| DeclarationKind::Import(target));
-        }
-        if import.specifiers.is_empty() {
-            self.inclusions.push(Inclusion::Import(source));
         }
     }
 

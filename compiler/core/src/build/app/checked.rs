@@ -12,7 +12,6 @@ use crate::diagnostics::{Code, Diagnostic, Place};
 use crate::disk::db::{Database, Db};
 use crate::disk::{Dir, File, Look};
 use crate::model::tool::Tool;
-use crate::program::ambient::project_ambients;
 
 impl App {
     pub(super) fn ask_checker(&mut self, db: &Database, session: &mut Session) {
@@ -49,11 +48,8 @@ impl App {
     ) -> Result<Vec<Derived>, CheckerError> {
         let paths = |files: &[File]| files.iter().map(|file| file.path(db).to_owned()).collect::<Vec<Utf8PathBuf>>();
         let project = self.project;
-        let mut ambient = project.ambient_roots(db).clone();
+        let mut ambient = project.ambient_files(db).clone();
         ambient.retain(|file| !tools.contains(file));
-        ambient.extend(
-            project_ambients(db, project).files.iter().filter(|file| !project.ambient_roots(db).contains(file)),
-        );
         ambient.iter().chain(tools).for_each(|&file| _ = db.structural().insert(file));
         let cache_file = self.outputs.cache_dir().join("checker");
         let request = Request {

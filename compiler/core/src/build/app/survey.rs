@@ -1,7 +1,7 @@
 //! Visits a whole app: its settings, its routes and their tools.
 
-use camino::{Utf8Path, Utf8PathBuf};
-use rustc_hash::FxHashMap;
+use camino::Utf8Path;
+use rustc_hash::{FxHashMap, FxHashSet};
 use salsa::Setter;
 
 use super::{App, CompiledRoute};
@@ -13,9 +13,11 @@ use crate::model::config::{AppConfig, config};
 use crate::model::discover::source_dir;
 use crate::model::route::{Route, RouteKind, name_is_not_text, route, route_kind, shared_tools};
 use crate::model::scope::compose;
+use crate::model::skipped::skipped_tools;
 use crate::model::tool::tools;
-use crate::program::ambient::may_be_ambient;
 use crate::program::broken::unreadable_file;
+use crate::program::reach::reach;
+use crate::program::resolve::included_types;
 use crate::program::tsconfig;
 use crate::text::{locale_order, relative};
 
@@ -26,8 +28,6 @@ pub(crate) struct Session<'a> {
     pub(crate) is_last_build: bool,
     pub(crate) reads_cache: bool,
     pub(crate) writes_cache: bool,
-    /// By the tsconfig's folder. Many apps can share a tsconfig that covers them all.
-    pub(crate) ambient_files: FxHashMap<Utf8PathBuf, (tsconfig::FileSet, Vec<File>)>,
 }
 
 const FIRST_TOOLS: usize = 16;
@@ -55,7 +55,7 @@ impl App {
         }
         let tool_files = shared.files.iter().chain(routes.iter().flat_map(|route| &route.tools.files));
         let tool_files: Vec<_> = tool_files.copied().collect();
-        self.find_ambient_files(db, session, &tool_files);
+        self.find_ambient_files(db, &tool_files);
         let is_last = session.is_last_build;
         // What many tools share, such as a barrel or a huge `.d.ts`, is computed by the first thread to need it, and
         // any other has to wait. So one thread compiles the first tools while the rest read the routes.
@@ -85,6 +85,12 @@ impl App {
         }
         self.report_collisions(db);
         self.structure_errors = self.diagnostics.len();
+        let folders =
+            self.routes.iter().filter(|it| it.route.entry.is_some()).filter_map(|it| it.route.dir.subdir(db, "tools"));
+        let folders: Vec<_> =
+            folders.map(|dir| (dir, true)).chain(source_dir(db, root, "tools").map(|dir| (dir, false))).collect();
+        let skipped = db.map_short(&folders, |db, &(dir, is_local)| skipped_tools(db, project, dir, is_local));
+        self.diagnostics.extend(skipped.into_iter().flatten());
         self.ask_checker(db, session);
         let of_tools: Vec<_> = self.tools().flat_map(|tool| &tool.diagnostics).cloned().collect();
         self.diagnostics.extend(of_tools);
@@ -144,22 +150,22 @@ impl App {
         routes
     }
 
-    fn find_ambient_files(&self, db: &mut Database, session: &mut Session, tool_files: &[File]) {
-        let tsconfig = self.project.tsconfig(db);
-        if session.ambient_files.get(&tsconfig.folder).is_none_or(|(files, _)| *files != tsconfig.files) {
-            let found = tsconfig.files.find(db, |db, file| may_be_ambient(db, file));
-            session.ambient_files.insert(tsconfig.folder.clone(), (tsconfig.files.clone(), found));
-        }
-        let mut files = session.ambient_files[&tsconfig.folder].1.clone();
+    fn find_ambient_files(&self, db: &mut Database, tool_files: &[File]) {
         let project = self.project;
-        let unlisted = db.map_short(tool_files, |db, &file| {
-            Some(file).filter(|&file| !project.tsconfig(db).files.includes(file.path(db)) && may_be_ambient(db, file))
-        });
-        files.extend(unlisted.into_iter().flatten());
-        files.sort_by_key(|file| file.path(db).as_str());
+        let tsconfig = project.tsconfig(db);
+        let mut next = tsconfig.files.find(db, &self.root.path);
+        next.extend(tool_files.iter().copied().chain(included_types(db, project)));
+        let (mut seen, mut files) = (FxHashSet::default(), Vec::new());
+        while !next.is_empty() {
+            next.retain(|&file| seen.insert(file));
+            let found = db.map_short(&next, |db, &file| reach(db, project, file));
+            files.extend(found.iter().flat_map(|it| &it.ambient));
+            next = found.into_iter().flat_map(|it| it.beyond).collect();
+        }
+        files.sort_by_key(|file: &File| file.path(db).as_str());
         files.dedup();
-        if *project.ambient_roots(db) != files {
-            project.set_ambient_roots(db).to(files);
+        if *project.ambient_files(db) != files {
+            project.set_ambient_files(db).to(files);
         }
     }
 

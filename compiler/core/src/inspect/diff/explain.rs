@@ -3,7 +3,7 @@
 //! The verdict on a tool is the prover's alone: nothing under a proved pair is breaking, and an unproved pair always
 //! yields a breaking change.
 
-use rustc_hash::FxHashSet;
+use rustc_hash::{FxHashMap, FxHashSet};
 use serde_json::Value;
 
 use super::schema::Schema;
@@ -67,6 +67,7 @@ impl Explainer {
             for (values, others, is_breaking, verb) in
                 [(before, after, true, "no longer"), (after, before, false, "now")]
             {
+                let others: FxHashSet<_> = others.iter().collect();
                 let only: Vec<_> =
                     values.iter().filter(|value| !others.contains(value)).map(Value::to_string).collect();
                 if !only.is_empty() {
@@ -152,17 +153,22 @@ impl Explainer {
 
     /// Pairs each old branch with the new one that it most likely became: an equal one, else one of the same summary.
     fn compare_branches<'a>(&mut self, old: Schema<'a>, new: Schema<'a>, path: &str, depth: usize) {
-        let (mut before, mut after) = (branches(old), branches(new));
-        let tests: [fn(Schema, Schema) -> bool; 3] = [
-            |a, b| a.node == b.node,
-            |a, b| summary(a) == summary(b),
-            |a, b| resolved(a).types() == resolved(b).types() && tag(a).is_none() && tag(b).is_none(),
+        let (mut before, mut after) = (branches(old), Vec::from_iter(branches(new).into_iter().map(Some)));
+        let keys: [fn(Schema) -> Option<String>; 3] = [
+            |it| Some(it.digest().to_string()),
+            |it| Some(summary(it)),
+            |it| tag(it).is_none().then(|| resolved(it).types().join(" ")),
         ];
-        for is_same in tests {
+        for key in keys {
+            let mut unpaired: FxHashMap<_, Vec<_>> = FxHashMap::default();
+            for (index, key) in after.iter().enumerate().rev().filter_map(|(index, it)| Some((index, key((*it)?)?))) {
+                unpaired.entry(key).or_default().push(index);
+            }
             before.retain(|&branch| {
-                let Some(index) = after.iter().position(|&other| is_same(branch, other)) else { return true };
+                let other = key(branch).and_then(|key| after[unpaired.get_mut(&key)?.pop()?].take());
+                let Some(other) = other else { return true };
                 let path = tag(branch).map_or(path.to_owned(), |tag| format!("{path}({tag})"));
-                let (start, other) = (self.found.len(), after.remove(index));
+                let start = self.found.len();
                 // A lone type has been compared with the union, notes and all.
                 if branch.id() == old.id() || other.id() == new.id() {
                     self.compare_values(resolved(branch), resolved(other), &path, depth + 1);
@@ -180,7 +186,7 @@ impl Explainer {
                 self.add(path, true, format!("it no longer takes {}", summary(branch)));
             }
         }
-        for branch in after {
+        for branch in after.into_iter().flatten() {
             if !self.prover.is_subset(branch, old) {
                 self.add(path, false, format!("it now takes {}", summary(branch)));
             }

@@ -8,6 +8,7 @@ mod schema;
 mod subset;
 #[cfg(test)]
 mod tests;
+mod unions;
 
 use std::collections::BTreeMap;
 

@@ -1,5 +1,8 @@
 //! A read-only view of one node of a JSON Schema.
 
+use std::hash::BuildHasher;
+
+use rustc_hash::FxBuildHasher;
 use serde_json::{Map, Value};
 
 /// Keywords that no validator reads.
@@ -26,6 +29,11 @@ impl<'a> Schema<'a> {
     /// Tells nodes apart for as long as their document lives.
     pub fn id(self) -> usize {
         std::ptr::from_ref(self.node).addr()
+    }
+
+    /// Equal for equal nodes, of any document.
+    pub fn digest(self) -> u64 {
+        FxBuildHasher.hash_one(self.node)
     }
 
     pub fn get(self, keyword: &str) -> Option<&'a Value> {
@@ -57,6 +65,10 @@ impl<'a> Schema<'a> {
 
     pub fn list(self, keyword: &str) -> Vec<Self> {
         self.get(keyword).and_then(Value::as_array).into_iter().flatten().map(|node| self.at(node)).collect()
+    }
+
+    pub fn branch(self, position: usize) -> Self {
+        self.at(&self.node["anyOf"][position])
     }
 
     pub fn named(self, keyword: &str) -> Vec<(&'a str, Self)> {

@@ -3,10 +3,13 @@
 //! The proof is sound and incomplete. It may ignore any keyword of the old schema, which only widens it, and must
 //! account for every keyword of the new one. What it cannot account for, or runs out of fuel on, is not proved.
 
-use rustc_hash::FxHashSet;
+use std::rc::Rc;
+
+use rustc_hash::{FxHashMap, FxHashSet};
 use serde_json::Value;
 
 use super::schema::Schema;
+use super::unions::UnionIndex;
 
 const MAX_DEPTH: u32 = 400;
 const FUEL: u32 = 5_000_000;
@@ -25,6 +28,9 @@ pub struct Prover {
     /// `assumed` in order, so that what rested on a failed proof can be withdrawn.
     trail: Vec<(usize, usize)>,
     unproved: FxHashSet<(usize, usize)>,
+    /// These two go by the node, and keep a large union from costing the square of its size.
+    unions: FxHashMap<usize, Rc<UnionIndex>>,
+    enums: FxHashMap<usize, FxHashSet<Value>>,
     depth: u32,
     steps: u32,
 }
@@ -107,12 +113,13 @@ impl Prover {
         let (least, most) = values.range();
         match keyword {
             "$ref" => new.target().is_some_and(|target| self.covers(values, target)),
-            "anyOf" => new.list("anyOf").into_iter().any(|branch| self.covers(values, branch)),
+            "anyOf" => self.some_branch_covers(values, new),
             "allOf" => new.list("allOf").into_iter().all(|branch| self.covers(values, branch)),
             "type" => new.types().into_iter().any(|name| name == kind || name == "number" && is_number),
             "const" => matches!(values, Values::One(value) if value == argument),
             "enum" => {
-                matches!(values, Values::One(value) if argument.as_array().is_some_and(|all| all.contains(value)))
+                let listed = || argument.as_array().into_iter().flatten().cloned().collect();
+                matches!(values, Values::One(value) if self.enums.entry(new.id()).or_insert_with(listed).contains(value))
             }
             "minimum" => !is_number || holds(|size, bound| size >= bound, least),
             "maximum" => !is_number || holds(|size, bound| size <= bound, most),
@@ -138,6 +145,15 @@ impl Prover {
                 kind != "object" || matches!(values, Values::OfType(..))
             }
             _ => false,
+        }
+    }
+
+    fn some_branch_covers(&mut self, values: Values, union: Schema) -> bool {
+        let index = self.unions.entry(union.id()).or_insert_with(|| Rc::new(UnionIndex::of(union))).clone();
+        let covers = |position| self.covers(values, union.branch(position));
+        match values {
+            Values::One(value) => index.for_value(value).any(covers),
+            Values::OfType(_, old) => index.for_schema(old).any(covers),
         }
     }
 

@@ -136,3 +136,22 @@ fn what_cannot_be_proved_is_breaking() {
         assert!(breaks(&string(), &new), "{new}");
     }
 }
+
+#[test]
+fn one_change_in_a_large_union_is_found_within_the_provers_fuel() {
+    let members: [fn(usize, Value) -> Value; 3] = [
+        |at, value| object(json!({ "v": one_of(&["1"]), "kind": one_of(&[&format!("k{at}")]), "value": value })),
+        |at, value| object(json!({ format!("field{at}"): string(), "value": value })),
+        |at, value| if at == 0 { object(json!({ "value": value })) } else { json!({ "const": at }) },
+    ];
+    for member in members {
+        let union = |first: Value| {
+            let rest = (1..3000).map(|at| member(at, string()));
+            object(json!({ "event": { "anyOf": rest.chain([member(0, first)]).collect::<Vec<_>>() } }))
+        };
+        let (narrow, wide) = (union(string()), union(json!({ "anyOf": [string(), { "type": "number" }] })));
+        let found = lines(&narrow, &wide);
+        assert!(matches!(&found[..], [only] if only.starts_with("compatible") && only.ends_with("takes number")));
+        assert!(breaks(&wide, &narrow));
+    }
+}

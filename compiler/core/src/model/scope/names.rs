@@ -14,6 +14,9 @@ use crate::program::project::Project;
 use crate::text::locale_order;
 
 pub(super) const TASK: &str = "task";
+/// Advice compares a name with every tool's, so for all of a long list it would take quadratic time.
+const MOST_ADVISED: usize = 20;
+const REMOVE_IT: &str = "remove it, or add a tool file of that name";
 const CLIENT_PREFIX: &str = "client_";
 
 /// For skills and subagents.
@@ -25,6 +28,7 @@ pub(super) fn is_child_name(name: &str) -> bool {
 #[derive(Debug, Default, PartialEq, Eq)]
 struct NameIndex {
     files: FxHashMap<Name, File>,
+    sorted: Vec<Name>,
     reserved: Vec<File>,
 }
 
@@ -34,6 +38,7 @@ impl NameIndex {
         let is_reserved = |name: &str| name == TASK || (reserves_prefix && name.starts_with(CLIENT_PREFIX));
         NameIndex {
             files: files.iter().map(|&file| (tool_name(db, file).into(), file)).collect(),
+            sorted: files.iter().map(|&file| tool_name(db, file).into()).collect(),
             reserved: files.iter().copied().filter(|&file| is_reserved(tool_name(db, file))).collect(),
         }
     }
@@ -93,7 +98,7 @@ impl<'db> Authored<'db> {
             .chain(scope.deny.iter().map(|it| ("deny", it)))
             .chain(scope.approve.iter().map(|it| ("approve", &it.tool)))
             .chain(scope.constrain.iter().map(|it| ("constrain", it)));
-        let mut available = None;
+        let (mut available, mut unknown) = (None, 0);
         let errors = mentions.filter_map(|(list, Named { name, site })| {
             let diagnostic = if name == TASK {
                 Diagnostic::new(Code::BadDelegation, format!("`task` can't be named in `tools.{list}`")).help(
@@ -103,7 +108,13 @@ impl<'db> Authored<'db> {
                 let message =
                     format!("`tools.{list}` names `{name}`, which is not a tool of `{}`", self.route.pathname);
                 let available = available.get_or_insert_with(|| self.available(active));
-                Diagnostic::new(Code::BadScope, message).help(advice(name, available))
+                unknown += 1;
+                let diagnostic = Diagnostic::new(Code::BadScope, message);
+                if unknown > MOST_ADVISED {
+                    diagnostic.help(REMOVE_IT)
+                } else {
+                    diagnostic.help(advice(name, available))
+                }
             } else {
                 return None;
             };
@@ -113,7 +124,7 @@ impl<'db> Authored<'db> {
     }
 
     fn available<'a>(&'a self, active: &[&'a Capability]) -> Vec<&'a str> {
-        let authored = self.shared.files.keys().chain(self.local.files.keys()).map(Name::as_str);
+        let authored = self.shared.sorted.iter().chain(&self.local.sorted).map(Name::as_str);
         let mut names: Vec<_> = authored.chain(active.iter().map(|it| it.name.as_str())).collect();
         names.retain(|name| *name != TASK);
         names.sort_by(|left, right| locale_order(left, right));
@@ -125,7 +136,7 @@ impl<'db> Authored<'db> {
 fn advice(name: &str, available: &[&str]) -> String {
     let first = match CATALOG.iter().find(|it| it.name == name) {
         Some(capability) => format!("remove it: the built-in `{name}` exists only with {}", capability.requirement()),
-        None => did_you_mean(name, available).unwrap_or_else(|| "remove it, or add a tool file of that name".into()),
+        None => did_you_mean(name, available).unwrap_or_else(|| REMOVE_IT.into()),
     };
     if available.is_empty() { first } else { format!("{first}\navailable: {}", listed(available)) }
 }

@@ -3,12 +3,15 @@
 //! Relative imports and `paths` are answered from tracked listings, so salsa knows what they depend on. Packages go to
 //! oxc_resolver.
 
+mod own_package;
 mod packages;
+
+use std::cell::Cell;
 
 use camino::{Utf8Path, Utf8PathBuf};
 use serde_json::Value;
 use toolc_syntax::Name;
-use toolc_types::Resolution;
+use toolc_types::{FileId, Resolution};
 
 pub(crate) use self::packages::{Packages, forget_packages};
 use crate::disk::db::Db;
@@ -20,8 +23,10 @@ use crate::text::join;
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub(crate) struct Resolved {
     pub(crate) target: Resolution,
-    /// The target is not among the tsconfig's files, so nothing has scanned it for ambient declarations.
+    /// The target is not among the tsconfig's files.
     pub(crate) is_unscanned: bool,
+    /// A malformed `package.json` that kept the module from being found.
+    pub(crate) bad_manifest: Option<FileId>,
 }
 
 impl Resolved {
@@ -39,7 +44,28 @@ pub(crate) fn resolve(db: &dyn Db, project: Project, from: File, specifier: &str
         Some((_, "cts")) => Some(Format::CommonJs),
         _ => None,
     };
-    resolve_in(db, project, Dir::at(db, from.folder(db)), format, specifier.into())
+    let dir = Dir::at(db, from.folder(db));
+    let dir = if is_relative(specifier) || from.is_in_package(db) { dir } else { lookup_folder(db, project, dir) };
+    resolve_in(db, project, dir, format, specifier.into())
+}
+
+/// The highest folder of the app from which a package's name means what it does from `dir`.
+#[salsa::tracked(returns(copy))]
+fn lookup_folder(db: &dyn Db, project: Project, dir: Dir) -> Dir {
+    let parent = dir.path(db).parent().filter(|parent| parent.starts_with(project.root(db)));
+    let is_plain = ["node_modules", "package.json"].iter().all(|name| dir.kind_of(db, name).is_none());
+    parent.filter(|_| is_plain).map_or(dir, |parent| lookup_folder(db, project, Dir::at(db, parent)))
+}
+
+/// A relative import of a package's file, where no setting of an app has a say.
+pub(super) fn resolve_in_package(db: &dyn Db, from: File, specifier: &str) -> Option<File> {
+    let tsconfig = TsConfig::default();
+    let path = Lookup::new(db, None, &tsconfig, from.folder(db)).module_at(&join(from.folder(db), specifier), false)?;
+    is_typed(&path).then(|| File::at(db, &path))
+}
+
+fn is_typed(path: &Utf8Path) -> bool {
+    matches!(path.extension(), Some("ts" | "tsx" | "mts" | "cts"))
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
@@ -56,7 +82,7 @@ pub(crate) fn is_relative(specifier: &str) -> bool {
 #[salsa::tracked(returns(copy))]
 fn resolve_in(db: &dyn Db, project: Project, dir: Dir, format: Option<Format>, specifier: Name) -> Resolved {
     let tsconfig = project.tsconfig(db);
-    let lookup = Lookup { db, project, tsconfig, folder: dir.path(db), format };
+    let lookup = Lookup { format, ..Lookup::new(db, Some(project), tsconfig, dir.path(db)) };
     let is_path = is_relative(&specifier) || Utf8Path::new(&specifier).is_absolute();
     let candidates =
         if is_path { lookup.relative_candidates(&specifier) } else { lookup.aliased_candidates(&specifier) };
@@ -64,19 +90,18 @@ fn resolve_in(db: &dyn Db, project: Project, dir: Dir, format: Option<Format>, s
     let mut found = candidates.iter().filter_map(|path| lookup.module_at(path, only_folders));
     let path = found.next().or_else(|| if is_path { None } else { lookup.package(&specifier) });
     let target = match &path {
-        Some(path) if matches!(path.extension(), Some("ts" | "tsx" | "mts" | "cts")) => {
-            Resolution::File(File::at(db, path).id(db))
-        }
+        Some(path) if is_typed(path) => Resolution::File(File::at(db, path).id(db)),
         Some(_) => Resolution::Untyped,
         None => Resolution::Missing,
     };
-    Resolved { target, is_unscanned: path.is_some_and(|path| !tsconfig.files.includes(&path)) }
+    let bad_manifest = lookup.bad_manifest.take().filter(|_| path.is_none()).map(|path| File::at(db, &path).id(db));
+    Resolved { target, is_unscanned: path.is_some_and(|path| !tsconfig.files.includes(&path)), bad_manifest }
 }
 
 /// The file behind `/// <reference types>` or an entry of the `types` option.
 pub(crate) fn resolve_types(db: &dyn Db, project: Project, folder: &Utf8Path, name: &str) -> Option<File> {
     let tsconfig = project.tsconfig(db);
-    let lookup = Lookup { db, project, tsconfig, folder, format: None };
+    let lookup = Lookup::new(db, Some(project), tsconfig, folder);
     let roots = tsconfig.strings("typeRoots").map(Utf8Path::new).chain(is_relative(name).then_some(folder));
     let path = roots.filter_map(|root| lookup.module_at(&join(root, name), false)).next();
     let in_packages = || lookup.package(&format!("@types/{name}")).or_else(|| lookup.package(name));
@@ -105,13 +130,19 @@ pub(crate) fn included_types(db: &dyn Db, project: Project) -> Vec<File> {
 
 struct Lookup<'db> {
     db: &'db dyn Db,
-    project: Project,
+    /// Without one, no package is found.
+    project: Option<Project>,
     tsconfig: &'db TsConfig,
     folder: &'db Utf8Path,
     format: Option<Format>,
+    bad_manifest: Cell<Option<Utf8PathBuf>>,
 }
 
-impl Lookup<'_> {
+impl<'db> Lookup<'db> {
+    fn new(db: &'db dyn Db, project: Option<Project>, tsconfig: &'db TsConfig, folder: &'db Utf8Path) -> Self {
+        Lookup { db, project, tsconfig, folder, format: None, bad_manifest: Cell::new(None) }
+    }
+
     fn relative_candidates(&self, specifier: &str) -> Vec<Utf8PathBuf> {
         let path = join(self.folder, specifier);
         let roots = || self.tsconfig.strings("rootDirs").map(Utf8Path::new);
@@ -176,7 +207,7 @@ impl Lookup<'_> {
     }
 
     fn package(&self, specifier: &str) -> Option<Utf8PathBuf> {
-        self.project.packages_epoch(self.db);
+        self.project?.packages_epoch(self.db);
         let strategy = self.tsconfig.string("moduleResolution").or(self.tsconfig.string("module"));
         let strategy = strategy.unwrap_or_default().to_ascii_lowercase();
         let is_legacy = matches!(strategy.as_str(), "node" | "node10" | "classic");
@@ -190,10 +221,11 @@ impl Lookup<'_> {
         let conditions: Vec<_> = conditions.collect();
         let is_off = self.tsconfig.options.get("resolvePackageJsonExports") == Some(&Value::Bool(false));
         let find = |specifier: &str, reads_exports| {
-            self.db.packages().declarations(self.folder, specifier, conditions.clone(), reads_exports)
+            let found = self.db.packages().declarations(self.folder, specifier, conditions.clone(), reads_exports);
+            found.map_err(|manifest| self.bad_manifest.set(Some(manifest))).ok()?
         };
         if !is_legacy && !is_off {
-            return find(specifier, true);
+            return self.own_source(specifier, &conditions).or_else(|| find(specifier, true));
         }
         // Even when it is told to ignore `exports`, oxc_resolver looks no further in a package that has them.
         let mut paths = self.folder.ancestors().map(|folder| folder.join("node_modules").join(specifier));

@@ -28,19 +28,24 @@ impl Packages {
         self.epoch.load(Ordering::Relaxed)
     }
 
+    /// Fails with the path of a malformed `package.json`.
     pub(super) fn declarations(
         &self,
         folder: &Utf8Path,
         specifier: &str,
         condition_names: Vec<String>,
         reads_exports: bool,
-    ) -> Option<Utf8PathBuf> {
+    ) -> Result<Option<Utf8PathBuf>, Utf8PathBuf> {
         let mut options = ResolveOptions { condition_names, node_path: false, ..ResolveOptions::default() };
         if !reads_exports {
             options.exports_fields.clear();
         }
         let resolution = self.resolver.clone_with_options(options).resolve_dts(folder.join("index.ts"), specifier);
-        resolution.ok()?.into_path_buf().try_into().ok()
+        match resolution {
+            Ok(resolution) => Ok(resolution.into_path_buf().try_into().ok()),
+            Err(ResolveError::Json(error)) => error.path.try_into().map_or(Ok(None), Err),
+            Err(_) => Ok(None),
+        }
     }
 
     /// The file that a tsconfig's `extends` names in a package.

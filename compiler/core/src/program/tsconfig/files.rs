@@ -5,9 +5,9 @@ use globset::{GlobBuilder, GlobSet};
 use serde_json::{Map, Value};
 
 use super::strings;
-use crate::disk::db::Database;
+use crate::disk::db::{Database, Db};
 use crate::disk::{Dir, EntryKind, File, existing_file};
-use crate::flavour::is_output_dir;
+use crate::program::reach::is_in_output;
 
 #[derive(Clone, Debug, Default)]
 pub(crate) struct FileSet {
@@ -49,28 +49,61 @@ impl FileSet {
         self.include.matches(path) && !self.exclude.matches(path)
     }
 
-    /// Reads every TypeScript file of the set, on all threads, and returns those that `keeps` admits.
-    pub(crate) fn find(&self, db: &Database, keeps: impl Fn(&Database, File) -> bool + Sync) -> Vec<File> {
+    /// The files and folders where the search for the set starts. `root` is the app's.
+    pub(crate) fn bases(&self, root: &Utf8Path) -> Vec<&Utf8Path> {
         let mut bases: Vec<_> = self.files.iter().map(Utf8PathBuf::as_path).chain(self.include.bases()).collect();
-        // Generated declarations are output. Reading them would make a build depend on the one before.
-        bases.retain(|base| !base.iter().any(is_output_dir));
-        bases.sort();
-        bases.dedup();
-        let enters = |path: &Utf8Path, name: &str| is_matched_by_wildcards(name) && !self.exclude.matches(path);
-        let visit = |db: &Database, dir: Dir| {
-            let names =
-                dir.entries(db).iter().filter(|it| it.kind == EntryKind::File && it.is_utf8 && is_source(&it.name));
-            let paths: Vec<_> =
-                names.map(|entry| dir.path(db).join(&*entry.name)).filter(|path| self.matches(path)).collect();
-            let found = db.map_short(&paths, |db, path| Some(File::at(db, path)).filter(|&file| keeps(db, file)));
-            found.into_iter().flatten().collect()
-        };
-        let mut found = Vec::new();
-        for base in bases {
-            match Some(base).filter(|base| is_source(base.as_str())).and_then(|base| existing_file(db, base)) {
-                Some(file) => found.extend(Some(file).filter(|&file| self.includes(base) && keeps(db, file))),
-                None => found.extend(Dir::at(db, base).walk(db, &enters, &visit)),
+        bases.retain(|base| !is_in_output(base, root) && (!is_source(base.as_str()) || self.includes(base)));
+        bases
+    }
+
+    /// The set's files at `path`, which is a base or a folder below one, and the folders in which to go on.
+    pub(crate) fn visit(&self, db: &dyn Db, path: &Utf8Path) -> (Vec<Utf8PathBuf>, Vec<Utf8PathBuf>) {
+        if is_source(path.as_str()) && existing_file(db, path).is_some() {
+            return (vec![path.to_owned()], Vec::new());
+        }
+        let (mut files, mut folders) = (Vec::new(), Vec::new());
+        for entry in Dir::at(db, path).entries(db).iter().filter(|entry| entry.is_utf8) {
+            let child = path.join(&*entry.name);
+            match entry.kind {
+                EntryKind::File if is_source(&entry.name) && self.matches(&child) && !self.is_outranked(db, &child) => {
+                    files.push(child)
+                }
+                EntryKind::Dir if is_matched_by_wildcards(&entry.name) && !self.exclude.matches(&child) => {
+                    let is_new = entry.real_folder.as_ref().is_none_or(|real| self.is_new(db, path, real));
+                    folders.extend(is_new.then_some(child));
+                }
+                _ => {}
             }
+        }
+        (files, folders)
+    }
+
+    /// TypeScript takes `x.d.ts` for the output of an `x.ts` beside it.
+    fn is_outranked(&self, db: &dyn Db, path: &Utf8Path) -> bool {
+        let Some(stem) = path.as_str().strip_suffix(".d.ts") else { return false };
+        let mut sources = ["ts", "tsx"].into_iter().map(|extension| Utf8PathBuf::from(format!("{stem}.{extension}")));
+        sources.any(|source| self.matches(&source) && existing_file(db, &source).is_some())
+    }
+
+    /// Whether a link in `folder` that leads to `real` shows files that the search does not find another way.
+    fn is_new(&self, db: &dyn Db, folder: &Utf8Path, real: &Utf8Path) -> bool {
+        let is_same_link = |path: &Utf8Path| {
+            let entry =
+                path.parent().zip(path.file_name()).and_then(|(parent, name)| Dir::at(db, parent).entry(db, name));
+            entry.is_some_and(|entry| entry.real_folder.as_deref() == Some(real))
+        };
+        let is_searched = |path: &&Utf8Path| self.include.bases().any(|base| path.starts_with(base) && *path != base);
+        !self.includes(&real.join("any.ts")) && !folder.ancestors().take_while(is_searched).any(is_same_link)
+    }
+
+    /// Every file of the set.
+    pub(crate) fn find(&self, db: &Database, root: &Utf8Path) -> Vec<File> {
+        let mut next: Vec<_> = self.bases(root).into_iter().map(Utf8Path::to_owned).collect();
+        let mut found = Vec::new();
+        while !next.is_empty() {
+            let (files, folders): (Vec<_>, Vec<_>) = db.map(&next, |db, path| self.visit(db, path)).into_iter().unzip();
+            found.extend(db.map_short(&files.concat(), |db, path| File::at(db, path)));
+            next = folders.concat();
         }
         found
     }

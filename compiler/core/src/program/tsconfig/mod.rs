@@ -6,6 +6,7 @@ use camino::{Utf8Path, Utf8PathBuf};
 use jsonc_parser::common::Ranged;
 use jsonc_parser::{ParseOptions, ast};
 use serde_json::{Map, Value};
+use toolc_syntax::Dialect;
 
 pub(crate) use self::files::FileSet;
 use crate::diagnostics::{Code, Diagnostic, Place};
@@ -32,6 +33,18 @@ impl TsConfig {
 
     pub(crate) fn strings(&self, option: &str) -> impl Iterator<Item = &str> {
         strings(self.options.get(option))
+    }
+
+    /// Whether TypeScript takes the file for a module even if it imports and exports nothing.
+    pub(crate) fn forces_module(&self, path: &Utf8Path) -> bool {
+        let is_node = self.string("module").is_some_and(|module| module.to_ascii_lowercase().starts_with("node"));
+        let detection = self.string("moduleDetection").unwrap_or(if is_node { "force" } else { "auto" });
+        Dialect::of(path.as_str()) != Dialect::Declaration
+            && match detection.to_ascii_lowercase().as_str() {
+                "force" => true,
+                "legacy" => false,
+                _ => matches!(path.extension(), Some("mts" | "cts")),
+            }
     }
 }
 
@@ -79,6 +92,8 @@ impl Merged {
         if let Some(Value::Object(paths)) = self.options.get_mut("paths") {
             paths.values_mut().for_each(|targets| make_absolute(targets, &base, folder));
         }
+        // The checker's own tsconfig lies elsewhere, and would give another default.
+        self.options.entry("rootDir").or_insert(folder.as_str().into());
         TsConfig {
             folder: folder.to_owned(),
             files: FileSet::new(folder, &self.lists, &self.options),

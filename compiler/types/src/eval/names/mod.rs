@@ -99,8 +99,7 @@ pub(super) type Found<'e> = Outcome<'e, Option<Named<'e>>>;
 #[derive(Default)]
 pub(super) struct Names<'e> {
     found: FxHashMap<(Env, &'e str, Meaning), Named<'e>>,
-    /// The imports and exports being followed.
-    hops: u32,
+    hops: modules::Hops<'e>,
     /// Set while finding out what an augmentation augments.
     ignores_augmentations: bool,
 }

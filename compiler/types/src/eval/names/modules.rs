@@ -1,15 +1,24 @@
 //! Imports and exports.
 
+use rustc_hash::FxHashSet;
 use toolc_syntax::{AliasTarget, EXPORT_ASSIGNMENT, Name};
 
 use super::{Found, Meaning, Named};
 use crate::eval::Evaluator;
 use crate::eval::env::Env;
+use crate::eval::model::Ref;
 use crate::eval::stop::Outcome;
 use crate::{Export, FaultKind, FileId, FileKind, Resolution};
 
-/// No real chain of re-exports is this long, so one that is has a cycle.
-const MAX_HOPS: u32 = 500;
+/// The imports and exports being followed.
+#[derive(Default)]
+pub(super) struct Hops<'e> {
+    count: u32,
+    /// Those past [`SHORT_CHAIN`], which any circle soon is.
+    distant: FxHashSet<(Ref<'e, AliasTarget>, Meaning, bool)>,
+}
+
+const SHORT_CHAIN: u32 = 32;
 
 /// What `@types/node` declares, which a program may include without saying so.
 const NODE_MODULES: &str = "assert async_hooks buffer child_process cluster console constants crypto dgram \
@@ -67,13 +76,28 @@ impl<'e> Evaluator<'e, '_> {
     }
 
     pub(super) fn hop(&mut self, run: impl FnOnce(&mut Self) -> Found<'e>) -> Found<'e> {
-        if self.names.hops >= MAX_HOPS {
+        self.names.hops.count += 1;
+        let found = self.nested(run);
+        self.names.hops.count -= 1;
+        found
+    }
+
+    fn hop_to(
+        &mut self,
+        target: &'e AliasTarget,
+        meaning: Meaning,
+        run: impl FnOnce(&mut Self) -> Found<'e>,
+    ) -> Found<'e> {
+        if self.names.hops.count < SHORT_CHAIN {
+            return self.hop(run);
+        }
+        let key = (Ref(target), meaning, self.names.ignores_augmentations);
+        if !self.names.hops.distant.insert(key) {
             let help = "declare the name in one of the modules that pass it around";
             return Err(self.stop(FaultKind::UnresolvedName, "this name is imported in a circle", help));
         }
-        self.names.hops += 1;
-        let found = self.nested(run);
-        self.names.hops -= 1;
+        let found = self.hop(run);
+        self.names.hops.distant.remove(&key);
         found
     }
 
@@ -86,7 +110,7 @@ impl<'e> Evaluator<'e, '_> {
         meaning: Meaning,
     ) -> Found<'e> {
         let Some(file) = self.file_of(env) else { return Ok(None) };
-        self.hop(|it| match target {
+        self.hop_to(target, meaning, |it| match target {
             AliasTarget::Local(name) => it.lookup(name, env, meaning),
             AliasTarget::Path(path) => {
                 let Some((first, rest)) = path.split_first() else { return Ok(None) };

@@ -1,0 +1,58 @@
+//! Files in a `tools` folder that look like tools, and are not taken as such.
+
+use crate::diagnostics::{Code, Diagnostic};
+use crate::disk::db::Db;
+use crate::disk::{Dir, EntryKind, File};
+use crate::program::host::FileHost;
+use crate::program::project::Project;
+use crate::text::relative;
+use crate::values::{Evaluator, Kind};
+
+const EXTENSIONS: [&str; 8] = ["ts", "tsx", "mts", "cts", "js", "jsx", "mjs", "cjs"];
+
+/// The file's name without its extension, unless that says that it holds types or tests.
+pub(super) fn source_stem(name: &str) -> Option<&str> {
+    let (stem, _) = name.rsplit_once('.').filter(|(stem, it)| !stem.is_empty() && EXTENSIONS.contains(it))?;
+    (![".d", ".test", ".spec"].iter().any(|suffix| stem.ends_with(suffix))).then_some(stem)
+}
+
+/// A warning for each. Below a route's `tools`, a folder with an `index.ts` is a route of its own.
+pub(crate) fn skipped_tools(db: &dyn Db, project: Project, tools: Dir, is_local: bool) -> Vec<Diagnostic> {
+    let (mut warnings, mut pending) = (Vec::new(), vec![tools]);
+    while let Some(dir) = pending.pop() {
+        for entry in dir.entries(db).iter().filter(|entry| entry.kind == EntryKind::File && entry.is_utf8) {
+            let Some(stem) = source_stem(&entry.name) else { continue };
+            let is_skipped = match entry.name.ends_with(".ts") {
+                true => dir != tools,
+                // With a `.ts` file of its name beside it, it is that file's output.
+                false => dir.kind_of(db, &format!("{stem}.ts")).is_none(),
+            };
+            let file = is_skipped.then(|| dir.file(db, &entry.name)).flatten();
+            warnings.extend(file.and_then(|file| warning(db, project, tools, file, stem)));
+        }
+        let names = dir.folders(db).filter(|name| !name.starts_with(['_', '.']) && *name != "node_modules");
+        let folders = names.filter_map(|name| dir.subdir(db, name));
+        pending.extend(folders.filter(|folder| !is_local || folder.kind_of(db, "index.ts").is_none()));
+    }
+    warnings
+}
+
+fn warning(db: &dyn Db, project: Project, tools: Dir, file: File, stem: &str) -> Option<Diagnostic> {
+    let host = FileHost::for_structure(db, project, file);
+    let evaluator = Evaluator::new(&host);
+    let (site, mut value) = evaluator.export(host.home, "default")?;
+    if matches!(value.kind, Kind::Object(_)) {
+        value = evaluator.member(value, "run", site);
+    }
+    let name = relative(file.path(db), tools.path(db));
+    let (reason, help) = match name.rsplit_once('/') {
+        Some((folder, _)) => {
+            let stem = if stem == "index" { folder.rsplit('/').next().unwrap_or(stem) } else { stem };
+            ("it is in a subfolder", format!("move it to `tools/{stem}.ts`, or re-export its default from there"))
+        }
+        None => ("it is not a `.ts` file", format!("rename it to `{stem}.ts`")),
+    };
+    let help = help + "\nif it is no tool, keep it in a folder whose name starts with `_`";
+    let message = format!("`{name}` looks like a tool, and is skipped because {reason}");
+    matches!(value.kind, Kind::Function).then(|| Diagnostic::new(Code::SkippedTool, message).at(site).help(help))
+}

@@ -1,0 +1,243 @@
+//! A quick look at a file: what it brings into the program, and whether it may declare something ambient.
+//!
+//! Every file of a program needs this, and few need an outline. So it reads tokens, in one pass and with no tree.
+//! Where tokens alone leave a doubt, it says "may", and the parser decides.
+
+use memchr::{memchr, memchr2, memmem};
+
+use crate::Name;
+
+#[derive(Debug, Default, PartialEq, Eq, Hash)]
+pub struct Sketch {
+    /// Its references and imports of every form, in source order.
+    pub inclusions: Vec<Inclusion>,
+    /// It has no `import` or `export` at its top level.
+    pub may_be_script: bool,
+    /// It has `declare global`, `declare module` or a reference to one of TypeScript's libraries.
+    pub may_have_blocks: bool,
+}
+
+#[derive(Clone, Debug, PartialEq, Eq, Hash)]
+pub enum Inclusion {
+    Import(Name),
+    /// `/// <reference path="…" />`
+    Path(Name),
+    /// `/// <reference types="…" />`
+    Types(Name),
+}
+
+pub fn sketch(text: &str) -> Sketch {
+    let sketch = Sketch { may_be_script: true, ..Sketch::default() };
+    let mut scanner = Scanner { text, at: 0, recent: [Token::Start; 6], depth: 0, templates: Vec::new(), sketch };
+    while scanner.at < text.len() {
+        if let Some(token) = scanner.next_token() {
+            let [a, b, c, d, e, _] = scanner.recent;
+            scanner.recent = [token, a, b, c, d, e];
+        }
+    }
+    // A regular expression or the text of JSX was taken for code, and may have hidden anything.
+    scanner.sketch.may_have_blocks |= scanner.depth != 0 && text.contains("declare");
+    scanner.sketch
+}
+
+#[derive(Clone, Copy, PartialEq, Eq)]
+enum Token {
+    Start,
+    Import,
+    From,
+    Require,
+    Declare,
+    Dot,
+    OpenParenthesis,
+    Equals,
+    /// After this, `/` divides or closes a JSX tag.
+    Operand,
+    /// After this, `/` starts a regular expression.
+    Operator,
+}
+
+struct Scanner<'a> {
+    text: &'a str,
+    at: usize,
+    /// The latest first.
+    recent: [Token; 6],
+    /// Of braces.
+    depth: i32,
+    /// The depth at each `${` that is open.
+    templates: Vec<i32>,
+    sketch: Sketch,
+}
+
+impl Scanner<'_> {
+    /// `None` for space and comments.
+    fn next_token(&mut self) -> Option<Token> {
+        let byte = self.rest()[0];
+        if is_in_word(byte) {
+            return self.word();
+        }
+        self.at += 1;
+        Some(match byte {
+            ..=b' ' => return None,
+            b'/' => return self.slash(),
+            b'"' | b'\'' => self.string(byte),
+            b'`' => self.template(),
+            b'{' => {
+                self.depth += 1;
+                Token::Operator
+            }
+            b'}' => {
+                self.depth -= 1;
+                let depth = self.depth;
+                if self.templates.pop_if(|open| *open == depth).is_some() { self.template() } else { Token::Operand }
+            }
+            b'.' if self.recent[0] != Token::Dot => Token::Dot,
+            b'.' => {
+                // The spread in `...import("x")` is no property access.
+                self.at += usize::from(self.rest().starts_with(b"."));
+                Token::Operator
+            }
+            b'(' => Token::OpenParenthesis,
+            b'=' => Token::Equals,
+            b')' | b']' | b'<' => Token::Operand,
+            // These can also end an operand: `n! / 2` and `n++ / 2`.
+            b'!' | b'+' | b'-' if self.recent[0] == Token::Operand => Token::Operand,
+            _ => Token::Operator,
+        })
+    }
+
+    fn rest(&self) -> &[u8] {
+        &self.text.as_bytes()[self.at..]
+    }
+
+    fn word(&mut self) -> Option<Token> {
+        let start = self.at;
+        self.at += self.rest().iter().take_while(|&&byte| is_in_word(byte)).count();
+        let word = &self.text[start..self.at];
+        // A no-break space is as good as any other.
+        let word =
+            if word.is_ascii() { word } else { word.trim_matches(|c: char| c.is_whitespace() || c == '\u{feff}') };
+        Some(match (self.recent[0], word) {
+            (_, "") => return None,
+            (Token::Dot, _) => Token::Operand,
+            (Token::Declare, "global" | "module") => {
+                self.sketch.may_have_blocks = true;
+                Token::Operand
+            }
+            (_, "import") => Token::Import,
+            (_, "from") => Token::From,
+            (_, "require") => Token::Require,
+            (_, "declare") => Token::Declare,
+            (_, "export") => {
+                self.sketch.may_be_script &= self.depth != 0;
+                Token::Operator
+            }
+            (_, "return" | "typeof" | "case" | "in" | "of" | "else" | "void" | "yield" | "await" | "default") => {
+                Token::Operator
+            }
+            _ => Token::Operand,
+        })
+    }
+
+    fn slash(&mut self) -> Option<Token> {
+        match self.rest().first() {
+            Some(b'/') => {
+                let start = self.at - 1;
+                self.at += memchr2(b'\n', b'\r', self.rest()).unwrap_or(self.rest().len());
+                if self.recent[0] == Token::Start {
+                    self.directive(start);
+                }
+                None
+            }
+            Some(b'*') => {
+                self.at += memmem::find(&self.rest()[1..], b"*/").map_or(self.rest().len(), |end| end + 3);
+                None
+            }
+            _ if self.recent[0] == Token::Operand => Some(Token::Operator),
+            _ => {
+                let mut is_in_class = false;
+                self.skip_on_line(|byte| {
+                    is_in_class = byte == b'[' || (is_in_class && byte != b']');
+                    byte == b'/' && !is_in_class
+                });
+                Some(Token::Operand)
+            }
+        }
+    }
+
+    fn directive(&mut self, start: usize) -> Option<()> {
+        let attribute = self.text[start..self.at].strip_prefix("///")?.trim_start().strip_prefix("<reference")?;
+        let (name, value) = attribute.split_once('=')?;
+        let value = Name::new(value.split(['"', '\'']).nth(1)?);
+        match name.trim() {
+            "path" => self.sketch.inclusions.push(Inclusion::Path(value)),
+            "types" => self.sketch.inclusions.push(Inclusion::Types(value)),
+            name => self.sketch.may_have_blocks |= name == "lib",
+        }
+        Some(())
+    }
+
+    fn string(&mut self, quote: u8) -> Token {
+        use Token::{Equals, From, Import, OpenParenthesis, Require};
+        let start = self.at;
+        if !self.skip_on_line(|byte| byte == quote) {
+            return Token::Operand;
+        }
+        let is_statement = match self.recent {
+            [From | Import, ..] => true,
+            [OpenParenthesis, Require, Equals, _, Import, _] | [OpenParenthesis, Require, Equals, _, _, Import] => true,
+            [OpenParenthesis, Import, ..] => false,
+            _ => return Token::Operand,
+        };
+        self.sketch.may_be_script &= !is_statement || self.depth != 0;
+        self.sketch.inclusions.push(Inclusion::Import(Name::new(&self.text[start..self.at - 1])));
+        Token::Operand
+    }
+
+    /// Moves past the first unescaped byte that `is_end` picks. Stays put if the line has none, as after the
+    /// apostrophe in `<p>It's late</p>`.
+    fn skip_on_line(&mut self, mut is_end: impl FnMut(u8) -> bool) -> bool {
+        let (rest, mut length) = (self.rest(), 0);
+        while let Some(&byte) = rest.get(length).filter(|&&byte| byte != b'\n') {
+            length += if byte == b'\\' { 2 + usize::from(rest[length..].starts_with(b"\\\r\n")) } else { 1 };
+            if byte != b'\\' && is_end(byte) {
+                self.at += length;
+                return true;
+            }
+        }
+        // Searching a long line again from each of its slashes would take quadratic time.
+        self.at += if length > 1000 { memchr(b'\n', rest).unwrap_or(rest.len()) } else { 0 };
+        false
+    }
+
+    /// Moves past the end of a template's text, or into its next `${`.
+    fn template(&mut self) -> Token {
+        while let Some(found) = memchr::memchr3(b'`', b'\\', b'$', self.rest()) {
+            self.at += found + 1;
+            match (self.text.as_bytes()[self.at - 1], self.rest().first()) {
+                (b'`', _) => return Token::Operand,
+                (b'$', Some(b'{')) => {
+                    self.at += 1;
+                    self.templates.push(self.depth);
+                    self.depth += 1;
+                    return Token::Operator;
+                }
+                (b'\\', Some(b'`' | b'\\' | b'$')) => self.at += 1,
+                _ => {}
+            }
+        }
+        (self.at, self.depth) = (self.text.len(), -1);
+        Token::Operand
+    }
+}
+
+fn is_in_word(byte: u8) -> bool {
+    static TABLE: [bool; 256] = {
+        let (mut table, mut byte) = ([true; 256], 0u8);
+        while byte.is_ascii() {
+            table[byte as usize] = byte.is_ascii_alphanumeric() || byte == b'_' || byte == b'$';
+            byte += 1;
+        }
+        table
+    };
+    TABLE[byte as usize]
+}

@@ -1,0 +1,62 @@
+//! What a sketch sees of a file, however the file is laid out.
+
+use toolc_syntax::{Inclusion, sketch};
+
+fn imports(text: &str) -> String {
+    let names = sketch(text).inclusions.into_iter().map(|inclusion| match inclusion {
+        Inclusion::Import(name) => name.to_string(),
+        Inclusion::Path(name) => format!("path:{name}"),
+        Inclusion::Types(name) => format!("types:{name}"),
+    });
+    names.collect::<Vec<_>>().join(" ")
+}
+
+#[test]
+fn every_form_of_import_is_found() {
+    let text = r#"/// <reference types="node" />
+        /// <reference path='a b.d.ts'/>
+        import "a"; import type {} from /* here */ 'b'
+        export * from
+          "c"
+        import d = require("d"); import type e = require("e")
+        type F = import ("f").F
+        const load = async () => `${[...(await import("g"))]}`
+        /// <reference path="too-late.ts" />"#;
+    assert_eq!(imports(text), "types:node path:a b.d.ts a b c d e f g");
+}
+
+#[test]
+fn text_that_only_looks_like_an_import_is_not_one() {
+    let text = r#"// import "a"
+        /* import "b" */ const c = 'import "c"', d = `${1} import "d" \` ${`import "e"`}`
+        const f = /import "f"[/]`/, g = require("g"), h = loader.import("h"), i = Array.from("i")
+        const half = n! / 2, view = <p>It's {half} / <br /></p>
+        import "real""#;
+    assert_eq!(imports(text), "real");
+    assert!(!sketch(text).may_have_blocks);
+}
+
+#[test]
+fn only_an_import_or_export_at_the_top_level_makes_a_module() {
+    for text in
+        ["declare namespace A {\nexport type B = 1\n}", "/*\nexport {}\n*/", "type A =\nimport('a').A", "`\nexport `"]
+    {
+        assert!(sketch(text).may_be_script, "{text}");
+    }
+    for text in ["  export {}", "/* a */ import 'a'", "const a = /[{]/; export { a }", "\u{a0}export {}"] {
+        assert!(!sketch(text).may_be_script, "{text}");
+    }
+}
+
+#[test]
+fn a_block_is_found_through_comments_and_suspected_in_a_file_that_does_not_add_up() {
+    assert!(sketch("export {}; declare /* all */ global {}").may_have_blocks);
+    assert!(sketch("export {}; if (a) /`/.test(b); declare global {}").may_have_blocks);
+    assert!(!sketch("export {} // declare global").may_have_blocks);
+}
+
+#[test]
+fn a_file_may_end_anywhere() {
+    let text = "import 'é\\é' /* é */ `é\\é${/[é\\/]/}` // é\n...";
+    text.char_indices().for_each(|(end, _)| assert!(sketch(&text[..end]).inclusions.len() <= 1));
+}
