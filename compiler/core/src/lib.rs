@@ -30,6 +30,6 @@ pub use inspect::{diff, providers};
 pub use model::route::{RouteKind, Segment, SegmentKind};
 pub use model::scope::{Dispatch, Gate, Role};
 pub use model::tool::Engine;
-pub use render::emit::ModuleHome;
+pub use render::emit::{Ending, ModuleHome};
 pub use render::report::{AffectedTool, Location, Note, Report};
 pub use text::{join, printable, relative};

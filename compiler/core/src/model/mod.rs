@@ -4,6 +4,7 @@ pub(crate) mod config;
 pub(crate) mod description;
 pub(crate) mod discover;
 pub(crate) mod left_out;
+pub(crate) mod next;
 pub(crate) mod permissions;
 pub(crate) mod route;
 pub(crate) mod scope;

@@ -9,6 +9,7 @@ use crate::disk::db::Db;
 use crate::disk::{Dir, EntryKind, Failure, File};
 use crate::model::config::config;
 use crate::model::discover::source_dir;
+use crate::model::next;
 use crate::model::skipped::source_stem;
 use crate::program::broken::{broken_file, unreadable_file};
 use crate::program::host::FileHost;
@@ -184,7 +185,9 @@ pub(crate) fn route_kind(db: &dyn Db, project: Project, entry: File) -> Result<R
     let named = RouteKind::ALL.into_iter().filter_map(|kind| Some((kind, host.value_export(host.home, kind.name())?)));
     match named.collect::<Vec<_>>()[..] {
         [(kind, _)] => Ok(kind),
-        [] if default.is_some_and(|value| value.is_unknown()) => Ok(RouteKind::Agent),
+        [] if default.is_some_and(|value| value.is_unknown()) && !next::owns_index(db, project, entry) => {
+            Ok(RouteKind::Agent)
+        }
         [] => Err(Diagnostic::new(Code::RouteWithoutKind, "this `index.ts` exports no kind of route")
             .at(Place::path(entry.path(db)))
             .help(
@@ -197,4 +200,10 @@ pub(crate) fn route_kind(db: &dyn Db, project: Project, entry: File) -> Result<R
             Err(diagnostic.note(first_site, "the first kind").help("keep one, and give the other a folder of its own"))
         }
     }
+}
+
+/// Whether an `index.ts` is a module like any other, rather than a route with an error.
+pub(crate) fn is_passed_over(db: &dyn Db, project: Project, entry: File) -> bool {
+    route_kind(db, project, entry).as_ref().is_err_and(|it| it.code == Code::RouteWithoutKind)
+        && (project.flavour(db).skips_kindless_routes || next::owns_index(db, project, entry))
 }

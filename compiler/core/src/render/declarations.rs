@@ -57,11 +57,8 @@ pub(crate) fn write(db: &Database, app: &App, writer: &Writer) {
     app.shared.iter().for_each(|tool| shared.add(db, app, tool, "    "));
     let mut references = String::new();
     let sdk = sdk_name(db, app);
-    let source = Dir::at(db, &app.root.path).subdir(db, "src");
-    let auth = source.filter(|dir| dir.kind_of(db, "auth.ts") == Some(EntryKind::File));
     // Dawn's own SDK has no `defineAuth`, and nothing to augment.
-    let is_defined = |dir: Dir| dir.file(db, "auth.ts").is_some_and(|file| defines_auth(db, app.project, file));
-    if auth.is_some_and(|dir| flavour.augments_sdk || is_defined(dir)) {
+    if app.auth_file(db).is_some_and(|file| flavour.augments_sdk || defines_auth(db, app.project, file)) {
         _ = writeln!(references, "/// <reference path=\"./{AUTH}\" />");
         writer.put(AUTH, auth_file(sdk));
     } else {

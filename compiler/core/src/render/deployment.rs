@@ -15,7 +15,7 @@ use crate::model::config::defines_auth;
 use crate::model::route::RouteKind;
 use crate::model::scope::may_export;
 use crate::program::broken::unreadable_file;
-use crate::render::emit::{self, ModuleHome, NOTICE, module_file, relative_specifier};
+use crate::render::emit::{self, Ending, ModuleHome, NOTICE, module_file, relative_specifier};
 
 const FOLDER: &str = "build";
 const MANIFEST: &str = "langgraph.json";
@@ -24,6 +24,7 @@ const MANIFEST: &str = "langgraph.json";
 pub(crate) struct Deployment<'a> {
     app: &'a App,
     folder: Utf8PathBuf,
+    ending: Ending,
     /// The package that toolc is installed as.
     package: &'static str,
     config: Option<File>,
@@ -41,6 +42,7 @@ impl<'a> Deployment<'a> {
         Ok(Deployment {
             app,
             folder: app.outputs.dir.join(FOLDER),
+            ending: Ending::expected_by(app.project.tsconfig(db)),
             package: package_name(db, app),
             config: config.filter(|&file| may_export(db, app.project, file, "default")),
             middleware: app.middleware(db)?,
@@ -54,7 +56,7 @@ impl<'a> Deployment<'a> {
         if clean {
             writer.remove_folder(FOLDER);
         }
-        let home = ModuleHome::Folder(&self.folder);
+        let home = ModuleHome::Folder(&self.folder, self.ending);
         let put = |name: String, text| {
             let name = format!("{FOLDER}/{name}");
             writer.put(&name, text);
@@ -81,7 +83,7 @@ impl<'a> Deployment<'a> {
 
     fn import(&self, clause: &str, path: &Utf8Path) -> String {
         let excuse = if path.extension() == Some("js") { "// @ts-ignore: JavaScript has no types\n" } else { "" };
-        format!("{excuse}import {clause} from {}\n", relative_specifier(path, &self.folder))
+        format!("{excuse}import {clause} from {}\n", relative_specifier(path, &self.folder, self.ending))
     }
 
     /// It can load its own subagents and no other route, so that a bundle of it holds no tool that it can't reach.
@@ -102,7 +104,7 @@ impl<'a> Deployment<'a> {
             _ = writeln!(
                 text,
                 "const routes = {}",
-                emit::loaders(self.app, &descendants, ModuleHome::Folder(&self.folder))
+                emit::loaders(self.app, &descendants, ModuleHome::Folder(&self.folder, self.ending))
             );
             options.push("routes");
         }

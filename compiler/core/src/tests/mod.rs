@@ -11,6 +11,7 @@ mod fixture;
 mod guards;
 mod incremental;
 mod left_out;
+mod next;
 mod random_edits;
 mod reference;
 mod resolution;

@@ -9,6 +9,7 @@ use crate::diagnostics::{Code, Diagnostic, Place};
 use crate::disk::db::{Database, Db};
 use crate::disk::{Dir, File};
 use crate::model::left_out::left_out;
+use crate::model::next;
 use crate::model::permissions::{config_faults, stored_faults};
 use crate::model::route::shared_tools;
 use crate::model::scope::{may_export, warnings};
@@ -52,7 +53,8 @@ impl App {
     }
 
     fn module_type_error(&self, db: &dyn Db) -> Option<Diagnostic> {
-        let file = Dir::at(db, &self.root.path).file(db, "package.json").filter(|_| self.root.flavour.needs_esm)?;
+        let needs_esm = self.root.flavour.needs_esm && !next::uses_next(db, self.project);
+        let file = Dir::at(db, &self.root.path).file(db, "package.json").filter(|_| needs_esm)?;
         let manifest = file
             .text(db)
             .as_ref()
@@ -70,8 +72,10 @@ impl App {
 
     pub(crate) fn middleware(&self, db: &dyn Db) -> Result<Option<File>, Diagnostic> {
         let root = Dir::at(db, &self.root.path);
-        let mut folders = root.subdir(db, "src").into_iter().chain([root]);
-        let file = folders.find_map(|dir| dir.file(db, "middleware.ts").or_else(|| dir.file(db, "middleware.js")));
+        let folders = root.subdir(db, "src").into_iter().chain([root]);
+        let mut files =
+            folders.filter_map(|dir| dir.file(db, "middleware.ts").or_else(|| dir.file(db, "middleware.js")));
+        let file = files.find(|&file| !next::owns_middleware(db, self.project, file));
         file.map(|file| self.guard(db, file, &["default", "middleware"], "`defineMiddleware(…)`")).transpose()
     }
 
@@ -82,8 +86,9 @@ impl App {
         file.map(|file| self.guard(db, file, &["default"], "`defineAuth({ authenticate })`")).transpose()
     }
 
-    fn auth_file(&self, db: &dyn Db) -> Option<File> {
-        Dir::at(db, &self.root.path).subdir(db, "src")?.file(db, "auth.ts")
+    pub(crate) fn auth_file(&self, db: &dyn Db) -> Option<File> {
+        let file = Dir::at(db, &self.root.path).subdir(db, "src")?.file(db, "auth.ts");
+        file.filter(|&file| !next::owns_auth(db, self.project, file))
     }
 
     /// To pass over a file that guards the app would let every request through.

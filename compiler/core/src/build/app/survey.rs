@@ -11,7 +11,7 @@ use crate::disk::db::{Database, Db};
 use crate::disk::{Dir, EntryKind, Failure, File, Look};
 use crate::model::config::{AppConfig, config};
 use crate::model::discover::source_dir;
-use crate::model::route::{Route, RouteKind, name_is_not_text, route, route_kind, shared_tools};
+use crate::model::route::{Route, RouteKind, is_passed_over, name_is_not_text, route, route_kind, shared_tools};
 use crate::model::scope::compose;
 use crate::model::skipped::skipped_tools;
 use crate::model::tool::tools;
@@ -172,7 +172,7 @@ impl App {
     /// All but its tools. `None` if the folder is no route after all.
     fn read_route(&self, db: &Database, route: &std::sync::Arc<Route>) -> Option<CompiledRoute> {
         let kind = route_kind(db, self.project, route.entry?);
-        if self.root.flavour.skips_kindless_routes && kind.as_ref().is_err_and(|it| it.code == Code::RouteWithoutKind) {
+        if is_passed_over(db, self.project, route.entry?) {
             return None;
         }
         let errors: Vec<_> =

@@ -13,7 +13,7 @@ use super::reader::Named;
 use crate::diagnostics::{Code, Diagnostic, Place, or_choices};
 use crate::disk::db::Db;
 use crate::disk::{Dir, File};
-use crate::model::route::{RouteKind, route, route_kind};
+use crate::model::route::{RouteKind, is_passed_over, route, route_kind};
 use crate::program::broken::broken_file;
 use crate::program::project::Project;
 
@@ -100,11 +100,7 @@ fn in_folder(db: &dyn Db, project: Project, parent: Dir) -> Vec<(&str, Dir, File
             let dir = folder.subdir(db, name)?;
             Some((name, dir, dir.file(db, "index.ts")?))
         });
-    let is_skipped = |entry| {
-        project.flavour(db).skips_kindless_routes
-            && route_kind(db, project, entry).as_ref().is_err_and(|it| it.code == Code::RouteWithoutKind)
-    };
-    routes.filter(|&(.., entry)| !is_skipped(entry)).collect()
+    routes.filter(|&(.., entry)| !is_passed_over(db, project, entry)).collect()
 }
 
 /// The routes that export each descriptor. Only an app with aliases asks.

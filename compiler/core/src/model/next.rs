@@ -1,0 +1,48 @@
+//! Next.js gives its own meaning to `src/app`, `middleware.ts` and, by custom, `src/auth.ts`. In an app that uses it,
+//! each such file is toolc's only if it shows that.
+
+use crate::disk::db::Db;
+use crate::disk::{Dir, File};
+use crate::flavour::is_sdk;
+use crate::program::host::FileHost;
+use crate::program::project::Project;
+use crate::values::{Evaluator, Kind};
+
+#[salsa::tracked(returns(copy))]
+pub(crate) fn uses_next(db: &dyn Db, project: Project) -> bool {
+    let root = Dir::at(db, project.root(db));
+    let text = root.file(db, "package.json").and_then(|file| file.text(db).as_ref().ok());
+    let manifest: serde_json::Value = text.and_then(|text| serde_json::from_str(text).ok()).unwrap_or_default();
+    ["dependencies", "devDependencies"].iter().any(|list| manifest[list]["next"].is_string())
+        || ["js", "mjs", "ts", "mts"].iter().any(|it| root.kind_of(db, &format!("next.config.{it}")).is_some())
+}
+
+/// Whether an `index.ts` that exports no kind of route may be a module like any other, such as a barrel of components.
+pub(crate) fn owns_index(db: &dyn Db, project: Project, entry: File) -> bool {
+    uses_next(db, project) && Dir::at(db, entry.folder(db)).subdir(db, "tools").is_none() && !names_sdk(db, entry)
+}
+
+pub(crate) fn owns_middleware(db: &dyn Db, project: Project, file: File) -> bool {
+    uses_next(db, project) && !names_sdk(db, file)
+}
+
+/// A default export that can't be seen into stays toolc's, since to pass over a guard would let every request through.
+pub(crate) fn owns_auth(db: &dyn Db, project: Project, file: File) -> bool {
+    if !uses_next(db, project) || names_sdk(db, file) {
+        return false;
+    }
+    let host = FileHost::for_structure(db, project, file);
+    let evaluator = Evaluator::new(&host);
+    let Some((_, value)) = evaluator.export(host.home, "default") else { return true };
+    let settings = match &value.kind {
+        Kind::Call { arguments, .. } => arguments.first().map(|&argument| evaluator.force(argument)),
+        _ => Some(value),
+    };
+    settings.is_some_and(|it| matches!(it.kind, Kind::Object(fields) if matches!(fields.get("authenticate"), Ok(None))))
+}
+
+/// Whether the file has the SDK's name as a string, as any import of it does.
+fn names_sdk(db: &dyn Db, file: File) -> bool {
+    db.structural().insert(file);
+    file.text(db).as_ref().is_ok_and(|text| text.split(['"', '\'']).any(is_sdk))
+}
