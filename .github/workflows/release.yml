@@ -15,13 +15,35 @@ defaults:
     shell: bash
 
 jobs:
+  # Zig links against an old glibc, that of CentOS 7, and against musl statically.
+  linux-binary:
+    strategy:
+      matrix:
+        # `platform` is the launcher's name for it.
+        include:
+          - { platform: linux-x64, target: x86_64-unknown-linux-gnu, glibc: ".2.17" }
+          - { platform: linux-arm64, target: aarch64-unknown-linux-gnu, glibc: ".2.17" }
+          - { platform: linux-x64-musl, target: x86_64-unknown-linux-musl, glibc: "" }
+          - { platform: linux-arm64-musl, target: aarch64-unknown-linux-musl, glibc: "" }
+    runs-on: ubuntu-24.04
+    steps:
+      - uses: actions/checkout@v4
+      - uses: actions/setup-python@v5
+        with:
+          python-version: "3.12"
+      - run: pip install cargo-zigbuild==0.24.1
+      - run: rustup toolchain install 1.95 --profile minimal --target ${{ matrix.target }}
+      - run: cargo +1.95 zigbuild --release --locked --package toolc --target ${{ matrix.target }}${{ matrix.glibc }}
+      - uses: actions/upload-artifact@v4
+        with:
+          name: ${{ matrix.platform }}
+          path: target/${{ matrix.target }}/release/toolc
+          if-no-files-found: error
+
   binary:
     strategy:
       matrix:
-        # `platform` is Node's name for it. An older Ubuntu gives a binary that needs an older glibc.
         include:
-          - { os: ubuntu-22.04, platform: linux-x64 }
-          - { os: ubuntu-22.04-arm, platform: linux-arm64 }
           - { os: macos-15-intel, platform: darwin-x64 }
           - { os: macos-15, platform: darwin-arm64 }
           - { os: windows-2025, platform: win32-x64, suffix: .exe }
@@ -37,7 +59,7 @@ jobs:
           if-no-files-found: error
 
   pack:
-    needs: binary
+    needs: [linux-binary, binary]
     runs-on: ubuntu-latest
     steps:
       - uses: actions/checkout@v4
@@ -46,7 +68,7 @@ jobs:
           node-version: 20
       - uses: actions/download-artifact@v4
         with:
-          pattern: "*-*64"
+          pattern: "*-*64*"
           path: native
       # Artifacts lose their modes.
       - run: chmod +x native/*/toolc*
@@ -75,9 +97,26 @@ jobs:
       - run: npm ci
       - run: npm run check-install -- toolc-*.tgz
 
+  # The launcher must choose musl on Alpine, and the other binary must start on an old glibc.
+  install-in-container:
+    needs: pack
+    strategy:
+      matrix:
+        os: [ubuntu-24.04, ubuntu-24.04-arm]
+        image: ["node:20-alpine", "node:20-bullseye-slim"]
+    runs-on: ${{ matrix.os }}
+    steps:
+      - uses: actions/download-artifact@v4
+        with:
+          name: tarball
+      - run: |
+          docker run --rm --volume "$PWD:/tarball:ro" --workdir /app ${{ matrix.image }} sh -ec '
+            npm init --yes && npm install /tarball/toolc-*.tgz
+            npx toolc init && npx toolc call greet "{\"name\":\"Ada\"}"'
+
   release:
     if: github.ref_type == 'tag'
-    needs: install
+    needs: [install, install-in-container]
     runs-on: ubuntu-latest
     permissions:
       contents: write

@@ -6,7 +6,7 @@ import { delimiter, dirname, join, resolve } from "node:path"
 import { fileURLToPath } from "node:url"
 
 export const packageRoot = findPackageRoot()
-const platform = `${process.platform}-${process.arch}`
+const platform = `${process.platform}-${process.arch}${usesMusl() ? "-musl" : ""}`
 const name = process.platform === "win32" ? "toolc.exe" : "toolc"
 
 const REMEDY =
@@ -21,6 +21,12 @@ function findPackageRoot(): string {
   const isInPackage = import.meta.url?.endsWith("/dist/plugins/client/binary.js")
   if (isInPackage) return fileURLToPath(new URL("../../../", import.meta.url))
   return join(createRequire(resolve(process.argv[1] ?? "index.js")).resolve("toolc"), "../../..")
+}
+
+/** Node's diagnostic report would say so too, but takes as long to make as a whole build. */
+function usesMusl(): boolean {
+  const maps = "/proc/self/maps"
+  return process.platform === "linux" && existsSync(maps) && readFileSync(maps, "latin1").includes("/ld-musl-")
 }
 
 export function packageVersion(): string {

@@ -45,7 +45,11 @@ export const eventually = <T>(check: () => T | Promise<T>) => vi.waitFor(check, 
 
 /** The ids of the compilers that serve `root`. */
 export function compilersOf(root: string): number[] {
-  const lines = spawnSync("ps", ["-A", "-ww", "-o", "pid=,args="], { encoding: "utf8" }).stdout.split("\n")
+  const [command = "", ...args] =
+    process.platform === "win32"
+      ? ["powershell", "-Command", "Get-CimInstance Win32_Process | % { [string]$_.ProcessId + ' ' + $_.CommandLine }"]
+      : ["ps", "-A", "-ww", "-o", "pid=,args="]
+  const lines = spawnSync(command, args, { encoding: "utf8" }).stdout.replaceAll('"', "").split("\n")
   return lines.filter((line) => line.includes(`serve --cwd=${root}`)).map((line) => Number.parseInt(line, 10))
 }
 
