@@ -1,0 +1,3 @@
+import { config } from "toolc"
+
+export default config({ outputSchemas: true })

@@ -1,0 +1,2 @@
+/** Make an order's shipping free. */
+export default (input: { order: string }) => `Waived for ${input.order}.`
