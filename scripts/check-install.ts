@@ -1,5 +1,5 @@
-// Installs the package outside the checkout, as a user would, and runs the CLI and both examples with it.
-//   npm run check-install -- TARBALL|GIT_URL|FOLDER [NAME]
+// Installs the package outside the checkout, as a user would, and runs the CLI and every example with it.
+//   npm run check-install -- TARBALL|GIT_URL|FOLDER [NAME] [--quick]
 // NAME is an alias to install it under, such as @b4run/sdk.
 
 import assert from "node:assert/strict"
@@ -8,16 +8,20 @@ import { cpSync, existsSync, mkdtempSync, readdirSync, readFileSync, rmSync, wri
 import { tmpdir } from "node:os"
 import { basename, join, resolve } from "node:path"
 import { fileURLToPath } from "node:url"
+import { parseArgs } from "node:util"
+import { checkNext, checkWorkers } from "./check-servers.js"
 
-const [source, name = "toolc"] = process.argv.slice(2)
+const { values, positionals } = parseArgs({ allowPositionals: true, options: { quick: { type: "boolean" } } })
+const [source, name = "toolc"] = positionals
 const npm = process.env.npm_execpath
-assert(source && npm, "usage: npm run check-install -- TARBALL|GIT_URL|FOLDER [NAME]")
+assert(source && npm, "usage: npm run check-install -- TARBALL|GIT_URL|FOLDER [NAME] [--quick]")
 
 const top = mkdtempSync(join(tmpdir(), "toolc install-"))
 process.on("exit", () => rmSync(top, { recursive: true, force: true }))
 
 // A user's shell has none of these.
-const env = Object.fromEntries(Object.entries(process.env).filter(([key]) => !/^(npm_|TOOLC_)/.test(key)))
+const inherited = Object.entries(process.env).filter(([key]) => !/^(npm_|TOOLC_|NODE_ENV$)/.test(key))
+const env = { ...Object.fromEntries(inherited), NEXT_TELEMETRY_DISABLED: "1" }
 const read = (...path: string[]): string => readFileSync(join(top, ...path), "utf8")
 
 function node(folder: string, args: readonly string[], timeout = 120_000): string {
@@ -25,8 +29,8 @@ function node(folder: string, args: readonly string[], timeout = 120_000): strin
 }
 
 const dependencies: Record<string, string> = {}
-for (const example of ["vite", "esbuild"]) {
-  const filter = (path: string) => !["node_modules", ".b4", "dist"].includes(basename(path))
+for (const example of ["vite", "esbuild", "mcp", "workers", "next"]) {
+  const filter = (path: string) => !["node_modules", ".b4", ".next", "dist", "workspace"].includes(basename(path))
   cpSync(new URL(`../examples/${example}`, import.meta.url), join(top, example), { recursive: true, filter })
   Object.assign(dependencies, JSON.parse(read(example, "package.json")).dependencies)
 }
@@ -57,7 +61,14 @@ console.log(Object.keys((await server.ssrLoadModule("b4:route/kitchen")).default
 await server.close()`
 assert.match(node("vite", ["--input-type=module", "--eval", devServer]), /toMillilitres/)
 
-const tsc = fileURLToPath(new URL("../node_modules/typescript/bin/tsc", import.meta.url))
-for (const example of ["vite", "esbuild"]) node(example, [tsc])
+const books = JSON.stringify({ books: [{ title: "Emma", author: "Jane Austen" }] })
+assert.match(node("mcp", [join(top, "node_modules", name, "bin/toolc.js"), "call", "addBooks", books]), /"id": 1/)
+bin("mcp", "toolc", "typegen")
 
-console.log(`Installed as ${name}: typegen, both plugins and the types work.`)
+await checkWorkers({ top, env })
+await checkNext({ top, env }, values.quick ?? false)
+
+const tsc = fileURLToPath(new URL("../node_modules/typescript/bin/tsc", import.meta.url))
+for (const example of ["vite", "esbuild", "mcp", "workers"]) node(example, [tsc])
+
+console.log(`Installed as ${name}: the CLI, the examples and their types work.`)

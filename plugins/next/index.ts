@@ -1,6 +1,7 @@
 // `toolc/next`. Turbopack takes no plugins, so route modules are kept as files, and both bundlers are pointed at those.
 
-import { join } from "node:path"
+import { dirname, join } from "node:path"
+import { fileURLToPath } from "node:url"
 import type webpack from "webpack"
 import {
   compilerOptions,
@@ -35,17 +36,27 @@ export function withToolc<Config extends object = object>(
   given: Config | Promise<Config> | ConfigFunction<Config> = {} as Config,
   options: PluginOptions = {},
 ): (...args: Parameters<ConfigFunction<Config>>) => Promise<Config> {
+  const root = folderOfConfig()
   let started: Promise<ModuleFiles> | undefined
   return async (phase, context) => {
     const config = await (typeof given === "function" ? given(phase, context) : given)
     // A server that runs a finished build may have neither the sources nor the binary.
     if (phase !== DEVELOPMENT && phase !== BUILD) return config
-    started ??= start(options, phase === DEVELOPMENT)
-    return { ...config, ...pointedAt(await started, config) }
+    started ??= start(root, options, phase === DEVELOPMENT)
+    return { ...config, ...pointedAt(await started, root, config) }
   }
 }
 
-async function start(options: PluginOptions, watch: boolean): Promise<ModuleFiles> {
+/** Next.js does not tell a config its folder, and `next build apps/web` runs in another. The config is on the stack. */
+function folderOfConfig(): string {
+  const [, path] =
+    /^\s+at (?:async )?(?:[^(/\\\n]* \()?(.+next\.config\.[.\w]+)(?:\?.*)?:\d+:\d+\)?$/m.exec(
+      new Error().stack ?? "",
+    ) ?? []
+  return path ? dirname(path.startsWith("file:") ? fileURLToPath(path) : path) : "."
+}
+
+async function start(root: string, options: PluginOptions, watch: boolean): Promise<ModuleFiles> {
   let last: BuildResult | undefined
   let files: ModuleFiles | undefined
   function onBuild(build: BuildResult): void {
@@ -54,7 +65,7 @@ async function start(options: PluginOptions, watch: boolean): Promise<ModuleFile
     last = build
     files?.update(build.invalidated).catch((error) => console.error(`toolc: ${error.message}`))
   }
-  const compiler = openCompiler({ ...compilerOptions(".", options), watch, keepsAlive: false, onBuild })
+  const compiler = openCompiler({ ...compilerOptions(root, options), watch, keepsAlive: false, onBuild })
   try {
     const { app, diagnostics } = await compiler.build()
     const errors = diagnostics.filter(({ severity }) => severity === "error").map(withPluginHelp)
@@ -71,17 +82,12 @@ async function start(options: PluginOptions, watch: boolean): Promise<ModuleFile
   }
 }
 
-function pointedAt(files: ModuleFiles, config: UsedConfig): UsedConfig {
-  const aliases = ["b4", "dawn"].flatMap((flavour) =>
-    ["routes", "route/", "route/*"].map((name) => [
-      `${flavour}:${name}`,
-      relativeImport(".", files.pathOf(`b4:${name}`)),
-    ]),
-  )
+function pointedAt(files: ModuleFiles, root: string, config: UsedConfig): UsedConfig {
+  const target = relativeImport(root, files.pathOf("b4:route*"))
   return {
     turbopack: {
       ...config.turbopack,
-      resolveAlias: { ...Object.fromEntries(aliases), ...config.turbopack?.resolveAlias },
+      resolveAlias: { "b4:route*": target, "dawn:route*": target, ...config.turbopack?.resolveAlias },
     },
     webpack(own, context) {
       // webpack reads `b4:` as a URL's scheme, which no alias applies to.

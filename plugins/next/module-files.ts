@@ -7,7 +7,7 @@ import { failingModule, withRelativeImports } from "../client/bundlers.js"
 import type { Compiler } from "../client/index.js"
 
 const LIST = "b4:routes"
-const EXTENSION = ".mjs"
+const ENDING = "-module.mjs"
 
 export class ModuleFiles {
   #specifiers = new Set<string>()
@@ -20,7 +20,7 @@ export class ModuleFiles {
 
   /** The pathname stands in it unchanged, which lets one alias with a wildcard cover routes that are yet to come. */
   pathOf(specifier: string): string {
-    return join(this.folder, specifier.slice(specifier.indexOf(":") + 1).replace(/\/$/, "") + EXTENSION)
+    return join(this.folder, specifier.slice(specifier.indexOf(":") + 1) + ENDING)
   }
 
   /** Writes the modules that have changed or are new, and removes those of routes that are gone. */
@@ -59,7 +59,7 @@ export class ModuleFiles {
     const live = new Set([...this.#specifiers].map((specifier) => this.pathOf(specifier)))
     for (const name of readdirSync(this.folder, { recursive: true, encoding: "utf8" })) {
       const path = join(this.folder, name)
-      if (name.endsWith(EXTENSION) && !live.has(path)) rmSync(path, { force: true })
+      if (name.endsWith(ENDING) && !live.has(path)) rmSync(path, { force: true })
     }
   }
 }

@@ -1,4 +1,4 @@
-import { execFileSync, spawnSync } from "node:child_process"
+import { execFileSync, execSync, spawnSync } from "node:child_process"
 import { cpSync, readFileSync, renameSync, rmSync, symlinkSync } from "node:fs"
 import { join } from "node:path"
 import { publint } from "publint"
@@ -24,7 +24,7 @@ beforeAll(() => {
     cpSync(join(repository, path), join(copy, path), { recursive: true })
   }
   symlinkSync(join(repository, "node_modules"), join(copy, "node_modules"), "junction")
-  const output = execFileSync("npm", ["pack", "--silent"], { cwd: copy, encoding: "utf8" })
+  const output = execSync("npm pack --silent", { cwd: copy, encoding: "utf8" })
   tarball = join(copy, output.trim())
 })
 
@@ -36,9 +36,10 @@ test("publint finds nothing", async () => {
 })
 
 // The alias is the harder case: nothing can find the package by its own name.
-test("installed as @b4run/sdk, the tarball runs typegen and both examples", { timeout: 300_000 }, () => {
-  const args = ["run", "check-install", "--", tarball, "@b4run/sdk"]
-  const result = spawnSync("npm", args, { cwd: repository, encoding: "utf8" })
+test("installed as @b4run/sdk, the tarball runs the CLI and every example", { timeout: 600_000 }, () => {
+  // On Windows, only a shell can start npm.
+  const command = `npm run check-install -- "${tarball}" @b4run/sdk --quick`
+  const result = spawnSync(command, { cwd: repository, encoding: "utf8", shell: true })
   expect(result.status, result.stdout + result.stderr).toBe(0)
 })
 
@@ -52,4 +53,20 @@ test("a tarball from another platform says so", () => {
     status: 1,
     stderr: expect.stringContaining(`no binary for ${platform}, only for sunos-s390`),
   })
+})
+
+test.runIf(process.platform === "linux")("a Node that runs on musl looks for the musl binary", () => {
+  const root = tempApp({
+    "on-musl.cjs": `const fs = require("node:fs")
+      const read = fs.readFileSync
+      const maps = "7f0000000000-7f0000014000 r--p 00000000 00:2f 12 /lib/ld-musl-x86_64.so.1"
+      fs.readFileSync = (path, ...rest) => (path === "/proc/self/maps" ? maps : read(path, ...rest))`,
+  })
+  execFileSync("tar", ["-xzf", tarball, "--strip-components=1"], { cwd: root })
+  const options = { cwd: root, env: { ...process.env, TOOLC_BINARY: "" }, encoding: "utf8" } as const
+  const launch = () => spawnSync(process.execPath, ["--require", "./on-musl.cjs", "bin/toolc.js", "--version"], options)
+  const platform = `linux-${process.arch}`
+  expect(launch().stderr).toContain(`no binary for ${platform}-musl, only for ${platform}`)
+  renameSync(join(root, "native", platform), join(root, "native", `${platform}-musl`))
+  expect(launch()).toMatchObject({ status: 0, stdout: expect.stringMatching(/^toolc \d/) })
 })
