@@ -1,6 +1,18 @@
 // The authoring API. Every tool and route imports it, so it loads no other package.
 
-export { type AgentConfig, agent, type ToolScope } from "./authoring/agent.js"
+export {
+  type AgentConfig,
+  type AgentConfig as B4Agent,
+  type AgentConfig as DawnAgent,
+  agent,
+  type BuiltInToolsConfig,
+  type Constraint as ConstraintPredicate,
+  type ConstraintContext,
+  type DelegationRule,
+  type ToolScope,
+  type Verdict as ConstraintVerdict,
+  type Verdict as DelegationVerdict,
+} from "./authoring/agent.js"
 export {
   type AuthDefinition,
   type AuthRequest,
@@ -9,6 +21,7 @@ export {
   type B4PrincipalShape,
   defineAuth,
 } from "./authoring/auth.js"
+export type { BackendContext, FilesystemBackend } from "./authoring/backends.js"
 export {
   type B4Config,
   type B4Config as DawnConfig,

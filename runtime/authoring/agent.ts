@@ -8,10 +8,12 @@ interface PredicateContext {
   readonly params?: Readonly<Record<string, string | readonly string[]>>
 }
 
-export type Constraint = (
-  args: unknown,
-  ctx: PredicateContext & { readonly toolName: string; readonly routeId: string },
-) => Verdict | Promise<Verdict>
+export interface ConstraintContext extends PredicateContext {
+  readonly toolName: string
+  readonly routeId: string
+}
+
+export type Constraint = (args: unknown, ctx: ConstraintContext) => Verdict | Promise<Verdict>
 
 /** Which tools an agent gets, and what stands between a call and the tool. */
 export interface ToolScope {
@@ -40,6 +42,15 @@ export type DelegationRule =
       ) => Verdict | Promise<Verdict>
     }
 
+/** `true`, or options in the provider's own terms. */
+type BuiltIn<Name extends string> = { readonly [Tool in Name]?: true | Readonly<Record<string, unknown>> }
+
+export interface BuiltInToolsConfig {
+  readonly openai?: BuiltIn<"webSearch" | "codeExecution" | "imageGeneration">
+  readonly anthropic?: BuiltIn<"webSearch">
+  readonly google?: BuiltIn<"webSearch" | "webFetch" | "codeExecution">
+}
+
 export interface AgentConfig {
   /** A name that LangChain's model loader knows, such as `gpt-5` or `anthropic:claude-sonnet-4-5`. */
   readonly model: string
@@ -54,13 +65,13 @@ export interface AgentConfig {
     readonly rules?: Readonly<Record<string, DelegationRule>>
   }
   readonly provider?: string
-  /** Passed to the provider's chat model as it is. */
+  /** By provider, as `{ openai: { effort }, anthropic: { budgetTokens } }`. Any other object goes to the model as it is. */
   readonly reasoning?: Readonly<Record<string, unknown>>
   readonly retry?: { readonly maxAttempts?: number; readonly baseDelay?: number }
   readonly recursionLimit?: number
   readonly maxOutputTokens?: number
-  /** Tools that the provider runs, in the provider's own format. */
-  readonly builtInTools?: readonly Readonly<Record<string, unknown>>[]
+  /** Tools that the provider runs: by provider, or a list in the provider's own format. */
+  readonly builtInTools?: BuiltInToolsConfig | readonly Readonly<Record<string, unknown>>[]
 }
 
 /** Declares an agent route: `export default agent({ ... })` in the route's `index.ts`. */

@@ -1,12 +1,18 @@
+import type { B4Principal } from "./auth.js"
+import type { BackendContext, FilesystemBackend } from "./backends.js"
+
 /** Patterns by key: `tool`, `subagent`, `bash`, `readFile`, `writeFile`, `listDir` or `memory`. */
 export type PermissionRules = Readonly<Record<string, readonly string[]>>
 
 /** Where Always answers are kept. The default is `.b4/permissions.json`. */
 export interface PermissionStore {
-  /** Called for each gated call, so a rule saved elsewhere counts at once. */
+  /** Called for each call, so a rule saved elsewhere counts at once. */
   load(): Promise<{ readonly allow?: PermissionRules; readonly deny?: PermissionRules }>
   addAllow(key: string, pattern: string): Promise<void>
 }
+
+/** An object with B4's other settings, which are accepted and not read. `toolc build` reports those that it knows. */
+type WithOthers<Settings> = Settings | (Settings & { readonly [setting: string]: unknown })
 
 /** The default export of `b4.config.ts`. */
 export interface B4Config {
@@ -17,14 +23,50 @@ export interface B4Config {
     readonly deny?: PermissionRules
     readonly store?: PermissionStore
   }
-  readonly memory?: { readonly writes?: "candidate" | "auto" | "ask" | "off" }
-  /** Longer tool results move to `workspace/tool-outputs/`. Defaults to 40,000. */
-  readonly toolOutput?: { readonly offloadThresholdChars?: number }
+  readonly memory?: WithOthers<{
+    readonly writes?: "candidate" | "auto" | "ask" | "off"
+    /** Left out. */
+    resolveScope?(ctx: {
+      readonly routePath: string
+      readonly appRoot: string
+      readonly principal?: B4Principal
+    }): unknown
+  }>
+  readonly toolOutput?: WithOthers<{
+    /** Longer tool results move to `workspace/tool-outputs/`. Defaults to 40,000. */
+    readonly offloadThresholdChars?: number
+    /** Tools whose results never move. */
+    readonly noOffloadTools?: readonly string[]
+  }>
   /** Limits of `runBash`: 120 seconds, and 100,000 characters of each stream, by default. */
   readonly bash?: { readonly timeoutMs?: number; readonly maxOutputChars?: number }
+  readonly backends?: WithOthers<{
+    /** Serves `ctx.fs` and the built-in file tools in place of the disk. */
+    readonly filesystem?: FilesystemBackend
+    /** Left out. */
+    readonly exec?: {
+      runCommand(args: { readonly command: string; readonly cwd?: string }, ctx: BackendContext): unknown
+    }
+  }>
+  /** With `writable: false`, the model is told to leave `workspace/AGENTS.md` as it is. */
+  readonly agentsMd?: WithOthers<{ readonly writable?: boolean }>
+  /** Left out. */
+  readonly summarization?: WithOthers<{
+    readonly enabled?: boolean
+    tokenCounter?(text: string): unknown
+    summarize?(args: {
+      readonly messages: readonly unknown[]
+      readonly model: string
+      readonly previousSummary?: string
+      readonly signal: AbortSignal
+    }): unknown
+  }>
+  /** A LangGraph checkpointer for agent routes. LangGraph's server puts its own in its place. */
+  readonly checkpointer?: unknown
   /** A LangChain chat model, or a function from a route module to one. It replaces the descriptors' models. */
   readonly model?: unknown
-  /** B4's other settings are accepted and not read. */
+  /** The parts of B4 that the app has, and that you know toolc does not act on. */
+  readonly leftOut?: readonly string[]
   readonly [setting: string]: unknown
 }
 

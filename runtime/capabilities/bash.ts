@@ -4,7 +4,6 @@ import { constants } from "node:os"
 import type { Readable } from "node:stream"
 import { commandQuestion } from "../permissions/questions.js"
 import type { Pipeline } from "../pipeline/call.js"
-import { workspaceOf } from "../pipeline/workspace.js"
 import { head } from "../values.js"
 import { type Capability, type CapabilitySettings, declared } from "./catalog.js"
 import { killTree, STOPPABLE } from "./process-tree.js"
@@ -17,11 +16,11 @@ interface Command {
 const TIMED_OUT = 124
 
 export function runBash(
-  { route, appRoot }: Pipeline,
+  { route, workspace }: Pipeline,
   { bash = {}, sandbox, backends }: CapabilitySettings,
 ): Capability {
-  if (sandbox || backends) {
-    const cause = `toolc does not provide the config's ${sandbox ? "sandbox" : "backends"}, so runBash would run on this host`
+  if (sandbox || backends?.exec) {
+    const cause = `toolc does not provide the config's ${sandbox ? "sandbox" : "backends.exec"}, so runBash would run on this host`
     throw new Error(`${route.pathname}: ${cause}. Deny runBash, or remove the setting.`)
   }
   const { timeoutMs = 120_000, maxOutputChars = 100_000 } = bash
@@ -37,7 +36,7 @@ export function runBash(
       signal.throwIfAborted()
 
       const shell = spawn("bash", ["-c", command], {
-        cwd: workspaceOf(appRoot),
+        cwd: workspace.root,
         ...STOPPABLE,
         stdio: ["ignore", "pipe", "pipe"],
       })

@@ -19,6 +19,8 @@ export interface AgentCallOptions extends NestedCallOptions {
 export interface Capability extends ToolSpec<AgentCallOptions> {
   /** Text for the system prompt. */
   readonly instructions?: string
+  /** What the state's `todos` start as, if the tool keeps them. */
+  readonly todos?: readonly unknown[]
 }
 
 export type CapabilitySettings = Partial<Pick<B4Config, "bash" | "memory" | "sandbox" | "backends">>

@@ -17,10 +17,19 @@ export async function writeTodos(routeDir: string): Promise<Capability> {
   const plan = (await readFile(join(routeDir, "plan.md"), "utf8")).trim()
   return {
     ...declared("writeTodos"),
+    todos: checklistOf(plan),
     instructions: plan && `Track your work with writeTodos, starting from this plan:\n\n${plan}`,
     display: { icon: "plan", running: () => "Updating the plan", done: () => "Updated the plan" },
     run: ({ todos }: Todos) => ({ result: { todos }, state: { todos } }),
   }
+}
+
+/** The lines of the form `- [ ] step` and `- [x] step`. */
+function checklistOf(plan: string): Todos["todos"] {
+  return Array.from(plan.matchAll(/^[ \t]*[-*+][ \t]*\[([ xX])\][ \t]*(\S.*)/gm), ([, mark, content = ""]) => ({
+    content: content.trim(),
+    status: mark === " " ? "pending" : "completed",
+  }))
 }
 
 export async function readSkill(routeDir: string, names: readonly string[]): Promise<Capability> {

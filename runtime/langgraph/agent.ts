@@ -15,6 +15,7 @@ import type { AnyGraph } from "./entrance.js"
 import { loopHooks, stepLimit } from "./loop.js"
 import { formatOf, loadModel, type ModelChoice } from "./model.js"
 import type { GraphOptions } from "./options.js"
+import { eachRequest } from "./request.js"
 import { runOf, withRun } from "./run.js"
 import { stateFieldsOf } from "./state.js"
 import { type AgentHost, endsRun, RouteTool } from "./tool.js"
@@ -30,12 +31,15 @@ export async function buildAgent(
   const pipeline = { ...createPipeline(route, options), isControlFlow: isGraphBubbleUp }
   await pipeline.policy.verify()
   const specs: Capability[] = [...authoredSpecs(pipeline), ...(await loadCapabilities(pipeline, role, config))]
-  const model = await loadModel(route, options.model ?? (config.model as ModelChoice | undefined))
+  const { model, builtInTools, callSettings } = await loadModel(
+    route,
+    options.model ?? (config.model as ModelChoice | undefined),
+  )
   const host: AgentHost = {
     pipeline,
     model,
-    stateFields: await stateFieldsOf(route, route.capabilities[role].includes("writeTodos")),
-    offloadThreshold: config.toolOutput?.offloadThresholdChars,
+    stateFields: await stateFieldsOf(route, specs.find((spec) => spec.todos)?.todos),
+    toolOutput: config.toolOutput,
     dispatch: dispatcher(options),
   }
   const { tools, findings } = gateTools(pipeline, specs, formatOf(model))
@@ -44,10 +48,10 @@ export async function buildAgent(
     if (severity === "error") console.warn(`toolc: ${route.pathname}: ${tool ? `${tool}: ` : ""}${message}; ${help}`)
   }
 
-  const hooks = loopHooks(route, tools, after)
+  const hooks = [...loopHooks(route, tools, after), eachRequest(pipeline, config, tools, callSettings)]
   const { graph } = createAgent({
     model,
-    tools: [...tools.map((tool) => new RouteTool(tool, host)), ...(descriptor?.builtInTools ?? [])],
+    tools: [...tools.map((tool) => new RouteTool(tool, host)), ...builtInTools],
     systemPrompt: [descriptor?.systemPrompt, ...specs.map((spec) => spec.instructions)].filter(Boolean).join("\n\n"),
     stateSchema: new StateSchema(host.stateFields),
     middleware: hooks,

@@ -9,6 +9,7 @@ import type { RouteModule } from "../route.js"
 import { isRecord } from "../values.js"
 import { buildAgent } from "./agent.js"
 import type { AnyGraph } from "./entrance.js"
+import { requireNoGuardLeftOut } from "./left-out.js"
 import type { GraphOptions } from "./options.js"
 import { asRoute, runOf } from "./run.js"
 import { disposeAtShutdown } from "./shutdown.js"
@@ -22,6 +23,7 @@ export { shutdown } from "./shutdown.js"
 /** A graph that the route compiled itself comes back as it is, unless `options` has something to add to it. */
 export async function createGraph(route: RouteModule, options: GraphOptions = {}): Promise<AnyGraph> {
   const { middleware, checkpointer, store } = options
+  requireNoGuardLeftOut(options.config)
   const admission = createAdmission({ middleware, appRoot: resolve(options.appRoot ?? ".") })
   disposeAtShutdown(admission)
   const exported = (route.entry as Record<string, unknown>)[route.kind]

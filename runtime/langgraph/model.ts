@@ -1,17 +1,46 @@
 import type { BaseChatModel } from "@langchain/core/language_models/chat_models"
 import { ConfigurableModel, initChatModel } from "langchain/chat_models/universal"
+import type { AgentConfig } from "../authoring/agent.js"
 import { descriptorOf } from "../pipeline/guards.js"
 import type { Format } from "../providers/index.js"
 import type { RouteModule } from "../route.js"
 import { messageOf } from "../values.js"
+import { builtInToolsFor, type ProviderTool, reasoningFields, vendorOf } from "./model-settings.js"
 
 /** One model for every route, or a choice by route. `undefined` leaves a route to its descriptor. */
 export type ModelChoice = BaseChatModel | ((route: RouteModule) => BaseChatModel | undefined)
 
-export async function loadModel(route: RouteModule, choice: ModelChoice | undefined): Promise<BaseChatModel> {
-  const model = (typeof choice === "function" ? choice(route) : choice) ?? (await fromDescriptor(route))
+export interface RouteModel {
+  readonly model: BaseChatModel
+  readonly builtInTools: readonly ProviderTool[]
+  /** What each request binds beside the tools. */
+  readonly callSettings: Readonly<Record<string, unknown>>
+}
+
+/** B4's provider for a model's name. LangChain guesses for any other. */
+const PROVIDERS_BY_NAME = [
+  [/^(?:gpt-|o3|o4)/i, "openai"],
+  [/^claude-/i, "anthropic"],
+  [/^gemini-/i, "google"],
+  [/^(?:mistral|mixtral|codestral)-/i, "mistral"],
+  [/^grok-/i, "xai"],
+] as const
+
+export async function loadModel(route: RouteModule, choice: ModelChoice | undefined): Promise<RouteModel> {
+  const descriptor = descriptorOf(route)
+  const chosen = typeof choice === "function" ? choice(route) : choice
+  const given = chosen ?? (await fromDescriptor(route.pathname, descriptor))
   // The wrapper hides the provider and the profile, and builds a new client for each call.
-  return model instanceof ConfigurableModel ? ((await model._getModelInstance()) as BaseChatModel) : model
+  const model = given instanceof ConfigurableModel ? ((await given._getModelInstance()) as BaseChatModel) : given
+  const builtInTools = builtInToolsFor(route.pathname, descriptor, vendorOf(providerOf(model)), chosen !== undefined)
+  return { model, builtInTools, callSettings: triesStrictMode(model, builtInTools) ? { strict: false } : {} }
+}
+
+/** Unless told otherwise, OpenAI's Responses API tries strict mode, which makes every optional field required. */
+function triesStrictMode(model: BaseChatModel, tools: readonly ProviderTool[]): boolean {
+  const client = model as { supportsStrictToolCalling?: boolean; _useResponsesApi?(options: object): boolean }
+  if (formatOf(model) !== "openai" || client.supportsStrictToolCalling !== undefined) return false
+  return client._useResponsesApi?.({ tools }) ?? true
 }
 
 /** LangChain's name for the model's provider, such as `openai`, `anthropic` or `google_genai`. */
@@ -24,33 +53,38 @@ export function formatOf(model: BaseChatModel): Format | undefined {
   const provider = providerOf(model)
   if (/openai|azure/i.test(provider)) return "openai"
   if (/anthropic|bedrock/i.test(provider)) return "anthropic"
+  if (provider === "google_genai") return "gemini-openapi"
   return /google/i.test(provider) ? "gemini" : undefined
 }
 
-async function fromDescriptor(route: RouteModule): Promise<BaseChatModel> {
-  const descriptor = descriptorOf(route)
+async function fromDescriptor(pathname: string, descriptor: AgentConfig | undefined): Promise<BaseChatModel> {
   if (!descriptor) {
-    throw new Error(
-      `${route.pathname} has no model. Default-export agent() from its index.ts, or set model in the config.`,
-    )
+    throw new Error(`${pathname} has no model. Default-export agent() from its index.ts, or set model in the config.`)
   }
-  const { model, provider, reasoning, retry, maxOutputTokens } = descriptor
-  const fields = {
-    modelProvider: provider,
-    reasoning,
+  const { model, retry, maxOutputTokens } = descriptor
+  const provider = descriptor.provider ?? PROVIDERS_BY_NAME.find(([start]) => start.test(model))?.[1]
+  const settings = {
+    ...reasoningFields(pathname, descriptor, vendorOf(provider ?? String(model).replace(/:.*/s, ""))),
     // Providers differ in what they call this.
     maxTokens: maxOutputTokens,
     maxOutputTokens,
     maxRetries: retry?.maxAttempts === undefined ? undefined : Math.max(retry.maxAttempts - 1, 0),
   }
+  const fields = Object.fromEntries(Object.entries(settings).filter(([, value]) => value !== undefined))
+  const load = (modelProvider?: string): Promise<BaseChatModel> => initChatModel(model, { ...fields, modelProvider })
   try {
-    return await initChatModel(
-      model,
-      Object.fromEntries(Object.entries(fields).filter(([, value]) => value !== undefined)),
-    )
+    if (provider === "openrouter") return await openRouterModel({ model, ...fields })
+    if (provider !== "google") return await load(provider)
+    // B4 means the Gemini API. An app that is set up only for LangChain's own choice, such as Vertex AI, keeps that.
+    return await load("google-genai").catch((error) => load(descriptor.provider).catch(() => Promise.reject(error)))
   } catch (cause) {
-    throw new Error(`${route.pathname}: the model ${JSON.stringify(model)} cannot be loaded: ${messageOf(cause)}`, {
-      cause,
-    })
+    throw new Error(`${pathname}: the model ${JSON.stringify(model)} cannot be loaded: ${messageOf(cause)}`, { cause })
   }
+}
+
+/** LangChain's loader does not know it. */
+async function openRouterModel(fields: object): Promise<BaseChatModel> {
+  const optionalPackage: string = "@langchain/openrouter"
+  const { ChatOpenRouter } = await import(/* @vite-ignore */ /* webpackIgnore: true */ optionalPackage)
+  return new ChatOpenRouter(fields)
 }

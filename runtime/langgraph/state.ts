@@ -13,7 +13,7 @@ export type StateFields = Record<string, ReducedValue<unknown, unknown>>
 const replace: Reducer = (_current, update) => update
 const append: Reducer = (current, update) => [current, update].flat()
 
-export async function stateFieldsOf(route: RouteModule, hasTodos: boolean): Promise<StateFields> {
+export async function stateFieldsOf(route: RouteModule, todos: readonly unknown[] | undefined): Promise<StateFields> {
   const fields: StateFields = {}
   for (const [name, initial] of Object.entries(await defaultsOf(route.state))) {
     const reducer = own(route.reducers, name) ?? (Array.isArray(initial) ? append : replace)
@@ -22,7 +22,7 @@ export async function stateFieldsOf(route: RouteModule, hasTodos: boolean): Prom
     fields[name] = field(initial, reducer as Reducer)
   }
   for (const name of paramNames(route)) fields[name] ??= field(undefined, replace)
-  if (hasTodos) fields.todos = field([], replace)
+  if (todos) fields.todos = field(todos, replace)
   delete fields.messages
   return fields
 }

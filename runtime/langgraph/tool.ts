@@ -7,6 +7,7 @@ import { getCallbackManagerForConfig, patchConfig, pickRunnableConfigKeys } from
 import { AsyncLocalStorageProviderSingleton } from "@langchain/core/singletons"
 import { StructuredTool, type ToolRunnableConfig } from "@langchain/core/tools"
 import { Command, type LangGraphRunnableConfig } from "@langchain/langgraph"
+import type { B4Config } from "../authoring/config.js"
 import type { AgentCallOptions } from "../capabilities/catalog.js"
 import type { Pipeline } from "../pipeline/call.js"
 import type { GatedTool, Outcome } from "../pipeline/types.js"
@@ -26,7 +27,7 @@ export interface AgentHost {
   readonly pipeline: Pipeline
   readonly model: BaseChatModel
   readonly stateFields: StateFields
-  readonly offloadThreshold: number | undefined
+  readonly toolOutput: B4Config["toolOutput"]
   dispatch(pathname: string, input: string, config: LangGraphRunnableConfig): Promise<string>
 }
 
@@ -100,7 +101,7 @@ export class RouteTool extends StructuredTool {
   }
 
   async #message(outcome: Outcome, config: CallConfig): Promise<ToolMessage> {
-    const { pipeline, model, offloadThreshold } = this.#host
+    const { pipeline, model, toolOutput } = this.#host
     const call = { name: this.name, tool_call_id: config.toolCall?.id ?? "" }
     if (outcome.status !== "completed") {
       return new ToolMessage({
@@ -115,8 +116,10 @@ export class RouteTool extends StructuredTool {
       await emit("content_parts_dropped", { toolCallId: call.tool_call_id, parts: dropped }, config)
     }
     // A final result is for the caller, and readFile is how the model gets a moved one back.
-    const staysWhole = outcome.endsRun || this.name === "readFile"
-    const text = staysWhole ? outcome.text : await offload(outcome.text, pipeline.appRoot, offloadThreshold)
+    const staysWhole = outcome.endsRun || this.name === "readFile" || toolOutput?.noOffloadTools?.includes(this.name)
+    const text = staysWhole
+      ? outcome.text
+      : await offload(outcome.text, pipeline.workspace, toolOutput?.offloadThresholdChars, config.signal)
     const plain = text === "" && dropped.length > 0 ? "The tool returned media that you cannot be shown." : text
     return new ToolMessage({
       ...call,

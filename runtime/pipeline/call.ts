@@ -3,7 +3,7 @@
 // It keeps nothing between calls, so a host may park a call for approval and
 // start it again from the top, in another process if need be.
 
-import { absoluteRoot, createWorkspaceFs, withoutRoot } from "#platform"
+import { absoluteRoot, withoutRoot } from "#platform"
 import type { B4ToolContext, ToolContext, ToolDisplay } from "../authoring/tool.js"
 import { type Approver, Denial, Gatekeeper } from "../permissions/gatekeeper.js"
 import { createPolicy, type Policy } from "../permissions/policy.js"
@@ -28,11 +28,13 @@ import type {
   ToolSpec,
   ValidCall,
 } from "./types.js"
+import { createWorkspaceFs, type Workspace, workspaceOf } from "./workspace.js"
 
 /** What the tools of one route share. */
 export interface Pipeline {
   readonly route: RouteModule
   readonly appRoot: string
+  readonly workspace: Workspace
   readonly scope: Scope
   readonly policy: Policy
   /** Recognises what a host throws through a tool to steer its run, which is no failure of the tool. */
@@ -42,7 +44,7 @@ export interface Pipeline {
 export function createPipeline(route: RouteModule, app: AppOptions): Pipeline {
   const appRoot = absoluteRoot(app.appRoot ?? ".")
   const policy = createPolicy(appRoot, route.flavour, app.config)
-  return { route, appRoot, policy, scope: new Scope(route) }
+  return { route, appRoot, workspace: workspaceOf(appRoot, app.config), policy, scope: new Scope(route) }
 }
 
 /** One attempt at a call whose arguments are valid. */
@@ -195,13 +197,13 @@ export function permitOf(gatekeeper: Gatekeeper, approver: Approver | undefined)
 }
 
 export function toolContext(
-  { appRoot }: Pipeline,
+  { workspace }: Pipeline,
   { signal, threadId, middleware, principal, toolCallId, mcp, progress = () => {} }: Omit<B4ToolContext, "fs">,
   permit: Permit,
 ): ToolContext {
   return Object.freeze({
     signal,
-    fs: createWorkspaceFs(appRoot, permit),
+    fs: createWorkspaceFs(workspace, permit, signal),
     progress,
     ...(mcp && { mcp }),
     ...(toolCallId !== undefined && { toolCallId }),

@@ -3,7 +3,13 @@
 import { resolve, sep } from "node:path"
 
 export { fileStore } from "../permissions/store.js"
-export { createWorkspaceFs } from "../pipeline/workspace.js"
+export { localFiles, withoutLocalPath } from "./local-files.js"
+
+export const separator: string = sep
+
+export function resolvePath(folder: string, path: string): string {
+  return resolve(folder, path)
+}
 
 export function absoluteRoot(appRoot: string): string {
   return resolve(appRoot)

@@ -8,9 +8,29 @@ export const absoluteRoot: typeof Node.absoluteRoot = (appRoot) => appRoot
 
 export const withoutRoot: typeof Node.withoutRoot = (text) => text
 
-export const createWorkspaceFs: typeof Node.createWorkspaceFs = () => {
-  const refuse = (): Promise<never> => Promise.reject(new Error(`ctx.fs is not available: ${NO_DISK}.`))
-  return { readFile: refuse, readBinaryFile: refuse, writeFile: refuse, listDir: refuse, stat: refuse }
+export const withoutLocalPath: typeof Node.withoutLocalPath = (error) => error
+
+export const separator: string = "/"
+
+export const resolvePath: typeof Node.resolvePath = (folder, path) => {
+  const steps: string[] = []
+  for (const step of (path.startsWith("/") ? path : `${folder}/${path}`).split("/")) {
+    if (step === "..") steps.pop()
+    else if (step !== "" && step !== ".") steps.push(step)
+  }
+  return `/${steps.join("/")}`
+}
+
+const refuse = (): Promise<never> =>
+  Promise.reject(new Error(`ctx.fs is not available: ${NO_DISK}. Set backends.filesystem in the config.`))
+
+export const localFiles: typeof Node.localFiles = {
+  readFile: refuse,
+  readBinaryFile: refuse,
+  writeFile: refuse,
+  listDir: refuse,
+  realPath: refuse,
+  lstat: refuse,
 }
 
 export const fileStore: typeof Node.fileStore = (appRoot, flavour) => {

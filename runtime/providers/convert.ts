@@ -1,21 +1,23 @@
-// Respells a schema for a provider. No rewrite lets in a value that maps back to one the tool's type refuses;
-// what has no such rewrite is left as it is, for `findings.ts` to report.
+// Respells a schema for a provider. A format or a pattern that it refuses moves into the description, and is still
+// enforced by validation. Whatever else has no exact respelling is left as it is, for `findings.ts` to report.
 
 import type { JsonSchema } from "../route.js"
 import { isRecord } from "../values.js"
+import { type OpenApiForm, openApiForm } from "./openapi.js"
+import { withoutRefusedPatterns } from "./patterns.js"
 import type { Rules, StrictRules } from "./rules.js"
 import {
   admitsNull,
-  branchesOf,
   entriesAt,
   hasDiscriminant,
   isNever,
   listAt,
   rewriteAll,
   type Schema,
-  summaryOf,
+  summarisesBranches,
   targetOf,
   typesOf,
+  withNotes,
   without,
 } from "./schema.js"
 
@@ -27,13 +29,27 @@ const NOTES = ["default", "deprecated", "examples", "format", "contentEncoding",
 
 /** A copy that shares nothing with `schema`. */
 export function convertSchema(rules: Rules, schema: JsonSchema): JsonSchema {
-  let root = needsWrapper(rules, schema) ? wrapped(schema) : { type: "object", ...inlinedRoot(schema) }
+  if (rules.isOpenApi) return structuredClone(openApiFormOf(rules, schema).schema)
+  let root = rewriteAll(objectRoot(rules, schema), (node) => withoutRefusedPatterns(rules, node))
   const { strict } = rules
   if (strict) {
     const before = root
     root = rewriteAll(without(root, "$schema"), (node) => strictNode(strict, before, node))
   }
   return rewriteAll(root, rules.needsItems && !strict ? withItems : (node) => node)
+}
+
+const openApiForms = new WeakMap<JsonSchema, OpenApiForm>()
+
+/** It is kept, since every call's arguments are decoded by it. */
+export function openApiFormOf(rules: Rules, schema: JsonSchema): OpenApiForm {
+  const form = openApiForms.get(schema) ?? openApiForm(objectRoot(rules, schema))
+  openApiForms.set(schema, form)
+  return form
+}
+
+function objectRoot(rules: Rules, schema: JsonSchema): JsonSchema {
+  return needsWrapper(rules, schema) ? wrapped(schema) : { type: "object", ...inlinedRoot(schema) }
 }
 
 export function needsWrapper(rules: Rules, schema: JsonSchema): boolean {
@@ -70,28 +86,6 @@ function wrapped(schema: JsonSchema): JsonSchema {
   }
 }
 
-/** Whether the root's own fields only repeat those of its branches, as they do in a compiled union. */
-export function summarisesBranches(root: JsonSchema): boolean {
-  const isComplete = (branch: Schema, depth: number): boolean => {
-    if (!isRecord(branch) || depth > 8) return false
-    const inner = branch.$ref === undefined ? branchesOf(branch) : [targetOf(root, branch) ?? true]
-    if (inner.length > 0) return inner.every((schema) => isComplete(schema, depth + 1))
-    const required = listAt<string>(branch, "required")
-    return (
-      branch.type === "object" &&
-      branch.additionalProperties !== undefined &&
-      listAt<string>(root, "required").every((name) => required.includes(name))
-    )
-  }
-  const branches = branchesOf(root)
-  if (branches.length === 0) return false
-  if (branches.every((branch) => isComplete(branch, 0))) return true
-  // An open branch may leave some of its fields to the root, so the root must say just what a summary would.
-  const fieldsOf = ({ properties, required, additionalProperties }: JsonSchema): string =>
-    JSON.stringify([properties, required, additionalProperties])
-  return fieldsOf(root) === fieldsOf(summaryOf(root))
-}
-
 function withItems(node: JsonSchema): JsonSchema {
   if (!typesOf(node).includes("array") || (node.items !== undefined && typeof node.items !== "boolean")) return node
   return { ...node, items: {}, ...(node.items === false && { maxItems: closedLength(node) }) }
@@ -120,9 +114,10 @@ function notesInDescription(strict: StrictRules, node: JsonSchema): JsonSchema {
   const isNote = (keyword: string): boolean =>
     node[keyword] !== undefined && !(keyword === "format" && strict.formats.includes(String(node.format)))
   const keywords = NOTES.filter(isNote)
-  if (keywords.length === 0) return node
-  const notes = keywords.map((keyword) => `${keyword}: ${JSON.stringify(node[keyword])}`).join(", ")
-  return { ...without(node, ...keywords), description: `${node.description ?? ""} (${notes})`.trimStart() }
+  return withNotes(
+    without(node, ...keywords),
+    keywords.map((keyword) => [keyword, node[keyword]]),
+  )
 }
 
 /** A tuple whose elements have one type is an array with bounds. */

@@ -2,7 +2,8 @@
 
 import type { JsonSchema } from "../route.js"
 import { isRecord } from "../values.js"
-import { needsWrapper, summarisesBranches, WRAPPER } from "./convert.js"
+import { needsWrapper, openApiFormOf, WRAPPER } from "./convert.js"
+import { refusedFeature } from "./patterns.js"
 import type { Rules, StrictRules } from "./rules.js"
 import {
   admitsNull,
@@ -15,6 +16,7 @@ import {
   placesOf,
   type Schema,
   type Step,
+  summarisesBranches,
   targetOf,
   typesOf,
   without,
@@ -40,12 +42,14 @@ export function toolFindings(rules: Rules, tool: string, original: JsonSchema, c
     ...places.flatMap((place) => (rules.strict ? strictFindings(rules, rules.strict, converted, place) : [])),
     ...recursionFindings(rules, converted, places),
     ...sizeFindings(rules, places),
+    ...(rules.isOpenApi ? encodingFindings(rules, original) : []),
   ]
   const findings = [
     ...toolNameFindings(rules, tool),
     ...rootFindings(rules, original, converted),
     ...inConverted.map((finding) => (isWrapped ? { ...finding, path: finding.path.slice(1) } : finding)),
     ...absenceFindings(rules, original),
+    ...patternFindings(rules, original),
   ]
   // The branches of a union often share a field.
   const distinct = new Map(findings.map((finding) => [JSON.stringify(finding), { ...finding, tool }]))
@@ -137,9 +141,6 @@ function strictFindings(rules: Rules, strict: StrictRules, root: JsonSchema, pla
   if (Number(schema.minItems) > (strict.maxMinItems ?? Number.POSITIVE_INFINITY)) {
     findings.push(refuses(`\`minItems\` above ${strict.maxMinItems}`, "check the length inside the tool"))
   }
-  if (strict.refusesLookaround && typeof schema.pattern === "string" && hasLookaround(schema.pattern)) {
-    findings.push(refuses("lookaround in a pattern", "simplify the pattern"))
-  }
   return findings
 }
 
@@ -148,8 +149,21 @@ function isUntyped(schema: Schema): boolean {
   return typeof schema === "boolean" || stating.every((keyword) => schema[keyword] === undefined)
 }
 
-function hasLookaround(pattern: string): boolean {
-  return /\(\?<?[=!]/.test(pattern.replace(/\\.|\[(?:\\.|[^\]\\])*\]/gs, "x"))
+function patternFindings(rules: Rules, original: JsonSchema): Finding[] {
+  const help = "toolc's adapters still enforce it; any other caller must validate the arguments"
+  return (rules.refusedInPatterns ? placesOf(original) : []).flatMap(({ schema, path }) => {
+    const feature = isRecord(schema) && refusedFeature(rules, schema.pattern)
+    const message = `${rules.title} refuses ${feature} in a pattern, so the pattern is sent in the description`
+    return feature ? [{ ...error("keyword", path, message, help), severity: "warning" }] : []
+  })
+}
+
+function encodingFindings(rules: Rules, original: JsonSchema): Finding[] {
+  const help = "toolc's adapters and `restoreArguments` undo this"
+  return openApiFormOf(rules, original).encodings.map(({ path, how }) => ({
+    ...error("keyword", path, `${rules.title} is sent ${how}`, help),
+    severity: "warning",
+  }))
 }
 
 function recursionFindings({ title, recursion }: Rules, root: JsonSchema, places: readonly Place[]): Finding[] {

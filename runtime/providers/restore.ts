@@ -1,8 +1,12 @@
 // Maps arguments written for a converted schema back to the tool's declared type.
 
 import type { JsonSchema } from "../route.js"
+import { Compiler } from "../validation/compiler.js"
+import { isTooDeep } from "../validation/index.js"
+import { matcherOf } from "../validation/patterns.js"
 import { isRecord } from "../values.js"
-import { needsWrapper, WRAPPER } from "./convert.js"
+import { needsWrapper, openApiFormOf, WRAPPER } from "./convert.js"
+import type { OpenApiForm } from "./openapi.js"
 import { type Format, rulesOf } from "./rules.js"
 import {
   admitsNull,
@@ -20,14 +24,22 @@ import {
 const MAX_DEPTH = 500
 
 /**
- * Undoes what `format` did to `parameters`, the tool's own schema: a moved root is unwrapped, a `null` that stood for
- * an absent field goes, and a `null` that the type allows stays. It validates nothing and never changes `args`.
+ * Undoes what `format` did to `parameters`, the tool's own schema: a moved root is unwrapped, an encoded value is
+ * decoded, a `null` that stood for an absent field goes, and a `null` that the type allows stays. It validates nothing
+ * and never changes `args`.
  */
 export function restoreArguments(format: Format, parameters: JsonSchema, args: unknown): unknown {
   const rules = rulesOf(format)
-  const isWrapped = needsWrapper(rules, parameters) && isRecord(args) && Object.keys(args).join() === WRAPPER
-  const input = isWrapped ? args[WRAPPER] : args
+  const sent = rules.isOpenApi ? decoded(openApiFormOf(rules, parameters), args) : args
+  const isWrapped = needsWrapper(rules, parameters) && isRecord(sent) && Object.keys(sent).join() === WRAPPER
+  const input = isWrapped ? sent[WRAPPER] : sent
   return rules.strict?.nullForAbsent ? new Reader(parameters).read(parameters, input, 0).value : input
+}
+
+function decoded({ root, decode }: OpenApiForm, args: unknown): unknown {
+  if (!decode) return args
+  const [compiler, memo] = [new Compiler(root), new Map()]
+  return decode(args, (schema, value) => !isTooDeep(value) && !compiler.check(schema)(value, memo))
 }
 
 /** A value as one schema reads it. */
@@ -127,11 +139,10 @@ function ownMisfit(schema: JsonSchema, value: unknown): number {
   return Number(isUnmatched || isOutside([...value].length, "minLength", "maxLength"))
 }
 
+const matchers = new Map<string, (text: string) => boolean>()
+
 function matches(pattern: string, text: string): boolean {
-  try {
-    return new RegExp(pattern, "u").test(text)
-  } catch {
-    // Zod passes on patterns that are valid only without the Unicode flag. The validator judges those.
-    return true
-  }
+  const matcher = matchers.get(pattern) ?? matcherOf(pattern)
+  matchers.set(pattern, matcher)
+  return matcher(text)
 }

@@ -1,7 +1,7 @@
 // What each API accepts in a tool list. Conversion and checking read nothing else about a provider.
 // Last compared with the providers' documentation on 2026-12-25. No provider was called.
 
-export type Format = "openai" | "openai-strict" | "anthropic" | "anthropic-strict" | "gemini" | "mcp"
+export type Format = "openai" | "openai-strict" | "anthropic" | "anthropic-strict" | "gemini" | "gemini-openapi" | "mcp"
 
 export interface Rules {
   /** The provider as messages name it. */
@@ -15,8 +15,14 @@ export interface Rules {
   readonly recursion: "any" | "optional" | "none"
   /** Every array needs a schema in `items`. */
   readonly needsItems?: true
+  /** A pattern that has one of these moves into the description. */
+  readonly refusedInPatterns?: readonly PatternFeature[]
+  /** It takes the subset of OpenAPI that `openapi.ts` writes, rather than JSON Schema. */
+  readonly isOpenApi?: true
   readonly strict?: StrictRules
 }
+
+export type PatternFeature = "lookaround" | "a back reference" | "a word boundary" | "a Unicode property"
 
 export interface NameRule {
   readonly pattern: RegExp
@@ -30,7 +36,6 @@ export interface StrictRules {
   readonly refusedKeywords: readonly string[]
   readonly formats: readonly string[]
   readonly maxMinItems?: number
-  readonly refusesLookaround?: true
   readonly perTool?: Readonly<Record<"levels" | "fields" | "enumValues" | "characters", number>>
   readonly perRequest?: Readonly<Record<"optionalFields" | "unionFields", number>>
 }
@@ -49,6 +54,8 @@ const openai = {
   refusedAtRoot: [...COMBINATORS, "enum", "not"],
   recursion: "any",
   needsItems: true,
+  // From the errors that the API is reported to give, with `strict` and without.
+  refusedInPatterns: ["lookaround", "a back reference", "a Unicode property"],
 } as const
 
 const anthropic = {
@@ -57,6 +64,21 @@ const anthropic = {
   fieldName: { pattern: /^[\w.-]{1,64}$/, inWords: "up to 64 ASCII letters, digits, `_`, `.` and `-`" },
   refusedAtRoot: COMBINATORS,
   recursion: "any",
+} as const
+
+const gemini = {
+  title: "Gemini",
+  toolName: {
+    pattern: /^[A-Za-z_][\w.:-]{0,127}$/,
+    inWords: "up to 128 ASCII letters, digits, `_`, `.`, `:` and `-`, starting with a letter or `_`",
+  },
+  fieldName: {
+    pattern: /^[A-Za-z_]\w{0,63}$/,
+    inWords: "up to 64 ASCII letters, digits and `_`, not starting with a digit",
+  },
+  maxTools: 512,
+  refusedAtRoot: [],
+  recursion: "optional",
 } as const
 
 export const RULES: Readonly<Record<Format, Rules>> = {
@@ -77,6 +99,7 @@ export const RULES: Readonly<Record<Format, Rules>> = {
     title: "Anthropic's strict mode",
     maxTools: 20,
     recursion: "none",
+    refusedInPatterns: ["lookaround", "a back reference", "a word boundary"],
     strict: {
       refusedKeywords: [
         ...NEVER_STRICT,
@@ -85,24 +108,11 @@ export const RULES: Readonly<Record<Format, Rules>> = {
       ],
       formats: [...FORMATS, "uri"],
       maxMinItems: 1,
-      refusesLookaround: true,
       perRequest: { optionalFields: 24, unionFields: 16 },
     },
   },
-  gemini: {
-    title: "Gemini",
-    toolName: {
-      pattern: /^[A-Za-z_][\w.:-]{0,127}$/,
-      inWords: "up to 128 ASCII letters, digits, `_`, `.`, `:` and `-`, starting with a letter or `_`",
-    },
-    fieldName: {
-      pattern: /^[A-Za-z_]\w{0,63}$/,
-      inWords: "up to 64 ASCII letters, digits and `_`, not starting with a digit",
-    },
-    maxTools: 512,
-    refusedAtRoot: [],
-    recursion: "optional",
-  },
+  gemini,
+  "gemini-openapi": { ...gemini, refusedAtRoot: COMBINATORS, recursion: "any", isOpenApi: true },
   mcp: {
     title: "MCP",
     toolName: { pattern: /^[\w.-]{1,128}$/, inWords: "up to 128 ASCII letters, digits, `_`, `.` and `-`" },

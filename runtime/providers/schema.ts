@@ -66,6 +66,16 @@ export function without(schema: JsonSchema, ...keywords: readonly string[]): Jso
   return Object.fromEntries(Object.entries(schema).filter(([keyword]) => !keywords.includes(keyword)))
 }
 
+/** Says in the description what a provider takes in no keyword. */
+export function withNotes(
+  schema: JsonSchema,
+  notes: readonly (readonly [keyword: string, value: unknown])[],
+): JsonSchema {
+  if (notes.length === 0) return schema
+  const text = notes.map(([keyword, value]) => `${keyword}: ${keyword === "pattern" ? value : JSON.stringify(value)}`)
+  return { ...schema, description: `${schema.description ?? ""} (${text.join(", ")})`.trimStart() }
+}
+
 /** Whether a required field tells the branches apart, so that no value fits two. */
 export function hasDiscriminant(root: JsonSchema, branches: readonly Schema[]): boolean {
   const objects = branches.map((branch) => (isRecord(branch) && targetOf(root, branch)) || branch)
@@ -103,6 +113,28 @@ export function summaryOf(root: JsonSchema): JsonSchema {
     ...(required.length > 0 && { required }),
     ...(isClosed && { additionalProperties: false }),
   }
+}
+
+/** Whether the root's own fields only repeat those of its branches, as they do in a compiled union. */
+export function summarisesBranches(root: JsonSchema): boolean {
+  const isComplete = (branch: Schema, depth: number): boolean => {
+    if (!isRecord(branch) || depth > 8) return false
+    const inner = branch.$ref === undefined ? branchesOf(branch) : [targetOf(root, branch) ?? true]
+    if (inner.length > 0) return inner.every((schema) => isComplete(schema, depth + 1))
+    const required = listAt<string>(branch, "required")
+    return (
+      branch.type === "object" &&
+      branch.additionalProperties !== undefined &&
+      listAt<string>(root, "required").every((name) => required.includes(name))
+    )
+  }
+  const branches = branchesOf(root)
+  if (branches.length === 0) return false
+  if (branches.every((branch) => isComplete(branch, 0))) return true
+  // An open branch may leave some of its fields to the root, so the root must say just what a summary would.
+  const fieldsOf = ({ properties, required, additionalProperties }: JsonSchema): string =>
+    JSON.stringify([properties, required, additionalProperties])
+  return fieldsOf(root) === fieldsOf(summaryOf(root))
 }
 
 function anyOf(schemas: readonly Schema[]): Schema {

@@ -4,6 +4,7 @@ import type { JsonSchema } from "../route.js"
 import { convertSchema } from "./convert.js"
 import { type Finding, listFindings, toolFindings } from "./findings.js"
 import { type Format, rulesOf } from "./rules.js"
+import { entriesAt } from "./schema.js"
 
 export interface ToolSchema {
   readonly name: string
@@ -64,6 +65,13 @@ function requestTools(format: Format, tools: readonly ToolSchema[]): JsonSchema[
       return withSchemaAs("input_schema")
     case "gemini":
       return tools.length === 0 ? [] : [{ functionDeclarations: withSchemaAs("parametersJsonSchema") }]
+    case "gemini-openapi": {
+      // The API refuses an object without fields.
+      const functionDeclarations = tools.map(({ name, description, parameters }) =>
+        entriesAt(parameters, "properties").length > 0 ? { name, description, parameters } : { name, description },
+      )
+      return tools.length === 0 ? [] : [{ functionDeclarations }]
+    }
     case "mcp":
       return withSchemaAs("inputSchema")
   }

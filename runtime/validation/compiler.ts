@@ -1,7 +1,6 @@
 // Turns each node of one schema into a check.
 
-import { summarisesBranches } from "../providers/convert.js"
-import { isNever, listAt, type Schema, schemaAt } from "../providers/schema.js"
+import { isNever, listAt, type Schema, schemaAt, summarisesBranches } from "../providers/schema.js"
 import type { JsonSchema } from "../route.js"
 import { resolveReferences, type Target } from "../schemas/references.js"
 import { canonicalJson } from "../values.js"

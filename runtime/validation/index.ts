@@ -27,9 +27,11 @@ export function jsonValidator(schema: JsonSchema): Validate {
 
 export function limitDepth(validate: Validate): Validate {
   return async (args) =>
-    isDeeperThan(args, MAX_DEPTH)
-      ? { issues: [{ path: [], message: `nested more than ${MAX_DEPTH} levels deep` }] }
-      : validate(args)
+    isTooDeep(args) ? { issues: [{ path: [], message: `nested more than ${MAX_DEPTH} levels deep` }] } : validate(args)
+}
+
+export function isTooDeep(value: unknown): boolean {
+  return isDeeperThan(value, MAX_DEPTH)
 }
 
 function isDeeperThan(value: unknown, limit: number): boolean {

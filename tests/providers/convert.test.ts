@@ -150,12 +150,37 @@ describe("findings", () => {
     const bounded = object({
       age: { ...number, minimum: 0 },
       tags: { type: "array", items: string, minItems: 2 },
-      code: { ...string, pattern: "^(?!x)" },
-      plain: { ...string, pattern: "^\\(?=[(?=]" },
     })
     expect(found("openai-strict", tool(bounded))).toEqual([])
-    expect(found("anthropic-strict", tool(bounded))).toEqual(["age", "tags", "code"].map((f) => `error keyword .${f}`))
+    expect(found("anthropic-strict", tool(bounded))).toEqual(["age", "tags"].map((f) => `error keyword .${f}`))
     expect(found("mcp", tool(string))).toEqual(["error root"])
+  })
+
+  test.each([
+    ["^(?!x)", ["openai", "openai-strict", "anthropic-strict"]],
+    ["(?<=a)b", ["openai", "openai-strict", "anthropic-strict"]],
+    ["(a)\\1", ["openai", "openai-strict", "anthropic-strict"]],
+    ["[\\p{L}-]", ["openai", "openai-strict"]],
+    ["\\bword", ["anthropic-strict"]],
+    ["^\\(?=[(?=\\b]\\\\p\\\\1", []],
+  ])("the pattern %s moves into the description for %j", (pattern, formats) => {
+    for (const format of ["openai", "openai-strict", "anthropic", "anthropic-strict"]) {
+      const subject = tool(object({ code: { ...string, pattern } }))
+      const [sent] = convertTools(format, [subject]).tools
+      const isMoved = formats.includes(format)
+      const field = isMoved ? { description: `(pattern: ${pattern})` } : { pattern }
+      expect((sent.input_schema ?? sent.function.parameters).properties.code).toEqual({ ...string, ...field })
+      expect(found(format, subject)).toEqual(isMoved ? ["warning keyword .code"] : [])
+    }
+  })
+
+  test("of several patterns, OpenAI's strict mode keeps one that it takes", () => {
+    const parameters = object({ code: { ...string, allOf: ["(?!x)", "^a", "b$"].map((pattern) => ({ pattern })) } })
+    expect(openai(parameters).properties.code).toEqual({
+      ...string,
+      pattern: "^a",
+      description: "(pattern: (?!x), pattern: b$)",
+    })
   })
 
   test("recursion", () => {

@@ -25,6 +25,9 @@ test.each([
     "src/tools/greet.ts": `import type { ${Context}, ToolDisplay } from "${sdk}"
       export const display = { done: ({ name }) => "Greeted " + name } satisfies ToolDisplay<{ name: string }>
       export default async (input: { readonly name: string }, ctx: ${Context}) => ({ name: input.name, late: ctx.signal.aborted })`,
+    "src/auth.ts": `import { defineAuth, reject, type ${Context} } from "${sdk}"
+      export const seatOf = (ctx: ${Context}): number | undefined => ctx.principal?.seat
+      export default defineAuth({ authenticate: ({ url }) => (url === "/" ? reject(403) : { id: "a", seat: 1 }) })`,
     "src/app/chat/index.ts": `import { agent } from "${sdk}"
       export default agent({ model: "gpt-5", systemPrompt: "Greet.", tools: { approve: ["greet"] } })`,
     "src/app/hello/[tenant]/index.ts": `import type { RuntimeContext } from "${sdk}"

@@ -38,8 +38,8 @@ export async function startDevServer(root: string, env: Record<string, string>) 
   let log = ""
   for (const stream of [command.stdout, command.stderr]) stream.on("data", (chunk) => (log += chunk))
 
-  async function stop(): Promise<void> {
-    if (command.exitCode === null) process.kill(-command.pid, "SIGKILL")
+  async function stop(signal = "SIGKILL"): Promise<void> {
+    if (command.exitCode === null && command.signalCode === null) process.kill(-command.pid, signal)
     await closed
   }
 

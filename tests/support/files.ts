@@ -10,7 +10,7 @@ export type Files = Readonly<Record<string, string>>
 export const repository = fileURLToPath(new URL("../..", import.meta.url))
 export const binary = join(repository, "target/debug", process.platform === "win32" ? "toolc.exe" : "toolc")
 
-const OWN_NAMES = ["toolc", "@b4run/sdk", "@dawn-ai/sdk"]
+const OWN_NAMES = ["toolc", "@b4run/sdk", "@b4run/cli", "@dawn-ai/sdk"]
 
 /** The caller removes it. */
 export function tempFolder(prefix: string): string {

@@ -22,7 +22,8 @@ use crate::program::host::FileHost;
 use crate::render::report::{Report, reports};
 
 /// The names in `runtime/providers/rules.ts`.
-pub const FORMATS: [&str; 6] = ["openai", "openai-strict", "anthropic", "anthropic-strict", "gemini", "mcp"];
+pub const FORMATS: [&str; 7] =
+    ["openai", "openai-strict", "anthropic", "anthropic-strict", "gemini", "gemini-openapi", "mcp"];
 
 #[derive(Default)]
 pub struct Export {

@@ -1,0 +1,60 @@
+// What joins each request to the model: the provider's settings, and the notes of `memory.md` and
+// `workspace/AGENTS.md`. Those are read for every turn, since a person or the model itself may have just changed them.
+
+import { join } from "node:path"
+import { type AgentMiddleware, createMiddleware } from "langchain"
+import { localFiles } from "#platform"
+import type { B4Config } from "../authoring/config.js"
+import type { Pipeline } from "../pipeline/call.js"
+import { createWorkspaceFs, staysInside, type Workspace } from "../pipeline/workspace.js"
+import { isRecord, messageOf, warnOnce } from "../values.js"
+
+const MAX_NOTE_BYTES = 64 * 1024
+
+export function eachRequest(
+  { route, appRoot, workspace }: Pipeline,
+  config: B4Config,
+  tools: readonly { readonly name: string }[],
+  modelSettings: Readonly<Record<string, unknown>>,
+): AgentMiddleware {
+  const isWritable = config.agentsMd?.writable !== false && tools.some(({ name }) => name === "writeFile")
+  const upkeep = isWritable
+    ? "Use writeFile on AGENTS.md to keep what is worth remembering."
+    : "Leave the file as it is."
+  const routeFolder = { root: join(appRoot, route.dir), backend: localFiles }
+
+  async function sections(signal: AbortSignal): Promise<string[]> {
+    // A file that the app ships counts until the backend has one of its own.
+    const fromBackend = workspace.backend !== localFiles && (await read(workspace, "AGENTS.md", signal).catch(() => ""))
+    const shared = fromBackend || (await readFromDisk({ ...workspace, backend: localFiles }, "AGENTS.md", signal))
+    const own = await readFromDisk(routeFolder, "memory.md", signal)
+    return [
+      shared && `The workspace's AGENTS.md, as it is now. ${upkeep}\n\n${shared}`,
+      own && `Standing notes for this route:\n\n${own}`,
+    ].filter(Boolean)
+  }
+
+  return createMiddleware({
+    name: "eachRequest",
+    async wrapModelCall(request, callModel) {
+      const notes = await sections(request.runtime.signal ?? new AbortController().signal)
+      const systemPrompt = [request.systemPrompt, ...notes].filter(Boolean).join("\n\n")
+      return callModel({ ...request, modelSettings, systemPrompt })
+    },
+  })
+}
+
+async function read(folder: Workspace, name: string, signal: AbortSignal): Promise<string> {
+  const fs = createWorkspaceFs(folder, staysInside, signal)
+  return (await fs.readFile(name, { maxBytes: MAX_NOTE_BYTES })).replaceAll("\r\n", "\n").trim()
+}
+
+async function readFromDisk(folder: Workspace, name: string, signal: AbortSignal): Promise<string> {
+  try {
+    return await read(folder, name, signal)
+  } catch (error) {
+    const isMissing = isRecord(error) && (error.code === "ENOENT" || error.code === "ENOTDIR")
+    if (!isMissing) warnOnce(`${join(folder.root, name)} is not in the prompt: ${messageOf(error)}`)
+    return ""
+  }
+}
