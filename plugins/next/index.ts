@@ -1,5 +1,6 @@
 // `toolc/next`. Turbopack takes no plugins, so route modules are kept as files, and both bundlers are pointed at those.
 
+import { existsSync, readFileSync } from "node:fs"
 import { dirname, join } from "node:path"
 import { fileURLToPath } from "node:url"
 import type webpack from "webpack"
@@ -14,7 +15,7 @@ import {
   withPluginHelp,
 } from "../client/bundlers.js"
 import { openCompiler } from "../client/compiler.js"
-import type { BuildResult } from "../client/index.js"
+import type { App, BuildResult } from "../client/index.js"
 import { ModuleFiles } from "./module-files.js"
 
 export type { PluginOptions }
@@ -74,12 +75,23 @@ async function start(root: string, options: PluginOptions, watch: boolean): Prom
       const message = `toolc found errors\n\n${errors.map(({ rendered }) => rendered).join("\n\n")}`
       throw Object.assign(new Error(message), { stack: message })
     }
+    warnIfUntyped(root, app)
     files = new ModuleFiles(compiler, join(app.outputDir, "next"))
     await files.update()
     return files
   } finally {
     if (!watch || !files) await compiler.dispose()
   }
+}
+
+/** Next.js checks types, and the usual patterns of a tsconfig leave out folders whose name starts with a dot. */
+function warnIfUntyped(root: string, { flavour, outputDir }: App): void {
+  const tsconfig = join(root, "tsconfig.json")
+  if (!existsSync(tsconfig) || readFileSync(tsconfig, "utf8").includes(`.${flavour}`)) return
+  const declarations = relativeImport(root, join(outputDir, `${flavour}.generated.d.ts`))
+  console.error(
+    `warning: imports of routes have no types\n  = help: add "${declarations}" to \`include\` in tsconfig.json\n`,
+  )
 }
 
 function pointedAt(files: ModuleFiles, root: string, config: UsedConfig): UsedConfig {
