@@ -9,6 +9,7 @@ import { join } from "node:path"
 import { fileURLToPath } from "node:url"
 import { buildSync } from "esbuild"
 import { octokitApp, sharedToolsApp, standardApp, workspace, zodApp } from "./apps.js"
+import { callOverhead } from "./calls.js"
 import { chart } from "./chart.js"
 import { type Edit, median, Subject, timed } from "./measure.js"
 
@@ -121,6 +122,7 @@ const parts: Record<string, () => Promise<Figures>> = {
       for (const edit of edits) await watcher.editMs(edit, 5000, 0)
       return { warmMb, after10000EditsMb: watcher.residentMb(), idleCpuMsIn10s: await watcher.idleCpuMs(10) }
     }),
+  calls: () => callOverhead(bin, join(work, "calls")),
   // Last, because the disk is busy with its files long afterwards.
   large: () =>
     shape(

@@ -18,21 +18,26 @@ interface PermissionsFile {
   readonly deny?: PermissionRules
 }
 
+/** A file that changed this recently could change again and keep its time stamp. */
+const CLOCK_TICK_MS = 2000
+
 export function fileStore(appRoot: string, flavour: Flavour): PermissionStore {
   const name = `.${flavour}/permissions.json`
   const path = join(appRoot, name)
 
-  let last: { readonly text: string; readonly file: PermissionsFile } | undefined
+  let known: { readonly stamp: string; readonly file: PermissionsFile } | undefined
 
-  // Every call comes here, for the deny rules. A synchronous read takes a tenth of the time of the other kind.
+  // Every call comes here, for the deny rules. Synchronous calls take a tenth of the time of the other kind.
   async function load(): Promise<PermissionsFile> {
     try {
-      if (!statSync(path, { throwIfNoEntry: false })) return { version: 1, allow: {}, deny: {} }
-      const text = readFileSync(path, "utf8")
-      if (text === last?.text) return last.file
-      last = { text, file: parse(text) }
-      for (const { message } of ruleFaults(last.file, ["version"])) warnOnce(`${name}: ${message}.`)
-      return last.file
+      const found = statSync(path, { throwIfNoEntry: false })
+      if (!found) return { version: 1, allow: {}, deny: {} }
+      const stamp = `${found.ino} ${found.size} ${found.ctimeMs}`
+      if (stamp === known?.stamp) return known.file
+      const file = parse(readFileSync(path, "utf8"))
+      for (const { message } of ruleFaults(file, ["version"])) warnOnce(`${name}: ${message}.`)
+      known = Date.now() - found.ctimeMs > CLOCK_TICK_MS ? { stamp, file } : undefined
+      return file
     } catch (error) {
       throw new Error(`${name} cannot be used: ${messageOf(error)}. Fix or delete the file.`)
     }

@@ -3,7 +3,7 @@
 import { isNever, listAt, type Schema, schemaAt, summarisesBranches } from "../providers/schema.js"
 import type { JsonSchema } from "../route.js"
 import { resolveReferences, type Target } from "../schemas/references.js"
-import { canonicalJson } from "../values.js"
+import { canonicalJson, isRecord } from "../values.js"
 import { arrayCheck } from "./arrays.js"
 import { type Check, everyCheck, type Fault, rule } from "./faults.js"
 import { expectation, kindOf, type Outlook, outlookOf, ownOutlook } from "./kinds.js"
@@ -83,7 +83,7 @@ export class Compiler {
     if (!outlook.types && !outlook.values && !text && !number && !array && !object) return undefined
     const isAdmitted = admission(schema, outlook)
     let expected: string | undefined
-    return (value, memo) => {
+    const general: Check = (value, memo) => {
       const kind = kindOf(value)
       if (!isAdmitted(value, kind)) {
         expected ??= expectation([outlook])
@@ -93,6 +93,19 @@ export class Compiler {
       if (kind === "number") return number?.(value as number, memo)
       if (kind === "object") return object?.(value as Record<string, unknown>, memo)
       return kind === "array" ? array?.(value as unknown[], memo) : undefined
+    }
+    // Most nodes have one type, and most values have that type.
+    switch (!outlook.values && schema.type) {
+      case "string":
+        return (value, memo) => (typeof value === "string" ? text?.(value, memo) : general(value, memo))
+      case "number":
+        return (value, memo) => (Number.isFinite(value) ? number?.(value as number, memo) : general(value, memo))
+      case "array":
+        return (value, memo) => (Array.isArray(value) ? array?.(value, memo) : general(value, memo))
+      case "object":
+        return (value, memo) => (isRecord(value) ? object?.(value, memo) : general(value, memo))
+      default:
+        return general
     }
   }
 

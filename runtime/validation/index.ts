@@ -31,13 +31,19 @@ export function limitDepth(validate: Validate): Validate {
 }
 
 export function isTooDeep(value: unknown): boolean {
-  return isDeeperThan(value, MAX_DEPTH)
+  return typeof value === "object" && value !== null && isDeeperThan(value, MAX_DEPTH)
 }
 
-function isDeeperThan(value: unknown, limit: number): boolean {
-  if (typeof value !== "object" || value === null) return false
+function isDeeperThan(value: object, limit: number): boolean {
   if (limit === 0) return true
-  if (Array.isArray(value)) return value.some((element) => isDeeperThan(element, limit - 1))
-  for (const key in value) if (isDeeperThan((value as Record<string, unknown>)[key], limit - 1)) return true
+  if (Array.isArray(value)) {
+    for (const part of value)
+      if (typeof part === "object" && part !== null && isDeeperThan(part, limit - 1)) return true
+    return false
+  }
+  for (const key in value) {
+    const part = (value as Record<string, unknown>)[key]
+    if (typeof part === "object" && part !== null && isDeeperThan(part, limit - 1)) return true
+  }
   return false
 }

@@ -1,7 +1,7 @@
 // Matches `pattern` in time proportional to the text.
 //
 // JavaScript's engine backtracks: the pattern for `${string}/${string}/${string}.ts` takes cubic time on a run of
-// slashes. So a pattern with more than one loop is run as an automaton, with all its paths advancing together. Only its
+// slashes. So where that could be slow, the pattern is run as an automaton, whose paths advance together. Only its
 // structure is parsed here. The engine still judges each character class, escape and assertion.
 
 type Matcher = (text: string) => boolean
@@ -19,17 +19,25 @@ interface State {
 }
 
 const MAX_STATES = 20_000
+const MAX_ENGINE_PATHS = 10_000
 
 const ATOM = /\\[pPu]\{[^}]*\}|\\u[dD][89abAB]\w\w\\u[dD][c-fC-F]\w\w|\\u\w{4}|\\x\w\w|\\c\w|\\.|\[(?:\\.|[^\]\\])*\]/
 const GROUP = /\((?:\?(?:<?[=!]|<[^>]*>|[a-z-]*:))?/
 const QUANTIFIER = /[*+?]\??|\{\d+(?:,\d*)?\}\??/
 const TOKEN = new RegExp([ATOM.source, GROUP.source, QUANTIFIER.source, "."].join("|"), "gsu")
 
-export function matcherOf(pattern: string): Matcher {
+/** A text longer than `safeLength` goes to the automaton. */
+export function matcherOf(pattern: string, safeLength?: number): Matcher {
   const native = nativeOf(pattern)
-  const tokens = native.unicode ? (pattern.match(TOKEN) ?? []) : []
-  const start = mayBacktrack(tokens) ? automatonOf(tokens) : undefined
-  return start ? runner(start) : (text) => native.test(text)
+  if (!native.unicode) return (text) => native.test(text)
+  const tokens = pattern.match(TOKEN) ?? []
+  const limit = safeLength ?? lengthSafeForEngine(tokens)
+  let automaton: Matcher | undefined
+  return (text) => {
+    if (text.length <= limit) return native.test(text)
+    automaton ??= runnerOf(automatonOf(tokens)) ?? ((long) => native.test(long))
+    return automaton(text)
+  }
 }
 
 /** Zod and written-out schemas pass on patterns that are valid only without the Unicode flag. */
@@ -41,12 +49,17 @@ function nativeOf(pattern: string): RegExp {
   }
 }
 
-/** One loop over single characters, in a pattern that can start in one place only, is safe. */
-function mayBacktrack(tokens: readonly string[]): boolean {
-  const isLoop = (token: string): boolean => /^(?:[*+]|\{\d+,)/.test(token)
-  const repeatsGroup = tokens.some((token, at) => /^[*+{]/.test(token) && tokens[at - 1] === ")")
-  const starts = tokens[0] === "^" && !tokens.includes("|") ? 0 : 1
-  return repeatsGroup || tokens.filter(isLoop).length + starts > 1
+/**
+ * The engine is several times quicker where it cannot backtrack far. Each loop multiplies its paths by the text's length
+ * at most, as does a start that is not anchored, and each choice doubles them. A loop around a group has no such bound.
+ */
+function lengthSafeForEngine(tokens: readonly string[]): number {
+  if (tokens.some((token, at) => /^[*+{]/.test(token) && tokens[at - 1] === ")")) return -1
+  const count = (kind: RegExp): number => tokens.filter((token) => kind.test(token)).length
+  const loops = count(/^(?:[*+]|\{\d+,)/) + (tokens[0] === "^" && !tokens.includes("|") ? 0 : 1)
+  const paths = MAX_ENGINE_PATHS / 2 ** count(/^[?|]/)
+  if (paths < 1) return -1
+  return loops <= 1 ? Number.POSITIVE_INFINITY : paths ** (1 / loops)
 }
 
 /** Nothing for what no small automaton can do: a back reference, a group with flags, or a huge count. */
@@ -117,7 +130,8 @@ function testOf(source: string, isOneCharacter: boolean): (text: string, at: num
   return (text, at) => ascii[text.charCodeAt(at)] ?? test(text, at)
 }
 
-function runner(start: State): Matcher {
+function runnerOf(start: State | undefined): Matcher | undefined {
+  if (!start) return undefined
   let step = 0
   return (text) => {
     let reached: State[] = []

@@ -99,8 +99,11 @@ function byTag(branches: readonly Branch[], used: ReadonlySet<string>, isExclusi
     const given = own(value as Record<string, unknown>, tag)
     const chosen = holders.get(given)
     if (chosen) {
-      const check = checks.get(given) ?? narrowed([...chosen, ...untagged])
-      checks.set(given, check)
+      let check = checks.get(given)
+      if (!check) {
+        check = narrowed([...chosen, ...untagged])
+        checks.set(given, check)
+      }
       return check(value, memo)
     }
     const ofTag = given === undefined ? missingField(tag, expected) : { key: tag, inner: { expected } }

@@ -1,8 +1,8 @@
 import { execFile } from "node:child_process"
-import { chmodSync, mkdirSync, readdirSync, readFileSync, statSync, utimesSync } from "node:fs"
+import { chmodSync, mkdirSync, readdirSync, readFileSync, writeFileSync, statSync, utimesSync } from "node:fs"
 import { join } from "node:path"
 import { promisify } from "node:util"
-import { expect, test } from "vitest"
+import { expect, onTestFinished, test, vi } from "vitest"
 import { createPolicy } from "../../runtime/permissions/policy.js"
 import * as ask from "../../runtime/permissions/questions.js"
 import { fileStore } from "../../runtime/permissions/store.js"
@@ -75,4 +75,14 @@ test("a save takes over a lock that has lost its owner, and keeps the file's mod
   const { mode } = statSync(join(root, FILE))
   await fileStore(root, "b4").addAllow("tool", "pay")
   expect([JSON.parse(read(root)).allow, statSync(join(root, FILE)).mode]).toEqual([{ tool: ["pay"] }, mode])
+})
+
+test("an edit of a file that has long been unchanged counts at once", async () => {
+  vi.useFakeTimers({ now: Date.now() + 60_000, toFake: ["Date"] })
+  onTestFinished(() => vi.useRealTimers())
+  const root = tempApp({ [FILE]: '{ "version": 1 }' })
+  const store = fileStore(root, "b4")
+  expect(await store.load()).toBe(await store.load())
+  writeFileSync(join(root, FILE), '{ "version": 1, "deny": { "tool": ["pay"] } }')
+  expect((await store.load()).deny).toEqual({ tool: ["pay"] })
 })

@@ -136,7 +136,7 @@ test("every format that the compiler's tag accepts is checked", () => {
   }
 })
 
-test("a pattern matches just what JavaScript's engine matches", () => {
+test("the automaton matches just what JavaScript's engine matches", () => {
   const quantifiers = fc.constantFrom("", "", "*", "+", "?", "*?", "{2}", "{1,2}", "{2,}")
   const atoms = fc.constantFrom(
     "a",
@@ -168,7 +168,7 @@ test("a pattern matches just what JavaScript's engine matches", () => {
   const agrees = fc.property(pattern, texts, (source, samples) => {
     // The engine would also try to start between the halves of a character, which the standard does not.
     const native = new RegExp(`^[^]*?(?:${source})`, "u")
-    expect(samples.map(matcherOf(source))).toEqual(samples.map((text) => native.test(text)))
+    expect(samples.map(matcherOf(source, -1))).toEqual(samples.map((text) => native.test(text)))
   })
   fc.assert(agrees, { seed: 16, numRuns: 2000 })
 })
