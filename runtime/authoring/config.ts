@@ -17,6 +17,8 @@ type WithOthers<Settings> = Settings | (Settings & { readonly [setting: string]:
 /** The default export of `b4.config.ts`. */
 export interface B4Config {
   readonly appDir?: string
+  /** Gives every tool an output schema, from the type of its result. */
+  readonly outputSchemas?: boolean
   readonly permissions?: {
     readonly mode?: "interactive" | "non-interactive" | "bypass"
     readonly allow?: PermissionRules

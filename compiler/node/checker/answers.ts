@@ -6,40 +6,47 @@ import type { Description } from "./describe.js"
 import { ErrorFinder, type Subject } from "./errors.js"
 import { Places, spanOf } from "./places.js"
 import type { Problem } from "./problem.js"
-import type { Answer, ShapeNode } from "./protocol.js"
+import type { Answer, Graph, ShapeNode } from "./protocol.js"
 import { batch } from "./typescript.js"
-import { walkAll } from "./walk.js"
+import { type Walk, walkAll } from "./walk.js"
 
 /** Enough to share round trips, and few enough that progress shows. */
 const TOOLS_AT_ONCE = 200
 
 const NO_INPUT: ShapeNode[] = [{ object: { fields: [], indexes: [] } }]
 
-export function answerAll(api: API, project: Project, tools: string[]): Answer[] {
+export function answerAll(api: API, project: Project, tools: string[], wantsOutputs: boolean): Answer[] {
   const descriptions = new Map<Type, Description>()
   const finder = new ErrorFinder(api, project)
   const answers: Answer[] = []
   for (let start = 0; start < tools.length; start += TOOLS_AT_ONCE) {
     const paths = tools.slice(start, start + TOOLS_AT_ONCE)
-    const entries = batch(api, paths, (path) => findEntry(project, path))
+    const entries = batch(api, paths, (path) => findEntry(project, path, wantsOutputs))
     const inputs = entries.map(({ input }) => input)
     const walks = walkAll(api, project.checker, descriptions, inputs)
+    const outputs = entries.map(({ output }) => output?.root)
+    const results = walkAll(api, project.checker, descriptions, outputs)
     const subjects = paths.map((path, at): Subject => ({ path, entry: entries[at] as Entry, walk: walks[at] }))
     const errors = finder.find(subjects)
-    answers.push(...subjects.map((subject, at) => toAnswer(subject, errors[at] ?? [])))
+    answers.push(...subjects.map((subject, at) => toAnswer(subject, errors[at] ?? [], results[at])))
   }
   return answers
 }
 
-function toAnswer({ entry, walk }: Subject, errors: Problem[]): Answer {
+function toAnswer({ entry, walk }: Subject, errors: Problem[], result: Walk | undefined): Answer {
   const places = new Places()
   const origin = entry.origin && places.place(spanOf(entry.origin))
-  const problems = errors.length > 0 ? errors : entry.problem ? [entry.problem] : (walk?.problems ?? [])
-  const faults = problems.map(({ span, path = [], ...rest }) => ({
-    ...rest,
-    origin: span ? places.place(span) : origin,
-    path,
-  }))
-  const nodes = faults.length > 0 ? [] : (walk?.nodes(places) ?? NO_INPUT)
-  return { call: entry.call && { ...entry.call, origin }, nodes, faults, files: places.files }
+  const graph = (walk: Walk | undefined, problems: Problem[]): Graph => ({
+    nodes: problems.length > 0 ? [] : (walk?.nodes(places) ?? NO_INPUT),
+    faults: problems.map(({ span, path = [], ...rest }) => ({ ...rest, origin: span && places.place(span), path })),
+  })
+  const input = graph(walk, errors.length > 0 ? errors : entry.problem ? [entry.problem] : (walk?.problems ?? []))
+  const output = entry.output && { schema: entry.output.schema, graph: graph(result, resultProblems(result)) }
+  return { call: entry.call && { ...entry.call, origin }, schema: entry.schema, input, output, files: places.files }
+}
+
+/** A tool works without an output schema, so the cause of an error in its result is not sought. */
+function resultProblems(result: Walk | undefined): Problem[] {
+  if (result && !result.error) return result.problems
+  return [{ kind: "invalidType", message: "TypeScript cannot compute its type", help: "", ...result?.error }]
 }

@@ -1,11 +1,14 @@
-// Finds the function that a tool file exports, and the type of its first parameter.
+// Finds the function that a tool file exports, and the types of what goes in and comes out.
 
 import type { Node, ParameterDeclaration } from "typescript/ast"
 import type { Project, Signature, Symbol as TsSymbol, Type } from "typescript/sync"
+import { declarationsOf } from "./declarations.js"
 import { spanOf } from "./places.js"
 import type { Problem } from "./problem.js"
-import type { Call } from "./protocol.js"
+import type { Call, SchemaKind } from "./protocol.js"
+import { readSchema, type Schema, typeAt } from "./schemas.js"
 import { ast, isError, type Task, ts } from "./typescript.js"
+import type { Root } from "./walk.js"
 
 export interface Entry {
   /** The syntax that decides the input type. */
@@ -15,7 +18,13 @@ export interface Entry {
   /** Where the input type is written. */
   origin?: Node | undefined
   /** Absent if there is no parameter. */
-  input?: Type
+  input?: Root | undefined
+  /** Absent if the tool has no `schema`. */
+  schema?: SchemaKind
+  /** Absent unless it is wanted. */
+  output?: { schema?: SchemaKind | undefined; root: Root | undefined }
+  /** The first overload. */
+  signature?: Signature | undefined
   /** Why the file exports no tool. */
   problem?: Problem
   /** TypeScript could not tell what is exported, so `problem` is only a symptom. */
@@ -27,20 +36,63 @@ const LANGCHAIN_HELP =
   "export the function that `tool()` wraps, or call it: " +
   "`export default (input: z.input<typeof wrapped.schema>) => wrapped.invoke(input)`"
 
-export function* findEntry(project: Project, path: string): Task<Entry> {
+const AI_SDK_HELP = "default-export the call of `tool({ … })` itself, so that all its settings can be read"
+
+export function* findEntry(project: Project, path: string, wantsOutput: boolean): Task<Entry> {
   const { checker } = project
   const module = yield* checker.getSymbolOfSourceFile.gen(path)
   const exported = module && (yield* checker.getMemberInModuleExports.gen(module, "default"))
   if (!exported) return { seeds: [], problem: notATool("this file has no default export", EXPORT_HELP) }
-
-  const seeds = declarationsOf(exported)
   const type = yield* checker.getTypeOfSymbol.gen(exported)
+  const entry = yield* findFunction(project, type, declarationsOf(exported))
+
+  /** The export of that name, or else that member of the object that has `run`. */
+  function* schemaCalled(name: string, side: "input" | "output"): Task<(Schema & { seeds: Node[] }) | undefined> {
+    const named = module && (yield* checker.getMemberInModuleExports.gen(module, name))
+    const isValue = named && (yield* checker.getSymbolFlags.gen(named)) & ts.SymbolFlags.Value
+    const member = entry.call?.isRunObject ? yield* checker.getPropertyOfType.gen(type, name) : undefined
+    const symbol = isValue || (named && named.flags & ts.SymbolFlags.Alias && !member) ? named : member
+    if (!symbol || (symbol === member && symbol.flags & ts.SymbolFlags.Optional)) return undefined
+    const schema = yield* readSchema(checker, yield* checker.getTypeOfSymbol.gen(symbol), side)
+    return { ...schema, seeds: declarationsOf(symbol) }
+  }
+
+  const schema = entry.call && (yield* schemaCalled("schema", "input"))
+  const stated = yield* schemaCalled("outputSchema", "output")
+  if (stated || wantsOutput) {
+    entry.output = { schema: stated?.kind, root: stated?.root ?? (yield* resultOf(project, type, entry.signature)) }
+  }
+  if (!schema) return entry
+  if (schema.root) return { ...entry, schema: schema.kind, input: schema.root, seeds: schema.seeds }
+  return { ...entry, schema: schema.kind, seeds: [...entry.seeds, ...schema.seeds] }
+}
+
+function* resultOf({ checker }: Project, exported: Type, signature: Signature | undefined): Task<Root | undefined> {
+  const execute = signature ? undefined : yield* typeAt(checker, exported, "execute")
+  const [called] = execute ? yield* (yield* execute.getNonNullableType.gen()).getCallSignatures.gen() : [signature]
+  if (!called) return undefined
+  const result = yield* checker.getReturnTypeOfSignature.gen(called)
+  // The AI SDK's `execute` returns `AsyncIterable<Output> | PromiseLike<Output> | Output`.
+  for (const part of execute && result.isUnionType() ? yield* result.getTypes.gen() : []) {
+    if (!part.isTypeReference() || (yield* part.getSymbol.gen())?.name !== "AsyncIterable") continue
+    const [output] = yield* checker.getTypeArguments.gen(part)
+    if (output) return { type: output }
+  }
+  return { type: (yield* checker.getAwaitedType.gen(result)) ?? result }
+}
+
+function* findFunction(project: Project, type: Type, seeds: Node[]): Task<Entry> {
+  const { checker } = project
   const signatures = yield* type.getCallSignatures.gen()
   if (signatures.length > 0) return yield* readSignatures(project, signatures, seeds, false)
 
   const members = new Map((yield* type.getProperties.gen()).map((member) => [member.name, member]))
   if (["invoke", "name", "schema"].every((name) => members.has(name))) {
     return { seeds: [], problem: notATool("the default export is a LangChain tool", LANGCHAIN_HELP, seeds[0]) }
+  }
+  if (members.has("execute") && members.has("inputSchema") && !members.has("run")) {
+    const message = "the default export is a tool of the AI SDK, but is known only when the code runs"
+    return { seeds: [], problem: notATool(message, AI_SDK_HELP, seeds[0]) }
   }
   const run = members.get("run")
   const runType = run && (yield* checker.getTypeOfSymbol.gen(run))
@@ -64,7 +116,7 @@ function* readSignatures(
   const call = (input: Call["input"]): Omit<Call, "origin"> => ({ isRunObject, input, signatures: signatures.length })
   const [signature] = signatures
   const [parameter] = signature ? yield* signature.getParameters.gen() : []
-  if (!signature || !parameter) return { seeds: [], call: call("absent") }
+  if (!signature || !parameter) return { seeds: [], call: call("absent"), signature }
 
   let declaration = parameter.valueDeclaration?.resolve() as ParameterDeclaration | undefined
   // A wrapper or a generic alias fills in the type, so the export has a say as well.
@@ -75,13 +127,14 @@ function* readSignatures(
   if (signature.hasRestParameter && signature.parameters.length === 1) {
     const rest = yield* checker.getTypeOfSymbol.gen(parameter)
     const tuple = rest.isTupleType() ? yield* rest.getTarget.gen() : undefined
-    if (tuple?.elementFlags.length === 0) return { seeds: [], call: call("absent") }
+    if (tuple?.elementFlags.length === 0) return { seeds: [], call: call("absent"), signature }
     isOptional = tuple?.elementFlags[0] !== ts.ElementFlags.Required
     const label = tuple?.labeledElementDeclarations?.[0]?.resolve()
     if (label && ast.isParameterDeclaration(label)) declaration = label
   }
-  const input = yield* checker.getParameterType.gen(signature, 0)
-  return { seeds, call: call(isOptional ? "optional" : "required"), origin: declaration?.type ?? declaration, input }
+  const input = { type: yield* checker.getParameterType.gen(signature, 0) }
+  const origin = declaration?.type ?? declaration
+  return { seeds, call: call(isOptional ? "optional" : "required"), origin, input, signature }
 }
 
 /** The declaration of `run`, if it says all there is to its type. The members beside it then have no bearing. */
@@ -99,8 +152,4 @@ function standalone(run: TsSymbol, exported: Node[]): Node[] | undefined {
 
 function notATool(message: string, help: string, node?: Node): Problem {
   return { kind: "notATool", message, help, span: node && spanOf(node) }
-}
-
-export function declarationsOf(symbol: TsSymbol): Node[] {
-  return symbol.declarations.flatMap((handle) => handle.resolve() ?? [])
 }

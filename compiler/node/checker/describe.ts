@@ -10,9 +10,9 @@ import type {
   Type,
   TypeReference,
 } from "typescript/sync"
-import { declarationsOf } from "./call.js"
+import { type Comment, commentsOf, declarationsOf } from "./declarations.js"
 import { wellFormed } from "./places.js"
-import type { Hole, Leaf } from "./protocol.js"
+import type { Decoration, Hole, Leaf } from "./protocol.js"
 import { ast, isBuiltIn, isError, type Task, ts } from "./typescript.js"
 
 export type Description =
@@ -21,6 +21,8 @@ export type Description =
   | { kind: "tuple"; elements: Type[]; required: number; rest?: Type | undefined }
   | { kind: "object"; members: Member[]; indexes: { key: Type; value: Type }[] }
   | { kind: "union"; types: readonly Type[] }
+  /** A primitive or an array, of which object types ask these members. */
+  | { kind: "decorated"; value: Type; name: string; members: Decoration[] }
   /** It has JSON values, but no schema says exactly which. */
   | { kind: "inexact"; name: string }
   /** TypeScript gave up on it. */
@@ -31,6 +33,7 @@ export interface Member {
   optional: boolean
   type: Type
   declarations: Node[]
+  comments: Comment[]
 }
 
 const leaf = (value: Leaf): Description => ({ kind: "leaf", leaf: value })
@@ -91,15 +94,43 @@ function* describeIntersection(checker: Checker, type: IntersectionType): Task<D
     const constraint = yield* checker.getBaseConstraintOfType.gen(type)
     if (constraint && constraint !== type) return { kind: "union", types: [constraint] }
   }
-  // Object types beside a primitive are a brand, which no value carries.
   const primitives = primitivesOf(parts)
   if (primitives.length > 1) return yield* inexact(checker, type)
-  if (primitives.length === 1) return { kind: "union", types: primitives }
+  if (primitives[0]) return yield* describeDecorated(checker, type, primitives[0], parts)
   for (const part of parts) if (yield* hasUnknownKeys(checker, part)) return yield* inexact(checker, type)
 
   const object = yield* describeObject(checker, type)
   const isEmpty = object.kind === "object" && object.members.length + object.indexes.length === 0
   return isEmpty && parts.some((part) => part.flags & ts.TypeFlags.NonPrimitive) ? leaf("nonPrimitive") : object
+}
+
+/** `value` is one of `parts`. Whether the others are a brand or rule it out is for the parent to say. */
+function* describeDecorated(checker: Checker, type: Type, value: Type, parts: readonly Type[]): Task<Description> {
+  const members: Decoration[] = []
+  for (const part of parts) {
+    if (part === value || (yield* checker.isTypeAssignableTo.gen(value, part))) continue
+    const [properties, infos, calls] = yield* ts.all(
+      part.getProperties.gen(),
+      part.getIndexInfos.gen(),
+      part.getCallSignatures.gen(),
+    )
+    members.push(...(yield* decorations(checker, properties)))
+    if (infos.length + calls.length > 0) members.push({ name: calls.length > 0 ? "()" : "[key]", isTag: false })
+  }
+  return yield* decorated(checker, type, value, members)
+}
+
+function* decorations(checker: Checker, properties: readonly TsSymbol[]): Task<Decoration[]> {
+  const { Unit, Never, Void, ESSymbolLike } = ts.TypeFlags
+  const required = properties.filter((it) => !(it.flags & ts.SymbolFlags.Optional) && !isSymbolKeyed(it))
+  const types = required.length > 0 ? yield* checker.getTypeOfSymbol.gen(required) : []
+  const isTag = (type: Type | undefined): boolean => ((type?.flags ?? 0) & (Unit | Never | Void | ESSymbolLike)) !== 0
+  return required.map(({ name }, at) => ({ name: wellFormed(name), isTag: isTag(types[at]) }))
+}
+
+function* decorated(checker: Checker, type: Type, value: Type, members: Decoration[]): Task<Description> {
+  if (members.length === 0) return { kind: "union", types: [value] }
+  return { kind: "decorated", value, name: wellFormed(yield* checker.typeToString.gen(type)), members }
 }
 
 /** Whether `type` maps over keys that wait for a type argument. TypeScript then lists too few fields, or none. */
@@ -146,17 +177,20 @@ function* describeObject(checker: Checker, type: Type): Task<Description> {
     type.getCallSignatures.gen(),
     type.getConstructSignatures.gen(),
   )
-  if (calls.length + constructs.length > 0) return yield* notJson(checker, type)
-  if (properties.some(isMethod)) {
+  if (calls.length + constructs.length > 0) return leaf({ notJson: { name: "function" } })
+  const method = properties.find((property) => isMethod(property) && !(property.flags & ts.SymbolFlags.Optional))
+  if (method) {
     const isArrayLike = yield* checker.isArrayLikeType.gen(type)
-    return yield* isArrayLike ? describeArrayLike(checker, type, properties) : notJson(checker, type)
+    return yield* isArrayLike ? describeArrayLike(checker, type, properties) : notJson(checker, type, method)
   }
   // A symbol can't be a JSON key, so such a member is a brand.
-  const named = properties.filter((property) => !`${property.escapedName}`.startsWith("__@"))
+  const named = properties.filter((property) => !isSymbolKeyed(property))
   const types = named.length > 0 ? yield* checker.getTypeOfSymbol.gen(named) : []
+  const comments = yield* ts.all(...named.map((property) => commentsOf(checker, type, property)))
   const members = named.map((property, at): Member => {
     const optional = (property.flags & ts.SymbolFlags.Optional) !== 0
-    return { name: property.name, optional, type: types[at] as Type, declarations: declarationsOf(property) }
+    const declarations = declarationsOf(property)
+    return { name: property.name, optional, type: types[at] as Type, declarations, comments: comments[at] ?? [] }
   })
   if (named.some(isHidden)) return yield* notJson(checker, type)
   if (!members.every(({ name }) => isText(name))) return yield* inexact(checker, type)
@@ -170,14 +204,17 @@ function* describeObject(checker: Checker, type: Type): Task<Description> {
   return { kind: "object", members, indexes }
 }
 
-/** An interface that extends an array, or an intersection with one. Members that no JSON array has are a brand. */
+/** An interface that extends an array, or an intersection with one. */
 function* describeArrayLike(checker: Checker, type: Type, properties: readonly TsSymbol[]): Task<Description> {
   const isOwn = (property: TsSymbol): boolean => property.declarations.some(({ path }) => !isBuiltIn(path))
-  if (properties.some((property) => isMethod(property) && isOwn(property))) return yield* notJson(checker, type)
+  const method = properties.find((property) => isMethod(property) && isOwn(property))
+  if (method) return yield* notJson(checker, type, method)
   const positions = properties.filter(({ name }) => /^\d+$/.test(name))
   const length = properties.find(({ name }) => name === "length")
 
   const parts = type.isIntersectionType() ? yield* type.getTypes.gen() : []
+  const own = properties.filter((it) => isOwn(it) && it !== length && !positions.includes(it))
+  const members = yield* decorations(checker, own)
   const tuples = parts.filter((part) => part.isTupleType())
   if (tuples.length > 0) {
     if ([...positions, ...(length ? [length] : [])].some(isOwn)) return yield* inexact(checker, type)
@@ -185,7 +222,7 @@ function* describeArrayLike(checker: Checker, type: Type, properties: readonly T
     for (const part of parts) if (yield* checker.isArrayLikeType.gen(part)) arrays.push(part)
     for (const tuple of tuples) {
       const fits = yield* ts.all(...arrays.map((array) => checker.isTypeAssignableTo.gen(tuple, array)))
-      if (fits.every(Boolean)) return { kind: "union", types: [tuple] }
+      if (fits.every(Boolean)) return yield* decorated(checker, type, tuple, members)
     }
     return yield* inexact(checker, type)
   }
@@ -198,12 +235,21 @@ function* describeArrayLike(checker: Checker, type: Type, properties: readonly T
   const fits = yield* ts.all(...elements.map((each) => checker.isTypeAssignableTo.gen(each, element)))
   const isPrefix = positions.every(({ name, flags }, at) => name === `${at}` && !(flags & ts.SymbolFlags.Optional))
   if (!(isFixed || isOpen) || !isPrefix || !fits.every(Boolean)) return yield* inexact(checker, type)
+  if (members.length > 0 && positions.length === 0) {
+    const bases = type.isClassOrInterface() ? yield* checker.getBaseTypes.gen(type) : parts
+    for (const base of bases)
+      if (yield* checker.isArrayType.gen(base)) return yield* decorated(checker, type, base, members)
+  }
   if (isOpen && positions.length === 0) return { kind: "array", element }
   return { kind: "tuple", elements, required: elements.length, rest: isOpen ? element : undefined }
 }
 
 function primitivesOf(parts: readonly Type[]): Type[] {
   return parts.filter((part) => part.flags & ts.TypeFlags.Primitive)
+}
+
+function isSymbolKeyed(property: TsSymbol): boolean {
+  return `${property.escapedName}`.startsWith("__@")
 }
 
 function isMethod(property: TsSymbol): boolean {
@@ -226,8 +272,9 @@ function isText(text: string): boolean {
   return wellFormed(text) === text
 }
 
-function* notJson(checker: Checker, type: Type): Task<Description> {
-  return leaf({ notJson: wellFormed(yield* checker.typeToString.gen(type)) })
+function* notJson(checker: Checker, type: Type, method?: TsSymbol): Task<Description> {
+  const name = wellFormed(yield* checker.typeToString.gen(type))
+  return leaf({ notJson: { name, method: method && !isSymbolKeyed(method) ? wellFormed(method.name) : undefined } })
 }
 
 function* inexact(checker: Checker, type: Type): Task<Description> {

@@ -34,7 +34,7 @@ serve(async (request: Request): Promise<Reply> => {
   disk.noteLinks()
   imports.update(api, project, disk.hashes)
   const tools = staleTools(request)
-  const answers = answerAll(api, project, tools)
+  const answers = answerAll(api, project, tools, request.wantsOutputs)
   return {
     update: {
       answers: Object.fromEntries(tools.map((tool, at) => [tool, answers[at] as Answer])),

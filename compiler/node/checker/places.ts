@@ -1,6 +1,7 @@
 // Places in source files, as the parent counts them.
 
 import type { Node, SourceFile } from "typescript/ast"
+import type { Comment } from "./declarations.js"
 import type { Declaration, Place } from "./protocol.js"
 import { isBuiltIn } from "./typescript.js"
 
@@ -29,11 +30,15 @@ export class Places {
     return { file: number, start: byteOffset(file, start), end: byteOffset(file, end) }
   }
 
-  declaration(member: Node): Declaration {
-    const place = this.place(spanOf((member as { name?: Node }).name ?? member))
-    const gap = member.getSourceFile().text.slice(Math.max(0, member.pos - 1), member.getStart())
-    return gap.includes("/**") ? { place, gap: wellFormed(gap) } : { place }
+  declaration({ node, ...rest }: Comment): Declaration {
+    return { place: this.place(spanOf((node as { name?: Node }).name ?? node)), gap: gapBefore(node), ...rest }
   }
+}
+
+/** The text before a member, if it holds a doc comment. */
+export function gapBefore(member: Node): string | undefined {
+  const gap = member.getSourceFile().text.slice(Math.max(0, member.pos - 1), member.getStart())
+  return gap.includes("/**") ? wellFormed(gap) : undefined
 }
 
 /** Replaces lone surrogates, which Rust's strings can't hold. */

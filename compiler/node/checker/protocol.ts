@@ -7,6 +7,8 @@ export interface Request {
   compilerOptions: Record<string, unknown>
   ambientFiles: string[]
   tools: string[]
+  /** The result type of every tool, and not only of those that have an `outputSchema`. */
+  wantsOutputs: boolean
   /** What the parent still holds of an earlier reply. Absent if no answer can be kept. */
   previous: Previous | null
 }
@@ -38,6 +40,17 @@ export interface Answer {
   /** What each `Place` indexes. TypeScript's own libraries are the empty string. */
   files: string[]
   call?: Call
+  /** Absent if the tool has no `schema`. */
+  schema?: SchemaKind
+  /** The input of the tool's `schema` if that has a type, and otherwise its first parameter. */
+  input: Graph
+  /** The output of its `outputSchema` if that has a type, and otherwise its result. */
+  output?: { schema?: SchemaKind; graph: Graph }
+}
+
+export type SchemaKind = "standard" | "standardWithJson" | "json" | "aiSdk" | "invalid"
+
+export interface Graph {
   /** The first is the root. Empty if there are faults. */
   nodes: ShapeNode[]
   faults: Fault[]
@@ -71,7 +84,7 @@ export type Leaf =
   | { numberLiteral: string }
   | { stringLiteral: string }
   | { template: { texts: string[]; holes: Hole[] } }
-  | { notJson: string }
+  | { notJson: { name: string; method?: string } }
 
 export type Hole = "string" | "number" | "bigInt"
 
@@ -81,6 +94,14 @@ export type ShapeNode =
   | { tuple: { elements: number[]; required: number; rest?: number } }
   | { object: { fields: Field[]; indexes: { key: number; value: number }[] } }
   | { union: number[] }
+  | { decorated: { value: number; name: string; members: Decoration[] } }
+
+/** A member that an object type requires of the primitive or the array beside it. */
+export interface Decoration {
+  name: string
+  /** Its type has at most one value, or is a symbol. */
+  isTag: boolean
+}
 
 export interface Field {
   name: string
@@ -93,6 +114,10 @@ export interface Declaration {
   place: Place
   /** What `Doc::in_gap` reads. Absent if it holds no doc comment. */
   gap?: string
+  /** These are as in the `Comment` of declarations.ts. */
+  case: number
+  isMoved: boolean
+  isLent: boolean
 }
 
 export type FaultKind = "unresolvedImport" | "unresolvedName" | "notJson" | "invalidType" | "tooLarge" | "notATool"

@@ -15,6 +15,14 @@ const MAX_DEPTH = 200
 /** Distinct object, array, tuple and union types in one input. */
 const MAX_TYPES = 20_000
 
+const STEPS: Partial<Record<Description["kind"], Step>> = { array: "element", tuple: "element", object: "entry" }
+
+/** Where a walk starts. An object of schemas has a description of its own, since no type says what it takes. */
+export interface Root {
+  type: Type
+  description?: Description
+}
+
 /** A type of one input, with the first way there. */
 interface Visit {
   id: number
@@ -37,9 +45,9 @@ export class Walk {
 
   constructor(
     private readonly descriptions: ReadonlyMap<Type, Description>,
-    private readonly root: Type,
+    private readonly root: Root,
   ) {
-    this.add({ type: root, depth: 0 })
+    this.add({ type: root.type, depth: 0 })
   }
 
   /** Moves one level on. Each type of the frontier must have its description. */
@@ -55,7 +63,7 @@ export class Walk {
         for (const { name, type, declarations } of description.members) enter(type, { field: name }, declarations[0])
         for (const { key } of description.indexes) enter(key, "entry")
       }
-      const step = description.kind === "union" ? undefined : description.kind === "object" ? "entry" : "element"
+      const step = STEPS[description.kind]
       for (const part of unnamedParts(description)) enter(part, step)
 
       if (description.kind !== "leaf") this.composites++
@@ -69,7 +77,7 @@ export class Walk {
   }
 
   /** Whether `any` or `unknown` stands in `type` outside its fields. It may be what is left of an error. */
-  isLoose(type: Type = this.root): boolean {
+  isLoose(type: Type = this.root.type): boolean {
     return [...closure([type], (each) => unnamedParts(this.describe(each)))].some((each) => {
       const description = this.describe(each)
       return description.kind === "error" || (description.kind === "leaf" && description.leaf === "any")
@@ -90,12 +98,14 @@ export class Walk {
           return { tuple: { elements: it.elements.map(id), required: it.required, rest: it.rest && id(it.rest) } }
         case "union":
           return { union: it.types.map(id) }
+        case "decorated":
+          return { decorated: { value: id(it.value), name: it.name, members: it.members } }
         case "object": {
-          const fields = it.members.map(({ name, optional, type, declarations }) => ({
+          const fields = it.members.map(({ name, optional, type, comments }) => ({
             name,
             optional,
             shape: id(type),
-            declarations: declarations.map((declaration) => places.declaration(declaration)),
+            declarations: comments.map((comment) => places.declaration(comment)),
           }))
           return {
             object: { fields, indexes: it.indexes.map(({ key, value }) => ({ key: id(key), value: id(value) })) },
@@ -108,7 +118,7 @@ export class Walk {
   }
 
   private describe(type: Type): Description {
-    return this.descriptions.get(type) as Description
+    return (type === this.root.type && this.root.description) || (this.descriptions.get(type) as Description)
   }
 
   private add(arrival: Omit<Visit, "id">): void {
@@ -124,7 +134,7 @@ export function walkAll(
   api: API,
   checker: Checker,
   descriptions: Map<Type, Description>,
-  roots: (Type | undefined)[],
+  roots: (Root | undefined)[],
 ): (Walk | undefined)[] {
   const walks = roots.map((root) => root && new Walk(descriptions, root))
   let active = walks.filter((walk) => walk !== undefined)
@@ -150,6 +160,8 @@ function unnamedParts(description: Description): readonly Type[] {
       return description.indexes.map(({ value }) => value)
     case "union":
       return description.types
+    case "decorated":
+      return [description.value]
     default:
       return []
   }

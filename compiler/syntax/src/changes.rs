@@ -208,6 +208,15 @@ impl Finder {
     }
 }
 
+/// A long chain is a deep tree, which the parser builds without recursion and so lets through.
+pub(crate) fn visit_chain(visitor: &mut impl Visit, mut node: &ast::BinExpr) {
+    loop {
+        node.right.visit_with(visitor);
+        let ast::Expr::Bin(left) = &*node.left else { return node.left.visit_with(visitor) };
+        node = left;
+    }
+}
+
 impl Visit for Finder {
     fn visit_function(&mut self, node: &ast::Function) {
         self.within(node.params.iter().map(|it| &it.pat), |finder| node.visit_children_with(finder));
@@ -276,13 +285,8 @@ impl Visit for Finder {
         node.visit_children_with(self);
     }
 
-    /// A long chain is a deep tree, which the parser builds without recursion and so lets through.
-    fn visit_bin_expr(&mut self, mut node: &ast::BinExpr) {
-        loop {
-            node.right.visit_with(self);
-            let ast::Expr::Bin(left) = &*node.left else { return node.left.visit_with(self) };
-            node = left;
-        }
+    fn visit_bin_expr(&mut self, node: &ast::BinExpr) {
+        visit_chain(self, node);
     }
 
     fn visit_call_expr(&mut self, node: &ast::CallExpr) {

@@ -6,7 +6,7 @@ use crate::Name;
 
 #[derive(Debug, Default, PartialEq, Eq, Hash, PartialOrd, Ord)]
 pub struct Doc {
-    /// The text before the first tag, with `\n` between lines.
+    /// The text before the first tag and that of `@description`, with `\n` between lines.
     pub text: Box<str>,
     pub tags: Box<[Tag]>,
 }
@@ -42,12 +42,18 @@ impl Doc {
                 if matches!(byte, b'\n' | b'\r') {
                     (follows_code, beside) = (false, None);
                 } else if !character.is_whitespace() && character != '\u{feff}' {
-                    (follows_code, above, beside) = (!matches!(byte, b'{' | b'('), None, None);
+                    (follows_code, above, beside) = (!matches!(byte, b'{' | b'(' | b'[' | b'<'), None, None);
                 }
                 rest = &rest[character.len_utf8()..];
             }
         }
         beside.or(above).map(Doc::parse)
+    }
+
+    /// Like [`Self::in_gap`], for a member of a union, whose comment may stand on either side of its `|`.
+    pub(crate) fn before_member(gap: &str) -> Option<Doc> {
+        memchr::memchr(b'*', gap.as_bytes())?;
+        Doc::in_gap(gap.trim_end().strip_suffix('|').unwrap_or(gap))
     }
 
     /// Reads the text between `/**` and `*/`.
@@ -75,7 +81,10 @@ impl Doc {
             let end = section.find(|c: char| !c.is_alphanumeric() && c != '-').unwrap_or(section.len());
             Tag { name: section[..end].into(), text: section[end..].trim().into() }
         });
-        Doc { text: sections[0].trim().into(), tags: tags.collect() }
+        let (descriptions, tags): (Vec<Tag>, Vec<Tag>) = tags.partition(|tag| tag.name == "description");
+        let texts = [sections[0].trim()].into_iter().chain(descriptions.iter().map(|tag| &*tag.text));
+        let texts: Vec<_> = texts.filter(|text| !text.is_empty()).collect();
+        Doc { text: texts.join("\n").into(), tags: tags.into() }
     }
 
     pub fn tag(&self, name: &str) -> Option<&str> {
@@ -86,7 +95,10 @@ impl Doc {
 /// Tags that may follow prose on one line. Any other `@word` there is prose, such as a handle or a package name.
 const INLINE_TAGS: &str = "integer minimum maximum exclusiveMinimum exclusiveMaximum multipleOf minLength maxLength \
     pattern minItems maxItems uniqueItems format default defaultValue deprecated description example param returns \
-    return throws see since remarks internal";
+    return throws see since remarks internal minProperties maxProperties";
+
+/// Misspelt bounds, which are told from a handle by the number after them.
+const INLINE_NEAR_MISSES: &str = "min max length minlength maxlength minitems maxitems minValue maxValue";
 
 /// The offset of the next `@` that opens a tag.
 fn next_tag(line: &str, from: usize) -> Option<usize> {
@@ -96,9 +108,10 @@ fn next_tag(line: &str, from: usize) -> Option<usize> {
         if before.trim().is_empty() {
             return word.starts_with(|c: char| c.is_ascii_alphabetic()) && !word.contains('/');
         }
-        before.ends_with(char::is_whitespace)
-            && before.matches('`').count() % 2 == 0
-            && INLINE_TAGS.split(' ').any(|tag| tag == word)
+        let is_among = |tags: &str| tags.split_whitespace().any(|tag| tag == word);
+        let has_number = || after.split_whitespace().nth(1).is_some_and(|next| next.parse::<f64>().is_ok());
+        let is_tag = is_among(INLINE_TAGS) || is_among(INLINE_NEAR_MISSES) && has_number();
+        is_tag && before.ends_with(char::is_whitespace) && before.matches('`').count() % 2 == 0
     })
 }
 
@@ -121,6 +134,12 @@ mod tests {
         assert_eq!(text("g /** of the field before */\n  "), None);
         assert_eq!(text("g; /** beside */ ").as_deref(), Some("beside"));
         assert_eq!(text("{ /** first */\n  ").as_deref(), Some("first"));
+    }
+
+    #[test]
+    fn a_description_tag_adds_to_the_text() {
+        assert_eq!(text("/** @description Only. */").as_deref(), Some("Only."));
+        assert_eq!(text("/**\n * Title\n * @description More.\n * @example 1\n */").as_deref(), Some("Title\nMore."));
     }
 
     #[test]

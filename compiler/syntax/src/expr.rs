@@ -1,5 +1,6 @@
 //! The part of expression syntax that constants and `typeof` need. Parentheses are dropped.
 
+use std::cmp::Ordering;
 use std::fmt;
 use std::sync::Arc;
 
@@ -18,6 +19,10 @@ pub enum ExprKind {
     Number(Number),
     Boolean(bool),
     Null,
+    Regex {
+        source: Name,
+        flags: Name,
+    },
     /// `texts` has one more element than `holes`.
     Template {
         texts: Box<[Name]>,
@@ -34,12 +39,17 @@ pub enum ExprKind {
     Object(Box<[Property]>),
     /// An arrow, a function expression or a method.
     Function(Box<Signature>),
+    /// The value of `get name() { … }`, which is what this function returns.
+    Getter(Box<Signature>),
     Call {
         callee: Box<Expr>,
         arguments: Box<[Element]>,
+        /// The first one, as in `z.custom<T>()`.
+        type_argument: Option<Box<Type>>,
     },
     New {
         callee: Box<Expr>,
+        arguments: Box<[Element]>,
     },
     As {
         value: Box<Expr>,
@@ -69,6 +79,27 @@ pub enum ExprKind {
     Opaque,
 }
 
+/// The operator of `object?.key`, whose operands are the object and the key.
+pub const OPTIONAL_MEMBER: &str = "?.";
+/// The operator of a default in a pattern, which replaces only `undefined`.
+pub const OR_DEFAULT: &str = "=";
+
+/// What a function returns, where that can be said without its statements.
+#[derive(Debug, PartialEq, Eq, Hash)]
+pub enum Body {
+    /// The `constants` are its own, and the names in the patterns of its parameters.
+    Builds { constants: Box<[(Name, Expr)]>, result: Expr },
+    /// It returns the argument at this position, after code that may do anything else.
+    PassesOn(usize),
+}
+
+impl Body {
+    /// How a body refers to the argument for a parameter that is a pattern.
+    pub fn unnamed(position: usize) -> Name {
+        format!("#{position}").into()
+    }
+}
+
 /// An array element or an argument.
 #[derive(Debug, PartialEq, Eq, Hash)]
 pub struct Element {
@@ -78,7 +109,7 @@ pub struct Element {
 
 #[derive(Debug, PartialEq, Eq, Hash)]
 pub enum Property {
-    /// `id` points at the key. The value of a getter or setter is opaque.
+    /// `id` points at the key. The value of a setter is opaque.
     Field {
         id: NodeId,
         doc: Option<Arc<Doc>>,
@@ -99,6 +130,18 @@ impl Number {
 
     pub fn get(self) -> f64 {
         f64::from_bits(self.0)
+    }
+}
+
+impl Ord for Number {
+    fn cmp(&self, other: &Self) -> Ordering {
+        self.get().total_cmp(&other.get())
+    }
+}
+
+impl PartialOrd for Number {
+    fn partial_cmp(&self, other: &Self) -> Option<Ordering> {
+        Some(self.cmp(other))
     }
 }
 

@@ -1,8 +1,8 @@
 //! The outline of a file: what other files can learn from it.
 //!
-//! An outline holds imports, exports, declarations and doc comments. It holds no offsets and no function bodies, so
-//! moving code or editing a body leaves it equal, and recomputation stops here. Diagnostics hold a [`NodeId`] and look
-//! up its position when they are rendered.
+//! An outline holds imports, exports, declarations and doc comments. It holds no offsets, and of function bodies only
+//! those that just build a value, so moving code or editing a tool's body leaves it equal, and recomputation stops
+//! here. Diagnostics hold a [`NodeId`] and look up its position when they are rendered.
 
 use std::sync::Arc;
 
@@ -27,6 +27,8 @@ pub struct Outline {
     pub scope: Scope,
     /// False for a script, whose declarations are global.
     pub is_module: bool,
+    /// Its top level does more than declare, and so may change a constant as it loads.
+    pub has_statements: bool,
     pub ambient_blocks: Vec<AmbientBlock>,
     /// Every [`NodeId::item`], in source order.
     pub items: Vec<u32>,

@@ -6,6 +6,7 @@ use std::panic::{AssertUnwindSafe, catch_unwind};
 use rustc_hash::FxHashMap;
 use swc_common::{BytePos, Span, Spanned};
 use swc_ecma_ast::{EsVersion, Module};
+use swc_ecma_parser::error::{Error, SyntaxError as Cause};
 use swc_ecma_parser::{Lexer, Parser, StringInput, Syntax, TsSyntax};
 
 pub use crate::guard::STACK_BYTES;
@@ -72,7 +73,10 @@ pub(crate) fn module(text: &str, dialect: Dialect) -> Result<Module, SyntaxError
         let input = StringInput::new(text, BytePos(1), BytePos(1 + text.len() as u32));
         let mut parser = Parser::new_from(Guard::new(Lexer::new(syntax, EsVersion::EsNext, input, None), text.len()));
         let module = parser.parse_typescript_module()?;
-        parser.take_errors().into_iter().next().map_or(Ok(module), Err)
+        // swc takes the file for a script when it meets these, whatever it was asked to parse.
+        let is_module_syntax =
+            |error: &Error| matches!(error.kind(), Cause::ImportMetaInScript | Cause::TopLevelAwaitInScript);
+        parser.take_errors().into_iter().find(|error| !is_module_syntax(error)).map_or(Ok(module), Err)
     }));
     match parsed {
         Ok(module) => module.map_err(|error| SyntaxError {

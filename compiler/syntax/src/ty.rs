@@ -3,11 +3,13 @@
 use std::ops::Deref;
 use std::sync::Arc;
 
-use crate::{Doc, Expr, Name, NodeId, Number};
+use crate::{Body, Doc, Expr, Name, NodeId, Number};
 
 #[derive(Debug, PartialEq, Eq, Hash)]
 pub struct Type {
     pub id: NodeId,
+    /// The comment before a tuple's element, a type argument, a union's member or a type in parentheses.
+    pub doc: Option<Arc<Doc>>,
     pub kind: TypeKind,
 }
 
@@ -131,6 +133,8 @@ pub struct Signature {
     pub this: Option<Type>,
     /// `None` where TypeScript would infer it.
     pub result: Option<Type>,
+    /// Only of a small function that is not a tool's own.
+    pub body: Option<Box<Body>>,
 }
 
 #[derive(Debug, PartialEq, Eq, Hash)]

@@ -1,4 +1,4 @@
-//! Why a tool has no schema.
+//! Why a tool has no schema, or what its schema lacks.
 
 use crate::{FileId, Site};
 
@@ -28,12 +28,46 @@ pub enum FaultKind {
     BadRoot,
     /// TypeScript itself rejects the type: it is circular, or has the wrong number of arguments, or the like.
     InvalidType,
-    /// A JSDoc constraint is malformed, or does not fit its field.
+    /// A JSDoc constraint is malformed, or contradicts another.
     BadConstraint,
     /// The type expands without end, or passes a limit.
     TooLarge,
     /// There is no default export, or it is neither a function nor an object with a `run` function.
     NotATool,
+    /// An exported schema is none that toolc can run.
+    BadSchema,
+
+    // The rest are warnings.
+    /// A JSDoc tag has no effect where it stands.
+    IgnoredTag,
+    /// A part of a zod schema can't be known.
+    UnreadSchema,
+    /// A schema that is only used as a type does something that takes running it.
+    UnrunSchema,
+    /// An exported schema is another library's, or exists only at run time.
+    UnseenSchema,
+    /// A field lost what has no JSON form, and is the worse for it.
+    NotSendable,
+    /// The tool's function has a parameter that no host fills.
+    BadContext,
+}
+
+impl Fault {
+    pub(crate) fn new(kind: FaultKind, message: impl Into<String>, help: impl Into<String>) -> Fault {
+        Fault { kind, message: message.into(), help: help.into(), origin: None, path: Vec::new() }
+    }
+
+    pub(crate) fn at(self, site: Site) -> Fault {
+        Fault { origin: Some(Origin::Node(site)), ..self }
+    }
+}
+
+impl Origin {
+    pub(crate) fn file(self) -> FileId {
+        match self {
+            Origin::Node(Site { file, .. }) | Origin::Range { file, .. } => file,
+        }
+    }
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]

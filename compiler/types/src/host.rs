@@ -2,7 +2,7 @@
 
 use std::cmp::Ordering;
 
-use toolc_syntax::{Alias, NodeId, Scope, Symbol};
+use toolc_syntax::{Alias, AliasTarget, Changes, Declaration, DeclarationKind, NodeId, Scope, Symbol};
 
 /// A file, as its host numbers it. Numbers differ from run to run, so no output may depend on their order.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
@@ -52,6 +52,16 @@ pub struct Block<'a> {
     pub parent: Option<&'a Scope>,
 }
 
+/// The installed package that holds a file.
+#[derive(Clone, Copy, Debug)]
+pub struct Package<'a> {
+    /// From its `package.json`, whatever it is installed as.
+    pub name: &'a str,
+    pub version: &'a str,
+    /// The file's path inside it, with `/`.
+    pub path: &'a str,
+}
+
 pub trait Host<'a> {
     fn kind(&self, file: FileId) -> FileKind;
 
@@ -61,7 +71,30 @@ pub trait Host<'a> {
     /// What the module `file` exports under `name`, itself or through `export *`. Augmentations are not included.
     fn export(&self, file: FileId, name: &str) -> Export<'a>;
 
+    /// Where `file` exports `name`, unless it is plainly a type and no more.
+    fn value_export(&self, file: FileId, name: &str) -> Option<Site> {
+        let Export::Found(file, alias) = self.export(file, name) else { return None };
+        let is_type =
+            |it: &Declaration| matches!(it.kind, DeclarationKind::TypeAlias { .. } | DeclarationKind::Interface { .. });
+        let symbol = if let AliasTarget::Local(local) = &alias.target { self.local(file, local) } else { None };
+        symbol.is_none_or(|symbol| !symbol.declarations.iter().all(is_type)).then_some(Site { file, node: alias.id })
+    }
+
     fn resolve(&self, from: FileId, specifier: &str) -> Resolution;
+
+    /// Whether `specifier` names toolc or the SDK that it stands in for.
+    fn is_sdk(&self, specifier: &str) -> bool;
+
+    /// `None` for the app's own source, which includes the linked packages of its workspace.
+    fn package(&self, file: FileId) -> Option<Package<'a>>;
+
+    /// See [`toolc_syntax::Outline::has_statements`].
+    fn has_statements(&self, file: FileId) -> bool;
+
+    fn changes(&self, file: FileId) -> &'a Changes;
+
+    /// The syntax that starts at a byte of `file`, with the top-level name that it is declared under.
+    fn node_at(&self, file: FileId, offset: u32) -> Option<(NodeId, &'a Symbol)>;
 
     /// The scripts and `declare global` blocks that declare `name`. TypeScript's own libraries are not among them.
     fn globals(&self, name: &str) -> Vec<Block<'a>>;

@@ -1,15 +1,29 @@
 //! Outline in, [`Shape`] and JSON Schema out. Files are reached through [`Host`]: there is no I/O and no caching here.
+//!
+//! `constants` evaluates values and `zod` the schemas among them, `eval` evaluates types, `refine` settles what both
+//! engines leave open in a shape, and `schema` writes it.
 
+mod comment;
+pub mod constants;
+mod definition;
+mod derived;
 mod eval;
+mod facets;
 mod fault;
 mod host;
 mod locate;
+mod refine;
 mod schema;
 mod shape;
+mod zod;
 
+pub use comment::tool_comment;
+pub use definition::*;
+pub use derived::*;
 pub use eval::derive;
+pub use facets::Facets;
 pub use fault::*;
 pub use host::*;
 pub use locate::locate;
-pub use schema::write_schema;
+pub use schema::{Written, write_output_schema, write_schema};
 pub use shape::*;

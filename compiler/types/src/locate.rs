@@ -30,6 +30,7 @@ fn search(
             search(shape, field.shape, rest, field.origin.or(nearest), tried)
         }
         (Node::Union(members), _) => members.iter().find_map(|&member| search(shape, member, path, nearest, tried)),
+        (Node::Noted { shape: inner, .. }, _) => search(shape, *inner, path, nearest, tried),
         _ => None,
     }
 }

@@ -7,40 +7,61 @@ use std::sync::Arc;
 
 use toolc_syntax::{Doc, Name, Number};
 
-use crate::{Fault, Origin};
-
-/// What an engine learned of a tool.
-#[derive(Clone, Debug, PartialEq, Eq)]
-pub struct Derived {
-    /// Known even where the input type is at fault.
-    pub call: Option<Call>,
-    pub shape: Result<Shape, Vec<Fault>>,
-}
-
-/// How a tool is called.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub struct Call {
-    /// The default export is an object, and its `run` is the function.
-    pub is_run_object: bool,
-    pub input: Input,
-    /// More than one if the function is overloaded.
-    pub signatures: u32,
-    /// The type of the first parameter, where it is written.
-    pub origin: Option<Origin>,
-}
-
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub enum Input {
-    Absent,
-    Optional,
-    Required,
-}
+use crate::{Facets, Origin};
 
 /// A graph, which has cycles where the type is recursive.
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub struct Shape {
     pub nodes: Vec<Node>,
     pub root: ShapeId,
+}
+
+impl Shape {
+    pub(crate) fn node(&self, id: ShapeId) -> &Node {
+        &self.nodes[id.0 as usize]
+    }
+
+    pub(crate) fn add(&mut self, node: Node) -> ShapeId {
+        self.nodes.push(node);
+        ShapeId(self.nodes.len() as u32 - 1)
+    }
+
+    pub(crate) fn set(&mut self, id: ShapeId, node: Node) {
+        self.nodes[id.0 as usize] = node;
+    }
+
+    pub(crate) fn noted(&mut self, shape: ShapeId, note: Note) -> ShapeId {
+        self.add(Node::Noted { shape, note })
+    }
+
+    /// What `id` can be, with unions and notes looked through.
+    pub(crate) fn leaves(&self, id: ShapeId) -> Vec<ShapeId> {
+        let (mut leaves, mut pending) = (Vec::new(), vec![id]);
+        while let Some(id) = pending.pop() {
+            match self.node(id) {
+                Node::Union(members) => pending.extend(members.iter().rev()),
+                Node::Noted { shape, .. } => pending.push(*shape),
+                _ => leaves.push(id),
+            }
+        }
+        leaves
+    }
+}
+
+impl Node {
+    /// The shapes that this one is made of.
+    pub(crate) fn parts_mut(&mut self) -> Vec<&mut ShapeId> {
+        match self {
+            Node::Array(part) | Node::Noted { shape: part, .. } | Node::Decorated { value: part, .. } => vec![part],
+            Node::Tuple { elements, rest, .. } => elements.iter_mut().chain(rest).collect(),
+            Node::Union(members) => members.iter_mut().collect(),
+            Node::Object { fields, indexes } => {
+                let entries = indexes.iter_mut().flat_map(|index| [&mut index.key, &mut index.value]);
+                fields.iter_mut().map(|field| &mut field.shape).chain(entries).collect()
+            }
+            _ => Vec::new(),
+        }
+    }
 }
 
 /// An index into [`Shape::nodes`].
@@ -81,11 +102,70 @@ pub enum Node {
         indexes: Vec<Index>,
     },
     Union(Vec<ShapeId>),
+    /// `shape`, with something that its author said of it.
+    Noted {
+        shape: ShapeId,
+        note: Note,
+    },
+    /// A primitive or an array in an intersection with object types. Whether those are a brand is settled before the
+    /// shape is written.
+    Decorated {
+        value: ShapeId,
+        name: String,
+        members: Vec<Decoration>,
+    },
     /// A type with no JSON form, such as `bigint`, `Date` or a function. The writer reports each that it reaches.
     NotJson {
         name: String,
-        origin: Option<Origin>,
+        obstacle: Option<Obstacle>,
     },
+}
+
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub enum Note {
+    Comment(Comment),
+    Facets(Arc<Facets>),
+    /// A package declares this union, and so its members.
+    FromPackage,
+}
+
+/// A doc comment. Its tags are read once the values that it concerns are known.
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub struct Comment {
+    pub doc: Arc<Doc>,
+    pub origin: Option<Origin>,
+    pub subject: Subject,
+    /// It is in the app's own source, and still concerns the type that it was written for. A mapped type can carry a
+    /// comment to a field of another type, where a tag that doesn't fit is no mistake.
+    pub is_checked: bool,
+}
+
+/// What a comment was written for.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+pub enum Subject {
+    Field,
+    /// Its `@deprecated` concerns the name, and not the values.
+    Type,
+    /// A generic alias, whose text tells what it does to a type. Only its tags count.
+    Helper,
+    /// The field in one member of a union. Only its text holds for all the members.
+    Case,
+}
+
+/// A member that an object type requires of the primitive or the array beside it.
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub struct Decoration {
+    pub name: Name,
+    /// Its type has at most one value, or is a symbol.
+    pub is_tag: bool,
+}
+
+/// The member that keeps an object type from having JSON values.
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub enum Obstacle {
+    Method(Name),
+    /// It is asked of a primitive or an array.
+    Field(Name),
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, PartialOrd, Ord)]
@@ -103,9 +183,22 @@ pub struct Field {
     pub name: Name,
     pub optional: bool,
     pub shape: ShapeId,
-    /// From the first declaration, in that order, that has one.
-    pub doc: Option<Arc<Doc>>,
     pub origin: Option<Origin>,
+    /// One of TypeScript's own libraries declares it.
+    pub is_built_in: bool,
+    /// Only the checker lists them. They become notes on `shape` before it is written.
+    pub declarations: Option<Box<[Declared]>>,
+}
+
+/// One declaration of a field, as the checker found it.
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub struct Declared {
+    pub origin: Option<Origin>,
+    pub doc: Option<Arc<Doc>>,
+    /// Where the field joins the members of a union, the one that this declaration is in, from 1. Otherwise 0.
+    pub case: u32,
+    /// It came through a mapped type.
+    pub is_moved: bool,
 }
 
 /// An index signature. `key` is a [`Node::String`], a [`Node::Number`] or a [`Node::Template`].

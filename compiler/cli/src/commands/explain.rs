@@ -120,7 +120,8 @@ fn one_tool(explanation: &Explanation) -> String {
         ("Ends the run", tool.return_direct.then(|| "when it succeeds".into())),
         ("Engine", Some(engine.into())),
     ];
-    let facts = table(facts.into_iter().filter_map(|(label, value)| Some([label.into(), value?])));
+    let left_out = tool.left_out.iter().map(|it| ("Left out", Some(format!("{} at {}", it.type_name, it.path))));
+    let facts = table(facts.into_iter().chain(left_out).filter_map(|(label, value)| Some([label.into(), value?])));
     let schema = tool.pretty_parameters.as_deref().unwrap_or("The schema is known only at run time.");
     let paragraphs = [tool.description.as_str(), schema].into_iter().filter(|text| !text.is_empty());
     let paragraphs =

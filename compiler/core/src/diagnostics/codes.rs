@@ -119,8 +119,24 @@ codes! {
     BadRoot: Error "bad-root",
     /// TypeScript itself rejects an input type, for instance as circular.
     InvalidType: Error "invalid-type",
-    /// A JSDoc constraint such as `@minimum` is malformed, or does not fit its field.
+    /// A JSDoc constraint such as `@minimum` is malformed, or contradicts another.
     BadConstraint: Error "bad-constraint",
+    /// A tool's `schema` or `outputSchema` is not a Standard Schema, an object of them, or a JSON Schema.
+    BadSchema: Error "bad-schema",
+    /// A JSDoc tag in the app's own source does not fit its type, or is a near miss such as `@min`.
+    IgnoredTag: Warning "ignored-tag",
+    /// A part of a zod schema can't be known without running the code, so the JSON Schema lacks that part.
+    UnreadSchema: Warning "unread-schema",
+    /// A schema that is only used as a type has a default, a refinement, a transform or a coercion, which nothing runs.
+    UnrunSchema: Warning "unrun-schema",
+    /// A field can only be `null` once what has no JSON form is left out, or an exported schema lost such a part.
+    NotSendable: Warning "not-sendable",
+    /// A tool's second parameter can't be the context, or it requires a third.
+    BadContext: Warning "bad-context",
+    /// A tool's `title`, `annotations` or another of its settings is malformed, can't be known, or is not acted on.
+    IgnoredExport: Warning "ignored-export",
+    /// A tool's result type has no JSON Schema, so the tool has no output schema.
+    NoOutputSchema: Warning "no-output-schema",
     /// An exported `description` can't be known without running the code.
     UnknownDescription: Error "unknown-description",
     /// An input type needs TypeScript's checker, which is turned off, missing or failing.
@@ -131,7 +147,7 @@ codes! {
     ProviderRefuses: Error "provider-refuses",
     /// A provider takes a tool only in a form that its caller must know of, or its rules are unclear on it.
     ProviderCaveat: Warning "provider-caveat",
-    /// A tool's exported `schema` exists only at run time, so `export` and `check --provider` go by its input type.
+    /// A tool's exported `schema` is another library's or exists only at run time, so `tools.json` has at most its type.
     UnseenSchema: Warning "unseen-schema",
     /// `export` has no schema for a tool: its `schema` exists only at run time, and its input type gives none.
     NoSchema: Error "no-schema",

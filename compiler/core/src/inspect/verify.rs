@@ -2,7 +2,7 @@
 
 use serde::Serialize;
 use serde_json::Value;
-use toolc_types::{Derived, Step, locate};
+use toolc_types::{CallForm, Checked, Step, locate};
 
 use crate::build::Build;
 use crate::build::app::App;
@@ -59,14 +59,14 @@ fn verify_app(
     let answers = app.derive_with(db, checker, &files, (false, false))?;
     let pairs: Vec<_> = tools.into_iter().zip(answers).collect();
     let project = app.project;
-    let differences = db.map_short(&pairs, |db, (native, derived)| {
-        let checked = Tool::from_checker(db, project, native.file, derived.clone());
+    let differences = db.map_short(&pairs, |db, (native, answer)| {
+        let checked = Tool::second_opinion(db, project, native.file, answer);
         let Difference { path, native: ours, checker: theirs } = Difference::between(native, &checked)?;
         let input = native.call.and_then(|call| call.origin).map(Place::from);
         let input = input.unwrap_or_else(|| Place::path(native.file.path(db)));
         let message = format!("the engines disagree on `{}` of `{}`", field_path(&path), native.name);
         let help = format!("native:  {ours}\nchecker: {theirs}\n{ADVICE}");
-        let diagnostic = Diagnostic::new(Code::EnginesDisagree, message).at(place(derived, &path, &input)).help(help);
+        let diagnostic = Diagnostic::new(Code::EnginesDisagree, message).at(place(answer, &path, &input)).help(help);
         Some(diagnostic.affecting(native.file.id(db), Some((field_path(&path), input))))
     });
     let differences: Vec<_> = differences.into_iter().flatten().collect();
@@ -77,8 +77,8 @@ fn verify_app(
 
 const ADVICE: &str = "if `tsc --noEmit` passes, this is a bug in toolc: report it, and spell the type another way";
 
-fn place(derived: &Derived, path: &[Step], input: &Place) -> Place {
-    derived.shape.as_ref().ok().and_then(|shape| locate(shape, path)).map_or_else(|| input.clone(), Place::from)
+fn place(answer: &Checked, path: &[Step], input: &Place) -> Place {
+    answer.shape.as_ref().ok().and_then(|shape| locate(shape, path)).map_or_else(|| input.clone(), Place::from)
 }
 
 /// The first place where the engines part, and what each says there.
@@ -127,7 +127,7 @@ fn outcome(tool: &Tool) -> String {
 /// All that the declarations take from a call.
 fn call_form(tool: &Tool) -> String {
     let Some(call) = tool.call else { return "no function".into() };
-    let subject = if call.is_run_object { "a `run` function" } else { "a function" };
+    let subject = if call.form == CallForm::RunObject { "a `run` function" } else { "a function" };
     format!("{subject}, input {:?}, signatures {}", call.input, call.signatures).to_lowercase()
 }
 

@@ -22,6 +22,7 @@ pub(crate) struct AppConfig {
     pub(crate) memory_writes: Result<Name, Site>,
     /// A sandbox supplies a workspace. One that is set on a condition counts.
     pub(crate) has_sandbox: bool,
+    pub(crate) has_output_schemas: bool,
 }
 
 /// Real configs spread objects that only exist at run time. Those are supposed not to hold these settings.
@@ -33,6 +34,7 @@ pub(crate) fn config(db: &dyn Db, project: Project) -> Result<AppConfig, Diagnos
         app_dir_site: None,
         memory_writes: Ok("candidate".into()),
         has_sandbox: false,
+        has_output_schemas: false,
     };
     let Some(file) = config_file(db, project) else { return Ok(config) };
     let host = FileHost::for_structure(db, project, file);
@@ -69,7 +71,22 @@ pub(crate) fn config(db: &dyn Db, project: Project) -> Result<AppConfig, Diagnos
     }
     config.has_sandbox =
         !matches!(setting(&settings, "sandbox").kind, Kind::Undefined | Kind::Null | Kind::Boolean(false));
+    config.has_output_schemas = match setting(&settings, "outputSchemas") {
+        Value { kind: Kind::Undefined, .. } => false,
+        Value { kind: Kind::Boolean(flag), .. } => flag,
+        other => {
+            let diagnostic =
+                Diagnostic::new(Code::BadConfig, "`outputSchemas` must be known without running the config");
+            return Err(diagnostic.at(other.site).help("write `true` or `false`"));
+        }
+    };
     Ok(config)
+}
+
+/// Every tool reads this, and so no more of the config.
+#[salsa::tracked(returns(copy))]
+pub(crate) fn wants_output_schemas(db: &dyn Db, project: Project) -> bool {
+    config(db, project).as_ref().is_ok_and(|config| config.has_output_schemas)
 }
 
 const MAX_WRAPPERS: usize = 8;

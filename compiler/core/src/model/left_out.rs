@@ -4,6 +4,7 @@ use std::sync::LazyLock;
 
 use serde::Deserialize;
 use toolc_syntax::{AliasTarget, DeclarationKind};
+use toolc_types::Host;
 use toolc_types::Site;
 
 use crate::diagnostics::{Code, Diagnostic, Place, or_choices};

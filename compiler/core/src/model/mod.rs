@@ -1,7 +1,6 @@
 //! What an app is: its config, layout, routes, tools and scopes. It knows no output, and never starts Node.
 
 pub(crate) mod config;
-pub(crate) mod description;
 pub(crate) mod discover;
 pub(crate) mod left_out;
 pub(crate) mod next;
@@ -10,4 +9,3 @@ pub(crate) mod route;
 pub(crate) mod scope;
 pub(crate) mod skipped;
 pub(crate) mod tool;
-pub(crate) mod tool_exports;

@@ -54,5 +54,5 @@ fn warning(db: &dyn Db, project: Project, tools: Dir, file: File, stem: &str) ->
     };
     let help = help + "\nif it is no tool, keep it in a folder whose name starts with `_`";
     let message = format!("`{name}` looks like a tool, and is skipped because {reason}");
-    matches!(value.kind, Kind::Function).then(|| Diagnostic::new(Code::SkippedTool, message).at(site).help(help))
+    matches!(value.kind, Kind::Function(_)).then(|| Diagnostic::new(Code::SkippedTool, message).at(site).help(help))
 }

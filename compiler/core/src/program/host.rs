@@ -3,13 +3,17 @@
 use std::cell::{Cell, OnceCell, RefCell};
 use std::cmp::Ordering;
 
-use toolc_syntax::{AliasTarget, Declaration, DeclarationKind, Outline, Symbol};
-use toolc_types::{Block, Export, FileId, FileKind, Host, Resolution, Site};
+use toolc_syntax::{Changes, NodeId, Outline, Symbol};
+use toolc_types::{Block, Export, FileId, FileKind, Host, Package, Resolution, Site};
 
 use crate::disk::File;
 use crate::disk::db::Db;
 use crate::program::ambient::{Ambient, AmbientIndex, BlockIndex, project_ambients};
-use crate::program::modules::{declaration, export, file_kind, find_export, kind_of, outline, precedes, precedes_in};
+use crate::program::installed::package;
+use crate::program::modules::{
+    changes, declaration, export, file_kind, find_export, has_statements, kind_of, nodes_by_offset, outline, precedes,
+    precedes_in,
+};
 use crate::program::project::Project;
 use crate::program::resolve::resolve;
 use crate::text::relative;
@@ -57,15 +61,6 @@ impl<'db> FileHost<'db> {
     pub(crate) fn for_structure(db: &'db dyn Db, project: Project, home: File) -> Self {
         db.structural().insert(home);
         Self { is_structural: true, ..Self::new(db, project, home) }
-    }
-
-    /// Where `file` exports `name`, unless it is plainly a type and no more.
-    pub(crate) fn value_export(&self, file: FileId, name: &str) -> Option<Site> {
-        let Export::Found(file, alias) = self.export(file, name) else { return None };
-        let is_type =
-            |it: &Declaration| matches!(it.kind, DeclarationKind::TypeAlias { .. } | DeclarationKind::Interface { .. });
-        let symbol = if let AliasTarget::Local(local) = &alias.target { self.local(file, local) } else { None };
-        symbol.is_none_or(|symbol| !symbol.declarations.iter().all(is_type)).then_some(Site { file, node: alias.id })
     }
 
     /// The files whose edits can change what was evaluated, short of a change in their [`crate::program::linkage`].
@@ -172,6 +167,28 @@ impl<'db> Host<'db> for FileHost<'db> {
         let resolved = resolve(self.db, self.project, File::with_id(self.db, from), specifier);
         self.doubt_from(resolved.bad_manifest);
         resolved.target
+    }
+
+    fn is_sdk(&self, specifier: &str) -> bool {
+        crate::flavour::is_sdk(specifier)
+    }
+
+    fn package(&self, file: FileId) -> Option<Package<'db>> {
+        package(self.db, self.project.root(self.db), File::with_id(self.db, file))
+    }
+
+    fn has_statements(&self, file: FileId) -> bool {
+        self.whole_outline(file)
+            .map_or_else(|| has_statements(self.db, self.read(file)), |outline| outline.has_statements)
+    }
+
+    fn changes(&self, file: FileId) -> &'db Changes {
+        changes(self.db, self.read(file))
+    }
+
+    fn node_at(&self, file: FileId, offset: u32) -> Option<(NodeId, &'db Symbol)> {
+        let (node, name) = nodes_by_offset(self.db, self.read(file)).get(&offset)?;
+        Some((*node, self.local(file, name)?))
     }
 
     fn globals(&self, name: &str) -> Vec<Block<'db>> {

@@ -2,10 +2,12 @@
 //!
 //! Readers go through one query a name, so that editing a declaration reruns only those who read it.
 
+use std::cmp::Reverse;
+use std::collections::BTreeMap;
 use std::sync::Arc;
 
 use rustc_hash::{FxHashMap, FxHashSet};
-use toolc_syntax::{Alias, Dialect, EXPORT_ASSIGNMENT, Name, Outline, Spans, Symbol, SyntaxError};
+use toolc_syntax::{Alias, Changes, Dialect, EXPORT_ASSIGNMENT, Name, NodeId, Outline, Spans, Symbol, SyntaxError};
 use toolc_types::{Export, FileId, FileKind};
 
 use crate::disk::File;
@@ -26,10 +28,36 @@ pub(crate) fn parse(db: &dyn Db, file: File) -> Outline {
     }
 }
 
-/// Positions change with every edit, so only the rendering of diagnostics may read this.
+/// Positions change with every edit, so no query about a native tool may read this.
 #[salsa::tracked]
 pub(crate) fn spans(db: &dyn Db, file: File) -> Result<Spans, SyntaxError> {
     toolc_syntax::locate(file.text(db).as_deref().unwrap_or_default(), Dialect::of(file.path(db).as_str()))
+}
+
+/// The outermost node that starts at each byte, with the top-level name that it is declared under. It is how the
+/// checker's places lead back to the outline.
+#[salsa::tracked]
+pub(crate) fn nodes_by_offset(db: &dyn Db, file: File) -> BTreeMap<u32, (NodeId, Name)> {
+    let locals = outline(db, file).scope.locals.iter();
+    let names: FxHashMap<u32, &Name> =
+        locals.flat_map(|(name, symbol)| symbol.declarations.iter().map(move |it| (it.id.item, name))).collect();
+    let mut nodes: Vec<_> = spans(db, file).iter().flatten().collect();
+    nodes.sort_unstable_by_key(|(node, _)| Reverse(node.index));
+    let named = nodes
+        .into_iter()
+        .filter_map(|(node, range)| Some((range.start as u32, (*node, names.get(&node.item).copied()?.clone()))));
+    named.collect()
+}
+
+/// Parses the file again, since an outline has no statements.
+#[salsa::tracked]
+pub(crate) fn changes(db: &dyn Db, file: File) -> Changes {
+    toolc_syntax::changes(file.text(db).as_deref().unwrap_or_default(), Dialect::of(file.path(db).as_str()))
+}
+
+#[salsa::tracked(returns(copy))]
+pub(crate) fn has_statements(db: &dyn Db, file: File) -> bool {
+    outline(db, file).has_statements
 }
 
 #[salsa::tracked(returns(copy))]

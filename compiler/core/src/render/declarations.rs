@@ -15,8 +15,8 @@ use crate::disk::db::{Database, Db};
 use crate::disk::{Dir, EntryKind};
 use crate::model::config::defines_auth;
 use crate::model::route::{RouteKind, SegmentKind};
+use crate::model::tool::ICONS;
 use crate::model::tool::Tool;
-use crate::model::tool_exports::ICONS;
 use crate::render::emit::NOTICE;
 use crate::text::{property, quote};
 

@@ -2,7 +2,7 @@
 
 use camino::Utf8Path;
 use serde_json::Value;
-use toolc_types::{Call, Input};
+use toolc_types::{Call, CallForm, Input};
 
 use crate::model::scope::{Capability, Composition};
 use crate::text::{property, quote, relative};
@@ -15,7 +15,15 @@ pub(super) fn module_type(root: &Utf8Path, path: &Utf8Path) -> String {
 
 /// How `ctx.tools` calls the tool in `module`.
 pub(super) fn signature(module: &str, call: Call) -> String {
-    let mut function = format!("{module}.default{}", if call.is_run_object { "[\"run\"]" } else { "" });
+    let mut function = match call.form {
+        CallForm::Function => format!("{module}.default"),
+        CallForm::RunObject => format!("{module}.default[\"run\"]"),
+        CallForm::AiSdk => {
+            let execute = format!("NonNullable<{module}.default[\"execute\"]>");
+            let result = format!("Exclude<Awaited<ReturnType<{execute}>>, AsyncIterable<unknown>>");
+            return format!("(input: Parameters<{execute}>[0]) => Promise<{result}>");
+        }
+    };
     if call.signatures > 1 {
         // `Parameters` would take the last overload.
         let others = "; (...args: never): unknown".repeat(call.signatures as usize - 1);

@@ -4,7 +4,7 @@ use swc_common::{BytePos, Span, Spanned};
 use swc_ecma_ast as ast;
 
 use super::{Lowering, name, template_texts};
-use crate::{Element, Expr, ExprKind, Key, Number, Property};
+use crate::{Element, Expr, ExprKind, Key, Number, OPTIONAL_MEMBER, Property};
 
 impl Lowering<'_> {
     pub(super) fn expr(&mut self, expr: &ast::Expr) -> Expr {
@@ -13,11 +13,11 @@ impl Lowering<'_> {
         Expr { id, kind: self.nested(|lowering| lowering.expr_kind(expr)).flatten().unwrap_or(ExprKind::Opaque) }
     }
 
-    fn boxed(&mut self, expr: &ast::Expr) -> Box<Expr> {
+    pub(super) fn boxed(&mut self, expr: &ast::Expr) -> Box<Expr> {
         Box::new(self.expr(expr))
     }
 
-    fn leaf(&mut self, span: Span, kind: ExprKind) -> Expr {
+    pub(super) fn leaf(&mut self, span: Span, kind: ExprKind) -> Expr {
         Expr { id: self.id(span), kind }
     }
 
@@ -27,19 +27,20 @@ impl Lowering<'_> {
             ast::Expr::Lit(ast::Lit::Num(it)) => ExprKind::Number(Number::new(it.value)),
             ast::Expr::Lit(ast::Lit::Bool(it)) => ExprKind::Boolean(it.value),
             ast::Expr::Lit(ast::Lit::Null(_)) => ExprKind::Null,
+            ast::Expr::Lit(ast::Lit::Regex(it)) => ExprKind::Regex { source: name(&it.exp), flags: name(&it.flags) },
             ast::Expr::Tpl(it) => ExprKind::Template {
                 texts: template_texts(&it.quasis)?,
                 holes: it.exprs.iter().map(|hole| self.expr(hole)).collect(),
             },
             ast::Expr::Ident(it) => ExprKind::Identifier(name(&it.sym)),
-            ast::Expr::Member(it) => ExprKind::Member {
-                object: self.boxed(&it.obj),
-                index: Box::new(match &it.prop {
-                    ast::MemberProp::Ident(key) => self.leaf(key.span, ExprKind::String(name(&key.sym))),
-                    ast::MemberProp::Computed(key) => self.expr(&key.expr),
-                    ast::MemberProp::PrivateName(_) => return None,
-                }),
-            },
+            ast::Expr::Member(it) => {
+                ExprKind::Member { object: self.boxed(&it.obj), index: Box::new(self.member_key(&it.prop)?) }
+            }
+            ast::Expr::OptChain(it) => {
+                let member = it.base.as_member()?;
+                let operands = Box::new([self.expr(&member.obj), self.member_key(&member.prop)?]);
+                ExprKind::Binary { operator: OPTIONAL_MEMBER, operands }
+            }
             ast::Expr::Array(it) => ExprKind::Array(
                 it.elems.iter().map(|element| Some(self.element(element.as_ref()?))).collect::<Option<_>>()?,
             ),
@@ -51,9 +52,13 @@ impl Lowering<'_> {
             ast::Expr::Arrow(it) => ExprKind::Function(self.arrow_signature(it)),
             ast::Expr::Call(it) => ExprKind::Call {
                 callee: self.boxed(it.callee.as_expr()?),
-                arguments: it.args.iter().map(|argument| self.element(argument)).collect(),
+                arguments: self.arguments(&it.args),
+                type_argument: it.type_args.as_ref().and_then(|list| Some(Box::new(self.ty(list.params.first()?)))),
             },
-            ast::Expr::New(it) => ExprKind::New { callee: self.boxed(&it.callee) },
+            ast::Expr::New(it) => ExprKind::New {
+                callee: self.boxed(&it.callee),
+                arguments: self.arguments(it.args.as_deref().unwrap_or_default()),
+            },
             ast::Expr::TsAs(ast::TsAsExpr { expr, type_ann, .. })
             | ast::Expr::TsTypeAssertion(ast::TsTypeAssertion { expr, type_ann, .. }) => {
                 ExprKind::As { value: self.boxed(expr), ty: Box::new(self.ty(type_ann)) }
@@ -91,6 +96,18 @@ impl Lowering<'_> {
         })
     }
 
+    fn member_key(&mut self, key: &ast::MemberProp) -> Option<Expr> {
+        match key {
+            ast::MemberProp::Ident(key) => Some(self.leaf(key.span, ExprKind::String(name(&key.sym)))),
+            ast::MemberProp::Computed(key) => Some(self.expr(&key.expr)),
+            ast::MemberProp::PrivateName(_) => None,
+        }
+    }
+
+    fn arguments(&mut self, arguments: &[ast::ExprOrSpread]) -> Box<[Element]> {
+        arguments.iter().map(|argument| self.element(argument)).collect()
+    }
+
     fn element(&mut self, element: &ast::ExprOrSpread) -> Element {
         Element { is_spread: element.spread.is_some(), value: self.expr(&element.expr) }
     }
@@ -111,15 +128,20 @@ impl Lowering<'_> {
             | ast::Prop::Setter(ast::SetterProp { key, .. })
             | ast::Prop::Method(ast::MethodProp { key, .. }) => (self.id(key.span()), self.property_key(key)),
         };
-        let value = match property {
-            ast::Prop::Shorthand(it) => self.leaf(span, ExprKind::Identifier(name(&it.sym))),
-            ast::Prop::KeyValue(it) => self.expr(&it.value),
-            ast::Prop::Method(it) => {
-                Expr { id: self.id(span), kind: ExprKind::Function(self.function_signature(&it.function)) }
-            }
-            ast::Prop::Assign(_) | ast::Prop::Getter(_) | ast::Prop::Setter(_) => self.leaf(span, ExprKind::Opaque),
-        };
+        let is_tool = matches!(&key, Key::Name(name) if name == "run" || name == "execute");
+        let value = self.without_bodies(is_tool, |lowering| lowering.property_value(property, span));
         Property::Field { id, doc, key, value }
+    }
+
+    fn property_value(&mut self, property: &ast::Prop, span: Span) -> Expr {
+        let (function, kind): (_, fn(_) -> _) = match property {
+            ast::Prop::Shorthand(it) => return self.leaf(span, ExprKind::Identifier(name(&it.sym))),
+            ast::Prop::KeyValue(it) => return self.expr(&it.value),
+            ast::Prop::Assign(_) | ast::Prop::Setter(_) => return self.leaf(span, ExprKind::Opaque),
+            ast::Prop::Method(it) => (&it.function, ExprKind::Function),
+            ast::Prop::Getter(it) => (&it.function, ExprKind::Getter),
+        };
+        Expr { id: self.id(span), kind: kind(self.function_signature(function)) }
     }
 
     pub(super) fn property_key(&mut self, key: &ast::PropName) -> Key {

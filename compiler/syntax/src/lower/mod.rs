@@ -1,5 +1,6 @@
 //! Copies what an [`Outline`] keeps out of swc's tree.
 
+mod body;
 mod class;
 mod expr;
 mod scope;
@@ -26,6 +27,10 @@ pub(crate) struct Lowering<'a> {
     /// How often each item number was asked for.
     item_counts: FxHashMap<u32, u32>,
     depth: u32,
+    /// The local name of the default export.
+    tool_name: Option<Name>,
+    /// Set inside what may be a tool's own function, whose body must stay out of the outline.
+    skips_bodies: bool,
     too_deep: Option<Span>,
     ambient_blocks: Vec<AmbientBlock>,
 }
@@ -39,6 +44,8 @@ impl<'a> Lowering<'a> {
             items: Vec::with_capacity(8),
             item_counts: FxHashMap::with_capacity_and_hasher(14, FxBuildHasher),
             depth: 0,
+            tool_name: None,
+            skips_bodies: false,
             too_deep: None,
             ambient_blocks: Vec::new(),
         }
@@ -46,10 +53,12 @@ impl<'a> Lowering<'a> {
 
     /// Fails with the place where the nesting passes [`MAX_DEPTH`].
     pub(crate) fn outline(mut self, module: &ast::Module, dialect: Dialect) -> Result<Outline, Span> {
+        self.tool_name = module.body.iter().find_map(default_export_name);
         let scope = self.scope(&module.body, BytePos(1), dialect == Dialect::Declaration);
         let outline = Outline {
             scope,
             is_module: module.body.iter().any(makes_a_module),
+            has_statements: module.body.iter().any(is_statement),
             ambient_blocks: self.ambient_blocks,
             items: self.items,
             is_broken: false,
@@ -95,6 +104,13 @@ impl<'a> Lowering<'a> {
         Some(result)
     }
 
+    fn without_bodies<T>(&mut self, skips_bodies: bool, lower: impl FnOnce(&mut Self) -> T) -> T {
+        let outer = std::mem::replace(&mut self.skips_bodies, skips_bodies);
+        let result = lower(self);
+        self.skips_bodies = outer;
+        result
+    }
+
     /// The doc comment of the node at `span`. `cursor` is the end of what came before, and moves past the node.
     fn doc(&self, cursor: &mut BytePos, span: Span) -> Option<Arc<Doc>> {
         let before = range(Span { lo: std::mem::replace(cursor, span.hi), hi: span.lo });
@@ -110,6 +126,27 @@ fn makes_a_module(item: &ast::ModuleItem) -> bool {
             import.is_export || import.module_ref.is_ts_external_module_ref()
         }
         item => item.is_module_decl(),
+    }
+}
+
+fn is_statement(item: &ast::ModuleItem) -> bool {
+    match item.as_stmt() {
+        None | Some(ast::Stmt::Decl(_) | ast::Stmt::Empty(_)) => false,
+        // A directive, such as "use server".
+        Some(ast::Stmt::Expr(statement)) => !statement.expr.is_lit(),
+        Some(_) => true,
+    }
+}
+
+fn default_export_name(item: &ast::ModuleItem) -> Option<Name> {
+    match item.as_module_decl()? {
+        ast::ModuleDecl::ExportDefaultExpr(export) => Some(name(&export.expr.as_ident()?.sym)),
+        ast::ModuleDecl::ExportNamed(export) if export.src.is_none() => {
+            let mut bindings = export.specifiers.iter().filter_map(ast::ExportSpecifier::as_named);
+            let default = bindings.find(|it| it.exported.as_ref().is_some_and(|name| *name.atom() == "default"))?;
+            Some(name(&default.orig.atom()))
+        }
+        _ => None,
     }
 }
 

@@ -171,7 +171,11 @@ impl Lowering<'_> {
             Export::Named => builder.exports.push((name.clone(), alias())),
             Export::Default => builder.exports.push(("default".into(), alias())),
         }
-        builder.locals.push((name, Declaration { id, doc: builder.doc.clone(), kind: kind(self) }));
+        let is_tool = matches!(builder.export, Export::Default)
+            || matches!(name.as_str(), "default" | "run" | "execute")
+            || self.tool_name.as_ref() == Some(&name);
+        let kind = self.without_bodies(is_tool, kind);
+        builder.locals.push((name, Declaration { id, doc: builder.doc.clone(), kind }));
     }
 
     fn declaration(&mut self, builder: &mut Builder, declaration: &ast::Decl) {

@@ -1,4 +1,4 @@
-//! Signatures of functions and function types. Bodies are never entered.
+//! Signatures of functions and function types.
 
 use swc_common::Spanned;
 use swc_ecma_ast as ast;
@@ -26,6 +26,7 @@ impl Lowering<'_> {
             this: function.this_param.as_ref().and_then(|this| self.annotation(this.type_ann.as_deref())),
             parameters: function.params.iter().map(|parameter| self.parameter(&parameter.pat)).collect(),
             result: self.annotation(function.return_type.as_deref()),
+            body: self.function_body(function),
         })
     }
 
@@ -35,6 +36,7 @@ impl Lowering<'_> {
             this: None,
             parameters: arrow.params.iter().map(|parameter| self.parameter(parameter)).collect(),
             result: self.annotation(arrow.return_type.as_deref()),
+            body: self.arrow_body(arrow),
         })
     }
 
@@ -48,7 +50,8 @@ impl Lowering<'_> {
         let mut parameters: Vec<_> = parameters.iter().map(|it| self.type_level_parameter(it)).collect();
         let has_this = parameters.first().is_some_and(|first| first.name.as_deref() == Some("this"));
         let this = has_this.then(|| parameters.remove(0).ty).flatten();
-        Box::new(Signature { type_parameters, this, parameters: parameters.into(), result: self.annotation(result) })
+        let result = self.annotation(result);
+        Box::new(Signature { type_parameters, this, parameters: parameters.into(), result, body: None })
     }
 
     pub(super) fn type_level_parameter(&mut self, parameter: &ast::TsFnParam) -> Parameter {

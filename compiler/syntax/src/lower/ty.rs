@@ -1,25 +1,55 @@
 //! Types, and the members of object types.
 
+use std::sync::Arc;
+
 use swc_common::{BytePos, Span, Spanned};
 use swc_ecma_ast::{self as ast, TsKeywordTypeKind, TsType, TsTypeElement};
 
 use super::{Lowering, entity_path, expression_path, lossy, name, template_texts};
+use crate::parse::range;
 use crate::{
-    Arity, Conditional, DeclarationKind, Keyword, Mapped, Member, MemberKind, MemberList, Name, Number, Reference,
+    Arity, Conditional, DeclarationKind, Doc, Keyword, Mapped, Member, MemberKind, MemberList, Name, Number, Reference,
     TupleElement, Type, TypeKind,
 };
 
 impl Lowering<'_> {
     pub(super) fn ty(&mut self, mut ty: &TsType) -> Type {
+        let mut doc = None;
         while let TsType::TsParenthesizedType(inner) = ty {
             ty = &inner.type_ann;
+            doc = self.doc(&mut (inner.span.lo + BytePos(1)), ty.span()).or(doc);
         }
         let id = self.id(ty.span());
         let kind = self.nested(|lowering| lowering.type_kind(ty)).unwrap_or_else(|| {
             self.too_deep = Some(ty.span());
             TypeKind::Unsupported
         });
-        Type { id, kind }
+        Type { id, doc, kind }
+    }
+
+    /// `ty`, with the comment between `cursor` and `span`.
+    fn documented(&mut self, ty: &TsType, cursor: &mut BytePos, span: Span) -> Type {
+        let (doc, ty) = (self.doc(cursor, span), self.ty(ty));
+        Type { doc: ty.doc.or(doc), ..ty }
+    }
+
+    /// A member's comment may stand before its `|` or after it.
+    fn union_members(&mut self, union: &ast::TsUnionType) -> Box<[Type]> {
+        let mut cursor = self.before_comments(union.span.lo);
+        let members = union.types.iter().map(|member| {
+            let gap = range(Span { lo: std::mem::replace(&mut cursor, member.span_hi()), hi: member.span_lo() });
+            let doc = self.text.get(self.text.floor_char_boundary(gap.start.saturating_sub(1))..gap.end);
+            let (doc, ty) = (doc.and_then(Doc::before_member).map(Arc::new), self.ty(member));
+            Type { doc: ty.doc.or(doc), ..ty }
+        });
+        members.collect()
+    }
+
+    /// The start of the comment that ends just before the `|` at `position`, if there is one.
+    fn before_comments(&self, position: BytePos) -> BytePos {
+        let (before, after) = self.text.split_at(position.0 as usize - 1);
+        let comment = before.trim_end().strip_suffix("*/").filter(|_| after.starts_with('|'));
+        comment.and_then(|comment| comment.rfind("/**")).map_or(position, |start| BytePos(start as u32 + 1))
     }
 
     pub(super) fn annotation(&mut self, annotation: Option<&ast::TsTypeAnn>) -> Option<Type> {
@@ -31,7 +61,9 @@ impl Lowering<'_> {
     }
 
     pub(super) fn type_arguments(&mut self, arguments: Option<&ast::TsTypeParamInstantiation>) -> Box<[Type]> {
-        arguments.map(|arguments| self.types(&arguments.params)).unwrap_or_default()
+        let Some(arguments) = arguments else { return Box::default() };
+        let mut cursor = arguments.span.lo + BytePos(1);
+        arguments.params.iter().map(|ty| self.documented(ty, &mut cursor, ty.span())).collect()
     }
 
     fn reference(&mut self, path: Box<[Name]>, arguments: Option<&ast::TsTypeParamInstantiation>) -> Box<Reference> {
@@ -65,9 +97,12 @@ impl Lowering<'_> {
             }),
             TsType::TsTypeLit(it) => TypeKind::Object(self.members(&it.members, it.span)),
             TsType::TsArrayType(it) => TypeKind::Array(Box::new(self.ty(&it.elem_type))),
-            TsType::TsTupleType(it) => TypeKind::Tuple(it.elem_types.iter().map(|it| self.tuple_element(it)).collect()),
+            TsType::TsTupleType(it) => {
+                let mut cursor = it.span.lo + BytePos(1);
+                TypeKind::Tuple(it.elem_types.iter().map(|it| self.tuple_element(it, &mut cursor)).collect())
+            }
             TsType::TsUnionOrIntersectionType(ast::TsUnionOrIntersectionType::TsUnionType(it)) => {
-                TypeKind::Union(self.types(&it.types))
+                TypeKind::Union(self.union_members(it))
             }
             TsType::TsUnionOrIntersectionType(ast::TsUnionOrIntersectionType::TsIntersectionType(it)) => {
                 TypeKind::Intersection(self.types(&it.types))
@@ -118,7 +153,7 @@ impl Lowering<'_> {
         })))
     }
 
-    fn tuple_element(&mut self, element: &ast::TsTupleElement) -> TupleElement {
+    fn tuple_element(&mut self, element: &ast::TsTupleElement, cursor: &mut BytePos) -> TupleElement {
         let (ty, arity) = match (&*element.ty, &element.label) {
             (TsType::TsRestType(rest), _) => (&*rest.type_ann, Arity::Rest),
             (TsType::TsOptionalType(optional), _) => (&*optional.type_ann, Arity::Optional),
@@ -126,13 +161,14 @@ impl Lowering<'_> {
             (ty, Some(ast::Pat::Ident(label))) if label.id.optional => (ty, Arity::Optional),
             (ty, _) => (ty, Arity::Required),
         };
-        TupleElement { ty: self.ty(ty), arity }
+        TupleElement { ty: self.documented(ty, cursor, element.span), arity }
     }
 
     pub(super) fn interface(&mut self, interface: &ast::TsInterfaceDecl) -> DeclarationKind {
         let parameters = self.type_parameters(interface.type_params.as_deref());
         let extends = interface.extends.iter().map(|base| Type {
             id: self.id(base.span),
+            doc: None,
             kind: expression_path(&base.expr).map_or(TypeKind::Unsupported, |path| {
                 TypeKind::Reference(self.reference(path, base.type_args.as_deref()))
             }),
@@ -193,7 +229,7 @@ impl Lowering<'_> {
 
     pub(super) fn index_signature(&mut self, signature: &ast::TsIndexSignature) -> MemberKind {
         let key = signature.params.first().and_then(|parameter| self.type_level_parameter(parameter).ty);
-        let key = key.unwrap_or_else(|| Type { id: self.id(signature.span), kind: TypeKind::Unsupported });
+        let key = key.unwrap_or_else(|| Type { id: self.id(signature.span), doc: None, kind: TypeKind::Unsupported });
         MemberKind::Index { key: Box::new(key), ty: self.annotation(signature.type_ann.as_deref()) }
     }
 }

@@ -112,9 +112,21 @@ static BUILTINS: &[Builtin] = &[
     web("URL", "searchParams"),
     web("Blob", "arrayBuffer"),
     web("File", "arrayBuffer"),
+    web("AbortSignal", "aborted"),
+    web("FormData", "append"),
+    web("Headers", "append"),
+    web("ReadableStream", "getReader"),
+    web("Request", "arrayBuffer"),
+    web("Response", "arrayBuffer"),
+    web("URLSearchParams", "append"),
 ];
 
 impl Builtin {
+    /// A type of which nothing is known but that it has no JSON form.
+    pub const fn opaque(name: &'static str) -> Builtin {
+        web(name, "")
+    }
+
     pub fn named(name: &str) -> Option<&'static Builtin> {
         BUILTINS.iter().find(|builtin| builtin.name == name)
     }

@@ -6,21 +6,23 @@ use super::Evaluator;
 use super::env::{Binding, Env};
 use super::model::Ty;
 use super::named::Unfolded;
+use super::notes::Noted;
 use super::stop::Outcome;
 
 impl<'e> Evaluator<'e, '_> {
-    pub(super) fn conditional(&mut self, conditional: &'e Conditional, env: Env) -> Outcome<'e, Ty> {
+    pub(super) fn conditional(&mut self, conditional: &'e Conditional, env: Env) -> Outcome<'e, Noted> {
         let Some(parameter) = self.parameter(&conditional.check, env).filter(|it| !it.is_narrowed) else {
-            let check = self.evaluate(&conditional.check, env)?;
-            if (check == Ty::NEVER || self.is_union(check)) && self.may_be_parameter(&conditional.check, env)? {
+            let check = self.evaluate_noted(&conditional.check, env)?;
+            if (check.ty == Ty::NEVER || self.is_union(check.ty)) && self.may_be_parameter(&conditional.check, env)? {
                 return self.decline("a conditional type that may or may not distribute");
             }
             return self.branch(conditional, check, env);
         };
         let check = self.operand(parameter.ty)?;
-        self.map_union(check, |it, ty| {
-            let env = if ty == parameter.ty { env } else { it.bind(env, Binding { ty, ..parameter }) };
-            it.branch(conditional, ty, env)
+        self.map_noted(check, |it, ty| {
+            let member = it.member_of(parameter.noted(), ty)?;
+            let env = if ty == parameter.ty { env } else { it.bind(env, parameter.to(member)) };
+            it.branch(conditional, member, env)
         })
     }
 
@@ -39,15 +41,16 @@ impl<'e> Evaluator<'e, '_> {
         })
     }
 
-    fn branch(&mut self, conditional: &'e Conditional, check: Ty, outer: Env) -> Outcome<'e, Ty> {
+    fn branch(&mut self, conditional: &'e Conditional, checked: Noted, outer: Env) -> Outcome<'e, Noted> {
+        let check = checked.ty;
         self.indirectly(|it| {
-            let inference = it.infer(check, &conditional.extends, outer)?;
+            let inference = it.infer(checked, &conditional.extends, outer)?;
             let extends = it.evaluate(&conditional.extends, inference.env)?;
             if it.has_variable(check) || it.has_variable(extends) {
                 return it.decline("`infer` inside another conditional type");
             }
             if !it.is_assignable(check, extends)? && check != Ty::ANY {
-                return it.evaluate(&conditional.otherwise, outer);
+                return it.evaluate_noted(&conditional.otherwise, outer);
             }
             if (check, extends) == (Ty::ANY, Ty::NEVER) {
                 return it.decline("`any extends never`");
@@ -57,12 +60,12 @@ impl<'e> Evaluator<'e, '_> {
             }
             it.note_checked_type(compared(conditional), &conditional.then, outer)?;
             let env = it.narrowed(conditional, inference.env)?;
-            let then = it.evaluate(&conditional.then, env)?;
+            let then = it.evaluate_noted(&conditional.then, env)?;
             if check != Ty::ANY || extends.is_top() {
                 return Ok(then);
             }
-            let otherwise = it.evaluate(&conditional.otherwise, outer)?;
-            it.union(&[then, otherwise])
+            let otherwise = it.evaluate_noted(&conditional.otherwise, outer)?;
+            it.noted_union(&[then, otherwise])
         })
     }
 

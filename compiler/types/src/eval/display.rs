@@ -3,6 +3,7 @@
 use super::Evaluator;
 use super::lazy::Lazy;
 use super::model::{Kind, Object, Slot, Ty};
+use super::notes::Noted;
 
 const MAX_DEPTH: u32 = 3;
 const MAX_ITEMS: usize = 4;
@@ -15,7 +16,7 @@ impl<'e> Evaluator<'e, '_> {
 
     fn display_lazy(&self, lazy: Lazy<'e>, depth: u32) -> String {
         match lazy {
-            Lazy::Ready(ty) => self.display_at(ty, depth),
+            Lazy::Ready(ty) | Lazy::Noted(Noted { ty, .. }) => self.display_at(ty, depth),
             Lazy::Syntax(node, _) => super::mentions::bare_name(node.0).unwrap_or("…").into(),
             Lazy::Derived(_) => "…".into(),
         }
@@ -71,6 +72,7 @@ impl<'e> Evaluator<'e, '_> {
             Kind::Object(Object::Instance(entity, arguments)) => applied(entity.name, arguments),
             Kind::Object(Object::Enum(entity) | Object::Class(entity)) => format!("typeof {}", entity.name),
             Kind::Object(Object::Function { .. }) => "function".into(),
+            Kind::Object(Object::Schema(..)) => "ZodType".into(),
             Kind::Object(Object::Empty) => "{}".into(),
             Kind::Object(_) => match self.members.get(&ty) {
                 Some(Some(Ok(members))) => {

@@ -5,6 +5,7 @@ use toolc_syntax::{NodeId, Scope, Type};
 
 use super::model::{Ref, Ty};
 use super::names::Entity;
+use super::notes::{Noted, Notes};
 use super::stop::Outcome;
 use super::{Evaluator, List};
 use crate::{FaultKind, FileId, FileKind, Site};
@@ -37,6 +38,9 @@ pub(super) enum Owner<'e> {
 pub(super) struct Binding<'e> {
     pub name: &'e str,
     pub ty: Ty,
+    pub notes: Notes,
+    /// It is the key of a mapped type, whose fields take their comments by another way.
+    pub is_key: bool,
     /// In the true branch of a test on it, a parameter no longer makes a conditional type distribute.
     pub is_narrowed: bool,
     pub is_constrained: bool,
@@ -45,8 +49,18 @@ pub(super) struct Binding<'e> {
 }
 
 impl<'e> Binding<'e> {
-    pub fn new(name: &'e str, ty: Ty) -> Self {
-        Self { name, ty, is_narrowed: false, is_constrained: false, key_of: None }
+    pub fn new(name: &'e str, noted: impl Into<Noted>) -> Self {
+        let Noted { ty, notes } = noted.into();
+        Self { name, ty, notes, is_key: false, is_narrowed: false, is_constrained: false, key_of: None }
+    }
+
+    pub fn noted(self) -> Noted {
+        Noted { ty: self.ty, notes: self.notes }
+    }
+
+    /// The same parameter, standing for a member of its type.
+    pub fn to(self, Noted { ty, notes }: Noted) -> Self {
+        Self { ty, notes, ..self }
     }
 }
 

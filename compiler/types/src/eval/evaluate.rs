@@ -5,23 +5,32 @@ use toolc_syntax::{Arity, Keyword, Signature, TupleElement, Type, TypeKind};
 use super::env::Env;
 use super::lazy::Lazy;
 use super::model::{Element, Kind, Object, Ref, Slot, Ty};
+use super::notes::Noted;
 use super::signature::{Callable, Role};
 use super::stop::Outcome;
 use super::{Evaluator, List};
+use crate::Subject;
 
 impl<'e> Evaluator<'e, '_> {
     pub(super) fn evaluate(&mut self, node: &'e Type, env: Env) -> Outcome<'e, Ty> {
-        let outcome =
-            self.nested(|it| it.evaluate_kind(node, env).and_then(|ty| it.expect_no_placeholder(node, env, ty)));
+        Ok(self.evaluate_noted(node, env)?.ty)
+    }
+
+    pub(super) fn evaluate_noted(&mut self, node: &'e Type, env: Env) -> Outcome<'e, Noted> {
+        let outcome = self.nested(|it| {
+            let noted = it.evaluate_kind(node, env)?;
+            it.expect_no_placeholder(node, env, noted.ty)?;
+            Ok(it.documented(noted, node.doc.as_ref(), (env, node.id), Subject::Type))
+        });
         self.at(env, node.id, outcome)
     }
 
-    pub(super) fn evaluate_all(&mut self, nodes: &'e [Type], env: Env) -> Outcome<'e, List<Ty>> {
-        self.each(nodes, |it, node| it.evaluate(node, env))
+    pub(super) fn evaluate_all(&mut self, nodes: &'e [Type], env: Env) -> Outcome<'e, List<Noted>> {
+        self.each(nodes, |it, node| it.evaluate_noted(node, env))
     }
 
-    fn evaluate_kind(&mut self, node: &'e Type, env: Env) -> Outcome<'e, Ty> {
-        match &node.kind {
+    fn evaluate_kind(&mut self, node: &'e Type, env: Env) -> Outcome<'e, Noted> {
+        let ty = match &node.kind {
             TypeKind::Keyword(word) => keyword(*word).map_or_else(|| self.decline("`intrinsic`"), Ok),
             TypeKind::String(text) => Ok(self.string(text)),
             TypeKind::Number(number) => Ok(self.number(number.get())),
@@ -29,13 +38,12 @@ impl<'e> Evaluator<'e, '_> {
             TypeKind::BigInt(digits) => Ok(self.intern(Kind::BigIntLiteral(digits))),
             TypeKind::Template { texts, holes } => {
                 let texts: List<&str> = texts.iter().map(|text| text.as_str()).collect();
-                let holes = self.evaluate_all(holes, env)?;
+                let holes = self.each(holes, |it, hole| it.evaluate(hole, env))?;
                 self.template(&texts, &holes)
             }
-            TypeKind::Reference(reference) => match self.parameter(node, env) {
-                Some(binding) => Ok(binding.ty),
-                None => self.reference(reference, env),
-            },
+            TypeKind::Reference(reference) => {
+                return self.parameter(node, env).map_or_else(|| self.reference(reference, env), |it| Ok(it.noted()));
+            }
             TypeKind::TypeOf(reference) => self.type_query(reference, env),
             TypeKind::Array(_) | TypeKind::Tuple(_) => self.sequence(node, env, false),
             TypeKind::Readonly(inner) => self.sequence(inner, env, true),
@@ -46,9 +54,9 @@ impl<'e> Evaluator<'e, '_> {
             }
             TypeKind::Union(members) => {
                 let members = self.evaluate_all(members, env)?;
-                self.union(&members)
+                return self.noted_union(&members);
             }
-            TypeKind::Intersection(parts) => self.written_intersection(node, parts, env),
+            TypeKind::Intersection(parts) => return self.written_intersection(node, parts, env),
             TypeKind::Function(signature) => Ok(self.function_type(node, signature, Role::Function, env)),
             TypeKind::Constructor { signature, is_abstract } => {
                 Ok(self.function_type(node, signature, Role::Constructor { is_abstract: *is_abstract }, env))
@@ -57,9 +65,9 @@ impl<'e> Evaluator<'e, '_> {
                 let operand = self.evaluate(operand, env)?;
                 self.key_of(operand)
             }
-            TypeKind::Index { object, index } => self.written_index(object, index, env),
-            TypeKind::Mapped(mapped) => self.mapped(node, mapped, env, false),
-            TypeKind::Conditional(conditional) => self.conditional(conditional, env),
+            TypeKind::Index { object, index } => return self.written_index(object, index, env),
+            TypeKind::Mapped(mapped) => return self.mapped(node, mapped, env, false),
+            TypeKind::Conditional(conditional) => return self.conditional(conditional, env),
             TypeKind::Infer(parameter) => match self.binding(env, &parameter.name) {
                 Some(binding) => Ok(binding.ty),
                 None => self.invalid("`infer` stands outside a condition", "move it into an `extends` clause"),
@@ -68,7 +76,8 @@ impl<'e> Evaluator<'e, '_> {
             TypeKind::UniqueSymbol => Ok(self.unique_symbol(node)),
             TypeKind::This => self.decline("the type `this`"),
             TypeKind::Unsupported => self.decline("this syntax"),
-        }
+        };
+        ty.map(Noted::from)
     }
 
     /// An array or a tuple.
@@ -97,9 +106,20 @@ impl<'e> Evaluator<'e, '_> {
         })
     }
 
+    fn written_intersection(&mut self, node: &'e Type, written: &'e [Type], env: Env) -> Outcome<'e, Noted> {
+        let parts = self.evaluate_all(written, env)?;
+        let ty = self.declared_intersection(node, written, parts.iter().map(|part| part.ty).collect(), env)?;
+        self.with_all_notes(ty, &parts)
+    }
+
     /// TypeScript simplifies an intersection where it is declared, before its parameters are known.
-    fn written_intersection(&mut self, node: &'e Type, written: &'e [Type], env: Env) -> Outcome<'e, Ty> {
-        let mut parts = self.evaluate_all(written, env)?;
+    fn declared_intersection(
+        &mut self,
+        node: &'e Type,
+        written: &'e [Type],
+        mut parts: List<Ty>,
+        env: Env,
+    ) -> Outcome<'e, Ty> {
         if parts.contains(&Ty::EMPTY_OBJECT) && self.any(written, |it, part| it.is_generic_mapped(part, env))? {
             for (part, node) in parts.iter_mut().zip(written) {
                 if *part == Ty::EMPTY_OBJECT && !self.is_generic(node, env) {

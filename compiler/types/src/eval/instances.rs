@@ -17,14 +17,14 @@ static DEFAULT_CONSTRUCTOR: LazyLock<Signature> = LazyLock::new(Signature::defau
 
 impl<'e> Evaluator<'e, '_> {
     pub(super) fn instance_members(&mut self, entity: Entity<'e>, arguments: &[Lazy<'e>]) -> Outcome<'e, Members<'e>> {
-        let arguments = self.each(arguments, |it, &argument| it.force(argument))?;
+        let arguments = self.each(arguments, |it, &argument| it.force_noted(argument))?;
         let (mut collector, mut bases) = (Collector::default(), List::new());
         for part in entity.parts {
             match &part.declaration.kind {
                 DeclarationKind::Interface { parameters, extends, members } => {
                     let env = self.bind_all(part.env, parameters, &arguments);
                     self.declare_all(&mut collector, members.iter(), env)?;
-                    bases.extend(self.evaluate_all(extends, env)?);
+                    bases.extend(self.each(extends, |it, base| it.evaluate(base, env))?);
                 }
                 DeclarationKind::Class(class) => {
                     let env = self.bind_all(part.env, &class.parameters, &arguments);
@@ -62,7 +62,9 @@ impl<'e> Evaluator<'e, '_> {
         let is_class =
             |entity: Entity| entity.parts.iter().any(|it| matches!(it.declaration.kind, DeclarationKind::Class(_)));
         let outcome = self.named_value(base, env).and_then(|named| match (named, &base.kind) {
-            (Some(Named::Entity(entity)), _) if is_class(entity) => self.instantiate(entity, arguments, env).map(Some),
+            (Some(Named::Entity(entity)), _) if is_class(entity) => {
+                self.instantiate(entity, arguments, env).map(|base| Some(base.ty))
+            }
             (_, ExprKind::Identifier(name)) => self.decline(format_args!("the base class `{name}`")),
             _ => self.decline("a computed base class"),
         });

@@ -8,6 +8,7 @@ use super::env::Env;
 use super::lazy::Task;
 use super::members::Members;
 use super::model::{Kind, Object, Ref, Ty};
+use super::notes::Noted;
 use super::stop::Outcome;
 use super::{Evaluator, List};
 use crate::FaultKind;
@@ -92,9 +93,11 @@ impl<'e> Evaluator<'e, '_> {
     }
 
     /// TypeScript resolves an access where it is written if it can, and the result then differs in small ways.
-    pub(super) fn written_index(&mut self, object: &'e Type, index: &'e Type, env: Env) -> Outcome<'e, Ty> {
+    pub(super) fn written_index(&mut self, object: &'e Type, index: &'e Type, env: Env) -> Outcome<'e, Noted> {
         let (whole, key) = (self.evaluate(object, env)?, self.evaluate(index, env)?);
-        let ty = self.indexed(whole, key)?;
+        let is_mapped_key = self.parameter(index, env).is_some_and(|binding| binding.is_key);
+        let noted = self.indexed(whole, key, (!is_mapped_key).then_some(env))?;
+        let ty = noted.ty;
         let members = self.alternatives(ty);
         if members.iter().any(|&member| self.is_brandable(member))
             && self.parameter(object, env).is_none()
@@ -107,24 +110,25 @@ impl<'e> Evaluator<'e, '_> {
         let has_missing = members.contains(&Ty::MISSING);
         let has_brand = members.iter().any(|&member| self.unbranded(member) != member);
         if !(has_missing || has_brand) || self.parameter(object, env).is_some() || self.is_generic(index, env) {
-            return Ok(ty);
+            return Ok(noted);
         }
         match self.is_generic(object, env) {
             true => self.decline("this access to a generic type"),
-            false if has_missing => self.union(&[ty, Ty::UNDEFINED]),
-            false => Ok(ty),
+            false if has_missing => Ok(noted.on(self.union(&[ty, Ty::UNDEFINED])?)),
+            false => Ok(noted),
         }
     }
 
-    pub(super) fn indexed(&mut self, object: Ty, index: Ty) -> Outcome<'e, Ty> {
+    /// With `reader`, the place of the access, the result has the comments of the fields that it reads.
+    pub(super) fn indexed(&mut self, object: Ty, index: Ty, reader: Option<Env>) -> Outcome<'e, Noted> {
         let object = self.operand(object)?;
         if matches!(object, Ty::ANY | Ty::NEVER) && !self.has_variable(index) {
-            return Ok(object);
+            return Ok(object.into());
         }
         if index == Ty::NEVER {
-            return self.indexed_by_never(object);
+            return self.indexed_by_never(object).map(Noted::from);
         }
-        self.map_union(index, |it, key| it.map_union(object, |it, member| it.indexed_by(member, key)))
+        self.map_noted(index, |it, key| it.map_noted(object, |it, member| it.indexed_by(member, key, reader)))
     }
 
     /// Every index signature applies to `never`.
@@ -137,25 +141,28 @@ impl<'e> Evaluator<'e, '_> {
         }
     }
 
-    fn indexed_by(&mut self, object: Ty, key: Ty) -> Outcome<'e, Ty> {
+    fn indexed_by(&mut self, object: Ty, key: Ty, reader: Option<Env>) -> Outcome<'e, Noted> {
         let name = self.key_name(key);
         if let Some(name) = name
             && let Some(property) = self.property(object, name)?
         {
-            return match property.is_hidden {
-                true => self.decline(format_args!("the private member `{name}`")),
-                false => self.property_type(property),
-            };
+            if property.is_hidden {
+                return self.decline(format_args!("the private member `{name}`"));
+            }
+            let value = self.force_noted(property.ty)?.on(self.property_type(property)?);
+            let Some(env) = reader else { return Ok(value) };
+            let value = self.with_comments(&property, value)?;
+            return Ok(self.taken_from(value, property.sources.first().map(|source| source.site), env));
         }
         let is_position = name.and_then(numeric_name).is_some();
         let value = match self.kind(object) {
             Kind::Tuple { elements, .. } if is_position => {
                 let rest = &elements[fixed_length(elements)..];
                 let is_inside = !rest.is_empty() && name.is_some_and(|name| !name.starts_with('-'));
-                is_inside.then(|| self.element_union(rest)).transpose()?
+                is_inside.then(|| self.element_union(rest)).transpose()?.map(Noted::from)
             }
             Kind::Intersection(parts) if is_position && parts.iter().any(|&part| self.elements(part).is_some()) => None,
-            _ if name.is_some() || self.is_index_key(key) => self.index_value(object, key)?,
+            _ if name.is_some() || self.is_index_key(key) => self.index_entry(object, key)?,
             _ => None,
         };
         // Inside a generic type TypeScript gives `unknown` and no error, so the verdict is left to it.

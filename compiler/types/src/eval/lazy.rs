@@ -1,18 +1,22 @@
 //! Types that are evaluated only when they are read, and only once.
 
-use toolc_syntax::{Expr, Type, TypeKind};
+use toolc_syntax::{Expr, ExprKind, Type, TypeKind};
 
 use super::Evaluator;
-use super::env::Env;
+use super::env::{Binding, Env};
 use super::mapped::MappedType;
 use super::model::{Ref, Ty};
 use super::names::Entity;
+use super::notes::{Noted, Remark};
 use super::stop::Outcome;
 use super::values::Place;
+use crate::zod::{SchemaId, Side};
 
 #[derive(Clone, Copy, PartialEq, Eq, Hash)]
 pub(super) enum Lazy<'e> {
     Ready(Ty),
+    /// Never without notes, so that one type is one value.
+    Noted(Noted),
     Syntax(Ref<'e, Type>, Env),
     Derived(Ref<'e, Derivation<'e>>),
 }
@@ -25,7 +29,9 @@ pub(super) enum Derivation<'e> {
     Optional(Lazy<'e>),
     /// Without it.
     Required(Lazy<'e>),
-
+    /// With the comment of an index signature.
+    Remarked(Lazy<'e>, Remark<'e>),
+    Schema(SchemaId, Side),
     MappedValue(&'e MappedType<'e>, Ty),
     Value(Ref<'e, Expr>, Env, Place<'e>),
     /// What an expression's context expects of one property, or of an element if there is no name.
@@ -37,7 +43,8 @@ pub(super) enum Derivation<'e> {
 #[derive(Clone, Copy, PartialEq, Eq, Hash)]
 pub(super) enum Task<'e> {
     Force(Lazy<'e>),
-    Alias(Entity<'e>, &'e [Ty]),
+    Alias(Entity<'e>, &'e [Noted]),
+    Schema(SchemaId, Side),
     Reduce(Ty),
     KeyOf(Ty),
     TypeOf(Entity<'e>),
@@ -48,11 +55,25 @@ pub(super) enum Task<'e> {
 #[derive(Clone, Copy)]
 pub(super) enum Memo<'e> {
     Running { indirections: u32 },
-    Done(Outcome<'e, Ty>),
+    Done(Outcome<'e, Noted>),
+}
+
+impl From<Noted> for Lazy<'_> {
+    fn from(noted: Noted) -> Self {
+        if noted.is_plain() { Lazy::Ready(noted.ty) } else { Lazy::Noted(noted) }
+    }
 }
 
 impl<'e> Evaluator<'e, '_> {
     pub(super) fn once(&mut self, task: Task<'e>, run: impl FnOnce(&mut Self) -> Outcome<'e, Ty>) -> Outcome<'e, Ty> {
+        Ok(self.once_noted(task, |it| run(it).map(Noted::from))?.ty)
+    }
+
+    pub(super) fn once_noted(
+        &mut self,
+        task: Task<'e>,
+        run: impl FnOnce(&mut Self) -> Outcome<'e, Noted>,
+    ) -> Outcome<'e, Noted> {
         match (self.tasks.get(&task), task) {
             (Some(&Memo::Done(outcome)), _) => return outcome,
             (Some(&Memo::Running { indirections }), Task::Alias(alias, _)) if indirections == self.indirections => {
@@ -74,7 +95,7 @@ impl<'e> Evaluator<'e, '_> {
     /// Puts `node` off, unless its type is at hand.
     pub(super) fn defer(&mut self, node: &'e Type, env: Env) -> Lazy<'e> {
         match self.at_hand(node, env) {
-            Some(ty) => Lazy::Ready(ty),
+            Some(noted) => noted.into(),
             None => Lazy::Syntax(Ref(node), env),
         }
     }
@@ -87,11 +108,12 @@ impl<'e> Evaluator<'e, '_> {
         }
     }
 
-    fn at_hand(&mut self, node: &'e Type, env: Env) -> Option<Ty> {
+    fn at_hand(&mut self, node: &'e Type, env: Env) -> Option<Noted> {
         match &node.kind {
+            _ if node.doc.is_some() => None,
             TypeKind::Keyword(_) if self.checked_types.contains_key(&Ref(node)) => None,
-            TypeKind::Keyword(keyword) => super::evaluate::keyword(*keyword),
-            _ => self.parameter(node, env).map(|binding| binding.ty),
+            TypeKind::Keyword(keyword) => super::evaluate::keyword(*keyword).map(Noted::from),
+            _ => self.parameter(node, env).map(Binding::noted),
         }
     }
 
@@ -109,50 +131,68 @@ impl<'e> Evaluator<'e, '_> {
     }
 
     pub(super) fn force(&mut self, lazy: Lazy<'e>) -> Outcome<'e, Ty> {
+        Ok(self.force_noted(lazy)?.ty)
+    }
+
+    pub(super) fn force_noted(&mut self, lazy: Lazy<'e>) -> Outcome<'e, Noted> {
+        let task = Task::Force(lazy);
         match lazy {
-            Lazy::Ready(ty) => Ok(ty),
-            Lazy::Syntax(node, env) => self.once(Task::Force(lazy), |it| it.indirectly(|it| it.evaluate(node.0, env))),
-            Lazy::Derived(derivation) => self.once(Task::Force(lazy), |it| it.indirectly(|it| it.compute(*derivation))),
+            Lazy::Ready(ty) => Ok(ty.into()),
+            Lazy::Noted(noted) => Ok(noted),
+            Lazy::Syntax(node, env) => self.once_noted(task, |it| it.indirectly(|it| it.evaluate_noted(node.0, env))),
+            Lazy::Derived(Ref(&Derivation::Schema(id, side))) => self.indirectly(|it| it.schema_type(id, side)),
+            Lazy::Derived(derivation) => self.once_noted(task, |it| it.indirectly(|it| it.compute(*derivation))),
         }
     }
 
-    fn compute(&mut self, derivation: Derivation<'e>) -> Outcome<'e, Ty> {
+    fn compute(&mut self, derivation: Derivation<'e>) -> Outcome<'e, Noted> {
         match derivation {
             Derivation::Union(parts) => {
-                let parts = self.each(parts, |it, &part| it.force(part))?;
-                self.union(&parts)
+                let parts = self.each(parts, |it, &part| it.force_noted(part))?;
+                self.noted_union(&parts)
             }
             Derivation::Intersection(parts) => {
-                let parts = self.each(parts, |it, &part| it.force(part))?;
-                self.intersection(&parts)
+                let parts = self.each(parts, |it, &part| it.force_noted(part))?;
+                self.noted_intersection(&parts)
             }
             Derivation::Optional(inner) => {
-                let inner = self.force(inner)?;
-                self.optional(inner)
+                let inner = self.force_noted(inner)?;
+                Ok(inner.on(self.optional(inner.ty)?))
             }
             Derivation::Required(inner) => {
-                let inner = self.force(inner)?;
-                self.required(inner)
+                let inner = self.force_noted(inner)?;
+                Ok(inner.on(self.required(inner.ty)?))
             }
-
+            Derivation::Remarked(inner, remark) => {
+                let inner = self.force_noted(inner)?;
+                Ok(self.remarked(remark, inner))
+            }
+            Derivation::Schema(id, side) => self.schema_type(id, side),
             Derivation::MappedValue(mapped, key) => self.mapped_value(mapped, key),
-            Derivation::Value(expr, env, place) => self.placed_type(expr.0, env, place),
-            Derivation::Expected(context, name) => self.expected_part(context, name),
+            Derivation::Value(expr, env, place) => match &expr.0.kind {
+                ExprKind::As { ty, .. } if ty.kind != TypeKind::UniqueSymbol => self.evaluate_noted(ty, env),
+                _ => self.placed_type(expr.0, env, place).map(Noted::from),
+            },
+            Derivation::Expected(context, name) => self.expected_part(context, name).map(Noted::from),
             Derivation::Declined(construct) => self.decline(construct),
         }
     }
 
     pub(super) fn may_yield_variable(&self, lazy: Lazy<'e>) -> bool {
         match lazy {
-            Lazy::Ready(ty) => self.has_variable(ty),
+            Lazy::Ready(ty) | Lazy::Noted(Noted { ty, .. }) => self.has_variable(ty),
             Lazy::Syntax(_, env) => self.binds_variable(env),
             Lazy::Derived(derivation) => match *derivation {
                 Derivation::Union(parts) | Derivation::Intersection(parts) => {
                     parts.iter().any(|&part| self.may_yield_variable(part))
                 }
-                Derivation::Optional(inner) | Derivation::Required(inner) => self.may_yield_variable(inner),
+                Derivation::Optional(inner) | Derivation::Required(inner) | Derivation::Remarked(inner, _) => {
+                    self.may_yield_variable(inner)
+                }
                 Derivation::MappedValue(mapped, _) => self.binds_variable(mapped.env),
-                Derivation::Value(..) | Derivation::Expected(..) | Derivation::Declined(_) => false,
+                Derivation::Value(..) | Derivation::Expected(..) | Derivation::Schema(..) | Derivation::Declined(_) => {
+                    false
+                }
             },
         }
     }

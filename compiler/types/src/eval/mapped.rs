@@ -9,6 +9,7 @@ use super::mentions::bare_name;
 use super::model::{Element, Kind, Object, Ref, Slot, Ty};
 use super::named::Unfolded;
 use super::names::{Meaning, Named};
+use super::notes::Noted;
 use super::stop::Outcome;
 use super::{Evaluator, List};
 
@@ -32,10 +33,16 @@ enum Model<'e> {
 }
 
 impl<'e> Evaluator<'e, '_> {
-    pub(super) fn mapped(&mut self, node: &'e Type, syntax: &'e Mapped, env: Env, is_alias: bool) -> Outcome<'e, Ty> {
+    pub(super) fn mapped(
+        &mut self,
+        node: &'e Type,
+        syntax: &'e Mapped,
+        env: Env,
+        is_alias: bool,
+    ) -> Outcome<'e, Noted> {
         let TypeKind::KeyOf(operand) = &syntax.keys.kind else {
             let model = self.picked_model(node, syntax, env, is_alias)?;
-            return Ok(self.mapped_object(node, syntax, env, model));
+            return Ok(self.mapped_object(node, syntax, env, model).into());
         };
         let Some(parameter) = self.parameter(operand, env) else {
             // `keyof Partial<T>` is `keyof T`, and so may distribute as that does.
@@ -48,19 +55,22 @@ impl<'e> Evaluator<'e, '_> {
                 }
             }
             let model = Model::Whole(self.defer_part(operand, env));
-            return Ok(self.mapped_object(node, syntax, env, model));
+            return Ok(self.mapped_object(node, syntax, env, model).into());
         };
         let source = self.operand(parameter.ty)?;
-        self.map_union(source, |it, member| {
-            let env = it.bind(env, Binding { ty: member, ..parameter });
+        self.map_noted(source, |it, member| {
+            // The result stands for the same thing as the source, and so has its notes.
+            let noted = it.member_of(parameter.noted(), member)?;
+            let env = it.bind(env, parameter.to(member.into()));
             let model = Model::Whole(Lazy::Ready(member));
-            match (it.kind(member), it.elements(member)) {
+            let mapped = match (it.kind(member), it.elements(member)) {
                 (Kind::Any, _) if parameter.is_constrained => it.decline("a mapped type over a constrained `any`"),
                 (Kind::Variable(_), _) => it.decline("`infer` inside a mapped type"),
                 (_, Some(_)) if syntax.name.is_none() => it.mapped_sequence(node, syntax, env, parameter, member),
                 _ if member == Ty::NON_PRIMITIVE || it.primitive(member).is_some() => Ok(member),
                 _ => Ok(it.mapped_object(node, syntax, env, model)),
-            }
+            };
+            Ok(noted.on(mapped?))
         })
     }
 
@@ -117,7 +127,7 @@ impl<'e> Evaluator<'e, '_> {
                 _ if elements.len() == 1 => (env, Ty::NUMBER),
                 _ => {
                     let ty = it.intern(Kind::Array { element: element.ty, readonly: false });
-                    (it.bind(env, Binding { ty, ..parameter }), Ty::NUMBER)
+                    (it.bind(env, parameter.to(ty.into())), Ty::NUMBER)
                 }
             };
             let mapped = it.mapped_type(node, syntax, env, Model::None);
@@ -141,12 +151,12 @@ impl<'e> Evaluator<'e, '_> {
         let syntax = mapped.syntax.0;
         let key_of =
             if let TypeKind::KeyOf(operand) = &syntax.keys.kind { Some((Ref(&**operand), mapped.env)) } else { None };
-        self.bind(mapped.env, Binding { key_of, ..Binding::new(&syntax.parameter, key) })
+        self.bind(mapped.env, Binding { key_of, is_key: true, ..Binding::new(&syntax.parameter, key) })
     }
 
-    pub(super) fn mapped_value(&mut self, mapped: &'e MappedType<'e>, key: Ty) -> Outcome<'e, Ty> {
+    pub(super) fn mapped_value(&mut self, mapped: &'e MappedType<'e>, key: Ty) -> Outcome<'e, Noted> {
         let env = self.key_env(mapped, key);
-        mapped.syntax.0.value.as_ref().map_or(Ok(Ty::ANY), |value| self.evaluate(value, env))
+        mapped.syntax.0.value.as_ref().map_or(Ok(Ty::ANY.into()), |value| self.evaluate_noted(value, env))
     }
 
     fn mapped_name(&mut self, mapped: &'e MappedType<'e>, key: Ty) -> Outcome<'e, Ty> {
@@ -215,6 +225,7 @@ impl<'e> Evaluator<'e, '_> {
         let model = Some(self.reduced(model)?).filter(|&model| !model.is_top() && model != Ty::NEVER);
         let keeps_sources =
             syntax.name.as_ref().map_or(Ok(true), |it| self.only_filters(it, mapped.env, &[&syntax.parameter]))?;
+        let lender = if model.is_some() && keeps_sources { None } else { self.lender(mapped) };
         let mut collector = Collector::default();
         for key in self.source_keys(mapped)? {
             let value = self.derived(Derivation::MappedValue(mapped, key));
@@ -238,11 +249,16 @@ impl<'e> Evaluator<'e, '_> {
                 let was_optional = like.is_some_and(|it| it.optional);
                 let optional = syntax.optional.unwrap_or(was_optional);
                 let ty = if was_optional && !optional { self.derived(Derivation::Required(value)) } else { value };
+                let sources = match (like.filter(|_| keeps_sources), lender) {
+                    (Some(like), _) => like.sources,
+                    (None, Some(lender)) if self.key_name(key) == Some(text) => self.lent_sources(lender, text),
+                    (None, _) => &[],
+                };
                 collector.properties.push(Property {
                     key: Some(name),
                     optional,
                     readonly: syntax.readonly.unwrap_or(like.is_some_and(|it| it.readonly)),
-                    sources: like.filter(|_| keeps_sources).map_or(&[], |it| it.sources),
+                    sources,
                     ..Property::new(text, ty)
                 });
             }

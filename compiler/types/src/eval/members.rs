@@ -7,11 +7,12 @@ use toolc_syntax::{DeclarationKind, Doc, Key, Member, MemberKind, Type};
 use super::env::Env;
 use super::lazy::{Derivation, Lazy};
 use super::model::{Kind, Object, Ref, Ty};
+use super::notes::{Remark, Said};
 use super::signature::{Callable, Role};
 use super::stop::Outcome;
 use super::values::Place;
 use super::{Evaluator, List};
-use crate::Site;
+use crate::{Site, Subject};
 
 /// Starts the name of a property whose key is a symbol.
 pub(super) const SYMBOL_PREFIX: &str = "__@";
@@ -44,6 +45,12 @@ pub(super) struct Property<'e> {
 pub(super) struct Source<'e> {
     pub site: Site,
     pub doc: Option<&'e Arc<Doc>>,
+    /// The type that it declares.
+    pub ty: Lazy<'e>,
+    /// Where the property joins the members of a union, the one that this declaration is in, from 1. Otherwise 0.
+    pub case: u32,
+    /// Only its comment concerns the property.
+    pub is_lent: bool,
 }
 
 #[derive(Clone, Copy)]
@@ -105,6 +112,7 @@ impl<'e> Evaluator<'e, '_> {
             Kind::Object(Object::Value(properties, env, place)) => self.value_members(properties.0, env, place),
             Kind::Object(Object::Enum(entity)) => self.enum_object_members(entity),
             Kind::Object(Object::Class(entity)) => self.class_members(entity),
+            Kind::Object(Object::Zod(schema, side)) => self.schema_members(schema, side),
             Kind::Intersection(parts) => self.intersect_members(parts),
             _ => self.decline(format_args!("listing the members of `{}`", self.display(ty))),
         }
@@ -129,10 +137,24 @@ impl<'e> Evaluator<'e, '_> {
     }
 
     pub(super) fn joined_sources(&self, properties: &[Property<'e>]) -> &'e [Source<'e>] {
-        let mut sources: List<Source> = properties.iter().flat_map(|property| property.sources).copied().collect();
-        // Mapped types and intersections can double the list at each step. Its order is settled later.
-        sources.sort_by_key(|Source { site, .. }| (site.file.0, site.node.item, site.node.index));
-        sources.dedup_by_key(|source| source.site);
+        self.distinct_sources(properties.iter().flat_map(|property| property.sources).copied().collect())
+    }
+
+    /// Of the property that the members of a union share.
+    pub(super) fn sources_by_cases(&self, properties: &[Property<'e>]) -> &'e [Source<'e>] {
+        let sites = |property: &Property<'e>| property.sources.iter().map(|source| source.site);
+        if properties.iter().all(|property| sites(property).eq(sites(&properties[0]))) {
+            return self.joined_sources(properties);
+        }
+        let cases =
+            properties.iter().zip(1..).flat_map(|(it, case)| it.sources.iter().map(move |&it| Source { case, ..it }));
+        self.distinct_sources(cases.collect())
+    }
+
+    /// Mapped types and intersections can double the list at each step. Its order is settled later.
+    fn distinct_sources(&self, mut sources: List<Source<'e>>) -> &'e [Source<'e>] {
+        sources.sort_by_key(|Source { site, case, .. }| (site.file.0, site.node.item, site.node.index, *case));
+        sources.dedup_by_key(|source| (source.site, source.case));
         self.slice(&sources)
     }
 
@@ -182,7 +204,7 @@ impl<'e> Evaluator<'e, '_> {
                 (key, Lazy::Ready(self.overloaded(&[callable], false)))
             }
             MemberKind::Index { key, ty } => {
-                return self.declare_index(collector, key, ty.as_ref(), member.readonly, env);
+                return self.declare_index(collector, member, key, ty.as_ref(), env);
             }
             MemberKind::Call(signature) => {
                 collector.callables.push(Callable::new(signature, env, Role::Function));
@@ -202,24 +224,38 @@ impl<'e> Evaluator<'e, '_> {
             readonly: member.readonly || matches!(member.kind, MemberKind::Getter { .. }),
             is_method: matches!(member.kind, MemberKind::Method { .. }),
             is_hidden: member.hidden,
-            sources: self.source(env, member.id, member.doc.as_ref()),
+            sources: self.source(env, member.id, member.doc.as_ref(), ty),
         });
         Ok(())
     }
 
-    pub(super) fn source(&self, env: Env, node: toolc_syntax::NodeId, doc: Option<&'e Arc<Doc>>) -> &'e [Source<'e>] {
-        self.slice(self.site(env, node).map(|site| Source { site, doc }).as_slice())
+    pub(super) fn source(
+        &self,
+        env: Env,
+        node: toolc_syntax::NodeId,
+        doc: Option<&'e Arc<Doc>>,
+        ty: Lazy<'e>,
+    ) -> &'e [Source<'e>] {
+        self.site(env, node).map_or(&[], |site| self.source_at(site, doc, ty))
+    }
+
+    pub(super) fn source_at(&self, site: Site, doc: Option<&'e Arc<Doc>>, ty: Lazy<'e>) -> &'e [Source<'e>] {
+        self.slice(&[Source { site, doc, ty, case: 0, is_lent: false }])
     }
 
     fn declare_index(
         &mut self,
         collector: &mut Collector<'e>,
+        member: &'e Member,
         keys: &'e Type,
         value: Option<&'e Type>,
-        readonly: bool,
         env: Env,
     ) -> Outcome<'e, ()> {
-        let value = value.map_or(Lazy::Ready(Ty::ANY), |value| self.defer(value, env));
+        let mut value = value.map_or(Lazy::Ready(Ty::ANY), |value| self.defer(value, env));
+        if let Some((doc, site)) = member.doc.as_ref().zip(self.site(env, member.id)) {
+            let said = Said { doc: Ref(doc), site, subject: Subject::Type, is_moved: false };
+            value = self.derived(Derivation::Remarked(value, Remark::Comment(said)));
+        }
         let is_generic = self.is_generic(keys, env);
         let keys = self.evaluate(keys, env)?;
         for &key in self.alternatives(keys) {
@@ -227,7 +263,7 @@ impl<'e> Evaluator<'e, '_> {
                 return self.decline(format_args!("an index signature for `{}`", self.display(key)));
             }
             if collector.indexes.iter().all(|index| index.key != key) {
-                collector.indexes.push(IndexSignature { key, value, readonly });
+                collector.indexes.push(IndexSignature { key, value, readonly: member.readonly });
             }
         }
         Ok(())

@@ -6,6 +6,7 @@
 
 mod build;
 mod builtins;
+mod comments;
 mod conditional;
 mod describe;
 mod display;
@@ -21,6 +22,7 @@ mod mentions;
 mod model;
 mod named;
 mod names;
+mod notes;
 mod properties;
 mod relate;
 mod signature;
@@ -28,6 +30,8 @@ mod stop;
 mod substitution;
 mod tool;
 mod values;
+mod walk;
+mod zod;
 
 use bumpalo::Bump;
 use rustc_hash::FxHashMap;
@@ -39,22 +43,19 @@ use self::members::Members;
 use self::mentions::Mentions;
 use self::model::{Ref, Ty, Types};
 use self::names::{Entity, Names};
+use self::notes::Trails;
 use self::relate::Relations;
 use self::stop::{Limit, Outcome};
 use self::values::Enums;
-use crate::{Derived, FileId, Host};
+use crate::{Fault, Host, constants};
 
-/// Evaluates the input type of the tool that `file` default-exports.
-///
-/// The thread needs a stack of [`toolc_syntax::STACK_BYTES`].
-pub fn derive<'a>(host: &dyn Host<'a>, file: FileId) -> Derived {
-    let arena = Bump::with_capacity(8000);
-    Evaluator::new(host, &arena).tool(file)
-}
+pub use self::tool::derive;
 
-struct Evaluator<'e, 'h> {
+struct Evaluator<'e, 'h: 'e> {
     host: &'e dyn Host<'h>,
     arena: &'e Bump,
+    constants: constants::Evaluator<'e, 'h, 'e>,
+    trails: Trails<'e>,
     types: Types<'e>,
     envs: Envs<'e>,
     names: Names<'e>,
@@ -73,13 +74,18 @@ struct Evaluator<'e, 'h> {
     depth: usize,
     /// How many reads of members, elements and branches are under way. TypeScript may put such reads off for longer.
     indirections: u32,
+    warnings: Vec<Fault>,
+    /// Some type was inferred from a zod schema.
+    uses_zod: bool,
 }
 
-impl<'e, 'h> Evaluator<'e, 'h> {
+impl<'e, 'h: 'e> Evaluator<'e, 'h> {
     fn new(host: &'e dyn Host<'h>, arena: &'e Bump) -> Self {
         Self {
             host,
             arena,
+            constants: constants::Evaluator::for_tool(host),
+            trails: Trails::default(),
             types: Types::new(),
             envs: Envs::new(),
             names: Names::default(),
@@ -94,6 +100,14 @@ impl<'e, 'h> Evaluator<'e, 'h> {
             steps: 0,
             depth: 0,
             indirections: 0,
+            warnings: Vec::new(),
+            uses_zod: false,
+        }
+    }
+
+    fn warn(&mut self, warning: Fault) {
+        if !self.warnings.iter().rev().take(64).any(|known| *known == warning) {
+            self.warnings.push(warning);
         }
     }
 

@@ -14,6 +14,7 @@ use super::mapped::MappedType;
 use super::names::Entity;
 use super::signature::Callable;
 use super::values::Place;
+use crate::zod::{SchemaId, Side};
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, PartialOrd, Ord)]
 pub(super) struct Ty(u32);
@@ -82,6 +83,10 @@ pub(super) enum Object<'e> {
     Enum(Entity<'e>),
     /// The constructor of a class, with its static members.
     Class(Entity<'e>),
+    /// The values of a zod object or record.
+    Zod(SchemaId, Side),
+    /// A zod schema itself, with the annotation of its constant. Only `z.infer` and its kind can look inside.
+    Schema(SchemaId, Option<Ty>),
 }
 
 #[derive(Clone, Copy, PartialEq, Eq, Hash)]

@@ -8,8 +8,10 @@ use super::lazy::{Lazy, Task};
 use super::mentions::bare_name;
 use super::model::{Kind, Object, Ref, Ty};
 use super::names::{Entity, Meaning, Named};
+use super::notes::Noted;
 use super::stop::Outcome;
 use super::{Evaluator, List};
+use crate::Subject;
 
 #[derive(Clone, Copy)]
 pub(super) struct Alias<'e> {
@@ -45,17 +47,44 @@ impl<'e> Entity<'e> {
 }
 
 impl<'e> Evaluator<'e, '_> {
-    pub(super) fn reference(&mut self, reference: &'e Reference, env: Env) -> Outcome<'e, Ty> {
+    pub(super) fn reference(&mut self, reference: &'e Reference, env: Env) -> Outcome<'e, Noted> {
         let arguments = &reference.arguments;
+        if let ([schema], None) = (&**arguments, &reference.import)
+            && let Some(side) = self.written_side(&reference.path, env)
+        {
+            return self.inferred(schema, env, side);
+        }
         match self.resolve_reference(reference, env, Meaning::Type)? {
-            Named::Entity(entity) => self.instantiate(entity, arguments, env),
-            Named::EnumMember(ty) => Ok(ty),
-            Named::Builtin(builtin) => Ok(self.builtin(builtin.0, arguments, env)),
+            Named::Entity(entity) if let ([schema], Some(side)) = (&**arguments, self.inferred_side(entity)) => {
+                self.inferred(schema, env, side)
+            }
+            Named::Entity(entity) => {
+                let noted = self.instantiate(entity, arguments, env)?;
+                Ok(self.with_own_comments(noted, entity, arguments, env))
+            }
+            Named::EnumMember(ty) => Ok(ty.into()),
+            Named::Builtin(builtin) => Ok(self.builtin(builtin.0, arguments, env).into()),
             Named::Module(_) => self.decline("a module that is used as a type"),
         }
     }
 
-    pub(super) fn instantiate(&mut self, entity: Entity<'e>, arguments: &'e [Type], env: Env) -> Outcome<'e, Ty> {
+    fn with_own_comments(&mut self, mut noted: Noted, entity: Entity<'e>, arguments: &[Type], env: Env) -> Noted {
+        for part in entity.parts.iter().rev().filter(|part| Meaning::Type.fits(part.declaration)) {
+            let subject = match &part.declaration.kind {
+                DeclarationKind::TypeAlias { parameters, ty }
+                    if !parameters.is_empty() && !matches!(ty.kind, TypeKind::Object(_)) =>
+                {
+                    Subject::Helper
+                }
+                _ => Subject::Type,
+            };
+            noted = self.documented(noted, part.declaration.doc.as_ref(), (part.env, part.declaration.id), subject);
+        }
+        let first = entity.parts[0];
+        self.taken_from(noted, self.site(first.env, first.declaration.id).filter(|_| arguments.is_empty()), env)
+    }
+
+    pub(super) fn instantiate(&mut self, entity: Entity<'e>, arguments: &'e [Type], env: Env) -> Outcome<'e, Noted> {
         if let Some(alias) = entity.alias() {
             if entity.parts.iter().filter(|part| Meaning::Type.fits(part.declaration)).count() > 1 {
                 return self.decline(format_args!("the type `{}`, which is declared twice,", entity.name));
@@ -67,7 +96,7 @@ impl<'e> Evaluator<'e, '_> {
         let defaults = |(parameters, _): &(&[TypeParameter], Env)| parameters.iter().flat_map(|it| &it.default).count();
         let Some((parameters, home)) = entity.parameter_lists().max_by_key(defaults) else {
             self.check_arity(entity, &[], arguments.len())?;
-            return self.enum_type(entity);
+            return self.enum_type(entity).map(Noted::from);
         };
         self.check_arity(entity, parameters, arguments.len())?;
         let mut parts: List<_> = arguments.iter().map(|argument| self.defer_part(argument, env)).collect();
@@ -75,13 +104,13 @@ impl<'e> Evaluator<'e, '_> {
             let mut scope = home;
             for (parameter, &earlier) in parameters.iter().zip(&parts) {
                 if self.mentions(default).names.contains(&parameter.name.as_str()) {
-                    let earlier = self.force(earlier)?;
+                    let earlier = self.force_noted(earlier)?;
                     scope = self.bind(scope, Binding::new(&parameter.name, earlier));
                 }
             }
             parts.push(self.defer_part(default, scope));
         }
-        Ok(self.object(Object::Instance(entity, self.slice(&parts))))
+        Ok(self.object(Object::Instance(entity, self.slice(&parts))).into())
     }
 
     fn apply_alias(
@@ -90,7 +119,7 @@ impl<'e> Evaluator<'e, '_> {
         alias: Alias<'e>,
         arguments: &'e [Type],
         env: Env,
-    ) -> Outcome<'e, Ty> {
+    ) -> Outcome<'e, Noted> {
         if alias.env == Env::PRELUDE && alias.body.kind == TypeKind::Keyword(Keyword::Intrinsic) {
             return self.intrinsic(entity.name, &arguments[0], env);
         }
@@ -99,43 +128,54 @@ impl<'e> Evaluator<'e, '_> {
             return Ok(types[0]);
         }
         if matches!(alias.body.kind, TypeKind::Conditional(_) | TypeKind::Mapped(_) | TypeKind::Reference(_))
-            && self.any(arguments.iter().zip(&types), |it, (argument, &ty)| it.loses_a_member(argument, ty, env))?
+            && self
+                .any(arguments.iter().zip(&types), |it, (argument, given)| it.loses_a_member(argument, given.ty, env))?
         {
             return self.decline("a generic union whose members overlap");
         }
         for default in alias.parameters[types.len()..].iter().flat_map(|parameter| &parameter.default) {
             let scope = self.bind_all(alias.env, alias.parameters, &types);
-            types.push(self.evaluate(default, scope)?);
+            types.push(self.evaluate_noted(default, scope)?);
         }
         // Every `Omit` comes here for each key, and needs none of the machinery of a conditional type.
-        if let (Env::PRELUDE, "Exclude" | "Extract", &[source, test]) = (alias.env, entity.name, &types[..])
+        if let (Env::PRELUDE, "Exclude" | "Extract", &[whole @ Noted { ty: source, .. }, Noted { ty: test, .. }]) =
+            (alias.env, entity.name, &types[..])
             && source != Ty::ANY
             && !self.has_variable(source)
             && !self.has_variable(test)
         {
             let (source, keeps) = (self.reduced(source)?, entity.name == "Extract");
-            return self.map_union(source, |it, member| {
+            let kept = self.map_union(source, |it, member| {
                 Ok(if it.is_assignable(member, test)? == keeps { member } else { Ty::NEVER })
             });
+            return Ok(whole.on(kept?));
         }
         self.spend(types.len())?;
-        let ty = self.once(Task::Alias(entity, self.slice(&types)), |it| {
+        let noted = self.once_noted(Task::Alias(entity, self.slice(&types)), |it| {
             let scope = it.bind_all(alias.env, alias.parameters, &types);
-            let TypeKind::Mapped(mapped) = &alias.body.kind else { return it.evaluate(alias.body, scope) };
+            let TypeKind::Mapped(mapped) = &alias.body.kind else { return it.evaluate_noted(alias.body, scope) };
             let outcome = it.mapped(alias.body, mapped, scope, true);
             it.at(scope, alias.body.id, outcome)
         })?;
         if let TypeKind::Intersection(_) = alias.body.kind {
-            for (argument, &given) in arguments.iter().zip(&types) {
+            for (argument, &Noted { ty: given, .. }) in arguments.iter().zip(&types) {
                 let is_new = |member| self.alternatives(given).binary_search(member).is_err();
-                if self.alternatives(ty).iter().any(|member| self.is_brandable(*member) && is_new(member))
+                if self.alternatives(noted.ty).iter().any(|member| self.is_brandable(*member) && is_new(member))
                     && self.yields_constrained_object(argument, env, given)
                 {
                     return self.decline_constrained_object();
                 }
             }
         }
-        Ok(ty)
+        Ok(noted)
+    }
+
+    /// One of the prelude's mapped types, applied to `ty`.
+    pub(super) fn utility(&mut self, name: &'static str, ty: Ty) -> Outcome<'e, Ty> {
+        let Some(Named::Entity(entity)) = self.lookup(name, Env::PRELUDE, Meaning::Type)? else { return Ok(ty) };
+        let Some(alias) = entity.alias() else { return Ok(ty) };
+        let scope = self.bind_all(alias.env, alias.parameters, &[ty.into()]);
+        self.evaluate(alias.body, scope)
     }
 
     /// TypeScript distributes over `T | string` before it learns that `T` is a literal, which `string` covers.
@@ -177,7 +217,7 @@ impl<'e> Evaluator<'e, '_> {
         }
     }
 
-    pub(super) fn bind_all(&mut self, outer: Env, parameters: &'e [TypeParameter], types: &[Ty]) -> Env {
+    pub(super) fn bind_all(&mut self, outer: Env, parameters: &'e [TypeParameter], types: &[Noted]) -> Env {
         let mut bind = |plain: Option<Env>| {
             parameters.iter().zip(types).fold(outer, |env, (parameter, &ty)| {
                 let (is_constrained, key_of) = (parameter.constraint.is_some(), key_constraint(parameter).zip(plain));
@@ -208,28 +248,28 @@ impl<'e> Evaluator<'e, '_> {
         self.intern(Kind::Builtin(Ref(builtin), self.slice(&arguments)))
     }
 
-    fn intrinsic(&mut self, name: &str, argument: &'e Type, env: Env) -> Outcome<'e, Ty> {
+    fn intrinsic(&mut self, name: &str, argument: &'e Type, env: Env) -> Outcome<'e, Noted> {
         if let "Array" | "ReadonlyArray" = name {
             let element = self.defer_part(argument, env);
-            return Ok(self.intern(Kind::Array { element, readonly: name != "Array" }));
+            return Ok(self.intern(Kind::Array { element, readonly: name != "Array" }).into());
         }
-        let argument = self.evaluate(argument, env)?;
+        let argument = self.evaluate_noted(argument, env)?;
         match name {
-            _ if self.has_variable(argument) => self.decline(format_args!("`infer` inside `{name}`")),
+            _ if self.has_variable(argument.ty) => self.decline(format_args!("`infer` inside `{name}`")),
             "NoInfer" => Ok(argument),
             "Awaited" => self.awaited(argument),
-            _ => self.map_union(argument, |it, text| it.change_case(name, text)),
+            _ => self.map_union(argument.ty, |it, text| it.change_case(name, text)).map(Noted::from),
         }
     }
 
-    fn awaited(&mut self, ty: Ty) -> Outcome<'e, Ty> {
-        self.map_union(ty, |it, member| match it.kind(member) {
+    pub(super) fn awaited(&mut self, whole: Noted) -> Outcome<'e, Noted> {
+        self.map_noted(whole.ty, |it, member| match it.kind(member) {
             Kind::Builtin(builtin, &[value]) if builtin.name.starts_with("Promise") => {
-                let value = it.force(value)?;
+                let value = it.force_noted(value)?;
                 it.nested(|it| it.awaited(value))
             }
             _ if member.is_top() || it.primitive(member).is_some() || it.property(member, "then")?.is_none() => {
-                Ok(member)
+                it.member_of(whole, member)
             }
             _ => it.decline("`Awaited` of an object with its own `then`"),
         })

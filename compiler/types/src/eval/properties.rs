@@ -5,6 +5,7 @@ use super::builtins::{ARRAY, Builtin, OBJECT_MEMBERS, lists};
 use super::lazy::{Derivation, Lazy};
 use super::members::{Collector, IndexSignature, Members, Property};
 use super::model::{Element, Kind, Slot, Ty};
+use super::notes::Noted;
 use super::stop::Outcome;
 use super::{Evaluator, List};
 
@@ -139,17 +140,21 @@ impl<'e> Evaluator<'e, '_> {
 
     /// The type that the index signatures of `ty` give for `key`.
     pub(super) fn index_value(&mut self, ty: Ty, key: Ty) -> Outcome<'e, Option<Ty>> {
+        Ok(self.index_entry(ty, key)?.map(|value| value.ty))
+    }
+
+    pub(super) fn index_entry(&mut self, ty: Ty, key: Ty) -> Outcome<'e, Option<Noted>> {
         let (mut values, mut fallback) = (List::new(), None);
         for index in self.indexes(ty)? {
             match self.index_applies(key, index.key)? {
                 true if index.key == Ty::STRING => fallback = Some(index.value),
-                true => values.push(self.force(index.value)?),
+                true => values.push(self.force_noted(index.value)?),
                 false => {}
             }
         }
         match values.is_empty() {
-            true => fallback.map(|value| self.force(value)).transpose(),
-            false => self.intersection(&values).map(Some),
+            true => fallback.map(|value| self.force_noted(value)).transpose(),
+            false => self.noted_intersection(&values).map(Some),
         }
     }
 
@@ -222,7 +227,7 @@ impl<'e> Evaluator<'e, '_> {
             optional: group.iter().any(|property| property.optional),
             readonly: group.iter().any(|property| property.readonly),
             is_hidden: group.iter().any(|property| property.is_hidden),
-            sources: self.joined_sources(&group),
+            sources: self.sources_by_cases(&group),
             ..first
         }))
     }

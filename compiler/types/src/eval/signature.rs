@@ -132,7 +132,8 @@ impl<'e> Evaluator<'e, '_> {
         match &callable.signature.0.result {
             Some(result) => self.force(Lazy::Syntax(Ref(result), callable.env)),
             None => {
-                callable.instance.map_or_else(|| self.decline("the result of a function without a return type"), Ok)
+                let known = callable.instance.or_else(|| self.schema_result(callable));
+                known.map_or_else(|| self.decline("the result of a function without a return type"), Ok)
             }
         }
     }

@@ -101,9 +101,10 @@ impl<'e> Evaluator<'e, '_> {
 
     /// Gives a stop its place, unless it has one.
     pub(super) fn at<T>(&self, env: Env, node: NodeId, outcome: Outcome<'e, T>) -> Outcome<'e, T> {
-        outcome.map_err(|stop| match (stop.site, self.site(env, node)) {
-            (None, site @ Some(_)) => self.arena.alloc(Stop { site, ..*stop }),
-            _ => stop,
-        })
+        outcome.map_err(|stop| self.site(env, node).map_or(stop, |site| self.placed(stop, site)))
+    }
+
+    pub(super) fn placed(&self, stop: &'e Stop<'e>, site: Site) -> &'e Stop<'e> {
+        if stop.site.is_some() { stop } else { self.arena.alloc(Stop { site: Some(site), ..*stop }) }
     }
 }

@@ -37,15 +37,15 @@ impl<'e> Evaluator<'e, '_> {
     }
 
     /// `ty` is what `node` evaluates to.
-    pub(super) fn expect_no_placeholder(&mut self, node: &'e Type, env: Env, ty: Ty) -> Outcome<'e, Ty> {
-        let Some(checked) = self.checked_types.get(&Ref(node)).cloned() else { return Ok(ty) };
+    pub(super) fn expect_no_placeholder(&mut self, node: &'e Type, env: Env, ty: Ty) -> Outcome<'e, ()> {
+        let Some(checked) = self.checked_types.get(&Ref(node)).cloned() else { return Ok(()) };
         let is_same = |it: &mut Self, checked| match it.kind(checked) {
             Kind::Object(Object::Literal(..)) => Ok(ty == checked),
             _ => it.is_identical(ty, checked),
         };
         match !self.is_generic(node, env) && self.any(checked, is_same)? {
             true => self.decline("a checked type that is not generic and recurs in the true branch"),
-            false => Ok(ty),
+            false => Ok(()),
         }
     }
 

@@ -3,7 +3,7 @@
 //! Every cycle has such a part, namely where it is entered, so all the rest can be written inline. Only where that
 //! would take megabytes, which neither models nor validators can read, does every repeated part go there.
 
-use super::normal::{Alternatives, Normal, for_each_child};
+use super::normal::{Alternative, Normal, for_each_child};
 use crate::{Node, ShapeId};
 
 /// Counts objects, arrays and tuples, each as often as it would be written.
@@ -11,17 +11,17 @@ pub(super) const MAX_INLINE_TYPES: u32 = 1_000;
 
 /// A vertex is a class of containers, or a union of several containers.
 #[derive(Default)]
-pub(super) struct Definitions {
+pub(super) struct Definitions<'n> {
     /// Sorted. The vertices of unions follow those of classes.
-    unions: Vec<Alternatives>,
+    unions: Vec<&'n [Alternative]>,
     classes: usize,
     is_defined: Vec<bool>,
     /// How many containers there are to write if `$defs` holds only what cycles need. Zero if they are few.
     pub inline_size: u32,
 }
 
-impl Definitions {
-    pub fn new(normal: &Normal, root: ShapeId) -> Self {
+impl<'n> Definitions<'n> {
+    pub fn new(normal: &'n Normal, root: ShapeId) -> Self {
         if !normal.is_minimal {
             return Self::default();
         }
@@ -29,14 +29,17 @@ impl Definitions {
         classes.sort_by_key(|&id| normal.class(id));
         classes.dedup_by_key(|id| normal.class(*id));
 
-        let mut unions: Vec<Alternatives> = Vec::new();
+        let mut unions = Vec::new();
         let mut note = |id| {
-            if containers(normal, normal.alternatives(id)).count() > 1 {
-                unions.push(normal.alternatives(id).into());
+            if containers(normal, normal.alternatives(id)).nth(1).is_some() {
+                unions.push(normal.alternatives(id));
             }
         };
         note(root);
-        classes.iter().for_each(|&id| for_each_child(normal.node(id), &mut note));
+        classes.iter().for_each(|&id| for_each_child(normal.node(id), |_, child| note(child)));
+        // Many places share one list, which need not be compared with itself.
+        unions.sort_by_key(|union| union.as_ptr());
+        unions.dedup_by_key(|union| union.as_ptr());
         unions.sort_by(|left, right| normal.compare_sets(left, right));
         unions.dedup_by(|left, right| normal.compare_sets(left, right).is_eq());
 
@@ -47,7 +50,7 @@ impl Definitions {
         };
         let mut edges = vec![Vec::new(); classes.len()];
         for (targets, &id) in edges.iter_mut().zip(&classes) {
-            for_each_child(normal.node(id), |child| targets.extend(target(child)));
+            for_each_child(normal.node(id), |_, child| targets.extend(target(child)));
         }
         edges.extend(definitions.unions.iter().map(|union| containers(normal, union).collect()));
 
@@ -81,7 +84,7 @@ impl Definitions {
     }
 
     /// The vertex under which `alternatives`, as a whole, go into `$defs`.
-    pub fn definition(&self, normal: &Normal, alternatives: &[ShapeId]) -> Option<usize> {
+    pub fn definition(&self, normal: &Normal, alternatives: &[Alternative]) -> Option<usize> {
         let vertex = match *alternatives {
             _ if self.is_defined.is_empty() => None,
             [only] => containers(normal, &[only]).next(),
@@ -90,14 +93,14 @@ impl Definitions {
         vertex.filter(|&vertex| self.is_defined[vertex])
     }
 
-    fn union_vertex(&self, normal: &Normal, alternatives: &[ShapeId]) -> Option<usize> {
+    fn union_vertex(&self, normal: &Normal, alternatives: &[Alternative]) -> Option<usize> {
         let position = self.unions.binary_search_by(|union| normal.compare_sets(union, alternatives)).ok()?;
         Some(self.classes + position)
     }
 }
 
-fn containers(normal: &Normal, alternatives: &[ShapeId]) -> impl Iterator<Item = usize> {
-    alternatives.iter().filter(|&&id| normal.is_container(id)).map(|&id| normal.class(id) as usize)
+fn containers(normal: &Normal, alternatives: &[Alternative]) -> impl Iterator<Item = usize> {
+    alternatives.iter().filter(|it| normal.is_container(it.node)).map(|it| normal.class(it.node) as usize)
 }
 
 /// Tarjan's search for strongly connected components.

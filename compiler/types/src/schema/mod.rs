@@ -1,32 +1,51 @@
 //! Shape in, JSON Schema text out. Both engines end here, and two graphs of one type give the same bytes.
 
-mod constraints;
+mod bounds;
+mod compare;
 mod definitions;
+mod flatten;
 mod json;
 mod normal;
 mod pattern;
 mod root;
+mod tags;
 mod wording;
 
 use rustc_hash::{FxHashMap, FxHashSet};
-use smallvec::SmallVec;
-use toolc_syntax::Doc;
 
-use self::constraints::Constraints;
 use self::definitions::Definitions;
 use self::json::Json;
-use self::normal::{Alternatives, Normal};
-use crate::{Fault, FaultKind, Field, Index, Node, Origin, Shape, ShapeId, Step};
+use self::normal::{Alternative, Label, Normal, Path, Via};
+pub(crate) use self::tags::is_standard_format;
+use crate::facets::{Bounds, Keys};
+use crate::{Fault, FaultKind, Field, Index, Node, Origin, Shape, ShapeId};
 
 /// Some consumers expand every `$ref`, so a small graph can stand for a huge schema.
 const MAX_EXPANDED_TYPES: u32 = 1_000_000;
 const MAX_SCHEMA_BYTES: usize = 16 << 20;
 
+#[derive(Debug)]
+pub struct Written {
+    pub text: String,
+    pub warnings: Vec<Fault>,
+}
+
 /// Writes the JSON Schema of a tool's input, as pretty JSON whose lines after the first start with `indent` spaces.
 ///
 /// A fault that concerns the input as a whole has no origin.
-pub fn write_schema(shape: &Shape, indent: usize) -> Result<String, Vec<Fault>> {
-    let normal = Normal::new(shape);
+pub fn write_schema(shape: &Shape, indent: usize) -> Result<Written, Vec<Fault>> {
+    write(shape, indent, |writer| writer.root(shape.root))
+}
+
+/// Like [`write_schema`], for a result, which need not be an object.
+pub fn write_output_schema(shape: &Shape, indent: usize) -> Result<Written, Vec<Fault>> {
+    write(shape, indent, |writer| writer.any_root(shape.root))
+}
+
+fn write(shape: &Shape, indent: usize, root: impl FnOnce(&mut Writer)) -> Result<Written, Vec<Fault>> {
+    let mut normal = Normal::new(shape);
+    let problems = std::mem::take(&mut normal.problems);
+    let (faults, warnings) = problems.into_iter().partition(|fault| fault.kind == FaultKind::BadConstraint);
     let definitions = Definitions::new(&normal, shape.root);
     if definitions.inline_size > MAX_EXPANDED_TYPES {
         return Err(vec![too_large(format!(
@@ -41,28 +60,31 @@ pub fn write_schema(shape: &Shape, indent: usize) -> Result<String, Vec<Fault>> 
         pending: Vec::new(),
         names: FxHashMap::default(),
         taken_names: FxHashSet::default(),
-        faults: Vec::new(),
+        faults,
         reported: FxHashSet::default(),
     };
     writer.json.open(b'{');
-    writer.root(shape.root);
+    root(&mut writer);
     writer.definitions();
     writer.json.close(b'}');
     if writer.is_full() {
         let message = format!("the schema of this input is larger than the limit of {} MB", MAX_SCHEMA_BYTES >> 20);
         writer.faults.push(too_large(message));
     }
-    if writer.faults.is_empty() { Ok(writer.json.finish()) } else { Err(writer.faults) }
+    if writer.faults.is_empty() { Ok(Written { text: writer.json.finish(), warnings }) } else { Err(writer.faults) }
 }
 
 fn too_large(message: String) -> Fault {
-    let help = "a type counts again wherever it is used: pick the fields that the tool needs".into();
-    Fault { kind: FaultKind::TooLarge, message, help, origin: None, path: Vec::new() }
+    Fault::new(
+        FaultKind::TooLarge,
+        message,
+        "a type counts again wherever it is used: pick the fields that the tool needs",
+    )
 }
 
 struct Writer<'w, 's> {
     normal: &'w Normal<'s>,
-    definitions: Definitions,
+    definitions: Definitions<'w>,
     json: Json,
     path: Path<'s>,
     /// In the order of their first use.
@@ -74,19 +96,10 @@ struct Writer<'w, 's> {
     reported: FxHashSet<(String, Option<Origin>)>,
 }
 
-type Path<'s> = SmallVec<[Via<'s>; 8]>;
-
-#[derive(Clone, Copy)]
-enum Via<'s> {
-    Field(&'s Field),
-    Element,
-    Entry,
-}
-
 #[derive(Clone)]
 struct Definition<'s> {
     name: String,
-    alternatives: Alternatives,
+    alternatives: Vec<Alternative>,
     path: Path<'s>,
 }
 
@@ -96,59 +109,65 @@ impl<'s> Writer<'_, 's> {
     }
 
     fn child(&mut self, via: Via<'s>, id: ShapeId) {
-        let doc = if let Via::Field(field) = via { field.doc.as_deref() } else { None };
-        self.schema(via, self.normal.alternatives(id), doc, doc.map_or("", |doc| &doc.text));
+        self.schema(via, self.normal.alternatives(id), self.normal.label(id));
     }
 
-    fn schema(&mut self, via: Via<'s>, alternatives: &[ShapeId], tags: Option<&'s Doc>, description: &str) {
+    fn schema(&mut self, via: Via<'s>, alternatives: &[Alternative], label: &Label) {
         if self.is_full() {
             return;
         }
         self.path.push(via);
-        let constraints = match tags {
-            Some(doc) if !doc.tags.is_empty() => self.constraints(doc, alternatives),
-            _ => Constraints::default(),
-        };
         self.json.open(b'{');
-        if !self.reference(alternatives, &constraints) {
-            self.keywords(alternatives, &constraints);
+        if !self.reference(alternatives) {
+            self.keywords(alternatives);
         }
-        if !description.is_empty() {
-            self.json.keyword("description").string(description);
-        }
-        constraints.write_annotations(&mut self.json);
+        self.whole_label(alternatives, label);
         self.json.close(b'}');
         self.path.pop();
     }
 
-    fn constraints(&mut self, doc: &'s Doc, alternatives: &[ShapeId]) -> Constraints<'s> {
-        let (constraints, problems) = Constraints::read(doc, self.normal, alternatives);
-        for problem in problems {
-            self.report(FaultKind::BadConstraint, problem.message, problem.help, None);
+    /// Without an `anyOf` there is one place for the label of the whole and for that of its only branch.
+    fn whole_label(&mut self, alternatives: &[Alternative], label: &Label) {
+        match alternatives {
+            [first, ..] if first.has_label() && self.is_one_branch(alternatives) => {
+                self.label(&label.over(self.normal.label_of(*first)));
+            }
+            _ => self.label(label),
         }
-        constraints
+    }
+
+    fn label(&mut self, label: &Label) {
+        if !label.description.is_empty() {
+            self.json.keyword("description").string(label.description);
+        }
+        label.annotations.iter().for_each(|(keyword, value)| self.json.key(keyword).value(value));
     }
 
     /// Writes a `$ref`, if `alternatives` belong in `$defs`.
-    fn reference(&mut self, alternatives: &[ShapeId], constraints: &Constraints) -> bool {
+    fn reference(&mut self, alternatives: &[Alternative]) -> bool {
         let Some(vertex) = self.definitions.definition(self.normal, alternatives) else { return false };
         if !self.names.contains_key(&vertex) {
             self.define(vertex, alternatives);
         }
         self.json.keyword("$ref").string(&format!("#/$defs/{}", self.names[&vertex]));
-        constraints.write_untyped(&mut self.json);
+        // One definition serves a container whatever its bounds.
+        if let [only] = *alternatives {
+            self.normal.bounds_of(only).write_untyped(&mut self.json);
+        }
         true
     }
 
     /// Names a definition after the field through which it is first reached.
-    fn define(&mut self, vertex: usize, alternatives: &[ShapeId]) {
+    fn define(&mut self, vertex: usize, alternatives: &[Alternative]) {
         let field = self.field().map_or("input", |field| &field.name);
         let stem = field.replace(|character: char| !character.is_ascii_alphanumeric(), "_");
         let stem = Some(stem.trim_matches('_')).filter(|stem| !stem.is_empty()).unwrap_or("value");
         let mut names = (1..).map(|count| if count == 1 { stem.to_owned() } else { format!("{stem}{count}") });
         let name = names.find(|name| self.taken_names.insert(name.clone())).unwrap_or_default();
         self.names.insert(vertex, name.clone());
-        self.pending.push(Definition { name, alternatives: alternatives.into(), path: self.path.clone() });
+        let alternatives =
+            if let [only] = alternatives { vec![Alternative::plain(only.node)] } else { alternatives.into() };
+        self.pending.push(Definition { name, alternatives, path: self.path.clone() });
     }
 
     fn definitions(&mut self) {
@@ -160,83 +179,96 @@ impl<'s> Writer<'_, 's> {
         while let Some(Definition { name, alternatives, path }) = self.pending.get(position).cloned() {
             self.path = path;
             self.json.key(&name).open(b'{');
-            self.keywords(&alternatives, &Constraints::default());
+            self.keywords(&alternatives);
             self.json.close(b'}');
             position += 1;
         }
         self.json.close(b'}');
     }
 
-    fn keywords(&mut self, alternatives: &[ShapeId], constraints: &Constraints) {
-        let normal = self.normal;
-        let shares_enum = |&left: &ShapeId, &right: &ShapeId| {
-            matches!(
-                (normal.node(left), normal.node(right)),
-                (Node::StringLiteral(_), Node::StringLiteral(_)) | (Node::NumberLiteral(_), Node::NumberLiteral(_))
-            )
-        };
-        let Some(first) = alternatives.chunk_by(shares_enum).next() else {
+    fn share_enum(&self, left: Alternative, right: Alternative) -> bool {
+        let are_alike = matches!(
+            (self.normal.node(left.node), self.normal.node(right.node)),
+            (Node::StringLiteral(_), Node::StringLiteral(_)) | (Node::NumberLiteral(_), Node::NumberLiteral(_))
+        );
+        are_alike && self.normal.compare_facets(left, right).is_eq()
+    }
+
+    fn is_one_branch(&self, alternatives: &[Alternative]) -> bool {
+        match *alternatives {
+            [only] => *self.normal.node(only.node) != Node::NonPrimitive,
+            // They are sorted, so those between are like the ends.
+            [first, .., last] => self.share_enum(first, last),
+            [] => false,
+        }
+    }
+
+    fn keywords(&mut self, alternatives: &[Alternative]) {
+        if alternatives.is_empty() {
             self.json.keyword("not").raw("{}");
             return;
-        };
-        if first.len() == alternatives.len() && *normal.node(first[0]) != Node::NonPrimitive {
-            return self.branch(first, constraints);
         }
+        if self.is_one_branch(alternatives) {
+            return self.branch(alternatives);
+        }
+        let normal = self.normal;
         self.json.keyword("anyOf").open(b'[');
-        for branch in alternatives.chunk_by(shares_enum) {
-            if *normal.node(branch[0]) == Node::NonPrimitive {
+        let branches: Vec<_> = alternatives.chunk_by(|&left, &right| self.share_enum(left, right)).collect();
+        for branch in branches {
+            if *normal.node(branch[0].node) == Node::NonPrimitive {
                 self.json.item().open(b'{');
                 self.json.keyword("type").raw("\"array\"").keyword("items").raw("{}");
-                constraints.write_array(&mut self.json, 0, None);
+                normal.bounds_of(branch[0]).array.write(&mut self.json, 0, None);
                 self.json.close(b'}');
             }
             self.json.item().open(b'{');
-            // Constraints never concern an object, so there is nothing to write beside its reference.
-            let is_object = matches!(normal.node(branch[0]), Node::Object { .. });
-            let none = Constraints::default();
-            if !self.reference(branch, if is_object { &none } else { constraints }) {
-                self.branch(branch, constraints);
+            if !self.reference(branch) {
+                self.branch(branch);
             }
+            self.label(normal.label_of(branch[0]));
             self.json.close(b'}');
         }
         self.json.close(b']');
     }
 
     /// Writes one alternative, or the literals of one `enum`.
-    fn branch(&mut self, branch: &[ShapeId], constraints: &Constraints) {
-        match self.normal.node(branch[0]) {
+    fn branch(&mut self, branch: &[Alternative]) {
+        let bounds = self.normal.bounds_of(branch[0]);
+        match self.normal.node(branch[0].node) {
             Node::Null => self.type_name("\"null\""),
             Node::Boolean | Node::BooleanLiteral(_) => {
                 self.type_name("\"boolean\"");
                 self.literals(branch);
             }
             Node::Number | Node::NumberLiteral(_) => {
-                self.type_name(if constraints.is_integer { "\"integer\"" } else { "\"number\"" });
+                self.type_name(if bounds.number.is_integer { "\"integer\"" } else { "\"number\"" });
                 self.literals(branch);
-                constraints.write_number(&mut self.json);
+                bounds.number.write(&mut self.json);
             }
             Node::String | Node::StringLiteral(_) => {
                 self.type_name("\"string\"");
                 self.literals(branch);
-                constraints.write_string(&mut self.json, None);
+                bounds.string.write(&mut self.json, None);
             }
             Node::Template { texts, holes } => {
                 self.type_name("\"string\"");
-                constraints.write_string(&mut self.json, Some(&pattern::template_pattern(texts, holes)));
+                bounds.string.write(&mut self.json, Some(&pattern::template_pattern(texts, holes)));
             }
-            Node::Array(element) => self.array(&[], 0, Some(*element), constraints),
-            Node::Tuple { elements, required, rest } => self.array(elements, *required as usize, *rest, constraints),
-            Node::Object { fields, indexes } => self.object(fields, indexes),
+            Node::Array(element) => self.array(&[], 0, Some(*element), bounds),
+            Node::Tuple { elements, required, rest } => self.array(elements, *required as usize, *rest, bounds),
+            Node::Object { fields, indexes } => self.object(fields, indexes, bounds),
             Node::NonPrimitive => {
                 self.type_name("\"object\"");
                 self.json.keyword("properties").raw("{}").keyword("required").raw("[]");
                 self.json.keyword("additionalProperties").raw("{}");
+                bounds.object.write_size(&mut self.json);
             }
-            Node::NotJson { name, origin } => {
-                let (message, help) = wording::not_json(name);
-                self.report(FaultKind::NotJson, message, help.into(), *origin);
+            Node::NotJson { name, obstacle } => {
+                let (message, help) = wording::not_json(name, obstacle.as_ref());
+                self.report(FaultKind::NotJson, message, help.into());
             }
-            Node::Any | Node::Never | Node::Undefined | Node::Union(_) => constraints.write_untyped(&mut self.json),
+            Node::Any => bounds.write_untyped(&mut self.json),
+            Node::Never | Node::Undefined | Node::Union(_) | Node::Noted { .. } | Node::Decorated { .. } => {}
         }
     }
 
@@ -244,14 +276,14 @@ impl<'s> Writer<'_, 's> {
         self.json.keyword("type").raw(quoted);
     }
 
-    fn literals(&mut self, branch: &[ShapeId]) {
-        if matches!(self.normal.node(branch[0]), Node::Boolean | Node::Number | Node::String) {
+    fn literals(&mut self, branch: &[Alternative]) {
+        if matches!(self.normal.node(branch[0].node), Node::Boolean | Node::Number | Node::String) {
             return;
         }
         self.json.keyword("enum").open(b'[');
-        for &id in branch {
+        for literal in branch {
             let item = self.json.item();
-            match self.normal.node(id) {
+            match self.normal.node(literal.node) {
                 Node::StringLiteral(text) => _ = item.string(text),
                 Node::NumberLiteral(number) => item.number(number.get()),
                 node => _ = item.raw(if *node == Node::BooleanLiteral(true) { "true" } else { "false" }),
@@ -260,7 +292,7 @@ impl<'s> Writer<'_, 's> {
         self.json.close(b']');
     }
 
-    fn array(&mut self, elements: &[ShapeId], required: usize, rest: Option<ShapeId>, constraints: &Constraints) {
+    fn array(&mut self, elements: &[ShapeId], required: usize, rest: Option<ShapeId>, bounds: &Bounds) {
         self.type_name("\"array\"");
         let mut items = rest.or(elements.first().copied());
         // `items` is more widely understood than `prefixItems`, and says as much when all elements are alike.
@@ -278,10 +310,10 @@ impl<'s> Writer<'_, 's> {
             Some(items) => self.child(Via::Element, items),
             None => _ = self.json.raw("{}"),
         }
-        constraints.write_array(&mut self.json, required, rest.is_none().then_some(elements.len()));
+        bounds.array.write(&mut self.json, required, rest.is_none().then_some(elements.len()));
     }
 
-    fn object(&mut self, fields: &'s [Field], indexes: &[Index]) {
+    fn object(&mut self, fields: &'s [Field], indexes: &[Index], bounds: &Bounds) {
         let normal = self.normal;
         let is_never = |id| normal.alternatives(id).is_empty();
         let is_closed = indexes.iter().all(|index| is_never(index.value));
@@ -295,7 +327,12 @@ impl<'s> Writer<'_, 's> {
             }
         }
         self.json.close(b'}');
-        self.required(fields.iter().filter(|field| !normal.is_optional(field)));
+        // The keys of a record say nothing of the fields that an intersection puts beside it.
+        let keys = bounds.object.keys.as_deref().filter(|_| fields.is_empty());
+        match keys {
+            Some(Keys::Listed { names, are_required: true }) => self.required(names.iter()),
+            _ => self.required(fields.iter().filter(|field| !normal.is_optional(field)).map(|field| &field.name)),
+        }
 
         let mut patterns = normal.sorted_indexes(indexes);
         let other = indexes.iter().find(|index| *normal.node(index.key) == Node::String).map(|index| index.value);
@@ -316,16 +353,18 @@ impl<'s> Writer<'_, 's> {
             Some(other) if !is_never(other) => self.child(Via::Entry, other),
             _ => _ = self.json.raw("false"),
         }
+        keys.into_iter().for_each(|keys| keys.write(&mut self.json));
+        bounds.object.write_size(&mut self.json);
     }
 
-    fn required(&mut self, fields: impl Iterator<Item = &'s Field>) {
+    fn required<'a>(&mut self, names: impl Iterator<Item = &'a toolc_syntax::Name>) {
         self.json.keyword("required").open(b'[');
-        fields.for_each(|field| _ = self.json.item().string(&field.name));
+        names.for_each(|name| _ = self.json.item().string(name));
         self.json.close(b']');
     }
 
     fn are_equal(&self, left: ShapeId, right: ShapeId) -> bool {
-        self.normal.compare_sets(self.normal.alternatives(left), self.normal.alternatives(right)).is_eq()
+        self.normal.compare_places(left, right).is_eq()
     }
 
     /// The nearest enclosing field.
@@ -334,17 +373,10 @@ impl<'s> Writer<'_, 's> {
     }
 
     /// A cause is reported once, however often its type is written out.
-    fn report(&mut self, kind: FaultKind, message: String, help: String, origin: Option<Origin>) {
-        let origin = origin.or_else(|| {
-            self.path.iter().rev().find_map(|via| if let Via::Field(field) = via { field.origin } else { None })
-        });
-        if self.reported.insert((message.clone(), origin)) {
-            let path = self.path.iter().map(|via| match via {
-                Via::Field(field) => Step::Field(field.name.clone()),
-                Via::Element => Step::Element,
-                Via::Entry => Step::Entry,
-            });
-            self.faults.push(Fault { kind, message, help, origin, path: path.collect() });
+    fn report(&mut self, kind: FaultKind, message: String, help: String) {
+        let fault = normal::located(Fault::new(kind, message, help), &self.path);
+        if self.reported.insert((fault.message.clone(), fault.origin)) {
+            self.faults.push(fault);
         }
     }
 }

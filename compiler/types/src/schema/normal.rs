@@ -1,26 +1,66 @@
-//! The normal form of a shape: every node stands for a sorted set of alternatives, none of which is a union.
+//! The normal form of a shape: every node stands for a label and a sorted set of alternatives, none of which is a union.
 //!
-//! The order depends on structure alone, so that two graphs of one type read alike.
+//! A bound belongs to the alternatives that it concerns, and a label to the place where it was written. The order
+//! depends on structure alone, so that two graphs of one type read alike.
 
+use std::borrow::Cow;
 use std::cell::Cell;
-use std::cmp::Ordering;
+use std::ops::Range;
 
+use rustc_hash::FxHashSet;
 use smallvec::SmallVec;
 
 use super::definitions::MAX_INLINE_TYPES;
-use crate::{Field, Index, Node, Shape, ShapeId};
+use crate::facets::{Annotations, Bounds};
+use crate::{Fault, Field, Node, Shape, ShapeId, Step};
 
 /// Stands for `true | false`, since a shape need not hold a [`Node::Boolean`].
-const BOOLEAN: ShapeId = ShapeId(u32::MAX);
+pub(super) const BOOLEAN: ShapeId = ShapeId(u32::MAX);
 
-pub(super) type Alternatives = SmallVec<[ShapeId; 8]>;
+#[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
+pub(super) struct Alternative {
+    pub node: ShapeId,
+    /// A position in [`Normal::bounds`]. The first there is empty.
+    pub bounds: u32,
+    /// A position in [`Normal::labels`]. The first there is empty.
+    pub label: u32,
+    /// See [`crate::Facets::is_listed`].
+    pub is_listed: bool,
+}
+
+pub(super) type Alternatives = SmallVec<[Alternative; 8]>;
+
+/// What is said of a value without narrowing it.
+#[derive(Clone, Default, PartialEq)]
+pub(super) struct Label<'s> {
+    pub description: &'s str,
+    pub annotations: Annotations,
+}
+
+pub(super) type Path<'s> = SmallVec<[Via<'s>; 8]>;
+
+#[derive(Clone, Copy)]
+pub(super) enum Via<'s> {
+    Field(&'s Field),
+    Element,
+    Entry,
+}
 
 pub(super) struct Normal<'s> {
     shape: &'s Shape,
-    entries: Vec<Entry>,
-    pool: Vec<ShapeId>,
-    /// The nodes that have several alternatives, children first.
-    unions: Vec<ShapeId>,
+    /// By node.
+    pub(super) entries: Vec<Entry>,
+    /// A note that only adds a label shares the set of the node inside it.
+    sets: Vec<Set>,
+    pool: Vec<Alternative>,
+    pub(super) bounds: Vec<Bounds>,
+    pub(super) labels: Vec<Label<'s>>,
+    /// The sets that have several alternatives, children first.
+    unions: Vec<u32>,
+    /// To the node that is being read.
+    pub(super) path: Path<'s>,
+    /// What is wrong with the tags of comments.
+    pub problems: Vec<Fault>,
     /// Every array, tuple and object that the root reaches.
     pub containers: Vec<ShapeId>,
     /// Equal containers have one class, and classes give their order. Only a shape that may need `$defs` is made so.
@@ -28,17 +68,27 @@ pub(super) struct Normal<'s> {
 }
 
 #[derive(Clone, Default)]
-struct Entry {
-    start: u32,
-    end: u32,
-    admits_undefined: bool,
+pub(super) struct Entry {
+    /// `None` until the node is flattened.
+    pub flat: Option<Flat>,
     visit: Visit,
-    /// The last union whose flattening met this node.
-    met_by: Option<ShapeId>,
     /// Containers of one class are equal.
-    class: Cell<u32>,
+    pub class: Cell<u32>,
     /// Zero until it is known.
     inline_size: Cell<u32>,
+}
+
+#[derive(Clone, Copy, Default)]
+pub(super) struct Flat {
+    pub set: u32,
+    pub label: u32,
+    pub admits_undefined: bool,
+}
+
+struct Set {
+    range: Range<u32>,
+    visit: Visit,
+    inline_size: Cell<Option<u32>>,
 }
 
 #[derive(Clone, Copy, Default, PartialEq)]
@@ -49,17 +99,49 @@ enum Visit {
     Done,
 }
 
+impl Alternative {
+    pub fn plain(node: ShapeId) -> Self {
+        Alternative { node, bounds: 0, label: 0, is_listed: false }
+    }
+
+    pub fn has_label(self) -> bool {
+        self.label != 0
+    }
+}
+
+impl<'s> Label<'s> {
+    pub fn is_empty(&self) -> bool {
+        self.description.is_empty() && self.annotations.is_empty()
+    }
+
+    /// `inner` fills in what this label leaves open.
+    pub fn over(&self, inner: &Label<'s>) -> Label<'s> {
+        let mut annotations = inner.annotations.clone();
+        self.annotations.iter().for_each(|(keyword, value)| annotations.set(keyword, value.clone()));
+        Label {
+            description: if self.description.is_empty() { inner.description } else { self.description },
+            annotations,
+        }
+    }
+}
+
 impl<'s> Normal<'s> {
     pub fn new(shape: &'s Shape) -> Self {
         let count = shape.nodes.len();
         let mut normal = Normal {
             shape,
             entries: (0..count as u32).map(|class| Entry { class: Cell::new(class), ..Entry::default() }).collect(),
+            sets: Vec::with_capacity(count),
             pool: Vec::with_capacity(count * 2),
+            bounds: vec![Bounds::default()],
+            labels: Vec::with_capacity(count / 2 + 1),
             unions: Vec::new(),
+            path: Path::new(),
+            problems: Vec::new(),
             containers: Vec::new(),
             is_minimal: false,
         };
+        normal.labels.push(Label::default());
         normal.visit(shape.root);
         if !normal.is_minimal {
             normal.sort_unions(true);
@@ -76,13 +158,45 @@ impl<'s> Normal<'s> {
         self.shape.nodes.get(id.0 as usize).unwrap_or(&Node::Boolean)
     }
 
-    pub fn alternatives(&self, id: ShapeId) -> &[ShapeId] {
-        let entry = self.entry(id);
-        &self.pool[entry.start as usize..entry.end as usize]
+    /// For a node that may not be flattened yet.
+    pub fn leaves(&self, id: ShapeId) -> Vec<ShapeId> {
+        self.shape.leaves(id)
+    }
+
+    pub fn flat(&self, id: ShapeId) -> Flat {
+        self.entries[id.0 as usize].flat.unwrap_or_default()
+    }
+
+    pub fn set(&self, set: u32) -> &[Alternative] {
+        let Range { start, end } = self.sets[set as usize].range;
+        &self.pool[start as usize..end as usize]
+    }
+
+    pub fn add_set(&mut self, alternatives: &[Alternative]) -> u32 {
+        let start = self.pool.len() as u32;
+        self.pool.extend_from_slice(alternatives);
+        self.sets.push(Set { range: start..self.pool.len() as u32, visit: Visit::New, inline_size: Cell::new(None) });
+        self.sets.len() as u32 - 1
+    }
+
+    pub fn alternatives(&self, id: ShapeId) -> &[Alternative] {
+        self.set(self.flat(id).set)
+    }
+
+    pub fn label(&self, id: ShapeId) -> &Label<'s> {
+        &self.labels[self.flat(id).label as usize]
+    }
+
+    pub fn label_of(&self, alternative: Alternative) -> &Label<'s> {
+        &self.labels[alternative.label as usize]
+    }
+
+    pub fn bounds_of(&self, alternative: Alternative) -> &Bounds {
+        &self.bounds[alternative.bounds as usize]
     }
 
     pub fn admits_undefined(&self, id: ShapeId) -> bool {
-        self.entry(id).admits_undefined
+        self.flat(id).admits_undefined
     }
 
     pub fn is_optional(&self, field: &Field) -> bool {
@@ -94,140 +208,101 @@ impl<'s> Normal<'s> {
     }
 
     pub fn class(&self, container: ShapeId) -> u32 {
-        self.entry(container).class.get()
+        self.entries[container.0 as usize].class.get()
     }
 
     /// The alternatives of the union of `ids`.
-    pub fn merge(&self, ids: impl IntoIterator<Item = ShapeId>) -> Alternatives {
-        let mut merged: Alternatives = ids.into_iter().flat_map(|id| self.alternatives(id)).copied().collect();
+    pub fn merge(&self, ids: impl IntoIterator<Item = ShapeId>) -> Cow<'_, [Alternative]> {
+        let mut seen = FxHashSet::default();
+        let sets: Vec<u32> = ids.into_iter().map(|id| self.flat(id).set).filter(|&set| seen.insert(set)).collect();
+        if let [only] = sets[..] {
+            return self.set(only).into();
+        }
+        let mut merged: Alternatives = sets.into_iter().flat_map(|set| self.set(set)).copied().collect();
         self.drop_covered(&mut merged);
-        self.sort(&mut merged);
-        merged
-    }
-
-    pub fn sorted_indexes(&self, indexes: &[Index]) -> SmallVec<[Index; 2]> {
-        let mut sorted = SmallVec::from_slice(indexes);
-        sorted.sort_by(|left: &Index, right| self.compare(left.key, right.key));
-        sorted
-    }
-
-    pub fn compare_sets(&self, left: &[ShapeId], right: &[ShapeId]) -> Ordering {
-        lexicographic(left, right, |&left, &right| self.compare(left, right))
-    }
-
-    fn entry(&self, id: ShapeId) -> &Entry {
-        &self.entries[id.0 as usize]
+        self.sort(&mut merged, true);
+        merged.into_vec().into()
     }
 
     /// How many containers are written for `id`, in a shape without cycles.
     fn inline_size(&self, id: ShapeId) -> u32 {
-        let containers = self.alternatives(id).iter().filter(|&&id| self.is_container(id));
-        containers.fold(0, |sum, &id| {
-            let size = &self.entry(id).inline_size;
-            if size.get() == 0 {
-                let mut own = 1u32;
-                for_each_child(self.node(id), |child| own = own.saturating_add(self.inline_size(child)));
-                size.set(own);
-            }
-            sum.saturating_add(size.get())
-        })
+        let known = &self.sets[self.flat(id).set as usize].inline_size;
+        let size = known.get().unwrap_or_else(|| {
+            let containers = self.alternatives(id).iter().filter(|it| self.is_container(it.node));
+            containers.fold(0u32, |sum, container| sum.saturating_add(self.container_size(container.node)))
+        });
+        known.set(Some(size));
+        size
+    }
+
+    fn container_size(&self, container: ShapeId) -> u32 {
+        let known = &self.entries[container.0 as usize].inline_size;
+        if known.get() == 0 {
+            let mut size = 1u32;
+            for_each_child(self.node(container), |_, child| size = size.saturating_add(self.inline_size(child)));
+            known.set(size);
+        }
+        known.get()
     }
 
     fn visit(&mut self, id: ShapeId) {
-        let entry = &mut self.entries[id.0 as usize];
-        if entry.visit != Visit::New {
-            self.is_minimal |= entry.visit == Visit::Open;
+        let set = self.flatten(id).set;
+        if !self.enter(|normal| &mut normal.sets[set as usize].visit) {
             return;
         }
-        entry.visit = Visit::Open;
-        let mut alternatives = Alternatives::new();
-        let admits_undefined = self.flatten(id, id, &mut alternatives);
-        if alternatives.len() > 1 {
-            self.drop_covered(&mut alternatives);
-        }
-        let entry = &mut self.entries[id.0 as usize];
-        entry.admits_undefined = admits_undefined;
-        entry.start = self.pool.len() as u32;
-        entry.end = entry.start + alternatives.len() as u32;
-        self.pool.extend_from_slice(&alternatives);
-        if self.is_container(id) {
-            self.containers.push(id);
-            for_each_child(self.node(id), |child| self.visit(child));
-        } else {
-            for &alternative in &alternatives {
-                if self.is_container(alternative) {
-                    self.visit(alternative);
-                }
+        let range = self.sets[set as usize].range.clone();
+        for position in range.clone() {
+            let node = self.pool[position as usize].node;
+            if self.is_container(node) && self.enter(|normal| &mut normal.entries[node.0 as usize].visit) {
+                self.containers.push(node);
+                for_each_child(self.node(node), |via, child| {
+                    self.path.push(via);
+                    self.visit(child);
+                    self.path.pop();
+                });
+                self.entries[node.0 as usize].visit = Visit::Done;
             }
         }
-        if alternatives.len() > 1 {
-            self.unions.push(id);
+        if range.len() > 1 {
+            self.unions.push(set);
         }
-        self.entries[id.0 as usize].visit = Visit::Done;
+        self.sets[set as usize].visit = Visit::Done;
     }
 
-    /// Returns whether `undefined` is among the members.
-    fn flatten(&mut self, union: ShapeId, id: ShapeId, into: &mut Alternatives) -> bool {
-        if self.entries[id.0 as usize].met_by.replace(union) == Some(union) {
-            return false;
+    /// Returns whether this is the first visit. Meeting an open one again shows a cycle.
+    fn enter(&mut self, visit: impl Fn(&mut Self) -> &mut Visit) -> bool {
+        let before = *visit(self);
+        match before {
+            Visit::New => *visit(self) = Visit::Open,
+            Visit::Open => self.is_minimal = true,
+            Visit::Done => {}
         }
-        match self.node(id) {
-            Node::Undefined => return true,
-            Node::Never => {}
-            // JSON has no infinities.
-            Node::NumberLiteral(number) if !number.get().is_finite() => {}
-            Node::Union(members) => return members.iter().fold(false, |any, &it| self.flatten(union, it, into) | any),
-            _ => into.push(id),
-        }
-        false
+        before == Visit::New
     }
 
-    /// Drops the alternatives that a wider one covers, and joins `true` and `false`.
-    fn drop_covered(&self, alternatives: &mut Alternatives) {
-        let has = |test: fn(&Node) -> bool| alternatives.iter().any(|&id| test(self.node(id)));
-        let any = has(|node| matches!(node, Node::Any));
-        let string = has(|node| matches!(node, Node::String));
-        let number = has(|node| matches!(node, Node::Number));
-        let boolean = has(|node| matches!(node, Node::Boolean))
-            || has(|node| matches!(node, Node::BooleanLiteral(true)))
-                && has(|node| matches!(node, Node::BooleanLiteral(false)));
-        alternatives.retain(|id| match self.node(*id) {
-            Node::Any => true,
-            _ if any => false,
-            Node::StringLiteral(_) | Node::Template { .. } => !string,
-            Node::NumberLiteral(_) => !number,
-            Node::Boolean | Node::BooleanLiteral(_) => !boolean,
-            _ => true,
-        });
-        if boolean && !any {
-            alternatives.push(BOOLEAN);
-        }
-    }
-
-    fn sort(&self, alternatives: &mut Alternatives) {
+    fn sort(&self, alternatives: &mut Alternatives, drops_repeats: bool) {
         alternatives.sort_by(|&left, &right| self.compare(left, right));
-        alternatives.dedup_by(|left, right| self.compare(*left, *right).is_eq());
+        if drops_repeats {
+            alternatives.dedup_by(|left, right| self.compare(*left, *right).is_eq());
+        }
     }
 
     /// Until classes are final, alternatives that look equal may yet part, and so none is dropped.
-    fn sort_unions(&mut self, drop_repeats: bool) {
+    fn sort_unions(&mut self, drops_repeats: bool) {
         for position in 0..self.unions.len() {
             let union = self.unions[position];
-            let mut alternatives = Alternatives::from_slice(self.alternatives(union));
-            alternatives.sort_by(|&left, &right| self.compare(left, right));
-            if drop_repeats {
-                alternatives.dedup_by(|left, right| self.compare(*left, *right).is_eq());
-            }
-            let entry = &mut self.entries[union.0 as usize];
-            entry.end = entry.start + alternatives.len() as u32;
-            self.pool[entry.start as usize..entry.end as usize].copy_from_slice(&alternatives);
+            let mut alternatives = Alternatives::from_slice(self.set(union));
+            self.sort(&mut alternatives, drops_repeats);
+            let range = &mut self.sets[union as usize].range;
+            range.end = range.start + alternatives.len() as u32;
+            self.pool[range.start as usize..range.end as usize].copy_from_slice(&alternatives);
         }
     }
 
     /// Starts with all containers in one class, and splits classes until their members have equal children.
     fn minimize(&mut self) {
         let mut containers = self.containers.clone();
-        containers.iter().for_each(|&id| self.entry(id).class.set(0));
+        containers.iter().for_each(|&id| self.entries[id.0 as usize].class.set(0));
         let mut count = 1;
         loop {
             self.sort_unions(false);
@@ -237,113 +312,34 @@ impl<'s> Normal<'s> {
             containers.sort_by(order);
             let classes: Vec<&[ShapeId]> = containers.chunk_by(|left, right| order(left, right).is_eq()).collect();
             for (class, members) in classes.iter().enumerate() {
-                members.iter().for_each(|&id| self.entry(id).class.set(class as u32));
+                members.iter().for_each(|&id| self.entries[id.0 as usize].class.set(class as u32));
             }
             if std::mem::replace(&mut count, classes.len()) == count {
                 return;
             }
         }
     }
-
-    fn compare(&self, left: ShapeId, right: ShapeId) -> Ordering {
-        match (self.node(left), self.node(right)) {
-            (Node::StringLiteral(left), Node::StringLiteral(right)) => left.cmp(right),
-            (Node::NumberLiteral(left), Node::NumberLiteral(right)) => left.get().total_cmp(&right.get()),
-            (Node::BooleanLiteral(left), Node::BooleanLiteral(right)) => left.cmp(right),
-            (Node::Template { texts, holes }, Node::Template { texts: other_texts, holes: other_holes }) => {
-                (texts, holes).cmp(&(other_texts, other_holes))
-            }
-            (Node::NotJson { name, .. }, Node::NotJson { name: other, .. }) => name.cmp(other),
-            _ if self.is_container(left) && self.is_container(right) => {
-                let known = self.class(left).cmp(&self.class(right));
-                if self.is_minimal || known.is_eq() {
-                    return known;
-                }
-                // Remembering equal pairs keeps this from walking shared parts again and again.
-                let order = self.compare_children(left, right);
-                if order.is_eq() {
-                    let class = self.class(left).min(self.class(right));
-                    [left, right].into_iter().for_each(|id| self.entry(id).class.set(class));
-                }
-                order
-            }
-            (left, right) => precedence(left).cmp(&precedence(right)),
-        }
-    }
-
-    fn compare_children(&self, left: ShapeId, right: ShapeId) -> Ordering {
-        let child = |&left: &ShapeId, &right: &ShapeId| {
-            if left == right {
-                return Ordering::Equal;
-            }
-            let distinct = |id| {
-                let mut alternatives = Alternatives::from_slice(self.alternatives(id));
-                if self.is_minimal {
-                    alternatives.dedup_by(|left, right| self.compare(*left, *right).is_eq());
-                }
-                alternatives
-            };
-            self.compare_sets(&distinct(left), &distinct(right))
-        };
-        match (self.node(left), self.node(right)) {
-            (Node::Array(left), Node::Array(right)) => child(left, right),
-            (
-                Node::Tuple { elements, required, rest },
-                Node::Tuple { elements: others, required: least, rest: tail },
-            ) => lexicographic(elements, others, child)
-                .then(required.cmp(least))
-                .then_with(|| lexicographic(rest.as_slice(), tail.as_slice(), child)),
-            (Node::Object { fields, indexes }, Node::Object { fields: others, indexes: other_indexes }) => {
-                let field = |left: &Field, right: &Field| {
-                    (left.name.cmp(&right.name))
-                        .then_with(|| child(&left.shape, &right.shape))
-                        .then_with(|| self.is_optional(left).cmp(&self.is_optional(right)))
-                        .then_with(|| left.doc.cmp(&right.doc))
-                };
-                lexicographic(fields, others, field).then_with(|| {
-                    lexicographic(&self.sorted_indexes(indexes), &self.sorted_indexes(other_indexes), |left, right| {
-                        self.compare(left.key, right.key).then_with(|| child(&left.value, &right.value))
-                    })
-                })
-            }
-            (left, right) => precedence(left).cmp(&precedence(right)),
-        }
-    }
 }
 
-pub(super) fn for_each_child(node: &Node, mut visit: impl FnMut(ShapeId)) {
+pub(super) fn for_each_child<'s>(node: &'s Node, mut visit: impl FnMut(Via<'s>, ShapeId)) {
     match node {
-        Node::Array(element) => visit(*element),
-        Node::Tuple { elements, rest, .. } => elements.iter().chain(rest).for_each(|&element| visit(element)),
+        Node::Array(element) => visit(Via::Element, *element),
+        Node::Tuple { elements, rest, .. } => elements.iter().chain(rest).for_each(|&it| visit(Via::Element, it)),
         Node::Object { fields, indexes } => {
-            fields.iter().for_each(|field| visit(field.shape));
-            indexes.iter().for_each(|index| visit(index.value));
+            fields.iter().for_each(|field| visit(Via::Field(field), field.shape));
+            indexes.iter().for_each(|index| visit(Via::Entry, index.value));
         }
         _ => {}
     }
 }
 
-fn lexicographic<T>(left: &[T], right: &[T], compare: impl Fn(&T, &T) -> Ordering) -> Ordering {
-    let mut orders = left.iter().zip(right).map(|(left, right)| compare(left, right));
-    orders.find(|order| order.is_ne()).unwrap_or_else(|| left.len().cmp(&right.len()))
-}
-
-/// The order of the kinds of alternative in `anyOf`.
-fn precedence(node: &Node) -> u8 {
-    match node {
-        Node::Any | Node::Never | Node::Undefined | Node::Union(_) => 0,
-        Node::String => 1,
-        Node::StringLiteral(_) => 2,
-        Node::Template { .. } => 3,
-        Node::Number => 4,
-        Node::NumberLiteral(_) => 5,
-        Node::Boolean => 6,
-        Node::BooleanLiteral(_) => 7,
-        Node::Array(_) => 8,
-        Node::Tuple { .. } => 9,
-        Node::Object { .. } => 10,
-        Node::NonPrimitive => 11,
-        Node::NotJson { .. } => 12,
-        Node::Null => 13,
-    }
+/// `fault` at the end of `path`. Without an origin of its own, it takes that of the nearest field.
+pub(super) fn located(fault: Fault, path: &[Via]) -> Fault {
+    let nearest = || path.iter().rev().find_map(|via| if let Via::Field(field) = via { field.origin } else { None });
+    let steps = path.iter().map(|via| match via {
+        Via::Field(field) => Step::Field(field.name.clone()),
+        Via::Element => Step::Element,
+        Via::Entry => Step::Entry,
+    });
+    Fault { origin: fault.origin.or_else(nearest), path: steps.collect(), ..fault }
 }

@@ -1,10 +1,14 @@
 //! What to tell the author about a type that has no schema.
 
-use crate::Node;
+use crate::{Node, Obstacle};
 
 /// The message and the fix for a [`Node::NotJson`].
-pub(super) fn not_json(name: &str) -> (String, &'static str) {
-    let help = match name.split('<').next().unwrap_or(name) {
+pub(super) fn not_json(name: &str, obstacle: Option<&Obstacle>) -> (String, &'static str) {
+    if let Some(Obstacle::Field(field)) = obstacle {
+        let message = format!("no JSON value is a `{name}`, since only an object can have `{field}`");
+        return (message, "keep one side of the intersection; for a brand, write `& { readonly __brand: \"Name\" }`");
+    }
+    let fix = match name.split('<').next().unwrap_or(name) {
         "bigint" | "BigInt" => "use `number`, or accept a `string` and call `BigInt()` in the tool",
         "symbol" | "unique symbol" => "use a `string`, or a union of string literals",
         "Date" => "accept a `string` with `@format date-time`, and call `new Date()` in the tool",
@@ -17,15 +21,20 @@ pub(super) fn not_json(name: &str) -> (String, &'static str) {
         "Object" => "use `Record<string, unknown>`, or list the fields",
         "Uint8Array" | "ArrayBuffer" | "Buffer" | "Blob" | "File" => "accept a `string` that holds base64 or a path",
         "function" | "Function" => "leave the field out of the input, with `Omit` if the type is shared",
+        "NaN" => "use `z.number()`, or `z.null()` for a missing number",
         tuple if tuple.starts_with('[') => "JSON Schema cannot place elements after a rest element: move it to the end",
-        _ => "JSON has no methods or private state: use an object type with only the data, or `Pick` its fields",
+        _ => "",
     };
     let article = if name.starts_with(['A', 'E', 'I', 'O', 'a', 'e', 'i', 'o']) { "an" } else { "a" };
-    let message = match name {
-        "function" => "a model cannot send a function".into(),
+    let message = match (name, obstacle) {
+        ("function", _) => "a model cannot send a function".into(),
+        (_, Some(Obstacle::Method(method))) if fix.is_empty() => {
+            format!("a model cannot send {article} `{name}`, which has the method `{method}`")
+        }
         _ => format!("a model cannot send {article} `{name}`"),
     };
-    (message, help)
+    let general = "JSON has no methods or private state: use an object type with only the data, or `Pick` its fields";
+    (message, if fix.is_empty() { general } else { fix })
 }
 
 /// Names what an input is instead of an object.

@@ -9,7 +9,12 @@ fn a_fault_says_what_is_wrong() {
     let cases = [
         ("", "{ a: Date }", NotJson, "a model cannot send a `Date`"),
         ("", "{ a: Map<string, number> }", NotJson, "a model cannot send a `Map<string, number>`"),
-        ("", "{ a: { id: 1; save(): void } }", NotJson, "a model cannot send a `{ id; save() }`"),
+        (
+            "",
+            "{ a: { id: 1; save(): void } }",
+            NotJson,
+            "a model cannot send a `{ id; save() }`, which has the method `save`",
+        ),
         ("class Key { private secret = 1 }", "{ a: Key }", NotJson, "a model cannot send a `Key`"),
         ("", "{ a: [...string[], number] }", NotJson, "a model cannot send a `[...string[], number]`"),
         ("", "{ a: 1 } | string", BadRoot, "a tool's input must be an object, but this one can be a `string`"),

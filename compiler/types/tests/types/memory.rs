@@ -3,25 +3,47 @@
 use std::cell::RefCell;
 use std::cmp::Ordering;
 
-use toolc_syntax::{Dialect, Outline, STACK_BYTES, Symbol, parse};
-use toolc_types::{Block, Export, Fault, FileId, FileKind, Host, Resolution, Site, derive, write_schema};
+use toolc_syntax::{Changes, Dialect, NodeId, Outline, STACK_BYTES, Symbol, parse};
+use toolc_types::{
+    Block, Derived, Export, Fault, FileId, FileKind, Host, Options, Package, Parameters, Resolution, Site, Written,
+    derive, write_schema,
+};
 
 /// The schema of the tool in `text`. A line `-- name --` opens a further file, which is imported as `./name`.
+/// One called `name@version` is an installed package, and is imported as `name`.
 pub fn compile(text: &str) -> Result<String, Vec<Fault>> {
-    compile_and_trace(text).0
+    compile_and_trace(text).0.map(|written| written.text)
 }
 
 /// Also gives the top-level names that were looked up.
-pub fn compile_and_trace(text: &str) -> (Result<String, Vec<Fault>>, Vec<String>) {
+pub fn compile_and_trace(text: &str) -> (Result<Written, Vec<Fault>>, Vec<String>) {
     on_large_stack(|| {
         let mut sections = text.split("\n-- ");
         let mut files = vec![("tool", parse(sections.next().unwrap_or_default(), Dialect::Ts))];
         let others = sections.filter_map(|section| section.split_once(" --\n"));
         files.extend(others.map(|(name, text)| (name, parse(text, Dialect::Ts))));
-        let host = Memory { files: &files, lookups: RefCell::default() };
-        let schema = derive(&host, FileId(0)).shape.and_then(|shape| write_schema(&shape, 0));
+        let texts = text.split("\n-- ").map(|section| section.split_once(" --\n").map_or(section, |it| it.1));
+        let changes: Vec<_> = texts
+            .zip(&files)
+            .map(|(text, (_, outline))| match outline.has_statements {
+                true => toolc_syntax::changes(text, Dialect::Ts),
+                false => Changes::default(),
+            })
+            .collect();
+        let host = Memory { files: &files, changes: &changes, lookups: RefCell::default() };
+        let schema = written(derive(&host, FileId(0), Options::default()));
         (schema, host.lookups.into_inner())
     })
+}
+
+/// With the warnings of both steps.
+fn written(derived: Derived) -> Result<Written, Vec<Fault>> {
+    let written = match derived.parameters? {
+        Parameters::Shape(shape) => write_schema(&shape, 0)?,
+        Parameters::Written(json) => Written { text: json.to_string(), warnings: Vec::new() },
+        Parameters::Unseen => Written { text: "null".into(), warnings: Vec::new() },
+    };
+    Ok(Written { warnings: [derived.warnings, written.warnings].concat(), ..written })
 }
 
 pub fn on_large_stack<T: Send>(run: impl FnOnce() -> T + Send) -> T {
@@ -32,6 +54,7 @@ pub fn on_large_stack<T: Send>(run: impl FnOnce() -> T + Send) -> T {
 
 struct Memory<'a> {
     files: &'a [(&'a str, Outline)],
+    changes: &'a [Changes],
     lookups: RefCell<Vec<String>>,
 }
 
@@ -79,8 +102,32 @@ impl<'a> Host<'a> for Memory<'a> {
     }
 
     fn resolve(&self, _from: FileId, specifier: &str) -> Resolution {
-        let position = self.files.iter().position(|(name, _)| specifier.strip_prefix("./") == Some(name));
+        let position = self.files.iter().position(|(name, _)| match name.split_once('@') {
+            Some((package, _)) => specifier == package,
+            None => specifier.strip_prefix("./") == Some(name),
+        });
         position.map_or(Resolution::Missing, |position| Resolution::File(FileId(position as u32)))
+    }
+
+    fn is_sdk(&self, specifier: &str) -> bool {
+        specifier == "toolc"
+    }
+
+    fn package(&self, file: FileId) -> Option<Package<'a>> {
+        let (name, version) = self.files[file.0 as usize].0.split_once('@')?;
+        Some(Package { name, version, path: "index.d.ts" })
+    }
+
+    fn has_statements(&self, file: FileId) -> bool {
+        self.outline(file).has_statements
+    }
+
+    fn changes(&self, file: FileId) -> &'a Changes {
+        &self.changes[file.0 as usize]
+    }
+
+    fn node_at(&self, _file: FileId, _offset: u32) -> Option<(NodeId, &'a Symbol)> {
+        None
     }
 
     fn globals(&self, name: &str) -> Vec<Block<'a>> {

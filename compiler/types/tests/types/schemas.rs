@@ -80,6 +80,6 @@ fn indexing_a_huge_interface_reads_one_member() {
     let members: String = (0..2000).map(|at| format!("m{at}: Type{at}\n")).collect();
     let (schema, lookups) =
         compile_and_trace(&tool(&format!("interface All {{ {members} }} type Type7 = {{ a: 1 }}"), "All['m7']"));
-    assert_eq!(schema, compile(&tool("", "{ a: 1 }")));
-    assert_eq!(lookups, ["default", "All", "Type7"]);
+    assert_eq!(schema.map(|written| written.text), compile(&tool("", "{ a: 1 }")));
+    assert_eq!(lookups.into_iter().filter(|name| name != "default").collect::<Vec<_>>(), ["All", "Type7"]);
 }

@@ -4,13 +4,14 @@ use std::sync::Arc;
 
 use camino::{Utf8Path, Utf8PathBuf};
 use rustc_hash::FxHashMap;
-use toolc_types::Derived;
+use toolc_types::Checked;
 
 use super::{App, Session};
 use crate::build::checker::{Checker, CheckerError, Request};
-use crate::diagnostics::{Code, Diagnostic, Place};
+use crate::diagnostics::Code;
 use crate::disk::db::{Database, Db};
 use crate::disk::{Dir, File, Look};
+use crate::model::config::wants_output_schemas;
 use crate::model::tool::Tool;
 
 impl App {
@@ -27,14 +28,13 @@ impl App {
             Some(Err(error)) => (Vec::new(), Some(error)),
             None => (Vec::new(), None),
         };
-        let checked = db.map_short(&answers, |db, (file, derived): &(File, Derived)| {
-            (*file, Arc::new(Tool::from_checker(db, project, *file, derived.clone())))
+        let checked = db.map_short(&answers, |db, (file, checked): &(File, Checked)| {
+            (*file, Arc::new(Tool::from_checker(db, project, *file, checked)))
         });
         let checked: FxHashMap<_, _> = checked.into_iter().collect();
         let tools = self.shared.iter_mut().chain(self.routes.iter_mut().flat_map(|route| &mut route.local));
         for tool in tools.filter(|tool| tool.is_declined) {
-            *tool =
-                checked.get(&tool.file).cloned().unwrap_or_else(|| Arc::new(unanswered(db, tool, failure.as_ref())));
+            *tool = checked.get(&tool.file).cloned().unwrap_or_else(|| Arc::new(unanswered(tool, failure.as_ref())));
         }
     }
 
@@ -45,7 +45,7 @@ impl App {
         checker: &mut Checker,
         tools: &[File],
         (reads_cache, write_cache): (bool, bool),
-    ) -> Result<Vec<Derived>, CheckerError> {
+    ) -> Result<Vec<Checked>, CheckerError> {
         let paths = |files: &[File]| files.iter().map(|file| file.path(db).to_owned()).collect::<Vec<Utf8PathBuf>>();
         let project = self.project;
         let mut ambient = project.ambient_files(db).clone();
@@ -57,6 +57,7 @@ impl App {
             compiler_options: &project.tsconfig(db).options,
             ambient_files: &paths(&ambient),
             tools: &paths(tools),
+            wants_outputs: wants_output_schemas(db, project),
             cache_file: reads_cache.then_some(&cache_file),
             write_cache,
         };
@@ -82,12 +83,8 @@ fn follow(db: &Database, path: &Utf8Path) {
 }
 
 /// Says, at each construct that was declined, why the checker gave no answer.
-fn unanswered(db: &dyn Db, tool: &Tool, failure: Option<&CheckerError>) -> Tool {
+fn unanswered(tool: &Tool, failure: Option<&CheckerError>) -> Tool {
     let mut tool = tool.clone();
-    if tool.call.is_none() && tool.diagnostics.is_empty() {
-        let diagnostic = Diagnostic::new(Code::NeedsChecker, "the default export needs TypeScript's checker");
-        tool.diagnostics.push(diagnostic.at(Place::path(tool.file.path(db))).affecting(tool.file.id(db), None));
-    }
     for diagnostic in tool.diagnostics.iter_mut().filter(|it| it.code == Code::NeedsChecker) {
         let way_out = match failure {
             Some(CheckerError { cause, help }) => format!("{cause}\n{help}"),

@@ -69,8 +69,8 @@ impl App {
 
 /// Declarations and diagnostics are assembled for the whole app, so a change in what they take needs a survey.
 fn differs_only_in_manifest(old: &Tool, new: &Tool) -> bool {
-    let form = |tool: &Tool| tool.call.map(|call| (call.is_run_object, call.input, call.signatures));
+    let form = |tool: &Tool| tool.call.map(|call| (call.form, call.input, call.signatures));
     !new.is_declined
-        && (form(old), old.engine, old.exports_schema) == (form(new), new.engine, new.exports_schema)
-        && (&old.diagnostics, &old.extras) == (&new.diagnostics, &new.extras)
+        && (form(old), old.engine, old.exported) == (form(new), new.engine, new.exported)
+        && (&old.diagnostics, &old.warnings, &old.extras) == (&new.diagnostics, &new.warnings, &new.extras)
 }

@@ -92,7 +92,8 @@ impl App {
         let skipped = db.map_short(&folders, |db, &(dir, is_local)| skipped_tools(db, project, dir, is_local));
         self.diagnostics.extend(skipped.into_iter().flatten());
         self.ask_checker(db, session);
-        let of_tools: Vec<_> = self.tools().flat_map(|tool| &tool.diagnostics).cloned().collect();
+        let of_tools: Vec<_> =
+            self.tools().flat_map(|tool| tool.diagnostics.iter().chain(&tool.warnings)).cloned().collect();
         self.diagnostics.extend(of_tools);
     }
 

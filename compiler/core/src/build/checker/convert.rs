@@ -1,16 +1,17 @@
-//! From the child's answer to the [`Derived`] that the native evaluator would give.
+//! From the child's answer to shapes like the native evaluator's.
 
 use std::sync::Arc;
 
 use camino::Utf8Path;
 use toolc_syntax::{Doc, Number};
 use toolc_types::{
-    Call, Derived, Fault, FaultKind, Field, FileId, Hole, Index, Input, Node, Origin, Shape, ShapeId, Step,
+    Call, CallForm, Checked, CheckedOutput, Declared, Decoration, Fault, FaultKind, Field, FileId, Hole, Index, Input,
+    Node, Obstacle, Origin, SchemaKind, Shape, ShapeId, Step,
 };
 
 use super::protocol::{self, Answer, Place};
 
-pub fn to_derived(answer: &Answer, root: &Utf8Path, tool: &Utf8Path, file_id: &dyn Fn(&Utf8Path) -> FileId) -> Derived {
+pub fn to_checked(answer: &Answer, root: &Utf8Path, tool: &Utf8Path, file_id: &dyn Fn(&Utf8Path) -> FileId) -> Checked {
     let files = answer.files.iter().map(Utf8Path::new).map(|path| {
         if path == "" {
             return File { id: None, order: (false, String::new()) };
@@ -20,12 +21,13 @@ pub fn to_derived(answer: &Answer, root: &Utf8Path, tool: &Utf8Path, file_id: &d
         File { id: Some(file_id(path)), order: (path == tool, segments.join("/")) }
     });
     let files = Files(files.collect());
-    let shape = if answer.faults.is_empty() {
-        Ok(Shape { nodes: answer.nodes.iter().map(|node| files.node(node)).collect(), root: ShapeId(0) })
-    } else {
-        Err(answer.faults.iter().map(|fault| files.fault(fault)).collect())
-    };
-    Derived { call: answer.call.as_ref().map(|call| files.call(call)), shape }
+    let output = answer.output.as_ref().map(|output| {
+        let kind = output.schema.map(to_kind);
+        let is_result = matches!(kind, None | Some(SchemaKind::Json));
+        CheckedOutput { shape: files.shape(&output.graph), is_result, is_invalid: kind == Some(SchemaKind::Invalid) }
+    });
+    let call = answer.call.as_ref().map(|call| files.call(call));
+    Checked { call, shape: files.shape(&answer.input), schema: answer.schema.map(to_kind), output }
 }
 
 struct File {
@@ -42,13 +44,21 @@ impl Files {
         Some(Origin::Range { file: self.0[file].id?, start, end })
     }
 
+    fn shape(&self, graph: &protocol::Graph) -> Result<Shape, Vec<Fault>> {
+        if !graph.faults.is_empty() {
+            return Err(graph.faults.iter().map(|fault| self.fault(fault)).collect());
+        }
+        Ok(Shape { nodes: graph.nodes.iter().map(|node| self.node(node)).collect(), root: ShapeId(0) })
+    }
+
     fn call(&self, call: &protocol::Call) -> Call {
         let input = match call.input {
             protocol::Input::Absent => Input::Absent,
             protocol::Input::Optional => Input::Optional,
             protocol::Input::Required => Input::Required,
         };
-        Call { is_run_object: call.is_run_object, input, signatures: call.signatures, origin: self.origin(call.origin) }
+        let form = if call.is_run_object { CallForm::RunObject } else { CallForm::Function };
+        Call { form, input, signatures: call.signatures, origin: self.origin(call.origin) }
     }
 
     fn node(&self, node: &protocol::Node) -> Node {
@@ -66,14 +76,25 @@ impl Files {
             Wire::BooleanLiteral(value) => Node::BooleanLiteral(*value),
             Wire::NumberLiteral(text) => match text.parse() {
                 Ok(value) => Node::NumberLiteral(Number::new(value)),
-                Err(_) => Node::NotJson { name: text.clone(), origin: None },
+                Err(_) => Node::NotJson { name: text.clone(), obstacle: None },
             },
             Wire::StringLiteral(text) => Node::StringLiteral(text.into()),
             Wire::Template { texts, holes } => Node::Template {
                 texts: texts.iter().map(Into::into).collect(),
                 holes: holes.iter().map(to_hole).collect(),
             },
-            Wire::NotJson(name) => Node::NotJson { name: name.clone(), origin: None },
+            Wire::NotJson { name, method } => Node::NotJson {
+                name: name.clone(),
+                obstacle: method.as_ref().map(|method| Obstacle::Method(method.into())),
+            },
+            Wire::Decorated { value, name, members } => Node::Decorated {
+                value: ShapeId(*value),
+                name: name.clone(),
+                members: members
+                    .iter()
+                    .map(|it| Decoration { name: it.name.as_str().into(), is_tag: it.is_tag })
+                    .collect(),
+            },
             Wire::Array(element) => Node::Array(ShapeId(*element)),
             Wire::Tuple { elements, required, rest } => {
                 Node::Tuple { elements: ids(elements), required: *required, rest: rest.map(ShapeId) }
@@ -94,20 +115,29 @@ impl Files {
             .map(|field| {
                 let mut declarations: Vec<_> = field.declarations.iter().collect();
                 declarations.sort_by_key(|declaration| order(declaration.place));
-                (field, declarations)
+                let first = declarations.iter().find(|declaration| !declaration.is_lent).map(|first| first.place);
+                (field, first, declarations)
             })
             .collect();
-        fields.sort_by_key(|(field, declarations)| {
-            (declarations.is_empty(), declarations.first().map(|first| order(first.place)), &field.name)
-        });
-        let fields = fields.into_iter().map(|(field, declarations)| Field {
+        fields.sort_by_key(|(field, first, _)| (first.is_none(), first.map(order), &field.name));
+        let fields = fields.into_iter().map(|(field, first, declarations)| Field {
             name: field.name.as_str().into(),
             optional: field.optional,
             shape: ShapeId(field.shape),
-            doc: declarations.iter().find_map(|declaration| Doc::in_gap(declaration.gap.as_ref()?)).map(Arc::new),
-            origin: self.origin(declarations.first().map(|first| first.place)),
+            origin: self.origin(first),
+            is_built_in: first.is_some_and(|first| self.0[first.file].id.is_none()),
+            declarations: Some(declarations.into_iter().map(|declaration| self.declared(declaration)).collect()),
         });
         fields.collect()
+    }
+
+    fn declared(&self, declaration: &protocol::Declaration) -> Declared {
+        Declared {
+            origin: self.origin(Some(declaration.place)),
+            doc: declaration.gap.as_deref().and_then(Doc::in_gap).map(Arc::new),
+            case: declaration.case,
+            is_moved: declaration.is_moved,
+        }
     }
 
     fn fault(&self, fault: &protocol::Fault) -> Fault {
@@ -131,6 +161,16 @@ impl Files {
             origin: self.origin(fault.origin),
             path: path.collect(),
         }
+    }
+}
+
+fn to_kind(kind: protocol::SchemaKind) -> SchemaKind {
+    match kind {
+        protocol::SchemaKind::Standard => SchemaKind::Standard { offers_json: false },
+        protocol::SchemaKind::StandardWithJson => SchemaKind::Standard { offers_json: true },
+        protocol::SchemaKind::Json => SchemaKind::Json,
+        protocol::SchemaKind::AiSdk => SchemaKind::AiSdk,
+        protocol::SchemaKind::Invalid => SchemaKind::Invalid,
     }
 }
 

@@ -15,7 +15,7 @@ use std::time::{Duration, SystemTime};
 use camino::{Utf8Path, Utf8PathBuf};
 use rustc_hash::FxHashMap;
 use serde_json::{Map, Value, json};
-use toolc_types::{Derived, FileId};
+use toolc_types::{Checked, FileId};
 
 use self::memo::{Change, Memo, sha256};
 use self::protocol::{Reply, Update};
@@ -42,13 +42,15 @@ pub(crate) struct Request<'a> {
     /// The files that take effect without being imported.
     pub ambient_files: &'a [Utf8PathBuf],
     pub tools: &'a [Utf8PathBuf],
+    /// The result type of every tool, and not only of those that have an `outputSchema`.
+    pub wants_outputs: bool,
     pub cache_file: Option<&'a Utf8Path>,
     pub write_cache: bool,
 }
 
 pub(crate) struct Answers {
     /// In the order of the request.
-    pub tools: Vec<Derived>,
+    pub tools: Vec<Checked>,
     /// All that was read and could change an answer. A folder stands for the names in it.
     pub files: Vec<Utf8PathBuf>,
     /// The files and folders that were looked for in vain.
@@ -72,7 +74,9 @@ impl Checker {
         }
         let executable =
             env::current_exe().map_or(request.root.to_string(), |path| path.to_string_lossy().into_owned());
-        let settings = json!([executable, request.root, request.compiler_options, request.ambient_files]).to_string();
+        let settings =
+            json!([executable, request.root, request.compiler_options, request.ambient_files, request.wants_outputs])
+                .to_string();
         let key = sha256(&[env!("CARGO_PKG_VERSION").as_bytes(), SCRIPT.as_bytes(), settings.as_bytes()]);
 
         let in_memory = self.memos.remove(request.root);
@@ -92,6 +96,7 @@ impl Checker {
                 compiler_options: request.compiler_options,
                 ambient_files: request.ambient_files,
                 tools: request.tools,
+                wants_outputs: request.wants_outputs,
                 previous: match &change {
                     Change::Edited(files) => Some(memo.previous(files)),
                     Change::Structural => None,
@@ -109,7 +114,7 @@ impl Checker {
         }
 
         let derive =
-            |tool: &Utf8PathBuf| convert::to_derived(&memo.answers[tool.as_str()], request.root, tool, file_id);
+            |tool: &Utf8PathBuf| convert::to_checked(&memo.answers[tool.as_str()], request.root, tool, file_id);
         Ok(Answers { tools: request.tools.iter().map(derive).collect(), files: memo.files(), missing: memo.missing() })
     }
 }

@@ -14,6 +14,7 @@ pub struct Request<'a> {
     pub compiler_options: &'a Map<String, Value>,
     pub ambient_files: &'a [Utf8PathBuf],
     pub tools: &'a [Utf8PathBuf],
+    pub wants_outputs: bool,
     pub previous: Option<Previous<'a>>,
 }
 
@@ -44,8 +45,31 @@ pub struct Update {
 pub struct Answer {
     pub files: Vec<String>,
     pub call: Option<Call>,
+    pub schema: Option<SchemaKind>,
+    pub input: Graph,
+    pub output: Option<Output>,
+}
+
+#[derive(Serialize, Deserialize)]
+pub struct Graph {
     pub nodes: Vec<Node>,
     pub faults: Vec<Fault>,
+}
+
+#[derive(Serialize, Deserialize)]
+pub struct Output {
+    pub schema: Option<SchemaKind>,
+    pub graph: Graph,
+}
+
+#[derive(Clone, Copy, Serialize, Deserialize)]
+#[serde(rename_all = "camelCase")]
+pub enum SchemaKind {
+    Standard,
+    StandardWithJson,
+    Json,
+    AiSdk,
+    Invalid,
 }
 
 #[derive(Clone, Copy, Serialize, Deserialize)]
@@ -87,7 +111,8 @@ pub enum Node {
     NumberLiteral(String),
     StringLiteral(String),
     Template { texts: Vec<String>, holes: Vec<Hole> },
-    NotJson(String),
+    NotJson { name: String, method: Option<String> },
+    Decorated { value: u32, name: String, members: Vec<Decoration> },
     Array(u32),
     Tuple { elements: Vec<u32>, required: u32, rest: Option<u32> },
     Object { fields: Vec<Field>, indexes: Vec<Index> },
@@ -111,9 +136,20 @@ pub struct Field {
 }
 
 #[derive(Serialize, Deserialize)]
+#[serde(rename_all = "camelCase")]
 pub struct Declaration {
     pub place: Place,
     pub gap: Option<String>,
+    pub case: u32,
+    pub is_moved: bool,
+    pub is_lent: bool,
+}
+
+#[derive(Serialize, Deserialize)]
+#[serde(rename_all = "camelCase")]
+pub struct Decoration {
+    pub name: String,
+    pub is_tag: bool,
 }
 
 #[derive(Serialize, Deserialize)]

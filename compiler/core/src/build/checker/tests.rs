@@ -44,6 +44,7 @@ impl App {
             compiler_options: self.options.as_object().unwrap(),
             ambient_files: &self.ambient_files,
             tools: &self.tools,
+            wants_outputs: false,
             cache_file: Some(&self.root.join("cache/checker")),
             write_cache: true,
         };

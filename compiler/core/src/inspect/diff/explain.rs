@@ -11,6 +11,7 @@ use super::subset::Prover;
 
 const MAX_DEPTH: usize = 200;
 const MAX_LISTED: usize = 6;
+const UNPROVED: &str = "it changed in a way that cannot be proved compatible";
 
 /// One difference between two schemas.
 #[derive(Clone, Debug, PartialEq, Eq)]
@@ -21,10 +22,32 @@ pub struct Difference {
     pub message: String,
 }
 
+/// For inputs: whatever the old schema took, the new one must take.
 pub fn differences(old: &Value, new: &Value) -> Vec<Difference> {
+    explained(old, new, "input")
+}
+
+/// For results, where widening is what breaks: whatever the new schema allows, the old one must have allowed.
+pub fn output_differences(old: &Value, new: &Value) -> Vec<Difference> {
+    let mut widenings = explained(new, old, "result");
+    widenings.retain(|difference| difference.is_breaking);
+    let mut found = explained(old, new, "result");
+    found.retain(|difference| difference.message != UNPROVED);
+    for difference in &mut found {
+        let is_narrowing = difference.message.starts_with("it no longer takes");
+        difference.is_breaking = !is_narrowing && widenings.iter().any(|widening| widening.path == difference.path);
+        difference.message = difference.message.replacen(" takes ", " gives ", 1);
+    }
+    if !widenings.is_empty() && found.iter().all(|difference| !difference.is_breaking) {
+        found.push(Difference { path: "result".into(), is_breaking: true, message: UNPROVED.into() });
+    }
+    found
+}
+
+fn explained(old: &Value, new: &Value, root: &str) -> Vec<Difference> {
     let mut explainer = Explainer::default();
     if old != new {
-        explainer.compare(Schema::new(old), Schema::new(new), "input", 0);
+        explainer.compare(Schema::new(old), Schema::new(new), root, 0);
     }
     explainer.found
 }
@@ -55,7 +78,7 @@ impl Explainer {
         if is_proved {
             self.found[start..].iter_mut().for_each(|difference| difference.is_breaking = false);
         } else if depth == 0 && !self.found.iter().any(|difference| difference.is_breaking) {
-            self.add(path, true, "it changed in a way that cannot be proved compatible".into());
+            self.add(path, true, UNPROVED.into());
         }
     }
 
@@ -100,8 +123,8 @@ impl Explainer {
     }
 
     fn compare_bounds(&mut self, old: Schema, new: Schema, path: &str) {
-        const LOWER: [&str; 4] = ["minimum", "exclusiveMinimum", "minLength", "minItems"];
-        const UPPER: [&str; 4] = ["maximum", "exclusiveMaximum", "maxLength", "maxItems"];
+        const LOWER: [&str; 5] = ["minimum", "exclusiveMinimum", "minLength", "minItems", "minProperties"];
+        const UPPER: [&str; 5] = ["maximum", "exclusiveMaximum", "maxLength", "maxItems", "maxProperties"];
         const OTHER: [&str; 5] = ["pattern", "format", "multipleOf", "uniqueItems", "propertyNames"];
         for keyword in LOWER.into_iter().chain(UPPER).chain(OTHER) {
             let (is_breaking, message) = match (old.get(keyword), new.get(keyword)) {

@@ -10,17 +10,25 @@ use serde_json::value::RawValue;
 
 use crate::build::app::App;
 use crate::flavour::FLAVOURS;
+use crate::model::tool::Member;
 
 /// Each route's tools, by slug and name.
 pub type Manifests<'a> = BTreeMap<&'a str, Manifest<'a>>;
 pub type Manifest<'a> = BTreeMap<Cow<'a, str>, Entry<'a>>;
 
 #[derive(PartialEq, Deserialize)]
+#[serde(rename_all = "camelCase")]
 pub struct Entry<'a> {
     #[serde(default, borrow)]
     pub description: Cow<'a, str>,
     #[serde(default, borrow, deserialize_with = "as_text")]
     pub parameters: Option<&'a str>,
+    #[serde(default, borrow, deserialize_with = "as_text")]
+    pub output_schema: Option<&'a str>,
+    #[serde(default, borrow, deserialize_with = "as_text")]
+    pub title: Option<&'a str>,
+    #[serde(default, borrow, deserialize_with = "as_text")]
+    pub annotations: Option<&'a str>,
 }
 
 fn as_text<'de, D: Deserializer<'de>>(deserializer: D) -> Result<Option<&'de str>, D::Error> {
@@ -32,7 +40,13 @@ pub fn current(app: &App) -> Manifests<'_> {
         let entries = app.tools_of(route).into_iter().map(|tool| {
             (
                 tool.name.as_str().into(),
-                Entry { description: (*tool.description).into(), parameters: tool.parameters() },
+                Entry {
+                    description: (*tool.description).into(),
+                    parameters: tool.parameters(),
+                    output_schema: tool.member(Member::OutputSchema),
+                    title: tool.member(Member::Title),
+                    annotations: tool.member(Member::Annotations),
+                },
             )
         });
         (route.route.slug.as_str(), entries.collect())

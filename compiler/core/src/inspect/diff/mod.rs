@@ -1,6 +1,7 @@
 //! Compares two sets of tool manifests.
 //!
-//! A change is compatible only where it is proved that every input of the old schema is an input of the new one.
+//! A change is compatible only where it is proved that every input of the old schema is an input of the new one,
+//! and that every result of the new output schema is a result of the old one.
 
 mod explain;
 mod manifests;
@@ -14,7 +15,9 @@ use std::collections::BTreeMap;
 
 use camino::Utf8Path;
 use serde::Serialize;
+use serde_json::Value;
 
+use self::explain::Difference;
 use self::manifests::{Entry, Manifests};
 use crate::build::driver::Driver;
 use crate::disk::db::on_pool;
@@ -110,16 +113,32 @@ fn tool_changes(tool: &str, routes: &[String], old: Option<&Entry>, new: Option<
     if old.description != new.description {
         changes.push(change(ChangeKind::Changed, false, None, "its description changed"));
     }
-    let mut untold = |message| changes.push(change(ChangeKind::Changed, true, None, message));
-    match [old, new].map(|entry| entry.parameters.map(serde_json::from_str)) {
-        _ if old.parameters == new.parameters => {}
-        [Some(Ok(old)), Some(Ok(new))] => changes.extend(
-            explain::differences(&old, &new)
-                .into_iter()
-                .map(|it| change(ChangeKind::Changed, it.is_breaking, Some(it.path), &it.message)),
-        ),
-        [Some(_), Some(_)] => untold("its schema changed, and is nested too deeply to compare"),
-        _ => untold("only one version has a compiled schema to compare"),
+    let parsed = |json: Option<&str>| json.and_then(|json| serde_json::from_str::<Value>(json).ok());
+    for (subject, old, new) in [("title", old.title, new.title), ("annotations", old.annotations, new.annotations)] {
+        if parsed(old) != parsed(new) {
+            changes.push(change(ChangeKind::Changed, false, None, &format!("its {subject} changed")));
+        }
+    }
+    let compared = |old: &str, new: &str, differences: fn(&Value, &Value) -> Vec<Difference>| match [old, new]
+        .map(serde_json::from_str)
+    {
+        _ if old == new => Vec::new(),
+        [Ok(old), Ok(new)] => {
+            let described = |it: Difference| change(ChangeKind::Changed, it.is_breaking, Some(it.path), &it.message);
+            differences(&old, &new).into_iter().map(described).collect()
+        }
+        _ => vec![change(ChangeKind::Changed, true, None, "its schema changed, and is nested too deeply to compare")],
+    };
+    match (old.parameters, new.parameters) {
+        (Some(old), Some(new)) => changes.extend(compared(old, new, explain::differences)),
+        (None, None) => {}
+        _ => changes.push(change(ChangeKind::Changed, true, None, "only one version has a compiled schema to compare")),
+    }
+    match (old.output_schema, new.output_schema) {
+        (Some(old), Some(new)) => changes.extend(compared(old, new, explain::output_differences)),
+        (Some(_), None) => changes.push(change(ChangeKind::Changed, true, None, "its output schema was removed")),
+        (None, Some(_)) => changes.push(change(ChangeKind::Changed, false, None, "it now has an output schema")),
+        (None, None) => {}
     }
     changes
 }

@@ -155,3 +155,27 @@ fn one_change_in_a_large_union_is_found_within_the_provers_fuel() {
         assert!(breaks(&wide, &narrow));
     }
 }
+
+#[test]
+fn a_result_breaks_where_it_widens() {
+    let open = |fields| {
+        let mut schema = object(fields);
+        schema["additionalProperties"] = json!({});
+        schema
+    };
+    let old = open(json!({ "gone": string(), "a": string(), "b?": string(), "c": one_of(&["x", "y"]) }));
+    let new = open(json!({ "a?": string(), "b": string(), "c": one_of(&["y", "z"]), "more": string() }));
+    let verdicts = explain::output_differences(&old, &new).into_iter().map(|it| (it.is_breaking, it.path, it.message));
+    let expected = [
+        (true, "result.gone", "the field was removed"),
+        (true, "result.a", "it is now optional"),
+        (false, "result.b", "it is now required"),
+        (false, "result.c", "it no longer gives \"x\""),
+        (true, "result.c", "it now gives \"z\""),
+        (false, "result.more", "a required field was added"),
+    ];
+    assert_eq!(
+        verdicts.collect::<Vec<_>>(),
+        expected.map(|(verdict, path, message)| (verdict, path.into(), message.into()))
+    );
+}

@@ -7,7 +7,7 @@ mod script;
 
 use rustc_hash::FxHashMap;
 use serde_json::value::RawValue;
-use toolc_types::{Derived, Step};
+use toolc_types::{Checked, Derived, Options, Step};
 
 use self::script::{Finding, Request, ToolSchema};
 use crate::build::app::{App, CompiledRoute};
@@ -114,12 +114,11 @@ impl<'a> Review<'a> {
         let faulted = authored.iter().filter(|(.., findings)| !findings.is_empty()).map(|(tool, ..)| *tool);
         let mut checked = self.ask_checker(faulted);
         for (tool, routes, findings) in authored {
-            diagnostics.extend(self.unseen_schema(tool));
+            diagnostics.extend(self.missing_schema(tool));
             if !findings.is_empty() {
-                let derived = checked.remove(&tool.file).unwrap_or_else(|| {
-                    let host = FileHost::new(self.db, self.app.project, tool.file);
-                    toolc_types::derive(&host, host.home)
-                });
+                let (host, checked) = (FileHost::new(self.db, self.app.project, tool.file), checked.remove(&tool.file));
+                let derived =
+                    toolc_types::derive(&host, host.home, Options { checked: checked.as_ref(), ..Options::default() });
                 diagnostics.extend(findings.iter().map(|it| self.locate(diagnose(it, routes), it, tool, &derived)));
             }
         }
@@ -156,7 +155,7 @@ impl<'a> Review<'a> {
     }
 
     /// A build keeps schemas and not shapes, so those of the checker are asked for again. It has them at hand.
-    fn ask_checker(&mut self, tools: impl Iterator<Item = &'a Tool>) -> FxHashMap<File, Derived> {
+    fn ask_checker(&mut self, tools: impl Iterator<Item = &'a Tool>) -> FxHashMap<File, Checked> {
         let files: Vec<_> = tools.filter(|tool| tool.engine == Engine::Checker).map(|tool| tool.file).collect();
         let checker = self.checker.as_deref_mut().filter(|_| !files.is_empty());
         let answers = checker.and_then(|it| self.app.derive_with(self.db, it, &files, (self.reads_cache, false)).ok());
@@ -169,35 +168,24 @@ impl<'a> Review<'a> {
             return diagnostic.at(file).affecting(id, None);
         }
         let path: Vec<Step> = finding.path.iter().map(Into::into).collect();
-        let (input, field) = if tool.engine == Engine::Exported {
-            (self.schema_export(tool), None)
-        } else {
-            let input = derived.call.and_then(|call| call.origin).map_or(file, Place::from);
-            (input, derived.shape.as_ref().ok().and_then(|shape| toolc_types::locate(shape, &path)))
-        };
+        let input =
+            tool.exported.map(|it| it.site.into()).or(derived.call.and_then(|call| call.origin).map(Place::from));
+        let (input, field) =
+            (input.unwrap_or(file), derived.shape().and_then(|shape| toolc_types::locate(shape, &path)));
         diagnostic.at(field.map_or(input.clone(), Place::from)).affecting(id, Some((field_path(&path), input)))
     }
 
-    fn unseen_schema(&self, tool: &Tool) -> Option<Diagnostic> {
-        let (code, consequence) = match tool.parameters() {
-            _ if !tool.hides_schema() => return None,
-            Some(_) => (Code::UnseenSchema, "the input type stands in for it"),
-            None if self.is_export => (Code::NoSchema, "the input type gives no schema"),
-            None => (Code::UnseenSchema, "it is not checked"),
-        };
-        let message = format!("this `schema` exists only at run time, and {consequence}");
+    /// Only `export` can't do without it. Otherwise the tool's own warning is enough.
+    fn missing_schema(&self, tool: &Tool) -> Option<Diagnostic> {
+        let exported = tool.exported.filter(|_| self.is_export && tool.parameters().is_none())?;
+        let message = "this `schema` exists only at run time, and its type gives no JSON Schema";
         let help = "call `convertTools` of `toolc/providers` on the tools of `createTools`, which load it";
         Some(
-            Diagnostic::new(code, message)
-                .at(self.schema_export(tool))
+            Diagnostic::new(Code::NoSchema, message)
+                .at(exported.site)
                 .help(help)
                 .affecting(tool.file.id(self.db), None),
         )
-    }
-
-    fn schema_export(&self, tool: &Tool) -> Place {
-        let host = FileHost::new(self.db, self.app.project, tool.file);
-        host.value_export(host.home, "schema").map_or_else(|| Place::path(tool.file.path(self.db)), Place::from)
     }
 }
 

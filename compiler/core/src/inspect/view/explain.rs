@@ -54,6 +54,15 @@ pub struct OfferedTool {
     pub parameters: Option<Box<RawValue>>,
     #[serde(skip)]
     pub pretty_parameters: Option<String>,
+    pub left_out: Vec<LeftOut>,
+}
+
+/// A field or a member of a union that has no JSON value, and is not in the schema.
+#[derive(Debug, Serialize)]
+pub struct LeftOut {
+    pub path: String,
+    #[serde(rename = "type")]
+    pub type_name: String,
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize)]
@@ -114,6 +123,7 @@ pub(super) fn explain(db: &dyn Db, cwd: &Utf8Path, app: &App, route: &CompiledRo
             shadows: shared.filter(|_| origin == Origin::Local).map(|it| file_of(it)).or(replaced),
             return_direct: tool.extras.ends_run,
             engine: Some(tool.engine),
+            left_out: tool.left_out.iter().cloned().map(|(path, type_name)| LeftOut { path, type_name }).collect(),
             ..OfferedTool::new(composition, &tool.name, origin, tool.description.to_string(), tool.pretty_parameters())
         });
     }
@@ -147,6 +157,7 @@ impl OfferedTool {
             return_direct: false,
             description,
             engine: None,
+            left_out: Vec::new(),
             schema_bytes: parameters.as_ref().map(|json| json.get().len()),
             parameters,
             pretty_parameters: schema,

@@ -141,7 +141,7 @@ pub(super) fn descriptor_of(db: &dyn Db, project: Project, entry: File) -> Descr
     let host = FileHost::for_structure(db, project, entry);
     let evaluator = Evaluator::new(&host);
     let as_written = read(&host, &evaluator);
-    evaluator.minding_changes().map_or(as_written, |evaluator| read(&host, &evaluator))
+    evaluator.minding_changes(&host.reads()).map_or(as_written, |evaluator| read(&host, &evaluator))
 }
 
 fn read<'db>(host: &FileHost<'db>, evaluator: &Evaluator<'_, 'db>) -> Descriptor {

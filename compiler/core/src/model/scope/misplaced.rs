@@ -68,8 +68,8 @@ impl<'db> Reader<'_, 'db> {
                     .help("write `export default agent({ … })`, with `agent` imported from `toolc`")
             }
             Kind::Call { callee, .. }
-                if matches!(&callee.expr.kind, ExprKind::Identifier(name) if name == "agent")
-                    && self.host.local(callee.file, "agent").is_none() =>
+                if callee.expr().is_some_and(|callee| callee.kind == ExprKind::Identifier("agent".into()))
+                    && self.host.local(callee.site().file, "agent").is_none() =>
             {
                 Diagnostic::new(Code::UnknownScope, "`agent` is called, but it is not imported")
                     .help("add `import { agent } from \"toolc\"`")

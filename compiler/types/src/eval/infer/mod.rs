@@ -13,6 +13,7 @@ use super::lazy::Lazy;
 use super::mentions::{Infer, Position};
 use super::model::{Kind, Ref, Ty};
 use super::named::key_constraint;
+use super::notes::{Noted, Notes};
 use super::stop::Outcome;
 use super::{Evaluator, List};
 
@@ -29,6 +30,7 @@ pub(super) struct Inference {
 struct Candidate {
     variable: Ty,
     ty: Ty,
+    notes: Notes,
     mode: Mode,
 }
 
@@ -50,7 +52,7 @@ struct Matching {
 }
 
 impl<'e> Evaluator<'e, '_> {
-    pub(super) fn infer(&mut self, source: Ty, pattern: &'e Type, outer: Env) -> Outcome<'e, Inference> {
+    pub(super) fn infer(&mut self, source: Noted, pattern: &'e Type, outer: Env) -> Outcome<'e, Inference> {
         let mentions = self.mentions(pattern);
         let mut inference = Inference { env: outer, is_doubtful: false };
         if mentions.infers.is_empty() {
@@ -70,7 +72,7 @@ impl<'e> Evaluator<'e, '_> {
         let target = self.evaluate(pattern, env)?;
         let mut matching =
             Matching { env, candidates: List::new(), arguments: List::new(), visited: FxHashSet::default() };
-        self.collect(&mut matching, source, target, Mode::default())?;
+        self.collect_noted(&mut matching, source, target, Mode::default())?;
 
         for (infer, variable) in variables {
             let inferred = self.settle(&matching.candidates, variable)?;
@@ -90,8 +92,10 @@ impl<'e> Evaluator<'e, '_> {
                 || matching.arguments.iter().any(|&(other, argument)| other == variable && argument != ty);
             let is_constrained = infer.parameter.constraint.is_some() || infer.position != Position::Other;
             let key_of = key_constraint(infer.parameter).map(|operand| (operand, outer));
-            inference.env =
-                self.bind(inference.env, Binding { is_constrained, key_of, ..Binding::new(&infer.parameter.name, ty) });
+            let own = matching.candidates.iter().find(|candidate| (candidate.variable, candidate.ty) == (variable, ty));
+            let noted = Noted { ty, notes: own.map(|candidate| candidate.notes).unwrap_or_default() };
+            inference.env = self
+                .bind(inference.env, Binding { is_constrained, key_of, ..Binding::new(&infer.parameter.name, noted) });
         }
         Ok(inference)
     }
@@ -140,7 +144,7 @@ impl<'e> Evaluator<'e, '_> {
         let mode = Mode { depth: mode.depth + 1, ..mode };
         self.nested(|it| match (it.kind(source), it.kind(target)) {
             (_, Kind::Variable(_)) => {
-                matching.candidates.push(Candidate { variable: target, ty: source, mode });
+                matching.candidates.push(Candidate { variable: target, ty: source, notes: Notes::default(), mode });
                 Ok(())
             }
             (_, Kind::Union(targets)) => it.collect_union(matching, source, targets, mode),
@@ -169,8 +173,17 @@ impl<'e> Evaluator<'e, '_> {
         if !self.may_yield_variable(target) {
             return Ok(());
         }
-        let (source, target) = (self.force(source)?, self.force(target)?);
-        self.collect(matching, source, target, mode)
+        let (source, target) = (self.force_noted(source)?, self.force(target)?);
+        self.collect_noted(matching, source, target, mode)
+    }
+
+    /// A variable that stands for all of `source` takes its notes.
+    fn collect_noted(&mut self, matching: &mut Matching, source: Noted, target: Ty, mode: Mode) -> Outcome<'e, ()> {
+        self.collect(matching, source.ty, target, mode)?;
+        if let Some(last) = matching.candidates.last_mut().filter(|last| last.variable == target) {
+            last.notes = source.notes;
+        }
+        Ok(())
     }
 
     fn collect_union(&mut self, matching: &mut Matching, source: Ty, targets: &[Ty], mode: Mode) -> Outcome<'e, ()> {

@@ -23,8 +23,8 @@ impl<'e> Evaluator<'e, '_> {
                 (None, Kind::Tuple { .. }) if matches!(self.kind(source), Kind::Intersection(_)) => {
                     self.decline("`infer` from an intersection into a tuple")
                 }
-                (_, Kind::Array { element, .. }) => match self.index_value(source, Ty::NUMBER)? {
-                    Some(value) => self.collect_lazy(matching, Lazy::Ready(value), element, mode),
+                (_, Kind::Array { element, .. }) => match self.index_entry(source, Ty::NUMBER)? {
+                    Some(value) => self.collect_lazy(matching, value.into(), element, mode),
                     None => Ok(()),
                 },
                 _ => Ok(()),
@@ -40,7 +40,12 @@ impl<'e> Evaluator<'e, '_> {
             } else if pairs.iter().all(|&(_, it)| !self.has_variable(it) || matches!(self.kind(it), Kind::Variable(_)))
                 || matches!(self.kind(target), Kind::Builtin(..))
             {
-                return pairs.into_iter().try_for_each(|(source, target)| self.collect(matching, source, target, mode));
+                let (Kind::Builtin(_, written) | Kind::Object(Object::Instance(_, written))) = self.kind(source) else {
+                    return Ok(());
+                };
+                return written.iter().zip(pairs).try_for_each(|(&source, (_, target))| {
+                    self.collect_lazy(matching, source, Lazy::Ready(target), mode)
+                });
             }
         }
         match self.kind(target) {
@@ -56,8 +61,9 @@ impl<'e> Evaluator<'e, '_> {
             if self.may_yield_variable(wanted.ty)
                 && let Some(found) = self.property(source, wanted.name)?
             {
-                let (found, wanted) = (self.present_type(found)?, self.present_type(wanted)?);
-                self.collect(matching, found, wanted, mode)?;
+                let found = self.force_noted(found.ty)?.on(self.present_type(found)?);
+                let wanted = self.present_type(wanted)?;
+                self.collect_noted(matching, found, wanted, mode)?;
             }
         }
         for &wanted in members.callables {
@@ -104,7 +110,7 @@ impl<'e> Evaluator<'e, '_> {
         values.extend(self.each(members.indexes, |it, index| it.force(index.value))?);
         let (source_keys, values) = (self.key_of(source)?, self.union(&values)?);
         self.collect(matching, source_keys, keys.ty, mode)?;
-        let value = self.mapped_value(mapped, keys.ty)?;
+        let value = self.mapped_value(mapped, keys.ty)?.ty;
         self.collect(matching, values, value, mode).map(|()| true)
     }
 

@@ -46,7 +46,7 @@ impl<'e> Evaluator<'e, '_> {
                 let value = self.at(part.env, member.id, value)?;
                 next = self.numeric(value).filter(|_| !is_ambient).map(|value| value + 1.0);
                 let ty = self.intern(Kind::EnumMember { owner, value });
-                let sources = self.source(part.env, member.id, member.doc.as_ref());
+                let sources = self.source(part.env, member.id, member.doc.as_ref(), Lazy::Ready(ty));
                 let property = Property { readonly: true, sources, ..Property::new(&member.name, Lazy::Ready(ty)) };
                 self.enums.0.entry(owner).or_default().insert(&member.name, (ty, property));
                 types.push(ty);

@@ -19,6 +19,7 @@ impl<'e> Evaluator<'e, '_> {
     fn inside(&mut self, place: Place<'e>, name: Option<&'e str>) -> Place<'e> {
         let expected = place.expected().map(|expected| self.shared(Derivation::Expected(expected, name)));
         match (place, expected) {
+            (Place::Frozen, _) if name.is_some() => Place::Declared,
             (Place::Const(_), _) => Place::Const(expected),
             (_, Some(expected)) => Place::Expected(expected),
             _ => Place::Mutable,
@@ -56,7 +57,7 @@ impl<'e> Evaluator<'e, '_> {
                     let (name, key) = self.at(env, *id, name)?;
                     let place = self.inside(place, Some(name));
                     let ty = self.derived(Derivation::Value(Ref(value), env, place));
-                    let sources = self.source(env, *id, doc.as_ref());
+                    let sources = self.source(env, *id, doc.as_ref(), ty);
                     collector.properties.push(Property { key, readonly, sources, ..Property::new(name, ty) });
                 }
                 syntax::Property::Spread(value) => {

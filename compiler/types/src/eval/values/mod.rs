@@ -3,7 +3,7 @@
 mod enums;
 mod literals;
 
-use toolc_syntax::{DeclarationKind, Expr, ExprKind, Reference, TypeKind};
+use toolc_syntax::{DeclarationKind, Element, Expr, ExprKind, Reference, Type, TypeKind};
 
 pub(super) use self::enums::Enums;
 use super::env::Env;
@@ -21,6 +21,8 @@ pub(super) enum Place<'e> {
     /// It initializes a constant. A literal stays, but not one inside an object or an array.
     Declared,
     Mutable,
+    /// It is the argument of `Object.freeze`, whose own fields keep their literals.
+    Frozen,
     /// Inside the operand of `satisfies`, with the type that is expected of it.
     Expected(Lazy<'e>),
     /// Inside `as const`, perhaps with an expected type.
@@ -64,15 +66,19 @@ impl<'e> Evaluator<'e, '_> {
         {
             (named, path) = (member, rest);
         }
-        let start = self.value_of(named)?;
-        path.iter().try_fold(start, |object, name| {
+        let mut value = self.value_of(named)?;
+        for (position, name) in path.iter().enumerate() {
+            if let Kind::Object(Object::Schema(schema, _)) = self.kind(value.ty) {
+                return self.schema_path(schema, &path[position..]).map(Value::settled);
+            }
             let key = self.string(name);
-            self.read(object.ty, key)
-        })
+            value = self.read(value.ty, key)?;
+        }
+        Ok(value)
     }
 
     fn read(&mut self, object: Ty, key: Ty) -> Outcome<'e, Value> {
-        let ty = self.indexed(object, key)?;
+        let ty = self.indexed(object, key, None)?.ty;
         match self.kind(object) {
             Kind::Object(Object::Enum(_)) => Ok(Value::fresh(ty)),
             Kind::Object(Object::Instance(..) | Object::Class(_)) if self.is_unit(ty) => {
@@ -117,6 +123,7 @@ impl<'e> Evaluator<'e, '_> {
                 }
                 DeclarationKind::Variable { is_const, ty, initializer } => {
                     let declared = match (ty, initializer) {
+                        (Some(ty), Some(value)) if *is_const => self.annotated_type(ty, value, part.env),
                         (Some(ty), _) => self.evaluate(ty, part.env),
                         (None, Some(value)) if *is_const => self.placed_type(value, part.env, Place::Declared),
                         (None, Some(value)) => self.placed_type(value, part.env, Place::Mutable),
@@ -143,6 +150,12 @@ impl<'e> Evaluator<'e, '_> {
             true => self.decline(format_args!("the namespace `{}` as a value", entity.name)),
             false => Ok(self.overloaded(&callables, true)),
         }
+    }
+
+    /// A schema's annotation is its type, and its value still gives the facets.
+    fn annotated_type(&mut self, annotation: &'e Type, value: &'e Expr, env: Env) -> Outcome<'e, Ty> {
+        let ty = self.evaluate(annotation, env)?;
+        Ok(self.schema_value(value, env, Some(ty)).unwrap_or(ty))
     }
 
     /// What a name, or a chain of names through modules, namespaces and enums, refers to.
@@ -190,6 +203,7 @@ impl<'e> Evaluator<'e, '_> {
             ExprKind::Template { .. } => Value::fresh(self.constant(expr, env, None)?),
             ExprKind::Identifier(_) | ExprKind::Member { .. } => match (self.named_value(expr, env)?, &expr.kind) {
                 (Some(named), _) => self.value_of(named)?,
+                (None, _) if let Some(schema) = self.schema_value(expr, env, None) => Value::settled(schema),
                 (None, ExprKind::Member { object, index }) => {
                     let object = self.placed_type(object, env, Place::Declared)?;
                     let key = self.placed_type(index, env, Place::Declared)?;
@@ -203,7 +217,9 @@ impl<'e> Evaluator<'e, '_> {
                 let callable = Callable { context: place.expected(), ..Callable::new(signature, env, Role::Function) };
                 Value::settled(self.overloaded(&[callable], true))
             }
-            ExprKind::As { ty, .. } if ty.kind != TypeKind::UniqueSymbol => Value::settled(self.evaluate(ty, env)?),
+            ExprKind::As { ty, value } if ty.kind != TypeKind::UniqueSymbol => {
+                Value::settled(self.annotated_type(ty, value, env)?)
+            }
             ExprKind::AsConst(value) => Value::settled(self.value(value, env, Place::Const(place.expected()))?.ty),
             ExprKind::Satisfies { value, ty } => {
                 let expected = self.defer(ty, env);
@@ -212,16 +228,40 @@ impl<'e> Evaluator<'e, '_> {
             ExprKind::Call { callee, .. } if place == Place::Declared && self.makes_symbol(callee, env)? => {
                 Value::fresh(self.unique_symbol(expr))
             }
-            ExprKind::New { callee } => {
+            ExprKind::Call { callee, arguments, type_argument: None } if self.is_freeze(callee, env) => {
+                Value::settled(self.frozen(arguments, env)?)
+            }
+            ExprKind::New { callee, .. } => {
                 let class = self.placed_type(callee, env, Place::Declared)?;
                 match self.callables(class, true)?[..] {
                     [Callable { instance: Some(instance), .. }, ..] => Value::settled(instance),
                     _ => return self.decline("the type of this `new`"),
                 }
             }
+            ExprKind::Call { .. } | ExprKind::Getter(_) | ExprKind::Conditional { .. }
+                if let Some(schema) = self.schema_value(expr, env, None) =>
+            {
+                Value::settled(schema)
+            }
             ExprKind::Call { .. } => return self.decline("the type of a call"),
             _ => return self.decline("the type of this expression"),
         })
+    }
+
+    fn is_freeze(&mut self, callee: &'e Expr, env: Env) -> bool {
+        let ExprKind::Member { object, index } = &callee.kind else { return false };
+        object.kind == ExprKind::Identifier("Object".into())
+            && index.kind == ExprKind::String("freeze".into())
+            && matches!(self.lookup("Object", env, Meaning::Value), Ok(None))
+    }
+
+    fn frozen(&mut self, arguments: &'e [Element], env: Env) -> Outcome<'e, Ty> {
+        let [Element { is_spread: false, value }] = arguments else { return self.decline("the type of a call") };
+        let ty = self.value(value, env, Place::Frozen)?.ty;
+        match self.kind(ty) {
+            Kind::Object(Object::Function { .. }) | Kind::Union(_) => self.decline("freezing this value"),
+            _ => self.utility("Readonly", ty),
+        }
     }
 
     fn makes_symbol(&mut self, callee: &'e Expr, env: Env) -> Outcome<'e, bool> {
@@ -237,7 +277,7 @@ impl<'e> Evaluator<'e, '_> {
         let Some(primitive) = self.primitive(value.ty) else { return Ok(value.ty) };
         let stays = match place {
             _ if primitive == Ty::SYMBOL => matches!(place, Place::Declared | Place::Const(_)),
-            Place::Declared | Place::Const(_) => true,
+            Place::Declared | Place::Frozen | Place::Const(_) => true,
             _ if !value.is_fresh => true,
             Place::Mutable => false,
             Place::Expected(expected) => {

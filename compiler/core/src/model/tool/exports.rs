@@ -1,12 +1,13 @@
 //! What a tool file exports beside its function, and what `check` has to say about it.
 
-use toolc_syntax::{AliasTarget, DeclarationKind, Expr, ExprKind};
-use toolc_types::{FileId, Host};
+use toolc_syntax::{AliasTarget, DeclarationKind, ExprKind};
+use toolc_types::Host;
 
+use super::settings::Settings;
 use crate::diagnostics::{Code, Diagnostic, or_choices};
 use crate::program::broken::broken_file;
 use crate::program::host::FileHost;
-use crate::values::{Evaluator, Kind, Value};
+use crate::values::{Evaluator, Kind, Lazy, Value};
 
 pub(crate) const ICONS: [&str; 10] =
     ["search", "read", "write", "run", "web", "memory", "plan", "agent", "think", "tool"];
@@ -24,17 +25,11 @@ pub(crate) struct Extras {
 
 impl Extras {
     /// A value that only exists at run time passes: the route's module takes it as it is.
-    pub(crate) fn of<'db>(
-        host: &FileHost<'db>,
-        evaluator: &Evaluator<'_, 'db>,
-        name: &str,
-        description: &str,
-    ) -> Extras {
+    pub(super) fn of(Settings { host, evaluator, mut checks, .. }: Settings, name: &str, description: &str) -> Extras {
         let export = |name| host.value_export(host.home, name).and_then(|_| evaluator.export(host.home, name));
         let (display, return_direct) = (export("display").map(|it| it.1), export("returnDirect").map(|it| it.1));
-        let mut checks = Vec::new();
         if let Some(display) = &display {
-            checks.extend(check_display(host, evaluator, display));
+            checks.extend(check_display(host, &evaluator, display));
         }
         if let Some(value) = return_direct.as_ref().filter(|it| !matches!(it.kind, Kind::Boolean(_))) {
             checks.extend(wrong_kind(host, value, "`returnDirect`", "a boolean", "write `true` to end the run"));
@@ -54,7 +49,13 @@ impl Extras {
     }
 }
 
-fn wrong_kind(host: &FileHost, value: &Value, subject: &str, expected: &str, help: &str) -> Option<Diagnostic> {
+pub(super) fn wrong_kind(
+    host: &FileHost,
+    value: &Value,
+    subject: &str,
+    expected: &str,
+    help: &str,
+) -> Option<Diagnostic> {
     match value.kind {
         Kind::Broken(file) => Some(broken_file(host.db, host.read(file))),
         Kind::Undefined | Kind::Module(_) | Kind::Sdk(_) => None,
@@ -83,7 +84,7 @@ fn check_display<'db>(host: &FileHost<'db>, evaluator: &Evaluator<'_, 'db>, disp
                 error(format!("`display.icon` can't be `{icon}`"), value.site, or_choices(icon, &ICONS))
             }
             ("icon", _) => wrong_kind(host, &value, "`display.icon`", "a string", &or_choices("", &ICONS)),
-            (_, Kind::Function) => None,
+            (_, Kind::Function(_)) => None,
             _ => wrong_kind(host, &value, &format!("`display.{name}`"), "a function", "return it from one: `() => …`"),
         }
     });
@@ -91,11 +92,11 @@ fn check_display<'db>(host: &FileHost<'db>, evaluator: &Evaluator<'_, 'db>, disp
 }
 
 /// The error for a default export that LangChain made. It is told by its import, so LangChain need not be installed.
-pub(crate) fn langchain_tool(host: &FileHost, evaluator: &Evaluator) -> Option<Diagnostic> {
+pub(super) fn langchain_tool(host: &FileHost, evaluator: &Evaluator) -> Option<Diagnostic> {
     let (export, value) = evaluator.export(host.home, "default")?;
     let is_tool = match value.kind {
-        Kind::Call { callee, .. } => langchain_export(host, callee.file, callee.expr) == Some("tool"),
-        Kind::New { callee } => langchain_export(host, callee.file, callee.expr).is_some(),
+        Kind::Call { callee, .. } => langchain_export(host, callee) == Some("tool"),
+        Kind::New { callee } => langchain_export(host, callee).is_some(),
         _ => false,
     };
     let site = if value.site.file == export.file { value.site } else { export };
@@ -107,9 +108,9 @@ pub(crate) fn langchain_tool(host: &FileHost, evaluator: &Evaluator) -> Option<D
     })
 }
 
-fn langchain_export<'db>(host: &FileHost<'db>, file: FileId, callee: &Expr) -> Option<&'db str> {
-    let ExprKind::Identifier(local) = &callee.kind else { return None };
-    host.local(file, local)?.declarations.iter().find_map(|declaration| match &declaration.kind {
+fn langchain_export<'db>(host: &FileHost<'db>, callee: Lazy) -> Option<&'db str> {
+    let ExprKind::Identifier(local) = &callee.expr()?.kind else { return None };
+    host.local(callee.site().file, local)?.declarations.iter().find_map(|declaration| match &declaration.kind {
         DeclarationKind::Import(AliasTarget::Export { specifier, name }) => {
             matches!(specifier.split('/').next(), Some("langchain" | "@langchain")).then_some(name.as_str())
         }

@@ -1,54 +1,35 @@
-//! What a tool says of itself: its exported `description`, or else the doc comment of its default export.
+//! The doc comment of a tool, which stands on its default export or on what that refers to.
+
+use std::sync::Arc;
 
 use toolc_syntax::{AliasTarget, DeclarationKind, Doc, Expr, ExprKind, Key, Property};
-use toolc_types::{Export, FileId, Host, Resolution};
 
-use crate::diagnostics::{Code, Diagnostic};
-use crate::program::broken::broken_file;
-use crate::program::host::FileHost;
-use crate::values::{Evaluator, Kind};
+use crate::{Export, FileId, Host, Resolution};
 
-pub(crate) fn description(host: &FileHost, evaluator: &Evaluator) -> Result<Box<str>, Diagnostic> {
-    if host.value_export(host.home, "description").is_some()
-        && let Some((export, value)) = evaluator.export(host.home, "description")
-    {
-        match &value.kind {
-            Kind::String(text) if !text.is_empty() => return Ok(text.as_str().into()),
-            Kind::Broken(file) => return Err(broken_file(host.db, host.read(*file))),
-            _ if value.is_unknown() => {
-                let diagnostic =
-                    Diagnostic::new(Code::UnknownDescription, "`description` can't be known without running the code");
-                let diagnostic =
-                    if value.site.file == export.file { diagnostic } else { diagnostic.note(export, "exported here") };
-                return Err(diagnostic
-                    .at(value.site)
-                    .help("build it from string literals, templates and `const`s, or use a doc comment"));
-            }
-            _ => {}
-        }
-    }
-    let mut search = DocSearch { host, steps_left: 100 };
-    Ok(search.export(host.home, "default").map(|doc| doc.text.clone()).unwrap_or_default())
+/// The nearest comment of the tool in `file` that `is_wanted`.
+pub fn tool_comment<'a>(host: &dyn Host<'a>, file: FileId, is_wanted: fn(&Doc) -> bool) -> Option<&'a Doc> {
+    DocSearch { host, is_wanted, steps_left: 100 }.export(file, "default")
 }
 
-/// Follows aliases from an export to its declaration, and stops at the first comment with text.
-struct DocSearch<'host, 'db> {
-    host: &'host FileHost<'db>,
+/// Follows aliases from an export to its declaration, and stops at the first comment that is wanted.
+struct DocSearch<'host, 'a> {
+    host: &'host dyn Host<'a>,
+    is_wanted: fn(&Doc) -> bool,
     /// Aliases can be circular.
     steps_left: u32,
 }
 
-fn with_text(doc: &Option<std::sync::Arc<Doc>>) -> Option<&Doc> {
-    doc.as_deref().filter(|doc| !doc.text.is_empty())
-}
-
-impl<'db> DocSearch<'_, 'db> {
-    fn export(&mut self, file: FileId, name: &str) -> Option<&'db Doc> {
-        let Export::Found(file, alias) = self.host.export(file, name) else { return None };
-        with_text(&alias.doc).or_else(|| self.target(file, &alias.target))
+impl<'a> DocSearch<'_, 'a> {
+    fn wanted(&self, doc: &'a Option<Arc<Doc>>) -> Option<&'a Doc> {
+        doc.as_deref().filter(|doc| (self.is_wanted)(doc))
     }
 
-    fn target(&mut self, file: FileId, target: &AliasTarget) -> Option<&'db Doc> {
+    fn export(&mut self, file: FileId, name: &str) -> Option<&'a Doc> {
+        let Export::Found(file, alias) = self.host.export(file, name) else { return None };
+        self.wanted(&alias.doc).or_else(|| self.target(file, &alias.target))
+    }
+
+    fn target(&mut self, file: FileId, target: &AliasTarget) -> Option<&'a Doc> {
         self.steps_left = self.steps_left.checked_sub(1)?;
         match target {
             AliasTarget::Local(name) => self.local(file, name),
@@ -61,19 +42,19 @@ impl<'db> DocSearch<'_, 'db> {
         }
     }
 
-    fn local(&mut self, file: FileId, name: &str) -> Option<&'db Doc> {
+    fn local(&mut self, file: FileId, name: &str) -> Option<&'a Doc> {
         self.steps_left = self.steps_left.checked_sub(1)?;
         self.host.local(file, name)?.declarations.iter().find_map(|declaration| match &declaration.kind {
             DeclarationKind::Import(target) => self.target(file, target),
-            DeclarationKind::Function { .. } => with_text(&declaration.doc),
+            DeclarationKind::Function { .. } => self.wanted(&declaration.doc),
             DeclarationKind::Variable { initializer, .. } => {
-                with_text(&declaration.doc).or_else(|| self.expression(file, initializer.as_ref()?))
+                self.wanted(&declaration.doc).or_else(|| self.expression(file, initializer.as_ref()?))
             }
             _ => None,
         })
     }
 
-    fn member(&mut self, file: FileId, object: &str, name: &str) -> Option<&'db Doc> {
+    fn member(&mut self, file: FileId, object: &str, name: &str) -> Option<&'a Doc> {
         self.host.local(file, object)?.declarations.iter().find_map(|declaration| match &declaration.kind {
             DeclarationKind::Import(AliasTarget::Namespace { specifier }) => {
                 self.target(file, &AliasTarget::Export { specifier: specifier.clone(), name: name.into() })
@@ -90,18 +71,18 @@ impl<'db> DocSearch<'_, 'db> {
         })
     }
 
-    fn expression(&mut self, file: FileId, expr: &'db Expr) -> Option<&'db Doc> {
+    fn expression(&mut self, file: FileId, expr: &'a Expr) -> Option<&'a Doc> {
         match &without_casts(expr).kind {
             ExprKind::Identifier(name) => self.local(file, name),
             _ => self.field(file, expr, "run"),
         }
     }
 
-    fn field(&mut self, file: FileId, object: &'db Expr, wanted: &str) -> Option<&'db Doc> {
+    fn field(&mut self, file: FileId, object: &'a Expr, wanted: &str) -> Option<&'a Doc> {
         let ExprKind::Object(properties) = &without_casts(object).kind else { return None };
         properties.iter().rev().find_map(|property| match property {
             Property::Field { key: Key::Name(name), doc, value, .. } if name == wanted => {
-                with_text(doc).or_else(|| self.expression(file, value))
+                self.wanted(doc).or_else(|| self.expression(file, value))
             }
             _ => None,
         })

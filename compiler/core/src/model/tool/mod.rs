@@ -1,0 +1,234 @@
+//! A tool file, compiled: its description, its schema and how it is called.
+
+mod entry;
+mod exports;
+mod faults;
+mod settings;
+
+use std::sync::Arc;
+
+use serde::Serialize;
+use toolc_syntax::Name;
+use toolc_types::{Call, Checked, Derived, Exported, FileId, FileKind, Host, Options, Reading};
+use xxhash_rust::xxh3::xxh3_64;
+
+pub(crate) use self::entry::Member;
+pub(crate) use self::exports::ICONS;
+use self::exports::{Extras, langchain_tool};
+pub(crate) use self::faults::field_path;
+use self::faults::{diagnose, diagnose_output};
+use self::settings::Settings;
+use crate::diagnostics::{Code, Diagnostic, Place};
+use crate::disk::File;
+use crate::disk::db::{Database, Db};
+use crate::model::config::wants_output_schemas;
+use crate::model::route::tool_name;
+use crate::program::broken::broken_file;
+use crate::program::host::FileHost;
+use crate::program::modules::{outline, parse};
+use crate::program::project::Project;
+
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub(crate) struct Tool {
+    pub(crate) file: File,
+    pub(crate) name: Name,
+    pub(crate) description: Box<str>,
+    pub(crate) call: Option<Call>,
+    pub(crate) exported: Option<Exported>,
+    pub(crate) extras: Extras,
+    pub(crate) engine: Engine,
+    /// The tool's member of `tools.json`.
+    pub(crate) entry: Box<str>,
+    /// Of `entry`.
+    pub(crate) digest: u64,
+    members: entry::Places,
+    /// The path and the type of each thing that the schema leaves out, for having no JSON value.
+    pub(crate) left_out: Box<[(String, String)]>,
+    /// Errors. With any, the routes that have this tool keep their old artifacts.
+    pub(crate) diagnostics: Vec<Diagnostic>,
+    /// What the tool's schemas lack. Whoever writes the schemas reports these.
+    pub(crate) warnings: Vec<Diagnostic>,
+    /// The native evaluator declined, and `diagnostics` says so. The checker's answer replaces this tool.
+    pub(crate) is_declined: bool,
+    pub(crate) reads: Box<[FileId]>,
+}
+
+/// What made a tool's schema.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize)]
+#[serde(rename_all = "lowercase")]
+pub enum Engine {
+    Native,
+    Checker,
+    /// The tool exports it as `schema`.
+    Exported,
+}
+
+/// The tool in `file`, as the native evaluator sees it.
+///
+/// Reads only the declarations that its input and description reach, so editing their neighbours, or any function
+/// body, does not rerun it.
+#[salsa::tracked]
+pub(crate) fn tool(db: &dyn Db, project: Project, file: File) -> Arc<Tool> {
+    compile(FileHost::new(db, project, file), file, wants_output_schemas(db, project))
+}
+
+/// The tools in `files`. Parsing a few files and then evaluating them keeps each phase's code in the processor's cache.
+///
+/// Where no build will follow, salsa is not told of the tools, nor of their outlines. The next ones then reuse that
+/// memory, which is much quicker than touching more. What tools share goes through queries either way.
+pub(crate) fn tools(db: &Database, project: Project, files: &[File], is_last_build: bool) -> Vec<Arc<Tool>> {
+    const BATCH: usize = 16;
+    let wants_output = wants_output_schemas(db, project);
+    let batches = db.map(&files.chunks(BATCH).collect::<Vec<_>>(), |db, files| -> Vec<_> {
+        if is_last_build {
+            let outlines: Vec<_> = files.iter().map(|&file| parse(db, file)).collect();
+            let compile =
+                |(&file, outline)| compile(FileHost::outside_queries(db, project, file, outline), file, wants_output);
+            return files.iter().zip(&outlines).map(compile).collect();
+        }
+        files.iter().for_each(|&file| _ = outline(db, file));
+        files.iter().map(|&file| tool(db, project, file).clone()).collect()
+    });
+    batches.into_iter().flatten().collect()
+}
+
+fn compile(host: FileHost, file: File, wants_output: bool) -> Arc<Tool> {
+    host.db.note_run("tool", file);
+    Arc::new(Tool::new(host, file, Options { wants_output, ..Options::default() }))
+}
+
+/// A tool's schemas as text, with what went wrong on the way.
+struct Schemas {
+    parameters: Option<String>,
+    output: Option<String>,
+    errors: Vec<Diagnostic>,
+    warnings: Vec<Diagnostic>,
+}
+
+impl Schemas {
+    fn write(host: &FileHost, derived: Derived) -> Schemas {
+        let declared = derived.exported.map(|exported| Place::from(exported.site));
+        let input = derived.call.map(|call| {
+            declared.or(call.origin.map(Place::from)).unwrap_or_else(|| Place::path(host.read(host.home).path(host.db)))
+        });
+        let (mut errors, mut warnings, mut found) = (Vec::new(), Vec::new(), derived.warnings);
+        let parameters = derived.parameters.and_then(|it| entry::written(it, toolc_types::write_schema, &mut found));
+        let parameters = parameters.unwrap_or_else(|faults| {
+            errors.extend(faults.iter().map(|fault| diagnose(host, input.as_ref(), fault)));
+            None
+        });
+        warnings.extend(found.drain(..).map(|warning| diagnose(host, input.as_ref(), &warning)));
+        let output = derived.output.map(|it| entry::written(it?, toolc_types::write_output_schema, &mut found));
+        let output = output.unwrap_or(Ok(None)).unwrap_or_else(|faults| {
+            for diagnostic in diagnose_output(host, &faults) {
+                if diagnostic.is_error() { &mut errors } else { &mut warnings }.push(diagnostic);
+            }
+            None
+        });
+        warnings.extend(found.iter().map(|warning| diagnose(host, None, warning)));
+        Schemas { parameters, output, errors, warnings }
+    }
+}
+
+impl Tool {
+    /// The checker answers for what the native evaluator declines.
+    pub(crate) fn from_checker(db: &dyn Db, project: Project, file: File, checked: &Checked) -> Tool {
+        let options =
+            Options { wants_output: wants_output_schemas(db, project), checked: Some(checked), prefers_checker: false };
+        Tool::new(FileHost::new(db, project, file), file, options)
+    }
+
+    /// The checker answers for the input in any case.
+    pub(crate) fn second_opinion(db: &dyn Db, project: Project, file: File, checked: &Checked) -> Tool {
+        Tool::new(
+            FileHost::new(db, project, file),
+            file,
+            Options { wants_output: false, checked: Some(checked), prefers_checker: true },
+        )
+    }
+
+    /// A member of its entry, as JSON.
+    pub(crate) fn member(&self, member: Member) -> Option<&str> {
+        let place = &self.members[member as usize];
+        Some(&self.entry[place.start as usize..place.end as usize]).filter(|json| !json.is_empty())
+    }
+
+    /// The JSON Schema of the input. Absent after an error, or if only running the exported `schema` gives one.
+    pub(crate) fn parameters(&self) -> Option<&str> {
+        self.member(Member::Parameters)
+    }
+
+    /// As [`Self::parameters`], without the indent that it has in a manifest.
+    pub(crate) fn pretty_parameters(&self) -> Option<String> {
+        self.parameters().map(entry::unindented)
+    }
+
+    /// Whether running the file would tell more of its schema than [`Self::parameters`] does.
+    pub(crate) fn hides_schema(&self) -> bool {
+        self.exported.is_some_and(|exported| exported.reading != Reading::Whole)
+    }
+
+    fn new(host: FileHost, file: File, options: Options) -> Tool {
+        let (name, mut settings) = (tool_name(host.db, file), Settings::new(&host));
+        let (description, mut errors) = match settings.description() {
+            Ok(description) => (description, Vec::new()),
+            Err(error) => (Box::default(), vec![error.affecting(host.home, None)]),
+        };
+        errors.extend(settings.check_members().map(|error| error.affecting(host.home, None)));
+        let (title, annotations) = (settings.title(), settings.annotations());
+
+        let mut derived = toolc_types::derive(&host, host.home, options);
+        let (call, exported, engine) = (derived.call, derived.exported, engine_of(&derived));
+        let left_out =
+            std::mem::take(&mut derived.left_out).into_iter().map(|it| (field_path(&it.path), it.name)).collect();
+        let mut schemas = Schemas::write(&host, derived);
+        match obstacle(&settings, call) {
+            Some(error) => errors.push(error.affecting(host.home, None)),
+            None => errors.append(&mut schemas.errors),
+        }
+        let mut extras = Extras::of(settings, name, &description);
+        // A warning would only distract from the tool's errors.
+        if !errors.is_empty() {
+            schemas.warnings.clear();
+            extras.checks.retain(Diagnostic::is_error);
+        }
+        let [title, annotations] = [title, annotations].map(|json| json.as_ref().map(entry::indented));
+        let (entry, members) =
+            entry::render(name, &description, [title, annotations, schemas.parameters, schemas.output]);
+        Tool {
+            file,
+            name: name.into(),
+            description,
+            call,
+            exported,
+            extras,
+            engine,
+            digest: xxh3_64(entry.as_bytes()),
+            entry,
+            members,
+            left_out,
+            is_declined: options.checked.is_none() && errors.iter().any(|error| error.code == Code::NeedsChecker),
+            diagnostics: errors,
+            warnings: schemas.warnings,
+            reads: host.into_reads(),
+        }
+    }
+}
+
+fn engine_of(derived: &Derived) -> Engine {
+    match derived.exported {
+        _ if derived.is_checked => Engine::Checker,
+        Some(_) => Engine::Exported,
+        None => Engine::Native,
+    }
+}
+
+/// The one error that makes all others of a tool moot.
+fn obstacle(settings: &Settings, call: Option<Call>) -> Option<Diagnostic> {
+    let host = settings.host;
+    match host.doubt.get().or((host.kind(host.home) == FileKind::Broken).then_some(host.home)) {
+        Some(broken) => Some(broken_file(host.db, host.read(broken))),
+        None if call.is_none() => langchain_tool(host, &settings.evaluator),
+        None => None,
+    }
+}

@@ -1,0 +1,47 @@
+//! Which installed package a file belongs to.
+
+use camino::Utf8Path;
+use serde::Deserialize;
+use toolc_types::Package;
+
+use crate::disk::File;
+use crate::disk::db::Db;
+
+#[derive(Debug, Default, PartialEq, Eq, Hash, Deserialize)]
+#[serde(default)]
+pub(crate) struct Manifest {
+    name: String,
+    version: String,
+}
+
+/// A package whose manifest is missing or malformed has no name.
+#[salsa::tracked]
+fn manifest(db: &dyn Db, file: File) -> Manifest {
+    file.text(db).as_ref().ok().and_then(|text| serde_json::from_str(text).ok()).unwrap_or_default()
+}
+
+/// The manifest of the package that holds `file`, and the path of `file` inside that.
+#[salsa::tracked]
+fn place(db: &dyn Db, file: File) -> Option<(File, String)> {
+    let path = file.path(db);
+    let is_root = |folder: &&Utf8Path| {
+        let parent = folder.parent().filter(|_| folder.file_name().is_some_and(|name| !name.starts_with('@')));
+        let is_scope = |parent: &Utf8Path| parent.file_name().is_some_and(|name| name.starts_with('@'));
+        let holder = parent.and_then(|parent| if is_scope(parent) { parent.parent() } else { Some(parent) });
+        holder.is_some_and(|holder| holder.ends_with("node_modules"))
+    };
+    let root = path.ancestors().skip(1).find(is_root)?;
+    let inside: Vec<_> = path.strip_prefix(root).ok()?.iter().collect();
+    Some((File::at(db, &root.join("package.json")), inside.join("/")))
+}
+
+/// `None` for the source of the app at `root`, even if the app is itself installed somewhere.
+pub(crate) fn package<'db>(db: &'db dyn Db, root: &Utf8Path, file: File) -> Option<Package<'db>> {
+    let path = file.path(db).as_str();
+    if !path.strip_prefix(root.as_str()).unwrap_or(path).contains("node_modules") {
+        return None;
+    }
+    let (manifest_file, path) = place(db, file).as_ref()?;
+    let Manifest { name, version } = manifest(db, *manifest_file);
+    Some(Package { name, version, path })
+}

@@ -1,0 +1,94 @@
+//! The comments of a property, which may have several declarations.
+
+use toolc_syntax::TypeKind;
+
+use super::mapped::MappedType;
+use super::members::{Property, Source};
+use super::mentions::{bare_name, descendants};
+use super::model::{Ref, Ty};
+use super::notes::{Noted, Remark, Said};
+use super::stop::Outcome;
+use super::{Evaluator, List};
+use crate::Subject;
+
+impl<'e> Evaluator<'e, '_> {
+    /// Those that hold for every value, in the order of their declarations. The first with a text gives the description.
+    pub(super) fn comments(&mut self, property: &Property<'e>, subject: Subject) -> List<Said<'e>> {
+        let mut sources: List<_> = property.sources.iter().filter(|source| source.doc.is_some()).collect();
+        sources.sort_by(|left, right| self.host.source_order(left.site, right.site));
+        let has_cases = has_cases(property);
+        let comments = sources.into_iter().filter_map(|source| {
+            let subject = if has_cases && source.case != 0 { Subject::Case } else { subject };
+            let doc = source.doc?;
+            Some(Said {
+                doc: Ref(doc),
+                site: source.site,
+                subject,
+                is_moved: !doc.tags.is_empty() && self.is_moved(source, property),
+            })
+        });
+        comments.collect()
+    }
+
+    fn is_moved(&mut self, source: &Source<'e>, property: &Property<'e>) -> bool {
+        let mut present = |ty| self.force(ty).and_then(|ty| self.filter_union(ty, |it| !it.is_nullish())).ok();
+        source.ty != property.ty && present(source.ty) != present(property.ty)
+    }
+
+    /// Where `property` joins the members of a union, a value need only meet the tags of one of them.
+    pub(super) fn by_cases(&mut self, property: &Property<'e>, value: Noted) -> Outcome<'e, Noted> {
+        if !has_cases(property) {
+            return Ok(value);
+        }
+        let mut sources: List<_> = property.sources.iter().filter(|source| source.case != 0).collect();
+        sources.sort_by_key(|source| source.case);
+        let cases = self.each(sources.chunk_by(|left, right| left.case == right.case), |it, case| {
+            let types = it.each(case, |it, source| it.force(source.ty))?;
+            let mut noted = Noted::from(it.intersection(&types)?);
+            for source in case {
+                let said = source.doc.map(|doc| Said {
+                    doc: Ref(doc),
+                    site: source.site,
+                    subject: Subject::Helper,
+                    is_moved: false,
+                });
+                noted = said.map_or(noted, |said| it.remarked(Remark::Comment(said), noted));
+            }
+            Ok(noted)
+        })?;
+        let cases = self.noted_union(&cases)?;
+        self.with_all_notes(value.ty, &[cases, value])
+    }
+
+    /// `T["name"]` says of its value what the field does, unless a mapped type has given the field another type.
+    pub(super) fn with_comments(&mut self, property: &Property<'e>, value: Noted) -> Outcome<'e, Noted> {
+        if property.sources.iter().all(|source| source.doc.is_none() || self.is_moved(source, property)) && !has_cases(property) {
+            return Ok(value);
+        }
+        let value = self.by_cases(property, value)?;
+        let comments = self.comments(property, Subject::Type).into_iter().rev();
+        Ok(comments.fold(value, |noted, said| self.remarked(Remark::Comment(said), noted)))
+    }
+
+    /// The `T` of the first `T[K]` in a mapped type's value. Where TypeScript has lost sight of the fields that the keys
+    /// come from, as in the types of Kysely and Drizzle, those of `T` still lend their comments.
+    pub(super) fn lender(&mut self, mapped: &'e MappedType<'e>) -> Option<Ty> {
+        let syntax = mapped.syntax.0;
+        let object = descendants(syntax.value.as_ref()?).into_iter().find_map(|node| match &node.kind {
+            TypeKind::Index { object, index } if bare_name(index) == Some(&syntax.parameter) => Some(&**object),
+            _ => None,
+        })?;
+        bare_name(object)?;
+        self.evaluate(object, mapped.env).ok().filter(|&ty| !ty.is_top() && ty != Ty::NEVER)
+    }
+
+    pub(super) fn lent_sources(&mut self, lender: Ty, name: &'e str) -> &'e [Source<'e>] {
+        let Ok(Some(property)) = self.common_property(lender, name) else { return &[] };
+        let lent: List<_> = property.sources.iter().map(|&source| Source { is_lent: true, ..source }).collect();
+        self.slice(&lent)
+    }
+}
+
+fn has_cases(property: &Property) -> bool {
+    property.sources.iter().any(|source| source.case != 0 && source.doc.is_some_and(|doc| !doc.tags.is_empty()))
+}

@@ -1,0 +1,192 @@
+//! From a tool's file to the function that it exports, and the type of that function's first parameter.
+
+use toolc_syntax::{AliasTarget, Arity, MemberKind, Signature, Type, TypeKind};
+
+use crate::constants;
+use crate::eval::env::{Binding, Env};
+use crate::eval::model::{Kind, Slot, Ty};
+use crate::eval::names::Meaning;
+use crate::eval::notes::Noted;
+use crate::eval::signature::Callable;
+use crate::eval::stop::Outcome;
+use crate::eval::{Evaluator, List};
+use crate::{Call, CallForm, Definition, Export, FaultKind, FileId, Input, Origin};
+
+const EXPORT_HELP: &str = "export the tool as `export default async (input: { … }) => …`";
+
+#[derive(Clone)]
+pub(super) struct Entry<'e> {
+    pub call: Call,
+    /// The first overload. `None` where only the value of the function is known, and not its type.
+    pub function: Option<Callable<'e>>,
+}
+
+impl<'e> Evaluator<'e, '_> {
+    pub(super) fn entry(
+        &mut self,
+        file: FileId,
+        definition: Option<&Definition<'e>>,
+        has_schema: bool,
+    ) -> Outcome<'e, Entry<'e>> {
+        let env = self.file_env(file)?;
+        let Export::Found(_, alias) = self.host.export(file, "default") else {
+            return Err(self.stop(FaultKind::NotATool, "this file has no default export", EXPORT_HELP));
+        };
+        let outcome = match definition {
+            Some(definition) if definition.form == CallForm::AiSdk => self.ai_sdk_entry(definition, has_schema),
+            _ => match self.default_export(&alias.target, env).and_then(|ty| self.signatures(ty)) {
+                Ok((callables, form)) => Ok(self.typed_entry(&callables, form)),
+                // With a schema the input type is not needed, so a small function that makes the tool is no obstacle.
+                Err(stop) if has_schema && stop.kind == FaultKind::Declined => {
+                    self.made_entry(file, definition).ok_or(stop)
+                }
+                Err(stop) => Err(stop),
+            },
+        };
+        self.at(env, alias.id, outcome)
+    }
+
+    fn typed_entry(&self, callables: &[Callable<'e>], form: CallForm) -> Entry<'e> {
+        let first = callables[0];
+        let parameter = first.signature.0.parameters.first();
+        let node = parameter.map(|parameter| parameter.ty.as_ref().map_or(parameter.id, |ty| ty.id));
+        let origin = node.and_then(|node| self.site(first.env, node)).map(Origin::Node);
+        let call = Call { form, input: presence(first.signature.0), signatures: callables.len() as u32, origin };
+        Entry { call, function: Some(first) }
+    }
+
+    fn made_entry(&self, file: FileId, definition: Option<&Definition<'e>>) -> Option<Entry<'e>> {
+        let (form, function) = match definition {
+            Some(definition) => (definition.form, self.constants.force(definition.members.get("run").ok()??)),
+            None => (CallForm::Function, self.constants.export(file, "default")?.1),
+        };
+        let constants::Kind::Function(Some(closure)) = function.kind else { return None };
+        Some(Entry {
+            call: Call { form, input: presence(closure.signature), signatures: 1, origin: None },
+            function: None,
+        })
+    }
+
+    fn ai_sdk_entry(&self, definition: &Definition<'e>, has_schema: bool) -> Outcome<'e, Entry<'e>> {
+        let refusal = |message, help, site| Err(self.placed(self.stop(FaultKind::NotATool, message, help), site));
+        // Among them could be `needsApproval`, which would then be dropped.
+        if let Some(site) = definition.members.doubt() {
+            let message = "this tool's settings can't be known without running the code";
+            return refusal(message, "write them out in the call of `tool`", site);
+        }
+        if !matches!(definition.members.get("execute"), Ok(Some(_))) {
+            return refusal(
+                "this tool has no `execute`, so nothing could run it",
+                "add an `execute` function",
+                definition.site,
+            );
+        }
+        if !has_schema {
+            return refusal("this tool has no `inputSchema`", "add one, such as `z.object({})`", definition.site);
+        }
+        Ok(Entry {
+            call: Call { form: CallForm::AiSdk, input: Input::Required, signatures: 1, origin: None },
+            function: None,
+        })
+    }
+
+    fn default_export(&mut self, target: &'e AliasTarget, env: Env) -> Outcome<'e, Ty> {
+        let (start, path) = match target {
+            AliasTarget::Local(name) => (self.resolve_name(name, env, Meaning::Value)?, &[][..]),
+            AliasTarget::Path(path) if let [first, rest @ ..] = &**path => {
+                (self.resolve_name(first, env, Meaning::Value)?, rest)
+            }
+            _ => match self.follow(target, "default", env, Meaning::Value)? {
+                Some(found) => (found, &[][..]),
+                None => return self.decline("this default export"),
+            },
+        };
+        Ok(self.value_at(start, path)?.ty)
+    }
+
+    fn signatures(&mut self, exported: Ty) -> Outcome<'e, (List<Callable<'e>>, CallForm)> {
+        let callables = self.callables(exported, false)?;
+        if !callables.is_empty() {
+            return Ok((callables, CallForm::Function));
+        }
+        let mut last = exported;
+        if let Kind::Object(_) | Kind::Intersection(_) = self.kind(exported) {
+            if self.property(exported, "invoke")?.is_some() {
+                return self.decline("a default export with an `invoke` method");
+            }
+            if let Some(run) = self.property(exported, "run")? {
+                last = self.property_type(run)?;
+                let callables = self.callables(last, false)?;
+                if !callables.is_empty() {
+                    return Ok((callables, CallForm::RunObject));
+                }
+            }
+        }
+        if let Kind::Any | Kind::Union(_) | Kind::Builtin(..) = self.kind(last) {
+            return self.decline(format_args!("a tool of type `{}`", self.display(last)));
+        }
+        let message = "the default export is neither a function nor an object with a `run` function";
+        Err(self.stop(FaultKind::NotATool, message, EXPORT_HELP))
+    }
+
+    /// Corrects `call` if the parameters are given by a tuple.
+    pub(super) fn input(&mut self, entry: &Entry<'e>, call: &mut Option<Call>) -> Outcome<'e, Noted> {
+        let Some(callable) = entry.function else { return self.decline("the input of this tool") };
+        let Some(parameter) = callable.signature.0.parameters.first() else { return Ok(Ty::EMPTY_OBJECT.into()) };
+        let callable = Callable { env: self.widest_env(callable, parameter.ty.as_ref())?, ..callable };
+        if parameter.arity != Arity::Rest {
+            let input = self.parameter_type(callable, 0, parameter)?;
+            let input = self.force_noted(input)?;
+            return Ok(if parameter.arity == Arity::Optional { input.on(self.optional(input.ty)?) } else { input });
+        }
+        let first = self.parameters(callable)?.first();
+        let input =
+            first.map_or(Input::Absent, |it| if it.slot == Slot::Required { Input::Required } else { Input::Optional });
+        *call = Some(Call { input, ..entry.call });
+        first.map_or(Ok(Ty::EMPTY_OBJECT.into()), |first| self.force_noted(first.ty))
+    }
+
+    /// A generic tool takes whatever its constraints allow.
+    fn widest_env(&mut self, callable: Callable<'e>, input: Option<&'e Type>) -> Outcome<'e, Env> {
+        let parameters = &callable.signature.0.type_parameters;
+        let (Some(input), false) = (input, parameters.is_empty()) else { return Ok(callable.env) };
+        let names: List<&str> = parameters.iter().map(|parameter| parameter.name.as_str()).collect();
+        let mut env = callable.env;
+        for parameter in parameters {
+            if self.mentions(input).names.contains(&parameter.name.as_str()) {
+                let constraint = parameter.constraint.as_ref();
+                if !self.only_holds(input, &names) || constraint.is_some_and(|it| self.mentions_any(it, &names)) {
+                    return self.decline("an input type that is computed from the tool's type parameters");
+                }
+                let ty = constraint
+                    .map_or(Ok(Ty::UNKNOWN.into()), |constraint| self.evaluate_noted(constraint, callable.env))?;
+                env = self.bind(env, Binding::new(&parameter.name, ty));
+            }
+        }
+        Ok(env)
+    }
+
+    fn mentions_any(&mut self, node: &'e Type, names: &[&str]) -> bool {
+        self.mentions(node).names.iter().any(|name| names.contains(name))
+    }
+
+    /// Whether `names` occur in `node` only as the types of fields and elements.
+    fn only_holds(&mut self, node: &'e Type, names: &[&str]) -> bool {
+        match &node.kind {
+            TypeKind::Array(inner) | TypeKind::Readonly(inner) => self.only_holds(inner, names),
+            TypeKind::Union(members) => members.iter().all(|member| self.only_holds(member, names)),
+            TypeKind::Object(members) => members.iter().all(|member| {
+                matches!(&member.kind, MemberKind::Property { ty: Some(ty), .. } if self.only_holds(ty, names))
+            }),
+            _ => crate::eval::mentions::bare_name(node).is_some() || !self.mentions_any(node, names),
+        }
+    }
+}
+
+fn presence(signature: &Signature) -> Input {
+    match signature.parameters.first().map(|parameter| parameter.arity) {
+        None => Input::Absent,
+        Some(Arity::Required) => Input::Required,
+        Some(Arity::Optional | Arity::Rest) => Input::Optional,
+    }
+}

@@ -1,0 +1,222 @@
+//! The schema that a tool exports.
+
+use std::rc::Rc;
+
+use serde_json::Value as Json;
+
+use crate::constants::{Kind, Library, Member, Object, Value};
+use crate::eval::Evaluator;
+use crate::zod::{Dialect, Form, Schema, SchemaId, Side};
+use crate::{
+    Call, CallForm, Checked, Derived, Exported, Fault, FaultKind, Node, Parameters, Reading, SchemaKind, Setting, Site,
+};
+
+const FORMS: &str = "export a zod schema or another Standard Schema, an object of them, or a JSON Schema";
+
+/// What an exported value turns out to be.
+pub(super) enum Source<'e> {
+    Zod(SchemaId),
+    Json(Json),
+    /// It holds the part that can't be known.
+    Unknown(Value<'e>),
+    Invalid(Fault),
+}
+
+impl<'e> Evaluator<'e, '_> {
+    /// An object with `run` may have a `schema` that means something else, such as that of a database.
+    pub(super) fn may_be_schema(&mut self, setting: &Setting<'e>) -> bool {
+        let is_other = setting.member == Some("schema")
+            && !setting.value.is_unknown()
+            && !matches!(setting.value.kind, Kind::Object(_) | Kind::Schema(_));
+        if is_other {
+            let message = format!("`schema` is {}, so it validates nothing", setting.value.noun());
+            self.warn(Fault::new(FaultKind::UnseenSchema, message, FORMS).at(setting.site));
+        }
+        !is_other
+    }
+
+    pub(super) fn exported_schema(
+        &mut self,
+        schema: &Setting<'e>,
+        call: Option<Call>,
+        checked: Option<&Checked>,
+    ) -> Derived {
+        let (reading, parameters) = self.read_schema(schema, call, checked);
+        Derived {
+            exported: Some(Exported { site: schema.site, member: schema.member, reading }),
+            ..Derived::new(call, parameters)
+        }
+    }
+
+    fn read_schema(
+        &mut self,
+        schema: &Setting<'e>,
+        call: Option<Call>,
+        checked: Option<&Checked>,
+    ) -> (Reading, Result<Parameters, Vec<Fault>>) {
+        let unknown = match self.source_of(schema.value.clone()) {
+            Source::Invalid(fault) => return (Reading::Whole, Err(vec![fault])),
+            Source::Json(json) => return (Reading::Whole, written_parameters(json, schema.site)),
+            Source::Zod(id) => {
+                let root = self.schema_type(id, Side::Sent);
+                let parameters = self.shape(root).map(Parameters::Shape);
+                let is_whole = self.warnings.iter().all(|warning| warning.kind != FaultKind::UnreadSchema);
+                return (if is_whole { Reading::Whole } else { Reading::Partial }, parameters);
+            }
+            Source::Unknown(value) => value,
+        };
+        let subject =
+            self.constants.other_library(&unknown).map_or("this schema".into(), |it| format!("this {it} schema"));
+        let parameters = match unknown.kind {
+            Kind::Broken(file) => self.broken(file).map_err(|stop| vec![stop.fault(None, Vec::new())]),
+            // The SDK takes only schemas that have a JSON form, and its types don't keep their input.
+            _ if call.is_some_and(|call| call.form == CallForm::AiSdk) => Ok(self.unseen(schema.site, &subject)),
+            _ => self.typed_schema(schema.site, &subject, checked),
+        };
+        (Reading::TypeOnly, parameters)
+    }
+
+    /// Whether `value` is surely a JSON Schema, though not one that is written out.
+    pub(super) fn is_unknown_json(&self, value: &Value<'e>) -> bool {
+        let Kind::Object(object) = &value.kind else {
+            return self.constants.other_library(value).is_some_and(|library| library.ends_with("typebox"));
+        };
+        let has_type = |it| matches!(self.constants.force(it).kind, Kind::String(_));
+        object.get_written("type").is_ok_and(|it| it.is_some_and(has_type)) && self.constants.json(value).is_none()
+    }
+
+    /// For a schema of which only the checker can tell anything.
+    pub(super) fn typed_schema(
+        &mut self,
+        site: Site,
+        subject: &str,
+        checked: Option<&Checked>,
+    ) -> Result<Parameters, Vec<Fault>> {
+        let Some(checked) = checked else {
+            let message = format!("the input type of {subject} needs TypeScript's checker");
+            return Err(vec![
+                Fault::new(FaultKind::Declined, message, "write the schema with zod, or as a JSON Schema").at(site),
+            ]);
+        };
+        let is_any = |shape: &crate::Shape| *shape.node(shape.root) == Node::Any;
+        match (checked.schema, &checked.shape) {
+            (Some(SchemaKind::Invalid), _) => Err(vec![not_a_schema(site)]),
+            (Some(SchemaKind::AiSdk), _) => Ok(self.unseen(site, subject)),
+            (Some(SchemaKind::Standard { offers_json: true }), Ok(shape)) if is_any(shape) => {
+                Ok(self.unseen(site, subject))
+            }
+            (Some(SchemaKind::Json), Ok(shape))
+                if is_any(shape) || shape.nodes.iter().any(|it| matches!(it, Node::NotJson { .. })) =>
+            {
+                Ok(self.unseen(site, subject))
+            }
+            (_, Err(faults)) => Err(faults.clone()),
+            (kind, Ok(shape)) => {
+                let is_shown = kind != Some(SchemaKind::Standard { offers_json: false });
+                let loser = if is_shown { "`tools.json` shows" } else { "a model sees" };
+                let message = format!("{subject} is known only when it runs, so {loser} only its input type");
+                let help = "calls are still validated; to show its bounds too, write it with zod or as a JSON Schema";
+                self.warn(Fault::new(FaultKind::UnseenSchema, message, help).at(site));
+                Ok(Parameters::Shape(self.annotated(shape.clone(), None, Side::Input)))
+            }
+        }
+    }
+
+    fn unseen(&mut self, site: Site, subject: &str) -> Parameters {
+        let message = format!("{subject} is known only when it runs, so `tools.json` has no `parameters` for it");
+        let help = "a server shows it; to have it in `tools.json` too, write it with zod or as a JSON Schema";
+        self.warn(Fault::new(FaultKind::UnseenSchema, message, help).at(site));
+        Parameters::Unseen
+    }
+
+    pub(super) fn source_of(&mut self, value: Value<'e>) -> Source<'e> {
+        if let Some((Library::AiSdk, name, &[inner, ..])) = self.constants.library_call(&value)
+            && matches!(name.as_str(), "zodSchema" | "jsonSchema" | "asSchema")
+            && let inner @ (Source::Zod(_) | Source::Json(_)) = self.source_of(self.constants.force(inner))
+        {
+            return inner;
+        }
+        match &value.kind {
+            &Kind::Schema(id) => self.zod_source(id),
+            Kind::Object(object) => self.object_source(object, &value),
+            // The SDK's lazy form.
+            Kind::Function(Some(closure)) if closure.signature.parameters.is_empty() => Source::Unknown(value),
+            _ if value.is_unknown() => Source::Unknown(value),
+            _ => Source::Invalid(invalid(&format!("is {}, which is not a schema", value.noun()), value.site)),
+        }
+    }
+
+    /// Of a root that can't be read, the checker tells more than that it is any value.
+    fn zod_source(&self, id: SchemaId) -> Source<'e> {
+        let mut schema = self.constants.schemas.get(id);
+        for _ in 0..64 {
+            schema = match schema.form {
+                Form::Unread(ref cause) => return Source::Unknown(Value::clone(cause)),
+                Form::Pipe(first, second) if matches!(self.constants.part(&schema, first).form, Form::Transform) => {
+                    self.constants.part(&schema, second)
+                }
+                Form::Wrapped(_, inner) | Form::Pipe(inner, _) => self.constants.part(&schema, inner),
+                Form::Deferred(function) => self.constants.schemas.get(self.constants.deferred(&schema, function)),
+                _ => break,
+            };
+        }
+        Source::Zod(id)
+    }
+
+    /// A bare shape, or a JSON Schema.
+    fn object_source(&mut self, object: &Object<'e>, whole: &Value<'e>) -> Source<'e> {
+        if let Some(json) = self.constants.json(whole) {
+            return Source::Json(json);
+        }
+        let values: Vec<_> =
+            object.fields().into_iter().map(|(name, _, value)| (name, self.constants.force(value))).collect();
+        let dialect = values.iter().find_map(|(_, value)| match value.kind {
+            Kind::Schema(id) => Some(self.constants.schemas.get(id).dialect),
+            _ => None,
+        });
+        let Some(dialect): Option<Dialect> = dialect else {
+            let unknown = values.into_iter().map(|it| it.1).find(Value::is_unknown);
+            return Source::Unknown(unknown.unwrap_or(Value::unknown(whole.site)));
+        };
+        if let Some((name, other)) =
+            values.iter().find(|(_, it)| !matches!(it.kind, Kind::Schema(_)) && !it.is_unknown())
+        {
+            return Source::Invalid(invalid(
+                &format!("has zod schemas beside `{name}`, which is {}", other.noun()),
+                other.site,
+            ));
+        }
+        let fields: Vec<Member> = object.0.clone();
+        let form = Form::Object { fields: Rc::new(Object(fields).settled()), rest: None };
+        Source::Zod(self.constants.schemas.add(Schema::new(dialect, whole.site, form)))
+    }
+}
+
+pub(super) fn not_a_schema(site: Site) -> Fault {
+    invalid("is not a schema", site)
+}
+
+fn invalid(predicate: &str, site: Site) -> Fault {
+    Fault::new(FaultKind::BadSchema, format!("this export {predicate}"), FORMS).at(site)
+}
+
+/// Any object is a JSON Schema, but one without these keywords accepts every call.
+fn written_parameters(json: Json, site: Site) -> Result<Parameters, Vec<Fault>> {
+    const KEYWORDS: [&str; 8] =
+        ["type", "properties", "additionalProperties", "required", "$ref", "anyOf", "oneOf", "allOf"];
+    let keywords = json.as_object().into_iter().flatten();
+    let is_schema =
+        keywords.clone().next().is_none() || keywords.clone().any(|(name, _)| KEYWORDS.contains(&name.as_str()));
+    let fault = match &json["type"] {
+        _ if !is_schema || json["type"].is_object() => {
+            let help = "write `{ type: \"object\", properties: { … } }`, or give each field a zod schema";
+            Fault::new(FaultKind::BadSchema, "this export lists fields, but is not a JSON Schema of an object", help)
+        }
+        Json::String(other) if other != "object" => {
+            let message = format!("a tool's input must be an object, but this schema has the type `{other}`");
+            Fault::new(FaultKind::BadRoot, message, "a model sends named arguments: put the value under `properties`")
+        }
+        _ => return Ok(Parameters::Written(json)),
+    };
+    Err(vec![fault.at(site)])
+}

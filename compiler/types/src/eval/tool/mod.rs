@@ -1,0 +1,142 @@
+//! From a tool's file to how it is called and what it takes.
+
+mod call;
+mod context;
+mod declarations;
+mod exported;
+mod output;
+
+use bumpalo::Bump;
+
+use self::call::Entry;
+use super::Evaluator;
+use super::notes::Noted;
+use super::stop::Outcome;
+use super::walk::{Purpose, Walk};
+use crate::refine::{Leniency, Overlay, add_parameter_comments, prune, settle_brands};
+use crate::zod::Side;
+use crate::{
+    Checked, Derived, Exported, Fault, FaultKind, FileId, Host, Options, Parameters, Reading, SchemaKind, Setting,
+    Shape, tool_comment,
+};
+
+/// Evaluates the tool that `file` default-exports.
+///
+/// The thread needs a stack of [`toolc_syntax::STACK_BYTES`].
+pub fn derive<'a>(host: &dyn Host<'a>, file: FileId, options: Options) -> Derived {
+    let arena = Bump::with_capacity(8000);
+    Evaluator::new(host, &arena).tool(file, options)
+}
+
+fn is_declined<T>(outcome: &Result<T, Vec<Fault>>) -> bool {
+    outcome.as_ref().is_err_and(|faults| faults.iter().any(|fault| fault.kind == FaultKind::Declined))
+}
+
+impl<'e> Evaluator<'e, '_> {
+    fn tool(&mut self, file: FileId, options: Options) -> Derived {
+        let definition = self.constants.definition(file);
+        let setting = |it: &Self, name| it.constants.setting(file, definition.as_ref(), name);
+        let schema = setting(self, "schema").filter(|schema| self.may_be_schema(schema));
+        let entry = self.entry(file, definition.as_ref(), schema.is_some());
+        let mut derived = self.native_input(&entry, schema.as_ref());
+        if let Some(checked) = options.checked.filter(|_| options.prefers_checker || is_declined(&derived.parameters)) {
+            derived = self.checked_input(file, &entry, schema.as_ref(), checked);
+        }
+        let entry = entry.ok();
+        entry.iter().for_each(|entry| self.check_other_parameters(entry));
+        self.refine(file, entry.as_ref(), &mut derived);
+        let stated = setting(self, "outputSchema");
+        if derived.call.is_some() && (stated.is_some() || options.wants_output) {
+            derived.output =
+                self.output(stated.as_ref(), entry.as_ref(), options.checked.and_then(|it| it.output.as_ref()));
+            derived.warnings.append(&mut self.warnings);
+        }
+        derived
+    }
+
+    fn native_input(&mut self, entry: &Outcome<'e, Entry<'e>>, schema: Option<&Setting<'e>>) -> Derived {
+        let mut call = entry.as_ref().ok().map(|entry| entry.call);
+        match (entry, schema) {
+            (Err(stop), _) => Derived::new(None, Err(vec![stop.fault(None, Vec::new())])),
+            // A JSON Schema changes no value, so the function's own input type can stand in for one that is not known.
+            (Ok(entry), Some(schema)) if self.is_unknown_json(&schema.value) => {
+                let input = self.input(entry, &mut call);
+                let stand_in = Checked { call, shape: self.shape(input), schema: Some(SchemaKind::Json), output: None };
+                self.exported_schema(schema, call, Some(&stand_in))
+            }
+            (Ok(_), Some(schema)) => self.exported_schema(schema, call, None),
+            (Ok(entry), None) => {
+                let input = self.input(entry, &mut call);
+                Derived::new(call, self.shape(input).map(Parameters::Shape))
+            }
+        }
+    }
+
+    fn checked_input(
+        &mut self,
+        file: FileId,
+        entry: &Outcome<'e, Entry<'e>>,
+        schema: Option<&Setting<'e>>,
+        checked: &Checked,
+    ) -> Derived {
+        let derived = match (checked.call, schema, checked.schema) {
+            (None, ..) => Derived::new(None, checked.shape.clone().map(Parameters::Shape)),
+            (call, Some(schema), _) => self.exported_schema(schema, call, Some(checked)),
+            // A function that can't be followed made the default export, and gave it a `schema`.
+            (call, None, Some(kind))
+                if kind != SchemaKind::Invalid
+                    && let Some(site) = self.host.value_export(file, "default") =>
+            {
+                let exported = Some(Exported { site, member: Some("schema"), reading: Reading::TypeOnly });
+                Derived { exported, ..Derived::new(call, self.typed_schema(site, "this schema", Some(checked))) }
+            }
+            (call, None, _) => {
+                let guide = entry.clone().and_then(|entry| self.input(&entry, &mut None));
+                let shape = checked.shape.clone().map(|shape| self.annotated(shape, Some(guide), Side::Output));
+                Derived::new(call, shape.map(Parameters::Shape))
+            }
+        };
+        Derived { is_checked: true, ..derived }
+    }
+
+    /// The checker's `shape`, with the notes of `guide` and of each field's declarations. `side` is the one of zod's
+    /// schemas that it is likely to show.
+    fn annotated(&mut self, shape: Shape, guide: Option<Outcome<'e, Noted>>, side: Side) -> Shape {
+        let (mut walk, mut overlay) = (Walk::new(shape), Overlay::default());
+        if let Some(guide) = guide {
+            let (root, guide) = (walk.shape.root, self.walk_from(&mut walk, guide, Purpose::Guide));
+            walk.shape.root = overlay.lay(&mut walk.shape, root, guide);
+        }
+        self.read_declarations(&mut walk, &mut overlay, side);
+        walk.shape
+    }
+
+    fn refine(&mut self, file: FileId, entry: Option<&Entry<'e>>, derived: &mut Derived) {
+        let mut warnings = std::mem::take(&mut self.warnings);
+        if let Ok(Parameters::Shape(shape)) = &mut derived.parameters {
+            settle_brands(shape);
+            let is_foreign = |file| self.host.package(file).is_some();
+            let leniency =
+                if derived.exported.is_some() { Leniency::Everywhere } else { Leniency::InPackages(&is_foreign) };
+            derived.left_out = prune(shape, leniency, &mut warnings);
+            if let Some(doc) = tool_comment(self.host, file, |doc| doc.tag("param").is_some()) {
+                let parameters =
+                    entry.and_then(|entry| entry.function).map_or(&[][..], |it| &it.signature.0.parameters);
+                let names: Vec<_> = parameters.iter().map(|parameter| parameter.name.as_deref()).collect();
+                add_parameter_comments(shape, doc, &names, &mut warnings);
+            }
+        }
+        if derived.exported.is_some() {
+            warnings.retain(|warning| warning.kind != FaultKind::UnrunSchema);
+        } else if let Some(site) = self.host.value_export(file, "inputSchema").filter(|_| !self.uses_zod) {
+            let message = "nothing uses `inputSchema`: the export that validates calls is called `schema`";
+            warnings.push(Fault::new(FaultKind::UnrunSchema, message, "export it as `schema`").at(site));
+        }
+        let input =
+            derived.exported.map(|it| crate::Origin::Node(it.site)).or(derived.call.and_then(|call| call.origin));
+        for fault in derived.parameters.as_mut().err().into_iter().flatten().chain(&mut warnings) {
+            fault.origin = fault.origin.or(input);
+        }
+        derived.warnings = warnings;
+    }
+}

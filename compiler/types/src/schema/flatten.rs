@@ -1,0 +1,177 @@
+//! From unions and notes to alternatives with facets.
+
+use super::normal::{Alternative, Alternatives, BOOLEAN, Flat, Label, Normal};
+use crate::facets::Bounds;
+use crate::{Facets, Node, Note, ShapeId};
+
+/// The kinds of value that bounds concern.
+#[derive(Clone, Copy, PartialEq)]
+pub(super) enum Measure {
+    Number,
+    String,
+    Array,
+    Object,
+}
+
+impl Measure {
+    pub fn applies_to(self, node: &Node) -> bool {
+        match node {
+            Node::Any | Node::NotJson { .. } => true,
+            Node::Number | Node::NumberLiteral(_) => self == Measure::Number,
+            Node::String | Node::StringLiteral(_) | Node::Template { .. } => self == Measure::String,
+            Node::Array(_) | Node::Tuple { .. } => self == Measure::Array,
+            Node::Object { .. } => self == Measure::Object,
+            Node::NonPrimitive => matches!(self, Measure::Array | Measure::Object),
+            _ => false,
+        }
+    }
+}
+
+impl<'s> Normal<'s> {
+    pub(super) fn flatten(&mut self, id: ShapeId) -> Flat {
+        if let Some(flat) = self.entries[id.0 as usize].flat {
+            return flat;
+        }
+        let flat = match self.node(id) {
+            Node::Union(members) => self.union(members),
+            Node::Noted { shape, note } => {
+                let inner = self.flatten(*shape);
+                match note {
+                    Note::Comment(comment) => self.commented(inner, comment),
+                    Note::Facets(facets) => self.faceted(inner, facets),
+                    Note::FromPackage => inner,
+                }
+            }
+            Node::Undefined => Flat { admits_undefined: true, ..self.unlabelled(&[]) },
+            Node::Never => self.unlabelled(&[]),
+            // JSON has no infinities.
+            Node::NumberLiteral(number) if !number.get().is_finite() => self.unlabelled(&[]),
+            _ => self.unlabelled(&[Alternative::plain(id)]),
+        };
+        self.entries[id.0 as usize].flat = Some(flat);
+        flat
+    }
+
+    fn unlabelled(&mut self, alternatives: &[Alternative]) -> Flat {
+        Flat { set: self.add_set(alternatives), label: 0, admits_undefined: false }
+    }
+
+    /// Each member keeps its own label, but `T | null` takes that of `T`.
+    fn union(&mut self, members: &[ShapeId]) -> Flat {
+        let mut members: Vec<Flat> = members.iter().map(|&member| self.flatten(member)).collect();
+        let admits_undefined = members.iter().any(|member| member.admits_undefined);
+        members.retain(|member| !self.set(member.set).is_empty());
+        if let [only] = members[..] {
+            return Flat { admits_undefined, ..only };
+        }
+        let is_null = |member: &Flat| self.set(member.set).iter().all(|it| *self.node(it.node) == Node::Null);
+        let mut valued = members.iter_mut().filter(|member| !is_null(member));
+        let label =
+            if let (Some(only), None) = (valued.next(), valued.next()) { std::mem::take(&mut only.label) } else { 0 };
+        let mut alternatives = Alternatives::new();
+        for member in members {
+            alternatives.extend(self.handed_down(member));
+        }
+        self.drop_covered(&mut alternatives);
+        Flat { set: self.add_set(&alternatives), label, admits_undefined }
+    }
+
+    /// The alternatives of `flat`, with its label on those that lack their own.
+    fn handed_down(&self, flat: Flat) -> Alternatives {
+        let is_nullable = self.set(flat.set).len() > 1;
+        let labelled = |&it: &Alternative| match it.has_label() || is_nullable && *self.node(it.node) == Node::Null {
+            true => it,
+            false => Alternative { label: flat.label, ..it },
+        };
+        self.set(flat.set).iter().map(labelled).collect()
+    }
+
+    fn faceted(&mut self, mut flat: Flat, facets: &'s Facets) -> Flat {
+        let description = facets.description.as_deref().unwrap_or_default();
+        let inner = self.labels[flat.label as usize].description;
+        // zod shows both texts of `a.describe("…").nullable().describe("…")`.
+        if !description.is_empty() && !inner.is_empty() && inner != description && self.set(flat.set).len() > 1 {
+            let label = self.add_label(Label { description: inner, ..Label::default() });
+            flat.set = self.add_set(&self.handed_down(Flat { label, ..flat }));
+        }
+        if facets.is_listed {
+            let listed: Alternatives =
+                self.set(flat.set).iter().map(|&it| Alternative { is_listed: true, ..it }).collect();
+            flat.set = self.add_set(&listed);
+        }
+        flat.set = self.bounded(flat.set, &facets.bounds);
+        self.labelled(flat, Label { description, annotations: facets.annotations.clone() })
+    }
+
+    pub(super) fn labelled(&mut self, flat: Flat, label: Label<'s>) -> Flat {
+        let label = match flat.label {
+            _ if label.is_empty() => return flat,
+            0 => label,
+            inner => label.over(&self.labels[inner as usize]),
+        };
+        Flat { label: self.add_label(label), ..flat }
+    }
+
+    fn add_label(&mut self, label: Label<'s>) -> u32 {
+        self.labels.push(label);
+        self.labels.len() as u32 - 1
+    }
+
+    /// `set`, in which each alternative has the part of `bounds` that concerns it.
+    pub(super) fn bounded(&mut self, set: u32, bounds: &Bounds) -> u32 {
+        if bounds.is_empty() {
+            return set;
+        }
+        let mut alternatives = Alternatives::from_slice(self.set(set));
+        for alternative in &mut alternatives {
+            let (node, mut narrowed) = (self.node(alternative.node), self.bounds_of(*alternative).clone());
+            if Measure::Number.applies_to(node) {
+                narrowed.number.narrow(&bounds.number);
+            }
+            if Measure::String.applies_to(node) {
+                narrowed.string.narrow(&bounds.string);
+            }
+            if Measure::Array.applies_to(node) {
+                narrowed.array.narrow(&bounds.array);
+            }
+            if Measure::Object.applies_to(node) {
+                narrowed.object.narrow(&bounds.object);
+            }
+            if narrowed != *self.bounds_of(*alternative) {
+                if self.bounds.last() != Some(&narrowed) {
+                    self.bounds.push(narrowed);
+                }
+                alternative.bounds = self.bounds.len() as u32 - 1;
+            }
+        }
+        self.add_set(&alternatives)
+    }
+
+    /// Drops the alternatives that a wider one covers, and joins `true` and `false`. Only what has no bounds covers, and
+    /// only what says nothing of its own is covered.
+    pub(super) fn drop_covered(&self, alternatives: &mut Alternatives) {
+        alternatives.sort_unstable();
+        alternatives.dedup();
+        let has = |wanted: Node| alternatives.iter().any(|it| it.bounds == 0 && *self.node(it.node) == wanted);
+        let (any, string, number, boolean) = (has(Node::Any), has(Node::String), has(Node::Number), has(Node::Boolean));
+        let is_mute = |it: &Alternative| !it.has_label() && !it.is_listed;
+        let has_mute =
+            |value| alternatives.iter().any(|it| is_mute(it) && *self.node(it.node) == Node::BooleanLiteral(value));
+        let has_bare_any = alternatives.iter().any(|it| it.bounds == 0 && is_mute(it) && *self.node(it.node) == Node::Any);
+        let joins = !boolean && has_mute(true) && has_mute(false);
+        alternatives.retain(|it| match self.node(it.node) {
+            _ if it.is_listed => true,
+            Node::Any if it.bounds == 0 => !it.has_label() || !has_bare_any,
+            _ if any => false,
+            _ if it.has_label() => true,
+            Node::String | Node::Number if it.bounds == 0 => true,
+            Node::String | Node::StringLiteral(_) | Node::Template { .. } => !string,
+            Node::Number | Node::NumberLiteral(_) => !number,
+            Node::BooleanLiteral(_) => !boolean && !joins,
+            _ => true,
+        });
+        if joins && !any {
+            alternatives.push(Alternative::plain(BOOLEAN));
+        }
+    }
+}

@@ -1,0 +1,208 @@
+//! From a regular expression with flags to a JSON Schema pattern, which has none and is read with the `u` flag.
+
+use std::iter::Peekable;
+use std::str::Chars;
+
+use toolc_syntax::Name;
+
+const SYNTAX: &str = r"^$\.*+?()[]{}|/";
+const LINE_BREAK: &str = r"[\n\r\u2028\u2029]";
+
+/// `None` if no pattern accepts the same strings.
+pub(super) fn portable(source: &str, flags: &str) -> Option<Name> {
+    let mut rewriter = Rewriter { rest: source.chars().peekable(), flags, pattern: String::new() };
+    rewriter.sequence()?;
+    let pattern = if flags.contains('y') { format!("^(?:{})", rewriter.pattern) } else { rewriter.pattern };
+    let has_set_notation = flags.contains('v') && ["&&", "--", "[["].iter().any(|it| source.contains(it));
+    (!has_set_notation && regress::Regex::with_flags(&pattern, "u").is_ok()).then(|| pattern.into())
+}
+
+struct Rewriter<'a> {
+    rest: Peekable<Chars<'a>>,
+    flags: &'a str,
+    pattern: String,
+}
+
+/// What an escape stands for.
+enum Atom {
+    Character(char),
+    /// A class such as `\d`, or anything else that is copied as it is.
+    Verbatim(String),
+}
+
+impl Rewriter<'_> {
+    fn sequence(&mut self) -> Option<()> {
+        while let Some(next) = self.rest.next() {
+            match next {
+                '\\' => match self.escape(false)? {
+                    Atom::Character(character) => self.character(character),
+                    Atom::Verbatim(text) => self.pattern += &text,
+                },
+                '[' => self.class()?,
+                '(' => self.group()?,
+                '{' => self.brace(),
+                '.' if self.flags.contains('s') => self.pattern += r"[\s\S]",
+                '^' if self.flags.contains('m') => self.pattern += &format!("(?<=^|{LINE_BREAK})"),
+                '$' if self.flags.contains('m') => self.pattern += &format!("(?=$|{LINE_BREAK})"),
+                '.' | '^' | '$' | '*' | '+' | '?' | ')' | '|' | '/' => self.pattern.push(next),
+                other => self.character(other),
+            }
+        }
+        Some(())
+    }
+
+    fn character(&mut self, character: char) {
+        match self.other_case(character) {
+            Some(other) => self.pattern.extend(['[', character, other, ']']),
+            None => self.literal(character, SYNTAX),
+        }
+    }
+
+    fn literal(&mut self, character: char, special: &str) {
+        if special.contains(character) {
+            self.pattern.push('\\');
+        }
+        self.pattern.push(character);
+    }
+
+    fn other_case(&self, character: char) -> Option<char> {
+        let mut cases = character.to_uppercase().chain(character.to_lowercase()).filter(|&it| it != character);
+        cases.next().filter(|_| self.flags.contains('i') && cases.next().is_none())
+    }
+
+    fn until(&mut self, end: char) -> Option<String> {
+        let mut text = String::new();
+        while !text.ends_with(end) {
+            text.push(self.rest.next()?);
+        }
+        Some(text)
+    }
+
+    fn group(&mut self) -> Option<()> {
+        self.pattern.push('(');
+        let mut ahead = self.rest.clone();
+        match [ahead.next(), ahead.next(), ahead.next()] {
+            [Some('?'), Some('<'), Some(first)] if first != '=' && first != '!' => {
+                let name = self.until('>')?;
+                self.pattern += &name;
+            }
+            // Modifiers, as in `(?i:…)`, are newer than many validators.
+            [Some('?'), Some(kind), _] if !":=!<".contains(kind) => return None,
+            _ => {}
+        }
+        Some(())
+    }
+
+    /// Without the `u` flag, a brace that opens no quantifier stands for itself.
+    fn brace(&mut self) {
+        let inside: String = self.rest.clone().take_while(|&it| it.is_ascii_digit() || it == ',').collect();
+        let is_closed = self.rest.clone().nth(inside.len()) == Some('}');
+        if is_closed && inside.starts_with(|it: char| it.is_ascii_digit()) && inside.matches(',').count() < 2 {
+            self.pattern.push('{');
+            self.pattern.extend(self.rest.by_ref().take(inside.len() + 1));
+        } else {
+            self.pattern += r"\{";
+        }
+    }
+
+    fn escape(&mut self, is_in_class: bool) -> Option<Atom> {
+        let (kind, is_unicode) = (self.rest.next()?, self.flags.contains(['u', 'v']));
+        let payload = match kind {
+            'u' if self.rest.peek() == Some(&'{') => self.until('}').filter(|_| is_unicode)?,
+            'p' | 'P' if is_unicode => self.until('}')?,
+            // A repeated group would have to match in either case.
+            'k' | '1'..='9' if self.flags.contains('i') => return None,
+            'k' if !is_in_class => self.until('>')?,
+            'u' => self.rest.by_ref().take(4).collect(),
+            'x' => self.rest.by_ref().take(2).collect(),
+            'c' => self.rest.next()?.into(),
+            '0'..='9' | 'd' | 'D' | 'w' | 'W' | 's' | 'S' | 'b' | 'B' | 'f' | 'n' | 'r' | 't' | 'v' => String::new(),
+            other => return Some(Atom::Character(other)),
+        };
+        Some(Atom::Verbatim(format!("\\{kind}{payload}")))
+    }
+
+    fn class_atom(&mut self) -> Option<Atom> {
+        match self.rest.next()? {
+            '\\' => self.escape(true),
+            other => Some(Atom::Character(other)),
+        }
+    }
+
+    fn class(&mut self) -> Option<()> {
+        self.pattern.push('[');
+        self.pattern.extend(self.rest.next_if_eq(&'^'));
+        let is_set = |atom: &Atom| matches!(atom, Atom::Verbatim(text) if text[1..].starts_with(['d', 'D', 'w', 'W', 's', 'S', 'p', 'P']));
+        while self.rest.next_if_eq(&']').is_none() {
+            let first = self.class_atom()?;
+            if matches!(first, Atom::Character('-')) && self.rest.peek() == Some(&']') {
+                self.pattern.push('-');
+                continue;
+            }
+            let mut ahead = self.rest.clone();
+            if ahead.next() != Some('-') || ahead.next() == Some(']') {
+                self.class_members(&first, None);
+                continue;
+            }
+            self.rest.next();
+            let last = self.class_atom()?;
+            if is_set(&first) || is_set(&last) {
+                [first, Atom::Character('-'), last].iter().for_each(|atom| self.class_members(atom, None));
+            } else {
+                self.class_members(&first, Some(&last));
+            }
+        }
+        self.pattern.push(']');
+        Some(())
+    }
+
+    /// Writes one member of a class or a range of them, and under the `i` flag their other case.
+    fn class_members(&mut self, first: &Atom, last: Option<&Atom>) {
+        self.class_range(first, last);
+        let (&Atom::Character(low), &Atom::Character(high)) = (first, last.unwrap_or(first)) else { return };
+        if !self.flags.contains('i') {
+            return;
+        }
+        let mut others: Vec<char> = (low..=high).filter_map(|it| self.other_case(it)).collect();
+        others.retain(|other| !(low..=high).contains(other));
+        others.sort_unstable();
+        for run in others.chunk_by(|&left, &right| left as u32 + 1 == right as u32) {
+            let last = run[1..].last().map(|&last| Atom::Character(last));
+            self.class_range(&Atom::Character(run[0]), last.as_ref());
+        }
+    }
+
+    fn class_range(&mut self, first: &Atom, last: Option<&Atom>) {
+        for (position, atom) in [first].into_iter().chain(last).enumerate() {
+            self.pattern += if position > 0 { "-" } else { "" };
+            match atom {
+                Atom::Character(character) => self.literal(*character, r"\]-^["),
+                Atom::Verbatim(text) => self.pattern += text,
+            }
+        }
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::portable;
+
+    #[test]
+    fn a_pattern_that_needs_no_change_stays_as_it_is() {
+        for source in [r"^[a-z0-9_-]+$", r"^(?<year>\d{4})-\d{1,2}(?!x)\.\/$", r"^[^\s@]+@\u00e9|b*?$"] {
+            assert_eq!(portable(source, "").as_deref(), Some(source));
+        }
+    }
+
+    #[test]
+    fn what_the_u_flag_would_refuse_is_respelled() {
+        assert_eq!(portable(r"^[\w-\.]+\@\-{a}]$", "").as_deref(), Some(r"^[\w\-.]+@-\{a\}\]$"));
+    }
+
+    #[test]
+    fn flags_are_spelled_out() {
+        assert_eq!(portable(r"^é[^a-f\d]\b(?<Name>x)$", "gi").as_deref(), Some(r"^[éÉ][^a-fA-F\d]\b(?<Name>[xX])$"));
+        assert_eq!(portable("a.[.]", "sy").as_deref(), Some(r"^(?:a[\s\S][.])"));
+        assert_eq!(portable(r"(a)\1", "i"), None);
+    }
+}
