@@ -14,8 +14,8 @@ use crate::build::app::{App, CompiledRoute};
 use crate::disk::db::Db;
 use crate::model::route::{RouteKind, tool_name};
 use crate::model::scope::{Composition, Dispatch, Role};
-use crate::program::tsconfig::TsConfig;
 use crate::model::tool::{ICONS, Member, Tool};
+use crate::program::tsconfig::TsConfig;
 use crate::text::{quote, relative};
 
 /// Where modules live, which decides their language and how they name what they import.

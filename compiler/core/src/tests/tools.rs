@@ -60,8 +60,12 @@ fn a_tool_that_exports_its_schema_needs_no_derivable_input() {
     let run = "export default (input: { when: Date }) => 1";
     let written = entry(&format!("export const schema = {{ type: 'object', maxProperties: 1 }}\n{run}"), "");
     assert_eq!(written["parameters"], json!({ "type": "object", "maxProperties": 1 }));
-    let made = entry(&format!("export const schema = {{ type: 'object', ...load() }}\n/** Text. */\n{run}"), "");
-    assert_eq!(made, json!({ "description": "Text." }));
+
+    let made = format!("export const schema = {{ type: 'object', ...load() }}\n/** Text. */\n{run}");
+    let mut project = Fixture::new(&format!("//- /src/tools/t.ts\n{made}"));
+    let build = project.build();
+    assert!(project.render(&build).starts_with("warning[unseen-schema]"));
+    assert_eq!(project.manifest("index")["t"], json!({ "description": "Text." }));
 }
 
 #[test]

@@ -62,7 +62,9 @@ impl<'e> Evaluator<'e, '_> {
 
     /// `T["name"]` says of its value what the field does, unless a mapped type has given the field another type.
     pub(super) fn with_comments(&mut self, property: &Property<'e>, value: Noted) -> Outcome<'e, Noted> {
-        if property.sources.iter().all(|source| source.doc.is_none() || self.is_moved(source, property)) && !has_cases(property) {
+        if property.sources.iter().all(|source| source.doc.is_none() || self.is_moved(source, property))
+            && !has_cases(property)
+        {
             return Ok(value);
         }
         let value = self.by_cases(property, value)?;

@@ -11,7 +11,7 @@ use super::names::{Entity, Meaning, Named};
 use super::notes::Noted;
 use super::stop::Outcome;
 use super::{Evaluator, List};
-use crate::Subject;
+use crate::{FaultKind, Subject};
 
 #[derive(Clone, Copy)]
 pub(super) struct Alias<'e> {
@@ -113,6 +113,21 @@ impl<'e> Evaluator<'e, '_> {
         Ok(self.object(Object::Instance(entity, self.slice(&parts))).into())
     }
 
+    /// In `Tool<Input, Missing>`, what is missing may be only the result, which the checker can do without.
+    fn alias_arguments(&mut self, alias: Alias<'e>, arguments: &'e [Type], env: Env) -> Outcome<'e, List<Noted>> {
+        let TypeKind::Function(signature) = &alias.body.kind else { return self.evaluate_all(arguments, env) };
+        let input = signature.parameters.first().and_then(|parameter| parameter.ty.as_ref());
+        self.each(arguments.iter().zip(alias.parameters), |it, (argument, parameter)| {
+            let is_input = input.is_some_and(|input| it.mentions(input).names.contains(&parameter.name.as_str()));
+            match it.evaluate_noted(argument, env) {
+                Err(stop) if !is_input && stop.kind == FaultKind::UnresolvedImport => {
+                    it.decline("a function type with a part from a missing module")
+                }
+                outcome => outcome,
+            }
+        })
+    }
+
     fn apply_alias(
         &mut self,
         entity: Entity<'e>,
@@ -123,7 +138,7 @@ impl<'e> Evaluator<'e, '_> {
         if alias.env == Env::PRELUDE && alias.body.kind == TypeKind::Keyword(Keyword::Intrinsic) {
             return self.intrinsic(entity.name, &arguments[0], env);
         }
-        let mut types = self.evaluate_all(arguments, env)?;
+        let mut types = self.alias_arguments(alias, arguments, env)?;
         if alias.env == Env::PRELUDE && entity.name == "NonNullable" && self.is_generic_mapped(&arguments[0], env)? {
             return Ok(types[0]);
         }

@@ -157,7 +157,8 @@ impl<'s> Normal<'s> {
         let is_mute = |it: &Alternative| !it.has_label() && !it.is_listed;
         let has_mute =
             |value| alternatives.iter().any(|it| is_mute(it) && *self.node(it.node) == Node::BooleanLiteral(value));
-        let has_bare_any = alternatives.iter().any(|it| it.bounds == 0 && is_mute(it) && *self.node(it.node) == Node::Any);
+        let has_bare_any =
+            alternatives.iter().any(|it| it.bounds == 0 && is_mute(it) && *self.node(it.node) == Node::Any);
         let joins = !boolean && has_mute(true) && has_mute(false);
         alternatives.retain(|it| match self.node(it.node) {
             _ if it.is_listed => true,
