@@ -92,6 +92,17 @@ for (const module of ["preserve", "nodenext"]) {
   })
 }
 
+test("a large app's declarations check from their shards", () => {
+  const fillers = Array.from({ length: 140 }, (_, at) => [`src/app/r${at}/index.ts`, "export const chain = 1"])
+  const uses = `import route from "b4:route/r7"
+import type { B4RoutePath } from "b4:routes"
+export const kind: "chain" = route.kind
+// @ts-expect-error: there is no such route
+export const path: B4RoutePath = "/r140"`
+  const files = { ...tools, ...withSdk, ...Object.fromEntries(fillers), "src/more.ts": uses }
+  expect(tsc("nodenext", { ...files, "src/app/shop/[id]/index.ts": workflow(rightCalls) }, ["@b4run/sdk", "zod"])).toBe("")
+})
+
 test("an app without tools or routes still checks", () => {
   expect(tsc("nodenext", { "src/app/index.ts": "export const chain = 1" })).toBe("")
   expect(tsc("nodenext", { "src/app/_none/index.ts": "export {}" })).toBe("")

@@ -3,6 +3,7 @@
 mod commands;
 mod github;
 mod handover;
+mod log;
 mod options;
 mod output;
 mod route_argument;
@@ -35,9 +36,14 @@ const AFTER_HELP: &str = "Examples:
   toolc build                  Write the LangGraph entries
   toolc watch --workspace      Keep the schemas of every app below this folder current
 
+TOOLC_LOG=debug says what each build ran, and why.
+
 Exit status: 0, or 1 for a fault in the app, or 2 for bad usage.";
 
 fn main() -> ExitCode {
     let Cli { command, cwd } = Cli::parse();
-    command.run(cwd)
+    if let Err(message) = log::start() {
+        return output::bad_usage(&message);
+    }
+    output::unless_lost(command.run(cwd))
 }

@@ -2,6 +2,7 @@
 
 use std::io::{self, IsTerminal, Write};
 use std::process::ExitCode;
+use std::sync::OnceLock;
 use std::sync::mpsc::{self, RecvTimeoutError};
 use std::thread;
 use std::time::Duration;
@@ -10,8 +11,20 @@ use anstream::{AutoStream, ColorChoice};
 use serde::Serialize;
 use toolc_core::{Build, Progress, Report, Severity};
 
+static STDOUT_ERROR: OnceLock<io::Error> = OnceLock::new();
+
 pub fn line(text: impl std::fmt::Display) {
-    _ = io::stdout().write_all(format!("{text}\n").as_bytes());
+    let written = io::stdout().write_all(format!("{text}\n").as_bytes());
+    if let Some(error) = written.err().filter(|error| error.kind() != io::ErrorKind::BrokenPipe) {
+        _ = STDOUT_ERROR.set(error);
+    }
+}
+
+/// `status`, unless some of stdout could not be written.
+pub fn unless_lost(status: ExitCode) -> ExitCode {
+    let Some(error) = STDOUT_ERROR.get() else { return status };
+    remark(format_args!("error: cannot write to stdout: {error}"));
+    ExitCode::FAILURE
 }
 
 /// A line on stderr, in colour only on a terminal and never under `NO_COLOR`.

@@ -10,6 +10,7 @@ pub mod init;
 mod inspect;
 mod model;
 mod program;
+mod record;
 mod render;
 #[cfg(test)]
 mod tests;
@@ -17,19 +18,20 @@ mod text;
 mod values;
 
 pub use build::driver::{Driver, Progress};
-pub use build::outputs::Output;
-pub use build::{AppSummary, Build, Goal, Options};
+pub use build::{AppSummary, Build, Checks, Goal, Options, Output};
 pub use diagnostics::Severity;
+pub use disk::WatchedFolder;
 pub use flavour::is_output_dir;
 pub use inspect::verify::Verification;
 pub use inspect::view::{
-    AppView, Explanation, HostedRoute, NoRoute, OfferedTool, Origin, RouteInfo, RouteView, Subagent, Wanted,
-    WithheldReason, WithheldTool,
+    AppView, Explanation, HostedRoute, NoRoute, OfferedTool, Origin, RouteInfo, RouteRevision, RouteView, Subagent,
+    Wanted, WithheldReason, WithheldTool,
 };
 pub use inspect::{diff, providers};
 pub use model::route::{RouteKind, Segment, SegmentKind};
 pub use model::scope::{Dispatch, Gate, Role};
 pub use model::tool::Engine;
 pub use render::emit::{Ending, ModuleHome};
-pub use render::report::{AffectedTool, Location, Note, Report};
+pub use render::finding::{AffectedTool, Location};
+pub use render::report::{Note, Report, ReportFields};
 pub use text::{join, printable, relative};

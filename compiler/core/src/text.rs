@@ -23,6 +23,11 @@ pub(crate) fn locale_order(left: &str, right: &str) -> Ordering {
     quick.then_with(|| COLLATOR.compare(left, right)).then_with(|| left.cmp(right))
 }
 
+/// A name as the disks of macOS and Windows compare it, with case and Unicode form ignored.
+pub(crate) fn folded(name: &str) -> String {
+    icu_normalizer::ComposingNormalizerBorrowed::new_nfc().normalize(&name.to_lowercase()).into_owned()
+}
+
 /// A string literal of JSON and TypeScript.
 pub(crate) fn quote(text: &str) -> String {
     serde_json::to_string(text).expect("a string is JSON")

@@ -56,7 +56,7 @@ pub struct LeftOut {
 }
 
 /// How a tool is called.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub struct Call {
     pub form: CallForm,
     pub input: Input,

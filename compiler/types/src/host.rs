@@ -15,7 +15,7 @@ pub struct Site {
     pub node: NodeId,
 }
 
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub enum Resolution {
     File(FileId),
     /// There is such a module, but it is JSON or JavaScript without declarations.
@@ -23,7 +23,7 @@ pub enum Resolution {
     Missing,
 }
 
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub enum FileKind {
     Module,
     Script,

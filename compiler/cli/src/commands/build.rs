@@ -3,8 +3,9 @@ use std::time::Instant;
 
 use camino::Utf8PathBuf;
 use clap::Args;
-use toolc_core::{printable, relative};
+use toolc_core::{Goal, printable, relative};
 
+use super::watch::Watching;
 use crate::options::{CompileFlags, WorkspaceFlag};
 use crate::output::{self, count};
 
@@ -12,11 +13,18 @@ use crate::output::{self, count};
 #[derive(Args)]
 #[command(after_help = "Examples:
   toolc build            Write .b4/build, and the files of typegen. With any error, write nothing
+  toolc build --watch    Keep them current
   toolc build --clean    Also remove what other programs left in .b4/build")]
 pub struct Build {
     /// Empty the build folder before writing
     #[arg(long)]
     clean: bool,
+    /// Build again after each change
+    #[arg(long)]
+    watch: bool,
+    /// With --watch, look at the files at intervals, rather than wait for the system's events
+    #[arg(long, requires = "watch")]
+    poll: bool,
     /// Print the result as JSON
     #[arg(long)]
     json: bool,
@@ -30,7 +38,14 @@ impl Build {
     pub fn run(self, cwd: Utf8PathBuf) -> ExitCode {
         let started = Instant::now();
         let driver = self.compile.driver(cwd, self.apps.workspace);
-        let build = output::with_progress(driver.progress(), || driver.build_entries(self.clean));
+        if self.clean {
+            driver.clean_build_folder();
+        }
+        if self.watch {
+            return Watching { goal: Goal::BUILD, poll: self.poll, json: self.json, workspace: self.apps.workspace }
+                .run(driver);
+        }
+        let build = output::with_progress(driver.progress(), || driver.build_once(Goal::BUILD));
         output::diagnostics(&build.diagnostics);
         if self.json {
             output::json(&build);

@@ -3,7 +3,7 @@ use std::{io, thread};
 
 use camino::Utf8PathBuf;
 use clap::Args;
-use toolc_core::Goal;
+use toolc_core::{Checks, Goal, Output};
 
 use crate::options::CompileFlags;
 use crate::output;
@@ -24,7 +24,7 @@ pub struct Serve {
 
 impl Serve {
     pub fn run(self, cwd: Utf8PathBuf) -> ExitCode {
-        let goal = if self.no_write { Goal::CHECK } else { Goal::WATCH };
+        let goal = Goal { output: if self.no_write { Output::Skip } else { Output::Write }, checks: Checks::Bundled };
         let mut session = Session::new(self.compile.driver(cwd, false), goal);
         send(Message::READY);
         let mut lines = std::iter::from_fn(|| read_line(&mut io::stdin().lock()));
@@ -49,6 +49,13 @@ fn watch(session: &mut Session, lines: impl Iterator<Item = Vec<u8>> + Send + 's
         watcher.follow(session.driver);
         match watcher.wait(session.driver) {
             Wake::BuildIsDue => send(session.build_unasked()),
+            Wake::RetryIsDue => {
+                let built = session.build_unasked();
+                // Another failure is no news.
+                if !session.driver.has_failed_writes() {
+                    send(built);
+                }
+            }
             Wake::Message(Some(line)) => {
                 // A bundler hears of a save as it starts, and must not be answered from the half-written file.
                 if watcher.settle(session.driver) {

@@ -3,7 +3,7 @@ use std::time::Instant;
 
 use camino::{Utf8Path, Utf8PathBuf};
 use clap::Args;
-use toolc_core::{AppSummary, Goal, Output, printable, relative};
+use toolc_core::{AppSummary, Goal, printable, relative};
 
 use crate::options::{CompileFlags, WorkspaceFlag};
 use crate::output::{self, count};
@@ -31,13 +31,8 @@ impl Typegen {
     pub fn run(self, cwd: Utf8PathBuf) -> ExitCode {
         let started = Instant::now();
         let driver = self.compile.driver(cwd, self.apps.workspace);
-        let build = output::with_progress(driver.progress(), || {
-            if self.check {
-                driver.build_once(Goal { output: Output::Compare, checks: false })
-            } else {
-                driver.typegen_once()
-            }
-        });
+        let goal = if self.check { Goal::COMPARE } else { Goal::TYPEGEN };
+        let build = output::with_progress(driver.progress(), || driver.build_once(goal));
         output::diagnostics(&build.diagnostics);
         if self.json {
             output::json(&build);

@@ -1,12 +1,13 @@
-use std::collections::HashSet;
 use std::process::{self, ExitCode};
+use std::sync::atomic::{AtomicBool, Ordering};
 use std::thread;
 use std::time::{Duration, Instant};
 
 use camino::Utf8PathBuf;
 use clap::Args;
+use rustc_hash::FxHashSet;
 use serde::Serialize;
-use toolc_core::{Build, Goal, Report, Severity, printable};
+use toolc_core::{Build, Driver, Goal, Report, Severity, printable};
 
 use crate::options::{CompileFlags, WorkspaceFlag};
 use crate::output::{self, count};
@@ -41,13 +42,30 @@ struct BuildEvent<'a> {
 /// How long a signal waits for the build in progress. Ending one is safe, since every write is atomic.
 const GRACE: Duration = Duration::from_secs(2);
 
+static IS_STOPPING: AtomicBool = AtomicBool::new(false);
+
 impl Watch {
     pub fn run(self, cwd: Utf8PathBuf) -> ExitCode {
         let driver = self.compile.driver(cwd, self.apps.workspace);
+        Watching { goal: Goal::WATCH, poll: self.poll, json: self.json, workspace: self.apps.workspace }.run(driver)
+    }
+}
+
+/// The loop of `watch` and `build --watch`.
+pub struct Watching {
+    pub goal: Goal,
+    pub poll: bool,
+    pub json: bool,
+    pub workspace: bool,
+}
+
+impl Watching {
+    pub fn run(self, driver: &mut Driver) -> ExitCode {
         let mut watcher = Watcher::new(self.poll);
         let stop = watcher.messenger();
         // Without a handler the signal still ends the process, and the checker ends with its pipe.
         _ = ctrlc::set_handler(move || {
+            IS_STOPPING.store(true, Ordering::Relaxed);
             stop(());
             thread::sleep(GRACE);
             process::exit(0);
@@ -56,19 +74,20 @@ impl Watch {
         loop {
             let started = Instant::now();
             let build = if last.is_none() {
-                output::with_progress(driver.progress(), || driver.build(Goal::WATCH))
+                output::with_progress(driver.progress(), || driver.build(self.goal))
             } else {
-                driver.build(Goal::WATCH)
+                driver.build(self.goal)
             };
             let time = started.elapsed();
-            if last.is_none() && build.apps.is_empty() && !(self.apps.workspace && driver.cwd().is_dir()) {
+            if last.is_none() && build.apps.is_empty() && !(self.workspace && driver.cwd().is_dir()) {
                 self.print(&build, None, time);
                 return ExitCode::FAILURE;
             }
             watcher.follow(driver);
             self.print(&build, last.as_ref(), time);
             last = Some(build);
-            if let Wake::Message(()) = watcher.wait(driver) {
+            // A build may be due as well, if whoever sent the signal has gone on to clean up.
+            if matches!(watcher.wait(driver), Wake::Message(())) || IS_STOPPING.load(Ordering::Relaxed) {
                 driver.stop_checker();
                 return ExitCode::SUCCESS;
             }
@@ -81,8 +100,8 @@ impl Watch {
             return;
         }
         // An error stays in view until it is fixed. A warning is said once.
-        let said: HashSet<_> = last.iter().flat_map(|last| &last.diagnostics).map(|report| &report.rendered).collect();
-        let is_due = |report: &&Report| report.severity == Severity::Error || !said.contains(&report.rendered);
+        let said: FxHashSet<_> = last.iter().flat_map(|last| &last.diagnostics).map(Report::identity).collect();
+        let is_due = |report: &&Report| report.severity == Severity::Error || !said.contains(&report.identity());
         output::diagnostics(build.diagnostics.iter().filter(is_due));
         if self.json {
             let ms = (time.as_secs_f64() * 1e5).round() / 100.0;

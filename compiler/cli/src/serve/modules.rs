@@ -4,13 +4,26 @@ use std::collections::BTreeMap;
 use std::hash::{DefaultHasher, Hash, Hasher};
 
 use camino::{Utf8Path, Utf8PathBuf};
-use rustc_hash::FxHashMap;
-use toolc_core::{AppView, Driver, ModuleHome, Report, RouteView, join};
+use toolc_core::{AppView, Driver, ModuleHome, Report, RouteRevision, RouteView, join};
 
 #[derive(Default)]
 pub struct Modules {
-    /// By specifier, with the digest of what was last served or announced. A module that doesn't exist has none.
-    served: BTreeMap<String, (Name, Option<u64>)>,
+    /// By specifier.
+    served: BTreeMap<String, Served>,
+}
+
+/// A module as it was last served or announced. One that doesn't exist has no revision and no digest.
+struct Served {
+    name: Name,
+    revision: Option<Revision>,
+    digest: Option<u64>,
+}
+
+/// While this is equal, so is the digest, which costs much more.
+#[derive(PartialEq)]
+enum Revision {
+    Routes(u64),
+    Route(RouteRevision),
 }
 
 /// What a specifier means.
@@ -51,35 +64,41 @@ impl Modules {
         name: Name,
         no_app: &[Report],
     ) -> Result<Result<String, Vec<Report>>, String> {
-        let (digest, text) = match (name.app_in(driver, no_app), &name.pathname) {
+        let app = name.app_in(driver, no_app);
+        let text = match (app, &name.pathname) {
             (None, _) if let Some(root) = &name.app => return Err(format!("there is no app at `{root}`")),
-            (None, _) => (None, Err(no_app.to_vec())),
-            (Some(app), None) => (routes_digest(app), app.routes_module(ModuleHome::Virtual)),
-            (Some(app), Some(pathname)) => match app.route(pathname) {
-                Ok(route) => (Some(route.digest()), route.module(ModuleHome::Virtual)),
-                Err(reports) => (None, Err(reports)),
-            },
+            (None, _) => Err(no_app.to_vec()),
+            (Some(app), None) => app.routes_module(ModuleHome::Virtual),
+            (Some(app), Some(pathname)) => app.route(pathname).and_then(|route| route.module(ModuleHome::Virtual)),
         };
-        self.served.insert(specifier, (name, digest));
+        let mut served = Served { name, revision: None, digest: None };
+        served.update(app);
+        self.served.insert(specifier, served);
         Ok(text)
     }
 
     /// The specifiers whose modules have changed since they were served, or since the last call.
     pub fn invalidated(&mut self, driver: &Driver, no_app: &[Report]) -> Vec<String> {
-        let mut routes: FxHashMap<(&Utf8Path, &str), RouteView> = FxHashMap::default();
-        for app in driver.app_views() {
-            for route in app.routes() {
-                routes.entry((app.root(), route.pathname())).or_insert(route);
-            }
-        }
-        let changed = self.served.iter_mut().filter_map(|(specifier, (name, known))| {
-            let digest = name.app_in(driver, no_app).and_then(|app| match &name.pathname {
-                None => routes_digest(app),
-                Some(pathname) => routes.get(&(app.root(), pathname.as_str())).map(|route| route.digest()),
-            });
-            (std::mem::replace(known, digest) != digest).then(|| specifier.clone())
+        let changed = self.served.iter_mut().filter_map(|(specifier, served)| {
+            served.update(served.name.app_in(driver, no_app)).then(|| specifier.clone())
         });
         changed.collect()
+    }
+}
+
+impl Served {
+    /// Returns whether the module has changed.
+    fn update(&mut self, app: Option<AppView>) -> bool {
+        let route = app.zip(self.name.pathname.as_ref()).and_then(|(app, pathname)| app.find_route(pathname));
+        let list = app.filter(|_| self.name.pathname.is_none());
+        let revision =
+            route.map(|it| Revision::Route(it.revision())).or(list.map(|it| Revision::Routes(it.routes_revision())));
+        if revision == self.revision {
+            return false;
+        }
+        self.revision = revision;
+        let digest = route.map(RouteView::digest).or_else(|| routes_digest(list?));
+        std::mem::replace(&mut self.digest, digest) != digest
     }
 }
 

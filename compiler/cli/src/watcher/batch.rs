@@ -16,12 +16,18 @@ pub(super) struct Batch {
     unfinished: FxHashSet<Utf8PathBuf>,
     sources: usize,
     has_lost_events: bool,
+    /// Something is removing artifacts, and would fail if they came back before it is done.
+    is_clearing: bool,
 }
 
+/// As of `.b4/routes/<slug>/tools.json`.
+const OUTPUT_DEPTH: usize = 4;
 /// More paths than a save touches, with its temp and backup files.
 const STORM: usize = 8;
 const PAUSE: Duration = Duration::from_millis(20);
 const LONGEST_WAIT: Duration = Duration::from_millis(500);
+const PAUSE_IN_CLEARING: Duration = Duration::from_millis(150);
+const LONGEST_CLEARING: Duration = Duration::from_secs(10);
 
 impl Batch {
     pub(super) fn add(&mut self, kind: EventKind, paths: Vec<Utf8PathBuf>) {
@@ -36,7 +42,9 @@ impl Batch {
         };
         for path in paths {
             self.started.get_or_insert_with(Instant::now);
-            let is_source = !path.iter().any(is_output_dir);
+            // The app may itself lie below a folder of that name.
+            let is_source = !path.iter().rev().take(OUTPUT_DEPTH).any(is_output_dir);
+            self.is_clearing |= !is_source && matches!(kind, EventKind::Remove(_));
             match is_unfinished {
                 Some(true) if is_source && matches!(path.extension(), Some("ts" | "json")) => {
                     _ = self.unfinished.insert(path.clone())
@@ -55,6 +63,9 @@ impl Batch {
 
     /// How long to wait for one more event. `None` means that there is nothing to do until one comes.
     pub(super) fn patience(&self) -> Option<Duration> {
+        if self.is_clearing {
+            return Some(PAUSE_IN_CLEARING.min(LONGEST_CLEARING.saturating_sub(self.started?.elapsed())));
+        }
         let time_left = LONGEST_WAIT.saturating_sub(self.started?.elapsed());
         Some(if self.is_storm() || !self.unfinished.is_empty() { PAUSE.min(time_left) } else { Duration::ZERO })
     }

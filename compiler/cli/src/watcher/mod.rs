@@ -10,6 +10,7 @@ use std::collections::VecDeque;
 use std::sync::mpsc::{self, Receiver, RecvTimeoutError, Sender};
 use std::time::{Duration, Instant};
 
+use camino::Utf8PathBuf;
 use toolc_core::Driver;
 
 use self::batch::Batch;
@@ -25,8 +26,8 @@ pub struct Watcher<M> {
     batch: Batch,
     /// Messages that came during [`Self::settle`].
     held: VecDeque<M>,
-    /// Folders have been watched since they were read, so a change in between raised no event.
-    needs_rescan: bool,
+    /// These have been watched only since they were read, so a change in between raised no event.
+    newly_watched: Vec<Utf8PathBuf>,
     poll_interval: Duration,
 }
 
@@ -37,10 +38,16 @@ enum Signal<M> {
 
 pub enum Wake<M> {
     BuildIsDue,
+    /// Nothing has changed, but it is time to try a failed write again.
+    RetryIsDue,
     Message(M),
 }
 
 const SHORTEST_POLL: Duration = Duration::from_millis(100);
+const PAUSE_BETWEEN_POLLS: Duration = Duration::from_millis(20);
+const MOST_POLLS_IN_A_STORM: usize = 25;
+/// No event says that a disk has room again.
+const RETRY: Duration = Duration::from_secs(1);
 
 impl<M: Send + 'static> Watcher<M> {
     pub fn new(poll: bool) -> Self {
@@ -54,7 +61,7 @@ impl<M: Send + 'static> Watcher<M> {
             watches,
             batch: Batch::default(),
             held: VecDeque::new(),
-            needs_rescan: false,
+            newly_watched: Vec::new(),
             poll_interval: SHORTEST_POLL,
         }
     }
@@ -68,8 +75,8 @@ impl<M: Send + 'static> Watcher<M> {
     /// Call this after each build, to watch what it read.
     pub fn follow(&mut self, driver: &mut Driver) {
         let Some(watches) = &mut self.watches else { return };
-        match watches.update(driver.folders_to_watch(), driver.cwd()) {
-            Ok(has_added) => self.needs_rescan |= has_added,
+        match watches.update(driver.new_folders_to_watch()) {
+            Ok(added) => self.newly_watched.extend(added),
             Err(error) => {
                 announce_polling(&error);
                 self.watches = None;
@@ -78,20 +85,24 @@ impl<M: Send + 'static> Watcher<M> {
     }
 
     pub fn wait(&mut self, driver: &mut Driver) -> Wake<M> {
+        let retry = driver.has_failed_writes().then(|| Instant::now() + RETRY);
         loop {
-            if std::mem::take(&mut self.needs_rescan) && driver.rescan() {
+            if !self.newly_watched.is_empty() && driver.apply(&std::mem::take(&mut self.newly_watched)) {
                 return Wake::BuildIsDue;
             }
             if let Some(message) = self.held.pop_front() {
                 return Wake::Message(message);
             }
             let patience = if self.watches.is_some() { self.batch.patience() } else { Some(self.poll_interval) };
+            let patience = patience.or(retry.map(|time| time.saturating_duration_since(Instant::now())));
             match patience.map_or_else(|| Ok(self.receiver.recv()?), |patience| self.receiver.recv_timeout(patience)) {
                 Ok(Signal::Message(message)) => return Wake::Message(message),
                 Ok(Signal::Event(event)) => self.take(event),
                 Err(RecvTimeoutError::Timeout | RecvTimeoutError::Disconnected) => {
                     if self.catch_up(driver) {
                         return Wake::BuildIsDue;
+                    } else if retry.is_some_and(|time| time <= Instant::now()) {
+                        return Wake::RetryIsDue;
                     }
                     // A folder that was made again as it was needs no build, but it needs its watch.
                     self.follow(driver);
@@ -131,6 +142,14 @@ impl<M: Send + 'static> Watcher<M> {
         let is_due = driver.rescan();
         // Polling a large workspace must leave the machine mostly idle.
         self.poll_interval = SHORTEST_POLL.max(started.elapsed() * 10);
+        // No event tells a poll that a removal or a checkout is still going on.
+        for _ in (0..MOST_POLLS_IN_A_STORM).filter(|_| is_due) {
+            let known = driver.pending_changes();
+            std::thread::sleep(PAUSE_BETWEEN_POLLS);
+            if !driver.rescan() || driver.pending_changes() == known {
+                break;
+            }
+        }
         is_due
     }
 }

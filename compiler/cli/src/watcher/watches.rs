@@ -1,97 +1,97 @@
-//! The system's watches: one for each folder that matters, and none recursive, so `node_modules` costs only what a
-//! build read of it. Folders are watched rather than files, whose watches an atomic save would end.
+//! The system's watches. Folders are watched rather than files, whose watches an atomic save would end.
+//!
+//! On Linux each folder that matters has its own, so `node_modules` costs only what a build read of it. macOS allows
+//! few watches, and on Windows each keeps its parent from being renamed. There a few trees are watched whole.
 
-use std::collections::BTreeMap;
+use std::collections::{BTreeMap, BTreeSet};
 use std::env;
 
 use camino::{Utf8Path, Utf8PathBuf};
 use notify::event::ModifyKind;
 use notify::{Config, ErrorKind, Event, EventKind, EventKindMask, PathOp, RecommendedWatcher, Watcher};
-use rustc_hash::{FxHashMap, FxHashSet};
+use rustc_hash::FxHashSet;
+use toolc_core::WatchedFolder;
 
 pub(super) struct Watches {
     watcher: RecommendedWatcher,
-    wanted: FxHashSet<Utf8PathBuf>,
-    /// From each watched folder, as the driver names it, to its real path.
+    is_recursive: bool,
+    /// The folders as the driver names them. Each is in one of these three.
     real_paths: BTreeMap<Utf8PathBuf, Utf8PathBuf>,
-    /// The reverse. The system reports a folder under one name, however many lead to it.
-    names: FxHashMap<Utf8PathBuf, Vec<Utf8PathBuf>>,
-    /// A wanted folder came or went.
-    is_outdated: bool,
+    pending: BTreeSet<Utf8PathBuf>,
+    missing: FxHashSet<Utf8PathBuf>,
+    /// The reverse of `real_paths`. The system reports a folder under one name, however many lead to it.
+    names: BTreeMap<Utf8PathBuf, Vec<Utf8PathBuf>>,
+    /// The real paths that the system was asked to watch.
+    watched: FxHashSet<Utf8PathBuf>,
 }
 
 impl Watches {
     pub(super) fn new(on_event: impl Fn(notify::Result<Event>) + Send + 'static) -> notify::Result<Watches> {
         let config = Config::default().with_event_kinds(EventKindMask::CORE | EventKindMask::ACCESS_CLOSE);
-        let (wanted, real_paths, names) = Default::default();
-        Ok(Watches {
-            watcher: RecommendedWatcher::new(on_event, config)?,
-            wanted,
-            real_paths,
-            names,
-            is_outdated: false,
-        })
+        let (real_paths, pending, missing, names, watched) = Default::default();
+        let (watcher, is_recursive) = (RecommendedWatcher::new(on_event, config)?, !cfg!(target_os = "linux"));
+        Ok(Watches { watcher, is_recursive, real_paths, pending, missing, names, watched })
     }
 
-    /// Returns whether a watch was added.
-    pub(super) fn update(&mut self, wanted: Option<Vec<Utf8PathBuf>>, cwd: &Utf8Path) -> notify::Result<bool> {
-        if let Some(wanted) = wanted {
-            // The home folder and those above it are busy, and a build only ever fails to find things there.
-            let home = env::home_dir().unwrap_or_default();
-            let is_far =
-                |folder: &Utf8PathBuf| folder != cwd && (folder.parent().is_none() || home.starts_with(folder));
-            self.wanted = wanted.into_iter().filter(|folder| !is_far(folder)).collect();
-        } else if !self.is_outdated {
-            return Ok(false);
-        }
-        let unwanted: Vec<_> =
-            self.real_paths.keys().filter(|folder| !self.wanted.contains(*folder)).cloned().collect();
-        unwanted.iter().for_each(|folder| self.forget(folder));
-        self.is_outdated = false;
+    /// Takes in more folders, and returns those that are watched from now on.
+    pub(super) fn update(&mut self, more: Vec<WatchedFolder>) -> notify::Result<Vec<Utf8PathBuf>> {
+        // The home folder and those above it are busy, and a build mostly fails to find things there.
+        let home = env::home_dir().unwrap_or_default();
+        let is_far = |folder: &Utf8Path| self.is_recursive || folder.parent().is_none() || home.starts_with(folder);
+        let wanted = more.into_iter().filter(|folder| folder.holds_input || !is_far(&folder.path));
+        self.pending.extend(wanted.map(|folder| folder.path).filter(|path| !self.real_paths.contains_key(path)));
 
-        let (mut added, mut has_added) = (Vec::new(), false);
-        for folder in &self.wanted {
-            if !self.real_paths.contains_key(folder)
-                && let Some(real) = dunce::canonicalize(folder).ok().and_then(|real| Utf8PathBuf::try_from(real).ok())
-            {
-                let names = self.names.entry(real.clone()).or_default();
-                added.extend(names.is_empty().then(|| PathOp::watch_non_recursive(&real)));
-                names.push(folder.clone());
-                self.real_paths.insert(folder.clone(), real);
-                has_added = true;
+        let (mut added, mut operations) = (Vec::new(), Vec::new());
+        for folder in std::mem::take(&mut self.pending) {
+            let Some(real) = dunce::canonicalize(&folder).ok().and_then(|real| Utf8PathBuf::try_from(real).ok()) else {
+                self.missing.insert(folder);
+                continue;
+            };
+            let is_covered = self.is_recursive && real.ancestors().any(|above| self.watched.contains(above));
+            if !is_covered && self.watched.insert(real.clone()) {
+                operations.push(match self.is_recursive {
+                    true => PathOp::watch_recursive(&real),
+                    false => PathOp::watch_non_recursive(&real),
+                });
             }
+            self.missing.remove(&folder);
+            self.names.entry(real.clone()).or_default().push(folder.clone());
+            self.real_paths.insert(folder.clone(), real);
+            added.push(folder);
         }
-        while let Err(error) = self.watcher.update_paths(added) {
+        // On macOS any update drops the events that are queued, even one that adds nothing.
+        while let Some(Err(error)) =
+            (!operations.is_empty()).then(|| self.watcher.update_paths(std::mem::take(&mut operations)))
+        {
             if matches!(error.source.kind, ErrorKind::MaxFilesWatch) {
                 return Err(error.source);
             }
             // The folder has just gone or can't be read. Its parent reports when that changes.
-            added = error.remaining;
+            operations = error.remaining;
         }
-        Ok(has_added)
+        Ok(added)
     }
 
     /// The paths of `event`, under every name by which the driver may know them.
     pub(super) fn paths_of(&mut self, event: &Event) -> Vec<Utf8PathBuf> {
+        let real: Vec<_> = event.paths.iter().map(|path| Utf8PathBuf::from(path.to_string_lossy().as_ref())).collect();
         let mut paths = Vec::new();
-        for path in &event.paths {
-            let path = Utf8PathBuf::from(path.to_string_lossy().as_ref());
-            let folders = path.parent().and_then(|parent| self.names.get(parent)).into_iter().flatten();
-            paths.extend(folders.filter_map(|folder| Some(folder.join(path.file_name()?))));
-            paths.extend(self.names.get(&path).into_iter().flatten().cloned());
+        for path in &real {
+            let mut above = path.ancestors().skip(1).take(if self.is_recursive { usize::MAX } else { 1 });
+            if let Some((folder, names)) = above.find_map(|folder| self.names.get_key_value(folder)) {
+                paths.extend(names.iter().filter_map(|name| Some(name.join(path.strip_prefix(folder).ok()?))));
+            }
+            paths.extend(self.names.get(path).into_iter().flatten().cloned());
         }
         // A new folder under an old name has no watch, and a moved one has taken its watch along.
         if matches!(event.kind, EventKind::Create(_) | EventKind::Remove(_) | EventKind::Modify(ModifyKind::Name(_))) {
-            for path in &paths {
-                if self.wanted.contains(path) {
-                    let below = self
-                        .real_paths
-                        .range(path.clone()..)
-                        .map(|(folder, _)| folder)
-                        .take_while(|it| it.starts_with(path));
-                    below.cloned().collect::<Vec<_>>().iter().for_each(|folder| self.forget(folder));
-                    self.is_outdated = true;
-                }
+            let named = paths.iter().flat_map(|path| below(&self.real_paths, path)).map(|(name, _)| name);
+            let linked = real.iter().flat_map(|path| below(&self.names, path)).flat_map(|(_, names)| names);
+            let moved: Vec<_> = named.chain(linked).cloned().collect();
+            if !moved.is_empty() || paths.iter().any(|path| self.missing.contains(path)) {
+                moved.iter().for_each(|folder| self.forget(folder));
+                // A link may lead to what has just appeared.
+                self.pending.extend(self.missing.drain());
             }
         }
         paths
@@ -99,17 +99,29 @@ impl Watches {
 
     pub(super) fn forget_all(&mut self) {
         self.real_paths.keys().cloned().collect::<Vec<_>>().iter().for_each(|folder| self.forget(folder));
-        self.is_outdated = true;
+        self.pending.extend(self.missing.drain());
     }
 
+    /// Has the next update watch whatever is then under that name.
     fn forget(&mut self, folder: &Utf8Path) {
         let Some(real) = self.real_paths.remove(folder) else { return };
+        self.pending.insert(folder.to_owned());
         let names = self.names.entry(real.clone()).or_default();
         names.retain(|name| name != folder);
         if names.is_empty() {
             self.names.remove(&real);
-            // The system has already dropped the watch of a deleted folder.
-            _ = self.watcher.unwatch(real.as_std_path());
+            if self.watched.remove(&real) {
+                // The system has already dropped the watch of a deleted folder.
+                _ = self.watcher.unwatch(real.as_std_path());
+            }
         }
     }
+}
+
+/// The entries at or below `path`.
+fn below<'a, T>(
+    map: &'a BTreeMap<Utf8PathBuf, T>,
+    path: &'a Utf8PathBuf,
+) -> impl Iterator<Item = (&'a Utf8PathBuf, &'a T)> {
+    map.range::<Utf8PathBuf, _>(path..).take_while(move |(key, _)| key.starts_with(path))
 }

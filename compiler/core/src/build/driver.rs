@@ -1,323 +1,232 @@
-//! The one way into the compiler, for the CLI, the watcher and the plugins: apply changes, then build.
+//! The one way into the compiler, for the CLI, the watcher and the plugins: take up changes, then build.
 
 use std::mem;
-use std::sync::Arc;
+use std::sync::{Arc, PoisonError};
 
 use camino::{Utf8Path, Utf8PathBuf};
 
-use crate::build::app::{App, Session};
-use crate::build::artifacts::{self};
-use crate::build::checker::Checker;
-use crate::build::outputs::{Output, WriterLog};
-use crate::build::stamp::Stamp;
-use crate::build::{AppSummary, Build, Goal, Options};
-use crate::diagnostics::{Code, Diagnostic};
-use crate::disk::db::{Database, Runs, on_pool};
-use crate::disk::{self, Changes, EntryKind, Folders, Look, real_path};
-use crate::flavour::B4;
-use crate::model::discover::{AppRoot, app_around, apps_below};
-use crate::model::tool::Engine;
-use crate::render::deployment::Deployment;
-use crate::render::report::reports;
+use super::checker::Checker;
+use super::session::Session;
+use super::store::Store;
+use super::units::{Context, Retry};
+use super::writer::WriterLog;
+use super::{AppSummary, Build, Goal, Options};
+use crate::disk::db::{Database, Db, Runs, on_pool};
+use crate::disk::{Folders, Found, Os, System, WatchedFolder, refresh};
+use crate::model::discover::app_around;
+use crate::program::project::Project;
+use crate::record::{Input, Job, Look};
 use crate::text::relative;
 
 pub struct Driver {
     pub(crate) db: Database,
-    pub(crate) options: Options,
-    pub(crate) checker: Checker,
-    pub(crate) apps: Vec<Built>,
-    no_app: Option<Diagnostic>,
-    /// The roots of apps to build besides those that the options name.
-    included: Vec<Utf8PathBuf>,
-    changes: Changes,
-    /// The goal of the last build, if what it left can be revised.
-    settled_goal: Option<Goal>,
-    /// With the number of paths that had been read when they were listed.
-    folders: Option<(usize, Arc<Folders>)>,
-    are_folders_reported: bool,
-    is_last_build: bool,
-}
-
-pub(crate) struct Built {
-    pub(crate) app: App,
-    summary: AppSummary,
+    pub(crate) session: Session,
+    /// As the last build found them.
+    pub(crate) apps: Vec<Project>,
+    /// Made when changes are first followed by their paths.
+    folders: Option<Folders>,
+    /// The sources that have changed since the last build.
+    changed: Vec<Utf8PathBuf>,
+    /// How many changes since the last build concern it.
+    pending: usize,
 }
 
 impl Driver {
-    pub fn new(mut options: Options) -> Driver {
-        options.cwd = real_path(&options.cwd).unwrap_or(options.cwd);
-        let (checker, apps, changes) = Default::default();
-        Driver {
-            db: Database::new(),
-            options,
-            checker,
-            apps,
-            no_app: None,
-            included: Vec::new(),
-            changes,
-            settled_goal: None,
-            folders: None,
-            are_folders_reported: false,
-            is_last_build: false,
-        }
+    pub fn new(options: Options) -> Driver {
+        Driver::on(Arc::new(Os), options)
+    }
+
+    pub(crate) fn on(system: Arc<dyn System>, mut options: Options) -> Driver {
+        options.cwd = system.real_path(&options.cwd).unwrap_or(options.cwd);
+        let db = Database::new(system);
+        let session = Session::new(&db, options);
+        Driver { db, session, apps: Vec::new(), folders: None, changed: Vec::new(), pending: 0 }
     }
 
     /// The working directory, as a real path.
     pub fn cwd(&self) -> &Utf8Path {
-        &self.options.cwd
+        &self.session.options.cwd
     }
 
     /// The root of the app at or above `folder`, whether or not it is one that is built.
     pub fn app_root_around(&self, folder: &Utf8Path) -> Option<Utf8PathBuf> {
-        app_around(&self.db, folder).ok().map(|root| root.path)
+        app_around(&self.db, folder).ok().map(|project| project.root(&self.db).to_owned())
     }
 
     /// From the next build on, builds the app at `root` too, for as long as there is one. Returns whether it is new.
     pub fn include_app(&mut self, root: &Utf8Path) -> bool {
-        let is_new = self.included.iter().all(|known| known != root);
+        let is_new = self.session.included.iter().all(|known| known != root);
         if is_new {
-            self.included.push(root.to_owned());
-            self.settled_goal = None;
+            self.session.included.push(root.to_owned());
+            self.session.graph.mark(self.session.workspace(&self.db), None);
         }
         is_new
     }
 
-    /// For a process that builds once: returns from the stamp file if nothing has changed, and otherwise leaves one.
-    pub fn typegen_once(&mut self) -> Build {
-        if !self.options.cache {
-            return self.build_once(Goal::TYPEGEN);
-        }
-        on_pool(move || {
-            let stamp = self.discover().ok().map(|roots| Stamp::new(&self.options, &roots));
-            if let Some(apps) = stamp.as_ref().and_then(Stamp::unchanged) {
-                return Build { apps, cached: true, ..Build::default() };
-            }
-            let build = self.build_once(Goal::TYPEGEN);
-            if let Some(stamp) = stamp.filter(|_| build.diagnostics.is_empty()) {
-                stamp.save(&self.db, self.apps.iter().map(|built| &*built.app.outputs), &build.apps);
-            }
-            build
-        })
-    }
-
-    /// Like [`Self::build`], but keeps less for a next build, and so is quicker.
-    pub fn build_once(&mut self, goal: Goal) -> Build {
-        self.is_last_build = true;
-        self.build(goal)
-    }
-
+    /// Runs what the changes since the last build have made dirty.
     pub fn build(&mut self, goal: Goal) -> Build {
         on_pool(move || {
             self.db.runs.lock().clear();
-            let changes = mem::take(&mut self.changes);
-            let is_local = !changes.is_structural && self.settled_goal == Some(goal);
-            if !is_local {
-                self.find_apps();
-                self.folders = None;
+            self.pending = 0;
+            let log = self.session.run(&mut self.db, goal);
+            self.session.must_clean = false;
+            if goal.saves_caches() {
+                self.session.checker.get_mut().unwrap_or_else(PoisonError::into_inner).save(&self.db.disk);
             }
-            let logs = self.build_apps(goal, is_local.then_some(&changes));
-            // A failed write is tried again by the next survey.
-            self.settled_goal = logs.iter().all(|log| log.diagnostics.is_empty()).then_some(goal);
-            self.report(&changes, &logs)
+            self.report(&log)
         })
     }
 
-    /// `toolc build`: checks, and only if no app has an error writes the artifacts and the entries.
-    pub fn build_entries(&mut self, clean: bool) -> Build {
-        let checked = self.build_once(Goal::CHECK);
+    /// For a process that builds once. It goes on from the record that the last such run stored, and stores its own.
+    pub fn build_once(&mut self, goal: Goal) -> Build {
         on_pool(move || {
-            for Built { app, summary } in self.apps.iter_mut().filter(|built| built.app.is_configured) {
-                let found = app.deployment_checks(&self.db);
-                summary.errors |= found.iter().any(Diagnostic::is_error);
-                app.diagnostics.extend(found);
+            self.session.is_one_shot = true;
+            let is_stored = self.session.options.cache && goal != Goal::INSPECT;
+            let store = is_stored.then(|| Store::find(&self.db.disk.system, &self.session.options)).flatten();
+            let is_new = self.db.disk.paths().next().is_none() && !self.session.must_clean;
+            if let Some(store) = store.as_ref().filter(|_| is_new)
+                && let Some(unchanged) = store.load(&mut self.db, &mut self.session, goal)
+            {
+                tracing::debug!("nothing has changed since the stored record");
+                return unchanged;
             }
-            let Driver { db, apps, .. } = &*self;
-            let has_errors = checked.has_errors() || apps.iter().any(|built| built.summary.errors);
-            let plans: Vec<_> = apps.iter().map(|built| Deployment::plan(db, &built.app)).collect();
-            let may_write = !has_errors && plans.iter().all(Result::is_ok);
-            let logs = apps.iter().zip(plans).map(|(Built { app, .. }, plan)| match plan {
-                Ok(plan) if may_write => {
-                    let writer = app.outputs.writer(Output::Write);
-                    artifacts::write_all(db, app, &writer);
-                    plan.write(db, &writer, clean);
-                    writer.finish()
-                }
-                plan => WriterLog { diagnostics: Vec::from_iter(plan.err()), ..WriterLog::default() },
-            });
-            let build = self.report(&Changes::default(), &logs.collect::<Vec<_>>());
-            self.settled_goal = None;
+            let build = self.build(goal);
+            if let Some(store) = store.filter(|_| goal.saves_caches()) {
+                store.save(&self.db, &self.session, goal, &build);
+            }
             build
         })
     }
 
-    fn discover(&self) -> Result<Vec<AppRoot>, Diagnostic> {
-        let cwd = self.cwd();
-        if !cwd.is_absolute() || !cwd.is_dir() {
-            return Err(Diagnostic::new(Code::NoApp, format!("`{cwd}` is not a folder")).help("correct `--cwd`"));
-        }
-        if self.options.workspace {
-            apps_below(&self.db, cwd)
-        } else {
-            app_around(&self.db, cwd).map(|root| vec![root])
+    /// Has the next [`Goal::BUILD`] empty the build folder before it writes.
+    pub fn clean_build_folder(&mut self) {
+        self.session.must_clean = true;
+        let is_deployed = |job| matches!(job, Job::Deployment | Job::Entry(_));
+        let nodes = self.session.graph.nodes().map(|(id, ..)| id);
+        for id in Vec::from_iter(nodes.filter(|&id| self.db.keys().unit(id).is_some_and(|it| is_deployed(it.job)))) {
+            self.session.graph.mark(id, None);
         }
     }
 
-    fn find_apps(&mut self) {
-        let roots = self.discover();
-        self.no_app = roots.as_ref().err().cloned();
-        let mut old = mem::take(&mut self.apps);
-        let mut roots = roots.unwrap_or_default();
-        for folder in &self.included {
-            let root = app_around(&self.db, folder).ok();
-            roots.extend(root.filter(|root| root.path == *folder && !roots.contains(root)));
-        }
-        for root in roots {
-            let known = old.iter().position(|built| built.app.root == root).map(|index| old.swap_remove(index));
-            self.apps
-                .push(known.unwrap_or_else(|| Built { app: App::new(&self.db, root), summary: AppSummary::default() }));
-        }
-    }
-
-    fn build_apps(&mut self, goal: Goal, local_changes: Option<&Changes>) -> Vec<WriterLog> {
-        let mut session = Session {
-            checker: self.options.checker.then_some(&mut self.checker),
-            is_last_build: self.is_last_build,
-            reads_cache: self.options.cache,
-            writes_cache: self.options.cache && goal.output == Output::Write,
-        };
-        let db = &mut self.db;
-        let logs = self.apps.iter_mut().map(|Built { app, summary }| {
-            let revised = local_changes.and_then(|changes| app.revise(db, &changes.edited));
-            if revised.as_ref().is_some_and(Vec::is_empty) {
-                return WriterLog::default();
+    fn report(&mut self, log: &WriterLog) -> Build {
+        let (db, session) = (&self.db, &mut self.session);
+        let mut apps: Vec<_> = session.inventory.apps().collect();
+        apps.sort_by_key(|&(root, is_main)| (!is_main, db.disk.path(root)));
+        self.apps = apps.into_iter().map(|(root, _)| Project::with_id(db, root)).collect();
+        let diagnostics = session.board.reports(db);
+        let summaries = self.apps.iter().map(|&project| {
+            let totals = session.inventory.totals(project.id(db));
+            AppSummary {
+                root: project.root(db).to_owned(),
+                flavour: project.flavour(db).name.into(),
+                output_dir: project.output_dir(db),
+                routes: totals.routes,
+                stateful_routes: totals.stateful_routes,
+                tools: totals.tools,
+                checker_tools: totals.checker_tools,
+                errors: session.board.has_errors(project.id(db)),
             }
-            let outputs = app.outputs.clone();
-            let writer = outputs.writer(goal.output);
-            if let Some(routes) = revised {
-                db.map(&routes, |_, &index| artifacts::write_manifest(app, &app.routes[index], &writer));
-                return writer.finish();
-            }
-            app.survey(db, &mut session);
-            if app.is_configured && goal.output != Output::Skip {
-                artifacts::write_all(db, app, &writer);
-            }
-            if goal.checks {
-                app.add_checks(db);
-            }
-            if goal == Goal::CHECK {
-                app.add_load_checks(db);
-            }
-            *summary = summarize(db, app);
-            writer.finish()
         });
-        logs.collect()
-    }
-
-    fn report(&self, changes: &Changes, logs: &[WriterLog]) -> Build {
-        let cwd = self.cwd();
-        let of_apps = self.apps.iter().zip(logs).flat_map(|(Built { app, .. }, log)| {
-            app.diagnostics.iter().chain(&log.diagnostics).map(|diagnostic| (app.root.flavour, diagnostic))
-        });
-        let names = |paths: &mut dyn Iterator<Item = &Utf8PathBuf>| {
-            let mut names: Vec<_> = paths.map(|path| relative(path, cwd)).collect();
+        let names = |paths: &[Utf8PathBuf]| {
+            let mut names: Vec<_> = paths.iter().map(|path| relative(path, &session.options.cwd)).collect();
             names.sort_unstable();
             names.dedup();
             names
         };
-        let summaries = self.apps.iter().zip(logs).map(|(Built { summary, .. }, log)| AppSummary {
-            errors: summary.errors || !log.diagnostics.is_empty(),
-            ..summary.clone()
-        });
         Build {
             apps: summaries.collect(),
-            diagnostics: reports(&self.db, cwd, self.no_app.iter().map(|diagnostic| (B4, diagnostic)).chain(of_apps)),
-            changed: names(&mut changes.paths.iter()),
-            written: names(&mut logs.iter().flat_map(|log| &log.written)),
-            removed: names(&mut logs.iter().flat_map(|log| &log.removed)),
-            recompiled: self.db.runs.count("tool"),
+            diagnostics,
+            changed: names(&mem::take(&mut self.changed)),
+            written: names(&log.written),
+            removed: names(&log.removed),
+            recompiled: db.runs.count("tool"),
             cached: false,
         }
     }
 
-    /// Takes up whatever has changed at these absolute paths. Returns whether a build is due.
+    /// Takes up whatever has changed at or below these absolute paths. Returns whether a build is due.
     pub fn apply(&mut self, paths: &[Utf8PathBuf]) -> bool {
         on_pool(move || {
-            let folders = self.source_folders();
-            let mut sources = Vec::new();
-            for path in paths {
-                match self.apps.iter().map(|built| &built.app.outputs).find(|outputs| path.starts_with(&outputs.dir)) {
-                    Some(outputs) => self.changes.is_structural |= outputs.notice(path),
-                    None => sources.extend(folders.links_to(path).iter().chain([path]).cloned()),
-                }
+            let mut paths = paths.to_vec();
+            // A listing can show an entry that came or went without a word.
+            while !paths.is_empty() {
+                let inputs = self.folders.get_or_insert_default().inputs_near(&self.db.disk, &paths);
+                let known = self.changed.len();
+                self.take_up(&inputs);
+                paths = self.changed[known..].iter().filter(|path| !paths.contains(path)).cloned().collect();
             }
-            disk::refresh(&mut self.db, &sources, &folders, &mut self.changes);
-            self.is_due()
+            self.pending > 0
         })
     }
 
     /// Compares all that was read or written with the disk. Returns whether a build is due.
     pub fn rescan(&mut self) -> bool {
         on_pool(move || {
-            disk::rescan(&mut self.db, &mut self.changes);
-            for Built { app, .. } in &self.apps {
-                self.changes.is_structural |= app.outputs.notice(&app.outputs.dir);
+            self.take_up(&Vec::from_iter(self.db.disk.inputs()));
+            if let Some(folders) = &mut self.folders {
+                folders.relink_all(&self.db.disk);
             }
-            self.is_due()
+            self.pending > 0
         })
     }
 
-    fn is_due(&self) -> bool {
-        self.changes.is_structural || !self.changes.edited.is_empty()
-    }
-
-    fn source_folders(&mut self) -> Arc<Folders> {
-        let paths_read = self.db.disk.len();
-        let known = self.folders.take().filter(|(count, _)| *count == paths_read);
-        self.are_folders_reported &= known.is_some();
-        self.folders.insert(known.unwrap_or_else(|| (paths_read, Arc::new(Folders::of(&self.db))))).1.clone()
-    }
-
-    /// Every folder in which a change can matter, artifacts' included, if they may differ from the last answer.
-    /// Some may not exist.
-    pub fn folders_to_watch(&mut self) -> Option<Vec<Utf8PathBuf>> {
-        let sources = self.source_folders();
-        if mem::replace(&mut self.are_folders_reported, true) {
-            return None;
+    fn take_up(&mut self, inputs: &[Input]) {
+        let changes = refresh(&mut self.db, inputs);
+        self.changed.extend(changes.paths);
+        for key in changes.keys {
+            self.pending += usize::from(self.session.graph.mark_readers(self.db.keys().id(key)));
         }
-        let outputs = self.apps.iter().flat_map(|Built { app, .. }| {
-            let manifests = app.outputs.dir.join("routes");
-            let routes: Vec<_> = app.routes.iter().map(|it| manifests.join(&it.route.slug)).collect();
-            [app.outputs.dir.clone(), manifests].into_iter().chain(routes)
-        });
-        Some(sources.iter().map(Utf8Path::to_owned).chain(outputs).collect())
+    }
+
+    /// It grows for as long as [`Self::apply`] and [`Self::rescan`] find more to build.
+    pub fn pending_changes(&self) -> usize {
+        self.pending
+    }
+
+    /// Whether a write has failed, which the next build tries again.
+    pub fn has_failed_writes(&self) -> bool {
+        self.session.retries.values().any(|it| *it == Retry::Soon)
+    }
+
+    /// The folders in which a change can matter, artifacts' included, that no earlier call has given.
+    pub fn new_folders_to_watch(&mut self) -> Vec<WatchedFolder> {
+        self.folders.get_or_insert_default().take_new(&self.db.disk)
     }
 
     /// Every file that was read and every folder that was listed, with those that were looked for in vain.
     pub fn files_and_folders_read(&self) -> (Vec<Utf8PathBuf>, Vec<Utf8PathBuf>) {
-        let (mut files, mut folders) = (Vec::new(), Vec::new());
-        self.db.disk.for_each_seen(|look, path, _| {
-            let path = Utf8Path::new(path);
+        let (disk, mut files, mut folders) = (&self.db.disk, Vec::new(), Vec::new());
+        let outputs: Vec<_> = self.apps.iter().map(|project| project.output_dir(&self.db)).collect();
+        for input @ Input(look, id) in disk.inputs() {
+            let path = disk.path(id);
             let is_file = match look {
-                Look::Text | Look::Stat => true,
+                _ if outputs.iter().any(|folder| path.starts_with(folder)) => continue,
+                Look::Text | Look::Stat | Look::Written => true,
                 Look::Listing => false,
-                Look::Presence if path.exists() => return,
+                Look::Presence if disk.seen(input).is_some_and(|seen| seen.found != Found::Nothing) => continue,
                 Look::Presence => {
                     matches!(path.extension(), Some("ts" | "tsx" | "mts" | "cts" | "js" | "mjs" | "cjs" | "json"))
                 }
             };
             if is_file { &mut files } else { &mut folders }.push(path.into());
-        });
+        }
         (files, folders)
     }
 
     /// Ends the checker's process, and waits for it. The next build that needs one starts another.
     pub fn stop_checker(&mut self) {
-        self.checker = Checker::default();
+        self.session.checker = Checker::default().into();
     }
 
     /// A handle with which another thread can follow a build.
     pub fn progress(&self) -> Progress {
         Progress(self.db.runs.clone())
+    }
+
+    /// For a question about the last build. It may parse, which needs the pool's stacks.
+    pub(crate) fn query<R: Send>(&self, work: impl FnOnce(Context) -> R + Send) -> R {
+        let (db, session) = (self.db.clone(), &self.session);
+        on_pool(move || work(Context { db: &{ db }, session }))
     }
 }
 
@@ -326,20 +235,5 @@ pub struct Progress(Arc<Runs>);
 impl Progress {
     pub fn tools_compiled(&self) -> usize {
         self.0.count("tool")
-    }
-}
-
-fn summarize(db: &Database, app: &App) -> AppSummary {
-    let compiled = || app.tools().filter(|tool| tool.diagnostics.is_empty());
-    let routes = || app.routes.iter().map(|it| &it.route).filter(|route| route.entry.is_some());
-    AppSummary {
-        root: app.root.path.clone(),
-        flavour: app.root.flavour.name.into(),
-        output_dir: app.outputs.dir.clone(),
-        routes: app.routes.len(),
-        stateful_routes: routes().filter(|route| route.dir.kind_of(db, "state.ts") == Some(EntryKind::File)).count(),
-        tools: compiled().count(),
-        checker_tools: compiled().filter(|tool| tool.engine == Engine::Checker).count(),
-        errors: app.diagnostics.iter().any(Diagnostic::is_error),
     }
 }

@@ -1,18 +1,22 @@
-//! What a build is asked for, and what it reports.
+//! What to run, the store, writing, and the checker's child. [`driver::Driver`] is the way in.
 
-pub(crate) mod app;
-pub(crate) mod artifacts;
+mod board;
 pub(crate) mod checker;
 pub(crate) mod driver;
+mod facts;
+mod inventory;
+pub(crate) mod log;
 pub(crate) mod node;
-pub(crate) mod outputs;
-pub(crate) mod stamp;
+mod session;
+mod store;
+pub(crate) mod units;
+mod writer;
 
 use camino::Utf8PathBuf;
 use serde::{Deserialize, Serialize};
 
-use crate::build::outputs::Output;
 use crate::diagnostics::Severity;
+use crate::record::Stage;
 use crate::render::report::Report;
 
 /// What stays the same for the life of a driver.
@@ -26,19 +30,61 @@ pub struct Options {
     pub cache: bool,
 }
 
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+/// What a build is asked for.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
 pub struct Goal {
     pub output: Output,
-    /// Adds the diagnostics of `toolc check`, which keep no artifact from being written.
-    pub checks: bool,
+    pub checks: Checks,
+}
+
+/// What a build does with the artifacts.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
+pub enum Output {
+    Skip,
+    /// Reports those that differ from the disk as errors.
+    Compare,
+    Write,
+    /// Writes the entries of `toolc build` too, and with any error writes nothing.
+    Deploy,
+}
+
+/// Whether to add the diagnostics of `toolc check`.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
+pub enum Checks {
+    None,
+    /// All of them, but what only keeps Node from loading the app is a warning, since a bundler does not mind.
+    Bundled,
+    All,
 }
 
 impl Goal {
-    pub const TYPEGEN: Goal = Goal { output: Output::Write, checks: false };
-    pub const CHECK: Goal = Goal { output: Output::Skip, checks: true };
+    pub const TYPEGEN: Goal = Goal { output: Output::Write, checks: Checks::None };
+    pub const COMPARE: Goal = Goal { output: Output::Compare, checks: Checks::None };
+    pub const CHECK: Goal = Goal { output: Output::Skip, checks: Checks::All };
+    pub const BUILD: Goal = Goal { output: Output::Deploy, checks: Checks::All };
+    pub const WATCH: Goal = Goal { output: Output::Write, checks: Checks::All };
     /// Only compiles, for [`crate::Driver::app_views`].
-    pub const INSPECT: Goal = Goal { output: Output::Skip, checks: false };
-    pub const WATCH: Goal = Goal { output: Output::Write, checks: true };
+    pub const INSPECT: Goal = Goal { output: Output::Skip, checks: Checks::None };
+
+    /// The units of any other stage stay dirty, until a build has a goal that wants them.
+    fn wants(self, stage: Stage) -> bool {
+        match stage {
+            Stage::Checks => self.checks != Checks::None,
+            Stage::DeployChecks => self.output == Output::Deploy,
+            Stage::Members | Stage::Removal | Stage::Artifacts => self.output != Output::Skip,
+            _ => true,
+        }
+    }
+
+    fn saves_caches(self) -> bool {
+        self.output.writes() || self == Goal::CHECK
+    }
+}
+
+impl Output {
+    fn writes(self) -> bool {
+        matches!(self, Output::Write | Output::Deploy)
+    }
 }
 
 #[derive(Clone, Debug, Default, PartialEq, Eq, Serialize)]
@@ -52,7 +98,7 @@ pub struct Build {
     pub removed: Vec<String>,
     /// How many tools the native evaluator had to look at again.
     pub recompiled: usize,
-    /// The stamp file showed that nothing had changed.
+    /// The stored record showed that nothing had changed.
     pub cached: bool,
 }
 

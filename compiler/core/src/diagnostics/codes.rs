@@ -4,7 +4,7 @@ use serde::{Deserialize, Serialize};
 
 use crate::flavour::Flavour;
 
-#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, PartialOrd, Ord, Serialize, Deserialize)]
 #[serde(rename_all = "lowercase")]
 pub enum Severity {
     Error,
@@ -55,7 +55,7 @@ codes! {
     Syntax: Error "syntax",
     /// A file, a type or a schema passes one of the stated limits.
     TooLarge: Error "too-large",
-    /// Two routes have one pathname, or would write to one folder.
+    /// Two routes have one pathname, or would write to one folder, even if only on a disk that ignores case.
     RouteCollision: Error "route-collision",
     /// A route's folder name gives no usable pathname, names a parameter twice, or makes its slug too long.
     BadRouteName: Error "bad-route-name",
@@ -97,6 +97,10 @@ codes! {
     IdleSetting: Warning "idle-setting",
     /// `build` found a file, an export or a setting of B4's that toolc does not act on.
     LeftOut: Warning "left-out",
+    /// The artifacts were written, and the modules that `build` left in the output folder no longer match them.
+    StaleBuild: Warning "stale-build",
+    /// Another program keeps overwriting an artifact, and the watcher has stopped restoring it.
+    Contested: Warning "contested",
     /// A file in `tools` default-exports a function, and is skipped because it is in a subfolder or is no `.ts` file.
     SkippedTool: Warning "skipped-tool",
     /// A route denies or gates a tool that one of its subagents can run freely.

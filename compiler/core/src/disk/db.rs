@@ -2,21 +2,17 @@
 
 use std::sync::{Arc, LazyLock, Mutex, MutexGuard, PoisonError};
 
-use dashmap::DashSet;
 use rayon::prelude::*;
-use rustc_hash::FxBuildHasher;
 
-use crate::disk::{Disk, File};
-use crate::program::resolve::Packages;
+use super::{Disk, File, Packages, System};
+use crate::record::{self, Keys};
 
 #[salsa::db]
 pub(crate) trait Db: salsa::Database {
     fn disk(&self) -> &Disk;
-    fn packages(&self) -> &Packages;
-    /// The files whose imports and exported names some index was built from.
-    fn linked(&self) -> &DashSet<File, FxBuildHasher>;
-    /// The files on which more than tools depend, such as a route's scope. After an edit to one, all is revisited.
-    fn structural(&self) -> &DashSet<File, FxBuildHasher>;
+    fn keys(&self) -> &Keys;
+    /// Use [`super::packages`].
+    fn untracked_packages(&self) -> &Packages;
     /// Records that `query` really ran for `file`, rather than being reused.
     fn note_run(&self, query: &'static str, file: File);
 }
@@ -40,29 +36,22 @@ impl Runs {
 pub(crate) struct Database {
     storage: salsa::Storage<Self>,
     pub(crate) disk: Arc<Disk>,
-    packages: Arc<Packages>,
-    linked: Arc<DashSet<File, FxBuildHasher>>,
-    structural: Arc<DashSet<File, FxBuildHasher>>,
+    pub(crate) packages: Arc<Packages>,
     pub(crate) runs: Arc<Runs>,
 }
 
 const PIECES: usize = 128;
 
 impl Database {
-    pub(crate) fn new() -> Self {
-        let disk = Arc::new(Disk::default());
-        Self {
-            storage: salsa::Storage::default(),
-            packages: Arc::new(Packages::new(disk.probes.clone())),
-            disk,
-            linked: Arc::default(),
-            structural: Arc::default(),
-            runs: Arc::default(),
-        }
+    pub(crate) fn new(system: Arc<dyn System>) -> Self {
+        let disk = Arc::new(Disk::new(system));
+        let packages = Arc::new(Packages::new(disk.clone()));
+        Self { storage: salsa::Storage::default(), packages, disk, runs: Arc::default() }
     }
 
-    /// Maps `items` on all threads. Never call this inside a query, which would lose its dependencies.
+    /// Maps `items` on all threads. Never call this in a query or a unit, which would lose what the others read.
     pub(crate) fn map<T: Sync, R: Send>(&self, items: &[T], job: impl Fn(&Self, &T) -> R + Send + Sync) -> Vec<R> {
+        debug_assert!(!record::is_recording());
         match items {
             [] | [_] => items.iter().map(|item| job(self, item)).collect(),
             _ => {
@@ -92,16 +81,12 @@ impl Db for Database {
         &self.disk
     }
 
-    fn packages(&self) -> &Packages {
+    fn keys(&self) -> &Keys {
+        &self.disk.keys
+    }
+
+    fn untracked_packages(&self) -> &Packages {
         &self.packages
-    }
-
-    fn linked(&self) -> &DashSet<File, FxBuildHasher> {
-        &self.linked
-    }
-
-    fn structural(&self) -> &DashSet<File, FxBuildHasher> {
-        &self.structural
     }
 
     fn note_run(&self, query: &'static str, file: File) {

@@ -1,56 +1,137 @@
-//! The folders in which a change can matter.
+//! The paths that builds have looked at, as a tree with its links: which inputs a changed path can affect, and which
+//! folders to watch. Only a process that follows changes makes one.
 
 use camino::{Utf8Path, Utf8PathBuf};
 use rustc_hash::{FxHashMap, FxHashSet};
 
-use super::{EntryKind, Look, real_path};
-use crate::disk::db::Database;
+use super::{Disk, Found};
+use crate::record::{Input, Look, PathId};
+use crate::text::join;
 
-/// Every folder that was listed or looked into, with its ancestors: moving one of those moves what was read.
 #[derive(Default)]
 pub(crate) struct Folders {
-    all: FxHashSet<Box<str>>,
-    /// From the real path of a symlinked file to the links through which it was found.
-    links: FxHashMap<Utf8PathBuf, Vec<Utf8PathBuf>>,
+    /// How many of the disk's inputs are taken in.
+    inputs_taken: usize,
+    /// Every path that was looked at or is a link's target, and all above them: moving one of those moves what was read.
+    children: FxHashMap<PathId, Vec<PathId>>,
+    /// From a link to where it points, which need not exist, and back.
+    targets: FxHashMap<PathId, PathId>,
+    links: FxHashMap<PathId, Vec<PathId>>,
+    announced: FxHashSet<(PathId, bool)>,
+    unreported: Vec<WatchedFolder>,
 }
 
+/// A folder in which a change can matter. It may not exist.
+#[derive(Debug)]
+pub struct WatchedFolder {
+    pub path: Utf8PathBuf,
+    /// False if builds only passed through it, or looked into it in vain.
+    pub holds_input: bool,
+}
+
+/// As in Linux.
+const MOST_LINKS_FOLLOWED: usize = 40;
+
 impl Folders {
-    pub(crate) fn of(db: &Database) -> Folders {
-        let mut folders = Folders::default();
-        db.disk.for_each_seen(|look, path, _| {
-            let path = Utf8Path::new(path);
-            folders.insert(if look == Look::Listing { Some(path) } else { path.parent() });
-        });
-        for dir in db.disk.dirs.iter().map(|known| known.0) {
-            for entry in dir.entries(db).iter().filter(|entry| entry.is_symlink && entry.kind == EntryKind::File) {
-                let link = dir.path(db).join(&*entry.name);
-                if let Ok(target) = real_path(&link) {
-                    folders.insert(target.parent());
-                    folders.links.entry(target).or_default().push(link);
+    fn catch_up(&mut self, disk: &Disk) {
+        while let Some(&input @ Input(look, id)) = disk.inputs.get(self.inputs_taken) {
+            self.inputs_taken += 1;
+            let parent = self.insert(disk, id);
+            let is_found = look != Look::Presence && disk.seen(input).is_some_and(|it| it.found != Found::Nothing);
+            if let Some(folder) = if look == Look::Listing { Some(id) } else { parent } {
+                self.announce(disk, folder, is_found);
+            }
+        }
+    }
+
+    /// Returns its parent.
+    fn insert(&mut self, disk: &Disk, id: PathId) -> Option<PathId> {
+        let parent = disk.path(id).parent().map(|parent| disk.id(parent));
+        if !self.children.contains_key(&id) {
+            self.children.insert(id, Vec::new());
+            if let Some(parent) = parent {
+                self.insert(disk, parent);
+                self.children.entry(parent).or_default().push(id);
+                self.announce(disk, parent, false);
+            }
+            self.relink(disk, id);
+        }
+        parent
+    }
+
+    fn announce(&mut self, disk: &Disk, folder: PathId, holds_input: bool) {
+        if self.announced.insert((folder, holds_input)) {
+            self.unreported.push(WatchedFolder { path: disk.path(folder).to_owned(), holds_input });
+        }
+    }
+
+    fn relink(&mut self, disk: &Disk, id: PathId) {
+        let path = disk.path(id);
+        let target = disk
+            .system
+            .read_link(path)
+            .ok()
+            .and_then(|target| Some(disk.id(&join(&disk.system.real_path(path.parent()?).ok()?, target.as_str()))));
+        if let Some(old) = self.targets.remove(&id) {
+            self.links.entry(old).or_default().retain(|&link| link != id);
+        }
+        if let Some(target) = target {
+            self.targets.insert(id, target);
+            self.links.entry(target).or_default().push(id);
+            if let Some(parent) = self.insert(disk, target) {
+                self.announce(disk, parent, true);
+            }
+        }
+    }
+
+    /// For when any link may have changed unseen.
+    pub(crate) fn relink_all(&mut self, disk: &Disk) {
+        Vec::from_iter(self.children.keys().copied()).into_iter().for_each(|id| self.relink(disk, id));
+    }
+
+    /// The folders that have not been reported before.
+    pub(crate) fn take_new(&mut self, disk: &Disk) -> Vec<WatchedFolder> {
+        self.catch_up(disk);
+        std::mem::take(&mut self.unreported)
+    }
+
+    /// The inputs that can differ after a change at one of `paths`: those at or below it, under any name that leads
+    /// there, and the listing that it is in.
+    pub(crate) fn inputs_near(&mut self, disk: &Disk, paths: &[Utf8PathBuf]) -> Vec<Input> {
+        self.catch_up(disk);
+        let (mut inputs, mut visited) = (FxHashSet::default(), FxHashSet::default());
+        let mut pending: Vec<_> = paths.iter().flat_map(|path| self.names_of(disk, path)).collect();
+        while let Some(path) = pending.pop() {
+            let mut known = path.ancestors().map(|it| disk.known_id(it).filter(|id| self.children.contains_key(id)));
+            let id = known.next().flatten();
+            if let Some(folder) = known.flatten().next() {
+                inputs.extend([Input(Look::Listing, folder), Input(Look::Stat, folder)]);
+            }
+            let mut below = Vec::from_iter(id);
+            while let Some(id) = below.pop() {
+                if !visited.insert(id) {
+                    continue;
                 }
+                self.relink(disk, id);
+                inputs.extend(Look::ALL.map(|look| Input(look, id)));
+                below.extend(&self.children[&id]);
+                pending.extend(self.links.get(&id).into_iter().flatten().map(|&link| disk.path(link).to_owned()));
             }
         }
-        folders
+        inputs.into_iter().collect()
     }
 
-    fn insert(&mut self, folder: Option<&Utf8Path>) {
-        for folder in folder.iter().flat_map(|folder| folder.ancestors()) {
-            if self.contains(folder) {
-                break;
+    /// `path`, and its names through links to the folders above it.
+    fn names_of(&self, disk: &Disk, path: &Utf8Path) -> Vec<Utf8PathBuf> {
+        let (mut names, mut next) = (vec![path.to_owned()], 0);
+        while let Some(name) = names.get(next).filter(|_| next < MOST_LINKS_FOLLOWED && !self.links.is_empty()).cloned()
+        {
+            next += 1;
+            for folder in name.ancestors().skip(1) {
+                let links = disk.known_id(folder).and_then(|id| self.links.get(&id)).into_iter().flatten();
+                names.extend(links.filter_map(|&link| Some(disk.path(link).join(name.strip_prefix(folder).ok()?))));
             }
-            self.all.insert(folder.as_str().into());
         }
-    }
-
-    pub(crate) fn contains(&self, path: &Utf8Path) -> bool {
-        self.all.contains(path.as_str())
-    }
-
-    pub(crate) fn iter(&self) -> impl Iterator<Item = &Utf8Path> {
-        self.all.iter().map(|folder| Utf8Path::new(&**folder))
-    }
-
-    pub(crate) fn links_to(&self, path: &Utf8Path) -> &[Utf8PathBuf] {
-        self.links.get(path).map_or(&[], Vec::as_slice)
+        names
     }
 }

@@ -5,11 +5,11 @@ use serde_json::Value;
 use toolc_types::{CallForm, Checked, Step, locate};
 
 use crate::build::Build;
-use crate::build::app::App;
 use crate::build::checker::{Checker, CheckerError};
 use crate::build::driver::Driver;
+use crate::build::units::Context;
 use crate::diagnostics::{Code, Diagnostic, Place};
-use crate::disk::db::{Database, on_pool};
+use crate::model::app::WholeApp;
 use crate::model::tool::{Engine, Tool, field_path};
 use crate::render::report::reports;
 
@@ -26,18 +26,19 @@ pub struct Verification {
 impl Driver {
     /// Compares the engines on the apps of `build`, which must be the last one, and adds each difference to it.
     pub fn verify(&self, build: &mut Build) -> Verification {
-        let (db, apps, cwd) = (self.db.clone(), &self.apps, self.cwd());
-        on_pool(move || {
+        let (apps, cwd) = (&self.apps, self.cwd());
+        self.query(move |cx| {
             let mut verification = Verification::default();
             // An audit trusts nothing that was kept.
             let mut checker = Checker::default();
-            for (built, summary) in apps.iter().zip(&mut build.apps) {
-                let found = verify_app(&db, &built.app, &mut checker, &mut verification).unwrap_or_else(|error| {
+            for (&project, summary) in apps.iter().zip(&mut build.apps) {
+                let app = cx.whole_app(project);
+                let found = verify_app(cx, &app, &mut checker, &mut verification).unwrap_or_else(|error| {
                     let message = format!("`--verify` has no second opinion: {}", error.cause);
                     vec![Diagnostic::new(Code::NeedsChecker, message).help(error.help)]
                 });
                 summary.errors |= !found.is_empty();
-                build.diagnostics.extend(reports(&db, cwd, found.iter().map(|it| (built.app.root.flavour, it))));
+                build.diagnostics.extend(reports(cx.db, cwd, found.iter().map(|it| (app.root.flavour, it))));
             }
             verification
         })
@@ -45,8 +46,8 @@ impl Driver {
 }
 
 fn verify_app(
-    db: &Database,
-    app: &App,
+    cx: Context,
+    app: &WholeApp,
     checker: &mut Checker,
     verification: &mut Verification,
 ) -> Result<Vec<Diagnostic>, CheckerError> {
@@ -55,11 +56,11 @@ fn verify_app(
     let tools: Vec<&Tool> = app.tools().map(|tool| &**tool).filter(|tool| is_native(tool)).collect();
     verification.skipped += app.tools().count() - tools.len();
 
-    let files: Vec<_> = tools.iter().map(|tool| tool.file).collect();
-    let answers = app.derive_with(db, checker, &files, (false, false))?;
+    let files: Vec<_> = tools.iter().map(|tool| tool.file.key(cx.db)).collect();
+    let answers = cx.ask_checker(app.project, checker, &files, false)?.into_iter().map(|(answer, _)| answer);
     let pairs: Vec<_> = tools.into_iter().zip(answers).collect();
     let project = app.project;
-    let differences = db.map_short(&pairs, |db, (native, answer)| {
+    let differences = cx.db.map_short(&pairs, |db, (native, answer)| {
         let checked = Tool::second_opinion(db, project, native.file, answer);
         let Difference { path, native: ours, checker: theirs } = Difference::between(native, &checked)?;
         let input = native.call.and_then(|call| call.origin).map(Place::from);

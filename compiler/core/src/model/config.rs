@@ -1,19 +1,23 @@
 //! The settings of `b4.config.ts` that matter at compile time.
 
 use camino::Utf8PathBuf;
+use toolc_macros::query;
 use toolc_syntax::Name;
 use toolc_types::{FileKind, Host, Site};
 
-use crate::diagnostics::{Code, Diagnostic};
+use crate::diagnostics::{Code, Diagnostic, Place};
 use crate::disk::db::Db;
-use crate::disk::{Dir, File};
+use crate::disk::{Dir, EntryKind, Failure, File, entry_kind};
+use crate::model::discover::source_dir;
 use crate::program::broken::broken_file;
 use crate::program::host::FileHost;
 use crate::program::project::Project;
-use crate::text::join;
+use crate::program::tsconfig::tsconfig;
+use crate::record::Fact;
+use crate::text::{join, relative};
 use crate::values::{Evaluator, Kind, Value};
 
-#[derive(Clone, Debug, PartialEq, Eq)]
+#[derive(Clone, Debug, PartialEq, Eq, Hash)]
 pub(crate) struct AppConfig {
     pub(crate) app_dir: Utf8PathBuf,
     /// Where `appDir` is set, if it is.
@@ -26,7 +30,7 @@ pub(crate) struct AppConfig {
 }
 
 /// Real configs spread objects that only exist at run time. Those are supposed not to hold these settings.
-#[salsa::tracked]
+#[query(fact = Fact::Config(project.id(db)))]
 pub(crate) fn config(db: &dyn Db, project: Project) -> Result<AppConfig, Diagnostic> {
     let root = project.root(db);
     let mut config = AppConfig {
@@ -37,7 +41,7 @@ pub(crate) fn config(db: &dyn Db, project: Project) -> Result<AppConfig, Diagnos
         has_output_schemas: false,
     };
     let Some(file) = config_file(db, project) else { return Ok(config) };
-    let host = FileHost::for_structure(db, project, file);
+    let host = FileHost::new(db, project, file);
     if host.kind(host.home) == FileKind::Broken {
         return Err(broken_file(db, file));
     }
@@ -84,20 +88,35 @@ pub(crate) fn config(db: &dyn Db, project: Project) -> Result<AppConfig, Diagnos
 }
 
 /// Every tool reads this, and so no more of the config.
-#[salsa::tracked(returns(copy))]
+#[query(copy)]
 pub(crate) fn wants_output_schemas(db: &dyn Db, project: Project) -> bool {
     config(db, project).as_ref().is_ok_and(|config| config.has_output_schemas)
+}
+
+/// The config, unless it, the tsconfig or `appDir` has an error that keeps the app from being read.
+pub(crate) fn usable_config(db: &dyn Db, project: Project) -> Result<&AppConfig, Diagnostic> {
+    tsconfig(db, project).as_ref().map_err(Clone::clone)?;
+    let (root, config) = (project.root(db), config(db, project).as_ref().map_err(Clone::clone)?);
+    let is_optional = config.app_dir_site.is_none() && source_dir(db, Dir::at(db, root), "tools").is_some();
+    if is_optional || *Dir::at(db, &config.app_dir).listing(db) != Err(Failure::Missing) {
+        return Ok(config);
+    }
+    let message = format!("the folder of the routes, `{}`, does not exist", relative(&config.app_dir, root));
+    let place =
+        config.app_dir_site.map_or_else(|| Place::path(root.join(project.flavour(db).config_file)), Place::from);
+    Err(Diagnostic::new(Code::BadConfig, message).at(place).help("create it, or point `appDir` at your routes"))
 }
 
 const MAX_WRAPPERS: usize = 8;
 
 pub(crate) fn config_file(db: &dyn Db, project: Project) -> Option<File> {
-    Dir::at(db, project.root(db)).file(db, project.flavour(db).config_file)
+    let (root, name) = (project.root(db), project.flavour(db).config_file);
+    (entry_kind(db, Dir::at(db, root), name.into()) == Some(EntryKind::File)).then(|| File::at(db, &root.join(name)))
 }
 
 /// Whether `file` default-exports a call of the SDK's `defineAuth`.
 pub(crate) fn defines_auth(db: &dyn Db, project: Project, file: File) -> bool {
-    let host = FileHost::for_structure(db, project, file);
+    let host = FileHost::new(db, project, file);
     let evaluator = Evaluator::new(&host);
     let Some((_, Value { kind: Kind::Call { callee, .. }, .. })) = evaluator.export(host.home, "default") else {
         return false;

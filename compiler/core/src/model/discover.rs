@@ -2,13 +2,15 @@
 
 use camino::{Utf8Path, Utf8PathBuf};
 use ignore::gitignore::{Gitignore, GitignoreBuilder};
+use toolc_macros::query;
 
+use super::route::RouteKind;
 use crate::diagnostics::{Code, Diagnostic, Place};
-use crate::disk::db::{Database, Db};
-use crate::disk::{Dir, EntryKind, Failure, File};
-use crate::flavour::{B4, FLAVOURS, Flavour};
-use crate::model::route::RouteKind;
+use crate::disk::db::Db;
+use crate::disk::{Dir, Failure, File, entry_kind};
+use crate::flavour::Flavour;
 use crate::program::modules::surface;
+use crate::program::project::{Project, configured_flavour};
 
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub(crate) struct AppRoot {
@@ -16,17 +18,21 @@ pub(crate) struct AppRoot {
     pub(crate) flavour: &'static Flavour,
 }
 
-/// The nearest folder with a config and a `package.json`, or else the nearest package that has routes or tools.
-pub(crate) fn app_around(db: &dyn Db, start: &Utf8Path) -> Result<AppRoot, Diagnostic> {
+impl AppRoot {
+    pub(crate) fn of(db: &dyn Db, project: Project) -> AppRoot {
+        AppRoot { path: project.root(db).into(), flavour: project.flavour(db) }
+    }
+}
+
+/// The nearest package that has a config, routes or tools.
+pub(crate) fn app_around(db: &dyn Db, start: &Utf8Path) -> Result<Project, Diagnostic> {
     // Listing the folders above the app would make every build depend on their other contents.
-    let packages =
-        || start.ancestors().filter(|it| *File::at(db, &it.join("package.json")).text(db) != Err(Failure::Missing));
-    let packages = || packages().map(|folder| Dir::at(db, folder));
-    let plain = |dir: Dir| {
-        let has_sources = source_dir(db, dir, "tools").or_else(|| source_dir(db, dir, "app")).is_some();
-        has_sources.then(|| AppRoot { path: dir.path(db).into(), flavour: B4 })
+    let is_package = |folder: &&Utf8Path| *File::at(db, &folder.join("package.json")).text(db) != Err(Failure::Missing);
+    let is_app = |&dir: &Dir| {
+        configured_flavour(db, dir).is_some() || ["tools", "app"].iter().any(|it| source_dir(db, dir, it).is_some())
     };
-    packages().find_map(|dir| configured(db, dir).or_else(|| plain(dir))).ok_or_else(|| {
+    let root = start.ancestors().filter(is_package).map(|folder| Dir::at(db, folder)).find(is_app);
+    root.map(|dir| Project::with_id(db, dir.key(db))).ok_or_else(|| {
         Diagnostic::new(Code::NoApp, format!("there is no app at or above `{start}`")).help(
             "an app is a folder with a `package.json`, and `b4.config.ts`, `src/tools` or `src/app`\n\
              run `toolc init` to start one, or pass `--cwd` or `--workspace` to find yours",
@@ -34,71 +40,78 @@ pub(crate) fn app_around(db: &dyn Db, start: &Utf8Path) -> Result<AppRoot, Diagn
     })
 }
 
-fn configured(db: &dyn Db, dir: Dir) -> Option<AppRoot> {
-    let flavour = FLAVOURS.into_iter().find(|flavour| dir.kind_of(db, flavour.config_file) == Some(EntryKind::File))?;
-    Some(AppRoot { path: dir.path(db).into(), flavour })
-}
-
 pub(crate) fn source_dir(db: &dyn Db, root: Dir, name: &str) -> Option<Dir> {
     root.subdir(db, "src")?.subdir(db, name)
 }
 
-/// Every app at or below `start` that no `.gitignore` hides, by path.
-pub(crate) fn apps_below(db: &Database, start: &Utf8Path) -> Result<Vec<AppRoot>, Diagnostic> {
-    let depth = start.ancestors().position(|folder| folder.join(".git").exists()).unwrap_or(0);
-    let mut above: Vec<_> =
-        start.ancestors().skip(1).take(depth).map(|it| File::at(db, &it.join(".gitignore"))).collect();
-    above.reverse();
-    let above: Vec<_> = above.into_iter().filter_map(|file| gitignore(db, file)).collect();
-    let apps = search(db, Dir::at(db, start), &above.iter().collect::<Vec<_>>());
-    if apps.is_empty() {
-        let diagnostic =
-            Diagnostic::new(Code::NoApp, format!("there is no app below `{start}`")).at(Place::path(start));
-        return Err(diagnostic
-            .help("an app is a folder with a `package.json`, and `b4.config.ts`, `src/tools` or routes in `src/app`"));
-    }
-    Ok(apps)
+pub(crate) fn no_app_below(start: &Utf8Path) -> Diagnostic {
+    Diagnostic::new(Code::NoApp, format!("there is no app below `{start}`"))
+        .at(Place::path(start))
+        .help("an app is a folder with a `package.json`, and `b4.config.ts`, `src/tools` or routes in `src/app`")
 }
 
-fn search(db: &Database, dir: Dir, outer: &[&Gitignore]) -> Vec<AppRoot> {
-    let own = dir.file(db, ".gitignore").and_then(|file| gitignore(db, file));
-    let ignores: Vec<_> = outer.iter().copied().chain(&own).collect();
-    let is_ignored = |path: &Utf8PathBuf| {
-        ignores
-            .iter()
-            .rev()
-            .map(|ignore| ignore.matched(path, true))
-            .find(|it| !it.is_none())
-            .is_some_and(|it| it.is_ignore())
-    };
-    let children = dir.folders(db).filter(|name| !name.starts_with('.') && *name != "node_modules");
-    let children: Vec<_> = children.map(|name| dir.path(db).join(name)).filter(|path| !is_ignored(path)).collect();
-    let here = dir.kind_of(db, "package.json").and_then(|_| configured(db, dir).or_else(|| unconfigured(db, dir)));
-    here.into_iter()
-        .chain(db.map(&children, |db, path| search(db, Dir::at(db, path), &ignores)).into_iter().flatten())
-        .collect()
+/// The first by path, at or below `folder`, in the workspace at `start`.
+pub(crate) fn first_app_below(db: &dyn Db, start: &Utf8Path, folder: &Utf8Path) -> Option<Project> {
+    let dir = Dir::at(db, folder);
+    if is_app(db, dir) {
+        return Some(Project::at(db, folder));
+    }
+    folders_to_search(db, start, dir).iter().find_map(|folder| first_app_below(db, start, folder))
+}
+
+/// Whether a folder of a workspace is an app.
+pub(crate) fn is_app(db: &dyn Db, dir: Dir) -> bool {
+    dir.kind_of(db, "package.json").is_some()
+        && (configured_flavour(db, dir).is_some()
+            || source_dir(db, dir, "tools").is_some()
+            || source_dir(db, dir, "app").is_some_and(|app| has_routes(db, app)))
 }
 
 /// Next.js and Angular packages have `src/app` too, so that folder counts only if it holds something like a route.
-fn unconfigured(db: &Database, dir: Dir) -> Option<AppRoot> {
-    let routes = |db: &Database, dir: Dir| {
-        let is_route = dir.file(db, "index.ts").is_some_and(|entry| {
-            let exports = |name: &str| surface(db, entry).names.iter().any(|it| it == name);
-            dir.subdir(db, "tools").is_some()
-                || RouteKind::ALL.iter().any(|kind| exports(kind.name()))
-                || (exports("default") && entry.text(db).as_ref().is_ok_and(|text| text.contains("agent(")))
-        });
-        Vec::from_iter(is_route.then_some(()))
-    };
-    let has_routes = || source_dir(db, dir, "app").is_some_and(|app| !app.walk(db, &|_, _| true, &routes).is_empty());
-    (source_dir(db, dir, "tools").is_some() || has_routes()).then(|| AppRoot { path: dir.path(db).into(), flavour: B4 })
+fn has_routes(db: &dyn Db, dir: Dir) -> bool {
+    let is_route = dir.file(db, "index.ts").is_some_and(|entry| {
+        let exports = |name: &str| surface(db, entry).names.iter().any(|it| it == name);
+        dir.subdir(db, "tools").is_some()
+            || RouteKind::ALL.iter().any(|kind| exports(kind.name()))
+            || (exports("default") && entry.text(db).as_ref().is_ok_and(|text| text.contains("agent(")))
+    });
+    is_route || dir.folders(db).filter_map(|name| dir.subdir(db, name)).any(|dir| has_routes(db, dir))
 }
 
-fn gitignore(db: &dyn Db, file: File) -> Option<Gitignore> {
+/// The folders in `dir` that no `.gitignore` hides from the workspace at `start`.
+pub(crate) fn folders_to_search(db: &dyn Db, start: &Utf8Path, dir: Dir) -> Vec<Utf8PathBuf> {
+    let names = dir.folders(db).filter(|name| !name.starts_with('.') && *name != "node_modules");
+    let mut folders: Vec<_> = names.map(|name| dir.path(db).join(name)).collect();
+    if folders.is_empty() {
+        return folders;
+    }
+    let top = start.ancestors().find(|folder| db.disk().exists(&folder.join(".git"))).unwrap_or(start);
+    let may_have_rules = |folder: &&Utf8Path| {
+        !folder.starts_with(start) || entry_kind(db, Dir::at(db, folder), ".gitignore".into()).is_some()
+    };
+    let above = dir.path(db).ancestors().take_while(|folder| folder.starts_with(top)).filter(may_have_rules);
+    let rules: Vec<_> = above.map(|folder| &ignore_rules(db, File::at(db, &folder.join(".gitignore"))).0).collect();
+    folders.retain(|path| {
+        !rules.iter().map(|it| it.matched(path, true)).find(|it| !it.is_none()).is_some_and(|it| it.is_ignore())
+    });
+    folders
+}
+
+struct IgnoreRules(Gitignore);
+
+/// They can't be compared, so any edit counts as a change.
+impl PartialEq for IgnoreRules {
+    fn eq(&self, _: &Self) -> bool {
+        false
+    }
+}
+
+#[query]
+fn ignore_rules(db: &dyn Db, file: File) -> IgnoreRules {
     let mut builder = GitignoreBuilder::new(file.folder(db));
-    for line in file.text(db).as_ref().ok()?.lines() {
+    for line in file.text(db).as_deref().unwrap_or_default().lines() {
         // Git passes over a malformed pattern too.
         _ = builder.add_line(None, line);
     }
-    builder.build().ok()
+    IgnoreRules(builder.build().unwrap_or_else(|_| Gitignore::empty()))
 }

@@ -62,9 +62,17 @@ pub(crate) static TABLE: LazyLock<Vec<LeftOut>> = LazyLock::new(|| {
     serde_json::from_str(include_str!("../../../../runtime/left-out.json")).expect("the table is valid")
 });
 
-/// `sources` are the app's tools and guard files, whose imports are looked at.
-pub(crate) fn left_out(db: &dyn Db, project: Project, routes: &[&Route], sources: &[File]) -> Vec<Diagnostic> {
-    let app = Parts { db, project, routes };
+/// `sources` are the app's shared tools and guard files, whose imports are looked at.
+pub(crate) fn left_out_of_app(db: &dyn Db, project: Project, sources: &[File]) -> Vec<Diagnostic> {
+    let sources: Vec<_> = config_file(db, project).into_iter().chain(sources.iter().copied()).collect();
+    left_out(Parts { db, project, route: None }, &sources)
+}
+
+pub(crate) fn left_out_of_route(db: &dyn Db, project: Project, route: &Route) -> Vec<Diagnostic> {
+    left_out(Parts { db, project, route: Some(route) }, &route.tools.files)
+}
+
+fn left_out(app: Parts, sources: &[File]) -> Vec<Diagnostic> {
     let rows = || TABLE.iter().flat_map(|row| row.names.iter().map(move |name| (row, name.as_str())));
     let listed = app.acknowledged();
     let names: Vec<_> = rows().map(|(_, name)| name).collect();
@@ -81,13 +89,14 @@ pub(crate) fn left_out(db: &dyn Db, project: Project, routes: &[&Route], sources
         let places = app.places(row.kind, name, &imports).into_iter();
         places.map(move |place| Diagnostic::new(code, &message).at(place).help(&help))
     });
-    found.chain(strays).collect()
+    found.chain(strays.filter(|_| app.route.is_none())).collect()
 }
 
 struct Parts<'a> {
     db: &'a dyn Db,
     project: Project,
-    routes: &'a [&'a Route],
+    /// Without one, the parts are the app's own files.
+    route: Option<&'a Route>,
 }
 
 impl Parts<'_> {
@@ -96,13 +105,14 @@ impl Parts<'_> {
     }
 
     fn entries(&self) -> impl Iterator<Item = File> {
-        self.routes.iter().filter_map(|route| route.entry)
+        self.route.iter().filter_map(|route| route.entry)
     }
 
     fn places(&self, home: Home, name: &str, imports: &[(String, Site)]) -> Vec<Place> {
         let db = self.db;
         let set_in = |files: Vec<File>| files.into_iter().filter_map(|file| self.where_set(file, name)).collect();
         match home {
+            Home::File | Home::Config | Home::Auth if self.route.is_some() => Vec::new(),
             Home::File => {
                 let stem = name.trim_start_matches("src/").trim_end_matches(".ts");
                 let root = Dir::at(db, self.project.root(db));
@@ -112,15 +122,15 @@ impl Parts<'_> {
             }
             Home::Config => set_in(Vec::from_iter(config_file(db, self.project))),
             Home::Auth => set_in(Vec::from_iter(self.source_file("auth.ts"))),
-            Home::Memory => set_in(self.routes.iter().filter_map(|it| it.dir.file(db, "memory.ts")).collect()),
+            Home::Memory => set_in(self.route.iter().filter_map(|it| it.dir.file(db, "memory.ts")).collect()),
             Home::Agent => set_in(self.entries().collect()),
             Home::RouteExport => {
-                let hosts = self.entries().map(|file| FileHost::for_structure(db, self.project, file));
+                let hosts = self.entries().map(|file| FileHost::new(db, self.project, file));
                 hosts.filter_map(|host| host.value_export(host.home, name)).map(Place::from).collect()
             }
             Home::RouteFile => {
                 let name = name.trim_end_matches('/');
-                let routes = self.routes.iter().filter(|it| it.entry.is_some() && it.dir.kind_of(db, name).is_some());
+                let routes = self.route.iter().filter(|it| it.entry.is_some() && it.dir.kind_of(db, name).is_some());
                 routes.map(|route| Place::path(route.dir.path(db).join(name))).collect()
             }
             Home::SdkExport => imports.iter().filter(|it| it.0 == name).map(|it| it.1.into()).collect(),
@@ -129,7 +139,7 @@ impl Parts<'_> {
 
     /// A value that can't be known counts as set. One inside an object that can't be known is left to the runtime.
     fn where_set(&self, file: File, path: &str) -> Option<Place> {
-        let host = FileHost::for_structure(self.db, self.project, file);
+        let host = FileHost::new(self.db, self.project, file);
         let evaluator = Evaluator::new(&host);
         let mut value = evaluator.settings_of(unwrapped(&evaluator, evaluator.export(host.home, "default")?.1));
         let mut key = value.site;
@@ -146,7 +156,7 @@ impl Parts<'_> {
     /// The entries of the config's `leftOut`.
     fn acknowledged(&self) -> Vec<(String, Site)> {
         let Some(file) = config_file(self.db, self.project) else { return Vec::new() };
-        let host = FileHost::for_structure(self.db, self.project, file);
+        let host = FileHost::new(self.db, self.project, file);
         let evaluator = Evaluator::new(&host);
         let config = evaluator.export(host.home, "default").map(|(_, value)| unwrapped(&evaluator, value));
         let Some(Kind::Array(entries)) = config.map(|it| setting(&evaluator, &it, "leftOut").kind) else {
@@ -165,7 +175,7 @@ impl Parts<'_> {
         let names: Vec<_> = TABLE.iter().filter(|row| row.kind == Home::SdkExport).flat_map(|row| &row.names).collect();
         let may_import =
             |text: &str| (text.contains("toolc") || text.contains("/sdk")) && names.iter().any(|it| text.contains(*it));
-        let files = self.entries().chain(config_file(db, self.project)).chain(sources.iter().copied());
+        let files = self.entries().chain(sources.iter().copied());
         let imports = files.filter(|file| file.text(db).as_ref().is_ok_and(|text| may_import(text))).flat_map(|file| {
             let declarations = outline(db, file).scope.locals.iter().flat_map(|(_, symbol)| &symbol.declarations);
             declarations.filter_map(move |declaration| match &declaration.kind {

@@ -1,6 +1,8 @@
 //! Next.js gives its own meaning to `src/app`, `middleware.ts` and, by custom, `src/auth.ts`. In an app that uses it,
 //! each such file is toolc's only if it shows that.
 
+use toolc_macros::query;
+
 use crate::disk::db::Db;
 use crate::disk::{Dir, File};
 use crate::flavour::is_sdk;
@@ -8,7 +10,7 @@ use crate::program::host::FileHost;
 use crate::program::project::Project;
 use crate::values::{Evaluator, Kind};
 
-#[salsa::tracked(returns(copy))]
+#[query(copy)]
 pub(crate) fn uses_next(db: &dyn Db, project: Project) -> bool {
     let root = Dir::at(db, project.root(db));
     let text = root.file(db, "package.json").and_then(|file| file.text(db).as_ref().ok());
@@ -31,7 +33,7 @@ pub(crate) fn owns_auth(db: &dyn Db, project: Project, file: File) -> bool {
     if !uses_next(db, project) || names_sdk(db, file) {
         return false;
     }
-    let host = FileHost::for_structure(db, project, file);
+    let host = FileHost::new(db, project, file);
     let evaluator = Evaluator::new(&host);
     let Some((_, value)) = evaluator.export(host.home, "default") else { return true };
     let settings = match &value.kind {
@@ -43,6 +45,5 @@ pub(crate) fn owns_auth(db: &dyn Db, project: Project, file: File) -> bool {
 
 /// Whether the file has the SDK's name as a string, as any import of it does.
 fn names_sdk(db: &dyn Db, file: File) -> bool {
-    db.structural().insert(file);
     file.text(db).as_ref().is_ok_and(|text| text.split(['"', '\'']).any(is_sdk))
 }

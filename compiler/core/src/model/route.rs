@@ -1,7 +1,10 @@
 //! A route: its address, its kind and its tool files.
 
+use std::cmp::Ordering;
+use toolc_macros::query;
+
 use camino::Utf8Path;
-use serde::Serialize;
+use serde::{Deserialize, Serialize};
 use toolc_types::{FileKind, Host};
 
 use crate::diagnostics::{Code, Diagnostic, Place};
@@ -14,7 +17,8 @@ use crate::model::skipped::source_stem;
 use crate::program::broken::{broken_file, unreadable_file};
 use crate::program::host::FileHost;
 use crate::program::project::Project;
-use crate::text::locale_order;
+use crate::record::{Fact, PathId, digest};
+use crate::text::{folded, locale_order};
 use crate::values::{Evaluator, Kind};
 
 /// What the listings say of a route. No file is read for it.
@@ -28,6 +32,62 @@ pub(crate) struct Route {
     pub(crate) segments: Vec<Segment>,
     pub(crate) tools: ToolFiles,
     pub(crate) diagnostics: Vec<Diagnostic>,
+}
+
+impl Route {
+    /// Those of the route itself, apart from its tools, its scope and other routes.
+    pub(crate) fn errors<'a>(&'a self, db: &'a dyn Db, project: Project) -> impl Iterator<Item = &'a Diagnostic> {
+        let of_kind = self.entry.and_then(|entry| route_kind(db, project, entry).as_ref().err());
+        self.diagnostics.iter().chain(&self.tools.diagnostics).chain(of_kind)
+    }
+
+    /// `None` after an error.
+    pub(crate) fn kind(&self, db: &dyn Db, project: Project) -> Option<RouteKind> {
+        self.entry.map_or(Some(RouteKind::Agent), |entry| route_kind(db, project, entry).as_ref().ok().copied())
+    }
+}
+
+/// What lists of routes say of each.
+#[derive(Clone, Debug, PartialEq, Eq, Hash, Serialize, Deserialize)]
+pub(crate) struct RouteSummary {
+    pub(crate) dir: PathId,
+    pub(crate) pathname: String,
+    pub(crate) slug: String,
+    pub(crate) kind: Option<RouteKind>,
+    pub(crate) has_entry: bool,
+    pub(crate) has_state: bool,
+}
+
+impl RouteSummary {
+    pub(crate) fn of(db: &dyn Db, project: Project, route: &Route) -> RouteSummary {
+        RouteSummary {
+            dir: route.dir.key(db),
+            pathname: route.pathname.clone(),
+            slug: route.slug.clone(),
+            kind: route.kind(db, project),
+            has_entry: route.entry.is_some(),
+            has_state: route.entry.is_some() && route.dir.kind_of(db, "state.ts") == Some(EntryKind::File),
+        }
+    }
+
+    pub(crate) fn segments(&self) -> Vec<Segment> {
+        self.pathname.split('/').filter(|name| !name.is_empty()).map(Segment::parse).collect()
+    }
+
+    pub(crate) fn order(&self, other: &RouteSummary, db: &dyn Db) -> Ordering {
+        let path = |route: &RouteSummary| db.disk().path(route.dir);
+        locale_order(&self.pathname, &other.pathname).then_with(|| path(self).cmp(path(other)))
+    }
+}
+
+pub(crate) fn slug_of(pathname: &str) -> String {
+    let names = pathname.strip_prefix('/').unwrap_or(pathname);
+    if names.is_empty() { "index".into() } else { names.replace('/', "-").replace(['[', ']'], "") }
+}
+
+/// Equal for slugs that some disk takes for one name.
+pub(crate) fn slug_key(slug: &str) -> u64 {
+    digest(&folded(slug))
 }
 
 #[derive(Clone, Debug, PartialEq, Eq, Serialize)]
@@ -65,7 +125,7 @@ impl Segment {
 /// Most file systems allow 255 bytes in a name, and a build adds `.ts.tmp`.
 const LONGEST_SLUG: usize = 248;
 
-#[salsa::tracked]
+#[query]
 pub(crate) fn route(db: &dyn Db, project: Project, dir: Dir) -> std::sync::Arc<Route> {
     let entry = dir.file(db, "index.ts").filter(|_| dir.path(db) != project.root(db) || is_app_dir(db, project, dir));
     let app_dir = config(db, project).as_ref().map_or(project.root(db), |config| &config.app_dir);
@@ -73,7 +133,7 @@ pub(crate) fn route(db: &dyn Db, project: Project, dir: Dir) -> std::sync::Arc<R
     let segments: Vec<_> =
         folders.filter(|name| !(name.starts_with('(') && name.ends_with(')'))).map(Segment::parse).collect();
     let names: Vec<_> = segments.iter().map(|segment| segment.raw.as_str()).collect();
-    let slug = if names.is_empty() { "index".into() } else { names.join("-").replace(['[', ']'], "") };
+    let slug = slug_of(&names.join("/"));
 
     let mut diagnostics = Vec::new();
     let mut bad_name = |message: String| {
@@ -127,7 +187,7 @@ impl ToolFiles {
     }
 }
 
-#[salsa::tracked]
+#[query(fact = Fact::SharedFiles(project.id(db)))]
 pub(crate) fn shared_tools(db: &dyn Db, project: Project) -> ToolFiles {
     let dir = source_dir(db, Dir::at(db, project.root(db)), "tools");
     dir.map(|dir| ToolFiles::of(db, dir)).unwrap_or_default()
@@ -143,7 +203,7 @@ pub(crate) fn name_is_not_text(path: &Utf8Path) -> Diagnostic {
     Diagnostic::new(Code::Unreadable, message).at(Place::path(path)).help("rename it")
 }
 
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, Serialize, Deserialize)]
 #[serde(rename_all = "lowercase")]
 pub enum RouteKind {
     Agent,
@@ -169,9 +229,9 @@ impl RouteKind {
 ///
 /// A default export that can't be known, with no named kind beside it, is taken for a descriptor: a factory made it.
 /// Whoever needs its scope then reports that.
-#[salsa::tracked]
+#[query]
 pub(crate) fn route_kind(db: &dyn Db, project: Project, entry: File) -> Result<RouteKind, Diagnostic> {
-    let host = FileHost::for_structure(db, project, entry);
+    let host = FileHost::new(db, project, entry);
     if host.kind(host.home) == FileKind::Broken {
         return Err(broken_file(db, entry));
     }

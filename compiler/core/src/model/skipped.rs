@@ -38,7 +38,7 @@ pub(crate) fn skipped_tools(db: &dyn Db, project: Project, tools: Dir, is_local:
 }
 
 fn warning(db: &dyn Db, project: Project, tools: Dir, file: File, stem: &str) -> Option<Diagnostic> {
-    let host = FileHost::for_structure(db, project, file);
+    let host = FileHost::new(db, project, file);
     let evaluator = Evaluator::new(&host);
     let (site, mut value) = evaluator.export(host.home, "default")?;
     if matches!(value.kind, Kind::Object(_)) {

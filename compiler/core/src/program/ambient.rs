@@ -1,19 +1,22 @@
 //! Declarations that change a type without being imported: scripts, `declare global` and `declare module`.
 
 use rustc_hash::FxHashMap;
+use toolc_macros::query;
 use toolc_syntax::{Dialect, Name, Scope};
+use toolc_types::FileId;
 
 use super::modules::outline;
 use super::project::Project;
 use super::reach::sketch_of;
 use crate::disk::File;
 use crate::disk::db::Db;
+use crate::record::{Fact, through};
 
 /// Where in a file an ambient declaration is: in the block with this index, or else at the top of a script.
 pub(crate) type BlockIndex = Option<usize>;
 
 #[derive(Debug, Default, PartialEq, Eq, Hash)]
-pub(crate) struct AmbientNames {
+struct AmbientNames {
     globals: Vec<(Name, BlockIndex)>,
     augmented: Vec<(Name, BlockIndex)>,
     modules: Vec<(Name, BlockIndex)>,
@@ -27,8 +30,8 @@ enum Doubt {
     Names(Vec<Name>),
 }
 
-#[salsa::tracked]
-pub(crate) fn ambient_names(db: &dyn Db, file: File, is_forced_module: bool) -> AmbientNames {
+#[query]
+fn ambient_names(db: &dyn Db, file: File, is_forced_module: bool) -> AmbientNames {
     let outline = outline(db, file);
     if outline.is_broken {
         return AmbientNames { doubt: doubt(db, file, is_forced_module), ..AmbientNames::default() };
@@ -67,10 +70,10 @@ fn doubt(db: &dyn Db, file: File, is_forced_module: bool) -> Option<Doubt> {
     Some(Doubt::Names(declared.map(|(_, name)| name.into()).collect()))
 }
 
-type Places = FxHashMap<Name, Vec<(File, BlockIndex)>>;
+type Places = FxHashMap<Name, Vec<(FileId, BlockIndex)>>;
 
 #[derive(Debug, Default, PartialEq, Eq)]
-pub(crate) struct AmbientIndex {
+struct AmbientIndex {
     globals: Places,
     augmented: Places,
     /// By specifier.
@@ -78,21 +81,26 @@ pub(crate) struct AmbientIndex {
     /// The specifiers with a `*`, the most specific first.
     patterns: Vec<Name>,
     /// The first broken file that seems to declare each name.
-    doubts: FxHashMap<Name, File>,
-    unreadable: Option<File>,
+    doubts: FxHashMap<Name, FileId>,
+    unreadable: Option<FileId>,
 }
 
 /// All that the program's ambient declarations have under one name or specifier.
+#[derive(Hash)]
 pub(crate) struct Ambient<'db> {
-    pub(crate) globals: &'db [(File, BlockIndex)],
-    pub(crate) augmentations: &'db [(File, BlockIndex)],
-    pub(crate) modules: &'db [(File, BlockIndex)],
+    pub(crate) globals: &'db [(FileId, BlockIndex)],
+    pub(crate) augmentations: &'db [(FileId, BlockIndex)],
+    pub(crate) modules: &'db [(FileId, BlockIndex)],
     /// A broken file that may hold more.
-    pub(crate) doubt: Option<File>,
+    pub(crate) doubt: Option<FileId>,
+}
+
+pub(crate) fn ambient<'db>(db: &'db dyn Db, project: Project, name: &str) -> Ambient<'db> {
+    through(db.keys().id(Fact::Ambient(project.id(db), name.into())), || project_ambients(db, project).get(name))
 }
 
 impl AmbientIndex {
-    pub(crate) fn get<'db>(&'db self, name: &str) -> Ambient<'db> {
+    fn get<'db>(&'db self, name: &str) -> Ambient<'db> {
         let places = |map: &'db Places, name: &str| map.get(name).map_or(&[][..], Vec::as_slice);
         let is_match = |pattern: &&Name| {
             let ends = pattern.split_once('*');
@@ -108,11 +116,12 @@ impl AmbientIndex {
     }
 }
 
-#[salsa::tracked]
-pub(crate) fn project_ambients(db: &dyn Db, project: Project) -> AmbientIndex {
+#[query]
+fn project_ambients(db: &dyn Db, project: Project) -> AmbientIndex {
     let mut index = AmbientIndex::default();
-    for &file in project.ambient_files(db) {
-        let names = ambient_names(db, file, project.tsconfig(db).forces_module(file.path(db)));
+    for source in project.ambient_files(db).iter().map(|&id| File::with_id(db, id)) {
+        let names = ambient_names(db, source, project.tsconfig(db).forces_module(source.path(db)));
+        let file = source.id(db);
         let lists = [
             (&mut index.globals, &names.globals),
             (&mut index.augmented, &names.augmented),

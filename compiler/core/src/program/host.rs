@@ -1,6 +1,6 @@
-//! Answers the evaluators' questions from queries, and notes which files they were about.
+//! Answers the evaluators' questions from queries.
 
-use std::cell::{Cell, OnceCell, RefCell};
+use std::cell::{Cell, RefCell};
 use std::cmp::Ordering;
 
 use toolc_syntax::{Changes, NodeId, Outline, Symbol};
@@ -8,11 +8,10 @@ use toolc_types::{Block, Export, FileId, FileKind, Host, Package, Resolution, Si
 
 use crate::disk::File;
 use crate::disk::db::Db;
-use crate::program::ambient::{Ambient, AmbientIndex, BlockIndex, project_ambients};
+use crate::program::ambient::{Ambient, BlockIndex, ambient};
 use crate::program::installed::package;
 use crate::program::modules::{
-    changes, declaration, export, file_kind, find_export, has_statements, kind_of, nodes_by_offset, outline, precedes,
-    precedes_in,
+    changes, declaration, export, file_kind, has_statements, kind_of, nodes_by_offset, outline, precedes, precedes_in,
 };
 use crate::program::project::Project;
 use crate::program::resolve::resolve;
@@ -26,49 +25,17 @@ pub(crate) struct FileHost<'db> {
     /// Read directly. An edit to it nearly always matters, so a query for each name would only cost time.
     outline: &'db Outline,
     reads: RefCell<Vec<FileId>>,
-    is_structural: bool,
-    is_in_query: bool,
-    /// The last two outlines that were read whole. Evaluation tends to stay in a file, or go back and forth.
-    recent: Cell<[(FileId, &'db Outline); 2]>,
-    project_ambients: OnceCell<&'db AmbientIndex>,
     /// A broken file that may declare a name which was looked up, or say where an import leads.
     pub(crate) doubt: Cell<Option<FileId>>,
 }
 
 impl<'db> FileHost<'db> {
     pub(crate) fn new(db: &'db dyn Db, project: Project, home: File) -> Self {
-        Self { is_in_query: true, ..Self::outside_queries(db, project, home, outline(db, home)) }
+        Self::with_outline(db, project, home, outline(db, home))
     }
 
-    /// For a result that salsa won't keep. It reads whole outlines, which is quicker than a query for each name.
-    pub(crate) fn outside_queries(db: &'db dyn Db, project: Project, home: File, outline: &'db Outline) -> Self {
-        let id = home.id(db);
-        Self {
-            db,
-            project,
-            home: id,
-            outline,
-            reads: RefCell::new(vec![id]),
-            is_structural: false,
-            is_in_query: false,
-            recent: Cell::new([(id, outline); 2]),
-            project_ambients: OnceCell::new(),
-            doubt: Cell::new(None),
-        }
-    }
-
-    /// For whatever is not a tool. An edit to any file that this host reads has the whole app revisited.
-    pub(crate) fn for_structure(db: &'db dyn Db, project: Project, home: File) -> Self {
-        db.structural().insert(home);
-        Self { is_structural: true, ..Self::new(db, project, home) }
-    }
-
-    /// The files whose edits can change what was evaluated, short of a change in their [`crate::program::linkage`].
-    pub(crate) fn into_reads(self) -> Box<[FileId]> {
-        let mut reads = self.reads.into_inner();
-        reads.sort_unstable_by_key(|id| id.0);
-        reads.dedup();
-        reads.into()
+    pub(crate) fn with_outline(db: &'db dyn Db, project: Project, home: File, outline: &'db Outline) -> Self {
+        Self { db, project, home: home.id(db), outline, reads: RefCell::new(vec![home.id(db)]), doubt: Cell::new(None) }
     }
 
     /// The files read so far, each once, in the order of reading.
@@ -79,35 +46,24 @@ impl<'db> FileHost<'db> {
 
     pub(crate) fn read(&self, id: FileId) -> File {
         let mut reads = self.reads.borrow_mut();
-        if !reads.iter().rev().take(8).any(|&read| read == id) {
+        if reads.last() != Some(&id) {
             reads.push(id);
-            if self.is_structural {
-                self.db.structural().insert(File::with_id(self.db, id));
-            }
         }
         File::with_id(self.db, id)
     }
 
-    /// `None` if reading all of it would make a query depend on too much.
+    /// `None` if reading all of it would make the evaluation depend on too much.
     fn whole_outline(&self, file: FileId) -> Option<&'db Outline> {
-        if file == self.home || self.is_in_query {
-            return (file == self.home).then_some(self.outline);
-        }
-        let recent = self.recent.get();
-        recent.iter().find(|it| it.0 == file).map(|it| it.1).or_else(|| {
-            let outline = outline(self.db, self.read(file));
-            self.recent.set([(file, outline), recent[0]]);
-            Some(outline)
-        })
+        (file == self.home).then_some(self.outline)
     }
 
     fn ambient_blocks(
         &self,
         name: &str,
-        pick: fn(Ambient<'db>) -> &'db [(File, BlockIndex)],
+        pick: fn(Ambient<'db>) -> &'db [(FileId, BlockIndex)],
     ) -> impl Iterator<Item = (&'db str, Block<'db>)> {
-        let ambient = self.project_ambients.get_or_init(|| project_ambients(self.db, self.project)).get(name);
-        self.doubt_from(ambient.doubt.map(|file| file.id(self.db)));
+        let ambient = ambient(self.db, self.project, name);
+        self.doubt_from(ambient.doubt);
         pick(ambient).iter().map(|&(file, index)| self.block(file, index))
     }
 
@@ -117,8 +73,7 @@ impl<'db> FileHost<'db> {
         }
     }
 
-    fn block(&self, file: File, index: BlockIndex) -> (&'db str, Block<'db>) {
-        let file = file.id(self.db);
+    fn block(&self, file: FileId, index: BlockIndex) -> (&'db str, Block<'db>) {
         let outline = outline(self.db, self.read(file));
         let Some(index) = index else {
             return ("", Block { file, scope: Some(&outline.scope), parent: None });
@@ -151,12 +106,7 @@ impl<'db> Host<'db> for FileHost<'db> {
         if file == self.home && !self.outline.is_broken && self.outline.scope.stars.is_empty() {
             return self.outline.scope.exports.get(name).map_or(Export::Missing, |alias| Export::Found(file, alias));
         }
-        let (db, project, file) = (self.db, self.project, self.read(file));
-        let found = if self.is_in_query {
-            export(db, project, file, name.into()).borrowed()
-        } else {
-            find_export(db, project, file, name)
-        };
+        let found = export(self.db, self.project, self.read(file), name.into()).borrowed();
         if let Export::Found(file, _) = found {
             self.read(file);
         }

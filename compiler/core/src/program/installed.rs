@@ -2,6 +2,7 @@
 
 use camino::Utf8Path;
 use serde::Deserialize;
+use toolc_macros::query;
 use toolc_types::Package;
 
 use crate::disk::File;
@@ -15,13 +16,13 @@ pub(crate) struct Manifest {
 }
 
 /// A package whose manifest is missing or malformed has no name.
-#[salsa::tracked]
+#[query]
 fn manifest(db: &dyn Db, file: File) -> Manifest {
     file.text(db).as_ref().ok().and_then(|text| serde_json::from_str(text).ok()).unwrap_or_default()
 }
 
 /// The manifest of the package that holds `file`, and the path of `file` inside that.
-#[salsa::tracked]
+#[query]
 fn place(db: &dyn Db, file: File) -> Option<(File, String)> {
     let path = file.path(db);
     let is_root = |folder: &&Utf8Path| {

@@ -4,7 +4,6 @@ pub(crate) mod ambient;
 pub(crate) mod broken;
 pub(crate) mod host;
 pub(crate) mod installed;
-pub(crate) mod linkage;
 pub(crate) mod modules;
 pub(crate) mod positions;
 pub(crate) mod project;

@@ -7,6 +7,7 @@ use std::collections::BTreeMap;
 use std::sync::Arc;
 
 use rustc_hash::{FxHashMap, FxHashSet};
+use toolc_macros::query;
 use toolc_syntax::{Alias, Changes, Dialect, EXPORT_ASSIGNMENT, Name, NodeId, Outline, Spans, Symbol, SyntaxError};
 use toolc_types::{Export, FileId, FileKind};
 
@@ -14,9 +15,10 @@ use crate::disk::File;
 use crate::disk::db::Db;
 use crate::program::project::Project;
 use crate::program::resolve::resolve;
+use crate::record::{Fact, digest, through};
 
 /// An unreadable file has a broken outline, like one with a syntax error.
-#[salsa::tracked]
+#[query]
 pub(crate) fn outline(db: &dyn Db, file: File) -> Outline {
     parse(db, file)
 }
@@ -29,14 +31,14 @@ pub(crate) fn parse(db: &dyn Db, file: File) -> Outline {
 }
 
 /// Positions change with every edit, so no query about a native tool may read this.
-#[salsa::tracked]
+#[query]
 pub(crate) fn spans(db: &dyn Db, file: File) -> Result<Spans, SyntaxError> {
     toolc_syntax::locate(file.text(db).as_deref().unwrap_or_default(), Dialect::of(file.path(db).as_str()))
 }
 
 /// The outermost node that starts at each byte, with the top-level name that it is declared under. It is how the
 /// checker's places lead back to the outline.
-#[salsa::tracked]
+#[query]
 pub(crate) fn nodes_by_offset(db: &dyn Db, file: File) -> BTreeMap<u32, (NodeId, Name)> {
     let locals = outline(db, file).scope.locals.iter();
     let names: FxHashMap<u32, &Name> =
@@ -50,17 +52,17 @@ pub(crate) fn nodes_by_offset(db: &dyn Db, file: File) -> BTreeMap<u32, (NodeId,
 }
 
 /// Parses the file again, since an outline has no statements.
-#[salsa::tracked]
+#[query]
 pub(crate) fn changes(db: &dyn Db, file: File) -> Changes {
     toolc_syntax::changes(file.text(db).as_deref().unwrap_or_default(), Dialect::of(file.path(db).as_str()))
 }
 
-#[salsa::tracked(returns(copy))]
+#[query(copy, fact = Fact::HasStatements(file.key(db)))]
 pub(crate) fn has_statements(db: &dyn Db, file: File) -> bool {
     outline(db, file).has_statements
 }
 
-#[salsa::tracked(returns(copy))]
+#[query(copy, fact = Fact::FileKind(file.key(db)))]
 pub(crate) fn file_kind(db: &dyn Db, file: File) -> FileKind {
     kind_of(outline(db, file))
 }
@@ -73,13 +75,13 @@ pub(crate) fn kind_of(outline: &Outline) -> FileKind {
     }
 }
 
-#[salsa::tracked]
+#[query(fact = Fact::Declaration(file.key(db), name.clone()))]
 pub(crate) fn declaration(db: &dyn Db, file: File, name: Name) -> Option<Arc<Symbol>> {
     outline(db, file).scope.locals.get(&name).cloned()
 }
 
 /// Whether the first top-level item comes before the second.
-#[salsa::tracked(returns(copy))]
+#[query(copy, fact = Fact::Precedes(file.key(db), first, second))]
 pub(crate) fn precedes(db: &dyn Db, file: File, first: u32, second: u32) -> bool {
     precedes_in(outline(db, file), first, second)
 }
@@ -89,7 +91,7 @@ pub(crate) fn precedes_in(outline: &Outline, first: u32, second: u32) -> bool {
 }
 
 /// An [`Export`] that a query can hold and compare.
-#[derive(Debug, PartialEq, Eq)]
+#[derive(Debug, PartialEq, Eq, Hash)]
 pub(crate) enum OwnedExport {
     Found(FileId, Alias),
     Missing,
@@ -108,7 +110,7 @@ impl OwnedExport {
     }
 }
 
-#[salsa::tracked]
+#[query(fact = Fact::Export(project.id(db), file.key(db), name.clone()))]
 pub(crate) fn export(db: &dyn Db, project: Project, file: File, name: Name) -> OwnedExport {
     match find_export(db, project, file, &name) {
         Export::Found(file, alias) => OwnedExport::Found(file, alias.clone()),
@@ -118,7 +120,7 @@ pub(crate) fn export(db: &dyn Db, project: Project, file: File, name: Name) -> O
     }
 }
 
-pub(crate) fn find_export<'db>(db: &'db dyn Db, project: Project, file: File, name: &str) -> Export<'db> {
+fn find_export<'db>(db: &'db dyn Db, project: Project, file: File, name: &str) -> Export<'db> {
     let stated_in = |file: File, outline: &'db Outline| {
         outline.scope.exports.get(name).map(|alias| Export::Found(file.id(db), alias))
     };
@@ -145,8 +147,8 @@ const MOST_FILES_UNINDEXED: usize = 16;
 /// The first file that states `name`, among those that `export *` leads to from `barrel`.
 fn behind_stars(db: &dyn Db, project: Project, barrel: File, name: &str) -> Result<File, Gaps> {
     let in_index = |file| {
-        let index = star_exports(db, project, file);
-        index.names.get(name).copied().ok_or(index.gaps)
+        let found = barrel_files(db, project, file).names.get(name).copied();
+        found.ok_or_else(|| barrel_names(db, project, file).gaps)
     };
     let (mut gaps, mut visited, mut pending) = (Gaps::default(), Vec::new(), vec![barrel]);
     while let Some(file) = pending.pop() {
@@ -156,7 +158,6 @@ fn behind_stars(db: &dyn Db, project: Project, barrel: File, name: &str) -> Resu
             return in_index(barrel);
         }
         visited.push(file);
-        db.linked().insert(file);
         let surface = surface(db, file);
         if surface.stars.len() > MOST_FILES_UNINDEXED {
             match in_index(file) {
@@ -190,7 +191,7 @@ pub(crate) struct Surface {
     can_be_starred: bool,
 }
 
-#[salsa::tracked]
+#[query(fact = Fact::Surface(file.key(db)))]
 pub(crate) fn surface(db: &dyn Db, file: File) -> Surface {
     let Outline { scope, is_broken, is_module, .. } = outline(db, file);
     Surface {
@@ -215,26 +216,41 @@ impl Gaps {
 }
 
 #[derive(Debug, Default, PartialEq, Eq)]
-struct StarExports {
+pub(crate) struct StarExports {
     names: FxHashMap<Name, File>,
     gaps: Gaps,
+    pub(crate) files_digest: u64,
+    pub(crate) names_digest: u64,
+}
+
+/// The index, for one who finds a name in it and goes on to read that file. A new name elsewhere is of no concern.
+pub(crate) fn barrel_files(db: &dyn Db, project: Project, barrel: File) -> &StarExports {
+    through(db.keys().id(Fact::BarrelFiles(project.id(db), barrel.key(db))), || star_exports(db, project, barrel))
+}
+
+/// The index, for one who has missed a name in it.
+pub(crate) fn barrel_names(db: &dyn Db, project: Project, barrel: File) -> &StarExports {
+    through(db.keys().id(Fact::BarrelNames(project.id(db), barrel.key(db))), || star_exports(db, project, barrel))
 }
 
 /// Indexes a barrel once. Searching it for each tool would cost the product of their numbers.
-#[salsa::tracked]
+#[query]
 fn star_exports(db: &dyn Db, project: Project, barrel: File) -> StarExports {
     let mut index = StarExports::default();
     let mut visited = FxHashSet::default();
-    let mut pending = vec![barrel];
+    let (mut pending, mut files, mut contested) = (vec![barrel], Vec::new(), Vec::new());
     while let Some(file) = pending.pop() {
         if !visited.insert(file) {
             continue;
         }
-        db.linked().insert(file);
         for name in surface(db, file).names.iter().filter(|name| *name != "default" && *name != EXPORT_ASSIGNMENT) {
-            index.names.entry(name.clone()).or_insert(file);
+            let winner = *index.names.entry(name.clone()).or_insert(file);
+            contested.extend((winner != file).then(|| (name, winner.key(db))));
         }
+        files.push((file.key(db), &surface(db, file).names));
         index.gaps.add(push_stars(db, project, file, &mut pending));
     }
+    index.files_digest = digest(&(Vec::from_iter(files.iter().map(|(file, _)| file)), contested));
+    index.names_digest = digest(&(files, index.gaps));
     index
 }

@@ -1,5 +1,7 @@
 //! From an offset in a file to its line and column, in a time that does not grow with the file.
 
+use toolc_macros::query;
+
 use crate::disk::File;
 use crate::disk::db::Db;
 
@@ -21,7 +23,7 @@ pub(crate) fn position(db: &dyn Db, file: File, offset: usize) -> Position {
     if index == 0 { Position::default() } else { marks(db, file)[index] }.advance(text, offset)
 }
 
-#[salsa::tracked]
+#[query]
 fn marks(db: &dyn Db, file: File) -> Vec<Position> {
     let text = file.text(db).as_deref().unwrap_or_default();
     let marks = (0..=text.len()).step_by(BYTES_BETWEEN_MARKS).scan(Position::default(), |position, offset| {

@@ -5,6 +5,7 @@
 
 use camino::Utf8Path;
 use rustc_hash::FxHashSet;
+use toolc_macros::query;
 use toolc_syntax::{Inclusion, Sketch, sketch};
 
 use super::project::Project;
@@ -12,30 +13,32 @@ use super::resolve::{is_relative, resolve, resolve_in_package, resolve_types};
 use crate::disk::db::Db;
 use crate::disk::{Failure, File, existing_file};
 use crate::flavour::is_output_dir;
+use crate::record::{Fact, PathId, digest};
 use crate::text::{join, relative};
 
 /// What one file adds to the program.
-#[derive(Debug, Default, PartialEq, Eq, Hash)]
+#[derive(Default)]
 pub(crate) struct Reach {
     /// Those that may hold an ambient declaration: the file itself, or others of its package.
-    pub(crate) ambient: Vec<File>,
+    pub(crate) ambient: Vec<PathId>,
     /// What it leads to, apart from the tsconfig's own files.
-    pub(crate) beyond: Vec<File>,
+    pub(crate) beyond: Vec<PathId>,
 }
 
 pub(crate) fn reach(db: &dyn Db, project: Project, file: File) -> Reach {
     if file.is_in_package(db) {
         let Package { ambient, exits } = package(db, file);
         let beyond = exits.iter().filter_map(|(from, inclusion)| follow(db, project, *from, inclusion));
-        return Reach { ambient: ambient.clone(), beyond: beyond.collect() };
+        return Reach { ambient: ambient.clone(), beyond: beyond.map(|file| file.key(db)).collect() };
     }
     if is_in_output(file.path(db), project.root(db)) {
         return Reach::default();
     }
     let sketch = sketch_now(db, file);
+    let beyond = sketch.inclusions.iter().filter_map(|inclusion| follow(db, project, file, inclusion));
     Reach {
-        ambient: Vec::from_iter(may_be_ambient(&sketch).then_some(file)),
-        beyond: sketch.inclusions.iter().filter_map(|inclusion| follow(db, project, file, inclusion)).collect(),
+        ambient: Vec::from_iter(may_be_ambient(&sketch).then(|| file.key(db))),
+        beyond: beyond.map(|file| file.key(db)).collect(),
     }
 }
 
@@ -52,7 +55,7 @@ fn sketch_now(db: &dyn Db, file: File) -> Sketch {
     }
 }
 
-#[salsa::tracked]
+#[query]
 pub(super) fn sketch_of(db: &dyn Db, file: File) -> Sketch {
     sketch_now(db, file)
 }
@@ -79,20 +82,25 @@ fn follow(db: &dyn Db, project: Project, from: File, inclusion: &Inclusion) -> O
 
 #[derive(Debug, Default, PartialEq, Eq)]
 struct Package {
-    ambient: Vec<File>,
+    ambient: Vec<PathId>,
     /// What only an app's settings can resolve, with one of the files that ask for it.
     exits: Vec<(File, Inclusion)>,
 }
 
+pub(crate) fn package_digest(db: &dyn Db, entry: File) -> u64 {
+    let Package { ambient, exits } = package(db, entry);
+    digest(&(ambient, Vec::from_iter(exits.iter().map(|(from, inclusion)| (from.key(db), inclusion)))))
+}
+
 /// The files that `entry` reaches by relative imports. They are the same for every app of a workspace.
-#[salsa::tracked]
+#[query(fact = Fact::Package(entry.key(db)))]
 fn package(db: &dyn Db, entry: File) -> Package {
     let mut package = Package::default();
     let (mut visited, mut exits) = (FxHashSet::from_iter([entry]), FxHashSet::default());
     let mut pending = vec![entry];
     while let Some(file) = pending.pop() {
         let sketch = sketch_of(db, file);
-        package.ambient.extend(may_be_ambient(sketch).then_some(file));
+        package.ambient.extend(may_be_ambient(sketch).then(|| file.key(db)));
         for inclusion in &sketch.inclusions {
             let inside = match inclusion {
                 Inclusion::Import(specifier) if is_relative(specifier) => resolve_in_package(db, file, specifier),

@@ -1,74 +1,186 @@
 //! The generated `.d.ts` files.
 //!
-//! Each interface has one member for each route, which starts on a line of its own with the quoted pathname. A route
-//! with an error gets back the members that it has in the old file.
+//! A large app's routes are spread over shards, whose interfaces merge with those of the main files. A change to one
+//! route then rewrites the same number of bytes in an app of any size.
 
 use std::fmt::Write;
+use std::sync::Arc;
 
-use rustc_hash::FxHashMap;
-use toolc_syntax::Name;
+use xxhash_rust::xxh3::xxh3_64;
 
-use super::members::{capability_signature, module_type, signature};
-use crate::build::app::{App, CompiledRoute};
-use crate::build::outputs::Writer;
-use crate::disk::db::{Database, Db};
-use crate::disk::{Dir, EntryKind};
+use super::emit::NOTICE;
+use super::route_members::{Members, ToolLines, old_members};
+use crate::disk::Dir;
+use crate::disk::db::Db;
+use crate::model::app::App;
 use crate::model::config::defines_auth;
-use crate::model::route::{RouteKind, SegmentKind};
+use crate::model::entry_points::auth_file;
 use crate::model::tool::ICONS;
-use crate::model::tool::Tool;
-use crate::render::emit::NOTICE;
-use crate::text::{property, quote};
+use crate::text::{locale_order, quote};
 
-const SCENARIOS: &str = "scenarios.generated.d.ts";
 const AUTH: &str = "auth.generated.d.ts";
+const MOST_ROUTES_UNSHARDED: usize = 128;
+const ROUTES_PER_SHARD: usize = 64;
 
-/// A route's member of each interface, or nothing.
-#[derive(Default)]
-struct Members {
-    params: String,
-    tools: String,
-    state: String,
-    sources: String,
-    scenario: String,
+/// 1 means that there are none.
+pub(crate) fn shard_count(routes: usize) -> u32 {
+    if routes <= MOST_ROUTES_UNSHARDED { 1 } else { (routes / ROUTES_PER_SHARD).next_power_of_two() as u32 }
 }
 
-pub(crate) fn write(db: &Database, app: &App, writer: &Writer) {
-    let flavour = app.root.flavour;
-    let main_file = format!("{}.generated.d.ts", flavour.name);
-    let is_whole = app.routes.iter().all(|route| app.is_sound(route));
-    let old = if is_whole { String::new() } else { writer.old_text(&main_file) + &writer.old_text(SCENARIOS) };
-    // Every route refers to the shared tools, so an error among those touches them all.
-    if !old.is_empty() && (app.may_miss_routes || app.shared.iter().any(|tool| tool.call.is_none())) {
-        return;
-    }
-    let mut routes: Vec<_> = app.routes.iter().collect();
-    routes.dedup_by_key(|it| &it.route.pathname);
-    let old = old_members(&old);
-    let shared_names: Vec<_> = app.shared.iter().map(|tool| tool.name.clone()).collect();
-    let members = db.map(&routes, |db, route| {
-        let key = quote(&route.route.pathname);
-        let kept = old.get(key.as_str()).filter(|_| !app.is_sound(route));
-        kept.map_or_else(|| route_members(db, app, route, &key, &shared_names), Members::from_old)
-    });
-    let pathnames: Vec<_> = routes.iter().map(|it| it.route.pathname.as_str()).collect();
+pub(crate) fn has_shard(shards: u32, index: u32) -> bool {
+    shards > 1 && index < shards
+}
 
-    let mut shared = ToolLines::default();
-    app.shared.iter().for_each(|tool| shared.add(db, app, tool, "    "));
-    let mut references = String::new();
-    let sdk = sdk_name(db, app);
-    // Dawn's own SDK has no `defineAuth`, and nothing to augment.
-    if app.auth_file(db).is_some_and(|file| flavour.augments_sdk || defines_auth(db, app.project, file)) {
-        _ = writeln!(references, "/// <reference path=\"./{AUTH}\" />");
-        writer.put(AUTH, auth_file(sdk));
-    } else {
-        writer.remove(AUTH);
+pub(crate) fn shard_of(pathname: &str, shards: u32) -> u32 {
+    xxh3_64(pathname.as_bytes()) as u32 % shards
+}
+
+fn file_name(stem: &str, shard: Option<u32>) -> String {
+    shard.map_or_else(|| format!("{stem}.generated.d.ts"), |index| format!("{stem}.{index}.generated.d.ts"))
+}
+
+/// Whether `name` is a shard that an app with this many does not have.
+pub(crate) fn is_spare_shard(name: &str, shards: u32) -> bool {
+    let parts = name.strip_suffix(".generated.d.ts").and_then(|stem| stem.split_once('.'));
+    let index = parts.filter(|(stem, _)| ["b4", "dawn", "scenarios"].contains(stem)).and_then(|it| it.1.parse().ok());
+    index.is_some_and(|index| !has_shard(shards, index))
+}
+
+/// The main files, or those of one shard.
+pub(crate) struct Declarations<'a> {
+    app: &'a App,
+    /// By pathname.
+    members: Vec<Arc<Members>>,
+    shards: u32,
+    shard: Option<u32>,
+}
+
+impl<'a> Declarations<'a> {
+    /// Of several `members` with one pathname, the first stays.
+    pub(crate) fn new(app: &'a App, mut members: Vec<Arc<Members>>, shards: u32, shard: Option<u32>) -> Self {
+        members.sort_by(|left, right| locale_order(&left.pathname, &right.pathname));
+        members.dedup_by(|later, earlier| later.pathname == earlier.pathname);
+        Declarations { app, members, shards, shard }
     }
-    if flavour.augments_sdk {
-        _ = writeln!(references, "/// <reference path=\"./{SCENARIOS}\" />");
-        writer.put(SCENARIOS, scenarios_file(sdk, &shared, &members));
+
+    /// That of the routes, and that of the scenarios.
+    pub(crate) fn file_names(&self) -> [String; 2] {
+        [self.app.root.flavour.name, "scenarios"].map(|stem| file_name(stem, self.shard))
     }
-    writer.put(&main_file, routes_file(app, references, &pathnames, &shared, &members));
+
+    pub(crate) fn has_errors(&self) -> bool {
+        self.members.iter().any(|members| !members.is_sound)
+    }
+
+    /// Gives each route with an error the members that it has in `old_text`.
+    pub(crate) fn keep_old(&mut self, old_text: &str) {
+        let old = old_members(old_text);
+        for members in self.members.iter_mut().filter(|members| !members.is_sound) {
+            if let Some(old) = old.get(quote(&members.pathname).as_str()) {
+                *members = Arc::new(Members::from_old(&members.pathname, old));
+            }
+        }
+    }
+
+    /// Each file's name with its text, or `None` if it must not exist.
+    pub(crate) fn files(&self, db: &dyn Db) -> Vec<(String, Option<String>)> {
+        let (app, flavour, sdk) = (self.app, self.app.root.flavour, sdk_name(db, self.app));
+        let [routes, scenarios] = self.file_names();
+        let shared = self.shard.is_none().then(|| ToolLines::shared(db, app));
+        let mut files = Vec::new();
+        if self.shard.is_none() {
+            // Dawn's own SDK has no `defineAuth`, and nothing to augment.
+            let auth =
+                auth_file(db, app.project).filter(|&it| flavour.augments_sdk || defines_auth(db, app.project, it));
+            files.push((AUTH.into(), auth.map(|_| auth_declarations(sdk))));
+        }
+        files.extend(flavour.augments_sdk.then(|| (scenarios, Some(self.scenarios(sdk, shared.as_ref())))));
+        let beside = files.iter().filter(|(_, text)| text.is_some()).map(|(name, _): &(String, _)| name.clone());
+        let shards = (0..self.shards).filter(|_| self.refers_to_shards()).map(|it| file_name(flavour.name, Some(it)));
+        let references = beside.chain(shards).map(|name| format!("/// <reference path=\"./{name}\" />\n")).collect();
+        files.push((routes, Some(self.routes(references, shared.as_ref()))));
+        files
+    }
+
+    fn refers_to_shards(&self) -> bool {
+        self.shards > 1 && self.shard.is_none()
+    }
+
+    fn interface(&self, text: &mut String, head: &str, member: fn(&Members) -> &str) {
+        interface(text, head, self.members.iter().map(|members| member(members)));
+    }
+
+    /// Only the main file has `shared`.
+    fn routes(&self, mut text: String, shared: Option<&ToolLines>) -> String {
+        let (scheme, prefix) = (self.app.root.flavour.name, self.app.root.flavour.type_prefix);
+        let pathnames: Vec<_> = self.members.iter().map(|members| quote(&members.pathname)).collect();
+        let lookup = |name: &str| {
+            format!(
+                "\n  export type {name}<P extends {prefix}RoutePath> = P extends keyof {prefix}{name} ? {prefix}{name}[P] : Record<never, never>;\n"
+            )
+        };
+        text.reserve(self.members.iter().map(|it| it.tools.len() + it.sources.len() + 400).sum());
+        _ = writeln!(text, "{NOTICE}\ndeclare module \"{scheme}:routes\" {{");
+        if shared.is_some() {
+            let paths = match &pathnames[..] {
+                _ if self.refers_to_shards() => format!("keyof {prefix}RouteParams"),
+                [] => "never".into(),
+                pathnames => pathnames.join(" | "),
+            };
+            _ = writeln!(text, "  export type {prefix}RoutePath = {paths};");
+        }
+        self.interface(&mut text, &format!("export interface {prefix}RouteParams"), |it| &it.params);
+        shared.iter().for_each(|shared| interface(&mut text, "interface SharedTools", [&*shared.calls]));
+        self.interface(&mut text, &format!("export interface {prefix}RouteTools"), |it| &it.tools);
+        text.extend(shared.map(|_| lookup("RouteTools")));
+        if self.refers_to_shards() || self.members.iter().any(|it| !it.state.is_empty()) {
+            self.interface(&mut text, &format!("export interface {prefix}RouteState"), |it| &it.state);
+            text.extend(shared.map(|_| lookup("RouteState")));
+        }
+        shared.iter().for_each(|shared| interface(&mut text, "interface SharedModules", [&*shared.modules]));
+        self.interface(&mut text, "interface RouteSources", |it| &it.sources);
+        if shared.is_some() {
+            text.push_str(
+                &include_str!("route-module.d.ts.txt")
+                    .replace("$Prefix", prefix)
+                    .replace("$flavour", scheme)
+                    .replace("$icons", &ICONS.map(quote).join(" | ")),
+            );
+            // This keeps the helpers private, which the shards could then not see.
+            text.extend((self.shards == 1).then_some("\n  export {};\n"));
+        }
+        text.push_str("}\n\n");
+        for (members, pathname) in self.members.iter().zip(pathnames) {
+            let module = quote(&format!("{scheme}:route{}", members.pathname));
+            _ = writeln!(
+                text,
+                "declare module {module} {{ const route: import(\"{scheme}:routes\").RouteModule<{pathname}>; export default route; }}"
+            );
+        }
+        text
+    }
+
+    /// The SDK is augmented but not imported, so that the file checks where the SDK is not installed.
+    fn scenarios(&self, sdk: &str, shared: Option<&ToolLines>) -> String {
+        let mut text = format!("{NOTICE}\nexport {{}}\n\n");
+        match shared {
+            _ if self.shards > 1 => text.push_str("type SharedTools = import(\"b4:routes\").SharedTools\n"),
+            shared => {
+                text.push_str("interface SharedTools {\n");
+                text.extend(shared.iter().flat_map(|it| it.scenarios.split_inclusive('\n')).map(|line| &line[2..]));
+                text.push_str("}\n");
+            }
+        }
+        _ = write!(text, "\ndeclare module \"{sdk}/testing\" {{");
+        self.interface(&mut text, "interface RouteScenarioMap", |it| &it.scenario);
+        text + "}\n"
+    }
+}
+
+fn interface<'a>(text: &mut String, head: &str, members: impl IntoIterator<Item = &'a str>) {
+    text.extend(["\n  ", head, " {\n"]);
+    text.extend(members);
+    text.push_str("  }\n");
 }
 
 /// An app that depends on toolc under its own name imports the authoring API from there.
@@ -81,182 +193,7 @@ fn sdk_name(db: &dyn Db, app: &App) -> &'static str {
     if depends_on("toolc") && !depends_on(sdk) { "toolc" } else { sdk }
 }
 
-/// Tools as the lines of three object types.
-#[derive(Default)]
-struct ToolLines {
-    calls: String,
-    modules: String,
-    scenarios: String,
-}
-
-impl ToolLines {
-    fn add(&mut self, db: &dyn Db, app: &App, tool: &Tool, indent: &str) {
-        self.add_if_offered(db, app, tool, indent, true);
-    }
-
-    /// Scenarios may mock a withheld tool, as in B4.
-    fn add_if_offered(&mut self, db: &dyn Db, app: &App, tool: &Tool, indent: &str, is_offered: bool) {
-        let Some(call) = tool.call else { return };
-        let module = module_type(&app.root.path, tool.file.path(db));
-        let (name, signature) = (property(&tool.name), signature(&module, call));
-        if is_offered {
-            self.calls.extend([indent, "readonly ", &name, ": ", &signature, ";\n"]);
-            self.modules.extend([indent, &name, ": ", &module, ";\n"]);
-        }
-        self.scenarios.extend([indent, "readonly ", &quote(&tool.name), ": ", &signature, "\n"]);
-    }
-}
-
-fn route_members(db: &dyn Db, app: &App, compiled: &CompiledRoute, key: &str, shared_names: &[Name]) -> Members {
-    const INDENT: &str = "      ";
-    let (route, root) = (&*compiled.route, &app.root.path);
-    let kind = compiled.kind.unwrap_or(RouteKind::Agent);
-    let composition = &compiled.composition;
-    let is_withheld = |name: &Name| composition.withholding(name).is_some();
-    let beside_entry = |name: &str| module_type(root, &route.dir.path(db).join(name));
-
-    let mut own = ToolLines::default();
-    for tool in &compiled.local {
-        own.add_if_offered(db, app, tool, INDENT, !is_withheld(&tool.name));
-    }
-    for capability in composition.offered_capabilities(composition.role()) {
-        let signature = capability_signature(capability, composition, &beside_entry("memory.ts"));
-        own.calls.extend([INDENT, "readonly ", &capability.name, ": ", &signature, ";\n"]);
-    }
-    let is_shadowed = |name: &&Name| compiled.local.iter().any(|tool| tool.name == *name);
-    let shadowed: Vec<_> = shared_names.iter().filter(is_shadowed).collect();
-    let absent: Vec<_> = shared_names.iter().filter(|name| is_shadowed(name) || is_withheld(name)).collect();
-    let with_shared = |shared: &str, absent: &[&Name], own: &str| {
-        let names = absent.iter().map(|name| quote(name)).collect::<Vec<_>>().join(" | ");
-        let shared = if absent.is_empty() { shared.to_owned() } else { format!("Omit<{shared}, {names}>") };
-        match (absent.len() == shared_names.len(), own.is_empty()) {
-            (true, true) => None,
-            (true, false) => Some(format!("{{\n{own}    }}")),
-            (false, true) => Some(shared),
-            (false, false) => Some(format!("{shared} & {{\n{own}    }}")),
-        }
-    };
-    let or_none = |tools: Option<String>| tools.unwrap_or_else(|| "Record<never, never>".into());
-
-    let params = route.segments.iter().filter_map(|segment| {
-        let ty = match segment.kind {
-            SegmentKind::Catchall => ": string[]",
-            SegmentKind::OptionalCatchall => "?: string[]",
-            SegmentKind::Static | SegmentKind::Dynamic => ": string",
-        };
-        Some(format!(" {}{ty}", property(segment.name.as_ref()?)))
-    });
-    let params = params.collect::<Vec<_>>().join(";");
-    let entry = if route.entry.is_some() { beside_entry("index.ts") } else { "Record<never, never>".into() };
-    let modules = or_none(with_shared("SharedModules", &absent, &own.modules));
-    let has_state = route.entry.is_some() && route.dir.kind_of(db, "state.ts") == Some(EntryKind::File);
-    Members {
-        params: format!("    {key}: {{{params}{}}};\n", if params.is_empty() { "" } else { " " }),
-        tools: with_shared("SharedTools", &absent, &own.calls)
-            .map(|tools| format!("    {key}: {tools};\n"))
-            .unwrap_or_default(),
-        state: if has_state { format!("    {key}: StateOf<{}>;\n", beside_entry("state.ts")) } else { String::new() },
-        sources: format!("    {key}: {{ kind: \"{}\"; entry: {entry}; tools: {modules} }};\n", kind.name()),
-        scenario: format!(
-            "    {key}: {{ readonly tools: {} }}\n",
-            or_none(with_shared("SharedTools", &shadowed, &own.scenarios))
-        ),
-    }
-}
-
-/// The members in old files: by quoted pathname, then with the name of their interface.
-fn old_members(text: &str) -> FxHashMap<&str, Vec<(&str, String)>> {
-    let mut members: FxHashMap<_, Vec<(&str, String)>> = FxHashMap::default();
-    let (mut interface, mut key) = ("", None);
-    for line in text.split_inclusive('\n') {
-        if !line.starts_with("    ") {
-            (interface, key) =
-                (line.split_once("interface ").and_then(|it| it.1.split(' ').next()).unwrap_or_default(), None);
-        } else if let Some(end) = line.find("\": ").filter(|_| line.starts_with("    \"/")) {
-            key = Some(&line[4..=end]);
-            members.entry(&line[4..=end]).or_default().push((interface, String::new()));
-        }
-        if let Some((_, member)) = key.and_then(|key| members.get_mut(key)?.last_mut()) {
-            member.push_str(line);
-        }
-    }
-    // Files that B4 wrote have other interfaces.
-    members.retain(|_, found| found.iter().any(|(interface, _)| *interface == "RouteSources"));
-    members
-}
-
-impl Members {
-    fn from_old(old: &Vec<(&str, String)>) -> Members {
-        let of = |suffix: &str| old.iter().find(|it| it.0.ends_with(suffix)).map(|it| it.1.clone()).unwrap_or_default();
-        Members {
-            params: of("RouteParams"),
-            tools: of("RouteTools"),
-            state: of("RouteState"),
-            sources: of("RouteSources"),
-            scenario: of("RouteScenarioMap"),
-        }
-    }
-}
-
-fn interface<'a>(text: &mut String, head: &str, members: impl Iterator<Item = &'a String>) {
-    text.extend(["\n  ", head, " {\n"]);
-    text.extend(members.map(String::as_str));
-    text.push_str("  }\n");
-}
-
-fn routes_file(app: &App, mut text: String, pathnames: &[&str], shared: &ToolLines, members: &[Members]) -> String {
-    let (scheme, prefix) = (app.root.flavour.name, app.root.flavour.type_prefix);
-    text.reserve(members.iter().map(|it| it.tools.len() + it.sources.len() + 400).sum());
-    let paths = if pathnames.is_empty() {
-        "never".into()
-    } else {
-        pathnames.iter().map(|it| quote(it)).collect::<Vec<_>>().join(" | ")
-    };
-    _ = write!(text, "{NOTICE}\ndeclare module \"{scheme}:routes\" {{\n  export type {prefix}RoutePath = {paths};\n");
-    interface(&mut text, &format!("export interface {prefix}RouteParams"), members.iter().map(|it| &it.params));
-    interface(&mut text, "interface SharedTools", [&shared.calls].into_iter());
-    interface(&mut text, &format!("export interface {prefix}RouteTools"), members.iter().map(|it| &it.tools));
-    _ = writeln!(
-        text,
-        "\n  export type RouteTools<P extends {prefix}RoutePath> = P extends keyof {prefix}RouteTools ? {prefix}RouteTools[P] : Record<never, never>;"
-    );
-    if members.iter().any(|it| !it.state.is_empty()) {
-        interface(&mut text, &format!("export interface {prefix}RouteState"), members.iter().map(|it| &it.state));
-        _ = writeln!(
-            text,
-            "\n  export type RouteState<P extends {prefix}RoutePath> = P extends keyof {prefix}RouteState ? {prefix}RouteState[P] : Record<never, never>;"
-        );
-    }
-    interface(&mut text, "interface SharedModules", [&shared.modules].into_iter());
-    interface(&mut text, "interface RouteSources", members.iter().map(|it| &it.sources));
-    text.push_str(
-        &include_str!("route-module.d.ts.txt")
-            .replace("$Prefix", prefix)
-            .replace("$flavour", scheme)
-            .replace("$icons", &ICONS.map(quote).join(" | ")),
-    );
-    text.push_str("}\n\n");
-    for pathname in pathnames {
-        let (module, pathname) = (quote(&format!("{scheme}:route{pathname}")), quote(pathname));
-        _ = writeln!(
-            text,
-            "declare module {module} {{ const route: import(\"{scheme}:routes\").RouteModule<{pathname}>; export default route; }}"
-        );
-    }
-    text
-}
-
-/// The SDK is augmented but not imported, so that the file checks where the SDK is not installed.
-fn scenarios_file(sdk: &str, shared: &ToolLines, members: &[Members]) -> String {
-    let mut text = format!("{NOTICE}\nexport {{}}\n\ninterface SharedTools {{\n");
-    text.reserve(members.iter().map(|it| it.scenario.len()).sum::<usize>() + shared.scenarios.len() + 200);
-    text.extend(shared.scenarios.split_inclusive('\n').map(|line| &line[2..]));
-    _ = write!(text, "}}\n\ndeclare module \"{sdk}/testing\" {{");
-    interface(&mut text, "interface RouteScenarioMap", members.iter().map(|it| &it.scenario));
-    text + "}\n"
-}
-
-fn auth_file(sdk: &str) -> String {
+fn auth_declarations(sdk: &str) -> String {
     let principal = format!(
         "typeof import(\"../src/auth.js\").default extends import(\"{sdk}\").AuthDefinition<infer P> ? P : never"
     );

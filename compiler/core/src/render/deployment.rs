@@ -3,26 +3,31 @@
 use std::fmt::Write;
 
 use camino::{Utf8Path, Utf8PathBuf};
-use rustc_hash::{FxHashMap, FxHashSet};
 use serde_json::{Map, Value, json};
 
-use crate::build::app::{App, CompiledRoute};
-use crate::build::outputs::Writer;
 use crate::diagnostics::{Code, Diagnostic, Place};
-use crate::disk::db::{Database, Db};
+use crate::disk::db::Db;
 use crate::disk::{Dir, File};
-use crate::model::config::defines_auth;
-use crate::model::route::RouteKind;
+use crate::flavour::Flavour;
+use crate::model::app::{App, CompiledRoute};
+use crate::model::config::{config_file, defines_auth};
+use crate::model::entry_points::{auth, middleware};
+use crate::model::route::{RouteKind, RouteSummary};
 use crate::model::scope::may_export;
 use crate::program::broken::unreadable_file;
+use crate::program::project::Project;
+use crate::record::digest;
 use crate::render::emit::{self, Ending, ModuleHome, NOTICE, module_file, relative_specifier};
 
-const FOLDER: &str = "build";
-const MANIFEST: &str = "langgraph.json";
+pub(crate) const FOLDER: &str = "build";
+/// Those that hold generated modules.
+pub(crate) const FOLDERS: [&str; 2] = [FOLDER, "build/modules"];
+pub(crate) const MANIFEST: &str = "langgraph.json";
 
 /// All that a build needs beyond the routes. Making one can fail, and writing it then cannot, short of the disk.
-pub(crate) struct Deployment<'a> {
-    app: &'a App,
+pub(crate) struct Deployment {
+    project: Project,
+    flavour: &'static Flavour,
     folder: Utf8PathBuf,
     ending: Ending,
     /// The package that toolc is installed as.
@@ -32,53 +37,63 @@ pub(crate) struct Deployment<'a> {
     auth: Option<File>,
     /// The app's own `langgraph.json`.
     settings: Map<String, Value>,
-    routes: FxHashMap<Dir, &'a CompiledRoute>,
 }
 
-impl<'a> Deployment<'a> {
-    pub(crate) fn plan(db: &dyn Db, app: &'a App) -> Result<Deployment<'a>, Diagnostic> {
-        let root = Dir::at(db, &app.root.path);
-        let config = root.file(db, app.root.flavour.config_file);
+/// A route's module and its entry, from the output folder.
+pub(crate) fn route_file_names(slug: &str) -> [String; 2] {
+    [format!("{FOLDER}/{}", module_file(slug)), format!("{FOLDER}/{slug}.ts")]
+}
+
+/// `stem.ts`, unless that is a route's entry. No slug has brackets.
+fn spare_name(routes: &[&RouteSummary], stem: &str) -> String {
+    let is_taken = routes.iter().any(|it| it.slug.eq_ignore_ascii_case(stem));
+    if is_taken { format!("[{stem}].ts") } else { format!("{stem}.ts") }
+}
+
+impl Deployment {
+    pub(crate) fn plan(db: &dyn Db, project: Project) -> Result<Deployment, Diagnostic> {
+        let own_manifest = Dir::at(db, project.root(db)).file(db, MANIFEST);
         Ok(Deployment {
-            app,
-            folder: app.outputs.dir.join(FOLDER),
-            ending: Ending::expected_by(app.project.tsconfig(db)),
-            package: package_name(db, app),
-            config: config.filter(|&file| may_export(db, app.project, file, "default")),
-            middleware: app.middleware(db)?,
-            auth: app.auth(db)?,
-            settings: root.file(db, MANIFEST).map(|file| own_settings(db, file)).transpose()?.unwrap_or_default(),
-            routes: app.routes.iter().map(|it| (it.route.dir, it)).collect(),
+            project,
+            flavour: project.flavour(db),
+            folder: project.output_dir(db).join(FOLDER),
+            ending: Ending::expected_by(project.tsconfig(db)),
+            package: package_name(db, project),
+            config: config_file(db, project).filter(|&file| may_export(db, project, file, "default")),
+            middleware: middleware(db, project)?,
+            auth: auth(db, project)?,
+            settings: own_manifest.map(|file| own_settings(db, file)).transpose()?.unwrap_or_default(),
         })
     }
 
-    pub(crate) fn write(&self, db: &Database, writer: &Writer, clean: bool) {
-        if clean {
-            writer.remove_folder(FOLDER);
-        }
-        let home = ModuleHome::Folder(&self.folder, self.ending);
-        let put = |name: String, text| {
-            let name = format!("{FOLDER}/{name}");
-            writer.put(&name, text);
-            name
-        };
-        let of_routes = db.map(&self.app.routes, |db, it| {
-            let module = put(module_file(&it.route.slug), emit::route_module(db, self.app, it, home));
-            [module, put(format!("{}.ts", it.route.slug), self.entry(db, it))]
-        });
-        let mut live: FxHashSet<_> = of_routes.into_iter().flatten().collect();
-        live.insert(put(self.spare_name("routes"), emit::routes_module(self.app, home)));
-        live.extend(self.auth.map(|file| put(self.spare_name("auth"), self.auth_adapter(db, file))));
-        put(MANIFEST.into(), format!("{:#}\n", self.manifest(db)));
-        for folder in [FOLDER.into(), format!("{FOLDER}/modules")] {
-            writer.remove_marked(&folder, NOTICE, &live);
-        }
+    /// A digest of what [`Self::route_files`] takes from it.
+    pub(crate) fn fingerprint(&self, db: &dyn Db) -> u64 {
+        let Deployment { folder, ending, package, config, middleware, project: _, flavour: _, auth: _, settings: _ } =
+            self;
+        digest(&(folder, ending, package, [config, middleware].map(|file| file.map(|file| file.key(db)))))
     }
 
-    /// `stem.ts`, unless that is a route's entry. No slug has brackets.
-    fn spare_name(&self, stem: &str) -> String {
-        let is_taken = self.app.routes.iter().any(|it| it.route.slug.eq_ignore_ascii_case(stem));
-        if is_taken { format!("[{stem}].ts") } else { format!("{stem}.ts") }
+    /// These two give each file's name from the output folder, and its text.
+    pub(crate) fn route_files(
+        &self,
+        db: &dyn Db,
+        app: &App,
+        route: &CompiledRoute,
+        descendants: &[&RouteSummary],
+    ) -> [(String, String); 2] {
+        let [module, entry] = route_file_names(&route.route.slug);
+        [(module, emit::route_module(db, app, route, self.home())), (entry, self.entry(db, route, descendants))]
+    }
+
+    pub(crate) fn app_files(&self, db: &dyn Db, routes: &[&RouteSummary]) -> Vec<(String, String)> {
+        let mut files = vec![(spare_name(routes, "routes"), emit::routes_module(self.flavour, routes, self.home()))];
+        files.extend(self.auth.map(|file| (spare_name(routes, "auth"), self.auth_adapter(db, file))));
+        files.push((MANIFEST.into(), format!("{:#}\n", self.manifest(db, routes))));
+        files.into_iter().map(|(name, text)| (format!("{FOLDER}/{name}"), text)).collect()
+    }
+
+    fn home(&self) -> ModuleHome<'_> {
+        ModuleHome::Folder(&self.folder, self.ending)
     }
 
     fn import(&self, clause: &str, path: &Utf8Path) -> String {
@@ -87,25 +102,20 @@ impl<'a> Deployment<'a> {
     }
 
     /// It can load its own subagents and no other route, so that a bundle of it holds no tool that it can't reach.
-    fn entry(&self, db: &dyn Db, route: &'a CompiledRoute) -> String {
+    fn entry(&self, db: &dyn Db, route: &CompiledRoute, descendants: &[&RouteSummary]) -> String {
         let mut text =
             format!("{NOTICE}import {{ createGraph, type GraphOptions }} from \"{}/langgraph\"\n", self.package);
         let mut options = vec!["appRoot"];
         for (name, file) in [("config", self.config), ("middleware", self.middleware)] {
             let Some(file) = file else { continue };
-            let is_default = may_export(db, self.app.project, file, "default");
+            let is_default = may_export(db, self.project, file, "default");
             text += &self.import(&if is_default { name.into() } else { format!("{{ {name} }}") }, file.path(db));
             options.push(name);
         }
         text += &self.import("route", &self.folder.join(module_file(&route.route.slug)));
         text += &self.app_root();
-        let descendants = self.descendants(route);
         if !descendants.is_empty() {
-            _ = writeln!(
-                text,
-                "const routes = {}",
-                emit::loaders(self.app, &descendants, ModuleHome::Folder(&self.folder, self.ending))
-            );
+            _ = writeln!(text, "const routes = {}", emit::loaders(self.flavour, descendants, self.home()));
             options.push("routes");
         }
         text + &format!(
@@ -118,20 +128,8 @@ impl<'a> Deployment<'a> {
         format!(
             "\n// In a bundle this is undefined, which means the working directory.\n\
              const appRoot = (import.meta as unknown as {{ dirname?: string }}).dirname?.match(/^(.*)[\\\\/]\\{}[\\\\/]{FOLDER}$/)?.[1]\n",
-            self.app.root.flavour.output_dir
+            self.flavour.output_dir
         )
-    }
-
-    fn descendants(&self, route: &'a CompiledRoute) -> Vec<&'a CompiledRoute> {
-        let (mut found, mut seen, mut pending) = (Vec::new(), FxHashSet::default(), vec![route]);
-        while let Some(parent) = pending.pop() {
-            let children = parent.composition.dispatchable().filter(|child| seen.insert(child.dir));
-            for &child in children.filter_map(|child| self.routes.get(&child.dir)) {
-                found.push(child);
-                pending.push(child);
-            }
-        }
-        found
     }
 
     fn auth_adapter(&self, db: &dyn Db, file: File) -> String {
@@ -145,14 +143,13 @@ impl<'a> Deployment<'a> {
         )
     }
 
-    fn manifest(&self, db: &dyn Db) -> Value {
-        let address =
-            |file: &str, export: &str| format!("./{}/{FOLDER}/{file}:{export}", self.app.root.flavour.output_dir);
-        let graphs = self.app.routes.iter().map(|it| {
-            let id = format!("{}#{}", it.route.pathname, it.kind.unwrap_or(RouteKind::Agent).name());
-            (id, Value::from(address(&format!("{}.ts", it.route.slug), "graph")))
+    fn manifest(&self, db: &dyn Db, routes: &[&RouteSummary]) -> Value {
+        let address = |file: &str, export: &str| format!("./{}/{FOLDER}/{file}:{export}", self.flavour.output_dir);
+        let graphs = routes.iter().map(|it| {
+            let id = format!("{}#{}", it.pathname, it.kind.unwrap_or(RouteKind::Agent).name());
+            (id, Value::from(address(&format!("{}.ts", it.slug), "graph")))
         });
-        let has_example = self.app.root.path.join(".env.example").is_file();
+        let has_example = db.disk().exists(&self.project.root(db).join(".env.example"));
         let mut manifest = Value::Object(self.settings.clone());
         manifest["graphs"] = Value::Object(graphs.collect());
         manifest["dependencies"] = json!(["."]);
@@ -160,9 +157,9 @@ impl<'a> Deployment<'a> {
         manifest["node_version"] = json!("22");
         if let Some(file) = self.auth {
             let mut auth = manifest["auth"].as_object().cloned().unwrap_or_default();
-            auth.insert("path".into(), address(&self.spare_name("auth"), "auth").into());
+            auth.insert("path".into(), address(&spare_name(routes, "auth"), "auth").into());
             // Otherwise the server lets in any request that claims to come from Studio. B4 has no such door.
-            if defines_auth(db, self.app.project, file) {
+            if defines_auth(db, self.project, file) {
                 auth.entry("disable_studio_auth").or_insert(true.into());
             }
             manifest["auth"] = auth.into();
@@ -183,8 +180,8 @@ fn own_settings(db: &dyn Db, file: File) -> Result<Map<String, Value>, Diagnosti
 }
 
 /// The SDK's name, if toolc is installed under it.
-fn package_name(db: &dyn Db, app: &App) -> &'static str {
-    let (root, sdk) = (&app.root.path, app.root.flavour.sdk);
+fn package_name(db: &dyn Db, project: Project) -> &'static str {
+    let (root, sdk) = (project.root(db), project.flavour(db).sdk);
     let manifest = |folder: &Utf8Path| -> Option<Value> {
         serde_json::from_str(File::at(db, &folder.join("package.json")).text(db).as_ref().ok()?).ok()
     };

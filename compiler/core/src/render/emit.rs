@@ -10,9 +10,10 @@ use camino::Utf8Path;
 use serde_json::{Value, json};
 use toolc_types::{CallForm, Reading};
 
-use crate::build::app::{App, CompiledRoute};
 use crate::disk::db::Db;
-use crate::model::route::{RouteKind, tool_name};
+use crate::flavour::Flavour;
+use crate::model::app::{App, CompiledRoute};
+use crate::model::route::{RouteKind, RouteSummary, tool_name};
 use crate::model::scope::{Composition, Dispatch, Role};
 use crate::model::tool::{ICONS, Member, Tool};
 use crate::program::tsconfig::TsConfig;
@@ -28,7 +29,7 @@ pub enum ModuleHome<'a> {
 }
 
 /// How a relative import names a `.ts` file.
-#[derive(Clone, Copy, Debug)]
+#[derive(Clone, Copy, Debug, Hash)]
 pub enum Ending {
     /// As Node finds it once it is compiled.
     Js,
@@ -240,7 +241,7 @@ pub(crate) fn route_digest(db: &dyn Db, app: &App, route: &CompiledRoute) -> u64
     let mut hasher = DefaultHasher::new();
     let mut module = Module { home: ModuleHome::Virtual, imports: String::new(), body: String::new() };
     module.route(db, app, route);
-    (module.imports, module.body, app.errors_of(db, route)).hash(&mut hasher);
+    (module.imports, module.body, app.errors_of(route)).hash(&mut hasher);
     for tool in app.offered_tools(route) {
         let exports =
             (tool.extras.has_display, tool.extras.has_return_direct, tool.exported.map(|it| (it.member, it.reading)));
@@ -250,18 +251,18 @@ pub(crate) fn route_digest(db: &dyn Db, app: &App, route: &CompiledRoute) -> u64
 }
 
 /// The module that exports `routes`. It loads none of them until asked.
-pub(crate) fn routes_module(app: &App, home: ModuleHome) -> String {
-    let mut routes: Vec<_> = app.routes.iter().collect();
-    routes.dedup_by_key(|it| &it.route.pathname);
-    format!("{NOTICE}\nexport const routes = {}\n", loaders(app, &routes, home))
+pub(crate) fn routes_module(flavour: &Flavour, routes: &[&RouteSummary], home: ModuleHome) -> String {
+    let mut routes = routes.to_vec();
+    routes.dedup_by_key(|it| &it.pathname);
+    format!("{NOTICE}\nexport const routes = {}\n", loaders(flavour, &routes, home))
 }
 
 /// An object with a function for each pathname, which loads that route's module.
-pub(crate) fn loaders(app: &App, routes: &[&CompiledRoute], home: ModuleHome) -> String {
+pub(crate) fn loaders(flavour: &Flavour, routes: &[&RouteSummary], home: ModuleHome) -> String {
     let mut text = "{\n".to_owned();
-    for CompiledRoute { route, .. } in routes {
+    for route in routes {
         let specifier = match home {
-            ModuleHome::Virtual => literal(&format!("{}:route{}", app.root.flavour.name, route.pathname)),
+            ModuleHome::Virtual => literal(&format!("{}:route{}", flavour.name, route.pathname)),
             ModuleHome::Folder(folder, ending) => {
                 relative_specifier(&folder.join(module_file(&route.slug)), folder, ending)
             }

@@ -1,7 +1,7 @@
 use std::fs;
 
 use super::Fixture;
-use crate::{Goal, Output};
+use crate::Goal;
 
 const APP: &str = r#"
 //- /src/tools/shared.ts
@@ -104,7 +104,7 @@ fn a_broken_config_or_shared_tool_touches_every_route() {
 
 #[test]
 fn comparing_reports_each_stale_file_and_writes_nothing() {
-    let compare = Goal { output: Output::Compare, checks: false };
+    let compare = Goal::COMPARE;
     let mut project = Fixture::new(APP);
     assert_eq!(project.driver.build(compare).diagnostics.len(), 4);
     assert!(!project.exists(".b4"));
@@ -133,26 +133,30 @@ fn a_driver_restores_artifacts_but_does_not_fight_over_one() {
     }
     let restores = (0..10).filter(|round| {
         project.write(".b4/routes/a/tools.json", "x".repeat(*round));
-        !project.build_ok().written.is_empty()
+        !project.build().written.is_empty()
     });
     assert_eq!(restores.count(), 3);
+    assert_eq!(project.build().diagnostics[0].code, "contested");
+    project.remove(".b4/routes/a/tools.json");
+    project.build_ok();
+    assert_eq!(project.artifacts(), before);
 }
 
 #[test]
-fn a_stamp_answers_only_while_it_is_whole_and_everything_is_as_it_was() {
+fn a_stored_record_answers_only_while_it_is_whole_and_everything_is_as_it_was() {
     let mut project = Fixture::new(APP);
     assert!(!project.typegen_once().cached);
     let again = project.typegen_once();
     assert!(again.cached && again.apps[0].tools == 3);
     let good = project.artifacts();
 
-    let stamp = fs::read(project.root.join(".b4/cache/stamp")).unwrap();
+    let stamp = fs::read(project.root.join(".b4/cache/record")).unwrap();
     let mut flipped = stamp.clone();
     flipped[stamp.len() / 2] ^= 1;
     let damage: [(&str, &[u8]); 6] = [
-        (".b4/cache/stamp", b""),
-        (".b4/cache/stamp", &stamp[..stamp.len() - 1]),
-        (".b4/cache/stamp", &flipped),
+        (".b4/cache/record", b""),
+        (".b4/cache/record", &stamp[..stamp.len() - 1]),
+        (".b4/cache/record", &flipped),
         (".b4/routes/a/tools.json", b"{}"),
         (".b4/routes/old/tools.json", b"{}"),
         (".b4/auth.generated.d.ts", b""),
@@ -165,13 +169,13 @@ fn a_stamp_answers_only_while_it_is_whole_and_everything_is_as_it_was() {
     }
 
     let mut copy = Fixture::new(APP);
-    copy.write(".b4/cache/stamp", fs::read(project.root.join(".b4/cache/stamp")).unwrap());
+    copy.write(".b4/cache/record", fs::read(project.root.join(".b4/cache/record")).unwrap());
     assert!(!copy.typegen_once().cached);
     assert_eq!(copy.artifacts(), good);
 }
 
 #[test]
-fn a_stamp_sees_an_edit_that_keeps_the_size_and_the_time() {
+fn a_stored_record_sees_an_edit_that_keeps_the_size_and_the_time() {
     let mut project = Fixture::new(APP);
     let path = project.root.join("src/app/a/tools/pay.ts");
     let modified = fs::metadata(&path).unwrap().modified().unwrap();

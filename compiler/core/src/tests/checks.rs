@@ -190,7 +190,7 @@ fn the_watcher_follows_a_tools_exports() {
     let mut project = Fixture::new("//- /src/tools/t.ts\nexport default () => 1\n");
     let mut after = |from, to| {
         project.replace("src/tools/t.ts", from, to);
-        project.driver.build(Goal::WATCH).diagnostics.into_iter().map(|it| it.code).collect::<Vec<_>>().join(" ")
+        project.driver.build(Goal::WATCH).diagnostics.iter().map(|it| it.code.clone()).collect::<Vec<_>>().join(" ")
     };
     assert_eq!(after("1", "2"), "no-description");
     assert_eq!(after("export", "/** Does it. */ export"), "");

@@ -11,7 +11,7 @@ fn project(more: &str) -> Fixture {
 
 #[track_caller]
 fn build(project: &mut Fixture, clean: bool) -> crate::Build {
-    let build = project.driver.build_entries(clean);
+    let build = project.build_entries(clean);
     assert!(build.diagnostics.is_empty(), "{}", project.render(&build));
     build
 }
@@ -50,7 +50,7 @@ fn any_error_leaves_the_disk_alone() {
         "//- /langgraph.json\n[]".into(),
     ] {
         let mut project = project(&fault);
-        assert!(project.driver.build_entries(true).has_errors());
+        assert!(project.build_entries(true).has_errors());
         assert!(!project.exists(".b4"), "{fault}");
     }
     let mut project = project("");
@@ -58,7 +58,7 @@ fn any_error_leaves_the_disk_alone() {
     let before = project.artifacts();
     project.write("langgraph.json", "{\n  \"env\": \n}");
     project.remove("src/app/shop");
-    let failed = project.driver.build_entries(true);
+    let failed = project.build_entries(true);
     assert_eq!(project.artifacts(), before);
     insta::assert_snapshot!(project.render(&failed));
 }

@@ -7,7 +7,7 @@ use camino::{Utf8Path, Utf8PathBuf};
 use serde_json::Value;
 use tempfile::TempDir;
 
-use crate::disk::real_path;
+use crate::disk::{Os, System};
 use crate::text::relative;
 use crate::{Build, Driver, Explanation, Goal, Options, Role};
 
@@ -26,7 +26,7 @@ impl Fixture {
     /// The checker is off unless `adjust` turns it on.
     pub(crate) fn with(text: &str, adjust: impl FnOnce(&mut Options)) -> Fixture {
         let folder = tempfile::Builder::new().prefix("toolc test é ").tempdir().unwrap();
-        let root = real_path(Utf8Path::from_path(folder.path()).unwrap()).unwrap();
+        let root = Os.real_path(Utf8Path::from_path(folder.path()).unwrap()).unwrap();
         let mut options = Options { cwd: root.clone(), workspace: false, checker: false, cache: true };
         write_file(&root.join("package.json"), r#"{ "type": "module" }"#);
         for file in text.split("//- /").skip(1) {
@@ -78,12 +78,24 @@ impl Fixture {
 
     /// Forgets all that the driver knows, as a new process would.
     pub(crate) fn restart(&mut self) {
-        self.driver = Driver::new(self.driver.options.clone());
+        self.driver = Driver::on(self.driver.db.disk.system.clone(), self.driver.session.options.clone());
+    }
+
+    /// As a process that builds once.
+    pub(crate) fn once(&mut self, goal: Goal) -> Build {
+        self.restart();
+        self.driver.build_once(goal)
     }
 
     pub(crate) fn typegen_once(&mut self) -> Build {
-        self.restart();
-        self.driver.typegen_once()
+        self.once(Goal::TYPEGEN)
+    }
+
+    pub(crate) fn build_entries(&mut self, clean: bool) -> Build {
+        if clean {
+            self.driver.clean_build_folder();
+        }
+        self.driver.build(Goal::BUILD)
     }
 
     /// Builds, and fails on any diagnostic.
@@ -191,6 +203,6 @@ impl Fixture {
     }
 
     pub(crate) fn check_codes(&mut self) -> Vec<String> {
-        self.driver.build(Goal::CHECK).diagnostics.into_iter().map(|report| report.code).collect()
+        self.driver.build(Goal::CHECK).diagnostics.iter().map(|it| it.code.clone()).collect()
     }
 }

@@ -17,7 +17,7 @@ fn config(settings: &str) -> String {
 }
 
 fn codes(files: &[&str]) -> Vec<String> {
-    project(files).driver.build(Goal::CHECK).diagnostics.into_iter().map(|it| it.code).collect()
+    project(files).driver.build(Goal::CHECK).diagnostics.iter().map(|it| it.code.clone()).collect()
 }
 
 #[test]
@@ -103,7 +103,7 @@ fn a_module_carries_its_gates_and_names_no_withheld_tool() {
     let settings = "delegation: { default: 'approve' },
         tools: { deny: ['refund'], approve: [{ tool: 'pay', allowAlways: false }], constrain: { refund: () => true } }";
     let mut project = project(&[&agent_route("a", "", settings), &agent_route("a/subagents/b", "", "")]);
-    assert!(!project.driver.build_entries(false).has_errors());
+    assert!(!project.build_entries(false).has_errors());
     let gates = r#"gates: { tools: { "pay": "approve-every-call", }, subagents: { "b": "approve", } },"#;
     assert!(project.read(".b4/build/modules/a.ts").contains(gates));
     assert!(!project.read(".b4/build/modules/a-subagents-b.ts").contains("gates"));

@@ -28,7 +28,7 @@ fn app_with(home: Home, name: &str, settings: &str) -> Fixture {
 }
 
 fn build_codes(project: &mut Fixture) -> Vec<String> {
-    project.driver.build_entries(false).diagnostics.into_iter().map(|it| it.code).collect()
+    project.build_entries(false).diagnostics.iter().map(|it| it.code.clone()).collect()
 }
 
 #[test]
@@ -48,7 +48,7 @@ fn only_build_reports_each_row_and_a_guard_stops_it_until_the_config_names_it() 
 fn the_wording() {
     let settings = "\napprovals: { grants: 'off' },\n...(isLive && { sandbox }),\nleftOut: ['summarisation'],\n";
     let mut project = app_with(Home::File, "src/thread-access.ts", settings);
-    let build = project.driver.build_entries(false);
+    let build = project.build_entries(false);
     assert_snapshot!(project.render(&build));
 }
 

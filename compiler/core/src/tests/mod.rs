@@ -10,13 +10,18 @@ mod entries;
 mod fixture;
 mod guards;
 mod incremental;
+mod layers;
 mod left_out;
 mod next;
+mod other_disks;
 mod random_edits;
 mod reference;
 mod resolution;
 mod scope;
 mod scope_model;
+mod store;
+mod test_disk;
 mod tools;
+mod work;
 
 pub(crate) use self::fixture::{Fixture, agent_route, tool_files};

@@ -28,7 +28,7 @@ fn next_app() -> Fixture {
 /// Which guards the entries have.
 #[track_caller]
 fn guards(project: &mut Fixture) -> (bool, bool) {
-    let build = project.driver.build_entries(false);
+    let build = project.build_entries(false);
     assert!(build.diagnostics.is_empty(), "{}", project.render(&build));
     assert_eq!(project.exists(".b4/auth.generated.d.ts"), project.exists(".b4/build/auth.ts"));
     (project.exists(".b4/build/auth.ts"), project.read(".b4/build/a.ts").contains("middleware"))
@@ -77,7 +77,7 @@ fn built_modules_import_as_the_tsconfig_expects() {
         ("", ".js"),
     ] {
         project.write("tsconfig.json", format!(r#"{{ "compilerOptions": {{ {options} }} }}"#));
-        project.driver.build_entries(false);
+        project.build_entries(false);
         for (file, import) in [("modules/a.ts", "tools/pay"), ("a.ts", "modules/a"), ("routes.ts", "modules/a")] {
             let text = project.read(&format!(".b4/build/{file}"));
             assert!(text.contains(&format!("/{import}{ending}\"")), "with {options}:\n{text}");

@@ -1,7 +1,7 @@
 //! The second engine: TypeScript 7's checker in a Node child, for the tools that the native evaluator declines.
 //!
 //! Node starts only when an answer is missing or stale, and then stays. The child works out which tools an edit
-//! reaches, and the other answers are kept. Nothing here knows salsa: the driver sets the answers as inputs.
+//! reaches, and the other answers are kept. Nothing here knows salsa.
 
 mod convert;
 mod memo;
@@ -10,7 +10,7 @@ mod protocol;
 mod tests;
 
 use std::env;
-use std::time::{Duration, SystemTime};
+use std::time::Duration;
 
 use camino::{Utf8Path, Utf8PathBuf};
 use rustc_hash::FxHashMap;
@@ -20,7 +20,11 @@ use toolc_types::{Checked, FileId};
 use self::memo::{Change, Memo, sha256};
 use self::protocol::{Reply, Update};
 use crate::build::node::{Node, NodeError};
+use crate::build::writer::{cache_dir, put_cache};
+use crate::disk::Disk;
+use crate::record::digest;
 
+const CACHE: &str = "checker";
 const SCRIPT: &str = include_str!("../../../embedded/checker.mjs");
 
 const TIMEOUT_VARIABLE: &str = "TOOLC_CHECKER_TIMEOUT";
@@ -31,6 +35,8 @@ pub(crate) struct Checker {
     child: Option<Node>,
     /// By app root.
     memos: FxHashMap<Utf8PathBuf, Memo>,
+    /// From the root of each app whose cache is behind to its output folder.
+    unsaved: FxHashMap<Utf8PathBuf, Utf8PathBuf>,
     /// How many answers have been computed, rather than kept.
     computed: usize,
 }
@@ -44,33 +50,21 @@ pub(crate) struct Request<'a> {
     pub tools: &'a [Utf8PathBuf],
     /// The result type of every tool, and not only of those that have an `outputSchema`.
     pub wants_outputs: bool,
-    pub cache_file: Option<&'a Utf8Path>,
-    pub write_cache: bool,
+    /// The app's, in whose cache the answers are kept. `None` keeps none.
+    pub output_dir: Option<&'a Utf8Path>,
 }
 
-pub(crate) struct Answers {
-    /// In the order of the request.
-    pub tools: Vec<Checked>,
-    /// All that was read and could change an answer. A folder stands for the names in it.
-    pub files: Vec<Utf8PathBuf>,
-    /// The files and folders that were looked for in vain.
-    pub missing: Vec<Utf8PathBuf>,
-}
-
-#[derive(Clone, Debug, PartialEq, Eq)]
+#[derive(Clone, Debug, PartialEq, Eq, Hash)]
 pub(crate) struct CheckerError {
     pub cause: String,
     pub help: String,
 }
 
 impl Checker {
-    pub(crate) fn derive(
-        &mut self,
-        request: &Request,
-        file_id: &dyn Fn(&Utf8Path) -> FileId,
-    ) -> Result<Answers, CheckerError> {
+    /// In the order of the request, each with its digest.
+    pub(crate) fn derive(&mut self, disk: &Disk, request: &Request) -> Result<Vec<(Checked, u64)>, CheckerError> {
         if request.tools.is_empty() {
-            return Ok(Answers { tools: Vec::new(), files: Vec::new(), missing: Vec::new() });
+            return Ok(Vec::new());
         }
         let executable =
             env::current_exe().map_or(request.root.to_string(), |path| path.to_string_lossy().into_owned());
@@ -81,12 +75,15 @@ impl Checker {
 
         let in_memory = self.memos.remove(request.root);
         // A live child follows the memo in memory. What another process has cached may be ahead of it.
-        let cached = || request.cache_file.and_then(|path| Memo::load(path, &key));
+        let cached = || {
+            let (bytes, _) = disk.system.read(&cache_dir(request.output_dir?).join(CACHE), u64::MAX).ok()?;
+            Memo::from_bytes(&bytes, &key)
+        };
         let known = in_memory.or_else(cached).filter(|memo| memo.key == key);
         let is_known = known.is_some();
         let memo = self.memos.entry(request.root.into()).or_insert(known.unwrap_or_else(|| Memo::new(key)));
 
-        let change = if is_known && !memo.answers.is_empty() { memo.change() } else { Change::Structural };
+        let change = if is_known && !memo.answers.is_empty() { memo.change(disk) } else { Change::Structural };
         let is_complete = request.tools.iter().all(|tool| memo.answers.contains_key(tool.as_str()));
         let is_current = is_complete && matches!(&change, Change::Edited(files) if files.is_empty());
         if !is_current {
@@ -102,20 +99,26 @@ impl Checker {
                     Change::Structural => None,
                 },
             };
-            let asked = SystemTime::now();
             let update = ask(&mut self.child, &message)?;
             self.computed += update.answers.len();
             tracing::debug!(answers = update.answers.len(), total = self.computed, "the checker answered");
-            memo.apply(update, request.tools, asked);
-        }
-        if let Some(path) = request.cache_file.filter(|path| request.write_cache && !(is_current && path.exists())) {
-            // Without a cache the next run is slower, and no less right.
-            _ = memo.save(path);
+            memo.apply(disk, update, request.tools);
+            self.unsaved.extend(request.output_dir.map(|folder| (request.root.to_owned(), folder.to_owned())));
         }
 
-        let derive =
-            |tool: &Utf8PathBuf| convert::to_checked(&memo.answers[tool.as_str()], request.root, tool, file_id);
-        Ok(Answers { tools: request.tools.iter().map(derive).collect(), files: memo.files(), missing: memo.missing() })
+        let derive = |tool: &Utf8PathBuf| {
+            let answer = &memo.answers[tool.as_str()];
+            let checked = convert::to_checked(answer, request.root, tool, &|path| FileId(disk.id(path).0));
+            (checked, digest(&postcard::to_stdvec(answer).ok()))
+        };
+        Ok(request.tools.iter().map(derive).collect())
+    }
+
+    /// Writes the caches that lack an answer.
+    pub(crate) fn save(&mut self, disk: &Disk) {
+        for (root, output_dir) in self.unsaved.drain() {
+            put_cache(disk, &output_dir, CACHE, &self.memos[&root].to_bytes());
+        }
     }
 }
 

@@ -1,12 +1,14 @@
 //! What is kept and what is computed again. `tests/checker` covers the answers themselves, through the binary.
 
 use std::fs;
+use std::sync::Arc;
 
-use camino::{Utf8Path, Utf8PathBuf};
+use camino::Utf8PathBuf;
 use serde_json::{Value, json};
-use toolc_types::{FaultKind, FileId, Node};
+use toolc_types::{FaultKind, Node};
 
 use super::{Checker, Request};
+use crate::disk::{Disk, Os};
 
 struct App {
     _folder: tempfile::TempDir,
@@ -24,6 +26,7 @@ impl App {
         let tools = vec![root.join("a.ts"), root.join("b.ts")];
         let app = App { _folder: folder, root, options: json!({ "lib": ["es5"] }), ambient_files: Vec::new(), tools };
         app.write("a.ts", "import type { A } from './barrel'\nexport default (input: A) => {}");
+        app.write("cache/lock", "");
         app.write("barrel.ts", "export * from './a-type'");
         app.write("a-type.ts", "export interface A { a: 1 }");
         app.write("b.ts", "export default (input: { b: 1 }) => {}");
@@ -45,11 +48,12 @@ impl App {
             ambient_files: &self.ambient_files,
             tools: &self.tools,
             wants_outputs: false,
-            cache_file: Some(&self.root.join("cache/checker")),
-            write_cache: true,
+            output_dir: Some(&self.root),
         };
-        let answers = checker.derive(&request, &|_: &Utf8Path| FileId(0)).unwrap();
-        let summaries = answers.tools.iter().map(|tool| match tool.shape.as_ref().map(|shape| &shape.nodes[0]) {
+        let disk = Disk::new(Arc::new(Os));
+        let answers = checker.derive(&disk, &request).unwrap();
+        checker.save(&disk);
+        let summaries = answers.iter().map(|(tool, _)| match tool.shape.as_ref().map(|shape| &shape.nodes[0]) {
             Ok(Node::Object { fields, .. }) => fields.iter().map(|field| field.name.as_str()).collect::<String>(),
             Ok(other) => format!("{other:?}"),
             Err(faults) => format!("{:?}", faults[0].kind),

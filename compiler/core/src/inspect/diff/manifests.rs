@@ -8,8 +8,8 @@ use camino::{Utf8Path, Utf8PathBuf};
 use serde::{Deserialize, Deserializer};
 use serde_json::value::RawValue;
 
-use crate::build::app::App;
 use crate::flavour::FLAVOURS;
+use crate::model::app::WholeApp;
 use crate::model::tool::Member;
 
 /// Each route's tools, by slug and name.
@@ -35,7 +35,7 @@ fn as_text<'de, D: Deserializer<'de>>(deserializer: D) -> Result<Option<&'de str
     <&RawValue>::deserialize(deserializer).map(|value| Some(value.get()))
 }
 
-pub fn current(app: &App) -> Manifests<'_> {
+pub fn current(app: &WholeApp) -> Manifests<'_> {
     let manifests = app.routes.iter().map(|route| {
         let entries = app.tools_of(route).into_iter().map(|tool| {
             (

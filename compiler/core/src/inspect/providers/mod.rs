@@ -7,17 +7,16 @@ mod script;
 
 use rustc_hash::FxHashMap;
 use serde_json::value::RawValue;
-use toolc_types::{Checked, Derived, Options, Step};
+use toolc_types::{Derived, Options, Step};
 
 use self::script::{Finding, Request, ToolSchema};
-use crate::build::app::{App, CompiledRoute};
-use crate::build::checker::Checker;
 use crate::build::driver::Driver;
+use crate::build::units::Context;
 use crate::diagnostics::{Code, Diagnostic, Place, Severity, listed};
-use crate::disk::File;
-use crate::disk::db::{Database, on_pool};
+use crate::disk::db::Database;
+use crate::model::app::{App, CompiledRoute};
 use crate::model::route::RouteKind;
-use crate::model::tool::{Engine, Tool, field_path};
+use crate::model::tool::{Tool, field_path};
 use crate::program::host::FileHost;
 use crate::render::report::{Report, reports};
 
@@ -34,47 +33,43 @@ pub struct Export {
 
 impl Driver {
     /// The authored tools in the scope of a route of the last build.
-    pub fn export(&mut self, pathname: &str, format: &str) -> Export {
-        on_pool(move || {
-            let Some(app) = self.apps.first().map(|built| &built.app) else { return Export::default() };
+    pub fn export(&self, pathname: &str, format: &str) -> Export {
+        let (Some(&project), cwd) = (self.apps.first(), self.cwd()) else { return Export::default() };
+        self.query(|cx| {
+            let app = &cx.whole_app(project);
             let routes: Vec<_> = app.routes.iter().filter(|it| it.route.pathname == pathname).collect();
-            let errors: Vec<_> = routes.iter().flat_map(|route| app.errors_of(&self.db, route)).cloned().collect();
-            let checker = self.options.checker.then_some(&mut self.checker);
-            let mut review = Review { db: &self.db, app, checker, reads_cache: self.options.cache, is_export: true };
+            let errors: Vec<_> = routes.iter().flat_map(|route| app.errors_of(route)).cloned().collect();
+            let review = Review { cx, db: cx.db, app, is_export: true };
             let (exported, diagnostics) =
                 if errors.is_empty() { review.run(format, &routes) } else { (String::new(), errors) };
             Export {
                 tools: Some(exported).filter(|_| !diagnostics.iter().any(Diagnostic::is_error)),
-                diagnostics: reports(&self.db, &self.options.cwd, diagnostics.iter().map(|it| (app.root.flavour, it))),
+                diagnostics: reports(cx.db, cwd, diagnostics.iter().map(|it| (app.root.flavour, it))),
             }
         })
     }
 
     /// What the providers would refuse in the agent routes that the last build found sound.
-    pub fn check_providers(&mut self, formats: &[String]) -> Vec<Report> {
-        on_pool(move || {
+    pub fn check_providers(&self, formats: &[String]) -> Vec<Report> {
+        let (apps, cwd) = (&self.apps, self.cwd());
+        self.query(|cx| {
             let mut diagnostics = Vec::new();
-            for app in self.apps.iter().map(|built| &built.app).filter(|_| !formats.is_empty()) {
-                let is_sent = |route: &&CompiledRoute| {
-                    route.kind == Some(RouteKind::Agent) && app.errors_of(&self.db, route).is_empty()
-                };
+            for app in apps.iter().filter(|_| !formats.is_empty()).map(|&project| cx.whole_app(project)) {
+                let is_sent = |it: &&CompiledRoute| it.kind == Some(RouteKind::Agent) && app.errors_of(it).is_empty();
                 let routes: Vec<_> = app.routes.iter().filter(is_sent).collect();
-                let checker = self.options.checker.then_some(&mut self.checker);
-                let mut review =
-                    Review { db: &self.db, app, checker, reads_cache: self.options.cache, is_export: false };
+                let review = Review { cx, db: cx.db, app: &app, is_export: false };
                 let found = formats.iter().flat_map(|format| review.run(format, &routes).1);
                 diagnostics.extend(found.map(|diagnostic| (app.root.flavour, diagnostic)));
             }
-            reports(&self.db, &self.options.cwd, diagnostics.iter().map(|(flavour, it)| (*flavour, it)))
+            reports(cx.db, cwd, diagnostics.iter().map(|(flavour, it)| (*flavour, it)))
         })
     }
 }
 
 struct Review<'a> {
+    cx: Context<'a>,
     db: &'a Database,
     app: &'a App,
-    checker: Option<&'a mut Checker>,
-    reads_cache: bool,
     /// An export holds no built-in tools, and cannot do without a schema.
     is_export: bool,
 }
@@ -90,7 +85,7 @@ struct Offered<'a> {
 }
 
 impl<'a> Review<'a> {
-    fn run(&mut self, format: &str, routes: &[&'a CompiledRoute]) -> (String, Vec<Diagnostic>) {
+    fn run(&self, format: &str, routes: &[&'a CompiledRoute]) -> (String, Vec<Diagnostic>) {
         let Offered { schemas, sources, lists } = self.offered(routes);
         let request = Request { format, tools: schemas, lists: &lists, wants_export: self.is_export };
         let reply = match script::ask(&request) {
@@ -111,12 +106,11 @@ impl<'a> Review<'a> {
             .zip(&reply.of_tools)
             .filter_map(|((tool, routes), findings)| Some(((*tool)?, routes, findings)));
         let authored: Vec<_> = authored.collect();
-        let faulted = authored.iter().filter(|(.., findings)| !findings.is_empty()).map(|(tool, ..)| *tool);
-        let mut checked = self.ask_checker(faulted);
         for (tool, routes, findings) in authored {
             diagnostics.extend(self.missing_schema(tool));
             if !findings.is_empty() {
-                let (host, checked) = (FileHost::new(self.db, self.app.project, tool.file), checked.remove(&tool.file));
+                let (host, checked) =
+                    (FileHost::new(self.db, self.app.project, tool.file), self.cx.checked(self.app.project, tool.file));
                 let derived =
                     toolc_types::derive(&host, host.home, Options { checked: checked.as_ref(), ..Options::default() });
                 diagnostics.extend(findings.iter().map(|it| self.locate(diagnose(it, routes), it, tool, &derived)));
@@ -152,14 +146,6 @@ impl<'a> Review<'a> {
             offered.lists.push(list);
         }
         offered
-    }
-
-    /// A build keeps schemas and not shapes, so those of the checker are asked for again. It has them at hand.
-    fn ask_checker(&mut self, tools: impl Iterator<Item = &'a Tool>) -> FxHashMap<File, Checked> {
-        let files: Vec<_> = tools.filter(|tool| tool.engine == Engine::Checker).map(|tool| tool.file).collect();
-        let checker = self.checker.as_deref_mut().filter(|_| !files.is_empty());
-        let answers = checker.and_then(|it| self.app.derive_with(self.db, it, &files, (self.reads_cache, false)).ok());
-        files.into_iter().zip(answers.unwrap_or_default()).collect()
     }
 
     fn locate(&self, diagnostic: Diagnostic, finding: &Finding, tool: &Tool, derived: &Derived) -> Diagnostic {

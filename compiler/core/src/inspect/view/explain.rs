@@ -4,14 +4,14 @@ use camino::Utf8Path;
 use serde::Serialize;
 use serde_json::value::RawValue;
 
-use crate::build::app::{App, CompiledRoute};
 use crate::diagnostics::Place;
 use crate::disk::db::Db;
+use crate::model::app::{CompiledRoute, WholeApp};
 use crate::model::route::RouteKind;
 use crate::model::scope::{Capability, Composition, Dispatch, Gate, Role, Withholding};
 use crate::model::tool::{Engine, Tool};
 use crate::render::emit::compact_json;
-use crate::render::report::{Location, locate};
+use crate::render::finding::{Location, locate};
 use crate::text::{locale_order, relative};
 
 /// Files are named from the working directory.
@@ -96,7 +96,7 @@ pub struct Subagent {
     pub subagents: Vec<Subagent>,
 }
 
-pub(super) fn explain(db: &dyn Db, cwd: &Utf8Path, app: &App, route: &CompiledRoute, role: Role) -> Explanation {
+pub(super) fn explain(db: &dyn Db, cwd: &Utf8Path, app: &WholeApp, route: &CompiledRoute, role: Role) -> Explanation {
     let composition = &*route.composition;
     let (mut tools, mut withheld) = (Vec::new(), Vec::new());
     let mut withhold = |name: &str, origin, withholding| {
@@ -181,7 +181,7 @@ fn offered_capability(composition: &Composition, capability: &Capability) -> Off
     OfferedTool::new(composition, &capability.name, Origin::Capability, description, Some(format!("{parameters:#}")))
 }
 
-fn subagents<'a>(app: &'a App, parent: &'a Composition, shown: &mut Vec<&'a str>) -> Vec<Subagent> {
+fn subagents<'a>(app: &'a WholeApp, parent: &'a Composition, shown: &mut Vec<&'a str>) -> Vec<Subagent> {
     let children = parent.children.iter().map(|child| {
         let is_new = child.is_dispatchable() && !shown.contains(&child.pathname.as_str());
         let route = app.routes.iter().find(|it| is_new && it.route.dir == child.dir);

@@ -7,6 +7,7 @@ use serde_json::value::RawValue;
 use super::{AppView, RouteView};
 use crate::diagnostics::{Code, Diagnostic, or_choices};
 use crate::disk::{Dir, File};
+use crate::model::entry_points::{auth, middleware};
 use crate::model::route::RouteKind;
 use crate::model::tool::Tool;
 use crate::render::emit::{self, ModuleHome, compact_json};
@@ -70,12 +71,11 @@ impl<'a> AppView<'a> {
 impl RouteView<'_> {
     /// `is_guarded` asks for the files that guard HTTP requests. Only then is a fault in them an error.
     pub fn hosted(self, wanted: Wanted, is_guarded: bool) -> Result<HostedRoute, Vec<Report>> {
-        self.require_sound()?;
-        let (db, app) = (&self.owner.driver.db, self.owner.app);
-        let offered = app.offered_tools(self.compiled);
+        let ((app, route), AppView { driver, project }) = (self.sound()?, self.owner);
+        let (db, offered) = (&driver.db, app.offered_tools(&route));
         let tools = self.select(&offered, wanted).map_err(|error| self.owner.reports(vec![&error]))?;
-        let guards = self.owner.query(|db| match is_guarded {
-            true => Ok([app.auth(db)?, app.middleware(db)?]),
+        let guards = driver.query(|cx| match is_guarded {
+            true => Ok([auth(cx.db, project)?, middleware(cx.db, project)?]),
             false => Ok::<_, Diagnostic>([None, None]),
         });
         let path_of = |file: Option<File>| file.map(|file| file.path(db).to_owned());
@@ -86,7 +86,7 @@ impl RouteView<'_> {
             digest: self.digest().to_string(),
             manifest: RawValue::from_string(manifest).expect("entries are members of a JSON object"),
             unlisted: offered.iter().filter(|tool| needs_code(tool)).map(|tool| tool.name.to_string()).collect(),
-            code: emit::route_module_with(db, app, self.compiled, ModuleHome::Virtual, &tools),
+            code: emit::route_module_with(db, &app, &route, ModuleHome::Virtual, &tools),
             app_root: app.root.path.clone(),
             config: path_of(Dir::at(db, &app.root.path).file(db, app.root.flavour.config_file)),
             auth,
@@ -105,7 +105,8 @@ impl RouteView<'_> {
 
     fn not_offered(self, name: &str, offered: &[&Tool]) -> Diagnostic {
         let pathname = self.pathname();
-        if self.owner.app.tools_of(self.compiled).iter().any(|tool| tool.name == name) {
+        let (app, route) = self.compiled();
+        if app.tools_of(&route).iter().any(|tool| tool.name == name) {
             let diagnostic = Diagnostic::new(Code::NoSuchName, format!("`{pathname}` withholds the tool `{name}`"));
             return diagnostic.help(format!("`toolc explain {pathname}` shows why"));
         }

@@ -3,30 +3,44 @@
 mod explain;
 mod hosted;
 
+use std::sync::Arc;
+
 use camino::{Utf8Path, Utf8PathBuf};
 use serde::Serialize;
 
 pub use self::explain::{Explanation, OfferedTool, Origin, Subagent, WithheldReason, WithheldTool};
 pub use self::hosted::{HostedRoute, NoRoute, Wanted};
 use crate::Driver;
-use crate::build::app::{App, CompiledRoute};
-use crate::diagnostics::{Code, Diagnostic, or_choices};
-use crate::disk::db::{Database, on_pool};
-use crate::model::route::{RouteKind, Segment};
+use crate::build::units::Context;
+use crate::diagnostics::{Code, Diagnostic, Severity, or_choices};
+use crate::disk::Dir;
+use crate::model::app::{App, CompiledRoute};
+use crate::model::route::{RouteKind, RouteSummary, Segment, slug_key, slug_of};
 use crate::model::scope::Role;
+use crate::program::project::Project;
+use crate::record::{Job, digest};
 use crate::render::emit::{self, ModuleHome};
-use crate::render::report::{Report, reports};
+use crate::render::report::{Report, reports, reports_of};
 
 #[derive(Clone, Copy)]
 pub struct AppView<'a> {
     driver: &'a Driver,
-    app: &'a App,
+    project: Project,
 }
 
 #[derive(Clone, Copy)]
 pub struct RouteView<'a> {
     owner: AppView<'a>,
-    compiled: &'a CompiledRoute,
+    summary: &'a RouteSummary,
+}
+
+/// A route as one build left it. It equals that of a later build only if the route was not touched in between.
+pub struct RouteRevision(Arc<CompiledRoute>);
+
+impl PartialEq for RouteRevision {
+    fn eq(&self, other: &Self) -> bool {
+        Arc::ptr_eq(&self.0, &other.0)
+    }
 }
 
 /// A route as `b4 routes --json` gives it.
@@ -46,24 +60,30 @@ pub struct RouteInfo {
 impl Driver {
     /// The apps of the last build, of any goal, in the order of [`crate::Build::apps`].
     pub fn app_views(&self) -> impl ExactSizeIterator<Item = AppView<'_>> {
-        self.apps.iter().map(|built| AppView { driver: self, app: &built.app })
+        self.apps.iter().map(|&project| AppView { driver: self, project })
     }
 }
 
 impl<'a> AppView<'a> {
     pub fn root(self) -> &'a Utf8Path {
-        &self.app.root.path
+        self.project.root(&self.driver.db)
     }
 
     /// By pathname.
     pub fn routes(self) -> impl ExactSizeIterator<Item = RouteView<'a>> {
-        self.app.routes.iter().map(move |compiled| RouteView { owner: self, compiled })
+        self.context().routes(self.project).into_iter().map(move |summary| RouteView { owner: self, summary })
+    }
+
+    /// The route at exactly `pathname`.
+    pub fn find_route(self, pathname: &str) -> Option<RouteView<'a>> {
+        let namesakes = self.context().routes_with_slug(self.project, slug_key(&slug_of(pathname)));
+        namesakes.into_iter().find(|it| it.pathname == pathname).map(|summary| RouteView { owner: self, summary })
     }
 
     /// The route at exactly `pathname`, or why there is none.
     pub fn route(self, pathname: &str) -> Result<RouteView<'a>, Vec<Report>> {
-        self.routes().find(|route| route.pathname() == pathname).ok_or_else(|| {
-            if self.app.may_miss_routes {
+        self.find_route(pathname).ok_or_else(|| {
+            if !self.is_configured() || self.context().layout(self.project).may_miss_routes {
                 return self.structure_errors();
             }
             let pathnames: Vec<_> = self.routes().map(RouteView::pathname).collect();
@@ -74,64 +94,89 @@ impl<'a> AppView<'a> {
 
     /// What is wrong with the app's settings and the list of its routes, whatever its tools and scopes are like.
     pub fn structure_errors(self) -> Vec<Report> {
-        self.reports(self.app.diagnostics[..self.app.structure_errors].iter().collect())
+        let app = self.project.id(&self.driver.db);
+        let posted = self.driver.session.board.posted().filter(|(_, unit, _)| {
+            unit.app == app && matches!(unit.job, Job::App | Job::RouteFolder(_) | Job::SharedFolder | Job::Slug(_))
+        });
+        reports_of(
+            posted.flat_map(|(.., findings)| findings).filter(|it| it.cause.severity == Severity::Error).cloned(),
+        )
     }
 
     /// The text of `b4:routes`. It lists routes with errors too. It fails only if the routes can't be listed.
     pub fn routes_module(self, home: ModuleHome) -> Result<String, Vec<Report>> {
-        if self.app.is_configured { Ok(emit::routes_module(self.app, home)) } else { Err(self.structure_errors()) }
+        if !self.is_configured() {
+            return Err(self.structure_errors());
+        }
+        Ok(emit::routes_module(self.project.flavour(&self.driver.db), &self.context().routes(self.project), home))
+    }
+
+    /// It costs nothing, and differs from the last build's if [`Self::routes_module`] may.
+    pub fn routes_revision(self) -> u64 {
+        let db = &self.driver.db;
+        let routes = self.driver.session.inventory.totals(self.project.id(db)).routes_digest;
+        digest(&(routes, self.is_configured(), self.project.flavour(db).name))
+    }
+
+    fn is_configured(self) -> bool {
+        self.driver.session.inventory.is_configured(self.project.id(&self.driver.db))
+    }
+
+    /// Only for what parses nothing. All else needs [`Driver::query`].
+    fn context(self) -> Context<'a> {
+        Context { db: &self.driver.db, session: &self.driver.session }
     }
 
     fn reports(self, diagnostics: Vec<&Diagnostic>) -> Vec<Report> {
-        let (cwd, flavour) = (self.driver.cwd(), self.app.root.flavour);
-        self.query(move |db| reports(db, cwd, diagnostics.into_iter().map(|it| (flavour, it))))
-    }
-
-    /// For work that may parse, which needs the pool's stacks.
-    fn query<R: Send>(self, work: impl FnOnce(&Database) -> R + Send) -> R {
-        let db = self.driver.db.clone();
-        on_pool(move || work(&{ db }))
+        let (cwd, flavour) = (self.driver.cwd(), self.project.flavour(&self.driver.db));
+        self.driver.query(move |cx| reports(cx.db, cwd, diagnostics.into_iter().map(|it| (flavour, it))))
     }
 }
 
 impl<'a> RouteView<'a> {
     pub fn pathname(self) -> &'a str {
-        &self.compiled.route.pathname
+        &self.summary.pathname
     }
 
     pub fn slug(self) -> &'a str {
-        &self.compiled.route.slug
+        &self.summary.slug
     }
 
     pub fn info(self) -> RouteInfo {
-        let (db, route) = (&self.owner.driver.db, &self.compiled.route);
+        let (route, dir) = (self.summary, self.owner.driver.db.disk.path(self.summary.dir));
         RouteInfo {
             id: route.pathname.clone(),
             pathname: route.pathname.clone(),
-            kind: self.compiled.kind,
-            entry_file: route.entry.map(|file| file.path(db).into()),
-            route_dir: route.dir.path(db).into(),
-            segments: route.segments.clone(),
+            kind: route.kind,
+            entry_file: route.has_entry.then(|| dir.join("index.ts")),
+            route_dir: dir.into(),
+            segments: route.segments(),
         }
+    }
+
+    /// Much quicker than [`Self::digest`], after a [`Driver::build`].
+    pub fn revision(self) -> RouteRevision {
+        let cx = self.owner.context();
+        RouteRevision(cx.route(self.owner.project, Dir::with_id(cx.db, self.summary.dir)))
     }
 
     /// Differs from the last build's if [`Self::module`] would, short of where its errors stand. It holds for one driver.
     pub fn digest(self) -> u64 {
-        emit::route_digest(&self.owner.driver.db, self.owner.app, self.compiled)
+        let (app, route) = self.compiled();
+        self.owner.driver.query(|cx| emit::route_digest(cx.db, &app, &route))
     }
 
     /// The text of `b4:route/<pathname>`, or the errors of this route and of the tools that it offers.
     pub fn module(self, home: ModuleHome) -> Result<String, Vec<Report>> {
-        self.require_sound()?;
-        Ok(emit::route_module(&self.owner.driver.db, self.owner.app, self.compiled, home))
+        let (app, route) = self.sound()?;
+        Ok(self.owner.driver.query(|cx| emit::route_module(cx.db, &app, &route, home)))
     }
 
     /// The route's tools after its scope. Without `role`, a route in a `subagents/` folder counts as dispatched.
     pub fn explain(self, role: Option<Role>) -> Result<Explanation, Vec<Report>> {
-        self.require_sound()?;
-        let (app, compiled, cwd) = (self.owner.app, self.compiled, self.owner.driver.cwd());
-        let role = role.unwrap_or(compiled.composition.role());
-        Ok(self.owner.query(move |db| explain::explain(db, cwd, app, compiled, role)))
+        let ((_, route), AppView { driver, project }) = (self.sound()?, self.owner);
+        let (role, cwd) = (role.unwrap_or(route.composition.role()), driver.cwd());
+        Ok(driver.query(|cx| explain::explain(cx.db, cwd, &cx.whole_app(project), &route, role)))
     }
 
     /// Narrows `explanation` to one tool, offered or withheld.
@@ -147,8 +192,15 @@ impl<'a> RouteView<'a> {
         Ok(())
     }
 
-    fn require_sound(self) -> Result<(), Vec<Report>> {
-        let errors = self.owner.app.errors_of(&self.owner.driver.db, self.compiled);
-        if errors.is_empty() { Ok(()) } else { Err(self.owner.reports(errors)) }
+    fn compiled(self) -> (Arc<App>, Arc<CompiledRoute>) {
+        let (project, dir) = (self.owner.project, self.summary.dir);
+        self.owner.driver.query(|cx| (cx.app(project), cx.route(project, Dir::with_id(cx.db, dir))))
+    }
+
+    /// As [`Self::compiled`], unless an error leaves the route without a module.
+    fn sound(self) -> Result<(Arc<App>, Arc<CompiledRoute>), Vec<Report>> {
+        let (app, route) = self.compiled();
+        let errors = app.errors_of(&route);
+        if errors.is_empty() { Ok((app, route)) } else { Err(self.owner.reports(errors)) }
     }
 }

@@ -11,8 +11,8 @@ use toolc_types::FileId;
 
 use self::rules::{Fault, Setting, faults};
 use crate::diagnostics::{Code, Diagnostic, Place, did_you_mean, or_choices};
+use crate::disk::File;
 use crate::disk::db::Db;
-use crate::disk::{File, existing_file};
 use crate::model::config::{config_file, setting, unwrapped};
 use crate::model::scope::capability_names;
 use crate::program::host::FileHost;
@@ -32,7 +32,7 @@ pub(crate) fn config_faults<'a>(
     tool_names: impl Fn() -> Vec<&'a str>,
 ) -> Vec<Diagnostic> {
     let Some(file) = config_file(db, project) else { return Vec::new() };
-    let host = FileHost::for_structure(db, project, file);
+    let host = FileHost::new(db, project, file);
     let evaluator = Evaluator::new(&host);
     let Some((_, config)) = evaluator.export(host.home, "default") else { return named_config(db, &evaluator, file) };
     let config = unwrapped(&evaluator, config);
@@ -50,7 +50,7 @@ pub(crate) fn config_faults<'a>(
 /// A stored file opens whole, so its faults are only warnings.
 pub(crate) fn stored_faults(db: &dyn Db, project: Project) -> Vec<Diagnostic> {
     let path = project.root(db).join(project.flavour(db).output_dir).join("permissions.json");
-    let Some(file) = existing_file(db, &path) else { return Vec::new() };
+    let file = File::at(db, &path);
     let Ok(text) = file.text(db) else { return Vec::new() };
     if let Err(error) = serde_json::from_str::<serde_json::Map<_, _>>(text) {
         let diagnostic = Diagnostic::new(Code::IdleRule, format!("`permissions.json` is not a JSON object: {error}"));

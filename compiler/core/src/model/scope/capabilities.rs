@@ -8,7 +8,7 @@ use toolc_syntax::Name;
 
 use super::names::is_child_name;
 use crate::disk::db::Db;
-use crate::disk::{Dir, EntryKind};
+use crate::disk::{Dir, EntryKind, entry_kind};
 use crate::model::config::config;
 use crate::program::project::Project;
 
@@ -100,9 +100,7 @@ pub(super) fn active(
     CATALOG.iter().filter(is_active).collect()
 }
 
-/// A query, so that any other new file in the root composes nothing again.
-#[salsa::tracked(returns(copy))]
 fn has_workspace(db: &dyn Db, project: Project) -> bool {
-    Dir::at(db, project.root(db)).kind_of(db, "workspace") == Some(EntryKind::Dir)
+    entry_kind(db, Dir::at(db, project.root(db)), "workspace".into()) == Some(EntryKind::Dir)
         || config(db, project).as_ref().is_ok_and(|config| config.has_sandbox)
 }

@@ -1,6 +1,7 @@
 //! What a route's `agent({ … })` says about tools and subagents.
 
 use rustc_hash::FxHashMap;
+use toolc_macros::query;
 use toolc_syntax::{AliasTarget, DeclarationKind, Name};
 use toolc_types::{FileId, Site};
 
@@ -90,9 +91,9 @@ pub(super) struct Identity {
 }
 
 /// `None` if the route exports no descriptor.
-#[salsa::tracked]
+#[query]
 pub(super) fn identity(db: &dyn Db, project: Project, entry: File) -> Option<Identity> {
-    let host = FileHost::for_structure(db, project, entry);
+    let host = FileHost::new(db, project, entry);
     let evaluator = Evaluator::new(&host);
     let (_, value) = exported(&host, &evaluator)?;
     let made_at = value.site;
@@ -136,9 +137,9 @@ fn imports_agent(db: &dyn Db, file: File) -> bool {
 }
 
 /// The descriptor of the agent route whose `index.ts` is `entry`. It is empty if the route brings its own graph.
-#[salsa::tracked]
+#[query]
 pub(super) fn descriptor_of(db: &dyn Db, project: Project, entry: File) -> Descriptor {
-    let host = FileHost::for_structure(db, project, entry);
+    let host = FileHost::new(db, project, entry);
     let evaluator = Evaluator::new(&host);
     let as_written = read(&host, &evaluator);
     evaluator.minding_changes(&host.reads()).map_or(as_written, |evaluator| read(&host, &evaluator))

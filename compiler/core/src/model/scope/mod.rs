@@ -16,6 +16,7 @@ use std::collections::BTreeMap;
 use std::sync::Arc;
 
 use serde::Serialize;
+use toolc_macros::query;
 use toolc_syntax::Name;
 use toolc_types::Site;
 
@@ -24,7 +25,7 @@ pub use self::delegation::Dispatch;
 use self::descriptor::{Descriptor, Scope, descriptor_of};
 use self::names::Authored;
 use self::reader::Named;
-pub(crate) use self::subagents::Child;
+pub(crate) use self::subagents::{Child, descriptors_digest};
 pub(crate) use self::warnings::warnings;
 use crate::diagnostics::Diagnostic;
 use crate::disk::db::Db;
@@ -83,7 +84,7 @@ pub(crate) struct Composition {
     pub(crate) errors: Vec<Diagnostic>,
 }
 
-#[salsa::tracked]
+#[query]
 pub(crate) fn compose(db: &dyn Db, project: Project, dir: Dir) -> Arc<Composition> {
     let route = route(db, project, dir);
     let mut descriptor = Descriptor::default();
@@ -129,7 +130,6 @@ pub(crate) fn compose(db: &dyn Db, project: Project, dir: Dir) -> Arc<Compositio
 
 /// False only if importing `name` is sure to fail.
 pub(crate) fn may_export(db: &dyn Db, project: Project, file: File, name: &str) -> bool {
-    db.structural().insert(file);
     *export(db, project, file, name.into()) != OwnedExport::Missing
 }
 

@@ -1,6 +1,7 @@
 //! The names of a route's tools: those it may not use, and those that its scope lists in vain.
 
 use rustc_hash::FxHashMap;
+use toolc_macros::query;
 use toolc_syntax::Name;
 
 use super::capabilities::{CATALOG, Capability};
@@ -45,7 +46,7 @@ impl NameIndex {
 }
 
 /// Built once, so that a route's cost does not grow with the shared tools.
-#[salsa::tracked]
+#[query]
 fn shared_names(db: &dyn Db, project: Project) -> NameIndex {
     NameIndex::of(db, project, &shared_tools(db, project).files)
 }

@@ -3,6 +3,7 @@
 //! A child with an error of its own stays a child, so that the parent keeps working.
 
 use rustc_hash::FxHashMap;
+use toolc_macros::query;
 use toolc_syntax::Name;
 use toolc_types::Site;
 
@@ -16,6 +17,7 @@ use crate::disk::{Dir, File};
 use crate::model::route::{RouteKind, is_passed_over, route, route_kind};
 use crate::program::broken::broken_file;
 use crate::program::project::Project;
+use crate::record::{Fact, digest};
 
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub(crate) struct Child {
@@ -104,10 +106,10 @@ fn in_folder(db: &dyn Db, project: Project, parent: Dir) -> Vec<(&str, Dir, File
 }
 
 /// The routes that export each descriptor. Only an app with aliases asks.
-#[salsa::tracked]
+#[query(fact = Fact::Descriptors(project.id(db)))]
 fn routes_by_descriptor(db: &dyn Db, project: Project) -> FxHashMap<Site, Vec<(Dir, File)>> {
     let mut routes: FxHashMap<_, Vec<_>> = FxHashMap::default();
-    for &dir in project.route_dirs(db) {
+    for dir in project.route_dirs(db) {
         if let Some(entry) = route(db, project, dir).entry
             && let Some(identity) = identity(db, project, entry)
         {
@@ -115,6 +117,11 @@ fn routes_by_descriptor(db: &dyn Db, project: Project) -> FxHashMap<Site, Vec<(D
         }
     }
     routes
+}
+
+pub(crate) fn descriptors_digest(db: &dyn Db, project: Project) -> u64 {
+    let keys = |routes: &[(Dir, File)]| Vec::from_iter(routes.iter().map(|(dir, _)| dir.key(db)));
+    routes_by_descriptor(db, project).iter().fold(0, |sum, (site, routes)| sum ^ digest(&(site, keys(routes))))
 }
 
 fn route_of(db: &dyn Db, project: Project, key: &Named, target: Target) -> Result<(Dir, File), Diagnostic> {

@@ -8,8 +8,9 @@ mod settings;
 use std::sync::Arc;
 
 use serde::Serialize;
+use toolc_macros::query;
 use toolc_syntax::Name;
-use toolc_types::{Call, Checked, Derived, Exported, FileId, FileKind, Host, Options, Reading};
+use toolc_types::{Call, Checked, Derived, Exported, FileKind, Host, Options, Reading};
 use xxhash_rust::xxh3::xxh3_64;
 
 pub(crate) use self::entry::Member;
@@ -20,13 +21,14 @@ use self::faults::{diagnose, diagnose_output};
 use self::settings::Settings;
 use crate::diagnostics::{Code, Diagnostic, Place};
 use crate::disk::File;
-use crate::disk::db::{Database, Db};
+use crate::disk::db::Db;
 use crate::model::config::wants_output_schemas;
 use crate::model::route::tool_name;
 use crate::program::broken::broken_file;
 use crate::program::host::FileHost;
-use crate::program::modules::{outline, parse};
+use crate::program::modules::parse;
 use crate::program::project::Project;
+use crate::record;
 
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub(crate) struct Tool {
@@ -50,11 +52,10 @@ pub(crate) struct Tool {
     pub(crate) warnings: Vec<Diagnostic>,
     /// The native evaluator declined, and `diagnostics` says so. The checker's answer replaces this tool.
     pub(crate) is_declined: bool,
-    pub(crate) reads: Box<[FileId]>,
 }
 
 /// What made a tool's schema.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, Serialize)]
 #[serde(rename_all = "lowercase")]
 pub enum Engine {
     Native,
@@ -67,29 +68,15 @@ pub enum Engine {
 ///
 /// Reads only the declarations that its input and description reach, so editing their neighbours, or any function
 /// body, does not rerun it.
-#[salsa::tracked]
+#[query]
 pub(crate) fn tool(db: &dyn Db, project: Project, file: File) -> Arc<Tool> {
     compile(FileHost::new(db, project, file), file, wants_output_schemas(db, project))
 }
 
-/// The tools in `files`. Parsing a few files and then evaluating them keeps each phase's code in the processor's cache.
-///
-/// Where no build will follow, salsa is not told of the tools, nor of their outlines. The next ones then reuse that
-/// memory, which is much quicker than touching more. What tools share goes through queries either way.
-pub(crate) fn tools(db: &Database, project: Project, files: &[File], is_last_build: bool) -> Vec<Arc<Tool>> {
-    const BATCH: usize = 16;
-    let wants_output = wants_output_schemas(db, project);
-    let batches = db.map(&files.chunks(BATCH).collect::<Vec<_>>(), |db, files| -> Vec<_> {
-        if is_last_build {
-            let outlines: Vec<_> = files.iter().map(|&file| parse(db, file)).collect();
-            let compile =
-                |(&file, outline)| compile(FileHost::outside_queries(db, project, file, outline), file, wants_output);
-            return files.iter().zip(&outlines).map(compile).collect();
-        }
-        files.iter().for_each(|&file| _ = outline(db, file));
-        files.iter().map(|&file| tool(db, project, file).clone()).collect()
-    });
-    batches.into_iter().flatten().collect()
+/// For a run that no other will follow. salsa is told neither of the tool nor of its outline, so the next tool reuses
+/// that memory, which is much quicker than touching more. What tools share goes through queries either way.
+pub(crate) fn tool_without_memo(db: &dyn Db, project: Project, file: File) -> Arc<Tool> {
+    compile(FileHost::with_outline(db, project, file, &parse(db, file)), file, wants_output_schemas(db, project))
 }
 
 fn compile(host: FileHost, file: File, wants_output: bool) -> Arc<Tool> {
@@ -131,6 +118,39 @@ impl Schemas {
 }
 
 impl Tool {
+    /// A digest of all of it, which holds from run to run.
+    pub(crate) fn fingerprint(&self, db: &dyn Db) -> u64 {
+        // `digest` stands for the fields that are passed over.
+        let Tool {
+            file,
+            call,
+            exported,
+            extras,
+            engine,
+            digest,
+            left_out,
+            diagnostics,
+            warnings,
+            is_declined,
+            name: _,
+            description: _,
+            entry: _,
+            members: _,
+        } = self;
+        record::digest(&(
+            file.key(db),
+            call,
+            exported,
+            extras,
+            engine,
+            digest,
+            left_out,
+            diagnostics,
+            warnings,
+            is_declined,
+        ))
+    }
+
     /// The checker answers for what the native evaluator declines.
     pub(crate) fn from_checker(db: &dyn Db, project: Project, file: File, checked: &Checked) -> Tool {
         let options =
@@ -210,7 +230,6 @@ impl Tool {
             is_declined: options.checked.is_none() && errors.iter().any(|error| error.code == Code::NeedsChecker),
             diagnostics: errors,
             warnings: schemas.warnings,
-            reads: host.into_reads(),
         }
     }
 }

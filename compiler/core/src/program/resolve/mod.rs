@@ -4,23 +4,23 @@
 //! oxc_resolver.
 
 mod own_package;
-mod packages;
 
 use std::cell::Cell;
 
 use camino::{Utf8Path, Utf8PathBuf};
 use serde_json::Value;
+use toolc_macros::query;
 use toolc_syntax::Name;
 use toolc_types::{FileId, Resolution};
 
-pub(crate) use self::packages::{Packages, forget_packages};
 use crate::disk::db::Db;
-use crate::disk::{Dir, EntryKind, File};
+use crate::disk::{Dir, EntryKind, File, packages};
 use crate::program::project::Project;
 use crate::program::tsconfig::{TsConfig, strings};
+use crate::record::{Fact, Format};
 use crate::text::join;
 
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub(crate) struct Resolved {
     pub(crate) target: Resolution,
     /// The target is not among the tsconfig's files.
@@ -50,8 +50,8 @@ pub(crate) fn resolve(db: &dyn Db, project: Project, from: File, specifier: &str
 }
 
 /// The highest folder of the app from which a package's name means what it does from `dir`.
-#[salsa::tracked(returns(copy))]
-fn lookup_folder(db: &dyn Db, project: Project, dir: Dir) -> Dir {
+#[query(copy, fact = Fact::LookupFolder(project.id(db), dir.key(db)))]
+pub(crate) fn lookup_folder(db: &dyn Db, project: Project, dir: Dir) -> Dir {
     let parent = dir.path(db).parent().filter(|parent| parent.starts_with(project.root(db)));
     let is_plain = ["node_modules", "package.json"].iter().all(|name| dir.kind_of(db, name).is_none());
     parent.filter(|_| is_plain).map_or(dir, |parent| lookup_folder(db, project, Dir::at(db, parent)))
@@ -60,7 +60,8 @@ fn lookup_folder(db: &dyn Db, project: Project, dir: Dir) -> Dir {
 /// A relative import of a package's file, where no setting of an app has a say.
 pub(super) fn resolve_in_package(db: &dyn Db, from: File, specifier: &str) -> Option<File> {
     let tsconfig = TsConfig::default();
-    let path = Lookup::new(db, None, &tsconfig, from.folder(db)).module_at(&join(from.folder(db), specifier), false)?;
+    let path = Lookup { finds_packages: false, ..Lookup::new(db, &tsconfig, from.folder(db)) }
+        .module_at(&join(from.folder(db), specifier), false)?;
     is_typed(&path).then(|| File::at(db, &path))
 }
 
@@ -68,27 +69,23 @@ fn is_typed(path: &Utf8Path) -> bool {
     matches!(path.extension(), Some("ts" | "tsx" | "mts" | "cts"))
 }
 
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
-enum Format {
-    Module,
-    CommonJs,
-}
-
 pub(crate) fn is_relative(specifier: &str) -> bool {
     matches!(specifier.split('/').next(), Some("." | ".."))
 }
 
 /// Keyed by folder, so that neighbours share their lookups.
-#[salsa::tracked(returns(copy))]
-fn resolve_in(db: &dyn Db, project: Project, dir: Dir, format: Option<Format>, specifier: Name) -> Resolved {
+#[query(copy, fact = Fact::Resolved(project.id(db), dir.key(db), format, specifier.clone()))]
+pub(crate) fn resolve_in(db: &dyn Db, project: Project, dir: Dir, format: Option<Format>, specifier: Name) -> Resolved {
     let tsconfig = project.tsconfig(db);
-    let lookup = Lookup { format, ..Lookup::new(db, Some(project), tsconfig, dir.path(db)) };
+    let lookup = Lookup { format, ..Lookup::new(db, tsconfig, dir.path(db)) };
     let is_path = is_relative(&specifier) || Utf8Path::new(&specifier).is_absolute();
     let candidates =
         if is_path { lookup.relative_candidates(&specifier) } else { lookup.aliased_candidates(&specifier) };
     let only_folders = specifier.ends_with('/') || matches!(specifier.rsplit('/').next(), Some("." | ".."));
-    let mut found = candidates.iter().filter_map(|path| lookup.module_at(path, only_folders));
-    let path = found.next().or_else(|| if is_path { None } else { lookup.package(&specifier) });
+    let among_candidates = |lookup: &Lookup| candidates.iter().find_map(|path| lookup.module_at(path, only_folders));
+    let path = among_candidates(&lookup)
+        .or_else(|| if is_path { None } else { lookup.package(&specifier) })
+        .or_else(|| among_candidates(&Lookup { is_lenient: true, ..Lookup::new(db, tsconfig, dir.path(db)) }));
     let target = match &path {
         Some(path) if is_typed(path) => Resolution::File(File::at(db, path).id(db)),
         Some(_) => Resolution::Untyped,
@@ -101,7 +98,7 @@ fn resolve_in(db: &dyn Db, project: Project, dir: Dir, format: Option<Format>, s
 /// The file behind `/// <reference types>` or an entry of the `types` option.
 pub(crate) fn resolve_types(db: &dyn Db, project: Project, folder: &Utf8Path, name: &str) -> Option<File> {
     let tsconfig = project.tsconfig(db);
-    let lookup = Lookup::new(db, Some(project), tsconfig, folder);
+    let lookup = Lookup::new(db, tsconfig, folder);
     let roots = tsconfig.strings("typeRoots").map(Utf8Path::new).chain(is_relative(name).then_some(folder));
     let path = roots.filter_map(|root| lookup.module_at(&join(root, name), false)).next();
     let in_packages = || lookup.package(&format!("@types/{name}")).or_else(|| lookup.package(name));
@@ -130,8 +127,9 @@ pub(crate) fn included_types(db: &dyn Db, project: Project) -> Vec<File> {
 
 struct Lookup<'db> {
     db: &'db dyn Db,
-    /// Without one, no package is found.
-    project: Option<Project>,
+    finds_packages: bool,
+    /// Takes a name that differs in case or Unicode form, where the disk does.
+    is_lenient: bool,
     tsconfig: &'db TsConfig,
     folder: &'db Utf8Path,
     format: Option<Format>,
@@ -139,8 +137,16 @@ struct Lookup<'db> {
 }
 
 impl<'db> Lookup<'db> {
-    fn new(db: &'db dyn Db, project: Option<Project>, tsconfig: &'db TsConfig, folder: &'db Utf8Path) -> Self {
-        Lookup { db, project, tsconfig, folder, format: None, bad_manifest: Cell::new(None) }
+    fn new(db: &'db dyn Db, tsconfig: &'db TsConfig, folder: &'db Utf8Path) -> Self {
+        Lookup {
+            db,
+            finds_packages: true,
+            is_lenient: false,
+            tsconfig,
+            folder,
+            format: None,
+            bad_manifest: Cell::new(None),
+        }
     }
 
     fn relative_candidates(&self, specifier: &str) -> Vec<Utf8PathBuf> {
@@ -171,7 +177,7 @@ impl<'db> Lookup<'db> {
         let db = self.db;
         let (parent, name) = (Dir::at(db, path.parent()?), path.file_name()?);
         let in_folder = |kind| {
-            let dir = parent.subdir(db, name)?;
+            let dir = Dir::at(db, &self.entry(parent, name, EntryKind::Dir)?);
             if dir.kind_of(db, "package.json").is_some() {
                 return self.package(path.as_str());
             }
@@ -202,26 +208,30 @@ impl<'db> Lookup<'db> {
         let spellings = replacements.iter().map(|it| (stem, it)).chain(added.iter().map(|it| (name, it)));
         spellings
             .flat_map(|(stem, extension)| suffixes.iter().map(move |suffix| format!("{stem}{suffix}{extension}")))
-            .find(|name| dir.kind_of(self.db, name) == Some(EntryKind::File))
-            .map(|name| dir.path(self.db).join(name))
+            .find_map(|name| self.entry(dir, &name, EntryKind::File))
+    }
+
+    fn entry(&self, dir: Dir, name: &str, kind: EntryKind) -> Option<Utf8PathBuf> {
+        let entry = if self.is_lenient { dir.entry_opened_as(self.db, name) } else { dir.entry(self.db, name) };
+        entry.filter(|entry| entry.kind == kind).map(|entry| dir.path(self.db).join(&*entry.name))
     }
 
     fn package(&self, specifier: &str) -> Option<Utf8PathBuf> {
-        self.project?.packages_epoch(self.db);
+        let packages = self.finds_packages.then(|| packages(self.db))?;
         let strategy = self.tsconfig.string("moduleResolution").or(self.tsconfig.string("module"));
         let strategy = strategy.unwrap_or_default().to_ascii_lowercase();
         let is_legacy = matches!(strategy.as_str(), "node" | "node10" | "classic");
         let is_node = !is_legacy && strategy.starts_with("node");
         let is_module = match self.format {
             Some(format) => format == Format::Module,
-            None => !is_node || self.db.packages().is_module_scope(self.folder),
+            None => !is_node || packages.is_module_scope(self.folder),
         };
         let conditions = [if is_module { "import" } else { "require" }].into_iter().chain(is_node.then_some("node"));
         let conditions = conditions.chain(self.tsconfig.strings("customConditions")).map(str::to_owned);
         let conditions: Vec<_> = conditions.collect();
         let is_off = self.tsconfig.options.get("resolvePackageJsonExports") == Some(&Value::Bool(false));
         let find = |specifier: &str, reads_exports| {
-            let found = self.db.packages().declarations(self.folder, specifier, conditions.clone(), reads_exports);
+            let found = packages.declarations(self.folder, specifier, conditions.clone(), reads_exports);
             found.map_err(|manifest| self.bad_manifest.set(Some(manifest))).ok()?
         };
         if !is_legacy && !is_off {

@@ -1,26 +1,21 @@
 //! The files that a tsconfig names through `files`, `include` and `exclude`.
 
+use std::hash::{Hash, Hasher};
+
 use camino::{Utf8Path, Utf8PathBuf};
 use globset::{GlobBuilder, GlobSet};
 use serde_json::{Map, Value};
 
 use super::strings;
-use crate::disk::db::{Database, Db};
-use crate::disk::{Dir, EntryKind, File, existing_file};
+use crate::disk::db::Db;
+use crate::disk::{Dir, EntryKind, existing_file};
 use crate::program::reach::is_in_output;
 
-#[derive(Clone, Debug, Default)]
+#[derive(Clone, Debug, Default, PartialEq, Hash)]
 pub(crate) struct FileSet {
     files: Vec<Utf8PathBuf>,
     include: Patterns,
     exclude: Patterns,
-}
-
-impl PartialEq for FileSet {
-    fn eq(&self, other: &Self) -> bool {
-        (&self.files, &self.include.written, &self.exclude.written)
-            == (&other.files, &other.include.written, &other.exclude.written)
-    }
 }
 
 impl FileSet {
@@ -95,18 +90,6 @@ impl FileSet {
         let is_searched = |path: &&Utf8Path| self.include.bases().any(|base| path.starts_with(base) && *path != base);
         !self.includes(&real.join("any.ts")) && !folder.ancestors().take_while(is_searched).any(is_same_link)
     }
-
-    /// Every file of the set.
-    pub(crate) fn find(&self, db: &Database, root: &Utf8Path) -> Vec<File> {
-        let mut next: Vec<_> = self.bases(root).into_iter().map(Utf8Path::to_owned).collect();
-        let mut found = Vec::new();
-        while !next.is_empty() {
-            let (files, folders): (Vec<_>, Vec<_>) = db.map(&next, |db, path| self.visit(db, path)).into_iter().unzip();
-            found.extend(db.map_short(&files.concat(), |db, path| File::at(db, path)));
-            next = folders.concat();
-        }
-        found
-    }
 }
 
 /// What follows `base` in `path`. Comparing text is much quicker than comparing paths.
@@ -131,6 +114,18 @@ struct Patterns {
     globs: GlobSet,
     /// The part of each pattern before its first wildcard.
     bases: Vec<Utf8PathBuf>,
+}
+
+impl PartialEq for Patterns {
+    fn eq(&self, other: &Self) -> bool {
+        self.written == other.written
+    }
+}
+
+impl Hash for Patterns {
+    fn hash<H: Hasher>(&self, state: &mut H) {
+        self.written.hash(state);
+    }
 }
 
 impl Patterns {

@@ -6,16 +6,19 @@ use camino::{Utf8Path, Utf8PathBuf};
 use jsonc_parser::common::Ranged;
 use jsonc_parser::{ParseOptions, ast};
 use serde_json::{Map, Value};
+use toolc_macros::query;
 use toolc_syntax::Dialect;
 
 pub(crate) use self::files::FileSet;
 use crate::diagnostics::{Code, Diagnostic, Place};
 use crate::disk::db::Db;
-use crate::disk::{Failure, File};
+use crate::disk::{Failure, File, packages};
 use crate::program::broken::unreadable_file;
+use crate::program::project::Project;
+use crate::record::Fact;
 use crate::text::join;
 
-#[derive(Clone, Debug, Default, PartialEq)]
+#[derive(Clone, Debug, Default, PartialEq, Hash)]
 pub(crate) struct TsConfig {
     /// Where type roots are sought from.
     pub(crate) folder: Utf8PathBuf,
@@ -53,7 +56,9 @@ pub(crate) fn strings(list: Option<&Value>) -> impl Iterator<Item = &str> {
 }
 
 /// The nearest `tsconfig.json` at or above `root`. If it only refers to others, the one of those that covers `src`.
-pub(crate) fn load(db: &dyn Db, root: &Utf8Path) -> Result<TsConfig, Diagnostic> {
+#[query(fact = Fact::Tsconfig(project.id(db)))]
+pub(crate) fn tsconfig(db: &dyn Db, project: Project) -> Result<TsConfig, Diagnostic> {
+    let root = project.root(db);
     let mut candidates = root.ancestors().map(|folder| File::at(db, &folder.join("tsconfig.json")));
     let Some(file) = candidates.find(|file| *file.text(db) != Err(Failure::Missing)) else {
         return Ok(Merged::default().finish(root));
@@ -180,7 +185,7 @@ impl Reader<'_> {
             let candidates = [path.clone(), format!("{path}.json").into()];
             candidates.iter().map(|path| File::at(db, path)).find(|file| file.text(db).is_ok())
         } else {
-            db.packages().tsconfig(file.folder(db), &specifier).map(|path| File::at(db, &path))
+            packages(db).tsconfig(file.folder(db), &specifier).map(|path| File::at(db, &path))
         };
         match found {
             None => Err(fault(

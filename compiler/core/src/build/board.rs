@@ -1,0 +1,110 @@
+//! The standing diagnostics. Each unit posts its own, and only a cause whose findings have changed is rendered again.
+
+use std::collections::BTreeMap;
+
+use rustc_hash::FxHashMap;
+
+use super::Goal;
+use crate::diagnostics::Severity;
+use crate::disk::db::Database;
+use crate::record::{Id, PathId, Stage, Unit};
+use crate::render::finding::{Cause, Finding, Reach};
+use crate::render::report::Report;
+
+#[derive(Default)]
+pub(crate) struct Board {
+    posted: FxHashMap<Id, (Unit, Vec<Finding>)>,
+    /// Only the findings of its stages are in the rest.
+    goal: Option<Goal>,
+    causes: BTreeMap<Cause, Group>,
+    touched: Vec<Cause>,
+    errors_by_app: FxHashMap<PathId, usize>,
+    errors_in_sources: usize,
+    /// How many reports the last build rendered.
+    pub(crate) rendered: usize,
+}
+
+#[derive(Default)]
+struct Group {
+    /// The units that found it, with the tools that it affects there.
+    finders: FxHashMap<Id, Vec<Reach>>,
+    report: Option<Report>,
+    is_touched: bool,
+}
+
+impl Board {
+    /// Replaces what `unit` has posted.
+    pub(super) fn post(&mut self, id: Id, unit: Unit, findings: Vec<Finding>) {
+        if self.posted.get(&id).map_or(&[][..], |(_, old)| old) == findings {
+            return;
+        }
+        if let Some((_, old)) = self.posted.remove(&id) {
+            self.count(id, unit, &old, false);
+        }
+        if !findings.is_empty() {
+            self.count(id, unit, &findings, true);
+            self.posted.insert(id, (unit, findings));
+        }
+    }
+
+    pub(super) fn show(&mut self, goal: Goal) {
+        let posted = std::mem::take(self).posted;
+        self.goal = Some(goal);
+        posted.into_iter().for_each(|(id, (unit, findings))| self.post(id, unit, findings));
+    }
+
+    fn count(&mut self, id: Id, unit: Unit, findings: &[Finding], is_added: bool) {
+        let stage = unit.job.stage();
+        if !self.goal.is_some_and(|goal| goal.wants(stage)) {
+            return;
+        }
+        for Finding { cause, reach } in findings {
+            let group = self.causes.entry(cause.clone()).or_default();
+            if is_added {
+                group.finders.entry(id).or_default().extend(reach.clone());
+            } else {
+                group.finders.remove(&id);
+            }
+            if !std::mem::replace(&mut group.is_touched, true) {
+                self.touched.push(cause.clone());
+            }
+        }
+        let errors = findings.iter().filter(|finding| finding.cause.severity == Severity::Error).count();
+        let step = |total: &mut usize| *total = if is_added { *total + errors } else { *total - errors };
+        step(self.errors_by_app.entry(unit.app).or_default());
+        if stage < Stage::Members {
+            step(&mut self.errors_in_sources);
+        }
+    }
+
+    pub(super) fn has_errors_in_sources(&self) -> bool {
+        self.errors_in_sources > 0
+    }
+
+    pub(super) fn has_errors(&self, app: PathId) -> bool {
+        self.errors_by_app.get(&app).is_some_and(|&errors| errors > 0)
+    }
+
+    pub(crate) fn posted(&self) -> impl Iterator<Item = (Id, Unit, &[Finding])> {
+        self.posted.iter().map(|(id, (unit, findings))| (*id, *unit, &findings[..]))
+    }
+
+    /// One for each cause, in the order of their places.
+    pub(super) fn reports(&mut self, db: &Database) -> Vec<Report> {
+        let touched = std::mem::take(&mut self.touched);
+        let fresh = db.map_short(&touched, |_, cause| {
+            let finders = &self.causes[cause].finders;
+            (!finders.is_empty()).then(|| Report::new(cause, finders.values().flatten()))
+        });
+        self.rendered = fresh.iter().flatten().count();
+        for (cause, fresh) in touched.iter().zip(fresh) {
+            match self.causes.get_mut(cause).filter(|_| fresh.is_some()) {
+                // An equal report stays the same one, so that a watcher knows that it has been printed.
+                Some(group) if group.report == fresh => group.is_touched = false,
+                Some(group) => (group.report, group.is_touched) = (fresh, false),
+                None => _ = self.causes.remove(cause),
+            }
+        }
+        self.causes.values().filter_map(|group| group.report.clone()).collect()
+    }
+}

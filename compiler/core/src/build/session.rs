@@ -1,0 +1,177 @@
+//! The loop of a build: run what is dirty, a stage at a time, until nothing is.
+
+use std::any::Any;
+use std::mem;
+use std::sync::{Arc, Mutex};
+
+use camino::Utf8PathBuf;
+use dashmap::DashMap;
+use rustc_hash::{FxBuildHasher, FxHashMap};
+
+use super::board::Board;
+use super::checker::Checker;
+use super::inventory::{Inventory, Kept};
+use super::units::{self, Context, Outcome, Retry};
+use super::writer::{Restores, WriterLog, lock_outputs, settle_manifests_folder};
+use super::{Goal, Options, Output, facts, log};
+use crate::disk::db::{Database, Db};
+use crate::program::project::Project;
+use crate::record::{Edges, Graph, Id, Job, Key, PathId, Stage, Traced, trace};
+
+/// All that lasts from one build to the next, besides the database.
+pub(crate) struct Session {
+    pub(crate) options: Options,
+    /// The roots of apps to build besides those that the options name.
+    pub(super) included: Vec<Utf8PathBuf>,
+    pub(super) goal: Option<Goal>,
+    /// No build will follow, so salsa need keep no tool.
+    pub(super) is_one_shot: bool,
+    pub(super) must_clean: bool,
+
+    // These three are what the store holds.
+    pub(super) graph: Graph,
+    pub(crate) inventory: Inventory,
+    pub(crate) board: Board,
+
+    /// The results of units, for as long as they hold. One that is absent is computed again when it is asked for.
+    pub(super) values: DashMap<Id, Arc<dyn Any + Send + Sync>, FxBuildHasher>,
+    pub(super) retries: FxHashMap<Id, Retry>,
+    pub(crate) checker: Mutex<Checker>,
+    pub(super) restores: Restores,
+    /// What ran in the last build.
+    pub(crate) ran: Vec<Id>,
+}
+
+impl Session {
+    pub(super) fn new(db: &Database, options: Options) -> Session {
+        Session {
+            options,
+            included: Vec::new(),
+            goal: None,
+            is_one_shot: false,
+            must_clean: false,
+            graph: Graph::new(db.disk.keys.clone()),
+            inventory: Inventory::default(),
+            board: Board::default(),
+            values: DashMap::default(),
+            retries: FxHashMap::default(),
+            checker: Mutex::default(),
+            restores: Restores::default(),
+            ran: Vec::new(),
+        }
+    }
+
+    pub(super) fn workspace(&self, db: &Database) -> Id {
+        db.keys().id(Job::Workspace.of(db.disk.id(&self.options.cwd)))
+    }
+
+    pub(super) fn run(&mut self, db: &mut Database, goal: Goal) -> WriterLog {
+        self.begin(db, goal);
+        let mut written = WriterLog::default();
+        loop {
+            // `toolc build` writes all or nothing.
+            let is_blocked = goal.output == Output::Deploy && self.board.has_errors_in_sources();
+            let is_wanted = |stage| goal.wants(stage) && !(is_blocked && stage >= Stage::Members);
+            let Some((stage, wave)) = self.graph.next_wave(is_wanted) else { return written };
+            let (ids, runs) = if stage >= Stage::Removal && goal.output.writes() {
+                self.run_under_locks(db, wave)
+            } else {
+                (wave.clone(), self.run_wave(db, stage, &wave))
+            };
+            for ((id, cause), mut run) in ids.into_iter().zip(runs) {
+                written.append(mem::take(&mut run.value.written));
+                let has_changed = self.commit(db, id, run);
+                log::run(db, &self.options.cwd, id, cause, has_changed);
+            }
+            for id in self.graph.retire_unused() {
+                self.values.remove(&id);
+                self.file(db, id, Outcome::default());
+            }
+        }
+    }
+
+    fn begin(&mut self, db: &mut Database, goal: Goal) {
+        self.ran.clear();
+        self.graph.bring_to_life(self.workspace(db), None);
+        let is_new_goal = self.goal.replace(goal) != Some(goal);
+        let due = self.retries.iter().filter(|(_, retry)| is_new_goal || **retry == Retry::Soon);
+        for id in Vec::from_iter(due.map(|(id, _)| *id)) {
+            self.graph.mark(id, None);
+            self.board.post(id, db.keys().unit(id).expect("only units are retried"), Vec::new());
+        }
+        if is_new_goal {
+            self.board.show(goal);
+        }
+    }
+
+    fn run_wave(&self, db: &Database, stage: Stage, wave: &[(Id, Option<Id>)]) -> Vec<Traced<Outcome>> {
+        let run = |db: &Database, &(id, _): &(Id, _)| {
+            let cx = Context { db, session: self };
+            trace(Some(id), || match db.keys().get(id) {
+                Key::Unit(unit) => units::run(cx, *unit),
+                Key::Fact(fact) => Outcome { digest: Some(facts::digest_of(cx, fact)), ..Outcome::default() },
+                Key::Input(_) | Key::Packages => unreachable!("an input is never dirty"),
+            })
+        };
+        if matches!(stage, Stage::Tools | Stage::Artifacts) { db.map(wave, run) } else { db.map_short(wave, run) }
+    }
+
+    /// One app at a time, so that two processes never wait for each other.
+    fn run_under_locks(
+        &self,
+        db: &Database,
+        mut wave: Vec<(Id, Option<Id>)>,
+    ) -> (Vec<(Id, Option<Id>)>, Vec<Traced<Outcome>>) {
+        let app = |(id, _): &(Id, _)| db.keys().unit(*id).expect("only units write").app;
+        wave.sort_by_key(app);
+        let runs = wave.chunk_by(|left, right| app(left) == app(right)).flat_map(|units| {
+            let folder = Project::with_id(db, app(&units[0])).output_dir(db);
+            let _lock = lock_outputs(&db.disk, &folder);
+            let runs = self.run_wave(db, Stage::Artifacts, units);
+            settle_manifests_folder(&db.disk, &folder);
+            runs
+        });
+        let runs = runs.collect();
+        (wave, runs)
+    }
+
+    fn commit(&mut self, db: &mut Database, id: Id, Traced { value: mut outcome, reads }: Traced<Outcome>) -> bool {
+        self.ran.push(id);
+        outcome.needs.sort_unstable();
+        outcome.needs.dedup();
+        let edges = Edges { digest: outcome.digest, reads, needs: mem::take(&mut outcome.needs).into() };
+        let has_changed = self.graph.commit(id, edges);
+        self.file(db, id, outcome);
+        if let Some(unit) = db.keys().unit(id).filter(|_| has_changed) {
+            self.publish(db, unit.app, unit.job);
+        }
+        has_changed
+    }
+
+    /// Puts what a unit has left where others find it.
+    fn file(&mut self, db: &Database, id: Id, outcome: Outcome) {
+        let Some(unit) = db.keys().unit(id) else { return };
+        _ = match outcome.retry {
+            Some(retry) => self.retries.insert(id, retry),
+            None => self.retries.remove(&id),
+        };
+        self.board.post(id, unit, outcome.findings);
+        if self.inventory.set(id, unit, outcome.kept) {
+            self.graph.mark(db.keys().id(Job::Sweep.of(unit.app)), Some(id));
+        }
+    }
+
+    /// Tells salsa the results of the two units that queries read.
+    pub(super) fn publish(&self, db: &mut Database, app: PathId, job: Job) {
+        match job {
+            Job::Ambients if let Some(Kept::Ambient(files)) = self.inventory.kept(db.keys().id(job.of(app))) => {
+                Project::with_id(db, app).set_ambient_files(db, files.clone());
+            }
+            Job::RouteList => {
+                let dirs = self.inventory.routes(app).filter(|route| route.has_entry).map(|route| route.dir);
+                Project::with_id(db, app).set_route_dirs(db, dirs.collect());
+            }
+            _ => {}
+        }
+    }
+}

@@ -1,0 +1,207 @@
+//! Writes files in an app's output folder: whole or not at all, and only if their bytes change.
+//!
+//! Each artifact is an input of the unit that writes it, so one that is deleted or overwritten makes that unit dirty.
+//!
+//! A lock file keeps two toolc processes apart while they write. So each temp file can have a fixed name, and one that
+//! a killed process left behind is reused rather than kept forever.
+
+use std::io::{self, ErrorKind};
+use std::time::{Duration, Instant};
+
+use camino::{Utf8Path, Utf8PathBuf};
+use dashmap::DashMap;
+use rustc_hash::FxBuildHasher;
+
+use crate::diagnostics::{Code, Diagnostic, Place};
+use crate::disk::{Disk, Found, Listed, Lock, Removal, Seen};
+use crate::record::{Input, Look, PathId};
+
+pub(super) const MANIFESTS: &str = "routes";
+
+pub(super) fn cache_dir(output_dir: &Utf8Path) -> Utf8PathBuf {
+    output_dir.join("cache")
+}
+
+/// A folder that can't be locked may still be up to date. If it isn't, the write says what is wrong.
+pub(super) fn lock_outputs(disk: &Disk, output_dir: &Utf8Path) -> Option<Lock> {
+    disk.system.lock(&cache_dir(output_dir).join("lock")).ok()
+}
+
+/// A stale manifest that turns up shows as a change of their folder. toolc's own changes to it must not.
+pub(super) fn settle_manifests_folder(disk: &Disk, output_dir: &Utf8Path) {
+    disk.look_afresh(Look::Stat, &output_dir.join(MANIFESTS));
+}
+
+/// Writes a file that is no artifact, if the cache's folder is there. Without it the next run is slower, and as right.
+pub(super) fn put_cache(disk: &Disk, output_dir: &Utf8Path, name: &str, bytes: &[u8]) {
+    let folder = cache_dir(output_dir);
+    if let Some(_lock) = disk.system.stat(&folder).ok().and_then(|_| lock_outputs(disk, output_dir)) {
+        _ = disk.system.replace(&folder.join(name), &temp_path(&folder.join(name)), bytes);
+    }
+}
+
+fn temp_path(path: &Utf8Path) -> Utf8PathBuf {
+    format!("{path}.tmp").into()
+}
+
+/// What to do with a file that is not as it should be.
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub(super) enum Mode {
+    Write,
+    /// Reports each as an error.
+    Compare,
+    /// Warns, once for all of them, that `toolc build` has to run again.
+    Mention,
+}
+
+/// For each artifact: what was last written, when, and how often in a row that undid another program's write.
+#[derive(Default)]
+pub(super) struct Restores(DashMap<PathId, (Found, Instant, u8), FxBuildHasher>);
+
+/// Past this many, each soon after the other, the file is left to the program that keeps rewriting it.
+const MAX_RESTORES: u8 = 3;
+const SOON: Duration = Duration::from_secs(10);
+
+impl Restores {
+    fn allows(&self, file: PathId, wanted: Found, found: Found) -> bool {
+        let mut last = self.0.entry(file).or_insert((Found::Nothing, Instant::now(), 0));
+        let is_again = last.0 == wanted && found != Found::Nothing && last.1.elapsed() < SOON;
+        *last = (wanted, Instant::now(), if is_again { last.2.saturating_add(1) } else { 0 });
+        last.2 <= MAX_RESTORES
+    }
+}
+
+#[derive(Default)]
+pub(super) struct WriterLog {
+    pub(super) written: Vec<Utf8PathBuf>,
+    pub(super) removed: Vec<Utf8PathBuf>,
+}
+
+impl WriterLog {
+    pub(super) fn append(&mut self, more: WriterLog) {
+        self.written.extend(more.written);
+        self.removed.extend(more.removed);
+    }
+}
+
+/// One unit's access to the output folder. Names are relative to that folder.
+pub(super) struct Writer<'a> {
+    disk: &'a Disk,
+    dir: Utf8PathBuf,
+    mode: Mode,
+    restores: &'a Restores,
+    pub(super) log: WriterLog,
+    pub(super) diagnostics: Vec<Diagnostic>,
+}
+
+impl<'a> Writer<'a> {
+    pub(super) fn new(disk: &'a Disk, dir: Utf8PathBuf, mode: Mode, restores: &'a Restores) -> Writer<'a> {
+        Writer { disk, dir, mode, restores, log: WriterLog::default(), diagnostics: Vec::new() }
+    }
+
+    pub(super) fn has(&self, name: &str) -> bool {
+        self.disk.look_afresh(Look::Written, &self.path(name)) != Found::Nothing
+    }
+
+    /// What the file holds now, or nothing.
+    pub(super) fn old_text(&self, name: &str) -> String {
+        let bytes = self.disk.system.read(&self.path(name), u64::MAX).map(|(bytes, _)| bytes);
+        bytes.ok().and_then(|bytes| String::from_utf8(bytes).ok()).unwrap_or_default()
+    }
+
+    /// The names of the files, or of the folders, in `folder`.
+    pub(super) fn list(&self, folder: &str, wanted: Listed) -> Vec<String> {
+        let entries = self.disk.system.list(&self.path(folder)).unwrap_or_default().into_iter();
+        entries.filter(|(_, kind)| *kind == wanted).filter_map(|(name, _)| name.into_string().ok()).collect()
+    }
+
+    pub(super) fn put(&mut self, name: &str, text: &str) {
+        let path = self.path(name);
+        let (found, wanted) = (self.disk.look_afresh(Look::Written, &path), Found::written(text.as_bytes()));
+        if found == wanted {
+            return;
+        }
+        let id = self.disk.id(&path);
+        if self.mode != Mode::Write {
+            return self.stale(&path, if found == Found::Nothing { "is missing" } else { "is out of date" });
+        } else if matches!(found, Found::Something(_) | Found::Nothing) && !self.restores.allows(id, wanted, found) {
+            let message = format!("another program keeps overwriting `{}`", path.file_name().unwrap_or_default());
+            let help = "stop that program, or run the same version of toolc in both; then delete the file";
+            return self.diagnostics.push(Diagnostic::new(Code::Contested, message).at(Place::path(path)).help(help));
+        }
+        match self.disk.system.replace(&path, &temp_path(&path), text.as_bytes()) {
+            Ok(stat) => {
+                self.disk.set_seen(Input(Look::Written, id), Seen::written(wanted, stat));
+                self.log.written.push(path);
+            }
+            Err(error) => {
+                self.restores.0.remove(&id);
+                self.fail("write", &error);
+            }
+        }
+    }
+
+    pub(super) fn remove(&mut self, name: &str) {
+        let path = self.path(name);
+        if !matches!(self.disk.look_afresh(Look::Written, &path), Found::Something(_)) {
+            return;
+        } else if self.mode != Mode::Write {
+            return self.stale(&path, "is no longer needed");
+        }
+        match self.disk.system.remove(&path, Removal::File) {
+            Err(error) if error.kind() != ErrorKind::NotFound => self.fail("remove a file", &error),
+            _ => {
+                self.disk.set_seen(Input(Look::Written, self.disk.id(&path)), Seen::NOTHING);
+                self.log.removed.push(path);
+            }
+        }
+    }
+
+    /// Removes a file, and then its folder if that leaves it empty.
+    pub(super) fn remove_with_folder(&mut self, name: &str) {
+        self.remove(name);
+        let path = self.path(name);
+        if let Some(folder) = path.parent().filter(|_| self.mode == Mode::Write) {
+            _ = self.disk.system.remove(&temp_path(&path), Removal::File);
+            _ = self.disk.system.remove(folder, Removal::EmptyFolder);
+        }
+    }
+
+    pub(super) fn remove_folder(&mut self, name: &str) {
+        match self.disk.system.remove(&self.path(name), Removal::WholeFolder) {
+            Err(error) if error.kind() != ErrorKind::NotFound => self.fail("remove a folder", &error),
+            _ => {}
+        }
+    }
+
+    fn path(&self, name: &str) -> Utf8PathBuf {
+        let mut path = self.dir.clone();
+        path.extend(name.split('/').filter(|part| !part.is_empty()));
+        path
+    }
+
+    pub(super) fn mention_stale_build(&mut self) {
+        let diagnostic = Diagnostic::new(Code::StaleBuild, "the built modules are older than the sources");
+        let help = "run `toolc build`, keep them current with `toolc build --watch`, or delete the folder";
+        self.diagnostics.push(diagnostic.at(Place::path(self.path("build"))).help(help));
+    }
+
+    fn stale(&mut self, path: &Utf8Path, state: &str) {
+        if self.mode == Mode::Mention {
+            return self.mention_stale_build();
+        }
+        let diagnostic = Diagnostic::new(Code::Stale, format!("`{}` {state}", path.file_name().unwrap_or_default()));
+        self.diagnostics.push(diagnostic.at(Place::path(path)).help("run `toolc typegen`"));
+    }
+
+    /// Names the folder rather than the file, so that a full disk is reported once.
+    fn fail(&mut self, action: &str, error: &io::Error) {
+        let help = match error.kind() {
+            ErrorKind::StorageFull | ErrorKind::QuotaExceeded => "free some space, and run again",
+            ErrorKind::InvalidFilename => "shorten the names of the routes' folders",
+            _ => "make it a folder that you can write to, with no file in the way of a folder or the reverse",
+        };
+        let message = format!("cannot {action} in `{}`: {error}", self.dir.file_name().unwrap_or_default());
+        self.diagnostics.push(Diagnostic::new(Code::Unwritable, message).at(Place::path(&self.dir)).help(help));
+    }
+}

@@ -1,0 +1,128 @@
+//! Diagnostics with their places looked up. They no longer refer to any query, so they can be compared and stored.
+
+use camino::{Utf8Path, Utf8PathBuf};
+use serde::{Deserialize, Serialize};
+
+use crate::diagnostics::{Diagnostic, Place, Severity};
+use crate::disk::File;
+use crate::disk::db::Db;
+use crate::flavour::Flavour;
+use crate::program::modules::spans;
+use crate::program::positions::position;
+use crate::text::relative;
+
+#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
+pub(crate) struct Finding {
+    pub(crate) cause: Cause,
+    pub(crate) reach: Option<Reach>,
+}
+
+/// Findings with one cause are reported as one. Causes sort by their places.
+#[derive(Clone, Debug, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize)]
+pub(crate) struct Cause {
+    pub(super) excerpt: Option<Excerpt>,
+    pub(crate) severity: Severity,
+    pub(super) code: String,
+    pub(super) message: String,
+    pub(super) help: String,
+    pub(super) notes: Vec<(Excerpt, String)>,
+}
+
+/// A tool that a cause affects.
+#[derive(Clone, Debug, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize)]
+pub(crate) struct Reach {
+    pub(super) tool: AffectedTool,
+    /// Where its input is declared, if the cause is in a field.
+    pub(super) input: Option<Excerpt>,
+}
+
+/// Lines and columns count from 1, and columns in UTF-16 units. They are absent for a whole file or folder.
+#[derive(Clone, Debug, Default, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize)]
+#[serde(rename_all = "camelCase")]
+pub struct Location {
+    /// From the working directory.
+    pub file: String,
+    pub absolute_path: Utf8PathBuf,
+    pub line: Option<usize>,
+    pub column: Option<usize>,
+    pub end_line: Option<usize>,
+    pub end_column: Option<usize>,
+    /// Absent too if the line is very long.
+    pub line_text: Option<String>,
+}
+
+#[derive(Clone, Debug, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize)]
+pub struct AffectedTool {
+    pub file: String,
+    pub name: String,
+    pub field: Option<String>,
+}
+
+impl Finding {
+    /// Paths are shown from `base`.
+    pub(crate) fn new(db: &dyn Db, base: &Utf8Path, flavour: &Flavour, diagnostic: &Diagnostic) -> Finding {
+        let excerpt = |place| Excerpt::of(db, base, place);
+        let cause = Cause {
+            excerpt: diagnostic.place.as_ref().map(excerpt),
+            severity: diagnostic.code.severity(),
+            code: diagnostic.code.name(flavour),
+            message: diagnostic.message.clone(),
+            help: diagnostic.help.clone(),
+            notes: diagnostic.notes.iter().map(|(place, note)| (excerpt(place), note.clone())).collect(),
+        };
+        let reach = diagnostic.affected.as_ref().map(|affected| {
+            let path = db.disk().path(affected.tool.into());
+            let (field, input) = affected.field.as_ref().map(|(field, place)| (field.clone(), excerpt(place))).unzip();
+            let name = path.file_stem().unwrap_or_default().into();
+            Reach { tool: AffectedTool { file: relative(path, base), name, field }, input }
+        });
+        Finding { cause, reach }
+    }
+}
+
+pub(crate) fn locate(db: &dyn Db, base: &Utf8Path, place: &Place) -> Location {
+    Excerpt::of(db, base, place).location
+}
+
+/// A place, with the part of its first line that it covers.
+#[derive(Clone, Debug, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize)]
+pub(super) struct Excerpt {
+    pub(super) location: Location,
+    pub(super) span: (usize, usize),
+}
+
+const LONGEST_LINE_SHOWN: usize = 2000;
+
+impl Excerpt {
+    fn of(db: &dyn Db, base: &Utf8Path, place: &Place) -> Excerpt {
+        let whole = |path: &Utf8Path| {
+            let file = Some(relative(path, base)).filter(|file| !file.is_empty()).unwrap_or(".".into());
+            Excerpt { location: Location { file, absolute_path: path.into(), ..Location::default() }, span: (0, 0) }
+        };
+        let (file, range) = match place {
+            Place::Path(path) => return whole(path),
+            Place::Range(file, range) => (File::with_id(db, *file), Some(range)),
+            Place::Node(site) => {
+                let file = File::with_id(db, site.file);
+                (file, spans(db, file).as_ref().ok().and_then(|spans| spans.get(&site.node)))
+            }
+        };
+        let excerpt = whole(file.path(db));
+        let (Some(range), Ok(text)) = (range, file.text(db)) else { return excerpt };
+        let start = text.floor_char_boundary(range.start);
+        let end = text.ceil_char_boundary(range.end.max(start).min(text.len()));
+        let (from, to) = (position(db, file, start), position(db, file, end));
+        let first = from.line_start;
+        let enough = &text[first..text.ceil_char_boundary(first + LONGEST_LINE_SHOWN + "\r\n".len())];
+        let line_text = enough.lines().next().unwrap_or_default();
+        let location = Location {
+            line: Some(from.line + 1),
+            column: Some(from.column + 1),
+            end_line: Some(to.line + 1),
+            end_column: Some(to.column + 1),
+            line_text: (line_text.len() <= LONGEST_LINE_SHOWN).then(|| line_text.into()),
+            ..excerpt.location
+        };
+        Excerpt { location, span: ((start - first).min(line_text.len()), (end - first).min(line_text.len())) }
+    }
+}

@@ -1,0 +1,151 @@
+//! What the declarations say of one route.
+//!
+//! Each interface has one member for each route, which starts on a line of its own with the quoted pathname. That is
+//! how a route with an error gets back the members that it has in the old file, even where no cache was kept.
+
+use rustc_hash::FxHashMap;
+use toolc_syntax::Name;
+
+use super::members::{capability_signature, module_type, signature};
+use crate::disk::EntryKind;
+use crate::disk::db::Db;
+use crate::model::app::{App, CompiledRoute};
+use crate::model::route::{RouteKind, SegmentKind};
+use crate::model::tool::Tool;
+use crate::text::{property, quote};
+
+/// A route's member of each interface, or nothing.
+#[derive(Hash)]
+pub(crate) struct Members {
+    pub(crate) pathname: String,
+    pub(super) is_sound: bool,
+    pub(super) params: String,
+    pub(super) tools: String,
+    pub(super) state: String,
+    pub(super) sources: String,
+    pub(super) scenario: String,
+}
+
+/// Tools as the lines of three object types.
+#[derive(Default)]
+pub(super) struct ToolLines {
+    pub(super) calls: String,
+    pub(super) modules: String,
+    pub(super) scenarios: String,
+}
+
+impl ToolLines {
+    pub(super) fn shared(db: &dyn Db, app: &App) -> ToolLines {
+        let mut lines = ToolLines::default();
+        app.shared.iter().for_each(|tool| lines.add(db, app, tool, "    ", true));
+        lines
+    }
+
+    /// Scenarios may mock a withheld tool, as in B4.
+    fn add(&mut self, db: &dyn Db, app: &App, tool: &Tool, indent: &str, is_offered: bool) {
+        let Some(call) = tool.call else { return };
+        let module = module_type(&app.root.path, tool.file.path(db));
+        let (name, signature) = (property(&tool.name), signature(&module, call));
+        if is_offered {
+            self.calls.extend([indent, "readonly ", &name, ": ", &signature, ";\n"]);
+            self.modules.extend([indent, &name, ": ", &module, ";\n"]);
+        }
+        self.scenarios.extend([indent, "readonly ", &quote(&tool.name), ": ", &signature, "\n"]);
+    }
+}
+
+pub(crate) fn route_members(db: &dyn Db, app: &App, compiled: &CompiledRoute) -> Members {
+    const INDENT: &str = "      ";
+    let (route, root) = (&*compiled.route, &app.root.path);
+    let (key, shared_names) = (quote(&route.pathname), Vec::from_iter(app.shared.iter().map(|tool| tool.name.clone())));
+    let kind = compiled.kind.unwrap_or(RouteKind::Agent);
+    let composition = &compiled.composition;
+    let is_withheld = |name: &Name| composition.withholding(name).is_some();
+    let beside_entry = |name: &str| module_type(root, &route.dir.path(db).join(name));
+
+    let mut own = ToolLines::default();
+    for tool in &compiled.local {
+        own.add(db, app, tool, INDENT, !is_withheld(&tool.name));
+    }
+    for capability in composition.offered_capabilities(composition.role()) {
+        let signature = capability_signature(capability, composition, &beside_entry("memory.ts"));
+        own.calls.extend([INDENT, "readonly ", &capability.name, ": ", &signature, ";\n"]);
+    }
+    let is_shadowed = |name: &&Name| compiled.local.iter().any(|tool| tool.name == *name);
+    let shadowed: Vec<_> = shared_names.iter().filter(is_shadowed).collect();
+    let absent: Vec<_> = shared_names.iter().filter(|name| is_shadowed(name) || is_withheld(name)).collect();
+    let with_shared = |shared: &str, absent: &[&Name], own: &str| {
+        let names = absent.iter().map(|name| quote(name)).collect::<Vec<_>>().join(" | ");
+        let shared = if absent.is_empty() { shared.to_owned() } else { format!("Omit<{shared}, {names}>") };
+        match (absent.len() == shared_names.len(), own.is_empty()) {
+            (true, true) => None,
+            (true, false) => Some(format!("{{\n{own}    }}")),
+            (false, true) => Some(shared),
+            (false, false) => Some(format!("{shared} & {{\n{own}    }}")),
+        }
+    };
+    let or_none = |tools: Option<String>| tools.unwrap_or_else(|| "Record<never, never>".into());
+
+    let params = route.segments.iter().filter_map(|segment| {
+        let ty = match segment.kind {
+            SegmentKind::Catchall => ": string[]",
+            SegmentKind::OptionalCatchall => "?: string[]",
+            SegmentKind::Static | SegmentKind::Dynamic => ": string",
+        };
+        Some(format!(" {}{ty}", property(segment.name.as_ref()?)))
+    });
+    let params = params.collect::<Vec<_>>().join(";");
+    let entry = if route.entry.is_some() { beside_entry("index.ts") } else { "Record<never, never>".into() };
+    let modules = or_none(with_shared("SharedModules", &absent, &own.modules));
+    let has_state = route.entry.is_some() && route.dir.kind_of(db, "state.ts") == Some(EntryKind::File);
+    Members {
+        pathname: route.pathname.clone(),
+        is_sound: app.is_sound(compiled),
+        params: format!("    {key}: {{{params}{}}};\n", if params.is_empty() { "" } else { " " }),
+        tools: with_shared("SharedTools", &absent, &own.calls)
+            .map(|tools| format!("    {key}: {tools};\n"))
+            .unwrap_or_default(),
+        state: if has_state { format!("    {key}: StateOf<{}>;\n", beside_entry("state.ts")) } else { String::new() },
+        sources: format!("    {key}: {{ kind: \"{}\"; entry: {entry}; tools: {modules} }};\n", kind.name()),
+        scenario: format!(
+            "    {key}: {{ readonly tools: {} }}\n",
+            or_none(with_shared("SharedTools", &shadowed, &own.scenarios))
+        ),
+    }
+}
+
+/// The members in old files: by quoted pathname, then with the name of their interface.
+pub(super) fn old_members(text: &str) -> FxHashMap<&str, Vec<(&str, String)>> {
+    let mut members: FxHashMap<_, Vec<(&str, String)>> = FxHashMap::default();
+    let (mut interface, mut key) = ("", None);
+    for line in text.split_inclusive('\n') {
+        if !line.starts_with("    ") {
+            (interface, key) =
+                (line.split_once("interface ").and_then(|it| it.1.split(' ').next()).unwrap_or_default(), None);
+        } else if let Some(end) = line.find("\": ").filter(|_| line.starts_with("    \"/")) {
+            key = Some(&line[4..=end]);
+            members.entry(&line[4..=end]).or_default().push((interface, String::new()));
+        }
+        if let Some((_, member)) = key.and_then(|key| members.get_mut(key)?.last_mut()) {
+            member.push_str(line);
+        }
+    }
+    // Files that B4 wrote have other interfaces.
+    members.retain(|_, found| found.iter().any(|(interface, _)| *interface == "RouteSources"));
+    members
+}
+
+impl Members {
+    pub(super) fn from_old(pathname: &str, old: &[(&str, String)]) -> Members {
+        let of = |suffix: &str| old.iter().find(|it| it.0.ends_with(suffix)).map(|it| it.1.clone()).unwrap_or_default();
+        Members {
+            pathname: pathname.into(),
+            is_sound: false,
+            params: of("RouteParams"),
+            tools: of("RouteTools"),
+            state: of("RouteState"),
+            sources: of("RouteSources"),
+            scenario: of("RouteScenarioMap"),
+        }
+    }
+}
