@@ -74,8 +74,12 @@ impl App {
 
     /// Returns after the first build.
     pub fn watch(&self, flags: &[&str]) -> Watch {
-        let mut command = self.command(&["watch", "--json"]);
-        let mut child = command.args(flags).stdout(Stdio::piped()).stderr(Stdio::null()).spawn().unwrap();
+        self.follow(self.command(&["watch", "--json"]).args(flags))
+    }
+
+    /// Starts a command that prints an event for each build, and returns after the first.
+    pub fn follow(&self, command: &mut Command) -> Watch {
+        let mut child = command.stdout(Stdio::piped()).stderr(Stdio::null()).spawn().unwrap();
         let (sender, events) = mpsc::channel();
         let lines = BufReader::new(child.stdout.take().unwrap()).lines();
         thread::spawn(move || {

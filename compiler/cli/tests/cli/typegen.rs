@@ -1,3 +1,4 @@
+use std::io::{BufRead, BufReader};
 use std::process::Stdio;
 
 use serde_json::{Value, json};
@@ -37,7 +38,7 @@ fn diagnostics_go_to_stderr_without_colour_and_to_stdout_as_json() {
 }
 
 #[test]
-fn no_cache_neither_reads_nor_leaves_a_stamp() {
+fn no_cache_neither_reads_nor_leaves_a_record() {
     let app = App::new();
     let is_cached =
         |flags: &[&str]| app.run(&[&["typegen", "--json"], flags].concat()).stdout.contains("\"cached\": true");
@@ -85,4 +86,35 @@ fn a_killed_run_leaves_whole_artifacts_and_rivals_finish_the_job() {
         assert!(manifests(&app).iter().all(|text| text.contains(&field)));
         assert!((0..150).all(|index| app.path(&format!(".b4/routes/r{index}")).read_dir().unwrap().count() == 1));
     }
+}
+
+#[test]
+fn the_log_says_what_ran_and_why() {
+    let app = App::new();
+    app.run(&["typegen"]);
+    app.write("src/app/a/tools/t.ts", tool("edited"));
+    let logged = |level| Run::of(app.command(&["typegen"]).env("TOOLC_LOG", level));
+    let line = "Tool(src/app/a/tools/t.ts) ran because of Text(src/app/a/tools/t.ts): changed";
+    assert!(logged("debug").stderr.contains(line));
+    assert_eq!(logged("loud").status, Some(2));
+}
+
+#[test]
+fn a_process_that_waits_for_the_lock_says_so() {
+    let app = App::new();
+    app.write(".b4/cache/lock", "");
+    let lock = std::fs::File::open(app.path(".b4/cache/lock")).unwrap();
+    lock.lock().unwrap();
+    let mut child = app.command(&["typegen"]).stdout(Stdio::null()).stderr(Stdio::piped()).spawn().unwrap();
+    let said = BufReader::new(child.stderr.take().unwrap()).lines().next().unwrap().unwrap();
+    assert!(said.contains("waiting for another toolc process"), "{said}");
+    drop(lock);
+    assert!(child.wait().unwrap().success());
+}
+
+#[cfg(target_os = "linux")]
+#[test]
+fn output_that_cannot_be_written_is_a_failure() {
+    let full = std::fs::File::create("/dev/full").unwrap();
+    assert_eq!(App::new().command(&["routes"]).stdout(full).stderr(Stdio::null()).status().unwrap().code(), Some(1));
 }

@@ -188,3 +188,58 @@ fn no_watch_is_spent_on_packages_that_were_not_read() {
         .sum();
     assert!((5..30).contains(&watches), "{watches}");
 }
+
+#[test]
+fn a_link_is_followed_again_after_its_target_was_gone() {
+    let app = App::new();
+    app.write(TOOL, importing("../../../linked/deep/input"));
+    app.write("generated/ts/deep/input.ts", input("before"));
+    symlink("../generated/ts", app.path("src/linked")).unwrap();
+    let watch = app.watch(&[]);
+    for (gone, field) in [("generated/ts", "rewritten"), ("generated", "moved")] {
+        fs::rename(app.path(gone), app.path(field)).unwrap();
+        watch.until_error("unresolved-import");
+        app.write("generated/ts/deep/input.ts", input(field));
+        watch.until_manifest_has(&app, "a", field);
+        app.write("generated/ts/deep/input.ts", input("edited"));
+        watch.until_manifest_has(&app, "a", "edited");
+    }
+}
+
+#[test]
+fn a_failed_write_is_tried_again() {
+    for flags in [&[][..], &["--poll"]] {
+        let app = App::new();
+        app.write(".b4", "in the way");
+        let watch = app.watch(flags);
+        fs::remove_file(app.path(".b4")).unwrap();
+        watch.until(|event| event["diagnostics"] == serde_json::json!([]));
+        assert!(!app.manifest("a").is_empty());
+    }
+}
+
+#[test]
+fn the_home_folder_is_watched_if_a_build_reads_from_it() {
+    let app = App::new();
+    app.write("input.ts", input("before"));
+    app.write("apps/desk/package.json", r#"{ "type": "module" }"#);
+    app.write("apps/desk/src/tools/t.ts", importing("../../../../input"));
+    let home = app.path("").canonicalize().unwrap();
+    let watch = app.follow(app.command(&["watch", "--json", "--cwd", "apps/desk"]).env("HOME", home));
+    app.write("input.ts", input("after"));
+    watch.until(|_| fs::read_to_string(app.path("apps/desk/.b4/routes/index/tools.json")).unwrap().contains("after"));
+}
+
+#[test]
+fn build_keeps_the_modules_current_and_writes_nothing_while_there_is_an_error() {
+    let app = App::new();
+    let watch = app.follow(&mut app.command(&["build", "--watch", "--json"]));
+    let module = || fs::read_to_string(app.path(".b4/build/modules/a.ts")).unwrap();
+    app.write("src/middleware.ts", "export {}");
+    watch.until_error("B4_E5001");
+    app.write(TOOL, tool("edited"));
+    watch.until(|event| event["changed"].to_string().contains("t.ts"));
+    assert!(!module().contains("edited") && !app.manifest("a").contains("edited"));
+    fs::remove_file(app.path("src/middleware.ts")).unwrap();
+    watch.until(|_| module().contains("edited") && app.manifest("a").contains("edited"));
+}

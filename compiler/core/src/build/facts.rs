@@ -5,7 +5,7 @@ use crate::disk::{Dir, File, entry_kind};
 use crate::model::config::config;
 use crate::model::route::shared_tools;
 use crate::model::scope::descriptors_digest;
-use crate::program::ambient::ambient;
+use crate::program::ambient::Ambients;
 use crate::program::modules::{
     barrel_files, barrel_names, declaration, export, file_kind, has_statements, precedes, surface,
 };
@@ -36,7 +36,7 @@ pub(super) fn digest_of(cx: Context, fact: &Fact) -> u64 {
         Fact::Export(app, id, name) => digest(export(db, project(app), file(id), name.clone())),
         Fact::BarrelFiles(app, id) => barrel_files(db, project(app), file(id)).files_digest,
         Fact::BarrelNames(app, id) => barrel_names(db, project(app), file(id)).names_digest,
-        Fact::Ambient(app, name) => digest(&ambient(db, project(app), name)),
+        Fact::Ambient(app, name) => digest(&Ambients::of(db, project(app)).get(name)),
         Fact::Config(app) => digest(config(db, project(app))),
         Fact::SharedFiles(app) => {
             let tools = shared_tools(db, project(app));

@@ -7,6 +7,7 @@ use std::sync::{Arc, Mutex};
 use camino::Utf8PathBuf;
 use dashmap::DashMap;
 use rustc_hash::{FxBuildHasher, FxHashMap};
+use toolc_syntax::Outline;
 
 use super::board::Board;
 use super::checker::Checker;
@@ -16,7 +17,7 @@ use super::writer::{Restores, WriterLog, lock_outputs, settle_manifests_folder};
 use super::{Goal, Options, Output, facts, log};
 use crate::disk::db::{Database, Db};
 use crate::program::project::Project;
-use crate::record::{Edges, Graph, Id, Job, Key, PathId, Stage, Traced, trace};
+use crate::record::{Dirty, Edges, Graph, Id, Job, Key, PathId, Stage, Traced, trace};
 
 /// All that lasts from one build to the next, besides the database.
 pub(crate) struct Session {
@@ -72,13 +73,13 @@ impl Session {
             // `toolc build` writes all or nothing.
             let is_blocked = goal.output == Output::Deploy && self.board.has_errors_in_sources();
             let is_wanted = |stage| goal.wants(stage) && !(is_blocked && stage >= Stage::Members);
-            let Some((stage, wave)) = self.graph.next_wave(is_wanted) else { return written };
-            let (ids, runs) = if stage >= Stage::Removal && goal.output.writes() {
-                self.run_under_locks(db, wave)
+            let Some((stage, mut wave)) = self.graph.next_wave(is_wanted) else { return written };
+            let runs = if stage >= Stage::Removal && goal.output.writes() {
+                self.run_under_locks(db, &mut wave)
             } else {
-                (wave.clone(), self.run_wave(db, stage, &wave))
+                self.run_wave(db, stage, &wave)
             };
-            for ((id, cause), mut run) in ids.into_iter().zip(runs) {
+            for (Dirty { id, cause }, mut run) in wave.into_iter().zip(runs) {
                 written.append(mem::take(&mut run.value.written));
                 let has_changed = self.commit(db, id, run);
                 log::run(db, &self.options.cwd, id, cause, has_changed);
@@ -104,25 +105,31 @@ impl Session {
         }
     }
 
-    fn run_wave(&self, db: &Database, stage: Stage, wave: &[(Id, Option<Id>)]) -> Vec<Traced<Outcome>> {
-        let run = |db: &Database, &(id, _): &(Id, _)| {
+    fn run_wave(&self, db: &Database, stage: Stage, wave: &[Dirty]) -> Vec<Traced<Outcome>> {
+        let run = |db: &Database, id: Id, outline: Option<&Outline>| {
             let cx = Context { db, session: self };
             trace(Some(id), || match db.keys().get(id) {
-                Key::Unit(unit) => units::run(cx, *unit),
+                Key::Unit(unit) => units::run(cx, *unit, outline),
                 Key::Fact(fact) => Outcome { digest: Some(facts::digest_of(cx, fact)), ..Outcome::default() },
                 Key::Input(_) | Key::Packages => unreachable!("an input is never dirty"),
             })
         };
-        if matches!(stage, Stage::Tools | Stage::Artifacts) { db.map(wave, run) } else { db.map_short(wave, run) }
+        // Parsing a few files and then evaluating them keeps each phase's code in the processor's cache.
+        let run_tools = |db: &Database, batch: &&[Dirty]| {
+            let cx = Context { db, session: self };
+            let outlines: Vec<_> = batch.iter().map(|dirty| cx.parse_ahead(dirty.id)).collect();
+            Vec::from_iter(batch.iter().zip(&outlines).map(|(dirty, outline)| run(db, dirty.id, outline.as_ref())))
+        };
+        match stage {
+            Stage::Tools => db.map(&Vec::from_iter(wave.chunks(16)), run_tools).into_iter().flatten().collect(),
+            Stage::Artifacts => db.map(wave, |db, dirty| run(db, dirty.id, None)),
+            _ => db.map_short(wave, |db, dirty| run(db, dirty.id, None)),
+        }
     }
 
     /// One app at a time, so that two processes never wait for each other.
-    fn run_under_locks(
-        &self,
-        db: &Database,
-        mut wave: Vec<(Id, Option<Id>)>,
-    ) -> (Vec<(Id, Option<Id>)>, Vec<Traced<Outcome>>) {
-        let app = |(id, _): &(Id, _)| db.keys().unit(*id).expect("only units write").app;
+    fn run_under_locks(&self, db: &Database, wave: &mut [Dirty]) -> Vec<Traced<Outcome>> {
+        let app = |dirty: &Dirty| db.keys().unit(dirty.id).expect("only units write").app;
         wave.sort_by_key(app);
         let runs = wave.chunk_by(|left, right| app(left) == app(right)).flat_map(|units| {
             let folder = Project::with_id(db, app(&units[0])).output_dir(db);
@@ -131,8 +138,7 @@ impl Session {
             settle_manifests_folder(&db.disk, &folder);
             runs
         });
-        let runs = runs.collect();
-        (wave, runs)
+        runs.collect()
     }
 
     fn commit(&mut self, db: &mut Database, id: Id, Traced { value: mut outcome, reads }: Traced<Outcome>) -> bool {

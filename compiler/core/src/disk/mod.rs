@@ -10,7 +10,8 @@ mod read;
 mod refresh;
 mod system;
 
-use std::borrow::Cow;
+use std::borrow::{Borrow, Cow};
+use std::hash::{Hash, Hasher};
 use std::sync::{Arc, OnceLock};
 
 use camino::Utf8Path;
@@ -26,46 +27,66 @@ pub(crate) use self::refresh::refresh;
 #[cfg(test)]
 pub(crate) use self::system::Stat;
 pub(crate) use self::system::{Listed, Lock, Os, Removal, System};
-use crate::record::{self, Input, Keys, Look, PathId};
+use crate::record::{self, Input, Keys, Look, PathId, Table};
 
 pub(crate) struct Disk {
     pub(crate) system: Arc<dyn System>,
     pub(crate) keys: Arc<Keys>,
-    /// Keyed by text, which hashes several times faster than a path.
-    ids: DashMap<Arc<str>, PathId, FxBuildHasher>,
-    slots: boxcar::Vec<Slot>,
+    paths: Table<SharedSlot>,
     seen: DashMap<Input, Seen, FxBuildHasher>,
     /// The keys of `seen`, in the order in which they came.
     inputs: boxcar::Vec<Input>,
 }
 
-/// A path, with its contents once a query has asked for them.
+/// A path, with its contents once a query has asked for them. It compares as text, which is several times faster.
 struct Slot {
-    path: Arc<str>,
+    path: Box<str>,
     file: OnceLock<File>,
     dir: OnceLock<Dir>,
 }
 
+#[derive(Clone)]
+struct SharedSlot(Arc<Slot>);
+
+impl Borrow<str> for SharedSlot {
+    fn borrow(&self) -> &str {
+        &self.0.path
+    }
+}
+
+impl PartialEq for SharedSlot {
+    fn eq(&self, other: &Self) -> bool {
+        self.0.path == other.0.path
+    }
+}
+
+impl Eq for SharedSlot {}
+
+impl Hash for SharedSlot {
+    fn hash<H: Hasher>(&self, state: &mut H) {
+        self.0.path.hash(state);
+    }
+}
+
 impl Disk {
     pub(crate) fn new(system: Arc<dyn System>) -> Disk {
-        let (keys, ids, slots, seen, inputs) = Default::default();
-        Disk { system, keys, ids, slots, seen, inputs }
+        let (keys, paths, seen, inputs) = Default::default();
+        Disk { system, keys, paths, seen, inputs }
     }
 
     pub(crate) fn id(&self, path: &Utf8Path) -> PathId {
         self.known_id(path).unwrap_or_else(|| {
-            let path: Arc<str> = spelling(path).into();
-            let slot = Slot { path: path.clone(), file: OnceLock::new(), dir: OnceLock::new() };
-            *self.ids.entry(path).or_insert_with(|| PathId(self.slots.push(slot) as u32))
+            let slot = Slot { path: spelling(path).into(), file: OnceLock::new(), dir: OnceLock::new() };
+            PathId(self.paths.insert(SharedSlot(Arc::new(slot))))
         })
     }
 
     fn known_id(&self, path: &Utf8Path) -> Option<PathId> {
-        self.ids.get(&*spelling(path)).map(|id| *id)
+        self.paths.find(&*spelling(path)).map(PathId)
     }
 
     fn slot(&self, id: PathId) -> &Slot {
-        &self.slots[id.0 as usize]
+        &self.paths.get(id.0).0
     }
 
     pub(crate) fn path(&self, id: PathId) -> &Utf8Path {
@@ -74,7 +95,7 @@ impl Disk {
 
     /// In the order of their ids.
     pub(crate) fn paths(&self) -> impl Iterator<Item = &str> {
-        self.slots.iter().map(|(_, slot)| &*slot.path)
+        (0..self.paths.len() as u32).map(|id| self.path(PathId(id)).as_str())
     }
 
     /// Every look that was ever taken.

@@ -10,7 +10,7 @@ use super::project::Project;
 use super::reach::sketch_of;
 use crate::disk::File;
 use crate::disk::db::Db;
-use crate::record::{Fact, through};
+use crate::record::{Fact, PathId, Traced, through, trace};
 
 /// Where in a file an ambient declaration is: in the block with this index, or else at the top of a script.
 pub(crate) type BlockIndex = Option<usize>;
@@ -95,8 +95,21 @@ pub(crate) struct Ambient<'db> {
     pub(crate) doubt: Option<FileId>,
 }
 
-pub(crate) fn ambient<'db>(db: &'db dyn Db, project: Project, name: &str) -> Ambient<'db> {
-    through(db.keys().id(Fact::Ambient(project.id(db), name.into())), || project_ambients(db, project).get(name))
+/// A program's ambient declarations. Whoever asks depends only on the names that they ask for.
+pub(crate) struct Ambients<'db> {
+    db: &'db dyn Db,
+    app: PathId,
+    index: &'db Traced<AmbientIndex>,
+}
+
+impl<'db> Ambients<'db> {
+    pub(crate) fn of(db: &'db dyn Db, project: Project) -> Self {
+        Ambients { db, app: project.id(db), index: project_ambients(db, project) }
+    }
+
+    pub(crate) fn get(&self, name: &str) -> Ambient<'db> {
+        through(self.db.keys().id(Fact::Ambient(self.app, name.into())), || self.index.replay().get(name))
+    }
 }
 
 impl AmbientIndex {
@@ -117,7 +130,12 @@ impl AmbientIndex {
 }
 
 #[query]
-fn project_ambients(db: &dyn Db, project: Project) -> AmbientIndex {
+fn project_ambients(db: &dyn Db, project: Project) -> Traced<AmbientIndex> {
+    // Its reads are held back until a name is asked for.
+    trace(None, || index_ambients(db, project))
+}
+
+fn index_ambients(db: &dyn Db, project: Project) -> AmbientIndex {
     let mut index = AmbientIndex::default();
     for source in project.ambient_files(db).iter().map(|&id| File::with_id(db, id)) {
         let names = ambient_names(db, source, project.tsconfig(db).forces_module(source.path(db)));

@@ -1,6 +1,6 @@
 //! Answers the evaluators' questions from queries.
 
-use std::cell::{Cell, RefCell};
+use std::cell::{Cell, OnceCell, RefCell};
 use std::cmp::Ordering;
 
 use toolc_syntax::{Changes, NodeId, Outline, Symbol};
@@ -8,10 +8,11 @@ use toolc_types::{Block, Export, FileId, FileKind, Host, Package, Resolution, Si
 
 use crate::disk::File;
 use crate::disk::db::Db;
-use crate::program::ambient::{Ambient, BlockIndex, ambient};
+use crate::program::ambient::{Ambient, Ambients, BlockIndex};
 use crate::program::installed::package;
 use crate::program::modules::{
-    changes, declaration, export, file_kind, has_statements, kind_of, nodes_by_offset, outline, precedes, precedes_in,
+    changes, declaration, declaration_without_memo, export, file_kind, has_statements, kind_of, nodes_by_offset,
+    outline, precedes, precedes_in,
 };
 use crate::program::project::Project;
 use crate::program::resolve::resolve;
@@ -24,18 +25,22 @@ pub(crate) struct FileHost<'db> {
     pub(crate) home: FileId,
     /// Read directly. An edit to it nearly always matters, so a query for each name would only cost time.
     outline: &'db Outline,
+    is_in_query: bool,
     reads: RefCell<Vec<FileId>>,
+    ambients: OnceCell<Ambients<'db>>,
     /// A broken file that may declare a name which was looked up, or say where an import leads.
     pub(crate) doubt: Cell<Option<FileId>>,
 }
 
 impl<'db> FileHost<'db> {
     pub(crate) fn new(db: &'db dyn Db, project: Project, home: File) -> Self {
-        Self::with_outline(db, project, home, outline(db, home))
+        Self { is_in_query: true, ..Self::outside_queries(db, project, home, outline(db, home)) }
     }
 
-    pub(crate) fn with_outline(db: &'db dyn Db, project: Project, home: File, outline: &'db Outline) -> Self {
-        Self { db, project, home: home.id(db), outline, reads: RefCell::new(vec![home.id(db)]), doubt: Cell::new(None) }
+    /// For a result that salsa won't keep.
+    pub(crate) fn outside_queries(db: &'db dyn Db, project: Project, home: File, outline: &'db Outline) -> Self {
+        let (home, doubt, ambients) = (home.id(db), Cell::new(None), OnceCell::new());
+        Self { db, project, home, outline, is_in_query: false, reads: RefCell::new(vec![home]), ambients, doubt }
     }
 
     /// The files read so far, each once, in the order of reading.
@@ -62,7 +67,7 @@ impl<'db> FileHost<'db> {
         name: &str,
         pick: fn(Ambient<'db>) -> &'db [(FileId, BlockIndex)],
     ) -> impl Iterator<Item = (&'db str, Block<'db>)> {
-        let ambient = ambient(self.db, self.project, name);
+        let ambient = self.ambients.get_or_init(|| Ambients::of(self.db, self.project)).get(name);
         self.doubt_from(ambient.doubt);
         pick(ambient).iter().map(|&(file, index)| self.block(file, index))
     }
@@ -98,7 +103,8 @@ impl<'db> Host<'db> for FileHost<'db> {
     fn local(&self, file: FileId, name: &str) -> Option<&'db Symbol> {
         match self.whole_outline(file) {
             Some(outline) => outline.scope.locals.get(name).map(|symbol| &**symbol),
-            None => declaration(self.db, self.read(file), name.into()).as_deref(),
+            None if self.is_in_query => declaration(self.db, self.read(file), name.into()).as_deref(),
+            None => declaration_without_memo(self.db, self.read(file), name),
         }
     }
 

@@ -80,6 +80,12 @@ pub(crate) fn declaration(db: &dyn Db, file: File, name: Name) -> Option<Arc<Sym
     outline(db, file).scope.locals.get(&name).cloned()
 }
 
+/// The same, and quicker, for a reader that is no query and so gains nothing from salsa's cut-off.
+pub(crate) fn declaration_without_memo<'db>(db: &'db dyn Db, file: File, name: &str) -> Option<&'db Symbol> {
+    let fact = db.keys().id(Fact::Declaration(file.key(db), name.into()));
+    through(fact, || outline(db, file).scope.locals.get(name).map(|symbol| &**symbol))
+}
+
 /// Whether the first top-level item comes before the second.
 #[query(copy, fact = Fact::Precedes(file.key(db), first, second))]
 pub(crate) fn precedes(db: &dyn Db, file: File, first: u32, second: u32) -> bool {

@@ -12,10 +12,15 @@ use super::{Id, Job, Key, Keys, Stage};
 pub(crate) struct Graph {
     keys: Arc<Keys>,
     nodes: Vec<Node>,
-    /// Each with the node that made it so, for the log.
-    dirty: BTreeMap<Stage, Vec<(Id, Option<Id>)>>,
+    dirty: BTreeMap<Stage, Vec<Dirty>>,
     /// They have lost a reader or an owner.
     suspects: Vec<Id>,
+}
+
+pub(crate) struct Dirty {
+    pub(crate) id: Id,
+    /// The node that made it so, for the log.
+    pub(crate) cause: Option<Id>,
 }
 
 /// What a fact or a unit left when it last ran.
@@ -85,7 +90,7 @@ impl Graph {
     pub(crate) fn mark(&mut self, id: Id, cause: Option<Id>) {
         if !mem::replace(&mut self.node(id).is_dirty, true) {
             let stage = self.keys.unit(id).map_or(Stage::Facts, |unit| unit.job.stage());
-            self.dirty.entry(stage).or_default().push((id, cause));
+            self.dirty.entry(stage).or_default().push(Dirty { id, cause });
         }
     }
 
@@ -104,10 +109,10 @@ impl Graph {
     }
 
     /// Takes the dirty nodes of the earliest stage that `is_wanted` admits.
-    pub(crate) fn next_wave(&mut self, is_wanted: impl Fn(Stage) -> bool) -> Option<(Stage, Vec<(Id, Option<Id>)>)> {
+    pub(crate) fn next_wave(&mut self, is_wanted: impl Fn(Stage) -> bool) -> Option<(Stage, Vec<Dirty>)> {
         let stage = self.dirty.keys().copied().find(|&stage| is_wanted(stage))?;
         let mut wave = self.dirty.remove(&stage)?;
-        wave.retain(|&(id, _)| {
+        wave.retain(|&Dirty { id, .. }| {
             let node = self.node(id);
             node.is_dirty = false;
             node.is_live

@@ -1,10 +1,10 @@
 //! The names of the record's nodes. They mean the same in the next run, which is what lets the record be stored.
 
-use dashmap::DashMap;
-use rustc_hash::FxBuildHasher;
 use serde::{Deserialize, Serialize};
 use toolc_syntax::Name;
 use toolc_types::FileId;
+
+use super::Table;
 
 /// A path, by its place in the disk's table. An app goes by its root, and a route by its folder.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, PartialOrd, Ord, Serialize, Deserialize)]
@@ -189,22 +189,16 @@ impl Job {
 pub(crate) struct Id(pub(crate) u32);
 
 #[derive(Default)]
-pub(crate) struct Keys {
-    ids: DashMap<Key, Id, FxBuildHasher>,
-    keys: boxcar::Vec<Key>,
-}
+pub(crate) struct Keys(Table<Key>);
 
 impl Keys {
     pub(crate) fn id(&self, key: impl Into<Key>) -> Id {
         let key = key.into();
-        if let Some(id) = self.ids.get(&key) {
-            return *id;
-        }
-        *self.ids.entry(key.clone()).or_insert_with(|| Id(self.keys.push(key) as u32))
+        Id(self.0.find(&key).unwrap_or_else(|| self.0.insert(key)))
     }
 
     pub(crate) fn get(&self, id: Id) -> &Key {
-        &self.keys[id.0 as usize]
+        self.0.get(id.0)
     }
 
     pub(crate) fn unit(&self, id: Id) -> Option<Unit> {
@@ -212,7 +206,7 @@ impl Keys {
     }
 
     pub(crate) fn len(&self) -> usize {
-        self.keys.count()
+        self.0.len()
     }
 }
 

@@ -13,14 +13,16 @@
 mod graph;
 mod key;
 mod reads;
+mod table;
 
 use std::hash::{Hash, Hasher};
 
 use xxhash_rust::xxh3::Xxh3Default;
 
-pub(crate) use self::graph::{Edges, Graph};
+pub(crate) use self::graph::{Dirty, Edges, Graph};
 pub(crate) use self::key::{Fact, Format, Id, Input, Job, Key, Keys, Look, PathId, Stage, Unit};
 pub(crate) use self::reads::{Traced, is_recording, note, through, trace};
+pub(crate) use self::table::Table;
 
 /// The same in every run of one executable, as long as `value` holds no `File` or `Dir`, which salsa numbers.
 pub(crate) fn digest(value: &(impl Hash + ?Sized)) -> u64 {

@@ -14,6 +14,7 @@ mod layers;
 mod left_out;
 mod next;
 mod other_disks;
+#[cfg(unix)]
 mod random_edits;
 mod reference;
 mod resolution;

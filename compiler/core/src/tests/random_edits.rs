@@ -1,13 +1,19 @@
-//! Incremental equals clean: after random changes, a live driver and the stamp file both give a fresh build's bytes.
+//! Incremental equals clean: after random changes, a live driver and the stored record both give what a fresh build
+//! gives, for any goal: its diagnostics, its files and its route modules.
 
+use std::collections::BTreeMap;
+use std::fs;
+
+use camino::Utf8Path;
 use proptest::prelude::*;
 use proptest::test_runner::{Config, RngSeed};
 
 use super::Fixture;
-use crate::text::relative;
+use crate::{Build, Goal, ModuleHome, RouteRevision};
 
 const FOLDERS: [&str; 5] = ["src/app/a", "src/app/(g)/b", "src/app/a/subagents/c", "src/app/[id]", "src/app/_off"];
-const TYPE_FILES: [&str; 6] = [
+const TYPE_FILES: [&str; 7] = [
+    "lib/barrel/b3.ts",
     "lib/one/t.ts",
     "lib/two/t.ts",
     "lib/one/t.d.ts",
@@ -16,7 +22,7 @@ const TYPE_FILES: [&str; 6] = [
     "node_modules/pkg/index.d.ts",
 ];
 const FIELDS: [&str; 5] = ["a: 1", "a: 2", "b?: string", "/** Doc. */ c: string[]", "when: Date"];
-const TOOLS: [&str; 9] = [
+const TOOLS: [&str; 11] = [
     "export default () => 1",
     "/** One. */\nexport default (input: { n: number }) => 1",
     "/** Two. */\nexport default { run: (input?: { n: string }) => 1 }",
@@ -25,17 +31,22 @@ const TOOLS: [&str; 9] = [
     "import type { T } from 'pkg'\nexport default (input: { t: T }) => 1",
     "import { TEXT } from '@all'\nexport const description = TEXT\nexport default () => 1",
     "export default (input: { global: Ambient }) => 1",
+    "import type { T } from '@linked'\nexport default (input: T) => 1",
     "export default (input: {",
+    // The native evaluator declines this one.
+    "import type { T } from '@t'\nconst wrap = <F,>(f: F) => f\nexport default wrap((input: { t: T; global: Ambient }) => 1)",
 ];
-const ENTRIES: [&str; 4] = [
+const ENTRIES: [&str; 5] = [
     "export const workflow = 1",
     "import { agent } from 'toolc'\nexport default agent({})",
     "import { agent } from 'toolc'\nexport default agent({ tools: { deny: ['t0'] } })",
     "export const workflow = (",
+    "import { agent } from 'toolc'\nimport other from '@other'\nexport default agent({ subagents: { other } })",
 ];
 const BARRELS: [&str; 3] =
     ["export * from '@t'", "export * from './more'\nexport * from './empty'", "export { type T, TEXT } from './two/t'"];
-const AMBIENTS: [&str; 5] = [
+const AMBIENTS: [&str; 6] = [
+    "import '../lib/outside'",
     "export {}",
     "interface Ambient { a: 1 }",
     "export {}\ndeclare global { interface Ambient { b: 2 } }",
@@ -49,10 +60,15 @@ enum Change {
     Write(String, String),
     Remove(String),
     Rename(String, String),
+    /// Points `lib/linked` at a folder beside it.
+    Link(String),
+    Restart,
 }
 
 fn tsconfig(folder: &str, includes_ambients: bool) -> String {
-    let paths = format!(r#"{{ "@t": ["./lib/{folder}/t"], "@all": ["./lib/all.ts"] }}"#);
+    let paths = format!(
+        r#"{{ "@t": ["./lib/{folder}/t"], "@all": ["./lib/all.ts"], "@linked": ["./lib/linked/t"], "@other": ["./src/app/(g)/b"] }}"#
+    );
     format!(
         r#"{{ "compilerOptions": {{ "paths": {paths} }}, "include": ["src"{}] }}"#,
         if includes_ambients { r#", "ambient""# } else { "" }
@@ -63,7 +79,12 @@ fn types(field: &str) -> String {
     format!("export interface T {{ {field} }}\nexport const TEXT = '{field}'")
 }
 
-fn change() -> impl Strategy<Value = Change> {
+/// Enough files for a barrel to be indexed. Some edits give one of them the same names as another.
+fn large_barrel() -> String {
+    (0..20).map(|at| format!("export * from './barrel/b{at}'\n")).collect::<String>() + "export * from './two/t'"
+}
+
+fn change(uses_checker: bool) -> impl Strategy<Value = Change> {
     let pick = |list: &'static [&'static str]| prop::sample::select(list).prop_map(str::to_owned);
     let folder = || pick(&FOLDERS);
     let tool = || {
@@ -71,10 +92,14 @@ fn change() -> impl Strategy<Value = Change> {
     };
     let write = |(path, text): (String, String)| Change::Write(path, text);
     prop_oneof![
-        6 => (tool(), pick(&TOOLS)).prop_map(write),
+        6 => (tool(), pick(if uses_checker { &TOOLS[7..] } else { &TOOLS })).prop_map(write),
         6 => (pick(&TYPE_FILES), pick(&FIELDS).prop_map(|field| types(&field))).prop_map(write),
         2 => (folder().prop_map(|folder| folder + "/index.ts"), pick(&ENTRIES)).prop_map(write),
         1 => (Just("lib/all.ts".to_owned()), pick(&BARRELS)).prop_map(write),
+        1 => Just(Change::Write("lib/all.ts".into(), large_barrel())),
+        1 => (pick(&["lib/barrel/b1.ts", "lib/barrel/b3.ts"]), Just("export {}".to_owned())).prop_map(write),
+        2 => pick(&["one", "two", "nowhere"]).prop_map(Change::Link),
+        1 => Just(Change::Restart),
         1 => (Just("lib/empty.ts".to_owned()), pick(&["export {}", "export const OTHER = 1", "("])).prop_map(write),
         2 => (pick(&["ambient/x.ts", "src/x.d.ts"]), pick(&AMBIENTS)).prop_map(write),
         1 => (pick(&MARKERS), Just("export default 1".to_owned())).prop_map(write),
@@ -85,8 +110,10 @@ fn change() -> impl Strategy<Value = Change> {
     ]
 }
 
-fn start() -> String {
-    let mut files = vec![("tsconfig.json".to_owned(), tsconfig("one", true)), ("lib/all.ts".into(), BARRELS[0].into())];
+fn start(uses_checker: bool) -> Fixture {
+    let mut files = vec![("tsconfig.json".to_owned(), tsconfig("one", true)), ("lib/all.ts".into(), large_barrel())];
+    files.extend((0..20).map(|at| (format!("lib/barrel/b{at}.ts"), "export {}".into())));
+    files.push(("lib/outside.ts".into(), "import './outside'\ndeclare global { interface Ambient { far: 3 } }".into()));
     files.extend(
         [("lib/empty.ts", "export {}"), ("src/global.d.ts", "interface Ambient { z: 0 }")]
             .map(|(path, text)| (path.into(), text.into())),
@@ -96,14 +123,18 @@ fn start() -> String {
     );
     for (index, folder) in FOLDERS.iter().enumerate() {
         files.push((format!("{folder}/index.ts"), ENTRIES[index % 3].into()));
-        files.extend((0..2).map(|n| (format!("{folder}/tools/t{n}.ts"), TOOLS[3 + (index + n * 3) % 5].into())));
+        files.extend((0..2).map(|n| (format!("{folder}/tools/t{n}.ts"), TOOLS[3 + (index + n * 3) % 6].into())));
     }
-    files.iter().map(|(path, text)| format!("//- /{path}\n{text}\n")).collect()
+    files.extend(uses_checker.then(|| ("src/app/a/tools/checked.ts".into(), TOOLS[10].into())));
+    let text: String = files.iter().map(|(path, text)| format!("//- /{path}\n{text}\n")).collect();
+    let mut project = Fixture::with(&text, |options| options.checker = uses_checker);
+    apply(&mut project, &Change::Link("one".into()));
+    project
 }
 
 /// Returns the change that takes this one back, where there is a simple one.
 fn apply(project: &mut Fixture, change: &Change) -> Option<Change> {
-    let restore = |path: &String| match std::fs::read_to_string(project.root.join(path)) {
+    let restore = |path: &String| match fs::read_to_string(project.root.join(path)) {
         Ok(text) => Some(Change::Write(path.clone(), text)),
         Err(_) => (!project.exists(path)).then(|| Change::Remove(path.clone())),
     };
@@ -118,59 +149,122 @@ fn apply(project: &mut Fixture, change: &Change) -> Option<Change> {
             project.rename(from, to);
             Some(Change::Rename(to.clone(), from.clone()))
         }
+        Change::Link(target) => {
+            let link = project.root.join("lib/linked");
+            let undo = link.read_link_utf8().ok().map(|old| Change::Link(old.into()));
+            _ = fs::remove_file(&link);
+            std::os::unix::fs::symlink(target, &link).unwrap();
+            project.driver.apply(&[link]);
+            undo
+        }
+        Change::Restart => {
+            project.restart();
+            None
+        }
         _ => None,
     }
 }
 
-fn clean_copy(project: &Fixture) -> Fixture {
-    let (mut text, mut folders, mut seen) = (String::new(), vec![project.root.clone()], Vec::new());
-    while let Some(folder) = folders.pop() {
-        for path in folder
-            .read_dir_utf8()
-            .unwrap()
-            .map(|entry| entry.unwrap().into_path())
-            .filter(|path| !path.ends_with(".b4"))
-        {
-            match std::fs::read_to_string(&path) {
-                Ok(contents) => text += &format!("//- /{}\n{contents}", relative(&path, &project.root)),
-                Err(_) => folders.push(path),
-            }
-        }
-        seen.push(relative(&folder, &project.root));
-    }
-    let copy = Fixture::new(&text);
-    seen.iter().for_each(|folder| std::fs::create_dir_all(copy.root.join(folder)).unwrap());
-    copy
-}
-
-/// Returns whether the app is valid.
-fn compare(live: &mut Fixture, stamped: &mut Fixture) -> bool {
-    let mut clean = clean_copy(live);
-    let (expected, from_driver, from_stamp) = (clean.build(), live.build(), stamped.typegen_once());
-    assert_eq!(live.render(&from_driver), clean.render(&expected));
-    assert_eq!(stamped.render(&from_stamp), clean.render(&expected));
-    if !expected.has_errors() {
-        assert_eq!(live.artifacts(), clean.artifacts());
-        assert_eq!(stamped.artifacts(), clean.artifacts());
-    }
-    !expected.has_errors()
-}
-
-proptest! {
-    #![proptest_config(Config { cases: 12, rng_seed: RngSeed::Fixed(1), failure_persistence: None, max_shrink_iters: 100, ..Config::default() })]
-
-    #[test]
-    fn incremental_builds_equal_clean_ones(changes in prop::collection::vec(change(), 30)) {
-        let (mut live, mut stamped) = (Fixture::new(&start()), Fixture::new(&start()));
-        assert!(compare(&mut live, &mut stamped));
-        for change in &changes {
-            let (undo, _) = (apply(&mut live, change), apply(&mut stamped, change));
-            // Most breakages get their fix at once, so that the app spends its time valid.
-            if let (false, Some(undo)) = (compare(&mut live, &mut stamped), undo) {
-                apply(&mut live, &undo);
-                apply(&mut stamped, &undo);
-                compare(&mut live, &mut stamped);
-            }
+fn copy_sources(from: &Utf8Path, to: &Utf8Path) {
+    fs::create_dir_all(to).unwrap();
+    for entry in from.read_dir_utf8().unwrap().map(Result::unwrap).filter(|entry| entry.file_name() != ".b4") {
+        let (from, to) = (entry.path(), to.join(entry.file_name()));
+        match from.read_link_utf8() {
+            Ok(target) => std::os::unix::fs::symlink(target, to).unwrap(),
+            Err(_) if from.is_dir() => copy_sources(from, &to),
+            Err(_) => _ = fs::copy(from, to).unwrap(),
         }
     }
+}
+
+/// Each route's module, or the codes of the errors that stand in its place.
+fn modules(project: &Fixture) -> BTreeMap<String, (String, RouteRevision)> {
+    let routes = project.driver.app_views().flat_map(|app| app.routes()).map(|route| {
+        let codes = |errors: Vec<crate::Report>| errors.iter().map(|it| it.code.as_str()).collect();
+        let text = route.module(ModuleHome::Virtual).unwrap_or_else(codes).replace(project.root.as_str(), "");
+        (route.info().route_dir.as_str().replace(project.root.as_str(), ""), (text, route.revision()))
+    });
+    routes.collect()
+}
+
+/// One copy of the app has a driver that lives on, and the other a new one for each build.
+struct Copies {
+    live: Fixture,
+    stored: Fixture,
+    modules: BTreeMap<String, (String, RouteRevision)>,
+}
+
+impl Copies {
+    fn apply(&mut self, change: &Change) -> Option<Change> {
+        apply(&mut self.stored, change);
+        apply(&mut self.live, change)
+    }
+
+    /// Returns whether the app is valid.
+    fn compare(&mut self, goal: Goal) -> bool {
+        let mut clean = Fixture::with("", |options| options.checker = self.live.driver.session.options.checker);
+        copy_sources(&self.live.root, &clean.root);
+        let expected = clean.driver.build(goal);
+        let builds = [self.live.driver.build(goal), self.stored.once(goal)];
+        for (project, mut build) in [&self.live, &self.stored].into_iter().zip(builds) {
+            // The clean copy has no modules of an earlier `toolc build`.
+            build.diagnostics.retain(|report| report.code != "stale-build");
+            assert_eq!(project.render(&build), clean.render(&expected));
+            let totals =
+                |build: &Build| build.apps.first().map(|it| (it.routes, it.tools, it.checker_tools, it.errors));
+            assert_eq!(totals(&build), totals(&expected));
+
+            let (mut found, mut wanted) = (project.artifacts(), clean.artifacts());
+            found.retain(|name, _| goal == Goal::BUILD || !name.starts_with(".b4/build"));
+            // A route with an error keeps its old files, so only the manifests of the others can be compared.
+            if expected.has_errors() || goal == Goal::CHECK {
+                wanted.retain(|name, _| name.ends_with("tools.json"));
+                found.retain(|name, _| wanted.contains_key(name));
+            }
+            assert_eq!(found, wanted);
+        }
+
+        let (found, wanted) = (modules(&self.live), modules(&clean));
+        assert!(found.iter().map(|(dir, it)| (dir, &it.0)).eq(wanted.iter().map(|(dir, it)| (dir, &it.0))));
+        for (dir, (text, revision)) in &found {
+            assert!(self.modules.get(dir).is_none_or(|old| old.0 == *text || old.1 != *revision), "{dir}");
+        }
+        self.modules = found;
+        !expected.has_errors()
+    }
+}
+
+/// A change, the goal of the build after it, and whether an error that it makes is left standing.
+fn steps(uses_checker: bool, count: usize) -> impl Strategy<Value = Vec<(Change, Goal, bool)>> {
+    let goals = &[Goal::WATCH, Goal::WATCH, Goal::WATCH, Goal::TYPEGEN, Goal::CHECK, Goal::BUILD];
+    prop::collection::vec((change(uses_checker), prop::sample::select(goals), prop::bool::weighted(0.1)), count)
+}
+
+fn run(uses_checker: bool, steps: &[(Change, Goal, bool)]) {
+    let mut copies = Copies { live: start(uses_checker), stored: start(uses_checker), modules: BTreeMap::new() };
+    assert!(copies.compare(Goal::WATCH));
+    let mut was_valid = true;
+    for (change, goal, stands) in steps {
+        let undo = copies.apply(change);
+        let is_valid = copies.compare(*goal);
+        // Most breakages get their fix at once, so that the app spends its time valid.
+        match undo.filter(|_| was_valid && !is_valid && !stands) {
+            Some(undo) => _ = (copies.apply(&undo), copies.compare(*goal)),
+            None => was_valid = is_valid,
+        }
+    }
+}
+
+fn config(cases: u32) -> Config {
+    Config { cases, rng_seed: RngSeed::Fixed(1), failure_persistence: None, max_shrink_iters: 20, ..Config::default() }
+}
+
+#[test]
+fn incremental_builds_equal_clean_ones() {
+    proptest!(config(12), |(steps in steps(false, 20))| run(false, &steps));
+}
+
+#[test]
+fn incremental_builds_equal_clean_ones_with_the_checker() {
+    proptest!(config(1), |(steps in steps(true, 10))| run(true, &steps));
 }

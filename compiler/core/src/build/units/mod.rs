@@ -11,6 +11,8 @@ mod tools;
 use std::any::Any;
 use std::sync::Arc;
 
+use toolc_syntax::Outline;
+
 use super::Goal;
 use super::inventory::Kept;
 use super::session::Session;
@@ -48,7 +50,8 @@ pub(super) enum Retry {
     Soon,
 }
 
-pub(super) fn run(cx: Context, unit: Unit) -> Outcome {
+/// `outline` is what [`Context::parse_ahead`] gave for a tool.
+pub(super) fn run(cx: Context, unit: Unit, outline: Option<&Outline>) -> Outcome {
     let db = cx.db;
     let (file, dir) = (|id| File::with_id(db, id), |id| Dir::with_id(db, id));
     let mut work = Work { cx, db, unit, project: Project::with_id(db, unit.app), outcome: Outcome::default() };
@@ -65,7 +68,7 @@ pub(super) fn run(cx: Context, unit: Unit) -> Outcome {
         Job::ImpliedRoute => work.implied_route(),
         Job::RouteList => work.route_list(),
         Job::Slug(key) => work.slug(key),
-        Job::Tool(id) => work.tool(file(id)),
+        Job::Tool(id) => work.tool(file(id), outline),
         Job::Checker => work.checker(),
         Job::Checked(id) => work.checked(file(id)),
         Job::Shared => work.shared(),

@@ -3,6 +3,7 @@
 use std::sync::{Arc, PoisonError};
 
 use rustc_hash::FxHashMap;
+use toolc_syntax::Outline;
 use toolc_types::Checked;
 
 use super::{Context, Retry, Work};
@@ -13,15 +14,19 @@ use crate::disk::db::Db;
 use crate::disk::{File, packages};
 use crate::model::config::wants_output_schemas;
 use crate::model::tool::{Engine, Tool, tool, tool_without_memo};
+use crate::program::modules::{outline, parse};
 use crate::program::project::Project;
-use crate::record::{Fact, Job, PathId, through};
+use crate::record::{Fact, Id, Job, PathId, through};
 
 /// The checker's answer for each declined tool of an app, with its digest.
 type Answers = Result<FxHashMap<PathId, (Checked, u64)>, CheckerError>;
 
 impl Work<'_> {
-    pub(super) fn tool(&mut self, file: File) {
-        let tool = self.cx.compute_native_tool(self.project, file);
+    pub(super) fn tool(&mut self, file: File, outline: Option<&Outline>) {
+        let tool = match outline {
+            Some(outline) => tool_without_memo(self.db, self.project, file, outline),
+            None => tool(self.db, self.project, file).clone(),
+        };
         if tool.is_declined {
             self.need([Job::Checked(file.key(self.db))]);
             self.need(self.cx.session.options.checker.then_some(Job::Checker));
@@ -67,26 +72,33 @@ impl Work<'_> {
 }
 
 impl Context<'_> {
+    /// Parses the file of a tool's unit. It returns the outline if salsa is not to keep it.
+    pub(in crate::build) fn parse_ahead(self, unit: Id) -> Option<Outline> {
+        let Job::Tool(id) = self.db.keys().unit(unit)?.job else { return None };
+        let file = File::with_id(self.db, id);
+        if self.session.is_one_shot {
+            return Some(parse(self.db, file));
+        }
+        outline(self.db, file);
+        None
+    }
+
     pub(super) fn tool(self, project: Project, file: File) -> Arc<Tool> {
         let (app, id) = (project.id(self.db), file.key(self.db));
-        let native = self.value(Job::Tool(id).of(app), || self.compute_native_tool(project, file));
+        let native = self.native_tool(project, file);
         if !native.is_declined {
             return native;
         }
         self.value(Job::Checked(id).of(app), || self.compute_checked_tool(project, file))
     }
 
-    fn compute_native_tool(self, project: Project, file: File) -> Arc<Tool> {
-        if self.session.is_one_shot {
-            tool_without_memo(self.db, project, file)
-        } else {
-            tool(self.db, project, file).clone()
-        }
+    fn native_tool(self, project: Project, file: File) -> Arc<Tool> {
+        self.value(Job::Tool(file.key(self.db)).of(project.id(self.db)), || tool(self.db, project, file).clone())
     }
 
     fn compute_checked_tool(self, project: Project, file: File) -> Arc<Tool> {
         let (app, id) = (project.id(self.db), file.key(self.db));
-        let native = self.value(Job::Tool(id).of(app), || self.compute_native_tool(project, file));
+        let native = self.native_tool(project, file);
         Arc::new(match self.answer(app, id) {
             Some(Ok((answer, _))) => Tool::from_checker(self.db, project, file, &answer),
             failure => unanswered(&native, failure.and_then(Result::err)),

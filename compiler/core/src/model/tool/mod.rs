@@ -9,7 +9,7 @@ use std::sync::Arc;
 
 use serde::Serialize;
 use toolc_macros::query;
-use toolc_syntax::Name;
+use toolc_syntax::{Name, Outline};
 use toolc_types::{Call, Checked, Derived, Exported, FileKind, Host, Options, Reading};
 use xxhash_rust::xxh3::xxh3_64;
 
@@ -26,7 +26,6 @@ use crate::model::config::wants_output_schemas;
 use crate::model::route::tool_name;
 use crate::program::broken::broken_file;
 use crate::program::host::FileHost;
-use crate::program::modules::parse;
 use crate::program::project::Project;
 use crate::record;
 
@@ -75,8 +74,10 @@ pub(crate) fn tool(db: &dyn Db, project: Project, file: File) -> Arc<Tool> {
 
 /// For a run that no other will follow. salsa is told neither of the tool nor of its outline, so the next tool reuses
 /// that memory, which is much quicker than touching more. What tools share goes through queries either way.
-pub(crate) fn tool_without_memo(db: &dyn Db, project: Project, file: File) -> Arc<Tool> {
-    compile(FileHost::with_outline(db, project, file, &parse(db, file)), file, wants_output_schemas(db, project))
+pub(crate) fn tool_without_memo(db: &dyn Db, project: Project, file: File, outline: &Outline) -> Arc<Tool> {
+    // `outline` was parsed from it.
+    file.text(db);
+    compile(FileHost::outside_queries(db, project, file, outline), file, wants_output_schemas(db, project))
 }
 
 fn compile(host: FileHost, file: File, wants_output: bool) -> Arc<Tool> {
