@@ -100,7 +100,9 @@ export const kind: "chain" = route.kind
 // @ts-expect-error: there is no such route
 export const path: B4RoutePath = "/r140"`
   const files = { ...tools, ...withSdk, ...Object.fromEntries(fillers), "src/more.ts": uses }
-  expect(tsc("nodenext", { ...files, "src/app/shop/[id]/index.ts": workflow(rightCalls) }, ["@b4run/sdk", "zod"])).toBe("")
+  expect(tsc("nodenext", { ...files, "src/app/shop/[id]/index.ts": workflow(rightCalls) }, ["@b4run/sdk", "zod"])).toBe(
+    "",
+  )
 })
 
 test("an app without tools or routes still checks", () => {

@@ -74,8 +74,9 @@ impl Batch {
         self.has_lost_events || self.sources > STORM
     }
 
-    /// Some systems drop events in a storm without saying so.
+    /// Other systems than Linux drop events in a storm without saying so.
     pub(super) fn apply_to(self, driver: &mut Driver) -> bool {
-        if self.is_storm() { driver.rescan() } else { driver.apply(&Vec::from_iter(self.paths)) }
+        let may_have_lost_events = self.has_lost_events || (self.is_storm() && !cfg!(target_os = "linux"));
+        if may_have_lost_events { driver.rescan() } else { driver.apply(&Vec::from_iter(self.paths)) }
     }
 }

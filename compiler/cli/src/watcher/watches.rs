@@ -60,9 +60,8 @@ impl Watches {
             added.push(folder);
         }
         // On macOS any update drops the events that are queued, even one that adds nothing.
-        while let Some(Err(error)) =
-            (!operations.is_empty()).then(|| self.watcher.update_paths(std::mem::take(&mut operations)))
-        {
+        while !operations.is_empty() {
+            let Err(error) = self.watcher.update_paths(operations) else { break };
             if matches!(error.source.kind, ErrorKind::MaxFilesWatch) {
                 return Err(error.source);
             }

@@ -4,6 +4,7 @@ use std::mem;
 use std::sync::{Arc, PoisonError};
 
 use camino::{Utf8Path, Utf8PathBuf};
+use rustc_hash::FxHashSet;
 
 use super::checker::Checker;
 use super::session::Session;
@@ -153,7 +154,8 @@ impl Driver {
                 let inputs = self.folders.get_or_insert_default().inputs_near(&self.db.disk, &paths);
                 let known = self.changed.len();
                 self.take_up(&inputs);
-                paths = self.changed[known..].iter().filter(|path| !paths.contains(path)).cloned().collect();
+                let taken: FxHashSet<_> = paths.iter().collect();
+                paths = self.changed[known..].iter().filter(|path| !taken.contains(path)).cloned().collect();
             }
             self.pending > 0
         })

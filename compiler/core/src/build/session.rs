@@ -13,7 +13,7 @@ use super::board::Board;
 use super::checker::Checker;
 use super::inventory::{Inventory, Kept};
 use super::units::{self, Context, Outcome, Retry};
-use super::writer::{Restores, WriterLog, lock_outputs, settle_manifests_folder};
+use super::writer::{Restores, Turn, WriterLog, settle_manifests_folder};
 use super::{Goal, Options, Output, facts, log};
 use crate::disk::db::{Database, Db};
 use crate::program::project::Project;
@@ -77,7 +77,7 @@ impl Session {
             let runs = if stage >= Stage::Removal && goal.output.writes() {
                 self.run_under_locks(db, &mut wave)
             } else {
-                self.run_wave(db, stage, &wave)
+                self.run_wave(db, stage, &wave, None)
             };
             for (Dirty { id, cause }, mut run) in wave.into_iter().zip(runs) {
                 written.append(mem::take(&mut run.value.written));
@@ -105,11 +105,11 @@ impl Session {
         }
     }
 
-    fn run_wave(&self, db: &Database, stage: Stage, wave: &[Dirty]) -> Vec<Traced<Outcome>> {
+    fn run_wave(&self, db: &Database, stage: Stage, wave: &[Dirty], turn: Option<&Turn>) -> Vec<Traced<Outcome>> {
         let run = |db: &Database, id: Id, outline: Option<&Outline>| {
             let cx = Context { db, session: self };
             trace(Some(id), || match db.keys().get(id) {
-                Key::Unit(unit) => units::run(cx, *unit, outline),
+                Key::Unit(unit) => units::run(cx, *unit, outline, turn),
                 Key::Fact(fact) => Outcome { digest: Some(facts::digest_of(cx, fact)), ..Outcome::default() },
                 Key::Input(_) | Key::Packages => unreachable!("an input is never dirty"),
             })
@@ -133,8 +133,8 @@ impl Session {
         wave.sort_by_key(app);
         let runs = wave.chunk_by(|left, right| app(left) == app(right)).flat_map(|units| {
             let folder = Project::with_id(db, app(&units[0])).output_dir(db);
-            let _lock = lock_outputs(&db.disk, &folder);
-            let runs = self.run_wave(db, Stage::Artifacts, units);
+            let turn = Turn::take(&db.disk, &folder);
+            let runs = self.run_wave(db, Stage::Artifacts, units, Some(&turn));
             settle_manifests_folder(&db.disk, &folder);
             runs
         });

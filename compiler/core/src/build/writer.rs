@@ -22,9 +22,19 @@ pub(super) fn cache_dir(output_dir: &Utf8Path) -> Utf8PathBuf {
     output_dir.join("cache")
 }
 
-/// A folder that can't be locked may still be up to date. If it isn't, the write says what is wrong.
-pub(super) fn lock_outputs(disk: &Disk, output_dir: &Utf8Path) -> Option<Lock> {
-    disk.system.lock(&cache_dir(output_dir).join("lock")).ok()
+/// A turn at writing in an output folder.
+pub(super) struct Turn(Option<Lock>);
+
+impl Turn {
+    /// Waits for other toolc processes. A folder that can't be locked may still be up to date, or lie on a disk that
+    /// has no locks. Otherwise the write says what is wrong.
+    pub(super) fn take(disk: &Disk, output_dir: &Utf8Path) -> Turn {
+        Turn(disk.system.lock(&cache_dir(output_dir).join("lock")).ok())
+    }
+
+    fn temp_path(&self, path: &Utf8Path) -> Utf8PathBuf {
+        if self.0.is_some() { format!("{path}.tmp") } else { format!("{path}.{}.tmp", std::process::id()) }.into()
+    }
 }
 
 /// A stale manifest that turns up shows as a change of their folder. toolc's own changes to it must not.
@@ -35,19 +45,16 @@ pub(super) fn settle_manifests_folder(disk: &Disk, output_dir: &Utf8Path) {
 /// Writes a file that is no artifact, if the cache's folder is there. Without it the next run is slower, and as right.
 pub(super) fn put_cache(disk: &Disk, output_dir: &Utf8Path, name: &str, bytes: &[u8]) {
     let folder = cache_dir(output_dir);
-    if let Some(_lock) = disk.system.stat(&folder).ok().and_then(|_| lock_outputs(disk, output_dir)) {
-        _ = disk.system.replace(&folder.join(name), &temp_path(&folder.join(name)), bytes);
+    if disk.system.stat(&folder).is_ok() {
+        let (turn, path) = (Turn::take(disk, output_dir), folder.join(name));
+        _ = disk.system.replace(&path, &turn.temp_path(&path), bytes);
     }
 }
 
-fn temp_path(path: &Utf8Path) -> Utf8PathBuf {
-    format!("{path}.tmp").into()
-}
-
 /// What to do with a file that is not as it should be.
-#[derive(Clone, Copy, PartialEq, Eq)]
-pub(super) enum Mode {
-    Write,
+#[derive(Clone, Copy)]
+pub(super) enum Mode<'a> {
+    Write(&'a Turn),
     /// Reports each as an error.
     Compare,
     /// Warns, once for all of them, that `toolc build` has to run again.
@@ -88,14 +95,14 @@ impl WriterLog {
 pub(super) struct Writer<'a> {
     disk: &'a Disk,
     dir: Utf8PathBuf,
-    mode: Mode,
+    mode: Mode<'a>,
     restores: &'a Restores,
     pub(super) log: WriterLog,
     pub(super) diagnostics: Vec<Diagnostic>,
 }
 
 impl<'a> Writer<'a> {
-    pub(super) fn new(disk: &'a Disk, dir: Utf8PathBuf, mode: Mode, restores: &'a Restores) -> Writer<'a> {
+    pub(super) fn new(disk: &'a Disk, dir: Utf8PathBuf, mode: Mode<'a>, restores: &'a Restores) -> Writer<'a> {
         Writer { disk, dir, mode, restores, log: WriterLog::default(), diagnostics: Vec::new() }
     }
 
@@ -122,14 +129,15 @@ impl<'a> Writer<'a> {
             return;
         }
         let id = self.disk.id(&path);
-        if self.mode != Mode::Write {
+        let Mode::Write(turn) = self.mode else {
             return self.stale(&path, if found == Found::Nothing { "is missing" } else { "is out of date" });
-        } else if matches!(found, Found::Something(_) | Found::Nothing) && !self.restores.allows(id, wanted, found) {
+        };
+        if matches!(found, Found::Something(_) | Found::Nothing) && !self.restores.allows(id, wanted, found) {
             let message = format!("another program keeps overwriting `{}`", path.file_name().unwrap_or_default());
             let help = "stop that program, or run the same version of toolc in both; then delete the file";
             return self.diagnostics.push(Diagnostic::new(Code::Contested, message).at(Place::path(path)).help(help));
         }
-        match self.disk.system.replace(&path, &temp_path(&path), text.as_bytes()) {
+        match self.disk.system.replace(&path, &turn.temp_path(&path), text.as_bytes()) {
             Ok(stat) => {
                 self.disk.set_seen(Input(Look::Written, id), Seen::written(wanted, stat));
                 self.log.written.push(path);
@@ -145,7 +153,7 @@ impl<'a> Writer<'a> {
         let path = self.path(name);
         if !matches!(self.disk.look_afresh(Look::Written, &path), Found::Something(_)) {
             return;
-        } else if self.mode != Mode::Write {
+        } else if !matches!(self.mode, Mode::Write(_)) {
             return self.stale(&path, "is no longer needed");
         }
         match self.disk.system.remove(&path, Removal::File) {
@@ -161,8 +169,8 @@ impl<'a> Writer<'a> {
     pub(super) fn remove_with_folder(&mut self, name: &str) {
         self.remove(name);
         let path = self.path(name);
-        if let Some(folder) = path.parent().filter(|_| self.mode == Mode::Write) {
-            _ = self.disk.system.remove(&temp_path(&path), Removal::File);
+        if let (Some(folder), Mode::Write(turn)) = (path.parent(), self.mode) {
+            _ = self.disk.system.remove(&turn.temp_path(&path), Removal::File);
             _ = self.disk.system.remove(folder, Removal::EmptyFolder);
         }
     }
@@ -187,7 +195,7 @@ impl<'a> Writer<'a> {
     }
 
     fn stale(&mut self, path: &Utf8Path, state: &str) {
-        if self.mode == Mode::Mention {
+        if matches!(self.mode, Mode::Mention) {
             return self.mention_stale_build();
         }
         let diagnostic = Diagnostic::new(Code::Stale, format!("`{}` {state}", path.file_name().unwrap_or_default()));

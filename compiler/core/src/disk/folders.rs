@@ -1,6 +1,8 @@
 //! The paths that builds have looked at, as a tree with its links: which inputs a changed path can affect, and which
 //! folders to watch. Only a process that follows changes makes one.
 
+use std::collections::hash_map::Entry;
+
 use camino::{Utf8Path, Utf8PathBuf};
 use rustc_hash::{FxHashMap, FxHashSet};
 
@@ -47,8 +49,8 @@ impl Folders {
     /// Returns its parent.
     fn insert(&mut self, disk: &Disk, id: PathId) -> Option<PathId> {
         let parent = disk.path(id).parent().map(|parent| disk.id(parent));
-        if !self.children.contains_key(&id) {
-            self.children.insert(id, Vec::new());
+        if let Entry::Vacant(children) = self.children.entry(id) {
+            children.insert(Vec::new());
             if let Some(parent) = parent {
                 self.insert(disk, parent);
                 self.children.entry(parent).or_default().push(id);

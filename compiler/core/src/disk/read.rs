@@ -117,9 +117,18 @@ pub(super) fn read_text(system: &dyn System, path: &Utf8Path) -> (Result<String,
     };
     let sha256: [u8; 32] = Sha256::digest(&bytes).into();
     let found = Found::Something(u64::from_be_bytes(*sha256.first_chunk().expect("32 is more than 8")));
+    (decode(bytes), Seen { stat: stat.is_settled(started).then_some(stat), found })
+}
+
+fn decode(bytes: Vec<u8>) -> Result<String, Failure> {
+    // Nearly every file needs no copy.
+    let bytes = match String::from_utf8(bytes) {
+        Ok(text) if !text.starts_with('\u{feff}') => return Ok(text),
+        Ok(text) => text.into_bytes(),
+        Err(error) => error.into_bytes(),
+    };
     let (text, _, is_malformed) = encoding_rs::UTF_8.decode(&bytes);
-    let text = if is_malformed { Err(Failure::NotText(text.into_owned())) } else { Ok(text.into_owned()) };
-    (text, Seen { stat: stat.is_settled(started).then_some(stat), found })
+    if is_malformed { Err(Failure::NotText(text.into_owned())) } else { Ok(text.into_owned()) }
 }
 
 #[derive(Clone, Debug, PartialEq, Eq, Hash, PartialOrd, Ord)]

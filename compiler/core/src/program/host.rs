@@ -16,6 +16,7 @@ use crate::program::modules::{
 };
 use crate::program::project::Project;
 use crate::program::resolve::resolve;
+use crate::program::tsconfig::TsConfig;
 use crate::text::relative;
 
 /// Serves the evaluation of one file: a tool, a route's entry or the config.
@@ -28,6 +29,7 @@ pub(crate) struct FileHost<'db> {
     is_in_query: bool,
     reads: RefCell<Vec<FileId>>,
     ambients: OnceCell<Ambients<'db>>,
+    tsconfig: OnceCell<&'db TsConfig>,
     /// A broken file that may declare a name which was looked up, or say where an import leads.
     pub(crate) doubt: Cell<Option<FileId>>,
 }
@@ -39,8 +41,18 @@ impl<'db> FileHost<'db> {
 
     /// For a result that salsa won't keep.
     pub(crate) fn outside_queries(db: &'db dyn Db, project: Project, home: File, outline: &'db Outline) -> Self {
-        let (home, doubt, ambients) = (home.id(db), Cell::new(None), OnceCell::new());
-        Self { db, project, home, outline, is_in_query: false, reads: RefCell::new(vec![home]), ambients, doubt }
+        let (home, (ambients, tsconfig, doubt)) = (home.id(db), Default::default());
+        Self {
+            db,
+            project,
+            home,
+            outline,
+            is_in_query: false,
+            reads: RefCell::new(vec![home]),
+            ambients,
+            tsconfig,
+            doubt,
+        }
     }
 
     /// The files read so far, each once, in the order of reading.
@@ -70,6 +82,10 @@ impl<'db> FileHost<'db> {
         let ambient = self.ambients.get_or_init(|| Ambients::of(self.db, self.project)).get(name);
         self.doubt_from(ambient.doubt);
         pick(ambient).iter().map(|&(file, index)| self.block(file, index))
+    }
+
+    fn tsconfig(&self) -> &'db TsConfig {
+        self.tsconfig.get_or_init(|| self.project.tsconfig(self.db))
     }
 
     fn doubt_from(&self, file: Option<FileId>) {
@@ -177,10 +193,10 @@ impl<'db> Host<'db> for FileHost<'db> {
     }
 
     fn strict_function_types(&self) -> bool {
-        self.project.tsconfig(self.db).strict_function_types
+        self.tsconfig().strict_function_types
     }
 
     fn exact_optional_property_types(&self) -> bool {
-        self.project.tsconfig(self.db).exact_optional_property_types
+        self.tsconfig().exact_optional_property_types
     }
 }

@@ -3,7 +3,6 @@
 use std::sync::Arc;
 
 use super::{Context, Retry, Work};
-use crate::build::Output;
 use crate::build::writer::{MANIFESTS, Mode, Writer};
 use crate::diagnostics::Code;
 use crate::disk::{Dir, Listed};
@@ -31,7 +30,7 @@ impl Work<'_> {
     }
 
     fn write_artifacts(&mut self, write: impl FnOnce(&mut Writer)) {
-        self.write(if self.goal().output == Output::Compare { Mode::Compare } else { Mode::Write }, write);
+        self.write(self.turn.map_or(Mode::Compare, Mode::Write), write);
     }
 
     pub(super) fn manifest(&mut self, dir: Dir) {

@@ -15,9 +15,9 @@ use crate::record::Job;
 use crate::render::deployment::{Deployment, FOLDER, FOLDERS, MANIFEST, route_file_names};
 use crate::render::emit::NOTICE;
 
-impl Work<'_> {
-    fn deployment_mode(&self) -> Mode {
-        if self.goal().output == Output::Deploy { Mode::Write } else { Mode::Mention }
+impl<'a> Work<'a> {
+    fn deployment_mode(&self) -> Mode<'a> {
+        self.turn.filter(|_| self.goal().output == Output::Deploy).map_or(Mode::Mention, Mode::Write)
     }
 
     pub(super) fn plan(&mut self) {

@@ -16,7 +16,7 @@ use toolc_syntax::Outline;
 use super::Goal;
 use super::inventory::Kept;
 use super::session::Session;
-use super::writer::WriterLog;
+use super::writer::{Turn, WriterLog};
 use crate::diagnostics::Diagnostic;
 use crate::disk::db::{Database, Db};
 use crate::disk::{Dir, File};
@@ -50,11 +50,11 @@ pub(super) enum Retry {
     Soon,
 }
 
-/// `outline` is what [`Context::parse_ahead`] gave for a tool.
-pub(super) fn run(cx: Context, unit: Unit, outline: Option<&Outline>) -> Outcome {
+/// `outline` is what [`Context::parse_ahead`] gave for a tool. There is a `turn` if the unit may write.
+pub(super) fn run(cx: Context, unit: Unit, outline: Option<&Outline>, turn: Option<&Turn>) -> Outcome {
     let db = cx.db;
     let (file, dir) = (|id| File::with_id(db, id), |id| Dir::with_id(db, id));
-    let mut work = Work { cx, db, unit, project: Project::with_id(db, unit.app), outcome: Outcome::default() };
+    let mut work = Work { cx, db, turn, unit, project: Project::with_id(db, unit.app), outcome: Outcome::default() };
     match unit.job {
         Job::Workspace => work.workspace(),
         Job::Search => work.search(),
@@ -94,6 +94,7 @@ pub(super) fn run(cx: Context, unit: Unit, outline: Option<&Outline>) -> Outcome
 struct Work<'a> {
     cx: Context<'a>,
     db: &'a Database,
+    turn: Option<&'a Turn>,
     unit: Unit,
     project: Project,
     outcome: Outcome,
