@@ -45,6 +45,8 @@ export interface RouteModule<Tools = Readonly<Record<string, CompiledTool>>, Ent
     readonly tools: Readonly<Record<string, "approve" | "approve-every-call" | "constrain">>
     readonly subagents: Readonly<Record<string, "approve" | "constrain">>
   }
+  /** The keys of the deny rules that the compiler saw in the config, with `*` for any that it could not read. */
+  readonly configDenies?: readonly string[]
   /** The default export of `<dir>/memory.ts`. */
   readonly memory?: unknown
   /** On an agent route, the default export of `<dir>/state.ts`. */

@@ -28,7 +28,10 @@ export async function buildAgent(
 ): Promise<AnyGraph> {
   const { config = {} } = options
   const descriptor = descriptorOf(route)
-  const pipeline = { ...createPipeline(route, options), isControlFlow: isGraphBubbleUp }
+  const pipeline = {
+    ...createPipeline(route, options, route.capabilities[role].length > 0),
+    isControlFlow: isGraphBubbleUp,
+  }
   await pipeline.policy.verify()
   const specs: Capability[] = [...authoredSpecs(pipeline), ...(await loadCapabilities(pipeline, role, config))]
   const { model, builtInTools, callSettings } = await loadModel(

@@ -6,7 +6,7 @@ import { createAdmission } from "../admission/index.js"
 import { createRuntimeContext } from "../pipeline/authored.js"
 import { descriptorOf } from "../pipeline/guards.js"
 import type { RouteModule } from "../route.js"
-import { isRecord } from "../values.js"
+import { isRecord, warnOnce } from "../values.js"
 import { buildAgent } from "./agent.js"
 import type { AnyGraph } from "./entrance.js"
 import { requireNoGuardLeftOut } from "./left-out.js"
@@ -31,6 +31,8 @@ export async function createGraph(route: RouteModule, options: GraphOptions = {}
   const precompiled = isAgent ? undefined : compiledGraphOf(exported)
   if (precompiled && !middleware && !checkpointer && !store) return precompiled
 
+  if (admission.after && !isAgent)
+    warnOnce(`${route.pathname} is no agent(), so the middleware's after does not see its replies.`)
   const inner = isAgent
     ? await buildAgent(route, "direct", options, admission.after)
     : (precompiled ?? callable(route, exported, options))

@@ -12,6 +12,7 @@ import type { RouteModule } from "../route.js"
 import type { Step } from "../steps.js"
 import { describeProblems } from "../validation/problems.js"
 import { StepWriter } from "./display.js"
+import { requireConfig } from "./guards.js"
 import { drained } from "./json.js"
 import { ProgressReporter } from "./progress.js"
 import { thrownText, unwrap } from "./results.js"
@@ -41,7 +42,8 @@ export interface Pipeline {
   readonly isControlFlow?: (thrown: unknown) => boolean
 }
 
-export function createPipeline(route: RouteModule, app: AppOptions): Pipeline {
+export function createPipeline(route: RouteModule, app: AppOptions, hasBuiltInTools = false): Pipeline {
+  requireConfig(route, app.config, hasBuiltInTools)
   const appRoot = absoluteRoot(app.appRoot ?? ".")
   const policy = createPolicy(appRoot, route.flavour, app.config)
   return { route, appRoot, workspace: workspaceOf(appRoot, app.config), policy, scope: new Scope(route) }

@@ -37,3 +37,14 @@ export function misplacedGuard(route: RouteModule): string | undefined {
   if (inTools !== undefined) return `tools has no setting "${inTools}"`
   return inDelegation === undefined ? undefined : `delegation has no setting "${inDelegation}"`
 }
+
+/** Only the built-in tools meet these rules. */
+const BUILT_IN_RULES = ["bash", "subagent", "memory", "clientTool"]
+
+/** A host that was not handed the config would pass over its deny rules. */
+export function requireConfig(route: RouteModule, config: unknown, hasBuiltInTools: boolean): void {
+  if (config || !route.configDenies?.some((key) => hasBuiltInTools || !BUILT_IN_RULES.includes(key))) return
+  throw new Error(
+    `${route.pathname}: ${route.flavour}.config.ts has deny rules. Pass its default export as the option config.`,
+  )
+}

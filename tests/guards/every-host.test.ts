@@ -204,6 +204,7 @@ describe.each(Object.entries(HOSTS))("%s", (_, host) => {
     ["tools is misspelt", [{ tool: { deny: ["pay"] } }], {}, 'the guards in "tool" must be in tools'],
     ["a key of tools is misspelt", [{ tools: { approved: ["pay"] } }], {}, 'tools has no setting "approved"'],
     ["a rule's key is misspelt", [], { permissions: { deny: { tools: ["pay"] } } }, 'deny has no key "tools"'],
+    ["the config has deny rules and is not passed", [{}, { configDenies: ["tool"] }], undefined, "has deny rules"],
     ["permissions is misspelt", [], { permission: denying }, '"permission" would guard nothing'],
     ["the config is a module", [], { default: { permissions: denying } }, '"default" would guard nothing'],
   ])("nothing loads if %s", async (_, parts, config, error) => {

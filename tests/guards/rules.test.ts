@@ -1,4 +1,6 @@
+import { spawnSync } from "node:child_process"
 import { readFileSync } from "node:fs"
+import { join } from "node:path"
 import { InMemoryStore } from "@langchain/langgraph"
 import { describe, expect, test } from "vitest"
 import { createGraph } from "../../runtime/langgraph/index.js"
@@ -6,7 +8,8 @@ import { createRuntimeContext, createTools } from "../../runtime/pipeline/index.
 import { agentRoute, captureWarnings, spyTool } from "../runtime/routes.js"
 import { dispatch, script } from "../runtime/script.js"
 import { ScriptedModel } from "../runtime/scripted-model.js"
-import { tempApp } from "../support/toolc.js"
+import { repository } from "../support/files.js"
+import { installedApp, tempApp } from "../support/toolc.js"
 
 /** The compiler's tests read the same table. */
 const TABLE = JSON.parse(readFileSync("testdata/permissions/rules.json", "utf8"))
@@ -65,4 +68,27 @@ test.each([
     store: new InMemoryStore(),
   })
   expect((await graph.invoke({ messages: [script([call])] })).messages.at(-1).text).toContain("a deny rule forbids it")
+})
+
+test("rules for built-in tools make only a host that has those tools ask for the config", async () => {
+  const fields = { configDenies: ["bash"], capabilities: { direct: ["runBash"], dispatched: [] } }
+  const route = agentRoute({ act: spyTool() }, {}, fields)
+  expect(createTools(route)).toHaveLength(1)
+  await expect(createGraph(route, { model: new ScriptedModel() })).rejects.toThrow("b4.config.ts has deny rules")
+})
+
+test("toolc's own host refuses a config whose rules are in a named export", () => {
+  const root = installedApp({
+    "b4.config.ts": 'export const config = { permissions: { deny: { tool: ["wipe"] } } }',
+    "src/tools/wipe.ts": 'export default () => "wiped"',
+  })
+  const run = spawnSync(process.execPath, [join(repository, "bin/toolc.js"), "call", "wipe"], {
+    cwd: root,
+    encoding: "utf8",
+  })
+  expect(run).toMatchObject({
+    status: 1,
+    stdout: "",
+    stderr: expect.stringContaining("only its default export is read"),
+  })
 })

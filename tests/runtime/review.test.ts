@@ -5,7 +5,7 @@ import { MemorySaver } from "@langchain/langgraph"
 import { describe, expect, test, vi } from "vitest"
 import { allow, reject } from "../../runtime/index.js"
 import { createGraph } from "../../runtime/langgraph/index.js"
-import { agentRoute, spyTool } from "./routes.js"
+import { agentRoute, captureWarnings, spyTool } from "./routes.js"
 import { script } from "./script.js"
 import { ScriptedModel } from "./scripted-model.js"
 
@@ -89,4 +89,11 @@ test("it can add a reply to a run that a tool ended", async () => {
 test("a replacement that is no string fails the run", async () => {
   const graph = await graphWith(() => ({ finalMessage: undefined }))
   await expect(graph.invoke({ messages: [script("Hello.")] }, thread)).rejects.toThrow("must be a string")
+})
+
+test("a route whose replies it cannot see is logged", async () => {
+  const warn = captureWarnings()
+  const route = agentRoute({}, {}, { kind: "workflow", entry: { workflow: () => "Hi." } })
+  await createGraph(route, { middleware: { handle: allow, after() {} } })
+  expect(warn).toHaveBeenCalledWith(expect.stringContaining("after does not see its replies"))
 })

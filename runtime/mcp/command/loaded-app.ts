@@ -27,7 +27,7 @@ export class LoadedApp {
   async load({ appRoot, code, ...files }: Params<"load">): Promise<Tool[]> {
     const read = (path: string | null) => (path === null ? undefined : this.importer.file(path))
     // The config comes first, since it may set up what the tools read.
-    const config = (await read(files.config))?.default as B4Config | undefined
+    const config = configIn(await read(files.config))
     const route = (await this.importer.code(code)).default as RouteModule
     this.#guarded ??= {
       route,
@@ -61,4 +61,11 @@ export class LoadedApp {
     if (!this.#guarded) throw new Error("The guards are not loaded.")
     return this.#guarded.admission.admit(this.#guarded.route, { ...request, params: {} })
   }
+}
+
+/** Rules in any export but the default one would be passed over. */
+function configIn({ default: config, ...named }: Record<string, unknown> = {}): B4Config | undefined {
+  const stray = Object.keys(named).find((name) => name === "permissions" || Object(named[name]).permissions)
+  if (!config && stray) throw new Error(`the config exports \`${stray}\`, but only its default export is read`)
+  return config as B4Config | undefined
 }

@@ -27,6 +27,8 @@ pub(crate) struct AppConfig {
     /// A sandbox supplies a workspace. One that is set on a condition counts.
     pub(crate) has_sandbox: bool,
     pub(crate) has_output_schemas: bool,
+    /// The keys of `permissions.deny`, with `*` for any that can't be known.
+    pub(crate) denied_keys: Vec<Name>,
 }
 
 /// Real configs spread objects that only exist at run time. Those are supposed not to hold these settings.
@@ -39,6 +41,7 @@ pub(crate) fn config(db: &dyn Db, project: Project) -> Result<AppConfig, Diagnos
         memory_writes: Ok("candidate".into()),
         has_sandbox: false,
         has_output_schemas: false,
+        denied_keys: Vec::new(),
     };
     let Some(file) = config_file(db, project) else { return Ok(config) };
     let host = FileHost::new(db, project, file);
@@ -75,6 +78,7 @@ pub(crate) fn config(db: &dyn Db, project: Project) -> Result<AppConfig, Diagnos
     }
     config.has_sandbox =
         !matches!(setting(&settings, "sandbox").kind, Kind::Undefined | Kind::Null | Kind::Boolean(false));
+    config.denied_keys = denied_keys(&evaluator, &setting(&settings, "permissions"));
     config.has_output_schemas = match setting(&settings, "outputSchemas") {
         Value { kind: Kind::Undefined, .. } => false,
         Value { kind: Kind::Boolean(flag), .. } => flag,
@@ -105,6 +109,16 @@ pub(crate) fn usable_config(db: &dyn Db, project: Project) -> Result<&AppConfig,
     let place =
         config.app_dir_site.map_or_else(|| Place::path(root.join(project.flavour(db).config_file)), Place::from);
     Err(Diagnostic::new(Code::BadConfig, message).at(place).help("create it, or point `appDir` at your routes"))
+}
+
+fn denied_keys<'db>(evaluator: &Evaluator<'_, 'db>, permissions: &Value<'db>) -> Vec<Name> {
+    let deny = setting(evaluator, permissions, "deny");
+    let Kind::Object(rules) = &deny.kind else {
+        return Vec::from_iter((deny.is_unknown() && !permissions.is_unknown()).then(|| "*".into()));
+    };
+    let is_empty = |list| matches!(evaluator.force(list).kind, Kind::Array(it) if it.is_empty());
+    let keys = rules.fields().into_iter().filter(|&(.., list)| !is_empty(list)).map(|(key, ..)| key.clone());
+    keys.chain(rules.doubt().map(|_| "*".into())).collect()
 }
 
 const MAX_WRAPPERS: usize = 8;

@@ -13,6 +13,7 @@ use toolc_types::{CallForm, Reading};
 use crate::disk::db::Db;
 use crate::flavour::Flavour;
 use crate::model::app::{App, CompiledRoute};
+use crate::model::config::config;
 use crate::model::route::{RouteKind, RouteSummary, tool_name};
 use crate::model::scope::{Composition, Dispatch, Role};
 use crate::model::tool::{ICONS, Member, Tool};
@@ -183,6 +184,8 @@ impl Module<'_> {
             ("subagents", format!("{{{} }}", subagents.collect::<String>())),
         ];
         fields.extend(gates(composition).map(|gates| ("gates", gates)));
+        let denied = config(db, app.project).iter().flat_map(|it| &it.denied_keys).map(|key| key.as_str());
+        fields.extend(denied.clone().next().map(|_| ("configDenies", list(denied))));
         for (name, file) in [("memory", composition.memory), ("state", composition.state)] {
             if let Some(file) = file {
                 self.import(name, file.path(db));

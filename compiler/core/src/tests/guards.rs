@@ -108,3 +108,21 @@ fn a_module_carries_its_gates_and_names_no_withheld_tool() {
     assert!(project.read(".b4/build/modules/a.ts").contains(gates));
     assert!(!project.read(".b4/build/modules/a-subagents-b.ts").contains("gates"));
 }
+
+#[test]
+fn a_module_says_what_the_config_denies() {
+    let cases = [
+        ("{ deny: { tool: names(), bash: ['sudo'], memory: [] } }", Some(r#"["tool", "bash"]"#)),
+        ("{ deny: load() }", Some(r#"["*"]"#)),
+        ("{ allow: { tool: ['pay'] } }", None),
+        ("load()", None),
+    ];
+    let mut project = project(&[&config("")]);
+    for (permissions, keys) in cases {
+        project.write("b4.config.ts", format!("export default {{ permissions: {permissions} }}"));
+        project.restart();
+        assert!(!project.driver.build_entries(false).has_errors());
+        let module = project.read(".b4/build/modules/index.ts");
+        assert_eq!(module.lines().find_map(|line| line.strip_prefix("  configDenies: ")?.strip_suffix(',')), keys);
+    }
+}
