@@ -53,13 +53,14 @@ function fieldsCheck(schema: JsonSchema, compiler: Compiler): Check<Fields> {
     patterns.length > 0 ? `: other names must match ${Object.keys(schema.patternProperties ?? {}).join(" or ")}` : ""
   const others = memberCheck(schemaAt(schema, "additionalProperties") ?? true, compiler, hint)
 
+  // Made once, since listing a long enum's values is slow.
+  let absences: (readonly [string, Fault])[] | undefined
   function missing(fields: Fields): Fault[] {
-    return [...required]
-      .filter((name) => own(fields, name) === undefined)
-      .map((name) => {
-        const outlook = compiler.outlook(schemas.get(name) ?? true)
-        return missingField(name, outlook.values && expectation([outlook]))
-      })
+    absences ??= [...required].map((name) => {
+      const outlook = compiler.outlook(schemas.get(name) ?? true)
+      return [name, missingField(name, outlook.values && expectation([outlook]))]
+    })
+    return absences.filter(([name]) => own(fields, name) === undefined).map(([, fault]) => fault)
   }
 
   return (fields, memo) => {

@@ -139,8 +139,13 @@ function eachInTurn(branches: readonly Branch[], isExclusive: boolean): Check {
   if (branches.length === 1 && branches[0]) return branches[0].check
   return (value, memo) => {
     const alternatives: Alternative[] = []
-    for (const { check, label } of branches) {
-      const fault = check(value, memo)
+    // A branch whose required fields are all there is tried first, which spares listing the faults of the others.
+    const likely = isExclusive || !isRecord(value) ? undefined : branches.find((branch) => hasRequired(branch, value))
+    const ofLikely = likely?.check(value, memo)
+    if (likely && !ofLikely) return undefined
+    for (const branch of branches) {
+      const { check, label } = branch
+      const fault = branch === likely ? ofLikely : check(value, memo)
       if (fault) alternatives.push({ label, fault })
       else if (!isExclusive) return undefined
     }
@@ -151,6 +156,11 @@ function eachInTurn(branches: readonly Branch[], isExclusive: boolean): Check {
     if (meant.length === 1) return meant[0]?.fault
     return { alternatives: (meant.length > 0 ? meant : alternatives).sort((a, b) => sizeOf(a.fault) - sizeOf(b.fault)) }
   }
+}
+
+function hasRequired({ required }: Branch, fields: Record<string, unknown>): boolean {
+  for (const name of required) if (!Object.hasOwn(fields, name)) return false
+  return true
 }
 
 function isOfShape(fault: Fault): boolean {
