@@ -126,9 +126,7 @@ const FORMATS = {
 }
 
 test("every format that the compiler's tag accepts is checked", () => {
-  const listed = /const FORMATS: &str = "([^"]+)"/.exec(
-    readFileSync("compiler/types/src/schema/constraints.rs", "utf8"),
-  )
+  const listed = /const FORMATS: &str = "([^"]+)"/.exec(readFileSync("compiler/types/src/schema/tags.rs", "utf8"))
   const accepted = listed[1].match(/[\w-]+/g)
   expect(Object.keys(FORMATS)).toEqual(accepted)
   for (const [name, samples] of Object.entries(FORMATS)) {

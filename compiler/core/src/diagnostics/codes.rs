@@ -73,7 +73,7 @@ codes! {
     BadDelegation: Error "E1004",
     /// The app's `package.json` lacks `"type": "module"`.
     NotEsm: Error "E1006",
-    /// `src/auth.ts` has no default export, or the middleware file has neither that nor `middleware`.
+    /// `src/auth.ts` or the middleware file has no default export. A Dawn app may export `middleware` instead.
     MissingExport: Error "E5001",
     /// The config's `permissions` are malformed or misplaced, or a deny rule among them can never match.
     BadRule: Error "bad-rule",

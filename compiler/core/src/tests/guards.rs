@@ -121,7 +121,7 @@ fn a_module_says_what_the_config_denies() {
     for (permissions, keys) in cases {
         project.write("b4.config.ts", format!("export default {{ permissions: {permissions} }}"));
         project.restart();
-        assert!(!project.driver.build_entries(false).has_errors());
+        assert!(!project.build_entries(false).has_errors());
         let module = project.read(".b4/build/modules/index.ts");
         assert_eq!(module.lines().find_map(|line| line.strip_prefix("  configDenies: ")?.strip_suffix(',')), keys);
     }
