@@ -1,9 +1,10 @@
 // The checker's view of the disk. It records all that the checker saw, so that the parent can tell when an answer is stale.
 
 import { createHash } from "node:crypto"
-import { readdirSync, readFileSync, type Stats, statSync } from "node:fs"
+import { readdirSync, readFileSync, realpathSync, type Stats, statSync } from "node:fs"
 import type { FileSystemCallbacks } from "typescript/fs"
 import { isBuiltIn, serverFS } from "./typescript.js"
+import { isSeemingFolder, throughYarn, usesPlugAndPlay } from "./yarn.js"
 
 export function sha256(content: string | Buffer): string {
   return createHash("sha256").update(content).digest("hex")
@@ -53,14 +54,14 @@ export class Disk {
 
 export function callbacks(disk: () => Disk): FileSystemCallbacks {
   return {
-    readFile: (path) => (isBuiltIn(path) ? serverFS.useOS : disk().read(path)),
-    fileExists: (path) => disk().isFile(path),
-    directoryExists: (path) => disk().stat(path)?.isDirectory() ?? false,
+    readFile: (path) => (isBuiltIn(path) ? serverFS.useOS : disk().read(throughYarn(path))),
+    fileExists: (path) => disk().isFile(throughYarn(path)),
+    directoryExists: (path) => isSeemingFolder(path) || (disk().stat(throughYarn(path))?.isDirectory() ?? false),
     getAccessibleEntries: (path) => {
       disk().noteListing(path)
       return serverFS.useOS
     },
-    realpath: serverFS.useOS,
+    realpath: usesPlugAndPlay ? (path) => attempt(() => realpathSync(throughYarn(path))) ?? path : serverFS.useOS,
     stat: serverFS.useOS,
     writeFile: serverFS.error,
     removeFile: serverFS.error,

@@ -13,7 +13,7 @@ use super::units::{Context, Retry};
 use super::writer::WriterLog;
 use super::{AppSummary, Build, Goal, Options};
 use crate::disk::db::{Database, Db, Runs, on_pool};
-use crate::disk::{Folders, Found, Os, System, WatchedFolder, refresh};
+use crate::disk::{Folders, Found, Os, System, WatchedFolder, WithArchives, refresh};
 use crate::model::discover::app_around;
 use crate::program::project::Project;
 use crate::record::{Input, Job, Look};
@@ -34,7 +34,7 @@ pub struct Driver {
 
 impl Driver {
     pub fn new(options: Options) -> Driver {
-        Driver::on(Arc::new(Os), options)
+        Driver::on(Arc::new(WithArchives::new(Os)), options)
     }
 
     pub(crate) fn on(system: Arc<dyn System>, mut options: Options) -> Driver {

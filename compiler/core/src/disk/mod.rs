@@ -2,6 +2,7 @@
 //!
 //! Everything that a build looks at passes through here, found or not, and is noted in the record as an input.
 
+mod archives;
 pub(crate) mod db;
 mod files;
 mod folders;
@@ -9,6 +10,7 @@ mod packages;
 mod read;
 mod refresh;
 mod system;
+mod yarn;
 
 use std::borrow::{Borrow, Cow};
 use std::hash::{Hash, Hasher};
@@ -18,6 +20,7 @@ use camino::Utf8Path;
 use dashmap::DashMap;
 use rustc_hash::FxBuildHasher;
 
+pub(crate) use self::archives::WithArchives;
 pub(crate) use self::files::{Dir, File, entry_kind, existing_file};
 pub(crate) use self::folders::Folders;
 pub use self::folders::WatchedFolder;

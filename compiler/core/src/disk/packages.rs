@@ -15,12 +15,14 @@ use salsa::{Durability, Setter};
 
 use super::db::{Database, Db};
 use super::read::{Presence, read, read_text};
+use super::yarn::{Manifests, Restated};
 use super::{Disk, Os, Seen};
 use crate::record::{self, Input, Key, Look};
 
 pub(crate) struct Packages {
     resolver: ResolverGeneric<Prober>,
     prober: Prober,
+    yarn: Manifests,
     epoch: OnceLock<Epoch>,
 }
 
@@ -43,6 +45,7 @@ pub(super) fn forget_packages(db: &mut Database) {
     let packages = db.packages.clone();
     packages.resolver.clear_cache();
     packages.prober.probes.clear();
+    packages.yarn.forget();
     if let Some(epoch) = packages.epoch.get() {
         let next = epoch.number(db) + 1;
         epoch.set_number(db).to(next);
@@ -53,7 +56,7 @@ impl Packages {
     pub(super) fn new(disk: Arc<Disk>) -> Packages {
         let prober = Prober { disk, probes: Arc::default() };
         let resolver = ResolverGeneric::new_with_file_system(prober.clone(), ResolveOptions::default());
-        Packages { resolver, prober, epoch: OnceLock::new() }
+        Packages { resolver, prober, yarn: Manifests::default(), epoch: OnceLock::new() }
     }
 
     pub(crate) fn probes(&self) -> Vec<Input> {
@@ -82,9 +85,14 @@ impl Packages {
         self.prober.presence(path.as_std_path()).is_ok()
     }
 
-    /// Fails with the path of a malformed `package.json`.
+    pub(super) fn text(&self, path: &Utf8Path) -> Option<String> {
+        self.prober.read_to_string(path.as_std_path()).ok()
+    }
+
+    /// `root` is a folder of the project, which `folder` need not be. Fails with the path of a malformed `package.json`.
     pub(crate) fn declarations(
         &self,
+        root: &Utf8Path,
         folder: &Utf8Path,
         specifier: &str,
         condition_names: Vec<String>,
@@ -94,11 +102,29 @@ impl Packages {
         if !reads_exports {
             options.exports_fields.clear();
         }
-        let resolution = self.resolver.clone_with_options(options).resolve_dts(folder.join("index.ts"), specifier);
-        match resolution {
-            Ok(resolution) => Ok(resolution.into_path_buf().try_into().ok()),
-            Err(ResolveError::Json(error)) => error.path.try_into().map_or(Ok(None), Err),
-            Err(_) => Ok(None),
+        let resolver = self.resolver.clone_with_options(options);
+        let mut untyped = None;
+        for Restated { folder, specifier } in self.lookups(root, folder, specifier) {
+            let found: Option<Utf8PathBuf> = match resolver.resolve_dts(folder.join("index.ts"), &specifier) {
+                Ok(resolution) => resolution.into_path_buf().try_into().ok(),
+                Err(ResolveError::Json(error)) => return error.path.try_into().map_or(Ok(None), Err),
+                Err(_) => None,
+            };
+            if found.as_ref().is_some_and(|path| path.extension().is_some_and(|it| it.contains("ts"))) {
+                return Ok(found);
+            }
+            untyped = untyped.or(found);
+        }
+        Ok(untyped)
+    }
+
+    /// The lookup itself, unless Yarn's manifest knows the package.
+    fn lookups(&self, root: &Utf8Path, folder: &Utf8Path, specifier: &str) -> Vec<Restated> {
+        let restated = self.yarn.restate(self, root, folder, specifier);
+        if restated.is_empty() {
+            vec![Restated { folder: folder.into(), specifier: specifier.into() }]
+        } else {
+            restated
         }
     }
 
@@ -113,8 +139,10 @@ impl Packages {
             node_path: false,
             ..ResolveOptions::default()
         });
-        [specifier.to_owned(), format!("{specifier}/tsconfig.json")].iter().find_map(|specifier| {
-            let path = Utf8PathBuf::try_from(resolver.resolve(folder, specifier).ok()?.into_path_buf()).ok()?;
+        let specifiers = [specifier.to_owned(), format!("{specifier}/tsconfig.json")];
+        let mut lookups = specifiers.iter().flat_map(|specifier| self.lookups(folder, folder, specifier));
+        lookups.find_map(|Restated { folder, specifier }| {
+            let path = Utf8PathBuf::try_from(resolver.resolve(folder, &specifier).ok()?.into_path_buf()).ok()?;
             (path.extension() == Some("json")).then_some(path)
         })
     }
@@ -122,7 +150,7 @@ impl Packages {
     /// Whether the nearest `package.json` has `"type": "module"`.
     pub(crate) fn is_module_scope(&self, folder: &Utf8Path) -> bool {
         let mut manifests = folder.ancestors().map(|folder| folder.join("package.json"));
-        let manifest = manifests.find_map(|path| self.prober.read_to_string(path.as_std_path()).ok());
+        let manifest = manifests.find_map(|path| self.text(&path));
         manifest
             .and_then(|text| serde_json::from_str::<serde_json::Value>(&text).ok())
             .is_some_and(|it| it["type"] == "module")

@@ -231,7 +231,8 @@ impl<'db> Lookup<'db> {
         let conditions: Vec<_> = conditions.collect();
         let is_off = self.tsconfig.options.get("resolvePackageJsonExports") == Some(&Value::Bool(false));
         let find = |specifier: &str, reads_exports| {
-            let found = packages.declarations(self.folder, specifier, conditions.clone(), reads_exports);
+            let found =
+                packages.declarations(&self.tsconfig.folder, self.folder, specifier, conditions.clone(), reads_exports);
             found.map_err(|manifest| self.bad_manifest.set(Some(manifest))).ok()?
         };
         if !is_legacy && !is_off {
