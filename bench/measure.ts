@@ -89,6 +89,19 @@ class Watcher {
     return median(times)
   }
 
+  /** The median time from a change, which is given its number, until the watcher has reported a build. */
+  async changeMs(change: (index: number) => void, count = 21): Promise<number> {
+    const times: number[] = []
+    for (let index = 0; index < count; index++) {
+      const started = performance.now()
+      change(index)
+      await this.builds.next()
+      times.push(performance.now() - started)
+      await sleep(100)
+    }
+    return median(times)
+  }
+
   residentMb(): number {
     return Number(/VmRSS:\s+(\d+)/.exec(readFileSync(`/proc/${this.pid}/status`, "utf8"))?.[1]) / 1024
   }

@@ -3,7 +3,7 @@
 
 import assert from "node:assert/strict"
 import { execFileSync } from "node:child_process"
-import { mkdirSync, mkdtempSync, readdirSync, readFileSync, rmSync, writeFileSync } from "node:fs"
+import { mkdirSync, mkdtempSync, readdirSync, readFileSync, renameSync, rmSync, writeFileSync } from "node:fs"
 import { tmpdir } from "node:os"
 import { join } from "node:path"
 import { fileURLToPath } from "node:url"
@@ -88,8 +88,39 @@ async function shape(app: Subject, edit: Edit): Promise<Figures> {
   return { ...times, coldPeakMb: app.coldPeakMb(), editMs: await app.watching((watcher) => watcher.editMs(edit)) }
 }
 
+/** Each kind of change is one system call, so that it gives one build. */
+async function changes(tools: number): Promise<Figures> {
+  const app = subject(`changes${tools}`, (root) => standardApp(root, tools))
+  const [desk, spare] = [join(app.root, "src/app/team0/desk0"), join(work, "spare")]
+  const save = (path: string, text: string): void => {
+    writeFileSync(spare, text)
+    renameSync(spare, path)
+  }
+  const tool = (type: string): string => `/** A tool. */\nexport default (input: { id: ${type} }) => input\n`
+  const scope = readFileSync(join(desk, "index.ts"), "utf8")
+  const watched = await app.watching(async (watcher) => ({
+    addToolMs: await watcher.changeMs((n) => save(join(desk, `tools/added${n}.ts`), tool("string"))),
+    errorMs: await watcher.changeMs((n) => save(join(desk, "tools/added0.ts"), tool(n % 2 ? "Date" : "number"))),
+    scopeMs: await watcher.changeMs((n) => save(join(desk, "index.ts"), scope.replace("shared0", `added${n}`))),
+    addRouteMs: await watcher.changeMs((n) => {
+      mkdirSync(spare)
+      writeFileSync(join(spare, "index.ts"), "export const workflow = () => 1\n")
+      renameSync(spare, `${desk}-${n}`)
+    }),
+  }))
+  let edits = 0
+  const oneShot = rounds(() => {
+    const coldMs = app.clean().run()
+    save(join(desk, "tools/added0.ts"), tool(`${edits++}`))
+    return { coldMs, afterEditMs: app.run() }
+  })
+  return { ...watched, ...oneShot }
+}
+
 const parts: Record<string, () => Promise<Figures>> = {
   standard,
+  changes1000: () => changes(1000),
+  changes20000: () => changes(20_000),
   shared: () =>
     shape(subject("shared", sharedToolsApp), { file: "src/tools/shared0.ts", anchor: "Run operation 0", manifest }),
   workspace: () => {

@@ -86,7 +86,7 @@ impl Driver {
             let store = is_stored.then(|| Store::find(&self.db.disk.system, &self.session.options)).flatten();
             let is_new = self.db.disk.paths().next().is_none() && !self.session.must_clean;
             if let Some(store) = store.as_ref().filter(|_| is_new)
-                && let Some(unchanged) = store.load(&mut self.db, &mut self.session, goal)
+                && let Some(unchanged) = store.load(&self.db, &mut self.session, goal)
             {
                 tracing::debug!("nothing has changed since the stored record");
                 return unchanged;

@@ -4,7 +4,6 @@ use super::units::Context;
 use crate::disk::{Dir, File, entry_kind};
 use crate::model::config::config;
 use crate::model::route::shared_tools;
-use crate::model::scope::descriptors_digest;
 use crate::program::ambient::Ambients;
 use crate::program::modules::{
     barrel_files, barrel_names, declaration, export, file_kind, has_statements, precedes, surface,
@@ -43,6 +42,5 @@ pub(super) fn digest_of(cx: Context, fact: &Fact) -> u64 {
             digest(&(Vec::from_iter(tools.files.iter().map(|file| file.key(db))), &tools.diagnostics))
         }
         Fact::Answer(app, tool) => digest(&cx.answer(*app, *tool).map(|answer| answer.map(|(_, digest)| digest))),
-        Fact::Descriptors(app) => descriptors_digest(db, project(app)),
     }
 }

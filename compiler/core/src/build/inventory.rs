@@ -20,6 +20,8 @@ pub(crate) enum Kept {
     Ambient(Vec<PathId>),
     Folder {
         route: Option<RouteSummary>,
+        /// A digest of the subagent that the route exports, with the route's folder.
+        export: Option<(u64, PathId)>,
         /// An error kept part of it from being seen.
         has_gap: bool,
     },
@@ -41,6 +43,7 @@ struct Listing {
     totals: Totals,
     /// The units of the routes, after the digest of their slugs.
     routes: BTreeSet<(u64, Id)>,
+    exporters: BTreeSet<(u64, PathId)>,
 }
 
 #[derive(Clone, Copy, Default)]
@@ -56,18 +59,15 @@ pub(crate) struct Totals {
 }
 
 impl Inventory {
-    /// Returns whether a slug has lost a route.
-    pub(super) fn set(&mut self, id: Id, unit: Unit, kept: Option<Kept>) -> bool {
-        if self.kept.get(&id) == kept.as_ref() {
-            return false;
-        }
+    /// Returns what was kept before.
+    pub(super) fn set(&mut self, id: Id, unit: Unit, kept: Option<Kept>) -> Option<Kept> {
         let old = self.kept.remove(&id);
-        old.iter().for_each(|old| self.count(id, unit, old, false));
-        kept.iter().for_each(|new| self.count(id, unit, new, true));
-        let slug = |kept: &Option<Kept>| kept.as_ref().and_then(Kept::route).map(|route| route.slug.clone());
-        let has_lost = slug(&old).is_some_and(|old| Some(old) != slug(&kept));
+        if old != kept {
+            old.iter().for_each(|old| self.count(id, unit, old, false));
+            kept.iter().for_each(|new| self.count(id, unit, new, true));
+        }
         self.kept.extend(kept.map(|kept| (id, kept)));
-        has_lost
+        old
     }
 
     fn count(&mut self, id: Id, unit: Unit, kept: &Kept, is_added: bool) {
@@ -81,7 +81,12 @@ impl Inventory {
             Kept::Main(root) => self.main = is_added.then_some(*root),
             Kept::App { is_configured } => app.is_configured = is_added.then_some(*is_configured),
             Kept::Ambient(_) => {}
-            Kept::Folder { has_gap, .. } => step(&mut app.totals.gaps, *has_gap),
+            Kept::Folder { has_gap, export, .. } => {
+                step(&mut app.totals.gaps, *has_gap);
+                if let Some(export) = export {
+                    _ = if is_added { app.exporters.insert(*export) } else { app.exporters.remove(export) };
+                }
+            }
             Kept::Tool { by_checker } => {
                 step(&mut app.totals.tools, true);
                 step(&mut app.totals.checker_tools, *by_checker);
@@ -119,6 +124,10 @@ impl Inventory {
         self.apps.get(&app).map(|app| app.totals).unwrap_or_default()
     }
 
+    pub(super) fn exporters(&self, app: PathId) -> Vec<(u64, PathId)> {
+        self.apps.get(&app).into_iter().flat_map(|app| &app.exporters).copied().collect()
+    }
+
     /// In no order.
     pub(super) fn routes(&self, app: PathId) -> impl Iterator<Item = &RouteSummary> {
         self.routes_between(app, 0, u64::MAX)
@@ -136,7 +145,11 @@ impl Inventory {
 }
 
 impl Kept {
-    fn route(&self) -> Option<&RouteSummary> {
+    pub(super) fn exported_target(&self) -> Option<u64> {
+        if let Kept::Folder { export, .. } = self { export.map(|(target, _)| target) } else { None }
+    }
+
+    pub(super) fn route(&self) -> Option<&RouteSummary> {
         if let Kept::Folder { route, .. } = self { route.as_ref() } else { None }
     }
 }

@@ -19,6 +19,7 @@ pub(super) fn run(db: &dyn Db, cwd: &Utf8Path, id: Id, cause: Option<Id>, has_ch
 pub(crate) fn describe(db: &dyn Db, cwd: &Utf8Path, id: Id) -> String {
     let (kind, path, name) = match db.keys().get(id) {
         Key::Packages => return "Packages".into(),
+        Key::Exporters(app, _) => ("Exporters".into(), *app, None),
         Key::Input(Input(look, path)) => (format!("{look:?}"), *path, None),
         Key::Fact(fact) => {
             let (path, name) = subject(fact);
@@ -36,7 +37,7 @@ fn subject(fact: &Fact) -> (PathId, Option<&str>) {
     match fact {
         Entry(path, name) | Resolved(_, path, _, name) | Declaration(path, name) => (*path, Some(name)),
         Export(_, path, name) | Ambient(path, name) => (*path, Some(name)),
-        Flavour(path) | Tsconfig(path) | Config(path) | SharedFiles(path) | Descriptors(path) => (*path, None),
+        Flavour(path) | Tsconfig(path) | Config(path) | SharedFiles(path) => (*path, None),
         Package(path) | FileKind(path) | HasStatements(path) | Precedes(path, ..) | Surface(path) => (*path, None),
         LookupFolder(_, path) | Answer(_, path) | BarrelFiles(_, path) | BarrelNames(_, path) => (*path, None),
     }

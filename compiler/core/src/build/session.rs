@@ -6,7 +6,7 @@ use std::sync::{Arc, Mutex};
 
 use camino::Utf8PathBuf;
 use dashmap::DashMap;
-use rustc_hash::{FxBuildHasher, FxHashMap};
+use rustc_hash::{FxBuildHasher, FxHashMap, FxHashSet};
 use toolc_syntax::Outline;
 
 use super::board::Board;
@@ -36,6 +36,8 @@ pub(crate) struct Session {
 
     /// The results of units, for as long as they hold. One that is absent is computed again when it is asked for.
     pub(super) values: DashMap<Id, Arc<dyn Any + Send + Sync>, FxBuildHasher>,
+    /// The apps of whose inventory salsa has an older view.
+    pub(super) unpublished: FxHashSet<PathId>,
     pub(super) retries: FxHashMap<Id, Retry>,
     pub(crate) checker: Mutex<Checker>,
     pub(super) restores: Restores,
@@ -55,6 +57,7 @@ impl Session {
             inventory: Inventory::default(),
             board: Board::default(),
             values: DashMap::default(),
+            unpublished: FxHashSet::default(),
             retries: FxHashMap::default(),
             checker: Mutex::default(),
             restores: Restores::default(),
@@ -70,6 +73,7 @@ impl Session {
         self.begin(db, goal);
         let mut written = WriterLog::default();
         loop {
+            self.publish(db);
             // `toolc build` writes all or nothing.
             let is_blocked = goal.output == Output::Deploy && self.board.has_errors_in_sources();
             let is_wanted = |stage| goal.wants(stage) && !(is_blocked && stage >= Stage::Members);
@@ -91,7 +95,7 @@ impl Session {
         }
     }
 
-    fn begin(&mut self, db: &mut Database, goal: Goal) {
+    fn begin(&mut self, db: &Database, goal: Goal) {
         self.ran.clear();
         self.graph.bring_to_life(self.workspace(db), None);
         let is_new_goal = self.goal.replace(goal) != Some(goal);
@@ -111,7 +115,7 @@ impl Session {
             trace(Some(id), || match db.keys().get(id) {
                 Key::Unit(unit) => units::run(cx, *unit, outline, turn),
                 Key::Fact(fact) => Outcome { digest: Some(facts::digest_of(cx, fact)), ..Outcome::default() },
-                Key::Input(_) | Key::Packages => unreachable!("an input is never dirty"),
+                _ => unreachable!("only facts and units are ever dirty"),
             })
         };
         // Parsing a few files and then evaluating them keeps each phase's code in the processor's cache.
@@ -141,16 +145,13 @@ impl Session {
         runs.collect()
     }
 
-    fn commit(&mut self, db: &mut Database, id: Id, Traced { value: mut outcome, reads }: Traced<Outcome>) -> bool {
+    fn commit(&mut self, db: &Database, id: Id, Traced { value: mut outcome, reads }: Traced<Outcome>) -> bool {
         self.ran.push(id);
         outcome.needs.sort_unstable();
         outcome.needs.dedup();
         let edges = Edges { digest: outcome.digest, reads, needs: mem::take(&mut outcome.needs).into() };
         let has_changed = self.graph.commit(id, edges);
         self.file(db, id, outcome);
-        if let Some(unit) = db.keys().unit(id).filter(|_| has_changed) {
-            self.publish(db, unit.app, unit.job);
-        }
         has_changed
     }
 
@@ -162,22 +163,34 @@ impl Session {
             None => self.retries.remove(&id),
         };
         self.board.post(id, unit, outcome.findings);
-        if self.inventory.set(id, unit, outcome.kept) {
+        let old = self.inventory.set(id, unit, outcome.kept);
+        let new = self.inventory.kept(id);
+        if old.as_ref() == new {
+            return;
+        }
+        let [old_slug, new_slug] = [old.as_ref(), new].map(|kept| Some(&kept?.route()?.slug));
+        if old_slug.is_some() && old_slug != new_slug {
             self.graph.mark(db.keys().id(Job::Sweep.of(unit.app)), Some(id));
+        }
+        let targets = [old.as_ref(), new].map(|kept| kept?.exported_target());
+        if targets[0] != targets[1] {
+            for target in targets.into_iter().flatten() {
+                self.graph.mark_readers(db.keys().id(Key::Exporters(unit.app, target)));
+            }
+        }
+        if targets[0] != targets[1] || unit.job == Job::Ambients {
+            self.unpublished.insert(unit.app);
         }
     }
 
-    /// Tells salsa the results of the two units that queries read.
-    pub(super) fn publish(&self, db: &mut Database, app: PathId, job: Job) {
-        match job {
-            Job::Ambients if let Some(Kept::Ambient(files)) = self.inventory.kept(db.keys().id(job.of(app))) => {
-                Project::with_id(db, app).set_ambient_files(db, files.clone());
+    /// Tells salsa of the two parts of the inventory that queries read.
+    fn publish(&mut self, db: &mut Database) {
+        for app in self.unpublished.drain() {
+            let project = Project::with_id(db, app);
+            if let Some(Kept::Ambient(files)) = self.inventory.kept(db.keys().id(Job::Ambients.of(app))) {
+                project.set_ambient_files(db, files.clone());
             }
-            Job::RouteList => {
-                let dirs = self.inventory.routes(app).filter(|route| route.has_entry).map(|route| route.dir);
-                Project::with_id(db, app).set_route_dirs(db, dirs.collect());
-            }
-            _ => {}
+            project.set_routes_exporting(db, self.inventory.exporters(app));
         }
     }
 }

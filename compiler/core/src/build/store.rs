@@ -64,8 +64,8 @@ impl Store {
 
     /// Fills a new session, and makes dirty what has changed since. Where a run would do nothing, and nobody will
     /// look at its apps, it returns that run's result instead.
-    pub(super) fn load(&self, db: &mut Database, session: &mut Session, goal: Goal) -> Option<Build> {
-        let system = &*db.disk.system.clone();
+    pub(super) fn load(&self, db: &Database, session: &mut Session, goal: Goal) -> Option<Build> {
+        let system = &*db.disk.system;
         let (bytes, _) = system.read(&cache_dir(&self.output_dir).join(self.name), u64::MAX).ok()?;
         let (contents, _) = bytes.split_last_chunk().filter(|(contents, sum)| self.checksum(contents) == **sum)?;
         let (head, body): (Head, _) = postcard::take_from_bytes(contents).ok()?;
@@ -93,14 +93,15 @@ impl Store {
         }
         let unit = |id| disk.keys.unit(id).expect("only units leave results");
         body.findings.into_iter().for_each(|(id, findings)| session.board.post(id, unit(id), findings));
-        body.kept.into_iter().for_each(|(id, kept)| _ = session.inventory.set(id, unit(id), Some(kept)));
+        for (id, kept) in body.kept {
+            session.inventory.set(id, unit(id), Some(kept));
+            session.unpublished.insert(unit(id).app);
+        }
 
         let packages = (!are_probes_valid).then_some(Key::Packages);
         for key in changed().map(|(input, ..)| Key::Input(*input)).chain(packages) {
             session.graph.mark_readers(disk.keys.id(key));
         }
-        let units: Vec<_> = session.graph.nodes().filter_map(|(id, ..)| disk.keys.unit(id)).collect();
-        units.into_iter().for_each(|unit| session.publish(db, unit.app, unit.job));
         None
     }
 

@@ -10,7 +10,7 @@ use super::tsconfig::{TsConfig, tsconfig};
 use crate::disk::db::{Database, Db};
 use crate::disk::{Dir, EntryKind};
 use crate::flavour::{B4, FLAVOURS, Flavour};
-use crate::record::{self, Fact, Job, PathId};
+use crate::record::{self, Fact, Job, Key, PathId};
 
 #[salsa::input]
 pub(crate) struct Project {
@@ -18,14 +18,14 @@ pub(crate) struct Project {
     pub(crate) id: PathId,
     /// These two are the results of units, since a query can't find them on all threads.
     ambient: Vec<PathId>,
-    routes: Vec<PathId>,
+    exporters: Vec<(u64, PathId)>,
 }
 
 /// It reads nothing, so it never runs twice.
 #[salsa::tracked(returns(copy))]
 fn project_in(db: &dyn Db, root: Dir) -> Project {
     let builder = Project::builder(root.key(db), Vec::new(), Vec::new()).id_durability(Durability::NEVER_CHANGE);
-    builder.ambient_durability(Durability::HIGH).routes_durability(Durability::MEDIUM).new(db)
+    builder.ambient_durability(Durability::HIGH).exporters_durability(Durability::MEDIUM).new(db)
 }
 
 impl Project {
@@ -67,18 +67,19 @@ impl Project {
         }
     }
 
-    /// The folder of every route, by path.
-    pub(crate) fn route_dirs(self, db: &dyn Db) -> Vec<Dir> {
-        record::note(&[db.keys().id(Job::RouteList.of(self.id(db)))]);
-        let mut dirs: Vec<_> = self.routes(db).iter().map(|&id| Dir::with_id(db, id)).collect();
+    /// The folders of the routes that export the subagent with this digest, by path.
+    pub(crate) fn routes_exporting(self, db: &dyn Db, target: u64) -> Vec<Dir> {
+        record::note(&[db.keys().id(Key::Exporters(self.id(db), target))]);
+        let all = self.exporters(db);
+        let found = all[all.partition_point(|it| it.0 < target)..].iter().take_while(|it| it.0 == target);
+        let mut dirs: Vec<_> = found.map(|&(_, dir)| Dir::with_id(db, dir)).collect();
         dirs.sort_by_key(|dir| dir.path(db).as_str());
         dirs
     }
 
-    pub(crate) fn set_route_dirs(self, db: &mut Database, dirs: Vec<PathId>) {
-        if *self.routes(db) != dirs {
-            self.set_routes(db).to(dirs);
-        }
+    /// `exporters` is sorted.
+    pub(crate) fn set_routes_exporting(self, db: &mut Database, exporters: Vec<(u64, PathId)>) {
+        self.set_exporters(db).to(exporters);
     }
 }
 

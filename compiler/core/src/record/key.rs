@@ -21,6 +21,8 @@ pub(crate) enum Key {
     Input(Input),
     /// All that the package resolver has looked at. Its cache hides which lookup needed what.
     Packages,
+    /// Which routes of an app export the subagent with this digest.
+    Exporters(PathId, u64),
     Fact(Fact),
     Unit(Unit),
 }
@@ -66,7 +68,6 @@ pub(crate) enum Fact {
     Ambient(PathId, #[serde(with = "name")] Name),
     Config(PathId),
     SharedFiles(PathId),
-    Descriptors(PathId),
     /// The checker's, for one tool.
     Answer(PathId, PathId),
 }

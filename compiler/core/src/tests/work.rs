@@ -21,7 +21,7 @@ struct Work {
     reports_rendered: usize,
 }
 
-/// Each route has a scope, and a tool that lacks a description and takes its type from a barrel of one file a route.
+/// Each of `routes` has a scope, a subagent by alias, and a tool that lacks a description and takes its type from a barrel of one file a route.
 fn app(routes: usize, workspace: bool) -> (Fixture, Arc<TestDisk>) {
     let mut text = String::from(
         r#"
@@ -39,7 +39,9 @@ export interface Money { cents: number }
     for at in 0..routes {
         text += &format!(
             "//- /types/t{at}.ts\nimport type {{ Money }} from './common'\nexport interface T{at} {{ total: Money }}\n\
-             //- /src/app/g{group}/r{at}/index.ts\nimport {{ agent }} from 'toolc'\n\
+             //- /src/app/g{group}/r{at}/index.ts\nimport {{ agent }} from 'toolc'\nimport helper from './helper'\n\
+             export default agent({{ tools: {{ deny: ['shared'] }}, subagents: {{ helper }} }})\n\
+             //- /src/app/g{group}/r{at}/helper/index.ts\nimport {{ agent }} from 'toolc'\n\
              export default agent({{ tools: {{ deny: ['shared'] }} }})\n\
              //- /src/app/g{group}/r{at}/tools/t.ts\nimport type {{ T{at} }} from '@types'\n\
              export default (input: T{at}) => 1\n",
@@ -67,8 +69,10 @@ const CHANGES: [Change; 15] = [
     ("add a tool", |it| it.write(ADDED, "export default () => 1")),
     ("rename it", |it| it.rename(ADDED, "src/app/g0/r0/tools/moved.ts")),
     ("delete it", |it| it.remove("src/app/g0/r0/tools/moved.ts")),
-    ("edit a scope", |it| it.replace("src/app/g0/r0/index.ts", "'shared'", "'t'")),
-    ("add a route", |it| it.write("src/app/g0/new/index.ts", "export const workflow = 1")),
+    ("edit a scope", |it| it.replace("src/app/g0/r0/index.ts", "['shared']", "['shared'], approve: ['t']")),
+    ("add a route", |it| {
+        it.write("src/app/g0/new/index.ts", "import { agent } from 'toolc'\nexport default agent({})")
+    }),
     ("delete it", |it| it.remove("src/app/g0/new")),
     ("add a file to the root", |it| it.write("notes.md", "")),
     ("edit a shared tool's body", |it| it.replace("src/tools/shared.ts", "=> 1", "=> { return 2 }")),
@@ -92,7 +96,7 @@ fn work(project: &Fixture, disk: &TestDisk, build: &Build) -> Work {
 #[test]
 fn a_watcher_does_the_same_work_for_a_change_at_any_size() {
     for workspace in [false, true] {
-        let [small, large] = [20, 60].map(|routes| {
+        let [small, large] = [20, 50].map(|routes| {
             let (mut project, disk) = app(routes, workspace);
             let build = project.driver.build(Goal::WATCH);
             assert_eq!((build.diagnostics.len(), build.has_errors()), (routes, false));
@@ -132,7 +136,7 @@ fn a_one_shot_run_runs_the_same_units_for_a_change_at_any_size() {
 
 #[test]
 fn a_large_app_rewrites_one_shard_of_its_declarations() {
-    let (mut project, disk) = app(260, false);
+    let (mut project, disk) = app(130, false);
     project.build_ok();
     let whole = disk.bytes_written.swap(0, Relaxed);
     project.write(ADDED, "export default () => 1");
@@ -141,7 +145,7 @@ fn a_large_app_rewrites_one_shard_of_its_declarations() {
 
     let shards = |project: &Fixture| project.artifacts().keys().filter(|it| it.starts_with(".b4/b4.")).count() - 1;
     assert_eq!(shards(&project), 4);
-    (10..65).for_each(|group| project.remove(&format!("src/app/g{group}")));
+    (10..33).for_each(|group| project.remove(&format!("src/app/g{group}")));
     project.build_ok();
     assert_eq!(shards(&project), 0);
     assert!(project.read(".b4/b4.generated.d.ts").contains("readonly added: "));

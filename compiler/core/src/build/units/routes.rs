@@ -9,7 +9,7 @@ use crate::model::app::{App, CompiledRoute, WholeApp};
 use crate::model::discover::source_dir;
 use crate::model::layout::{RouteFolder, collisions};
 use crate::model::route::{RouteSummary, route, shared_tools, slug_key};
-use crate::model::scope::compose;
+use crate::model::scope::{compose, exported_target};
 use crate::model::skipped::skipped_tools;
 use crate::program::project::Project;
 use crate::record::Job;
@@ -34,7 +34,9 @@ impl Work<'_> {
             self.need([Job::Layout]);
             let route = is_route.then(|| self.add_route(dir));
             self.set_digest(&(&route, gaps.is_empty()));
-            self.outcome.kept = Some(Kept::Folder { route, has_gap: !gaps.is_empty() });
+            let entry = dir.file(db, "index.ts").filter(|_| is_route);
+            let export = entry.and_then(|entry| Some((exported_target(db, self.project, entry)?, dir.key(db))));
+            self.outcome.kept = Some(Kept::Folder { route, export, has_gap: !gaps.is_empty() });
         }
     }
 
@@ -42,7 +44,7 @@ impl Work<'_> {
     pub(super) fn implied_route(&mut self) {
         let route = self.add_route(Dir::with_id(self.db, self.unit.app));
         self.set_digest(&route);
-        self.outcome.kept = Some(Kept::Folder { route: Some(route), has_gap: false });
+        self.outcome.kept = Some(Kept::Folder { route: Some(route), export: None, has_gap: false });
     }
 
     fn add_route(&mut self, dir: Dir) -> RouteSummary {

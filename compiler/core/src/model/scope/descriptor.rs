@@ -56,7 +56,7 @@ pub(super) struct Alias {
     pub(super) target: Option<Target>,
 }
 
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub(super) enum Target {
     /// The call that made the child.
     Made(Site),

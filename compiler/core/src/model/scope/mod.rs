@@ -25,7 +25,7 @@ pub use self::delegation::Dispatch;
 use self::descriptor::{Descriptor, Scope, descriptor_of};
 use self::names::Authored;
 use self::reader::Named;
-pub(crate) use self::subagents::{Child, descriptors_digest};
+pub(crate) use self::subagents::{Child, exported_target};
 pub(crate) use self::warnings::warnings;
 use crate::diagnostics::Diagnostic;
 use crate::disk::db::Db;

@@ -2,10 +2,8 @@
 //!
 //! A child with an error of its own stays a child, so that the parent keeps working.
 
-use rustc_hash::FxHashMap;
-use toolc_macros::query;
 use toolc_syntax::Name;
-use toolc_types::Site;
+use toolc_types::{FileKind, Site};
 
 use super::delegation::Dispatch;
 use super::descriptor::{Descriptor, Target, identity};
@@ -16,8 +14,9 @@ use crate::disk::db::Db;
 use crate::disk::{Dir, File};
 use crate::model::route::{RouteKind, is_passed_over, route, route_kind};
 use crate::program::broken::broken_file;
+use crate::program::modules::file_kind;
 use crate::program::project::Project;
-use crate::record::{Fact, digest};
+use crate::record::digest;
 
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub(crate) struct Child {
@@ -105,35 +104,18 @@ fn in_folder(db: &dyn Db, project: Project, parent: Dir) -> Vec<(&str, Dir, File
     routes.filter(|&(.., entry)| !is_passed_over(db, project, entry)).collect()
 }
 
-/// The routes that export each descriptor. Only an app with aliases asks.
-#[query(fact = Fact::Descriptors(project.id(db)))]
-fn routes_by_descriptor(db: &dyn Db, project: Project) -> FxHashMap<Site, Vec<(Dir, File)>> {
-    let mut routes: FxHashMap<_, Vec<_>> = FxHashMap::default();
-    for dir in project.route_dirs(db) {
-        if let Some(entry) = route(db, project, dir).entry
-            && let Some(identity) = identity(db, project, entry)
-        {
-            routes.entry(identity.made_at).or_default().push((dir, entry));
-        }
+/// A digest of what another route gets when it imports this one as a subagent.
+pub(crate) fn exported_target(db: &dyn Db, project: Project, entry: File) -> Option<u64> {
+    if file_kind(db, entry) == FileKind::Broken {
+        return Some(digest(&Target::Broken(entry.id(db))));
     }
-    routes
-}
-
-pub(crate) fn descriptors_digest(db: &dyn Db, project: Project) -> u64 {
-    let keys = |routes: &[(Dir, File)]| Vec::from_iter(routes.iter().map(|(dir, _)| dir.key(db)));
-    routes_by_descriptor(db, project).iter().fold(0, |sum, (site, routes)| sum ^ digest(&(site, keys(routes))))
+    identity(db, project, entry).as_ref().map(|identity| digest(&Target::Made(identity.made_at)))
 }
 
 fn route_of(db: &dyn Db, project: Project, key: &Named, target: Target) -> Result<(Dir, File), Diagnostic> {
-    let made_at = match target {
-        Target::Made(site) => site,
-        Target::Broken(file) => {
-            let (file, dirs) = (File::with_id(db, file), project.route_dirs(db));
-            let dir = dirs.iter().find(|&&dir| route(db, project, dir).entry == Some(file));
-            return dir.map(|&dir| (dir, file)).ok_or_else(|| broken_file(db, file));
-        }
-    };
-    match routes_by_descriptor(db, project).get(&made_at).map_or(&[][..], Vec::as_slice) {
+    let dirs = project.routes_exporting(db, digest(&target)).into_iter();
+    match &dirs.filter_map(|dir| Some((dir, dir.file(db, "index.ts")?))).collect::<Vec<_>>()[..] {
+        [] if let Target::Broken(file) = target => Err(broken_file(db, File::with_id(db, file))),
         [only] => Ok(*only),
         [] => {
             let help = "move it to the `index.ts` of a folder of its own, and import that file's default export";
