@@ -2,7 +2,7 @@
 // biome-ignore-all lint/suspicious/noTemplateCurlyInString: the strings are TypeScript source
 
 import { type Code, list, text } from "./code.js"
-import { Random } from "./random.js"
+import { Random } from "../support/random.js"
 import { CONSTRAINTS, type Named, type Sort, Types } from "./types.js"
 
 /** Stands between a program's shared module and its tool file. */

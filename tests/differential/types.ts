@@ -2,7 +2,7 @@
 // biome-ignore-all lint/suspicious/noTemplateCurlyInString: the strings are TypeScript source
 
 import { type Code, list, text, type } from "./code.js"
-import type { Random } from "./random.js"
+import type { Random } from "../support/random.js"
 
 export type Sort = "any" | "object" | "string" | "array"
 

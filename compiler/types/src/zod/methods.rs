@@ -2,6 +2,8 @@
 
 use std::rc::Rc;
 
+use serde_json::Value as Json;
+
 use super::{Call, Dialect, Effect, Form, Literals, Schema, SchemaId, Wrapper};
 use crate::Site;
 use crate::constants::{Evaluator, Kind, Known, Lazy, Member, Object, Value};
@@ -78,14 +80,13 @@ impl<'h: 'v, 'v> Evaluator<'_, 'h, 'v> {
     fn defaulted(&self, schema: Schema<'v>, inner: &Schema<'v>, default: Lazy<'v>, call: Call<'_, 'v>) -> Schema<'v> {
         let mut schema = schema.with(Effect::Default, call.site);
         let is_input = call.name == "prefault" || call.name == "default" && inner.dialect == Dialect::Three;
-        if !is_input && self.changes_type(inner) {
-            return schema;
-        }
         let mut value = self.force(default);
         if let Kind::Function(_) = value.kind {
             value = self.apply(default, &[]);
         }
-        match self.json(&value) {
+        let json = self.json(&value);
+        match json {
+            _ if !is_input && self.is_converted(inner, json.as_ref().unwrap_or(&Json::Null)) => {}
             Some(json) => schema.facets().annotations.set("default", json),
             None if matches!(value.kind, Kind::Undefined) || call.name == "catch" => {}
             None => schema.lacks("this default", value.site),
@@ -93,15 +94,38 @@ impl<'h: 'v, 'v> Evaluator<'_, 'h, 'v> {
         schema
     }
 
-    fn changes_type(&self, schema: &Schema<'v>) -> bool {
-        let mut schema = Rc::new(schema.clone());
-        loop {
-            schema = match &schema.form {
-                &Form::Wrapped(_, inner) if self.spend(1, schema.site).is_ok() => self.part(&schema, inner),
-                Form::Coerced(form) => return matches!(**form, Form::Foreign(_)),
-                &Form::Pipe(first, _) => return !matches!(self.part(&schema, first).form, Form::Transform),
-                _ => return false,
-            };
+    /// Whether some part of `output` is what a transform or a coercion makes, and not what goes in.
+    fn is_converted(&self, schema: &Schema<'v>, output: &Json) -> bool {
+        let of = |part, output| {
+            let verdict = || Kind::Boolean(self.is_converted(&self.part(schema, part), output));
+            let verdict = self.nested(schema.site, || Ok(Value { site: schema.site, kind: verdict() }));
+            !matches!(verdict.kind, Kind::Boolean(false))
+        };
+        match (&schema.form, output) {
+            (Form::Transform, _) => true,
+            (Form::Coerced(form), _) => matches!(**form, Form::Foreign(_)),
+            (&Form::Wrapped(_, inner), _) => of(inner, output),
+            // `z.preprocess` shows its second schema.
+            (&Form::Pipe(first, second), _) if matches!(self.part(schema, first).form, Form::Transform) => {
+                of(second, output)
+            }
+            (Form::Pipe(..), _) if schema.effects.iter().any(|it| it.0 == Effect::Transform) => true,
+            (&Form::Pipe(first, second), _) if matches!(self.part(schema, second).form, Form::Coerced(_)) => {
+                !output.is_string() || of(first, output)
+            }
+            (&(Form::Pipe(first, second) | Form::Intersection(first, second)), _) => {
+                of(first, output) || of(second, output)
+            }
+            (Form::Union(members), _) => members.iter().any(|&member| of(member, output)),
+            (&Form::Array(element), Json::Array(items)) => items.iter().any(|item| of(element, item)),
+            (Form::Tuple { elements, rest }, Json::Array(items)) => {
+                elements.iter().chain(rest.iter().cycle()).zip(items).any(|(&part, item)| of(part, item))
+            }
+            (&Form::Record { value, .. }, Json::Object(entries)) => entries.values().any(|item| of(value, item)),
+            (Form::Object { fields, rest }, Json::Object(entries)) => entries
+                .iter()
+                .any(|(key, item)| fields.get(key).ok().flatten().or(*rest).is_some_and(|part| of(part, item))),
+            _ => false,
         }
     }
 

@@ -1,0 +1,230 @@
+// Random zod schemas, as source text that is both TypeScript and JavaScript.
+
+import { Random } from "../support/random.js"
+import { type Kind, leaf } from "./leaves.js"
+import { type Dialect, type Sample, withChecks, withMethod } from "./sample.js"
+
+export interface Program extends Sample {
+  dialect: Dialect
+  /** Statements that `code` refers to. */
+  declarations: string[]
+}
+
+type Sort = Kind | "array" | "object"
+
+const SORTS: Sort[] = ["string", "string", "string", "number", "number", "boolean", "array", "object", "object"]
+const KEYS = ["a", "b", "c", "d", "a-b", "größe"]
+const STRAYS = [null, undefined, "", "a", 0, 1.5, true, [], {}, ["a"]]
+
+export function generate(seed: number, dialect: Dialect): Program {
+  const schemas = new Schemas(new Random(seed), dialect)
+  return { ...schemas.object(3, 1), dialect, declarations: schemas.declarations }
+}
+
+type Fields = [key: string, sample: Sample][]
+
+class Schemas {
+  readonly declarations: string[] = []
+  private takesAnything = false
+
+  constructor(
+    private readonly random: Random,
+    private readonly dialect: Dialect,
+  ) {}
+
+  object(depth: number, least = 0): Sample {
+    const { random, dialect } = this
+    const fields = this.fields(random.some(KEYS, least, 3), depth)
+    const plain = this.objectOf(fields)
+    const derived = (name: string, ...args: string[]) => ({ ...plain, code: withMethod(dialect, plain.code, name, ...args) })
+    const chosen = fields.slice(0, 1)
+    const mask = `{ ${chosen.map(([key]) => `"${key}": true`)} }`
+    const more = () => this.fields(random.some(KEYS, 1, 2), depth)
+    const overlaid = (code: string, added: Fields) => ({ ...this.objectOf([...new Map([...fields, ...added])]), code })
+    return random.weighted<Sample>([
+      [12, () => plain],
+      [1, () => ({ ...plain, code: `z.strictObject(${shape(fields)})` })],
+      [2, () => derived("partial", ...random.some([mask], 0, 1))],
+      [1, () => derived("required", ...random.some([mask], 0, 1))],
+      [1, () => ({ ...this.objectOf(chosen), code: derived("pick", mask).code })],
+      [1, () => ({ ...this.objectOf(fields.slice(1)), code: derived("omit", mask).code })],
+      [2, () => using(more(), (added) => overlaid(derived("extend", shape(added)).code, added))],
+      [1, () => using(more(), (added) => overlaid(`z.object({ ...${plain.code}.shape, ...${shape(added)} })`, added))],
+      [1, () => using(this.of("number", 0), (rest) => this.open(derived("catchall", rest.code), rest))],
+      [1, () => this.open(this.loose(plain, fields), this.of("string", 0))],
+    ])
+  }
+
+  private loose(plain: Sample, fields: Fields): Sample {
+    return { ...plain, code: this.dialect === "three" ? `${plain.code}.passthrough()` : `z.looseObject(${shape(fields)})` }
+  }
+
+  private open(object: Sample, rest: Sample): Sample {
+    return made(object.code, [object, rest], () => ({ ...(object.value() as object), other: rest.value() }))
+  }
+
+  private fields(keys: string[], depth: number): Fields {
+    return keys.map((key) => [key, this.field(depth - 1)])
+  }
+
+  private objectOf(fields: Fields): Sample {
+    const value = () => Object.fromEntries(fields.map(([key, it]) => [key, this.near(it)]))
+    return made(`z.object(${shape(fields)})`, Array.from(new Map(fields).values()), value)
+  }
+
+  private near(sample: Sample): unknown {
+    return this.random.chance(6) ? this.random.pick(STRAYS) : sample.value()
+  }
+
+  private field(depth: number): Sample {
+    const { random, dialect } = this
+    let field = this.any(depth)
+    for (const wrapper of random.some(["optional", "nullable", "nullish", "default", "describe", "catch"], 0, 2)) {
+      const inner = field
+      const or = (other: unknown) => () => (random.chance(30) ? other : inner.value())
+      const method = (...args: string[]) => withMethod(dialect, inner.code, wrapper, ...args)
+      // zod 3 parses a default, so one that is not in the schema would fail a call that leaves the field out.
+      const fallback = inner.valid ?? (dialect === "three" || inner.takesMore ? undefined : `"a"`)
+      if (wrapper === "describe") field = { ...inner, code: this.described(inner.code) }
+      else if (wrapper === "nullable" || wrapper === "nullish") field = { ...inner, code: method(), value: or(null) }
+      else if (wrapper === "optional") field = { ...inner, code: method(), value: or(undefined) }
+      else if (fallback && (wrapper === "default" || random.chance(20))) {
+        const takesMore = inner.takesMore || wrapper === "catch"
+        field = { ...inner, code: method(fallback), value: or(undefined), takesMore }
+      }
+    }
+    return field
+  }
+
+  private described(code: string): string {
+    const text = JSON.stringify(`Text "${this.random.below(100)}".`)
+    const isMeta = this.dialect !== "three" && this.random.chance(40)
+    return withChecks(this.dialect, code, [isMeta ? `meta({ description: ${text} })` : `describe(${text})`])
+  }
+
+  private any(depth: number): Sample {
+    const { random, dialect } = this
+    const some = () => this.of(random.pick(SORTS), depth)
+    const recoded = (change: (code: string) => string) => using(some(), (it) => ({ ...it, code: change(it.code) }))
+    const transformed = (code: string) =>
+      dialect === "mini" ? `z.pipe(${code}, z.transform((it) => [it]))` : `${code}.transform((it) => [it])`
+    return random.weighted<Sample>([
+      [20, some],
+      [3, () => this.union(random.some([...new Set(SORTS)], 2, 3).map((sort) => this.of(sort, depth - 1)))],
+      [2, () => recoded((code) => this.declare((name) => `const ${name} = ${code}`))],
+      [1, () => recoded((code) => `${this.declare((name) => `const ${name} = (inner) => inner`)}(${code})`)],
+      [1, () => recoded((code) => `z.lazy(() => ${code})`)],
+      [1, () => recoded(transformed)],
+      [1, () => recoded((code) => withChecks(dialect, code, ["refine(() => true)"]))],
+      [1, () => recoded((code) => withMethod(dialect, code, "readonly"))],
+      [1, () => this.anything()],
+    ])
+  }
+
+  private anything(): Sample {
+    this.takesAnything = true
+    return { code: this.random.pick(["z.unknown()", "z.any()"]), value: () => this.random.pick(STRAYS) }
+  }
+
+  private of(sort: Sort, depth: number): Sample {
+    const { random } = this
+    if (sort !== "array" && sort !== "object") return leaf(random, this.dialect, sort)
+    if (sort === "array") return random.chance(75) ? this.array(depth) : this.tuple(depth)
+    if (depth <= 0) return this.record(depth)
+    return random.weighted<Sample>([
+      [8, () => this.object(depth)],
+      [2, () => this.record(depth)],
+      [2, () => this.tagged(depth)],
+      [1, () => this.intersection(depth)],
+      [1, () => this.tree(depth)],
+    ])
+  }
+
+  private element(depth: number): Sample {
+    return depth > 0 ? this.any(depth - 1) : leaf(this.random, this.dialect, this.random.pick(["string", "number"]))
+  }
+
+  private array(depth: number): Sample {
+    const { random, dialect } = this
+    const element = this.element(depth)
+    const bounds = dialect === "mini" ? ["minLength(1)", "maxLength(2)"] : [random.pick(["min(1)", "nonempty()"]), "max(2)"]
+    const checks = random.some(bounds, 0, 2)
+    const code = withChecks(dialect, withMethod(dialect, element.code, "array"), checks)
+    const array = made(code, [element], () => random.times(0, 3, () => this.near(element)))
+    return checks.length === 0 ? { ...array, valid: "[]" } : array
+  }
+
+  private tuple(depth: number): Sample {
+    const { random } = this
+    const elements = random.times(1, 2, () => this.element(depth))
+    const rest = random.times(0, 1, () => this.element(depth))
+    const listed = `[${elements.map(({ code }) => code)}]`
+    const tail = rest.map(({ code }) => (this.dialect === "three" ? `).rest(${code}` : `, ${code}`))
+    const value = () => [...elements, ...rest, ...elements].slice(0, random.below(2) + elements.length).map((it) => it.value())
+    return made(`z.tuple(${listed}${tail})`, [...elements, ...rest], value)
+  }
+
+  private record(depth: number): Sample {
+    const { random, dialect } = this
+    const values = this.element(depth)
+    const key = random.pick(["z.string()", "z.string()", `z.enum(["a", "b"])`, withChecks(dialect, "z.string()", ["regex(/^a/)"])])
+    const name = dialect !== "three" && random.chance(25) ? "partialRecord" : "record"
+    const value = () => Object.fromEntries(random.some(["a", "b", "a", "b", "c"], 0, 3).map((it) => [it, this.near(values)]))
+    const record = made(`z.${name}(${key}, ${values.code})`, [values], value)
+    // zod 4 then lets a listed key be missing, though its own JSON Schema requires it.
+    return { ...record, takesMore: record.takesMore || this.takesAnything }
+  }
+
+  private union(members: Sample[], tag?: string): Sample {
+    const listed = `[${members.map(({ code }) => code)}]`
+    const code = tag ? `z.discriminatedUnion("${tag}", ${listed})` : `z.union(${listed})`
+    return made(code, members, () => this.random.pick(members).value())
+  }
+
+  private tagged(depth: number): Sample {
+    const member = (tag: string) => {
+      const kind: Sample = { code: `z.literal("${tag}")`, value: () => tag }
+      return this.objectOf([["kind", kind], ...this.fields(this.random.some(KEYS, 0, 2), depth)])
+    }
+    return this.union(["x", "y"].map(member), this.random.chance(70) ? "kind" : undefined)
+  }
+
+  private intersection(depth: number): Sample {
+    const sides = [["a", "b"], ["c"]].map((keys) => this.objectOf(this.fields(keys, depth)))
+    const value = () => Object.assign({}, ...sides.map((side) => side.value()))
+    return made(`z.intersection(${sides.map(({ code }) => code)})`, sides, value)
+  }
+
+  private tree(depth: number): Sample {
+    const { random, dialect } = this
+    const label = this.element(depth - 1)
+    const children = (name: string) => withMethod(dialect, `z.array(${name})`, "optional")
+    const code = this.declare((name) =>
+      dialect === "three" || random.chance(50)
+        ? `const ${name} = z.lazy(() => z.object({ label: ${label.code}, children: ${children(name)} }))`
+        : `const ${name} = z.object({ label: ${label.code}, get children() { return ${children(name)} } })`,
+    )
+    const value = (): unknown => ({ label: this.near(label), children: random.chance(40) ? [value()] : undefined })
+    return made(code, [label], value)
+  }
+
+  /** Returns the name. */
+  private declare(statement: (name: string) => string): string {
+    const name = `part${this.declarations.length}`
+    this.declarations.push(statement(name))
+    return name
+  }
+}
+
+function made(code: string, parts: Sample[], value: () => unknown): Sample {
+  return { code, value, takesMore: parts.some((it) => it.takesMore) }
+}
+
+function shape(fields: Fields): string {
+  return `{ ${fields.map(([key, { code }]) => `"${key}": ${code}`).join(", ")} }`
+}
+
+/** Names `value` inside an expression. */
+function using<T, R>(value: T, use: (value: T) => R): R {
+  return use(value)
+}
