@@ -1,8 +1,8 @@
 // Random programs: a module of declarations, and a tool file that imports them and declares more.
 // biome-ignore-all lint/suspicious/noTemplateCurlyInString: the strings are TypeScript source
 
-import { type Code, list, text } from "./code.js"
 import { Random } from "../support/random.js"
+import { type Code, list, text } from "./code.js"
 import { CONSTRAINTS, type Named, type Sort, Types } from "./types.js"
 
 /** Stands between a program's shared module and its tool file. */

@@ -1,8 +1,8 @@
 // Random types. Each is made to fit a sort, so that most uses of it satisfy TypeScript's constraints.
 // biome-ignore-all lint/suspicious/noTemplateCurlyInString: the strings are TypeScript source
 
-import { type Code, list, text, type } from "./code.js"
 import type { Random } from "../support/random.js"
+import { type Code, list, text, type } from "./code.js"
 
 export type Sort = "any" | "object" | "string" | "array"
 

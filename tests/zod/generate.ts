@@ -36,7 +36,10 @@ class Schemas {
     const { random, dialect } = this
     const fields = this.fields(random.some(KEYS, least, 3), depth)
     const plain = this.objectOf(fields)
-    const derived = (name: string, ...args: string[]) => ({ ...plain, code: withMethod(dialect, plain.code, name, ...args) })
+    const derived = (name: string, ...args: string[]) => ({
+      ...plain,
+      code: withMethod(dialect, plain.code, name, ...args),
+    })
     const chosen = fields.slice(0, 1)
     const mask = `{ ${chosen.map(([key]) => `"${key}": true`)} }`
     const more = () => this.fields(random.some(KEYS, 1, 2), depth)
@@ -56,7 +59,10 @@ class Schemas {
   }
 
   private loose(plain: Sample, fields: Fields): Sample {
-    return { ...plain, code: this.dialect === "three" ? `${plain.code}.passthrough()` : `z.looseObject(${shape(fields)})` }
+    return {
+      ...plain,
+      code: this.dialect === "three" ? `${plain.code}.passthrough()` : `z.looseObject(${shape(fields)})`,
+    }
   }
 
   private open(object: Sample, rest: Sample): Sample {
@@ -147,7 +153,8 @@ class Schemas {
   private array(depth: number): Sample {
     const { random, dialect } = this
     const element = this.element(depth)
-    const bounds = dialect === "mini" ? ["minLength(1)", "maxLength(2)"] : [random.pick(["min(1)", "nonempty()"]), "max(2)"]
+    const bounds =
+      dialect === "mini" ? ["minLength(1)", "maxLength(2)"] : [random.pick(["min(1)", "nonempty()"]), "max(2)"]
     const checks = random.some(bounds, 0, 2)
     const code = withChecks(dialect, withMethod(dialect, element.code, "array"), checks)
     const array = made(code, [element], () => random.times(0, 3, () => this.near(element)))
@@ -160,16 +167,23 @@ class Schemas {
     const rest = random.times(0, 1, () => this.element(depth))
     const listed = `[${elements.map(({ code }) => code)}]`
     const tail = rest.map(({ code }) => (this.dialect === "three" ? `).rest(${code}` : `, ${code}`))
-    const value = () => [...elements, ...rest, ...elements].slice(0, random.below(2) + elements.length).map((it) => it.value())
+    const value = () =>
+      [...elements, ...rest, ...elements].slice(0, random.below(2) + elements.length).map((it) => it.value())
     return made(`z.tuple(${listed}${tail})`, [...elements, ...rest], value)
   }
 
   private record(depth: number): Sample {
     const { random, dialect } = this
     const values = this.element(depth)
-    const key = random.pick(["z.string()", "z.string()", `z.enum(["a", "b"])`, withChecks(dialect, "z.string()", ["regex(/^a/)"])])
+    const key = random.pick([
+      "z.string()",
+      "z.string()",
+      `z.enum(["a", "b"])`,
+      withChecks(dialect, "z.string()", ["regex(/^a/)"]),
+    ])
     const name = dialect !== "three" && random.chance(25) ? "partialRecord" : "record"
-    const value = () => Object.fromEntries(random.some(["a", "b", "a", "b", "c"], 0, 3).map((it) => [it, this.near(values)]))
+    const value = () =>
+      Object.fromEntries(random.some(["a", "b", "a", "b", "c"], 0, 3).map((it) => [it, this.near(values)]))
     const record = made(`z.${name}(${key}, ${values.code})`, [values], value)
     // zod 4 then lets a listed key be missing, though its own JSON Schema requires it.
     return { ...record, takesMore: record.takesMore || this.takesAnything }

@@ -49,7 +49,10 @@ function compile(binary: string, programs: Program[]): (JsonSchema | string)[] {
       "tools/subject.ts": `${source(program)}\n/** A tool. */\nexport default (input) => input\n`,
     })
   }
-  const run = spawnSync(binary, ["typegen", "--json", "--no-checker", "--cwd", app], { encoding: "utf8", maxBuffer: 1 << 30 })
+  const run = spawnSync(binary, ["typegen", "--json", "--no-checker", "--cwd", app], {
+    encoding: "utf8",
+    maxBuffer: 1 << 30,
+  })
   const diagnostics: { message: string; tools: { file: string }[] }[] = JSON.parse(run.stdout).diagnostics
   const results = programs.map((_, index) => {
     const said = diagnostics.find(({ tools }) => tools.some(({ file }) => file.includes(`/p${index}/`)))

@@ -55,7 +55,13 @@ export function leaf(random: Random, dialect: Dialect, kind: Kind): Sample {
       [
         random.pick([`${isMini ? "minLength" : "min"}(${least})`, `${isMini ? "minLength" : "min"}(1, "Say more")`]),
         `${isMini ? "maxLength" : "max"}(${most})`,
-        random.pick(["regex(/^[a-z]+$/)", "regex(/\\d/)", "regex(/^ab?$/i)", "regex(/^a.b$/s)", `regex(new RegExp("b$"))`]),
+        random.pick([
+          "regex(/^[a-z]+$/)",
+          "regex(/\\d/)",
+          "regex(/^ab?$/i)",
+          "regex(/^a.b$/s)",
+          `regex(new RegExp("b$"))`,
+        ]),
         random.pick([`startsWith("a")`, `endsWith("a")`, `includes("b")`, `includes(".")`]),
       ],
       0,
