@@ -1,5 +1,6 @@
 // Bundles each compiler/node/<job>/main.ts into compiler/core/embedded/<job>.mjs, which the binary includes.
-// The bundles are committed, so that `cargo install` needs no Node. With --check, only reports those that are stale.
+// The bundles are committed, so that `cargo install` needs no Node, and are not minified, so that they can be reviewed.
+// With --check, only reports those that are stale.
 
 import assert from "node:assert/strict"
 import { existsSync, readdirSync, readFileSync, writeFileSync } from "node:fs"
@@ -16,7 +17,6 @@ for (const job of readdirSync(join(root, "compiler/node"))) {
     absWorkingDir: root,
     entryPoints: [entry],
     bundle: true,
-    minify: true,
     format: "esm",
     platform: "node",
     target: "node20",

@@ -1,18 +1,1277 @@
 // Generated from compiler/node/checker/main.ts by `npm run embed`.
-import{existsSync as $t,realpathSync as Bt}from"node:fs";import{join as Ut}from"node:path";import{writeSync as _e}from"node:fs";import{Worker as Ve}from"node:worker_threads";var Ge=`
+
+// compiler/node/checker/main.ts
+import { existsSync as existsSync2, realpathSync as realpathSync2 } from "node:fs";
+import { join as join2 } from "node:path";
+
+// compiler/node/serve.ts
+import { writeSync } from "node:fs";
+import { Worker } from "node:worker_threads";
+var READER = `
   const input = require("node:fs").createReadStream("", { fd: 0 })
   require("node:readline")
     .createInterface({ input })
     .on("line", (line) => require("node:worker_threads").parentPort.postMessage(line))
     .on("close", () => {
       try { process.kill(-process.pid, "SIGKILL") } finally { process.kill(process.pid, "SIGKILL") }
-    })`;function me(t){new Ve(Ge,{eval:!0}).on("message",async e=>{try{ee(1,`toolc-reply ${JSON.stringify(await t(JSON.parse(e)))}
-`)}catch(n){ee(2,`${n instanceof Error?n.stack:n}
-`),process.kill(process.pid,"SIGKILL")}})}function j(){ee(1,`
-`)}function ee(t,e){let n=Buffer.from(e);for(let s=0;s<n.length;)try{s+=_e(t,n,s)}catch(r){if(r.code!=="EAGAIN")throw r}}import{readFileSync as We}from"node:fs";import{createRequire as He}from"node:module";import{pathToFileURL as qe}from"node:url";var d,f,I,R;async function ge(t){if(R)return;let e="TypeScript is not installed";for(let n of t){let{resolve:s}=He(n),r;try{r=s("typescript/package.json")}catch{continue}let{version:o}=JSON.parse(We(r,"utf8")),[a=0,i=0]=o.split(".").map(Number);if(a<7||a===7&&i<1){e=`the installed TypeScript is ${o}`;continue}let p=c=>import(qe(s(`typescript/${c}`)).href);[d,f,{serverFS:I}]=await Promise.all([p("sync"),p("ast"),p("fs")]),R=r;return}return e}var ye=2e3;function F(t,e,n){let s=[];for(let r=0;r<e.length;r+=ye)s.push(...t.batch(...e.slice(r,r+ye).map(n)));return s}function O(t){return(t.flags&d.TypeFlags.Any)!==0&&t.isIntrinsicType()&&t.intrinsicName!=="any"}function x(t){return/typescript[^/]*\/lib\/lib(\.[\w.]+)?\.d\.ts$/.test(t)}function C(t){return t.includes("/node_modules/")||x(t)}function N(t){return{file:t.getSourceFile(),start:t.getStart(),end:t.end}}var G=class{numbers=new Map;get files(){return[...this.numbers.keys()].map(e=>x(e)?"":e)}place({file:e,start:n,end:s}){let r=this.numbers.get(e.fileName)??this.numbers.size;return this.numbers.set(e.fileName,r),{file:r,start:Te(e,n),end:Te(e,s)}}declaration({node:e,...n}){return{place:this.place(N(e.name??e)),gap:te(e),...n}}};function te(t){let e=t.getSourceFile().text.slice(Math.max(0,t.pos-1),t.getStart());return e.includes("/**")?w(e):void 0}function w(t){return t.replace(new RegExp("\\p{Surrogate}","gu"),"\uFFFD")}var V=256,he=new WeakMap;function Te(t,e){let n=he.get(t)??[0];he.set(t,n);let s=Math.floor(e/V);for(let r=n.length-1;r<s;r++)n.push((n[r]??0)+be(t.text,r*V,(r+1)*V));return(n[s]??0)+be(t.text,s*V,e)}function be(t,e,n){let s=0;for(let r=e;r<n;r++){let o=t.charCodeAt(r);s+=o<128?1:o<2048||(o&63488)===55296?2:3}return s}var ze=12;function v(t){return t.declarations.flatMap(e=>e.resolve()??[])}function*W(t,e,n){let s=v(n),r=(n.checkFlags&d.CheckFlags.Mapped)!==0,o=s.map(p=>({node:p,case:0,isMoved:r,isLent:!1})),a=s.length>1&&s.some(p=>te(p)?.includes("@"));if(s.length>0&&!a)return o;let i=yield*ne(t,e,n.name,ze);return s.length===0?i.map(p=>({...p,isMoved:!0,isLent:!0})):o.map(p=>({...p,case:i.find(({node:c})=>c===p.node)?.case??0}))}function*ne(t,e,n,s){let r=s>0?yield*t.getPropertyOfType.gen(e,n):void 0;if(!r)return[];if(e.isUnionType()||e.isIntersectionType()){let i=yield*d.all(...(yield*e.getTypes.gen()).map(l=>ne(t,l,n,s-1))),p=l=>l.map(({node:u})=>u),c=({node:l})=>i.every(u=>p(u).includes(l));return e.isIntersectionType()?i.flat():i.flatMap((l,u)=>l.map(m=>c(m)?m:{...m,case:u+1}))}let o=e.isMappedType()?yield*Xe(e):void 0,a=o?yield*ne(t,o,n,s-1):[];return a.length>0?a:v(r).map(i=>({node:i,case:0}))}function*Xe(t){let[e,n]=yield*d.all(t.getTypeParameter.gen(),t.getTemplateType.gen()),s=[n];for(let r of s){if(s.length>64)break;if(r.isIndexedAccessType()){let[o,a]=yield*d.all(r.getObjectType.gen(),r.getIndexType.gen());if((a.isSubstitutionType()?yield*a.getBaseType.gen():a)===e)return o;s.push(o)}else r.isConditionalType()?s.push(...yield*d.all(r.getCheckType.gen(),r.getTrueType.gen(),r.getFalseType.gen())):r.isUnionType()||r.isIntersectionType()?s.push(...yield*r.getTypes.gen()):s.push(...yield*r.getAliasTypeArguments.gen())}}var Ye=["type","properties","$ref","anyOf","oneOf","allOf","static","~kind"];function*se(t,e,n){if(e.flags&(d.TypeFlags.AnyOrUnknown|d.TypeFlags.NonPrimitive))return{kind:"json"};let s=yield*Se(t,e,n);if(s)return{kind:s.offersJson?"standardWithJson":"standard",root:{type:s.type}};let[r,o,a]=yield*d.all(e.getProperties.gen(),e.getCallSignatures.gen(),e.getStringIndexType.gen()),[i]=o;if(i){let l=yield*t.getReturnTypeOfSignature.gen(i),u=i.parameters.length===0?yield*se(t,l,n):void 0;return u?.kind==="aiSdk"?u:{kind:"invalid"}}if(r.some(({name:l})=>l==="jsonSchema")){let l=n==="output"?yield*E(t,e,"_type"):void 0;return{kind:"aiSdk",root:l&&{type:l}}}let p=yield*Qe(t,e,r,n);return p||{kind:!(e.flags&d.TypeFlags.Primitive)&&(a||r.some(l=>Ye.includes(l.name)))?"json":"invalid"}}function*Se(t,e,n){let s=yield*E(t,e,"~standard");if(!s)return;let r=yield*E(t,s,"types"),o=r&&(yield*E(t,yield*r.getNonNullableType.gen(),n)),a=(yield*E(t,s,"jsonSchema"))!==void 0;return{type:o??(yield*t.getUnknownType.gen()),offersJson:a}}function*Qe(t,e,n,s){let r=[],o=!0;for(let i of n){let p=yield*Se(t,yield*t.getTypeOfSymbol.gen(i),s);if(!p)return;let c=yield*W(t,e,i);o&&=p.offersJson,r.push({name:i.name,optional:!1,type:p.type,declarations:v(i),comments:c})}return r.length===0?void 0:{kind:o?"standardWithJson":"standard",root:{type:e,description:{kind:"object",members:r,indexes:[]}}}}function*E(t,e,n){let s=yield*t.getPropertyOfType.gen(e,n);return s&&(yield*t.getTypeOfSymbol.gen(s))}var xe="export the tool as `export default async (input: { \u2026 }) => \u2026`",Ze="export the function that `tool()` wraps, or call it: `export default (input: z.input<typeof wrapped.schema>) => wrapped.invoke(input)`",et="default-export the call of `tool({ \u2026 })` itself, so that all its settings can be read";function*Pe(t,e,n){let{checker:s}=t,r=yield*s.getSymbolOfSourceFile.gen(e),o=r&&(yield*s.getMemberInModuleExports.gen(r,"default"));if(!o)return{seeds:[],problem:$("this file has no default export",xe)};let a=yield*s.getTypeOfSymbol.gen(o),i=yield*nt(t,a,v(o));function*p(u,m){let y=r&&(yield*s.getMemberInModuleExports.gen(r,u)),b=y&&(yield*s.getSymbolFlags.gen(y))&d.SymbolFlags.Value,T=i.call?.isRunObject?yield*s.getPropertyOfType.gen(a,u):void 0,h=b||y&&y.flags&d.SymbolFlags.Alias&&!T?y:T;return!h||h===T&&h.flags&d.SymbolFlags.Optional?void 0:{...yield*se(s,yield*s.getTypeOfSymbol.gen(h),m),seeds:v(h)}}let c=i.call&&(yield*p("schema","input")),l=yield*p("outputSchema","output");return(l||n)&&(i.output={schema:l?.kind,root:l?.root??(yield*tt(t,a,i.signature))}),c?c.root?{...i,schema:c.kind,input:c.root,seeds:c.seeds}:{...i,schema:c.kind,seeds:[...i.seeds,...c.seeds]}:i}function*tt({checker:t},e,n){let s=n?void 0:yield*E(t,e,"execute"),[r]=s?yield*(yield*s.getNonNullableType.gen()).getCallSignatures.gen():[n];if(!r)return;let o=yield*t.getReturnTypeOfSignature.gen(r);for(let a of s&&o.isUnionType()?yield*o.getTypes.gen():[]){if(!a.isTypeReference()||(yield*a.getSymbol.gen())?.name!=="AsyncIterable")continue;let[i]=yield*t.getTypeArguments.gen(a);if(i)return{type:i}}return{type:(yield*t.getAwaitedType.gen(o))??o}}function*nt(t,e,n){let{checker:s}=t,r=yield*e.getCallSignatures.gen();if(r.length>0)return yield*ke(t,r,n,!1);let o=new Map((yield*e.getProperties.gen()).map(m=>[m.name,m]));if(["invoke","name","schema"].every(m=>o.has(m)))return{seeds:[],problem:$("the default export is a LangChain tool",Ze,n[0])};if(o.has("execute")&&o.has("inputSchema")&&!o.has("run"))return{seeds:[],problem:$("the default export is a tool of the AI SDK, but is known only when the code runs",et,n[0])};let a=o.get("run"),i=a&&(yield*s.getTypeOfSymbol.gen(a)),p=i?yield*i.getCallSignatures.gen():[],c=(a&&st(a,n))??n;if(p.length>0)return yield*ke(t,p,c,!0);let l=O(i??e)||((i??e).flags&d.TypeFlags.Any)!==0,u=l?$("the type of the default export is unknown","give the tool's function a type",n[0]):$("the default export is neither a function nor an object with a `run` function",xe,n[0]);return{seeds:l?c:[],problem:u,isUntyped:l}}function*ke({checker:t},e,n,s){let r=m=>({isRunObject:s,input:m,signatures:e.length}),[o]=e,[a]=o?yield*o.getParameters.gen():[];if(!o||!a)return{seeds:[],call:r("absent"),signature:o};let i=a.valueDeclaration?.resolve(),p=o.target===void 0&&i?.type?[]:[...n];i&&p.push(i);let c=!!(i?.questionToken??i?.initializer);if(o.hasRestParameter&&o.parameters.length===1){let m=yield*t.getTypeOfSymbol.gen(a),y=m.isTupleType()?yield*m.getTarget.gen():void 0;if(y?.elementFlags.length===0)return{seeds:[],call:r("absent"),signature:o};c=y?.elementFlags[0]!==d.ElementFlags.Required;let b=y?.labeledElementDeclarations?.[0]?.resolve();b&&f.isParameterDeclaration(b)&&(i=b)}let l={type:yield*t.getParameterType.gen(o,0)},u=i?.type??i;return{seeds:p,call:r(c?"optional":"required"),origin:u,input:l,signature:o}}function st(t,e){let[n]=v(t);if(!(!n||!f.isObjectLiteralExpression(n.parent)||t.checkFlags&d.CheckFlags.Mapped)&&n.getSourceFile()===e[0]?.getSourceFile()){for(let s=n.parent;s;s=s.parent)if(s.typeParameters)return;return[n]}}function $(t,e,n){return{kind:"notATool",message:t,help:e,span:n&&N(n)}}import{createHash as it}from"node:crypto";import{readdirSync as at,readFileSync as lt,realpathSync as pt,statSync as ct}from"node:fs";import{existsSync as rt}from"node:fs";import ot from"node:module";var ve=Reflect.get(ot,"findPnpApi"),H=ve!==void 0;function Ne(t){return H&&/\/node_modules(\/@[^/]+)?$/.test(t)}function B(t){let[,e,n,s]=/^(.*\/)node_modules\/((?:@[^/]+\/)?[^/@][^/]*)(.*)$/.exec(H?t:"")??[];if(!e||!n||rt(`${e}node_modules/${n}`))return t;try{let r=ve?.(e)?.resolveToUnqualified(n,e,{considerBuiltins:!1});return r?r.replaceAll("\\","/").replace(/\/$/,"")+s:t}catch{return t}}function z(t){return it("sha256").update(t).digest("hex")}var X=class{hashes=new Map;missing=new Set;virtual=new Map;found=new Set;read(e){let n=this.virtual.get(e);if(n!==void 0)return n;let s=q(()=>lt(e));return s?this.hashes.set(e,z(s)):this.missing.add(e),s&&dt(s)}isFile(e){if(this.virtual.has(e))return!0;let n=this.stat(e)?.isFile()??!1;return n&&this.found.add(e),n}stat(e){let n=q(()=>ct(e,{throwIfNoEntry:!1}));return n||this.missing.add(e),n}noteListing(e){let n=q(()=>at(e,"buffer"))?.sort(Buffer.compare);n?this.hashes.set(e,z(n.map(s=>`${s}
-`).join(""))):this.missing.add(e)}noteLinks(){for(let e of this.found)!this.hashes.has(e)&&!x(e)&&this.read(e);this.found.clear()}};function we(t){return{readFile:e=>x(e)?I.useOS:t().read(B(e)),fileExists:e=>t().isFile(B(e)),directoryExists:e=>Ne(e)||(t().stat(B(e))?.isDirectory()??!1),getAccessibleEntries:e=>(t().noteListing(e),I.useOS),realpath:H?e=>q(()=>pt(B(e)))??e:I.useOS,stat:I.useOS,writeFile:I.error,removeFile:I.error}}function dt(t){let e=t.length>=2?t.readUInt16BE():0;return new TextDecoder(e===65534?"utf-16le":e===65279?"utf-16be":"utf-8").decode(t)}function q(t){try{return t()}catch{return}}var Y=class{modules=new Map;context="";update(e,n,s){let r=n.program.getSourceFileNames(),o=r.filter(u=>!C(u)),a=this.modules,i=F(e,o,function*(u){let m=a.get(u),y=s.get(u);return[u,m&&m.hash===y?m:{hash:y,...yield*ut(n,u)}]});this.modules=new Map(i);let p=o.filter(u=>this.modules.get(u)?.isGlobal),c=M(p,u=>this.modules.get(u)?.imports);for(let u of s.keys())(C(u)||u.endsWith("/package.json"))&&c.add(u);let l=r.filter(C).sort();this.context=z(JSON.stringify([l,[...c].sort().map(u=>[u,s.get(u)])]))}affected(e){let n=new Map;for(let[s,{imports:r}]of this.modules)for(let o of r)n.get(o)?.push(s)||n.set(o,[s]);return M([...this.modules.keys()].filter(e),s=>n.get(s))}};function M(t,e){let n=new Set(t);for(let s of n)for(let r of e(s)??[])n.add(r);return n}function*ut({program:t},e){let n=yield*t.getSourceFile.gen(e);if(!n)return{imports:[],isGlobal:!0};let s=[],r=n.moduleAugmentations.filter(f.isStringLiteral);for(let o of[...n.imports.filter(f.isStringLiteralLikeNode),...r]){let a=yield*t.getResolvedModuleFromModuleSpecifier.gen(o,e);a&&s.push(a.resolvedFileName)}return{imports:s,isGlobal:ft(n)}}function ft(t){return t.fileName.endsWith(".json")?!1:!t.externalModuleIndicator||t.moduleAugmentations.length>0||t.libReferenceDirectives.length>0||t.statements.some(e=>e.kind===f.SyntaxKind.NamespaceExportDeclaration)}function Ie(t,e){let{SyntaxKind:n}=f,s={names:[],types:[],calls:[],skipped:[]},r=[t];for(let o of r){if(Fe(o))continue;f.isIdentifier(o)&&s.names.push(o),f.isCallExpression(o)&&s.calls.push(o),f.isIndexedAccessTypeNode(o)&&f.isLiteralTypeNode(o.indexType)&&s.names.push(o.indexType.literal),[n.TypeReference,n.IndexedAccessType,n.TypeQuery,n.ImportType].includes(o.kind)&&s.types.push(o),o.forEachChild(i=>{mt(o,i)||(yt(o,i,e)?r:s.skipped).push(i)})}return s}function mt(t,e){let{name:n,propertyName:s,label:r}=t;return f.isPropertyAccessExpression(t)||f.isShorthandPropertyAssignment(t)?!1:(e===n||e===s||e===r)&&!f.isComputedPropertyName(e)}function yt(t,e,n){let s=t;if(f.isDecorator(e))return!1;if(f.isHeritageClause(e))return e.token===f.SyntaxKind.ExtendsKeyword;if(f.isCallExpression(t)&&t.arguments.some(o=>o===e))return!1;if(f.isSatisfiesExpression(t))return e===t.expression;if(s.type&&!Fe(s.type)&&[s.initializer,s.expression,s.body].includes(e))return!1;if(f.isTypeParameterDeclaration(t)&&e===s.constraint)return!Ae(t.parent)&&!f.isTypeAliasDeclaration(t.parent);if(n)return!0;if(s.parameters&&!f.isIndexSignatureDeclaration(t))return e===s.parameters[0]||e===s.name;if(s.typeArguments?.includes(e)&&(f.isCallExpression(t)||gt(t)))return e===s.typeArguments[0];if(!Ae(t)||f.isTypeParameterDeclaration(e))return!0;let{name:r}=e;return r?f.isComputedPropertyName(r):!f.isConstructorDeclaration(e)}function gt(t){return f.isVariableDeclaration(t.parent)||f.isAsExpression(t.parent)}function Ae(t){if(f.isInterfaceDeclaration(t)||f.isClassDeclaration(t)||f.isClassExpression(t))return!0;if(!f.isTypeLiteralNode(t))return!1;let{parent:e}=t;for(;f.isUnionTypeNode(e)||f.isIntersectionTypeNode(e)||f.isParenthesizedTypeNode(e);)e=e.parent;return f.isTypeAliasDeclaration(e)}function Fe(t){return f.isTypeReferenceNode(t)&&f.isIdentifier(t.typeName)&&t.typeName.text==="const"}var U=class{constructor(e,n,s){this.api=e;this.checker=n;this.isDeep=s}api;checker;isDeep;pieces=new Map;targets=new Map;from(e){let n=e;for(;n.length>0;){let s=[...new Set(n)].filter(o=>!this.pieces.has(o)),r=F(this.api,s,o=>this.read(o));for(let o of r)this.pieces.set(o.node,o);n=r.flatMap(({next:o})=>o)}return[...M(e,s=>this.pieces.get(s)?.next)].map(s=>this.pieces.get(s))}*read(e){let{checker:n}=this,s=e.getSourceFile().fileName,r={node:e,skipped:[],next:[],failures:[],brokenAliases:[]};if(x(s))return r;if(e.kind===f.SyntaxKind.ExportSpecifier){let T=yield*n.getSymbolOfNode.gen(e);return T&&(yield*this.follow(r,T,!0)),r}let o=this.isDeep&&!C(s),{names:a,types:i,calls:p,skipped:c}=Ie(e,o);r.skipped=c;let l=a.length>0?yield*n.getSymbolAtLocation.gen(a):[],u=new Map(p.map(T=>[ht(T),T])),m=new Set,y=[...i];for(let[T,h]of a.entries()){let g=f.isShorthandPropertyAssignment(h.parent)?yield*n.getShorthandAssignmentValueSymbol.gen(h.parent):l[T],k=u.get(h);if(!g||g.checkFlags&d.CheckFlags.Unresolved){f.isIdentifier(h)&&y.push(h);continue}let L=yield*this.follow(r,g,o||!k);k&&L&&Tt(L)&&m.add(k)}for(let T of p)m.has(T)||r.next.push(...T.arguments);let b=y.length>0?yield*n.getTypeAtLocation.gen(y):[];return r.failures=y.filter((T,h)=>b[h]&&O(b[h])),r.failures.push(...yield*this.droppedBases(e)),r}*follow(e,n,s){let{SymbolFlags:r}=d;if(n.flags&r.Alias&&!this.targets.has(n)){let p=yield*this.checker.getAliasedSymbol.gen(n);this.targets.set(n,(yield*this.checker.isUnknownSymbol.gen(p))?void 0:p)}let o=n.flags&r.Alias?this.targets.get(n):n;if(o||e.brokenAliases.push(n),!o||!s&&o.flags&(r.Function|r.Method))return o;let{SourceFile:a,ModuleDeclaration:i}=f.SyntaxKind;for(let p of o.declarations){if(x(p.path)||p.kind===a||p.kind===i)continue;let c=p.resolve();for(;c&&f.isBindingElement(c);)c=c.parent.parent;c&&e.next.push(c)}return o}*droppedBases(e){if(!f.isInterfaceDeclaration(e)&&!f.isClassDeclaration(e))return[];let n=e.heritageClauses?.find(({token:o})=>o===f.SyntaxKind.ExtendsKeyword);if(!n)return[];let s=yield*this.checker.getSymbolOfDeclaration.gen(e),r=(yield*(yield*this.checker.getDeclaredTypeOfSymbol.gen(s)).getBaseTypes.gen())??[];return r.length<n.types.length||r.some(O)?[n]:[]}};function ht({expression:t}){return f.isPropertyAccessExpression(t)?t.name:t}function Tt(t){return(t.flags&(d.SymbolFlags.Function|d.SymbolFlags.Method))!==0&&t.declarations.every(n=>!x(n.path)&&!n.resolve().typeParameters)}var bt=[2306,2307,2732,2792,2834,2835,7016],St=[1192,2304,2305,2459,2460,2503,2552,2580,2583,2584,2591,2613,2614,2694,2724,18004],oe={unresolvedImport:"install the package and its types, or correct the path or the `paths` of tsconfig.json",unresolvedName:"declare or import the name, or correct its spelling",invalidType:"correct the type; `tsc --noEmit` reports the same"},Q=class{constructor(e,n){this.project=n;this.shallow=new U(e,n.checker,!1),this.deep=new U(e,n.checker,!0)}project;shallow;deep;syntactic=new Map;semantic=new Map;find(e){let n=e.map(kt);return this.shallow.from(n.flatMap(({all:s})=>s)),this.deep.from(n.flatMap(({loose:s})=>s)),e.map((s,r)=>this.findOne(s,n[r]))}findOne({path:e,entry:n,walk:s},r){let o=[...this.shallow.from(r.all),...this.deep.from(r.loose)],i=[...new Set([this.project.program.getSourceFile(e),...o.map(({node:u})=>u.getSourceFile())])].flatMap(u=>u?this.syntaxErrors(u):[]);if(i.length>0)return i;let p=!!(n.isUntyped||s?.error),c=p||r.hasLoose,l=this.explain(o,c);return l.length===0&&p&&(l=this.explain(this.deep.from(r.all),!0)),l.length===0&&s?.error?[{kind:"invalidType",message:"TypeScript cannot compute this type",help:"run `tsc --noEmit` to find the cause",...s.error}]:l.length===1?l.map(u=>({...u,path:s?.error?.path})):l}explain(e,n){let r=[...new Set(e.flatMap(({brokenAliases:i})=>i))].map(i=>this.explainAlias(i));for(let{node:i,skipped:p,failures:c}of e){let l=i.getSourceFile();if(c.length===0&&!(n&&!C(l.fileName)))continue;let u=this.errorsIn(i).filter(m=>!p.some(y=>Oe(y,m)));r.push(...u.map(m=>re(l,m)))}let o=r.length===0&&e.findLast(({failures:i})=>i.length>0)?.failures.at(-1);if(o){let i=`TypeScript cannot resolve \`${o.getText()}\``;r.push({kind:"unresolvedName",message:i,help:oe.unresolvedName,span:N(o)})}let a=({span:i,message:p})=>`${i?.file.fileName}:${i?.start}:${p}`;return[...new Map(r.map(i=>[a(i),i])).values()]}explainAlias(e){let{checker:n}=this.project,s=[e];for(let l=e;l&&(l=n.getImmediateAliasedSymbol(l),l&&l.flags&d.SymbolFlags.Alias&&!s.includes(l));)s.push(l);let[r]=v(s.at(-1)??e),o=r;for(;o&&!("moduleSpecifier"in o&&o.moduleSpecifier);)o=o.parent;let a=o?.moduleSpecifier,[i]=[a,r].flatMap(l=>l?this.errorsIn(l):[]),p=`\`${e.name}\` does not resolve`;if(i&&r){let l=re(r.getSourceFile(),i);return{...l,message:`${p}: ${l.message}`}}return{kind:"unresolvedImport",message:a?`${p}: ${a.getText()} gives no type for it`:p,help:oe.unresolvedImport,span:r&&N(r)}}errorsIn(e){let n=e.getSourceFile(),s=this.semantic.get(n);return s||(s=this.project.program.getSemanticDiagnostics(n.fileName).filter(({category:o})=>o===d.DiagnosticCategory.Error),this.semantic.set(n,s),j()),s.filter(r=>Oe(e,r))}syntaxErrors(e){let n=this.syntactic.get(e);return n||(n=(x(e.fileName)?[]:this.project.program.getSyntacticDiagnostics(e.fileName)).slice(0,1).map(r=>({...re(e,r),help:"correct the syntax"})),this.syntactic.set(e,n)),n}};function kt({entry:t,walk:e}){if(!e||e.problems.length>0)return{all:t.seeds,loose:[],hasLoose:!1};let n=[...new Set(e.members.flatMap(({declarations:o})=>o))],s=n.map(({parent:o})=>o).filter(o=>f.isInterfaceDeclaration(o)||f.isClassDeclaration(o)),r=e.members.filter(({type:o})=>e.isLoose(o));return{all:[...t.seeds,...n,...new Set(s)],loose:r.flatMap(({declarations:o})=>o),hasLoose:r.length>0||e.isLoose()}}function Oe(t,{pos:e,end:n}){return t.pos<=e&&n<=t.end}function re(t,{code:e,text:n,pos:s,end:r}){let o=St.includes(e)?"unresolvedName":"invalidType",a=bt.includes(e)?"unresolvedImport":o;return{kind:a,message:w(`${n} (TS${e})`),help:oe[a],span:{file:t,start:s,end:r}}}var S=t=>({kind:"leaf",leaf:t});function*Ce(t,e){let{TypeFlags:n}=d,s=r=>(e.flags&r)!==0;if(O(e))return{kind:"error"};if(s(n.AnyOrUnknown))return S("any");if(s(n.Never))return S("never");if(s(n.VoidLike))return S("undefined");if(s(n.Null))return S("null");if(s(n.Boolean))return S("boolean");if(s(n.String))return S("string");if(s(n.NonPrimitive))return S("nonPrimitive");if(e.isUnionType())return{kind:"union",types:yield*e.getTypes.gen()};if(s(n.Number|n.Enum))return S("number");if(e.isBooleanLiteralType())return S({booleanLiteral:e.value});if(e.isNumberLiteralType()&&Number.isFinite(e.value))return S({numberLiteral:`${e.value}`});if(e.isStringLiteralType()&&pe(e.value))return S({stringLiteral:e.value});if(e.isTemplateLiteralType())return yield*xt(t,e);if(e.isIntersectionType())return yield*Pt(t,e);if(e.isTupleType())return yield*Nt(t,e);if(yield*De(t,e))return yield*P(t,e);if(e.isObjectType())return yield*je(t,e);if(e.isSubstitutionType())return{kind:"union",types:[yield*e.getBaseType.gen()]};if(s(n.InstantiableNonPrimitive|n.Index)){let r=yield*t.getBaseConstraintOfType.gen(e);return r&&r!==e?{kind:"union",types:[r]}:e.isTypeParameter()?S("any"):yield*P(t,e)}return yield*s(n.StringLike)?P(t,e):J(t,e)}function*xt(t,e){let n=[];for(let s of yield*e.getTypes.gen()){if(O(s))return{kind:"error"};let[r,...o]=s.isIntersectionType()?ae(yield*s.getTypes.gen()):[s],a=o.length>0?0:r?.flags??0;if(a&(d.TypeFlags.String|d.TypeFlags.Any))n.push("string");else if(a&d.TypeFlags.Number)n.push("number");else if(a&d.TypeFlags.BigInt)n.push("bigInt");else return yield*P(t,e)}return e.texts.every(pe)?S({template:{texts:[...e.texts],holes:n}}):yield*P(t,e)}function*Pt(t,e){let[n,s]=yield*d.all(e.getReducedType.gen(),e.getTypes.gen());if(n.flags&d.TypeFlags.Never)return S("never");if(s.some(i=>i.flags&d.TypeFlags.InstantiableNonPrimitive)){let i=yield*t.getBaseConstraintOfType.gen(e);if(i&&i!==e)return{kind:"union",types:[i]}}let r=ae(s);if(r.length>1)return yield*P(t,e);if(r[0])return yield*vt(t,e,r[0],s);for(let i of s)if(yield*De(t,i))return yield*P(t,e);let o=yield*je(t,e);return o.kind==="object"&&o.members.length+o.indexes.length===0&&s.some(i=>i.flags&d.TypeFlags.NonPrimitive)?S("nonPrimitive"):o}function*vt(t,e,n,s){let r=[];for(let o of s){if(o===n||(yield*t.isTypeAssignableTo.gen(n,o)))continue;let[a,i,p]=yield*d.all(o.getProperties.gen(),o.getIndexInfos.gen(),o.getCallSignatures.gen());r.push(...yield*Ee(t,a)),i.length+p.length>0&&r.push({name:p.length>0?"()":"[key]",isTag:!1})}return yield*ie(t,e,n,r)}function*Ee(t,e){let{Unit:n,Never:s,Void:r,ESSymbolLike:o}=d.TypeFlags,a=e.filter(c=>!(c.flags&d.SymbolFlags.Optional)&&!le(c)),i=a.length>0?yield*t.getTypeOfSymbol.gen(a):[],p=c=>((c?.flags??0)&(n|s|r|o))!==0;return a.map(({name:c},l)=>({name:w(c),isTag:p(i[l])}))}function*ie(t,e,n,s){return s.length===0?{kind:"union",types:[n]}:{kind:"decorated",value:n,name:w(yield*t.typeToString.gen(e)),members:s}}function*De(t,e){if(!e.isMappedType())return!1;let{InstantiableNonPrimitive:n,Index:s,Instantiable:r}=d.TypeFlags,o=yield*e.getConstraintType.gen();if(o.isUnionType())return(yield*o.getTypes.gen()).some(({flags:l})=>l&(n|s));if(!(o.isIntersectionType()?yield*o.getTypes.gen():[o]).some(({flags:l})=>l&r))return!1;if((o.isIndexType()?yield*t.getBaseConstraintOfType.gen(yield*o.getTarget.gen()):void 0)?.isUnionType())return!0;let[p,c]=yield*d.all(e.getProperties.gen(),e.getIndexInfos.gen());return p.length+c.length===0}function*Nt(t,e){let[{elementFlags:n,fixedLength:s},r]=yield*d.all(e.getTarget.gen(),t.getTypeArguments.gen(e)),o=n.slice(s);return!r.slice(s).every(i=>i===r[s])||o.includes(d.ElementFlags.Variadic)?yield*P(t,e):{kind:"tuple",elements:r.slice(0,s+Math.max(0,o.length-1)),required:n.filter(i=>i&d.ElementFlags.Required).length,rest:o.length>0?r[s]:void 0}}function*je(t,e){if(e.isTypeReference()&&(yield*t.isArrayType.gen(e))){let[m]=yield*t.getTypeArguments.gen(e);if(m)return{kind:"array",element:m}}let[n,s,r,o]=yield*d.all(e.getProperties.gen(),e.getIndexInfos.gen(),e.getCallSignatures.gen(),e.getConstructSignatures.gen());if(r.length+o.length>0)return S({notJson:{name:"function"}});let a=n.find(m=>Me(m)&&!(m.flags&d.SymbolFlags.Optional));if(a)return yield*(yield*t.isArrayLikeType.gen(e))?wt(t,e,n):J(t,e,a);let i=n.filter(m=>!le(m)),p=i.length>0?yield*t.getTypeOfSymbol.gen(i):[],c=yield*d.all(...i.map(m=>W(t,e,m))),l=i.map((m,y)=>{let b=(m.flags&d.SymbolFlags.Optional)!==0,T=v(m);return{name:m.name,optional:b,type:p[y],declarations:T,comments:c[y]??[]}});if(i.some(At))return yield*J(t,e);if(!l.every(({name:m})=>pe(m)))return yield*P(t,e);let u=[];for(let{keyType:m,valueType:y}of s){let[b=m,...T]=m.isIntersectionType()?ae(yield*m.getTypes.gen()):[];if(T.length>0)return yield*P(t,e);b.flags&d.TypeFlags.ESSymbolLike||u.push({key:b,value:y})}return{kind:"object",members:l,indexes:u}}function*wt(t,e,n){let s=g=>g.declarations.some(({path:k})=>!x(k)),r=n.find(g=>Me(g)&&s(g));if(r)return yield*J(t,e,r);let o=n.filter(({name:g})=>/^\d+$/.test(g)),a=n.find(({name:g})=>g==="length"),i=e.isIntersectionType()?yield*e.getTypes.gen():[],p=n.filter(g=>s(g)&&g!==a&&!o.includes(g)),c=yield*Ee(t,p),l=i.filter(g=>g.isTupleType());if(l.length>0){if([...o,...a?[a]:[]].some(s))return yield*P(t,e);let g=[];for(let k of i)(yield*t.isArrayLikeType.gen(k))&&g.push(k);for(let k of l)if((yield*d.all(...g.map(Ke=>t.isTypeAssignableTo.gen(k,Ke)))).every(Boolean))return yield*ie(t,e,k,c);return yield*P(t,e)}let u=yield*e.getNumberIndexType.gen();if(!u||!a)return yield*J(t,e);let[m,...y]=yield*t.getTypeOfSymbol.gen([a,...o]),b=m?.isNumberLiteralType()&&m.value===o.length,T=m?.flags===d.TypeFlags.Number&&o.every(s),h=yield*d.all(...y.map(g=>t.isTypeAssignableTo.gen(g,u))),A=o.every(({name:g,flags:k},L)=>g===`${L}`&&!(k&d.SymbolFlags.Optional));if(!(b||T)||!A||!h.every(Boolean))return yield*P(t,e);if(c.length>0&&o.length===0){let g=e.isClassOrInterface()?yield*t.getBaseTypes.gen(e):i;for(let k of g)if(yield*t.isArrayType.gen(k))return yield*ie(t,e,k,c)}return T&&o.length===0?{kind:"array",element:u}:{kind:"tuple",elements:y,required:y.length,rest:T?u:void 0}}function ae(t){return t.filter(e=>e.flags&d.TypeFlags.Primitive)}function le(t){return`${t.escapedName}`.startsWith("__@")}function Me(t){return(t.flags&d.SymbolFlags.Method)!==0||(t.checkFlags&d.CheckFlags.SyntheticMethod)!==0}function At(t){let{PrivateKeyword:e,ProtectedKeyword:n,PropertyDeclaration:s,Parameter:r,GetAccessor:o,SetAccessor:a}=f.SyntaxKind;return t.checkFlags&d.CheckFlags.Mapped?!1:t.declarations.some(i=>{if(![s,r,o,a].includes(i.kind))return!1;let{name:p,modifiers:c=[]}=i.resolve();return p&&f.isPrivateIdentifier(p)?!0:c.some(({kind:l})=>l===e||l===n)})}function pe(t){return w(t)===t}function*J(t,e,n){let s=w(yield*t.typeToString.gen(e));return S({notJson:{name:s,method:n&&!le(n)?w(n.name):void 0}})}function*P(t,e){return{kind:"inexact",name:w(yield*t.typeToString.gen(e))}}var de=200,Re=2e4,It={array:"element",tuple:"element",object:"entry"},ue=class{constructor(e,n){this.descriptions=e;this.root=n;this.add({type:n.type,depth:0})}descriptions;root;problems=[];error;members=[];frontier=[];visits=new Map;composites=0;advance(){for(let e of this.frontier.splice(0)){let n=this.describe(e.type),s=(o,a,i=e.field)=>this.add({type:o,parent:e,step:a,field:i,depth:e.depth+(a?1:0)});if(n.kind==="error"&&(this.error??=ce(e)),n.kind==="inexact"&&this.problems.push({...Ft(n.name),...ce(e)}),n.kind==="object"){this.members.push(...n.members);for(let{name:o,type:a,declarations:i}of n.members)s(a,{field:o},i[0]);for(let{key:o}of n.indexes)s(o,"entry")}let r=It[n.kind];for(let o of Le(n))s(o,r);if(n.kind!=="leaf"&&this.composites++,e.depth>de||this.composites>Re){let{span:o,path:a}=ce(e);this.problems.push({...Ot(e.depth>de),span:o,path:a?.slice(0,3)}),this.frontier=[];return}}}isLoose(e=this.root.type){return[...M([e],n=>Le(this.describe(n)))].some(n=>{let s=this.describe(n);return s.kind==="error"||s.kind==="leaf"&&s.leaf==="any"})}nodes(e){let n=s=>this.visits.get(s).id;return[...this.visits.keys()].map(s=>{let r=this.describe(s);switch(r.kind){case"leaf":return r.leaf;case"array":return{array:n(r.element)};case"tuple":return{tuple:{elements:r.elements.map(n),required:r.required,rest:r.rest&&n(r.rest)}};case"union":return{union:r.types.map(n)};case"decorated":return{decorated:{value:n(r.value),name:r.name,members:r.members}};case"object":return{object:{fields:r.members.map(({name:a,optional:i,type:p,comments:c})=>({name:a,optional:i,shape:n(p),declarations:c.map(l=>e.declaration(l))})),indexes:r.indexes.map(({key:a,value:i})=>({key:n(a),value:n(i)}))}};default:throw new Error(`a walk that met an ${r.kind} type has no shape`)}})}describe(e){return e===this.root.type&&this.root.description||this.descriptions.get(e)}add(e){if(this.visits.has(e.type))return;let n={...e,id:this.visits.size};this.visits.set(n.type,n),this.frontier.push(n)}};function fe(t,e,n,s){let r=s.map(a=>a&&new ue(n,a)),o=r.filter(a=>a!==void 0);for(;o.length>0;){let i=[...new Set(o.flatMap(c=>c.frontier.map(({type:l})=>l)))].filter(c=>!n.has(c)),p=F(t,i,c=>Ce(e,c));for(let[c,l]of i.entries())n.set(l,p[c]);for(let c of o)c.advance();o=o.filter(c=>c.frontier.length>0),j()}return r}function Le(t){switch(t.kind){case"array":return[t.element];case"tuple":return t.rest?[...t.elements,t.rest]:t.elements;case"object":return t.indexes.map(({value:e})=>e);case"union":return t.types;case"decorated":return[t.value];default:return[]}}function ce(t){let e=[];for(let n=t;n;n=n.parent)n.step&&e.unshift(n.step);return{span:t.field&&N(t.field),path:e}}function Ft(t){return{kind:"notJson",message:`no JSON Schema accepts exactly the values of \`${t}\``,help:"accept a wider type, such as `string` or an array, and check the value in the tool"}}function Ot(t){return{kind:"tooLarge",message:`the input type expands without end, or ${t?`is nested more than ${de} levels deep`:`holds more than ${Re} types`}`,help:"a recursive type must refer to itself with the same type arguments; otherwise accept a smaller type"}}var $e=200,Ct=[{object:{fields:[],indexes:[]}}];function Be(t,e,n,s){let r=new Map,o=new Q(t,e),a=[];for(let i=0;i<n.length;i+=$e){let p=n.slice(i,i+$e),c=F(t,p,h=>Pe(e,h,s)),l=c.map(({input:h})=>h),u=fe(t,e.checker,r,l),m=c.map(({output:h})=>h?.root),y=fe(t,e.checker,r,m),b=p.map((h,A)=>({path:h,entry:c[A],walk:u[A]})),T=o.find(b);a.push(...b.map((h,A)=>Et(h,T[A]??[],y[A])))}return a}function Et({entry:t,walk:e},n,s){let r=new G,o=t.origin&&r.place(N(t.origin)),a=(c,l)=>({nodes:l.length>0?[]:c?.nodes(r)??Ct,faults:l.map(({span:u,path:m=[],...y})=>({...y,origin:u&&r.place(u),path:m}))}),i=a(e,n.length>0?n:t.problem?[t.problem]:e?.problems??[]),p=t.output&&{schema:t.output.schema,graph:a(s,Dt(s))};return{call:t.call&&{...t.call,origin:o},schema:t.schema,input:i,output:p,files:r.files}}function Dt(t){return t&&!t.error?t.problems:[{kind:"invalidType",message:"TypeScript cannot compute its type",help:"",...t?.error}]}import{join as Rt}from"node:path";import{resolve as jt}from"node:path";var Mt=`allowArbitraryExtensions allowJs customConditions declarationDir exactOptionalPropertyTypes
+    })`;
+function serve(answer) {
+  new Worker(READER, { eval: true }).on("message", async (line) => {
+    try {
+      write(1, `toolc-reply ${JSON.stringify(await answer(JSON.parse(line)))}
+`);
+    } catch (error) {
+      write(2, `${error instanceof Error ? error.stack : error}
+`);
+      process.kill(process.pid, "SIGKILL");
+    }
+  });
+}
+function showProgress() {
+  write(1, "\n");
+}
+function write(descriptor, text) {
+  const bytes = Buffer.from(text);
+  for (let written = 0; written < bytes.length; ) {
+    try {
+      written += writeSync(descriptor, bytes, written);
+    } catch (error) {
+      if (error.code !== "EAGAIN") throw error;
+    }
+  }
+}
+
+// compiler/node/checker/typescript.ts
+import { readFileSync } from "node:fs";
+import { createRequire } from "node:module";
+import { pathToFileURL } from "node:url";
+var ts;
+var ast;
+var serverFS;
+var manifest;
+async function loadTypeScript(importers) {
+  if (manifest) return void 0;
+  let reason = "TypeScript is not installed";
+  for (const importer of importers) {
+    const { resolve: resolve2 } = createRequire(importer);
+    let found;
+    try {
+      found = resolve2("typescript/package.json");
+    } catch {
+      continue;
+    }
+    const { version } = JSON.parse(readFileSync(found, "utf8"));
+    const [major = 0, minor = 0] = version.split(".").map(Number);
+    if (major < 7 || major === 7 && minor < 1) {
+      reason = `the installed TypeScript is ${version}`;
+      continue;
+    }
+    const load = (name) => import(pathToFileURL(resolve2(`typescript/${name}`)).href);
+    [ts, ast, { serverFS }] = await Promise.all([
+      load("sync"),
+      load("ast"),
+      load("fs")
+    ]);
+    manifest = found;
+    return void 0;
+  }
+  return reason;
+}
+var BATCH_SIZE = 2e3;
+function batch(api2, items, task) {
+  const results = [];
+  for (let start = 0; start < items.length; start += BATCH_SIZE) {
+    results.push(...api2.batch(...items.slice(start, start + BATCH_SIZE).map(task)));
+  }
+  return results;
+}
+function isError(type) {
+  return (type.flags & ts.TypeFlags.Any) !== 0 && type.isIntrinsicType() && type.intrinsicName !== "any";
+}
+function isBuiltIn(path) {
+  return /typescript[^/]*\/lib\/lib(\.[\w.]+)?\.d\.ts$/.test(path);
+}
+function isInPackage(path) {
+  return path.includes("/node_modules/") || isBuiltIn(path);
+}
+
+// compiler/node/checker/places.ts
+function spanOf(node) {
+  return { file: node.getSourceFile(), start: node.getStart(), end: node.end };
+}
+var Places = class {
+  numbers = /* @__PURE__ */ new Map();
+  get files() {
+    return [...this.numbers.keys()].map((path) => isBuiltIn(path) ? "" : path);
+  }
+  place({ file, start, end }) {
+    const number = this.numbers.get(file.fileName) ?? this.numbers.size;
+    this.numbers.set(file.fileName, number);
+    return { file: number, start: byteOffset(file, start), end: byteOffset(file, end) };
+  }
+  declaration({ node, ...rest }) {
+    return { place: this.place(spanOf(node.name ?? node)), gap: gapBefore(node), ...rest };
+  }
+};
+function gapBefore(member) {
+  const gap = member.getSourceFile().text.slice(Math.max(0, member.pos - 1), member.getStart());
+  return gap.includes("/**") ? wellFormed(gap) : void 0;
+}
+function wellFormed(text) {
+  return text.replace(new RegExp("\\p{Surrogate}", "gu"), "\uFFFD");
+}
+var STRIDE = 256;
+var milestones = /* @__PURE__ */ new WeakMap();
+function byteOffset(file, offset) {
+  const known = milestones.get(file) ?? [0];
+  milestones.set(file, known);
+  const last = Math.floor(offset / STRIDE);
+  for (let at = known.length - 1; at < last; at++) {
+    known.push((known[at] ?? 0) + byteLength(file.text, at * STRIDE, (at + 1) * STRIDE));
+  }
+  return (known[last] ?? 0) + byteLength(file.text, last * STRIDE, offset);
+}
+function byteLength(text, start, end) {
+  let bytes = 0;
+  for (let at = start; at < end; at++) {
+    const unit = text.charCodeAt(at);
+    bytes += unit < 128 ? 1 : unit < 2048 || (unit & 63488) === 55296 ? 2 : 3;
+  }
+  return bytes;
+}
+
+// compiler/node/checker/declarations.ts
+var MAX_DEPTH = 12;
+function declarationsOf(symbol) {
+  return symbol.declarations.flatMap((handle) => handle.resolve() ?? []);
+}
+function* commentsOf(checker, owner, property) {
+  const own = declarationsOf(property);
+  const isMoved = (property.checkFlags & ts.CheckFlags.Mapped) !== 0;
+  const comments = own.map((node) => ({ node, case: 0, isMoved, isLent: false }));
+  const mayBeCases = own.length > 1 && own.some((node) => gapBefore(node)?.includes("@"));
+  if (own.length > 0 && !mayBeCases) return comments;
+  const traced = yield* trace(checker, owner, property.name, MAX_DEPTH);
+  if (own.length === 0) return traced.map((comment) => ({ ...comment, isMoved: true, isLent: true }));
+  return comments.map((comment) => ({ ...comment, case: traced.find(({ node }) => node === comment.node)?.case ?? 0 }));
+}
+function* trace(checker, type, name, depth) {
+  const property = depth > 0 ? yield* checker.getPropertyOfType.gen(type, name) : void 0;
+  if (!property) return [];
+  if (type.isUnionType() || type.isIntersectionType()) {
+    const parts = yield* ts.all(...(yield* type.getTypes.gen()).map((part) => trace(checker, part, name, depth - 1)));
+    const nodes = (part) => part.map(({ node }) => node);
+    const isShared = ({ node }) => parts.every((part) => nodes(part).includes(node));
+    if (type.isIntersectionType()) return parts.flat();
+    return parts.flatMap((part, at) => part.map((it) => isShared(it) ? it : { ...it, case: at + 1 }));
+  }
+  const lender = type.isMappedType() ? yield* lenderOf(type) : void 0;
+  const lent = lender ? yield* trace(checker, lender, name, depth - 1) : [];
+  return lent.length > 0 ? lent : declarationsOf(property).map((node) => ({ node, case: 0 }));
+}
+function* lenderOf(mapped) {
+  const [key, template] = yield* ts.all(mapped.getTypeParameter.gen(), mapped.getTemplateType.gen());
+  const pending = [template];
+  for (const type of pending) {
+    if (pending.length > 64) break;
+    if (type.isIndexedAccessType()) {
+      const [object, index] = yield* ts.all(type.getObjectType.gen(), type.getIndexType.gen());
+      if ((index.isSubstitutionType() ? yield* index.getBaseType.gen() : index) === key) return object;
+      pending.push(object);
+    } else if (type.isConditionalType()) {
+      pending.push(...yield* ts.all(type.getCheckType.gen(), type.getTrueType.gen(), type.getFalseType.gen()));
+    } else if (type.isUnionType() || type.isIntersectionType()) {
+      pending.push(...yield* type.getTypes.gen());
+    } else {
+      pending.push(...yield* type.getAliasTypeArguments.gen());
+    }
+  }
+  return void 0;
+}
+
+// compiler/node/checker/schemas.ts
+var JSON_KEYWORDS = ["type", "properties", "$ref", "anyOf", "oneOf", "allOf", "static", "~kind"];
+function* readSchema(checker, type, side) {
+  if (type.flags & (ts.TypeFlags.AnyOrUnknown | ts.TypeFlags.NonPrimitive)) return { kind: "json" };
+  const standard = yield* readStandard(checker, type, side);
+  if (standard) return { kind: standard.offersJson ? "standardWithJson" : "standard", root: { type: standard.type } };
+  const [properties, calls, index] = yield* ts.all(
+    type.getProperties.gen(),
+    type.getCallSignatures.gen(),
+    type.getStringIndexType.gen()
+  );
+  const [call] = calls;
+  if (call) {
+    const made = yield* checker.getReturnTypeOfSignature.gen(call);
+    const schema = call.parameters.length === 0 ? yield* readSchema(checker, made, side) : void 0;
+    return schema?.kind === "aiSdk" ? schema : { kind: "invalid" };
+  }
+  if (properties.some(({ name }) => name === "jsonSchema")) {
+    const output = side === "output" ? yield* typeAt(checker, type, "_type") : void 0;
+    return { kind: "aiSdk", root: output && { type: output } };
+  }
+  const shape = yield* readShape(checker, type, properties, side);
+  if (shape) return shape;
+  const isJson = !(type.flags & ts.TypeFlags.Primitive) && (index || properties.some((it) => JSON_KEYWORDS.includes(it.name)));
+  return { kind: isJson ? "json" : "invalid" };
+}
+function* readStandard(checker, type, side) {
+  const standard = yield* typeAt(checker, type, "~standard");
+  if (!standard) return void 0;
+  const types = yield* typeAt(checker, standard, "types");
+  const stated = types && (yield* typeAt(checker, yield* types.getNonNullableType.gen(), side));
+  const offersJson = (yield* typeAt(checker, standard, "jsonSchema")) !== void 0;
+  return { type: stated ?? (yield* checker.getUnknownType.gen()), offersJson };
+}
+function* readShape(checker, type, properties, side) {
+  const members = [];
+  let offersJson = true;
+  for (const property of properties) {
+    const field = yield* readStandard(checker, yield* checker.getTypeOfSymbol.gen(property), side);
+    if (!field) return void 0;
+    const comments = yield* commentsOf(checker, type, property);
+    offersJson &&= field.offersJson;
+    members.push({
+      name: property.name,
+      optional: false,
+      type: field.type,
+      declarations: declarationsOf(property),
+      comments
+    });
+  }
+  if (members.length === 0) return void 0;
+  const root = { type, description: { kind: "object", members, indexes: [] } };
+  return { kind: offersJson ? "standardWithJson" : "standard", root };
+}
+function* typeAt(checker, type, name) {
+  const property = yield* checker.getPropertyOfType.gen(type, name);
+  return property && (yield* checker.getTypeOfSymbol.gen(property));
+}
+
+// compiler/node/checker/call.ts
+var EXPORT_HELP = "export the tool as `export default async (input: { \u2026 }) => \u2026`";
+var LANGCHAIN_HELP = "export the function that `tool()` wraps, or call it: `export default (input: z.input<typeof wrapped.schema>) => wrapped.invoke(input)`";
+var AI_SDK_HELP = "default-export the call of `tool({ \u2026 })` itself, so that all its settings can be read";
+function* findEntry(project, path, wantsOutput) {
+  const { checker } = project;
+  const module = yield* checker.getSymbolOfSourceFile.gen(path);
+  const exported = module && (yield* checker.getMemberInModuleExports.gen(module, "default"));
+  if (!exported) return { seeds: [], problem: notATool("this file has no default export", EXPORT_HELP) };
+  const type = yield* checker.getTypeOfSymbol.gen(exported);
+  const entry = yield* findFunction(project, type, declarationsOf(exported));
+  function* schemaCalled(name, side) {
+    const named = module && (yield* checker.getMemberInModuleExports.gen(module, name));
+    const isValue = named && (yield* checker.getSymbolFlags.gen(named)) & ts.SymbolFlags.Value;
+    const member = entry.call?.isRunObject ? yield* checker.getPropertyOfType.gen(type, name) : void 0;
+    const symbol = isValue || named && named.flags & ts.SymbolFlags.Alias && !member ? named : member;
+    if (!symbol || symbol === member && symbol.flags & ts.SymbolFlags.Optional) return void 0;
+    const schema2 = yield* readSchema(checker, yield* checker.getTypeOfSymbol.gen(symbol), side);
+    return { ...schema2, seeds: declarationsOf(symbol) };
+  }
+  const schema = entry.call && (yield* schemaCalled("schema", "input"));
+  const stated = yield* schemaCalled("outputSchema", "output");
+  if (stated || wantsOutput) {
+    entry.output = { schema: stated?.kind, root: stated?.root ?? (yield* resultOf(project, type, entry.signature)) };
+  }
+  if (!schema) return entry;
+  if (schema.root) return { ...entry, schema: schema.kind, input: schema.root, seeds: schema.seeds };
+  return { ...entry, schema: schema.kind, seeds: [...entry.seeds, ...schema.seeds] };
+}
+function* resultOf({ checker }, exported, signature) {
+  const execute = signature ? void 0 : yield* typeAt(checker, exported, "execute");
+  const [called] = execute ? yield* (yield* execute.getNonNullableType.gen()).getCallSignatures.gen() : [signature];
+  if (!called) return void 0;
+  const result = yield* checker.getReturnTypeOfSignature.gen(called);
+  for (const part of execute && result.isUnionType() ? yield* result.getTypes.gen() : []) {
+    if (!part.isTypeReference() || (yield* part.getSymbol.gen())?.name !== "AsyncIterable") continue;
+    const [output] = yield* checker.getTypeArguments.gen(part);
+    if (output) return { type: output };
+  }
+  return { type: (yield* checker.getAwaitedType.gen(result)) ?? result };
+}
+function* findFunction(project, type, seeds) {
+  const { checker } = project;
+  const signatures = yield* type.getCallSignatures.gen();
+  if (signatures.length > 0) return yield* readSignatures(project, signatures, seeds, false);
+  const members = new Map((yield* type.getProperties.gen()).map((member) => [member.name, member]));
+  if (["invoke", "name", "schema"].every((name) => members.has(name))) {
+    return { seeds: [], problem: notATool("the default export is a LangChain tool", LANGCHAIN_HELP, seeds[0]) };
+  }
+  if (members.has("execute") && members.has("inputSchema") && !members.has("run")) {
+    const message = "the default export is a tool of the AI SDK, but is known only when the code runs";
+    return { seeds: [], problem: notATool(message, AI_SDK_HELP, seeds[0]) };
+  }
+  const run = members.get("run");
+  const runType = run && (yield* checker.getTypeOfSymbol.gen(run));
+  const runs = runType ? yield* runType.getCallSignatures.gen() : [];
+  const runSeeds = (run && standalone(run, seeds)) ?? seeds;
+  if (runs.length > 0) return yield* readSignatures(project, runs, runSeeds, true);
+  const isUntyped = isError(runType ?? type) || ((runType ?? type).flags & ts.TypeFlags.Any) !== 0;
+  const problem = isUntyped ? notATool("the type of the default export is unknown", "give the tool's function a type", seeds[0]) : notATool("the default export is neither a function nor an object with a `run` function", EXPORT_HELP, seeds[0]);
+  return { seeds: isUntyped ? runSeeds : [], problem, isUntyped };
+}
+function* readSignatures({ checker }, signatures, exported, isRunObject) {
+  const call = (input2) => ({ isRunObject, input: input2, signatures: signatures.length });
+  const [signature] = signatures;
+  const [parameter] = signature ? yield* signature.getParameters.gen() : [];
+  if (!signature || !parameter) return { seeds: [], call: call("absent"), signature };
+  let declaration = parameter.valueDeclaration?.resolve();
+  const seeds = signature.target === void 0 && declaration?.type ? [] : [...exported];
+  if (declaration) seeds.push(declaration);
+  let isOptional = Boolean(declaration?.questionToken ?? declaration?.initializer);
+  if (signature.hasRestParameter && signature.parameters.length === 1) {
+    const rest = yield* checker.getTypeOfSymbol.gen(parameter);
+    const tuple = rest.isTupleType() ? yield* rest.getTarget.gen() : void 0;
+    if (tuple?.elementFlags.length === 0) return { seeds: [], call: call("absent"), signature };
+    isOptional = tuple?.elementFlags[0] !== ts.ElementFlags.Required;
+    const label = tuple?.labeledElementDeclarations?.[0]?.resolve();
+    if (label && ast.isParameterDeclaration(label)) declaration = label;
+  }
+  const input = { type: yield* checker.getParameterType.gen(signature, 0) };
+  const origin = declaration?.type ?? declaration;
+  return { seeds, call: call(isOptional ? "optional" : "required"), origin, input, signature };
+}
+function standalone(run, exported) {
+  const [member] = declarationsOf(run);
+  if (!member || !ast.isObjectLiteralExpression(member.parent) || run.checkFlags & ts.CheckFlags.Mapped)
+    return void 0;
+  if (member.getSourceFile() !== exported[0]?.getSourceFile()) return void 0;
+  for (let node = member.parent; node; node = node.parent) {
+    if (node.typeParameters) return void 0;
+  }
+  return [member];
+}
+function notATool(message, help, node) {
+  return { kind: "notATool", message, help, span: node && spanOf(node) };
+}
+
+// compiler/node/checker/disk.ts
+import { createHash } from "node:crypto";
+import { readdirSync, readFileSync as readFileSync2, realpathSync, statSync } from "node:fs";
+
+// compiler/node/checker/yarn.ts
+import { existsSync } from "node:fs";
+import Module from "node:module";
+var findPnpApi = Reflect.get(Module, "findPnpApi");
+var usesPlugAndPlay = findPnpApi !== void 0;
+function isSeemingFolder(path) {
+  return usesPlugAndPlay && /\/node_modules(\/@[^/]+)?$/.test(path);
+}
+function throughYarn(path) {
+  const [, issuer, name, rest] = /^(.*\/)node_modules\/((?:@[^/]+\/)?[^/@][^/]*)(.*)$/.exec(usesPlugAndPlay ? path : "") ?? [];
+  if (!issuer || !name || existsSync(`${issuer}node_modules/${name}`)) return path;
+  try {
+    const folder = findPnpApi?.(issuer)?.resolveToUnqualified(name, issuer, { considerBuiltins: false });
+    return folder ? folder.replaceAll("\\", "/").replace(/\/$/, "") + rest : path;
+  } catch {
+    return path;
+  }
+}
+
+// compiler/node/checker/disk.ts
+function sha256(content) {
+  return createHash("sha256").update(content).digest("hex");
+}
+var Disk = class {
+  hashes = /* @__PURE__ */ new Map();
+  missing = /* @__PURE__ */ new Set();
+  /** Files that exist only for the checker. */
+  virtual = /* @__PURE__ */ new Map();
+  found = /* @__PURE__ */ new Set();
+  read(path) {
+    const virtual = this.virtual.get(path);
+    if (virtual !== void 0) return virtual;
+    const bytes = attempt(() => readFileSync2(path));
+    if (bytes) this.hashes.set(path, sha256(bytes));
+    else this.missing.add(path);
+    return bytes && decode(bytes);
+  }
+  isFile(path) {
+    if (this.virtual.has(path)) return true;
+    const isFile = this.stat(path)?.isFile() ?? false;
+    if (isFile) this.found.add(path);
+    return isFile;
+  }
+  stat(path) {
+    const stats = attempt(() => statSync(path, { throwIfNoEntry: false }));
+    if (!stats) this.missing.add(path);
+    return stats;
+  }
+  noteListing(path) {
+    const names = attempt(() => readdirSync(path, "buffer"))?.sort(Buffer.compare);
+    if (names) this.hashes.set(path, sha256(names.map((name) => `${name}
+`).join("")));
+    else this.missing.add(path);
+  }
+  /** Records the files that were found but read under another name, since a symbolic link can be pointed elsewhere. */
+  noteLinks() {
+    for (const path of this.found) if (!this.hashes.has(path) && !isBuiltIn(path)) this.read(path);
+    this.found.clear();
+  }
+};
+function callbacks(disk) {
+  return {
+    readFile: (path) => isBuiltIn(path) ? serverFS.useOS : disk().read(throughYarn(path)),
+    fileExists: (path) => disk().isFile(throughYarn(path)),
+    directoryExists: (path) => isSeemingFolder(path) || (disk().stat(throughYarn(path))?.isDirectory() ?? false),
+    getAccessibleEntries: (path) => {
+      disk().noteListing(path);
+      return serverFS.useOS;
+    },
+    realpath: usesPlugAndPlay ? (path) => attempt(() => realpathSync(throughYarn(path))) ?? path : serverFS.useOS,
+    stat: serverFS.useOS,
+    writeFile: serverFS.error,
+    removeFile: serverFS.error
+  };
+}
+function decode(bytes) {
+  const mark = bytes.length >= 2 ? bytes.readUInt16BE() : 0;
+  return new TextDecoder(mark === 65534 ? "utf-16le" : mark === 65279 ? "utf-16be" : "utf-8").decode(bytes);
+}
+function attempt(read) {
+  try {
+    return read();
+  } catch {
+    return void 0;
+  }
+}
+
+// compiler/node/checker/imports.ts
+var ImportGraph = class {
+  modules = /* @__PURE__ */ new Map();
+  /** A hash of the context's paths and contents. */
+  context = "";
+  update(api2, project, hashes) {
+    const paths = project.program.getSourceFileNames();
+    const own = paths.filter((path) => !isInPackage(path));
+    const old = this.modules;
+    const modules = batch(api2, own, function* (path) {
+      const known = old.get(path);
+      const hash = hashes.get(path);
+      return [path, known && known.hash === hash ? known : { hash, ...yield* readModule(project, path) }];
+    });
+    this.modules = new Map(modules);
+    const globals = own.filter((path) => this.modules.get(path)?.isGlobal);
+    const shared = closure(globals, (path) => this.modules.get(path)?.imports);
+    for (const path of hashes.keys()) if (isInPackage(path) || path.endsWith("/package.json")) shared.add(path);
+    const loaded = paths.filter(isInPackage).sort();
+    this.context = sha256(JSON.stringify([loaded, [...shared].sort().map((path) => [path, hashes.get(path)])]));
+  }
+  /** The files that `isChanged` picks, and all that import them. */
+  affected(isChanged) {
+    const importers = /* @__PURE__ */ new Map();
+    for (const [path, { imports }] of this.modules) {
+      for (const imported of imports) {
+        if (!importers.get(imported)?.push(path)) importers.set(imported, [path]);
+      }
+    }
+    return closure([...this.modules.keys()].filter(isChanged), (path) => importers.get(path));
+  }
+};
+function closure(start, next) {
+  const reached = new Set(start);
+  for (const item of reached) for (const other of next(item) ?? []) reached.add(other);
+  return reached;
+}
+function* readModule({ program }, path) {
+  const file = yield* program.getSourceFile.gen(path);
+  if (!file) return { imports: [], isGlobal: true };
+  const imports = [];
+  const augmented = file.moduleAugmentations.filter(ast.isStringLiteral);
+  for (const specifier of [...file.imports.filter(ast.isStringLiteralLikeNode), ...augmented]) {
+    const resolved = yield* program.getResolvedModuleFromModuleSpecifier.gen(specifier, path);
+    if (resolved) imports.push(resolved.resolvedFileName);
+  }
+  return { imports, isGlobal: isGlobal(file) };
+}
+function isGlobal(file) {
+  if (file.fileName.endsWith(".json")) return false;
+  return !file.externalModuleIndicator || file.moduleAugmentations.length > 0 || file.libReferenceDirectives.length > 0 || file.statements.some((statement) => statement.kind === ast.SyntaxKind.NamespaceExportDeclaration);
+}
+
+// compiler/node/checker/scan.ts
+function scan(root, isDeep) {
+  const { SyntaxKind } = ast;
+  const result = { names: [], types: [], calls: [], skipped: [] };
+  const pending = [root];
+  for (const node of pending) {
+    if (isConstKeyword(node)) continue;
+    if (ast.isIdentifier(node)) result.names.push(node);
+    if (ast.isCallExpression(node)) result.calls.push(node);
+    if (ast.isIndexedAccessTypeNode(node) && ast.isLiteralTypeNode(node.indexType)) {
+      result.names.push(node.indexType.literal);
+    }
+    const evaluated = [
+      SyntaxKind.TypeReference,
+      SyntaxKind.IndexedAccessType,
+      SyntaxKind.TypeQuery,
+      SyntaxKind.ImportType
+    ];
+    if (evaluated.includes(node.kind)) result.types.push(node);
+    node.forEachChild((child) => {
+      if (!declares(node, child)) (matters(node, child, isDeep) ? pending : result.skipped).push(child);
+    });
+  }
+  return result;
+}
+function declares(node, child) {
+  const { name, propertyName, label } = node;
+  if (ast.isPropertyAccessExpression(node) || ast.isShorthandPropertyAssignment(node)) return false;
+  return (child === name || child === propertyName || child === label) && !ast.isComputedPropertyName(child);
+}
+function matters(node, child, isDeep) {
+  const parts = node;
+  if (ast.isDecorator(child)) return false;
+  if (ast.isHeritageClause(child)) return child.token === ast.SyntaxKind.ExtendsKeyword;
+  if (ast.isCallExpression(node) && node.arguments.some((argument) => argument === child)) return false;
+  if (ast.isSatisfiesExpression(node)) return child === node.expression;
+  if (parts.type && !isConstKeyword(parts.type) && [parts.initializer, parts.expression, parts.body].includes(child)) {
+    return false;
+  }
+  if (ast.isTypeParameterDeclaration(node) && child === parts.constraint) {
+    return !isNamedType(node.parent) && !ast.isTypeAliasDeclaration(node.parent);
+  }
+  if (isDeep) return true;
+  if (parts.parameters && !ast.isIndexSignatureDeclaration(node))
+    return child === parts.parameters[0] || child === parts.name;
+  if (parts.typeArguments?.includes(child) && (ast.isCallExpression(node) || annotatesValue(node))) {
+    return child === parts.typeArguments[0];
+  }
+  if (!isNamedType(node) || ast.isTypeParameterDeclaration(child)) return true;
+  const { name } = child;
+  return name ? ast.isComputedPropertyName(name) : !ast.isConstructorDeclaration(child);
+}
+function annotatesValue(node) {
+  return ast.isVariableDeclaration(node.parent) || ast.isAsExpression(node.parent);
+}
+function isNamedType(node) {
+  if (ast.isInterfaceDeclaration(node) || ast.isClassDeclaration(node) || ast.isClassExpression(node)) return true;
+  if (!ast.isTypeLiteralNode(node)) return false;
+  let { parent } = node;
+  while (ast.isUnionTypeNode(parent) || ast.isIntersectionTypeNode(parent) || ast.isParenthesizedTypeNode(parent)) {
+    parent = parent.parent;
+  }
+  return ast.isTypeAliasDeclaration(parent);
+}
+function isConstKeyword(node) {
+  return ast.isTypeReferenceNode(node) && ast.isIdentifier(node.typeName) && node.typeName.text === "const";
+}
+
+// compiler/node/checker/reach.ts
+var Reach = class {
+  constructor(api2, checker, isDeep) {
+    this.api = api2;
+    this.checker = checker;
+    this.isDeep = isDeep;
+  }
+  api;
+  checker;
+  isDeep;
+  pieces = /* @__PURE__ */ new Map();
+  targets = /* @__PURE__ */ new Map();
+  /** Everything that `seeds` lead to. One call with many tools' seeds makes the calls for each of them free. */
+  from(seeds) {
+    let frontier = seeds;
+    while (frontier.length > 0) {
+      const unknown = [...new Set(frontier)].filter((node) => !this.pieces.has(node));
+      const pieces = batch(this.api, unknown, (node) => this.read(node));
+      for (const piece of pieces) this.pieces.set(piece.node, piece);
+      frontier = pieces.flatMap(({ next }) => next);
+    }
+    return [...closure(seeds, (node) => this.pieces.get(node)?.next)].map((node) => this.pieces.get(node));
+  }
+  *read(node) {
+    const { checker } = this;
+    const path = node.getSourceFile().fileName;
+    const piece = { node, skipped: [], next: [], failures: [], brokenAliases: [] };
+    if (isBuiltIn(path)) return piece;
+    if (node.kind === ast.SyntaxKind.ExportSpecifier) {
+      const alias = yield* checker.getSymbolOfNode.gen(node);
+      if (alias) yield* this.follow(piece, alias, true);
+      return piece;
+    }
+    const isDeep = this.isDeep && !isInPackage(path);
+    const { names, types, calls, skipped } = scan(node, isDeep);
+    piece.skipped = skipped;
+    const symbols = names.length > 0 ? yield* checker.getSymbolAtLocation.gen(names) : [];
+    const callees = new Map(calls.map((call) => [calleeName(call), call]));
+    const plainCalls = /* @__PURE__ */ new Set();
+    const doubtful = [...types];
+    for (const [at, name] of names.entries()) {
+      const isShorthand = ast.isShorthandPropertyAssignment(name.parent);
+      const symbol = isShorthand ? yield* checker.getShorthandAssignmentValueSymbol.gen(name.parent) : symbols[at];
+      const call = callees.get(name);
+      if (!symbol || symbol.checkFlags & ts.CheckFlags.Unresolved) {
+        if (ast.isIdentifier(name)) doubtful.push(name);
+        continue;
+      }
+      const target = yield* this.follow(piece, symbol, isDeep || !call);
+      if (call && target && isPlainFunction(target)) plainCalls.add(call);
+    }
+    for (const call of calls) if (!plainCalls.has(call)) piece.next.push(...call.arguments);
+    const evaluated = doubtful.length > 0 ? yield* checker.getTypeAtLocation.gen(doubtful) : [];
+    piece.failures = doubtful.filter((_, at) => evaluated[at] && isError(evaluated[at]));
+    piece.failures.push(...yield* this.droppedBases(node));
+    return piece;
+  }
+  /** Adds the declarations of `symbol` to `piece`, and returns what it stands for. */
+  *follow(piece, symbol, entersFunctions) {
+    const { SymbolFlags } = ts;
+    if (symbol.flags & SymbolFlags.Alias && !this.targets.has(symbol)) {
+      const aliased = yield* this.checker.getAliasedSymbol.gen(symbol);
+      this.targets.set(symbol, (yield* this.checker.isUnknownSymbol.gen(aliased)) ? void 0 : aliased);
+    }
+    const target = symbol.flags & SymbolFlags.Alias ? this.targets.get(symbol) : symbol;
+    if (!target) piece.brokenAliases.push(symbol);
+    if (!target || !entersFunctions && target.flags & (SymbolFlags.Function | SymbolFlags.Method)) return target;
+    const { SourceFile, ModuleDeclaration } = ast.SyntaxKind;
+    for (const handle of target.declarations) {
+      if (isBuiltIn(handle.path) || handle.kind === SourceFile || handle.kind === ModuleDeclaration) continue;
+      let declaration = handle.resolve();
+      while (declaration && ast.isBindingElement(declaration)) declaration = declaration.parent.parent;
+      if (declaration) piece.next.push(declaration);
+    }
+    return target;
+  }
+  /** TypeScript leaves out a base that is unresolved, circular or not an object type. */
+  *droppedBases(node) {
+    if (!ast.isInterfaceDeclaration(node) && !ast.isClassDeclaration(node)) return [];
+    const clause = node.heritageClauses?.find(({ token }) => token === ast.SyntaxKind.ExtendsKeyword);
+    if (!clause) return [];
+    const symbol = yield* this.checker.getSymbolOfDeclaration.gen(node);
+    const bases = (yield* (yield* this.checker.getDeclaredTypeOfSymbol.gen(symbol)).getBaseTypes.gen()) ?? [];
+    return bases.length < clause.types.length || bases.some(isError) ? [clause] : [];
+  }
+};
+function calleeName({ expression }) {
+  return ast.isPropertyAccessExpression(expression) ? expression.name : expression;
+}
+function isPlainFunction(symbol) {
+  const isFunction = (symbol.flags & (ts.SymbolFlags.Function | ts.SymbolFlags.Method)) !== 0;
+  return isFunction && symbol.declarations.every(
+    (handle) => !isBuiltIn(handle.path) && !handle.resolve().typeParameters
+  );
+}
+
+// compiler/node/checker/errors.ts
+var IMPORT_CODES = [2306, 2307, 2732, 2792, 2834, 2835, 7016];
+var NAME_CODES = [1192, 2304, 2305, 2459, 2460, 2503, 2552, 2580, 2583, 2584, 2591, 2613, 2614, 2694, 2724, 18004];
+var HELP = {
+  unresolvedImport: "install the package and its types, or correct the path or the `paths` of tsconfig.json",
+  unresolvedName: "declare or import the name, or correct its spelling",
+  invalidType: "correct the type; `tsc --noEmit` reports the same"
+};
+var ErrorFinder = class {
+  constructor(api2, project) {
+    this.project = project;
+    this.shallow = new Reach(api2, project.checker, false);
+    this.deep = new Reach(api2, project.checker, true);
+  }
+  project;
+  shallow;
+  deep;
+  syntactic = /* @__PURE__ */ new Map();
+  semantic = /* @__PURE__ */ new Map();
+  /** The errors of each subject. */
+  find(subjects) {
+    const seeds = subjects.map(seedsOf);
+    this.shallow.from(seeds.flatMap(({ all }) => all));
+    this.deep.from(seeds.flatMap(({ loose }) => loose));
+    return subjects.map((subject, at) => this.findOne(subject, seeds[at]));
+  }
+  findOne({ path, entry, walk }, seeds) {
+    const pieces = [...this.shallow.from(seeds.all), ...this.deep.from(seeds.loose)];
+    const files = /* @__PURE__ */ new Set([this.project.program.getSourceFile(path), ...pieces.map(({ node }) => node.getSourceFile())]);
+    const malformed = [...files].flatMap((file) => file ? this.syntaxErrors(file) : []);
+    if (malformed.length > 0) return malformed;
+    const isSpoiled = Boolean(entry.isUntyped || walk?.error);
+    const isDoubtful = isSpoiled || seeds.hasLoose;
+    let problems = this.explain(pieces, isDoubtful);
+    if (problems.length === 0 && isSpoiled) problems = this.explain(this.deep.from(seeds.all), true);
+    if (problems.length === 0 && walk?.error) {
+      const message = "TypeScript cannot compute this type";
+      return [{ kind: "invalidType", message, help: "run `tsc --noEmit` to find the cause", ...walk.error }];
+    }
+    return problems.length === 1 ? problems.map((problem) => ({ ...problem, path: walk?.error?.path })) : problems;
+  }
+  explain(pieces, checksOwnFiles) {
+    const aliases = new Set(pieces.flatMap(({ brokenAliases }) => brokenAliases));
+    const problems = [...aliases].map((alias) => this.explainAlias(alias));
+    for (const { node, skipped, failures } of pieces) {
+      const file = node.getSourceFile();
+      if (failures.length === 0 && !(checksOwnFiles && !isInPackage(file.fileName))) continue;
+      const errors = this.errorsIn(node).filter((error) => !skipped.some((part) => contains(part, error)));
+      problems.push(...errors.map((error) => toProblem(file, error)));
+    }
+    const failure = problems.length === 0 && pieces.findLast(({ failures }) => failures.length > 0)?.failures.at(-1);
+    if (failure) {
+      const message = `TypeScript cannot resolve \`${failure.getText()}\``;
+      problems.push({ kind: "unresolvedName", message, help: HELP.unresolvedName, span: spanOf(failure) });
+    }
+    const key = ({ span, message }) => `${span?.file.fileName}:${span?.start}:${message}`;
+    return [...new Map(problems.map((problem) => [key(problem), problem])).values()];
+  }
+  /** Blames the last import or export on the way that `alias` takes. */
+  explainAlias(alias) {
+    const { checker } = this.project;
+    const chain = [alias];
+    for (let next = alias; next; ) {
+      next = checker.getImmediateAliasedSymbol(next);
+      if (next && next.flags & ts.SymbolFlags.Alias && !chain.includes(next)) chain.push(next);
+      else break;
+    }
+    const [declaration] = declarationsOf(chain.at(-1) ?? alias);
+    let statement = declaration;
+    while (statement && !("moduleSpecifier" in statement && statement.moduleSpecifier)) statement = statement.parent;
+    const specifier = statement?.moduleSpecifier;
+    const [error] = [specifier, declaration].flatMap((node) => node ? this.errorsIn(node) : []);
+    const subject = `\`${alias.name}\` does not resolve`;
+    if (error && declaration) {
+      const problem = toProblem(declaration.getSourceFile(), error);
+      return { ...problem, message: `${subject}: ${problem.message}` };
+    }
+    const message = specifier ? `${subject}: ${specifier.getText()} gives no type for it` : subject;
+    return { kind: "unresolvedImport", message, help: HELP.unresolvedImport, span: declaration && spanOf(declaration) };
+  }
+  errorsIn(node) {
+    const file = node.getSourceFile();
+    let errors = this.semantic.get(file);
+    if (!errors) {
+      const diagnostics = this.project.program.getSemanticDiagnostics(file.fileName);
+      errors = diagnostics.filter(({ category }) => category === ts.DiagnosticCategory.Error);
+      this.semantic.set(file, errors);
+      showProgress();
+    }
+    return errors.filter((error) => contains(node, error));
+  }
+  syntaxErrors(file) {
+    let problems = this.syntactic.get(file);
+    if (!problems) {
+      const errors = isBuiltIn(file.fileName) ? [] : this.project.program.getSyntacticDiagnostics(file.fileName);
+      problems = errors.slice(0, 1).map((error) => ({ ...toProblem(file, error), help: "correct the syntax" }));
+      this.syntactic.set(file, problems);
+    }
+    return problems;
+  }
+};
+function seedsOf({ entry, walk }) {
+  if (!walk || walk.problems.length > 0) return { all: entry.seeds, loose: [], hasLoose: false };
+  const fields = [...new Set(walk.members.flatMap(({ declarations }) => declarations))];
+  const owners = fields.map(({ parent }) => parent).filter((node) => ast.isInterfaceDeclaration(node) || ast.isClassDeclaration(node));
+  const loose = walk.members.filter(({ type }) => walk.isLoose(type));
+  return {
+    all: [...entry.seeds, ...fields, ...new Set(owners)],
+    loose: loose.flatMap(({ declarations }) => declarations),
+    hasLoose: loose.length > 0 || walk.isLoose()
+  };
+}
+function contains(node, { pos, end }) {
+  return node.pos <= pos && end <= node.end;
+}
+function toProblem(file, { code, text, pos, end }) {
+  const other = NAME_CODES.includes(code) ? "unresolvedName" : "invalidType";
+  const kind = IMPORT_CODES.includes(code) ? "unresolvedImport" : other;
+  return { kind, message: wellFormed(`${text} (TS${code})`), help: HELP[kind], span: { file, start: pos, end } };
+}
+
+// compiler/node/checker/describe.ts
+var leaf = (value) => ({ kind: "leaf", leaf: value });
+function* describe(checker, type) {
+  const { TypeFlags } = ts;
+  const is = (flags) => (type.flags & flags) !== 0;
+  if (isError(type)) return { kind: "error" };
+  if (is(TypeFlags.AnyOrUnknown)) return leaf("any");
+  if (is(TypeFlags.Never)) return leaf("never");
+  if (is(TypeFlags.VoidLike)) return leaf("undefined");
+  if (is(TypeFlags.Null)) return leaf("null");
+  if (is(TypeFlags.Boolean)) return leaf("boolean");
+  if (is(TypeFlags.String)) return leaf("string");
+  if (is(TypeFlags.NonPrimitive)) return leaf("nonPrimitive");
+  if (type.isUnionType()) return { kind: "union", types: yield* type.getTypes.gen() };
+  if (is(TypeFlags.Number | TypeFlags.Enum)) return leaf("number");
+  if (type.isBooleanLiteralType()) return leaf({ booleanLiteral: type.value });
+  if (type.isNumberLiteralType() && Number.isFinite(type.value)) return leaf({ numberLiteral: `${type.value}` });
+  if (type.isStringLiteralType() && isText(type.value)) return leaf({ stringLiteral: type.value });
+  if (type.isTemplateLiteralType()) return yield* describeTemplate(checker, type);
+  if (type.isIntersectionType()) return yield* describeIntersection(checker, type);
+  if (type.isTupleType()) return yield* describeTuple(checker, type);
+  if (yield* hasUnknownKeys(checker, type)) return yield* inexact(checker, type);
+  if (type.isObjectType()) return yield* describeObject(checker, type);
+  if (type.isSubstitutionType()) return { kind: "union", types: [yield* type.getBaseType.gen()] };
+  if (is(TypeFlags.InstantiableNonPrimitive | TypeFlags.Index)) {
+    const constraint = yield* checker.getBaseConstraintOfType.gen(type);
+    if (constraint && constraint !== type) return { kind: "union", types: [constraint] };
+    return type.isTypeParameter() ? leaf("any") : yield* inexact(checker, type);
+  }
+  return yield* is(TypeFlags.StringLike) ? inexact(checker, type) : notJson(checker, type);
+}
+function* describeTemplate(checker, type) {
+  const holes = [];
+  for (const part of yield* type.getTypes.gen()) {
+    if (isError(part)) return { kind: "error" };
+    const [primitive, ...others] = part.isIntersectionType() ? primitivesOf(yield* part.getTypes.gen()) : [part];
+    const flags = others.length > 0 ? 0 : primitive?.flags ?? 0;
+    if (flags & (ts.TypeFlags.String | ts.TypeFlags.Any)) holes.push("string");
+    else if (flags & ts.TypeFlags.Number) holes.push("number");
+    else if (flags & ts.TypeFlags.BigInt) holes.push("bigInt");
+    else return yield* inexact(checker, type);
+  }
+  return type.texts.every(isText) ? leaf({ template: { texts: [...type.texts], holes } }) : yield* inexact(checker, type);
+}
+function* describeIntersection(checker, type) {
+  const [reduced, parts] = yield* ts.all(type.getReducedType.gen(), type.getTypes.gen());
+  if (reduced.flags & ts.TypeFlags.Never) return leaf("never");
+  if (parts.some((part) => part.flags & ts.TypeFlags.InstantiableNonPrimitive)) {
+    const constraint = yield* checker.getBaseConstraintOfType.gen(type);
+    if (constraint && constraint !== type) return { kind: "union", types: [constraint] };
+  }
+  const primitives = primitivesOf(parts);
+  if (primitives.length > 1) return yield* inexact(checker, type);
+  if (primitives[0]) return yield* describeDecorated(checker, type, primitives[0], parts);
+  for (const part of parts) if (yield* hasUnknownKeys(checker, part)) return yield* inexact(checker, type);
+  const object = yield* describeObject(checker, type);
+  const isEmpty = object.kind === "object" && object.members.length + object.indexes.length === 0;
+  return isEmpty && parts.some((part) => part.flags & ts.TypeFlags.NonPrimitive) ? leaf("nonPrimitive") : object;
+}
+function* describeDecorated(checker, type, value, parts) {
+  const members = [];
+  for (const part of parts) {
+    if (part === value || (yield* checker.isTypeAssignableTo.gen(value, part))) continue;
+    const [properties, infos, calls] = yield* ts.all(
+      part.getProperties.gen(),
+      part.getIndexInfos.gen(),
+      part.getCallSignatures.gen()
+    );
+    members.push(...yield* decorations(checker, properties));
+    if (infos.length + calls.length > 0) members.push({ name: calls.length > 0 ? "()" : "[key]", isTag: false });
+  }
+  return yield* decorated(checker, type, value, members);
+}
+function* decorations(checker, properties) {
+  const { Unit, Never, Void, ESSymbolLike } = ts.TypeFlags;
+  const required = properties.filter((it) => !(it.flags & ts.SymbolFlags.Optional) && !isSymbolKeyed(it));
+  const types = required.length > 0 ? yield* checker.getTypeOfSymbol.gen(required) : [];
+  const isTag = (type) => ((type?.flags ?? 0) & (Unit | Never | Void | ESSymbolLike)) !== 0;
+  return required.map(({ name }, at) => ({ name: wellFormed(name), isTag: isTag(types[at]) }));
+}
+function* decorated(checker, type, value, members) {
+  if (members.length === 0) return { kind: "union", types: [value] };
+  return { kind: "decorated", value, name: wellFormed(yield* checker.typeToString.gen(type)), members };
+}
+function* hasUnknownKeys(checker, type) {
+  if (!type.isMappedType()) return false;
+  const { InstantiableNonPrimitive, Index, Instantiable } = ts.TypeFlags;
+  const keys = yield* type.getConstraintType.gen();
+  if (keys.isUnionType()) {
+    return (yield* keys.getTypes.gen()).some(({ flags }) => flags & (InstantiableNonPrimitive | Index));
+  }
+  const parts = keys.isIntersectionType() ? yield* keys.getTypes.gen() : [keys];
+  if (!parts.some(({ flags }) => flags & Instantiable)) return false;
+  const source = keys.isIndexType() ? yield* checker.getBaseConstraintOfType.gen(yield* keys.getTarget.gen()) : void 0;
+  if (source?.isUnionType()) return true;
+  const [properties, infos] = yield* ts.all(type.getProperties.gen(), type.getIndexInfos.gen());
+  return properties.length + infos.length === 0;
+}
+function* describeTuple(checker, type) {
+  const [{ elementFlags, fixedLength }, types] = yield* ts.all(type.getTarget.gen(), checker.getTypeArguments.gen(type));
+  const variable = elementFlags.slice(fixedLength);
+  const isUniform = types.slice(fixedLength).every((each) => each === types[fixedLength]);
+  if (!isUniform || variable.includes(ts.ElementFlags.Variadic)) return yield* inexact(checker, type);
+  return {
+    kind: "tuple",
+    elements: types.slice(0, fixedLength + Math.max(0, variable.length - 1)),
+    required: elementFlags.filter((flags) => flags & ts.ElementFlags.Required).length,
+    rest: variable.length > 0 ? types[fixedLength] : void 0
+  };
+}
+function* describeObject(checker, type) {
+  if (type.isTypeReference() && (yield* checker.isArrayType.gen(type))) {
+    const [element] = yield* checker.getTypeArguments.gen(type);
+    if (element) return { kind: "array", element };
+  }
+  const [properties, infos, calls, constructs] = yield* ts.all(
+    type.getProperties.gen(),
+    type.getIndexInfos.gen(),
+    type.getCallSignatures.gen(),
+    type.getConstructSignatures.gen()
+  );
+  if (calls.length + constructs.length > 0) return leaf({ notJson: { name: "function" } });
+  const method = properties.find((property) => isMethod(property) && !(property.flags & ts.SymbolFlags.Optional));
+  if (method) {
+    const isArrayLike = yield* checker.isArrayLikeType.gen(type);
+    return yield* isArrayLike ? describeArrayLike(checker, type, properties) : notJson(checker, type, method);
+  }
+  const named = properties.filter((property) => !isSymbolKeyed(property));
+  const types = named.length > 0 ? yield* checker.getTypeOfSymbol.gen(named) : [];
+  const comments = yield* ts.all(...named.map((property) => commentsOf(checker, type, property)));
+  const members = named.map((property, at) => {
+    const optional = (property.flags & ts.SymbolFlags.Optional) !== 0;
+    const declarations = declarationsOf(property);
+    return { name: property.name, optional, type: types[at], declarations, comments: comments[at] ?? [] };
+  });
+  if (named.some(isHidden)) return yield* notJson(checker, type);
+  if (!members.every(({ name }) => isText(name))) return yield* inexact(checker, type);
+  const indexes = [];
+  for (const { keyType, valueType } of infos) {
+    const [key = keyType, ...others] = keyType.isIntersectionType() ? primitivesOf(yield* keyType.getTypes.gen()) : [];
+    if (others.length > 0) return yield* inexact(checker, type);
+    if (!(key.flags & ts.TypeFlags.ESSymbolLike)) indexes.push({ key, value: valueType });
+  }
+  return { kind: "object", members, indexes };
+}
+function* describeArrayLike(checker, type, properties) {
+  const isOwn = (property) => property.declarations.some(({ path }) => !isBuiltIn(path));
+  const method = properties.find((property) => isMethod(property) && isOwn(property));
+  if (method) return yield* notJson(checker, type, method);
+  const positions = properties.filter(({ name }) => /^\d+$/.test(name));
+  const length = properties.find(({ name }) => name === "length");
+  const parts = type.isIntersectionType() ? yield* type.getTypes.gen() : [];
+  const own = properties.filter((it) => isOwn(it) && it !== length && !positions.includes(it));
+  const members = yield* decorations(checker, own);
+  const tuples = parts.filter((part) => part.isTupleType());
+  if (tuples.length > 0) {
+    if ([...positions, ...length ? [length] : []].some(isOwn)) return yield* inexact(checker, type);
+    const arrays = [];
+    for (const part of parts) if (yield* checker.isArrayLikeType.gen(part)) arrays.push(part);
+    for (const tuple of tuples) {
+      const fits2 = yield* ts.all(...arrays.map((array) => checker.isTypeAssignableTo.gen(tuple, array)));
+      if (fits2.every(Boolean)) return yield* decorated(checker, type, tuple, members);
+    }
+    return yield* inexact(checker, type);
+  }
+  const element = yield* type.getNumberIndexType.gen();
+  if (!element || !length) return yield* notJson(checker, type);
+  const [size, ...elements] = yield* checker.getTypeOfSymbol.gen([length, ...positions]);
+  const isFixed = size?.isNumberLiteralType() && size.value === positions.length;
+  const isOpen = size?.flags === ts.TypeFlags.Number && positions.every(isOwn);
+  const fits = yield* ts.all(...elements.map((each) => checker.isTypeAssignableTo.gen(each, element)));
+  const isPrefix = positions.every(({ name, flags }, at) => name === `${at}` && !(flags & ts.SymbolFlags.Optional));
+  if (!(isFixed || isOpen) || !isPrefix || !fits.every(Boolean)) return yield* inexact(checker, type);
+  if (members.length > 0 && positions.length === 0) {
+    const bases = type.isClassOrInterface() ? yield* checker.getBaseTypes.gen(type) : parts;
+    for (const base of bases)
+      if (yield* checker.isArrayType.gen(base)) return yield* decorated(checker, type, base, members);
+  }
+  if (isOpen && positions.length === 0) return { kind: "array", element };
+  return { kind: "tuple", elements, required: elements.length, rest: isOpen ? element : void 0 };
+}
+function primitivesOf(parts) {
+  return parts.filter((part) => part.flags & ts.TypeFlags.Primitive);
+}
+function isSymbolKeyed(property) {
+  return `${property.escapedName}`.startsWith("__@");
+}
+function isMethod(property) {
+  return (property.flags & ts.SymbolFlags.Method) !== 0 || (property.checkFlags & ts.CheckFlags.SyntheticMethod) !== 0;
+}
+function isHidden(property) {
+  const { PrivateKeyword, ProtectedKeyword, PropertyDeclaration, Parameter, GetAccessor, SetAccessor } = ast.SyntaxKind;
+  if (property.checkFlags & ts.CheckFlags.Mapped) return false;
+  return property.declarations.some((handle) => {
+    if (![PropertyDeclaration, Parameter, GetAccessor, SetAccessor].includes(handle.kind)) return false;
+    const { name, modifiers = [] } = handle.resolve();
+    if (name && ast.isPrivateIdentifier(name)) return true;
+    return modifiers.some(({ kind }) => kind === PrivateKeyword || kind === ProtectedKeyword);
+  });
+}
+function isText(text) {
+  return wellFormed(text) === text;
+}
+function* notJson(checker, type, method) {
+  const name = wellFormed(yield* checker.typeToString.gen(type));
+  return leaf({ notJson: { name, method: method && !isSymbolKeyed(method) ? wellFormed(method.name) : void 0 } });
+}
+function* inexact(checker, type) {
+  return { kind: "inexact", name: wellFormed(yield* checker.typeToString.gen(type)) };
+}
+
+// compiler/node/checker/walk.ts
+var MAX_DEPTH2 = 200;
+var MAX_TYPES = 2e4;
+var STEPS = { array: "element", tuple: "element", object: "entry" };
+var Walk = class {
+  constructor(descriptions, root) {
+    this.descriptions = descriptions;
+    this.root = root;
+    this.add({ type: root.type, depth: 0 });
+  }
+  descriptions;
+  root;
+  problems = [];
+  /** Where TypeScript gave up, if it did. */
+  error;
+  members = [];
+  frontier = [];
+  visits = /* @__PURE__ */ new Map();
+  composites = 0;
+  /** Moves one level on. Each type of the frontier must have its description. */
+  advance() {
+    for (const visit of this.frontier.splice(0)) {
+      const description = this.describe(visit.type);
+      const enter = (type, step2, field = visit.field) => this.add({ type, parent: visit, step: step2, field, depth: visit.depth + (step2 ? 1 : 0) });
+      if (description.kind === "error") this.error ??= locate(visit);
+      if (description.kind === "inexact") this.problems.push({ ...inexact2(description.name), ...locate(visit) });
+      if (description.kind === "object") {
+        this.members.push(...description.members);
+        for (const { name, type, declarations } of description.members) enter(type, { field: name }, declarations[0]);
+        for (const { key } of description.indexes) enter(key, "entry");
+      }
+      const step = STEPS[description.kind];
+      for (const part of unnamedParts(description)) enter(part, step);
+      if (description.kind !== "leaf") this.composites++;
+      if (visit.depth > MAX_DEPTH2 || this.composites > MAX_TYPES) {
+        const { span, path } = locate(visit);
+        this.problems.push({ ...tooLarge(visit.depth > MAX_DEPTH2), span, path: path?.slice(0, 3) });
+        this.frontier = [];
+        return;
+      }
+    }
+  }
+  /** Whether `any` or `unknown` stands in `type` outside its fields. It may be what is left of an error. */
+  isLoose(type = this.root.type) {
+    return [...closure([type], (each) => unnamedParts(this.describe(each)))].some((each) => {
+      const description = this.describe(each);
+      return description.kind === "error" || description.kind === "leaf" && description.leaf === "any";
+    });
+  }
+  /** The graph, for a walk that ended without problems or errors. */
+  nodes(places) {
+    const id = (type) => this.visits.get(type).id;
+    return [...this.visits.keys()].map((type) => {
+      const it = this.describe(type);
+      switch (it.kind) {
+        case "leaf":
+          return it.leaf;
+        case "array":
+          return { array: id(it.element) };
+        case "tuple":
+          return { tuple: { elements: it.elements.map(id), required: it.required, rest: it.rest && id(it.rest) } };
+        case "union":
+          return { union: it.types.map(id) };
+        case "decorated":
+          return { decorated: { value: id(it.value), name: it.name, members: it.members } };
+        case "object": {
+          const fields = it.members.map(({ name, optional, type: type2, comments }) => ({
+            name,
+            optional,
+            shape: id(type2),
+            declarations: comments.map((comment) => places.declaration(comment))
+          }));
+          return {
+            object: { fields, indexes: it.indexes.map(({ key, value }) => ({ key: id(key), value: id(value) })) }
+          };
+        }
+        default:
+          throw new Error(`a walk that met an ${it.kind} type has no shape`);
+      }
+    });
+  }
+  describe(type) {
+    return type === this.root.type && this.root.description || this.descriptions.get(type);
+  }
+  add(arrival) {
+    if (this.visits.has(arrival.type)) return;
+    const visit = { ...arrival, id: this.visits.size };
+    this.visits.set(visit.type, visit);
+    this.frontier.push(visit);
+  }
+};
+function walkAll(api2, checker, descriptions, roots) {
+  const walks = roots.map((root) => root && new Walk(descriptions, root));
+  let active = walks.filter((walk) => walk !== void 0);
+  while (active.length > 0) {
+    const frontier = new Set(active.flatMap((walk) => walk.frontier.map(({ type }) => type)));
+    const unknown = [...frontier].filter((type) => !descriptions.has(type));
+    const described = batch(api2, unknown, (type) => describe(checker, type));
+    for (const [at, type] of unknown.entries()) descriptions.set(type, described[at]);
+    for (const walk of active) walk.advance();
+    active = active.filter((walk) => walk.frontier.length > 0);
+    showProgress();
+  }
+  return walks;
+}
+function unnamedParts(description) {
+  switch (description.kind) {
+    case "array":
+      return [description.element];
+    case "tuple":
+      return description.rest ? [...description.elements, description.rest] : description.elements;
+    case "object":
+      return description.indexes.map(({ value }) => value);
+    case "union":
+      return description.types;
+    case "decorated":
+      return [description.value];
+    default:
+      return [];
+  }
+}
+function locate(visit) {
+  const path = [];
+  for (let at = visit; at; at = at.parent) if (at.step) path.unshift(at.step);
+  return { span: visit.field && spanOf(visit.field), path };
+}
+function inexact2(name) {
+  return {
+    kind: "notJson",
+    message: `no JSON Schema accepts exactly the values of \`${name}\``,
+    help: "accept a wider type, such as `string` or an array, and check the value in the tool"
+  };
+}
+function tooLarge(isDeep) {
+  const limit = isDeep ? `is nested more than ${MAX_DEPTH2} levels deep` : `holds more than ${MAX_TYPES} types`;
+  return {
+    kind: "tooLarge",
+    message: `the input type expands without end, or ${limit}`,
+    help: "a recursive type must refer to itself with the same type arguments; otherwise accept a smaller type"
+  };
+}
+
+// compiler/node/checker/answers.ts
+var TOOLS_AT_ONCE = 200;
+var NO_INPUT = [{ object: { fields: [], indexes: [] } }];
+function answerAll(api2, project, tools, wantsOutputs) {
+  const descriptions = /* @__PURE__ */ new Map();
+  const finder = new ErrorFinder(api2, project);
+  const answers = [];
+  for (let start = 0; start < tools.length; start += TOOLS_AT_ONCE) {
+    const paths = tools.slice(start, start + TOOLS_AT_ONCE);
+    const entries = batch(api2, paths, (path) => findEntry(project, path, wantsOutputs));
+    const inputs = entries.map(({ input }) => input);
+    const walks = walkAll(api2, project.checker, descriptions, inputs);
+    const outputs = entries.map(({ output }) => output?.root);
+    const results = walkAll(api2, project.checker, descriptions, outputs);
+    const subjects = paths.map((path, at) => ({ path, entry: entries[at], walk: walks[at] }));
+    const errors = finder.find(subjects);
+    answers.push(...subjects.map((subject, at) => toAnswer(subject, errors[at] ?? [], results[at])));
+  }
+  return answers;
+}
+function toAnswer({ entry, walk }, errors, result) {
+  const places = new Places();
+  const origin = entry.origin && places.place(spanOf(entry.origin));
+  const graph = (walk2, problems) => ({
+    nodes: problems.length > 0 ? [] : walk2?.nodes(places) ?? NO_INPUT,
+    faults: problems.map(({ span, path = [], ...rest }) => ({ ...rest, origin: span && places.place(span), path }))
+  });
+  const input = graph(walk, errors.length > 0 ? errors : entry.problem ? [entry.problem] : walk?.problems ?? []);
+  const output = entry.output && { schema: entry.output.schema, graph: graph(result, resultProblems(result)) };
+  return { call: entry.call && { ...entry.call, origin }, schema: entry.schema, input, output, files: places.files };
+}
+function resultProblems(result) {
+  if (result && !result.error) return result.problems;
+  return [{ kind: "invalidType", message: "TypeScript cannot compute its type", help: "", ...result?.error }];
+}
+
+// compiler/node/checker/app.ts
+import { join } from "node:path";
+
+// compiler/node/checker/options.ts
+import { resolve } from "node:path";
+var RELEVANT = `allowArbitraryExtensions allowJs customConditions declarationDir exactOptionalPropertyTypes
   experimentalDecorators jsx jsxImportSource lib maxNodeModuleJsDepth module moduleDetection moduleResolution
   moduleSuffixes noImplicitAny noImplicitThis noUncheckedIndexedAccess outDir paths preserveSymlinks resolveJsonModule
   resolvePackageJsonExports resolvePackageJsonImports rootDir rootDirs strict strictBindCallApply
-  strictBuiltinIteratorReturn strictFunctionTypes target typeRoots types useUnknownInCatchVariables`.split(/\s+/);function Ue(t){let e={types:["*"],resolveJsonModule:!0,jsx:"preserve",...Object.fromEntries(Mt.filter(s=>t[s]!=null).map(s=>[s,t[s]])),strictNullChecks:!0,noEmit:!0,allowImportingTsExtensions:!0};/^es[35]$/i.test(`${e.target}`)&&(e.target="es2015"),Array.isArray(e.lib)&&(e.lib=["es5",...e.lib]),/^(node|node10|classic)$/i.test(`${e.moduleResolution}`)&&(e.resolvePackageJsonExports=!1);let n=s=>/^node(1[6-9]|[2-9]\d|next)$/i.test(`${s}`);return n(e.moduleResolution??e.module)?n(e.module)||(e.module="nodenext"):(e.module="preserve",e.moduleResolution="bundler"),typeof t.baseUrl=="string"&&(e.paths=Lt(t.baseUrl,t.paths)),e}function Lt(t,e){let n=Object.entries({"*":["*"],...typeof e=="object"?e:{}});return Object.fromEntries(n.map(([s,r])=>[s,[r].flat().map(o=>jt(t,`${o}`))]))}var K=class{disk=new X;imports=new Y;snapshot;canFollow({previous:e}){let n=new Set(this.snapshot?.getProjects()[0]?.program.getSourceFileNames());return e?.changed.every(s=>n.has(_(s)))??!1}load(e,n){let s=_(Rt(n.root,"tsconfig.toolc-virtual.json")),r=JSON.stringify({compilerOptions:Ue(n.compilerOptions),files:[...n.ambientFiles,...n.tools]}),o=[...n.previous?.changed??[],...this.disk.virtual.get(s)===r?[]:[s]];this.disk.virtual.set(s,r);let a=this.snapshot;this.snapshot=a?a.update({fileNotifications:{changed:o},ensurePrograms:!0}):e.createSnapshot({openProjects:[s]}),a?.dispose();let i=this.snapshot.getConfiguredProject(s);if(!i)throw new Error(`TypeScript did not load ${n.root}`);return i}dispose(){this.snapshot?.dispose()}};function _(t){return process.platform==="win32"?t.replaceAll("\\","/"):t}var Je=new Map,D=new K,Z;me(async t=>{let e=$t(t.executable)?Bt(t.executable):t.executable,n=await ge([e,Ut(t.root,"package.json")]);if(n)return{noTypeScript:n};Z??=new d.API({cwd:t.root,fs:we(()=>D.disk)});let s=Je.get(t.root);D=s?.canFollow(t)?s:new K,Je.set(t.root,D);let r=D.load(Z,t);s!==D&&s?.dispose(),j();let{disk:o,imports:a}=D;R&&o.read(_(R)),o.noteLinks(),a.update(Z,r,o.hashes);let i=Jt(t),p=Be(Z,r,i,t.wantsOutputs);return{update:{answers:Object.fromEntries(i.map((c,l)=>[c,p[l]])),files:Object.fromEntries(o.hashes),missing:[...o.missing],context:a.context}}});function Jt({tools:t,previous:e}){let{disk:n,imports:s}=D;if(e?.context!==s.context)return t;let r=s.affected(a=>e.files[a]!==n.hashes.get(a)),o=new Set(e.tools);return t.filter(a=>!o.has(a)||r.has(_(a)))}
+  strictBuiltinIteratorReturn strictFunctionTypes target typeRoots types useUnknownInCatchVariables`.split(/\s+/);
+function adaptOptions(given) {
+  const options = {
+    // Before version 6, leaving these out meant every @types package, and JSON modules where a bundler is used.
+    types: ["*"],
+    resolveJsonModule: true,
+    jsx: "preserve",
+    ...Object.fromEntries(RELEVANT.filter((name) => given[name] != null).map((name) => [name, given[name]])),
+    strictNullChecks: true,
+    noEmit: true,
+    allowImportingTsExtensions: true
+  };
+  if (/^es[35]$/i.test(`${options.target}`)) options.target = "es2015";
+  if (Array.isArray(options.lib)) options.lib = ["es5", ...options.lib];
+  if (/^(node|node10|classic)$/i.test(`${options.moduleResolution}`)) options.resolvePackageJsonExports = false;
+  const isNode = (value) => /^node(1[6-9]|[2-9]\d|next)$/i.test(`${value}`);
+  if (isNode(options.moduleResolution ?? options.module)) {
+    if (!isNode(options.module)) options.module = "nodenext";
+  } else {
+    options.module = "preserve";
+    options.moduleResolution = "bundler";
+  }
+  if (typeof given.baseUrl === "string") options.paths = withBaseUrl(given.baseUrl, given.paths);
+  return options;
+}
+function withBaseUrl(baseUrl, paths) {
+  const patterns = Object.entries({ "*": ["*"], ...typeof paths === "object" ? paths : {} });
+  return Object.fromEntries(
+    patterns.map(([pattern, targets]) => [pattern, [targets].flat().map((target) => resolve(baseUrl, `${target}`))])
+  );
+}
+
+// compiler/node/checker/app.ts
+var App = class {
+  disk = new Disk();
+  imports = new ImportGraph();
+  snapshot;
+  /** Whether `load` can bring this program up to date. Only the text of its source files may have changed. */
+  canFollow({ previous }) {
+    const sources = new Set(this.snapshot?.getProjects()[0]?.program.getSourceFileNames());
+    return previous?.changed.every((path) => sources.has(slashed(path))) ?? false;
+  }
+  load(api2, request) {
+    const config = slashed(join(request.root, "tsconfig.toolc-virtual.json"));
+    const text = JSON.stringify({
+      compilerOptions: adaptOptions(request.compilerOptions),
+      files: [...request.ambientFiles, ...request.tools]
+    });
+    const changed = [...request.previous?.changed ?? [], ...this.disk.virtual.get(config) === text ? [] : [config]];
+    this.disk.virtual.set(config, text);
+    const old = this.snapshot;
+    this.snapshot = old ? old.update({ fileNotifications: { changed }, ensurePrograms: true }) : api2.createSnapshot({ openProjects: [config] });
+    old?.dispose();
+    const project = this.snapshot.getConfiguredProject(config);
+    if (!project) throw new Error(`TypeScript did not load ${request.root}`);
+    return project;
+  }
+  dispose() {
+    this.snapshot?.dispose();
+  }
+};
+function slashed(path) {
+  return process.platform === "win32" ? path.replaceAll("\\", "/") : path;
+}
+
+// compiler/node/checker/main.ts
+var apps = /* @__PURE__ */ new Map();
+var app = new App();
+var api;
+serve(async (request) => {
+  const executable = existsSync2(request.executable) ? realpathSync2(request.executable) : request.executable;
+  const reason = await loadTypeScript([executable, join2(request.root, "package.json")]);
+  if (reason) return { noTypeScript: reason };
+  api ??= new ts.API({ cwd: request.root, fs: callbacks(() => app.disk) });
+  const old = apps.get(request.root);
+  app = old?.canFollow(request) ? old : new App();
+  apps.set(request.root, app);
+  const project = app.load(api, request);
+  if (old !== app) old?.dispose();
+  showProgress();
+  const { disk, imports } = app;
+  if (manifest) disk.read(slashed(manifest));
+  disk.noteLinks();
+  imports.update(api, project, disk.hashes);
+  const tools = staleTools(request);
+  const answers = answerAll(api, project, tools, request.wantsOutputs);
+  return {
+    update: {
+      answers: Object.fromEntries(tools.map((tool, at) => [tool, answers[at]])),
+      files: Object.fromEntries(disk.hashes),
+      missing: [...disk.missing],
+      context: imports.context
+    }
+  };
+});
+function staleTools({ tools, previous }) {
+  const { disk, imports } = app;
+  if (previous?.context !== imports.context) return tools;
+  const affected = imports.affected((path) => previous.files[path] !== disk.hashes.get(path));
+  const answered = new Set(previous.tools);
+  return tools.filter((tool) => !answered.has(tool) || affected.has(slashed(tool)));
+}
 //# sourceURL=toolc-checker.mjs

@@ -1,13 +1,895 @@
 // Generated from compiler/node/providers/main.ts by `npm run embed`.
-function p(n){return typeof n=="object"&&n!==null&&!Array.isArray(n)}function l(n,e){let r=n[e];return Array.isArray(r)?r:[]}function g(n,e){let r=n[e];return p(r)?Object.entries(r):[]}function F(n,e){let r=n[e];return typeof r=="boolean"||p(r)?r:void 0}function w(n){return n.type===void 0?[]:[n.type].flat()}function k(n){return[...l(n,"anyOf"),...l(n,"oneOf")]}function b(n){return n===!1||p(n)&&p(n.not)&&Object.keys(n.not).length===0}function A(n,e){if(typeof e.$ref!="string"||!/^#(\/|$)/.test(e.$ref))return;let r=n;for(let o of e.$ref.split("/").slice(1)){let t=decodeURIComponent(o).replaceAll("~1","/").replaceAll("~0","~");if(typeof r!="object"||r===null||!Object.hasOwn(r,t))return;r=Reflect.get(r,t)}return r}function M(n,e,r=[]){if(typeof e=="boolean")return e;if(r.includes(e)||b(e))return!1;let o=i=>M(n,i,[...r,e]),t=k(e);return(e.type===void 0||w(e).includes("null"))&&(e.enum===void 0||l(e,"enum").includes(null))&&(e.const===void 0||e.const===null)&&(t.length===0||t.some(o))&&l(e,"allOf").every(o)&&o(A(n,e)??!0)}function y(n,...e){return Object.fromEntries(Object.entries(n).filter(([r])=>!e.includes(r)))}function I(n,e){if(e.length===0)return n;let r=e.map(([o,t])=>`${o}: ${o==="pattern"?t:JSON.stringify(t)}`);return{...n,description:`${n.description??""} (${r.join(", ")})`.trimStart()}}function te(n,e){let r=e.map(o=>p(o)&&A(n,o)||o);return r.every(p)?l(r[0]??{},"required").some(o=>{let t=r.map(i=>{let a=new Map(g(i,"properties")).get(o);return!p(a)||!l(i,"required").includes(o)?[]:a.const===void 0?l(a,"enum"):[a.const]});return t.every(i=>i.length>0)&&new Set(t.flat()).size===t.flat().length}):!1}function Ae(n){let e=new Set(k(n)),r=[];for(let s of e)if(p(s))if(w(s).includes("object"))r.push(s);else for(let u of[A(n,s)??!1,...k(s)])e.add(u);let o=new Map;for(let[s,u]of r.flatMap(c=>g(c,"properties")))o.set(s,(o.get(s)??new Map).set(JSON.stringify(u),u));let t=s=>r.every(u=>l(u,"required").includes(s)),i=[...o.keys()].filter(t),a=r.length>0&&r.every(s=>s.additionalProperties===!1&&!s.patternProperties);return{type:"object",properties:Object.fromEntries([...o].map(([s,u])=>[s,Je([...u.values()])])),...i.length>0&&{required:i},...a&&{additionalProperties:!1}}}function j(n){let e=(t,i)=>{if(!p(t)||i>8)return!1;let a=t.$ref===void 0?k(t):[A(n,t)??!0];if(a.length>0)return a.every(u=>e(u,i+1));let s=l(t,"required");return t.type==="object"&&t.additionalProperties!==void 0&&l(n,"required").every(u=>s.includes(u))},r=k(n);if(r.length===0)return!1;if(r.every(t=>e(t,0)))return!0;let o=({properties:t,required:i,additionalProperties:a})=>JSON.stringify([t,i,a]);return o(n)===o(Ae(n))}function Je(n){return n.length===1&&n[0]!==void 0?n[0]:{anyOf:n}}var $e=["items","prefixItems","additionalItems","contains","additionalProperties","propertyNames","anyOf","oneOf","allOf","not","if","then","else","unevaluatedItems","unevaluatedProperties"],Fe=["properties","patternProperties","$defs","definitions","dependentSchemas","dependencies"];function C(n,e){let r=t=>Array.isArray(t)?t.map(r):p(t)?C(t,e):t,o=Object.entries(e(n)).map(([t,i])=>Fe.includes(t)&&p(i)?[t,Object.fromEntries(Object.entries(i).map(([a,s])=>[a,r(s)]))]:[t,$e.includes(t)?r(i):i]);return Object.fromEntries(o)}function U(n,e){let r=new Set(l(e,"required")),o=[A(n,e),...k(e),...l(e,"allOf")],t=[...l(e,"prefixItems"),...l(e,"items")],i=Number(e.maxItems)<=t.length?t:[...t,F(e,"items")],a=[...g(e,"patternProperties").map(([,s])=>s),F(e,"additionalProperties")];return[...o.flatMap(s=>s?[{schema:s}]:[]),...g(e,"properties").map(([s,u])=>({schema:u,step:{field:s},optional:!r.has(s)})),...i.flatMap(s=>s?[{schema:s,step:"element"}]:[]),...a.flatMap(s=>s?[{schema:s,step:"entry",optional:!0}]:[])]}function P(n){let e=[],r=new Set([n]),o=t=>{if(e.push(t),typeof t.schema=="boolean")return;let i=A(n,t.schema);for(let a of U(n,t.schema)){if(a.schema===i){if(r.has(i))continue;r.add(i)}let s=a.step?[...t.path,a.step]:t.path;o({...a,path:s,level:t.level+(a.step&&a.step!=="element"?1:0)})}};return o({schema:n,path:[],level:0}),e}var Re={string:["minLength","maxLength","pattern"],number:["minimum","maximum"],integer:["minimum","maximum"]},oe=["exclusiveMinimum","exclusiveMaximum","multipleOf","uniqueItems","minProperties","maxProperties","propertyNames","dependentRequired","contains","not","default","deprecated","examples"],re=["strict","additionalProperties","$schema"],Ie=2,je=200;function se(n){let e=new X(n);return{...e.form(n,[]),root:n,encodings:e.encodings}}var X=class{constructor(e){this.root=e}root;encodings=[];#n=[];#r=0;form(e,r){if(typeof e=="boolean")return this.#e({},r,"Any JSON value");let o=A(this.root,e);if(o!==void 0)return this.#o(e,o,r);if(e.allOf!==void 0)return this.form(K(y(e,"allOf"),...l(e,"allOf")),r);let t=w(e),i=e.const===void 0?l(e,"enum"):[e.const],a=t.length>0?t:[...new Set(i.map(ie))];if(k(e).length>0)return this.#t(e,this.#s(e),r);if(a.length>1){let u=c=>({...y(e,"description"),type:c});return this.#t(e,a.map(u),r)}let[s=e.properties&&"object"]=a;return s==="object"?this.#a(e,r):s==="array"?this.#i(e,r):typeof s=="string"?{schema:Ne(e,s,i)}:this.#e(e,r,"Any JSON value")}#o(e,r,o){let t=String(e.$ref).split("/").at(-1)?.replace("#","Input");if(this.#n.filter(s=>s===r).length>=Ie)return this.#e(e,o,`Another ${t}, shaped like the one around it`);if(++this.#r>je)return this.#e(e,o,`A ${t}`);this.#n.push(r);let a=this.form(K({title:t,...y(e,"$ref")},r),o);return this.#n.pop(),a}#e(e,r,o){return this.encodings.push({path:r,how:"this value as JSON text"}),{schema:{type:"string",description:`${e.description??""} (${o}, written as JSON text)`.trimStart()},decode:Me}}#s(e){let r=y(e,"anyOf","oneOf","description","title","$defs","definitions",...oe),o=Object.keys(r).length===0||j({...e,$defs:this.root.$defs});return k(e).filter(t=>!b(t)).map(t=>o?t:K(r,t))}#t(e,r,o){let t=r.map(f=>({original:f,...this.form(f,o)})),i=t.flatMap(({schema:f})=>f.anyOf?l(f,"anyOf"):[f]),[a={type:"null"},...s]=i.filter(({type:f})=>f!=="null"),u=[T({},e).description,a.description].filter(Boolean).join(" "),c=a.type!=="null"&&i.some(({type:f})=>f==="null"),m={...a,...u&&{description:u},...c&&{nullable:!0}},S=s.length>0?{anyOf:[m,...s]}:m;if(!t.some(({decode:f})=>f))return{schema:S};let h=t.toSorted((f,d)=>+!f.decode-+!d.decode);return{schema:S,decode:(f,d)=>{let O=h.map(({original:$,decode:N})=>({original:$,read:N?N(f,d):f})),x=O.find(({original:$,read:N})=>d($,N))??O.find(({read:$})=>$!==f);return x?x.read:f}}}#i(e,r){let o=l(e,"prefixItems"),t=F(e,"items")??!0,i=b(t)||Number(e.maxItems)<=o.length,a=[...o,...i?[]:[t]].map(d=>this.form(d,[...r,"element"])),s=a.flatMap(({schema:d})=>d.anyOf?l(d,"anyOf"):[d]),[u={type:"string"},...c]=new Map(s.map(d=>[JSON.stringify(d),d])).values(),m=i?Math.min(o.length,Number(e.maxItems??o.length)):e.maxItems,S=E({minItems:e.minItems,maxItems:m}),h=T({type:"array",items:c.length>0?{anyOf:[u,...c]}:u,...S},e),R=a.map(d=>d.schema.type??"any of the items"),f=(d,O)=>Array.isArray(d)?d.map((x,$)=>L(a[$]??a.at(-1),x,O)):d;return{schema:o.length>0&&c.length>0?I(h,[["in this order",R]]):h,decode:a.some(d=>d.decode)?f:void 0}}#a(e,r){let o=g(e,"properties").filter(([,f])=>!b(f)),t=this.#c(e,r,o.length===0);if(o.length===0&&r.length>0)return t??this.#e(e,r,"An object with no fields");let i=new Set([...o.map(([f])=>f),...re]),a=f=>i.has(f)?a(`${f}_`):f,s=new Map(o.map(([f,d])=>{let O=re.includes(f)?a(f.replace("$","")):f;return O!==f&&this.encodings.push({path:[...r,{field:f}],how:`this field as \`${O}\``}),[O,{name:f,...this.form(d,[...r,{field:f}])}]})),u=a("otherFields"),c=[...s,...t?[[u,t]]:[]].map(([f,d])=>[f,d.schema]),m=[...s].flatMap(([f,{name:d}])=>l(e,"required").includes(d)?[f]:[]),S={type:"object",properties:Object.fromEntries(c),...m.length>0&&{required:m}},h=(f,d)=>{if(!p(f))return f;let O=Object.entries(f).flatMap(([x,$])=>{let N=x===u&&L(t,$,d);return t&&p(N)?Object.entries(N).filter(([xe])=>!Object.hasOwn(f,xe)):[[s.get(x)?.name??x,L(s.get(x),$,d)]]});return Object.fromEntries(O)},R=t||[...s].some(([f,d])=>d.decode||d.name!==f);return{schema:T(S,e),decode:R?h:void 0}}#c(e,r,o){let t=g(e,"patternProperties"),i=F(e,"additionalProperties")??(o&&r.length>0),[a,...s]=[...t.map(([,h])=>h),i].filter(h=>!b(h));if(a===void 0)return;this.encodings.push({path:r,how:"this object's open keys as a list of entries"});let u=this.form(s.length>0?{anyOf:[a,...s]}:a,[...r,"entry"]),m={type:"object",properties:{key:{type:"string",...b(i)&&{pattern:t.map(([h])=>h).join("|")}},value:u.schema},required:["key","value"]},S=h=>p(h)&&typeof h.key=="string"&&"value"in h;return{schema:o?T({type:"array",items:m},e):{type:"array",items:m},decode:(h,R)=>Array.isArray(h)&&h.every(S)?Object.fromEntries(h.map(f=>[f.key,L(u,f.value,R)])):h}}};function Ne(n,e,r){let o=r.filter(c=>ie(c)===(e==="integer"?"number":e)),t=e==="string"&&o.length>0&&!o.includes(""),i=e==="string"&&!t&&n.format==="date-time",a=E(Object.fromEntries((Re[e]??[]).map(c=>[c,n[c]]))),s={type:e,...a,...t&&{format:"enum",enum:o},...i&&{format:"date-time"}},u=E({"one of":t||o.length===0?void 0:o,format:i?void 0:n.format});return I(T(s,n),Object.entries(u))}function T(n,e){let{title:r,description:o}=e,t=oe.filter(i=>e[i]!==void 0).map(i=>[i,e[i]]);return I({...n,...E({title:r,description:o})},t)}function K(...n){let e=n.filter(p),[r,...o]=e.flatMap(({pattern:c})=>c??[]),t=e.flatMap(c=>g(c,"properties")),i=[...new Set(e.flatMap(c=>l(c,"required")))],s=[...e.filter(({$ref:c})=>c!==void 0).slice(1).map(({$ref:c})=>({$ref:c})),...e.flatMap(c=>l(c,"allOf"))],u={...Object.fromEntries(e.toReversed().flatMap(c=>Object.entries(c))),...t.length>0&&{properties:Object.fromEntries(t)},...i.length>0&&{required:i},...s.length>0&&{allOf:s},...E({pattern:r})};return I(u,o.map(c=>["pattern",c]))}function L(n,e,r){return n?.decode?n.decode(e,r):e}function Me(n){try{return typeof n=="string"?JSON.parse(n):n}catch{return n}}function E(n){return Object.fromEntries(Object.entries(n).filter(([,e])=>e!==void 0))}function ie(n){return n===null?"null":Array.isArray(n)?"array":typeof n}var Ce=/\\.|\[(?:\\.|[^\]\\])*\]|\(\?<?[=!]/gs,ve={lookaround:n=>n.startsWith("("),"a back reference":n=>/^\\[1-9k]/.test(n),"a word boundary":n=>/^\\[bB]/.test(n),"a Unicode property":n=>n.match(/\\./gs)?.some(e=>/p/i.test(e))===!0};function H({refusedInPatterns:n},e){let r=typeof e=="string"&&e.match(Ce)||[];return n?.find(o=>r.some(ve[o]))}function ae(n,e){let r=l(e,"allOf"),o=c=>p(c)&&Object.keys(y(c,"type")).join()==="pattern",t=n.strict?.refusedKeywords.includes("allOf")&&r.length>0&&r.every(o),i=[e,...t?r.filter(o):[]].flatMap(({pattern:c})=>c??[]),a=i.find(c=>!H(n,c)),s=i.filter(c=>c!==a).map(c=>["pattern",c]);if(s.length===0&&!t)return e;let u=y(e,"pattern",...t?["allOf"]:[]);return I(a===void 0?u:{...u,pattern:a},s)}var _="input",Pe=["default","deprecated","examples","format","contentEncoding","contentMediaType"];function D(n,e){if(n.isOpenApi)return structuredClone(V(n,e).schema);let r=C(ue(n,e),t=>ae(n,t)),{strict:o}=n;if(o){let t=r;r=C(y(r,"$schema"),i=>_e(o,t,i))}return C(r,n.needsItems&&!o?Ee:t=>t)}var ce=new WeakMap;function V(n,e){let r=ce.get(e)??se(ue(n,e));return ce.set(e,r),r}function ue(n,e){return q(n,e)?Te(e):{type:"object",...fe(e)}}function q(n,e){let r=fe(e);return n.refusedAtRoot.some(o=>r[o]!==void 0)}function fe(n){let e=A(n,n);return p(e)?{...e,...y(n,"$ref")}:n}function Te(n){let e=j(n)?["type","properties","required","additionalProperties"]:[],r="Input";for(;g(n,"$defs").some(([s])=>s===r);)r+="_";let o=!1,t=C(y(n,...e),s=>typeof s.$ref!="string"||!/^#($|\/(?!\$defs\/|definitions\/))/.test(s.$ref)?s:(o=!0,{...s,$ref:`#/$defs/${r}${s.$ref.slice(1)}`})),i=y(t,"$schema","$defs","definitions"),a=[...g(t,"$defs"),...o?[[r,i]]:[]];return{type:"object",properties:{[_]:o?{$ref:`#/$defs/${r}`}:i},required:[_],additionalProperties:!1,...a.length>0&&{$defs:Object.fromEntries(a)},...t.definitions!==void 0&&{definitions:t.definitions}}}function Ee(n){return!w(n).includes("array")||n.items!==void 0&&typeof n.items!="boolean"?n:{...n,items:{},...n.items===!1&&{maxItems:le(n)}}}function le(n){return Math.min(l(n,"prefixItems").length,Number(n.maxItems??Number.POSITIVE_INFINITY))}function _e(n,e,r){let o=Le(qe(n,r));return o.oneOf!==void 0&&o.anyOf===void 0&&te(e,l(o,"oneOf"))&&(o={...y(o,"oneOf"),anyOf:o.oneOf}),o.anyOf!==void 0&&j({...o,$defs:e.$defs})&&(o=y(o,"type","properties","required","additionalProperties")),o.$ref!==void 0&&o.anyOf===void 0&&Object.keys(o).length>1&&(o={anyOf:[{$ref:o.$ref}],...y(o,"$ref")}),w(o).includes("object")&&o.properties!==void 0?De(n,e,o):o}function qe(n,e){let r=t=>e[t]!==void 0&&!(t==="format"&&n.formats.includes(String(e.format))),o=Pe.filter(r);return I(y(e,...o),o.map(t=>[t,e[t]]))}function Le(n){if(!w(n).includes("array"))return n;let e=l(n,"prefixItems"),r=b(n.items)||Number(n.maxItems)<=e.length;if(e.length===0&&!r)return n;let[o={type:"null"},...t]=r?e:[...e,n.items??!0];return t.some(i=>JSON.stringify(i)!==JSON.stringify(o))?n:{...y(n,"prefixItems"),items:o,...r&&{maxItems:le(n)}}}function De(n,e,r){let o=new Set(l(r,"required")),t=g(r,"properties").filter(([a,s])=>o.has(a)||!b(s)),i={...r,additionalProperties:r.additionalProperties??!1};return n.nullForAbsent?{...i,properties:Object.fromEntries(t.map(([a,s])=>[a,o.has(a)||M(e,s)?s:Ve(s)])),required:[...new Set([...t.map(([a])=>a),...o])]}:{...i,properties:Object.fromEntries(t)}}function Ve(n){if(typeof n=="boolean")return n;let e=["description","default","deprecated"].filter(t=>n[t]!==void 0),r=y(n,...e);return{anyOf:[...Object.keys(r).join()==="anyOf"?l(r,"anyOf"):[r],{type:"null"}],...Object.fromEntries(e.map(t=>[t,n[t]]))}}function W(n,e,r,o){let t=q(n,r),i=P(o),a=[...i.flatMap(c=>Be(n,c)),...i.flatMap(c=>n.strict?Ue(n,n.strict,o,c):[]),...He(n,o,i),...Ge(n,i),...n.isOpenApi?Xe(n,r):[]],s=[...We(n,e),...ze(n,r,o),...a.map(c=>t?{...c,path:c.path.slice(1)}:c),...Ye(n,r),...Ke(n,r)];return[...new Map(s.map(c=>[JSON.stringify(c),{...c,tool:e}])).values()]}function z(n,e){let r="withhold some with `tools: { deny: [...] }`, or move them to a subagent",o=[];if(e.length>(n.maxTools??Number.POSITIVE_INFINITY)){let u=`${n.title} takes at most ${n.maxTools} tools in a request, and there are ${e.length}`;o.push(J("tool-count",[],u,r))}let t=n.strict?.perRequest;if(!t)return o;let i=e.flatMap(P).filter(u=>p(u.step)),a=({schema:u})=>p(u)&&(k(u).length>1||w(u).length>1),s=[["optional fields",i.filter(u=>u.optional).length,t.optionalFields],["fields of union type",i.filter(a).length,t.unionFields]];for(let[u,c,m]of s.filter(([,S,h])=>S>h)){let S=`${n.title} takes at most ${m} ${u} in a request, and these tools have ${c}`;o.push(J("size",[],S,"simplify the inputs, offer fewer tools, or use the non-strict format"))}return o}function J(n,e,r,o){return{rule:n,severity:"error",path:e,message:r,help:o}}function We({title:n,toolName:e},r){return e.pattern.test(r)?[]:[J("name",[],`${n} refuses the tool name \`${r}\``,`rename the file: use ${e.inWords}`)]}function ze(n,e,r){if(r.type!=="object")return[J("root",[],`${n.title} takes only an object as a tool's input`,"put the value in a field")];if(!q(n,e))return[];let o=`${n.title} refuses a union at the root, so it is sent under a field named \`${_}\``;return[{...J("root",[],o,"toolc's adapters and `restoreArguments` undo this; for any other caller, put the union in a field"),severity:"warning"}]}function Be({title:n,fieldName:e},{step:r,path:o}){if(!e||typeof r!="object"||e.pattern.test(r.field))return[];let t=o.length===1,i=`${n} ${t?"refuses":"may refuse"} the field name \`${r.field}\``,a=J("name",o,i,`rename the field: use ${e.inWords}`);return[t?a:{...a,severity:"warning"}]}function Ue(n,e,r,o){let{schema:t,path:i}=o,a=(c,m)=>J("keyword",i,`${n.title} refuses ${c}`,`${m}, or use the non-strict format`);if(o.step==="entry"&&G(t))return[];if(b(t))return[a("a type with no values","remove the field")];if(typeof t=="boolean"||G(t))return[a("a value of no stated type, such as `unknown` or `any`","give it a type")];let s=e.refusedKeywords.filter(c=>t[c]!==void 0).map(c=>a(`the keyword \`${c}\``,"check that inside the tool")),u=t.additionalProperties!==!1||t.patternProperties||t.propertyNames;if(w(t).includes("object")){let c=new Set(g(t,"properties").map(([m])=>m));u||l(t,"required").some(m=>!c.has(m))?s.push(a("an object with open keys","list the keys, take an array of `{ key, value }`")):t.anyOf!==void 0&&s.push(a("an object that is also a union","write each branch as a whole object"))}return t.prefixItems!==void 0||Array.isArray(t.items)?s.push(a("a tuple of mixed types","take an object with a field for each element")):w(t).includes("array")&&t.items===void 0&&s.push(a("an array of no stated type","give its elements a type")),t.$ref!==void 0&&A(r,t)===void 0&&s.push(a("a reference to another document","write the type in place")),Number(t.minItems)>(e.maxMinItems??Number.POSITIVE_INFINITY)&&s.push(a(`\`minItems\` above ${e.maxMinItems}`,"check the length inside the tool")),s}function G(n){return typeof n=="boolean"||["type","enum","const","$ref","anyOf","oneOf","allOf","not"].every(r=>n[r]===void 0)}function Ke(n,e){let r="toolc's adapters still enforce it; any other caller must validate the arguments";return(n.refusedInPatterns?P(e):[]).flatMap(({schema:o,path:t})=>{let i=p(o)&&H(n,o.pattern),a=`${n.title} refuses ${i} in a pattern, so the pattern is sent in the description`;return i?[{...J("keyword",t,a,r),severity:"warning"}]:[]})}function Xe(n,e){let r="toolc's adapters and `restoreArguments` undo this";return V(n,e).encodings.map(({path:o,how:t})=>({...J("keyword",o,`${n.title} is sent ${t}`,r),severity:"warning"}))}function He({title:n,recursion:e},r,o){if(e==="any")return[];let t=[],i=new Map(o.toReversed().map(u=>[u.schema,u.path])),a=new Map,s=u=>{a.set(u,"open");for(let c of U(r,u))if(!(typeof c.schema=="boolean"||e==="optional"&&c.optional)){if(!a.has(c.schema))s(c.schema);else if(a.get(c.schema)==="open"){let[m,S]=e==="none"?["a recursive type","unroll it to a fixed depth, or use the non-strict format"]:["recursion through required fields alone","make the field optional"];t.push(J("recursion",i.get(u)??[],`${n} refuses ${m}`,S))}}a.set(u,"done")};for(let{schema:u}of o)typeof u!="boolean"&&!a.has(u)&&s(u);return t}function Ge({title:n,strict:e},r){let o=e?.perTool;if(!o)return[];let t=({schema:c})=>p(c)?[c.enum??c.const??[]].flat():[],i=({step:c})=>typeof c=="object"?[c.field]:[],a=[["fields",o.fields,c=>i(c).length],["enum values",o.enumValues,c=>t(c).length],["characters of names and values",o.characters,c=>[i(c),t(c)].flat().join("").length]],s=[];for(let[c,m,S]of a){let h=r.reduce((O,x)=>O+S(x),0);if(h<=m)continue;let R=r.reduce((O,x)=>S(x)>S(O)?x:O),f=S(R)>h/2?R.path:[],d=`${n} takes at most ${m} ${c} in a tool, and this one has ${h}`;s.push(J("size",f,d,"narrow the input type, or use the non-strict format"))}let u=r.find(({schema:c,level:m})=>m>=o.levels&&p(c)&&w(c).includes("object"));if(u){let c=`${n} takes at most ${o.levels} levels of objects`;s.push(J("size",u.path,c,"flatten the input type, or use the non-strict format"))}return s}function Ye({title:n,strict:e},r){if(!e?.nullForAbsent)return[];let o=j(r)?y(r,"properties"):r,t=`${n} cannot leave out a field that also takes \`null\`, so the tool always gets a value or \`null\``,i="if absent and `null` mean different things to the tool, give `null`'s meaning a field of its own";return P(o).filter(({step:a,optional:s,schema:u})=>p(a)&&s&&!G(u)&&M(o,u)).map(({path:a})=>({...J("absence",a,t,i),severity:"warning"}))}var Ze=/\\[pPu]\{[^}]*\}|\\u[dD][89abAB]\w\w\\u[dD][c-fC-F]\w\w|\\u\w{4}|\\x\w\w|\\c\w|\\.|\[(?:\\.|[^\]\\])*\]/,Qe=/\((?:\?(?:<?[=!]|<[^>]*>|[a-z-]*:))?/,en=/[*+?]\??|\{\d+(?:,\d*)?\}\??/,Dn=new RegExp([Ze.source,Qe.source,en.source,"."].join("|"),"gsu");var B=["anyOf","oneOf","allOf"],ye=["date-time","time","date","duration","email","hostname","ipv4","ipv6","uuid"],ge=["oneOf","not","if","dependentRequired","dependentSchemas","dependencies","uniqueItems","contains","unevaluatedItems","unevaluatedProperties","minProperties","maxProperties"],Se={title:"OpenAI",toolName:{pattern:/^[\w-]{1,64}$/,inWords:"up to 64 ASCII letters, digits, `_` and `-`"},maxTools:128,refusedAtRoot:[...B,"enum","not"],recursion:"any",needsItems:!0,refusedInPatterns:["lookaround","a back reference","a Unicode property"]},be={title:"Anthropic",toolName:{pattern:/^[\w-]{1,128}$/,inWords:"up to 128 ASCII letters, digits, `_` and `-`"},fieldName:{pattern:/^[\w.-]{1,64}$/,inWords:"up to 64 ASCII letters, digits, `_`, `.` and `-`"},refusedAtRoot:B,recursion:"any"},Oe={title:"Gemini",toolName:{pattern:/^[A-Za-z_][\w.:-]{0,127}$/,inWords:"up to 128 ASCII letters, digits, `_`, `.`, `:` and `-`, starting with a letter or `_`"},fieldName:{pattern:/^[A-Za-z_]\w{0,63}$/,inWords:"up to 64 ASCII letters, digits and `_`, not starting with a digit"},maxTools:512,refusedAtRoot:[],recursion:"optional"},Q={openai:Se,"openai-strict":{...Se,title:"OpenAI's strict mode",strict:{nullForAbsent:!0,refusedKeywords:[...ge,"allOf"],formats:ye,perTool:{levels:10,fields:5e3,enumValues:1e3,characters:12e4}}},anthropic:be,"anthropic-strict":{...be,title:"Anthropic's strict mode",maxTools:20,recursion:"none",refusedInPatterns:["lookaround","a back reference","a word boundary"],strict:{refusedKeywords:[...ge,"minimum","maximum","exclusiveMinimum","exclusiveMaximum","multipleOf","minLength","maxLength","maxItems"],formats:[...ye,"uri"],maxMinItems:1,perRequest:{optionalFields:24,unionFields:16}}},gemini:Oe,"gemini-openapi":{...Oe,refusedAtRoot:B,recursion:"any",isOpenApi:!0},mcp:{title:"MCP",toolName:{pattern:/^[\w.-]{1,128}$/,inWords:"up to 128 ASCII letters, digits, `_`, `.` and `-`"},refusedAtRoot:B,recursion:"any"}};function v(n){if(!Object.hasOwn(Q,n))throw new Error(`There is no format ${JSON.stringify(n)}. Use one of: ${Object.keys(Q).join(", ")}.`);return Q[n]}function ee(n,e){let{converted:r,findings:o}=fn(n,e);return{tools:ln(n,r.map(({tool:t,parameters:i})=>({...t,parameters:i}))),findings:o}}function fn(n,e){let r=v(n),o=e.map(i=>({tool:i,parameters:D(r,i.parameters)})),t=o.flatMap(({tool:i,parameters:a})=>W(r,i.name,i.parameters,a));return{converted:o,findings:[...t,...z(r,o.map(({parameters:i})=>i))]}}function ln(n,e){let r=v(n).strict&&{strict:!0},o=t=>e.map(({name:i,description:a,parameters:s})=>({name:i,description:a,[t]:s,...r}));switch(n){case"openai":case"openai-strict":return o("parameters").map(t=>({type:"function",function:t}));case"anthropic":case"anthropic-strict":return o("input_schema");case"gemini":return e.length===0?[]:[{functionDeclarations:o("parametersJsonSchema")}];case"gemini-openapi":{let t=e.map(({name:i,description:a,parameters:s})=>g(s,"properties").length>0?{name:i,description:a,parameters:s}:{name:i,description:a});return e.length===0?[]:[{functionDeclarations:t}]}case"mcp":return o("inputSchema")}}import{writeSync as dn}from"node:fs";import{Worker as pn}from"node:worker_threads";var mn=`
+
+// runtime/values.ts
+function isRecord(value) {
+  return typeof value === "object" && value !== null && !Array.isArray(value);
+}
+
+// runtime/providers/schema.ts
+function listAt(schema, keyword) {
+  const value = schema[keyword];
+  return Array.isArray(value) ? value : [];
+}
+function entriesAt(schema, keyword) {
+  const value = schema[keyword];
+  return isRecord(value) ? Object.entries(value) : [];
+}
+function schemaAt(schema, keyword) {
+  const value = schema[keyword];
+  return typeof value === "boolean" || isRecord(value) ? value : void 0;
+}
+function typesOf(schema) {
+  return schema.type === void 0 ? [] : [schema.type].flat();
+}
+function branchesOf(schema) {
+  return [...listAt(schema, "anyOf"), ...listAt(schema, "oneOf")];
+}
+function isNever(schema) {
+  return schema === false || isRecord(schema) && isRecord(schema.not) && Object.keys(schema.not).length === 0;
+}
+function targetOf(root, schema) {
+  if (typeof schema.$ref !== "string" || !/^#(\/|$)/.test(schema.$ref)) return void 0;
+  let target = root;
+  for (const part of schema.$ref.split("/").slice(1)) {
+    const key = decodeURIComponent(part).replaceAll("~1", "/").replaceAll("~0", "~");
+    if (typeof target !== "object" || target === null || !Object.hasOwn(target, key)) return void 0;
+    target = Reflect.get(target, key);
+  }
+  return target;
+}
+function admitsNull(root, schema, open = []) {
+  if (typeof schema === "boolean") return schema;
+  if (open.includes(schema) || isNever(schema)) return false;
+  const admits = (inner) => admitsNull(root, inner, [...open, schema]);
+  const branches = branchesOf(schema);
+  return (schema.type === void 0 || typesOf(schema).includes("null")) && (schema.enum === void 0 || listAt(schema, "enum").includes(null)) && (schema.const === void 0 || schema.const === null) && (branches.length === 0 || branches.some(admits)) && listAt(schema, "allOf").every(admits) && admits(targetOf(root, schema) ?? true);
+}
+function without(schema, ...keywords) {
+  return Object.fromEntries(Object.entries(schema).filter(([keyword]) => !keywords.includes(keyword)));
+}
+function withNotes(schema, notes) {
+  if (notes.length === 0) return schema;
+  const text = notes.map(([keyword, value]) => `${keyword}: ${keyword === "pattern" ? value : JSON.stringify(value)}`);
+  return { ...schema, description: `${schema.description ?? ""} (${text.join(", ")})`.trimStart() };
+}
+function hasDiscriminant(root, branches) {
+  const objects = branches.map((branch) => isRecord(branch) && targetOf(root, branch) || branch);
+  if (!objects.every(isRecord)) return false;
+  return listAt(objects[0] ?? {}, "required").some((name) => {
+    const tags = objects.map((object) => {
+      const field = new Map(entriesAt(object, "properties")).get(name);
+      if (!isRecord(field) || !listAt(object, "required").includes(name)) return [];
+      return field.const === void 0 ? listAt(field, "enum") : [field.const];
+    });
+    return tags.every((values) => values.length > 0) && new Set(tags.flat()).size === tags.flat().length;
+  });
+}
+function summaryOf(root) {
+  const reached = new Set(branchesOf(root));
+  const objects = [];
+  for (const branch of reached) {
+    if (!isRecord(branch)) continue;
+    if (typesOf(branch).includes("object")) objects.push(branch);
+    else for (const inner of [targetOf(root, branch) ?? false, ...branchesOf(branch)]) reached.add(inner);
+  }
+  const namesakes = /* @__PURE__ */ new Map();
+  for (const [name, field] of objects.flatMap((object) => entriesAt(object, "properties"))) {
+    namesakes.set(name, (namesakes.get(name) ?? /* @__PURE__ */ new Map()).set(JSON.stringify(field), field));
+  }
+  const isCommon = (name) => objects.every((it) => listAt(it, "required").includes(name));
+  const required = [...namesakes.keys()].filter(isCommon);
+  const isClosed = objects.length > 0 && objects.every((it) => it.additionalProperties === false && !it.patternProperties);
+  return {
+    type: "object",
+    properties: Object.fromEntries([...namesakes].map(([name, fields]) => [name, anyOf([...fields.values()])])),
+    ...required.length > 0 && { required },
+    ...isClosed && { additionalProperties: false }
+  };
+}
+function summarisesBranches(root) {
+  const isComplete = (branch, depth) => {
+    if (!isRecord(branch) || depth > 8) return false;
+    const inner = branch.$ref === void 0 ? branchesOf(branch) : [targetOf(root, branch) ?? true];
+    if (inner.length > 0) return inner.every((schema) => isComplete(schema, depth + 1));
+    const required = listAt(branch, "required");
+    return branch.type === "object" && branch.additionalProperties !== void 0 && listAt(root, "required").every((name) => required.includes(name));
+  };
+  const branches = branchesOf(root);
+  if (branches.length === 0) return false;
+  if (branches.every((branch) => isComplete(branch, 0))) return true;
+  const fieldsOf = ({ properties, required, additionalProperties }) => JSON.stringify([properties, required, additionalProperties]);
+  return fieldsOf(root) === fieldsOf(summaryOf(root));
+}
+function anyOf(schemas) {
+  return schemas.length === 1 && schemas[0] !== void 0 ? schemas[0] : { anyOf: schemas };
+}
+var HOLDS_SCHEMAS = [
+  ...["items", "prefixItems", "additionalItems", "contains", "additionalProperties", "propertyNames"],
+  ...["anyOf", "oneOf", "allOf", "not", "if", "then", "else", "unevaluatedItems", "unevaluatedProperties"]
+];
+var HOLDS_NAMED_SCHEMAS = [
+  "properties",
+  "patternProperties",
+  "$defs",
+  "definitions",
+  "dependentSchemas",
+  "dependencies"
+];
+function rewriteAll(schema, rewrite) {
+  const child = (value) => {
+    if (Array.isArray(value)) return value.map(child);
+    return isRecord(value) ? rewriteAll(value, rewrite) : value;
+  };
+  const entries = Object.entries(rewrite(schema)).map(([keyword, value]) => {
+    if (HOLDS_NAMED_SCHEMAS.includes(keyword) && isRecord(value)) {
+      return [keyword, Object.fromEntries(Object.entries(value).map(([name, inner]) => [name, child(inner)]))];
+    }
+    return [keyword, HOLDS_SCHEMAS.includes(keyword) ? child(value) : value];
+  });
+  return Object.fromEntries(entries);
+}
+function childrenOf(root, schema) {
+  const required = new Set(listAt(schema, "required"));
+  const same = [targetOf(root, schema), ...branchesOf(schema), ...listAt(schema, "allOf")];
+  const prefix = [...listAt(schema, "prefixItems"), ...listAt(schema, "items")];
+  const elements = Number(schema.maxItems) <= prefix.length ? prefix : [...prefix, schemaAt(schema, "items")];
+  const entries = [
+    ...entriesAt(schema, "patternProperties").map(([, inner]) => inner),
+    schemaAt(schema, "additionalProperties")
+  ];
+  return [
+    ...same.flatMap((inner) => inner ? [{ schema: inner }] : []),
+    ...entriesAt(schema, "properties").map(([field, inner]) => ({
+      schema: inner,
+      step: { field },
+      optional: !required.has(field)
+    })),
+    ...elements.flatMap((inner) => inner ? [{ schema: inner, step: "element" }] : []),
+    ...entries.flatMap((inner) => inner ? [{ schema: inner, step: "entry", optional: true }] : [])
+  ];
+}
+function placesOf(root) {
+  const places = [];
+  const followed = /* @__PURE__ */ new Set([root]);
+  const visit = (place) => {
+    places.push(place);
+    if (typeof place.schema === "boolean") return;
+    const target = targetOf(root, place.schema);
+    for (const child of childrenOf(root, place.schema)) {
+      if (child.schema === target) {
+        if (followed.has(target)) continue;
+        followed.add(target);
+      }
+      const path = child.step ? [...place.path, child.step] : place.path;
+      visit({ ...child, path, level: place.level + (child.step && child.step !== "element" ? 1 : 0) });
+    }
+  };
+  visit({ schema: root, path: [], level: 0 });
+  return places;
+}
+
+// runtime/providers/openapi.ts
+var KEPT = {
+  string: ["minLength", "maxLength", "pattern"],
+  number: ["minimum", "maximum"],
+  integer: ["minimum", "maximum"]
+};
+var NOTED = [
+  ...["exclusiveMinimum", "exclusiveMaximum", "multipleOf", "uniqueItems", "minProperties", "maxProperties"],
+  ...["propertyNames", "dependentRequired", "contains", "not", "default", "deprecated", "examples"]
+];
+var STRIPPED_NAMES = ["strict", "additionalProperties", "$schema"];
+var MAX_UNROLLING = 2;
+var MAX_EXPANSIONS = 200;
+function openApiForm(root) {
+  const writer = new Writer(root);
+  return { ...writer.form(root, []), root, encodings: writer.encodings };
+}
+var Writer = class {
+  constructor(root) {
+    this.root = root;
+  }
+  root;
+  encodings = [];
+  /** The targets of the references that are being written out. */
+  #open = [];
+  #expansions = 0;
+  form(schema, path) {
+    if (typeof schema === "boolean") return this.#text({}, path, "Any JSON value");
+    const target = targetOf(this.root, schema);
+    if (target !== void 0) return this.#reference(schema, target, path);
+    if (schema.allOf !== void 0) return this.form(merged(without(schema, "allOf"), ...listAt(schema, "allOf")), path);
+    const types = typesOf(schema);
+    const values = schema.const === void 0 ? listAt(schema, "enum") : [schema.const];
+    const kinds = types.length > 0 ? types : [...new Set(values.map(typeOf))];
+    if (branchesOf(schema).length > 0) return this.#union(schema, this.#branches(schema), path);
+    if (kinds.length > 1) {
+      const ofType = (type2) => ({ ...without(schema, "description"), type: type2 });
+      return this.#union(schema, kinds.map(ofType), path);
+    }
+    const [type = schema.properties && "object"] = kinds;
+    if (type === "object") return this.#object(schema, path);
+    if (type === "array") return this.#array(schema, path);
+    return typeof type === "string" ? { schema: scalar(schema, type, values) } : this.#text(schema, path, "Any JSON value");
+  }
+  #reference(schema, target, path) {
+    const name = String(schema.$ref).split("/").at(-1)?.replace("#", "Input");
+    const depth = this.#open.filter((open) => open === target).length;
+    if (depth >= MAX_UNROLLING) return this.#text(schema, path, `Another ${name}, shaped like the one around it`);
+    if (++this.#expansions > MAX_EXPANSIONS) return this.#text(schema, path, `A ${name}`);
+    this.#open.push(target);
+    const form = this.form(merged({ title: name, ...without(schema, "$ref") }, target), path);
+    this.#open.pop();
+    return form;
+  }
+  #text(schema, path, what) {
+    this.encodings.push({ path, how: "this value as JSON text" });
+    const description = `${schema.description ?? ""} (${what}, written as JSON text)`.trimStart();
+    return { schema: { type: "string", description }, decode: parsed };
+  }
+  /** What stands beside the branches holds for each of them. */
+  #branches(schema) {
+    const shared = without(schema, "anyOf", "oneOf", "description", "title", "$defs", "definitions", ...NOTED);
+    const isBare = Object.keys(shared).length === 0 || summarisesBranches({ ...schema, $defs: this.root.$defs });
+    return branchesOf(schema).filter((it) => !isNever(it)).map((branch) => isBare ? branch : merged(shared, branch));
+  }
+  /** Gemini takes no other keyword beside `anyOf`, so the branches get the description. */
+  #union(union, schemas, path) {
+    const branches = schemas.map((original) => ({ original, ...this.form(original, path) }));
+    const written = branches.flatMap(({ schema: schema2 }) => schema2.anyOf ? listAt(schema2, "anyOf") : [schema2]);
+    const [first = { type: "null" }, ...others] = written.filter(({ type }) => type !== "null");
+    const description = [annotated({}, union).description, first.description].filter(Boolean).join(" ");
+    const isNullable = first.type !== "null" && written.some(({ type }) => type === "null");
+    const head = { ...first, ...description && { description }, ...isNullable && { nullable: true } };
+    const schema = others.length > 0 ? { anyOf: [head, ...others] } : head;
+    if (!branches.some(({ decode: decode2 }) => decode2)) return { schema };
+    const ordered = branches.toSorted((left, right) => Number(!left.decode) - Number(!right.decode));
+    const decode = (value, fits) => {
+      const readings = ordered.map(({ original, decode: decode2 }) => ({ original, read: decode2 ? decode2(value, fits) : value }));
+      const best = readings.find(({ original, read }) => fits(original, read)) ?? readings.find(({ read }) => read !== value);
+      return best ? best.read : value;
+    };
+    return { schema, decode };
+  }
+  #array(schema, path) {
+    const prefix = listAt(schema, "prefixItems");
+    const rest = schemaAt(schema, "items") ?? true;
+    const isClosed = isNever(rest) || Number(schema.maxItems) <= prefix.length;
+    const forms = [...prefix, ...isClosed ? [] : [rest]].map((element) => this.form(element, [...path, "element"]));
+    const written = forms.flatMap(({ schema: schema2 }) => schema2.anyOf ? listAt(schema2, "anyOf") : [schema2]);
+    const [only = { type: "string" }, ...others] = new Map(written.map((it) => [JSON.stringify(it), it])).values();
+    const maxItems = isClosed ? Math.min(prefix.length, Number(schema.maxItems ?? prefix.length)) : schema.maxItems;
+    const bounds = present({ minItems: schema.minItems, maxItems });
+    const array = annotated(
+      { type: "array", items: others.length > 0 ? { anyOf: [only, ...others] } : only, ...bounds },
+      schema
+    );
+    const order = forms.map((form) => form.schema.type ?? "any of the items");
+    const decode = (value, fits) => Array.isArray(value) ? value.map((it, at) => decodedBy(forms[at] ?? forms.at(-1), it, fits)) : value;
+    return {
+      schema: prefix.length > 0 && others.length > 0 ? withNotes(array, [["in this order", order]]) : array,
+      decode: forms.some((form) => form.decode) ? decode : void 0
+    };
+  }
+  #object(schema, path) {
+    const declared = entriesAt(schema, "properties").filter(([, field]) => !isNever(field));
+    const entries = this.#entries(schema, path, declared.length === 0);
+    if (declared.length === 0 && path.length > 0) return entries ?? this.#text(schema, path, "An object with no fields");
+    const taken = /* @__PURE__ */ new Set([...declared.map(([name]) => name), ...STRIPPED_NAMES]);
+    const spare = (name) => taken.has(name) ? spare(`${name}_`) : name;
+    const fields = new Map(
+      declared.map(([name, field]) => {
+        const sent = STRIPPED_NAMES.includes(name) ? spare(name.replace("$", "")) : name;
+        if (sent !== name) this.encodings.push({ path: [...path, { field: name }], how: `this field as \`${sent}\`` });
+        return [sent, { name, ...this.form(field, [...path, { field: name }]) }];
+      })
+    );
+    const others = spare("otherFields");
+    const properties = [...fields, ...entries ? [[others, entries]] : []].map(([sent, it]) => [
+      sent,
+      it.schema
+    ]);
+    const required = [...fields].flatMap(
+      ([sent, { name }]) => listAt(schema, "required").includes(name) ? [sent] : []
+    );
+    const object = {
+      type: "object",
+      properties: Object.fromEntries(properties),
+      ...required.length > 0 && { required }
+    };
+    const decode = (value, fits) => {
+      if (!isRecord(value)) return value;
+      const members = Object.entries(value).flatMap(([sent, member]) => {
+        const map = sent === others && decodedBy(entries, member, fits);
+        if (entries && isRecord(map)) return Object.entries(map).filter(([name]) => !Object.hasOwn(value, name));
+        return [[fields.get(sent)?.name ?? sent, decodedBy(fields.get(sent), member, fits)]];
+      });
+      return Object.fromEntries(members);
+    };
+    const isEncoded = entries || [...fields].some(([sent, field]) => field.decode || field.name !== sent);
+    return { schema: annotated(object, schema), decode: isEncoded ? decode : void 0 };
+  }
+  /** The fields that are not declared, if any are allowed. Only a bare object is open by saying nothing. */
+  #entries(schema, path, isBare) {
+    const patterns = entriesAt(schema, "patternProperties");
+    const other = schemaAt(schema, "additionalProperties") ?? (isBare && path.length > 0);
+    const [only, ...more] = [...patterns.map(([, value2]) => value2), other].filter((value2) => !isNever(value2));
+    if (only === void 0) return void 0;
+    this.encodings.push({ path, how: "this object's open keys as a list of entries" });
+    const value = this.form(more.length > 0 ? { anyOf: [only, ...more] } : only, [...path, "entry"]);
+    const key = { type: "string", ...isNever(other) && { pattern: patterns.map(([it]) => it).join("|") } };
+    const items = { type: "object", properties: { key, value: value.schema }, required: ["key", "value"] };
+    const isEntry = (it) => isRecord(it) && typeof it.key === "string" && "value" in it;
+    return {
+      schema: isBare ? annotated({ type: "array", items }, schema) : { type: "array", items },
+      decode: (list, fits) => Array.isArray(list) && list.every(isEntry) ? Object.fromEntries(list.map((it) => [it.key, decodedBy(value, it.value, fits)])) : list
+    };
+  }
+};
+function scalar(schema, type, values) {
+  const own2 = values.filter((value) => typeOf(value) === (type === "integer" ? "number" : type));
+  const isEnum = type === "string" && own2.length > 0 && !own2.includes("");
+  const isDate = type === "string" && !isEnum && schema.format === "date-time";
+  const kept = present(Object.fromEntries((KEPT[type] ?? []).map((keyword) => [keyword, schema[keyword]])));
+  const written = {
+    type,
+    ...kept,
+    ...isEnum && { format: "enum", enum: own2 },
+    ...isDate && { format: "date-time" }
+  };
+  const notes = present({
+    "one of": isEnum || own2.length === 0 ? void 0 : own2,
+    format: isDate ? void 0 : schema.format
+  });
+  return withNotes(annotated(written, schema), Object.entries(notes));
+}
+function annotated(written, original) {
+  const { title, description } = original;
+  const notes = NOTED.filter((keyword) => original[keyword] !== void 0).map((it) => [it, original[it]]);
+  return withNotes({ ...written, ...present({ title, description }) }, notes);
+}
+function merged(...parts) {
+  const objects = parts.filter(isRecord);
+  const [first, ...later] = objects.flatMap(({ pattern }) => pattern ?? []);
+  const properties = objects.flatMap((part) => entriesAt(part, "properties"));
+  const required = [...new Set(objects.flatMap((part) => listAt(part, "required")))];
+  const references = objects.filter(({ $ref }) => $ref !== void 0).slice(1);
+  const allOf2 = [...references.map(({ $ref }) => ({ $ref })), ...objects.flatMap((part) => listAt(part, "allOf"))];
+  const whole = {
+    ...Object.fromEntries(objects.toReversed().flatMap((part) => Object.entries(part))),
+    ...properties.length > 0 && { properties: Object.fromEntries(properties) },
+    ...required.length > 0 && { required },
+    ...allOf2.length > 0 && { allOf: allOf2 },
+    ...present({ pattern: first })
+  };
+  return withNotes(
+    whole,
+    later.map((pattern) => ["pattern", pattern])
+  );
+}
+function decodedBy(form, value, fits) {
+  return form?.decode ? form.decode(value, fits) : value;
+}
+function parsed(value) {
+  try {
+    return typeof value === "string" ? JSON.parse(value) : value;
+  } catch {
+    return value;
+  }
+}
+function present(fields) {
+  return Object.fromEntries(Object.entries(fields).filter(([, value]) => value !== void 0));
+}
+function typeOf(value) {
+  return value === null ? "null" : Array.isArray(value) ? "array" : typeof value;
+}
+
+// runtime/providers/patterns.ts
+var TOKEN = /\\.|\[(?:\\.|[^\]\\])*\]|\(\?<?[=!]/gs;
+var IS_FEATURE = {
+  lookaround: (token) => token.startsWith("("),
+  "a back reference": (token) => /^\\[1-9k]/.test(token),
+  "a word boundary": (token) => /^\\[bB]/.test(token),
+  // It may stand in a class too.
+  "a Unicode property": (token) => token.match(/\\./gs)?.some((it) => /p/i.test(it)) === true
+};
+function refusedFeature({ refusedInPatterns }, pattern) {
+  const tokens = typeof pattern === "string" && pattern.match(TOKEN) || [];
+  return refusedInPatterns?.find((feature) => tokens.some(IS_FEATURE[feature]));
+}
+function withoutRefusedPatterns(rules, node) {
+  const parts = listAt(node, "allOf");
+  const isPattern = (part) => isRecord(part) && Object.keys(without(part, "type")).join() === "pattern";
+  const mustFold = rules.strict?.refusedKeywords.includes("allOf") && parts.length > 0 && parts.every(isPattern);
+  const patterns = [node, ...mustFold ? parts.filter(isPattern) : []].flatMap(({ pattern }) => pattern ?? []);
+  const kept = patterns.find((pattern) => !refusedFeature(rules, pattern));
+  const moved = patterns.filter((pattern) => pattern !== kept).map((pattern) => ["pattern", pattern]);
+  if (moved.length === 0 && !mustFold) return node;
+  const bare = without(node, "pattern", ...mustFold ? ["allOf"] : []);
+  return withNotes(kept === void 0 ? bare : { ...bare, pattern: kept }, moved);
+}
+
+// runtime/providers/convert.ts
+var WRAPPER = "input";
+var NOTES = ["default", "deprecated", "examples", "format", "contentEncoding", "contentMediaType"];
+function convertSchema(rules, schema) {
+  if (rules.isOpenApi) return structuredClone(openApiFormOf(rules, schema).schema);
+  let root = rewriteAll(objectRoot(rules, schema), (node) => withoutRefusedPatterns(rules, node));
+  const { strict } = rules;
+  if (strict) {
+    const before = root;
+    root = rewriteAll(without(root, "$schema"), (node) => strictNode(strict, before, node));
+  }
+  return rewriteAll(root, rules.needsItems && !strict ? withItems : (node) => node);
+}
+var openApiForms = /* @__PURE__ */ new WeakMap();
+function openApiFormOf(rules, schema) {
+  const form = openApiForms.get(schema) ?? openApiForm(objectRoot(rules, schema));
+  openApiForms.set(schema, form);
+  return form;
+}
+function objectRoot(rules, schema) {
+  return needsWrapper(rules, schema) ? wrapped(schema) : { type: "object", ...inlinedRoot(schema) };
+}
+function needsWrapper(rules, schema) {
+  const root = inlinedRoot(schema);
+  return rules.refusedAtRoot.some((keyword) => root[keyword] !== void 0);
+}
+function inlinedRoot(schema) {
+  const target = targetOf(schema, schema);
+  return isRecord(target) ? { ...target, ...without(schema, "$ref") } : schema;
+}
+function wrapped(schema) {
+  const summary = summarisesBranches(schema) ? ["type", "properties", "required", "additionalProperties"] : [];
+  let name = "Input";
+  while (entriesAt(schema, "$defs").some(([taken]) => taken === name)) name += "_";
+  let isReferenced = false;
+  const moved = rewriteAll(without(schema, ...summary), (node) => {
+    if (typeof node.$ref !== "string" || !/^#($|\/(?!\$defs\/|definitions\/))/.test(node.$ref)) return node;
+    isReferenced = true;
+    return { ...node, $ref: `#/$defs/${name}${node.$ref.slice(1)}` };
+  });
+  const input = without(moved, "$schema", "$defs", "definitions");
+  const definitions = [...entriesAt(moved, "$defs"), ...isReferenced ? [[name, input]] : []];
+  return {
+    type: "object",
+    properties: { [WRAPPER]: isReferenced ? { $ref: `#/$defs/${name}` } : input },
+    required: [WRAPPER],
+    additionalProperties: false,
+    ...definitions.length > 0 && { $defs: Object.fromEntries(definitions) },
+    ...moved.definitions !== void 0 && { definitions: moved.definitions }
+  };
+}
+function withItems(node) {
+  if (!typesOf(node).includes("array") || node.items !== void 0 && typeof node.items !== "boolean") return node;
+  return { ...node, items: {}, ...node.items === false && { maxItems: closedLength(node) } };
+}
+function closedLength(node) {
+  return Math.min(listAt(node, "prefixItems").length, Number(node.maxItems ?? Number.POSITIVE_INFINITY));
+}
+function strictNode(strict, root, original) {
+  let node = uniformTuple(notesInDescription(strict, original));
+  if (node.oneOf !== void 0 && node.anyOf === void 0 && hasDiscriminant(root, listAt(node, "oneOf"))) {
+    node = { ...without(node, "oneOf"), anyOf: node.oneOf };
+  }
+  if (node.anyOf !== void 0 && summarisesBranches({ ...node, $defs: root.$defs })) {
+    node = without(node, "type", "properties", "required", "additionalProperties");
+  }
+  if (node.$ref !== void 0 && node.anyOf === void 0 && Object.keys(node).length > 1) {
+    node = { anyOf: [{ $ref: node.$ref }], ...without(node, "$ref") };
+  }
+  return typesOf(node).includes("object") && node.properties !== void 0 ? closedObject(strict, root, node) : node;
+}
+function notesInDescription(strict, node) {
+  const isNote = (keyword) => node[keyword] !== void 0 && !(keyword === "format" && strict.formats.includes(String(node.format)));
+  const keywords = NOTES.filter(isNote);
+  return withNotes(
+    without(node, ...keywords),
+    keywords.map((keyword) => [keyword, node[keyword]])
+  );
+}
+function uniformTuple(node) {
+  if (!typesOf(node).includes("array")) return node;
+  const prefix = listAt(node, "prefixItems");
+  const isClosed = isNever(node.items) || Number(node.maxItems) <= prefix.length;
+  if (prefix.length === 0 && !isClosed) return node;
+  const [first = { type: "null" }, ...rest] = isClosed ? prefix : [...prefix, node.items ?? true];
+  if (rest.some((element) => JSON.stringify(element) !== JSON.stringify(first))) return node;
+  return { ...without(node, "prefixItems"), items: first, ...isClosed && { maxItems: closedLength(node) } };
+}
+function closedObject(strict, root, node) {
+  const required = new Set(listAt(node, "required"));
+  const fields = entriesAt(node, "properties").filter(([name, field]) => required.has(name) || !isNever(field));
+  const closed = { ...node, additionalProperties: node.additionalProperties ?? false };
+  if (!strict.nullForAbsent) return { ...closed, properties: Object.fromEntries(fields) };
+  return {
+    ...closed,
+    properties: Object.fromEntries(
+      fields.map(([name, field]) => [name, required.has(name) || admitsNull(root, field) ? field : orNull(field)])
+    ),
+    required: [.../* @__PURE__ */ new Set([...fields.map(([name]) => name), ...required])]
+  };
+}
+function orNull(field) {
+  if (typeof field === "boolean") return field;
+  const outer = ["description", "default", "deprecated"].filter((keyword) => field[keyword] !== void 0);
+  const inner = without(field, ...outer);
+  const branches = Object.keys(inner).join() === "anyOf" ? listAt(inner, "anyOf") : [inner];
+  return {
+    anyOf: [...branches, { type: "null" }],
+    ...Object.fromEntries(outer.map((keyword) => [keyword, field[keyword]]))
+  };
+}
+
+// runtime/providers/findings.ts
+function toolFindings(rules, tool, original, converted) {
+  const isWrapped = needsWrapper(rules, original);
+  const places = placesOf(converted);
+  const inConverted = [
+    ...places.flatMap((place) => fieldNameFindings(rules, place)),
+    ...places.flatMap((place) => rules.strict ? strictFindings(rules, rules.strict, converted, place) : []),
+    ...recursionFindings(rules, converted, places),
+    ...sizeFindings(rules, places),
+    ...rules.isOpenApi ? encodingFindings(rules, original) : []
+  ];
+  const findings = [
+    ...toolNameFindings(rules, tool),
+    ...rootFindings(rules, original, converted),
+    ...inConverted.map((finding) => isWrapped ? { ...finding, path: finding.path.slice(1) } : finding),
+    ...absenceFindings(rules, original),
+    ...patternFindings(rules, original)
+  ];
+  const distinct = new Map(findings.map((finding) => [JSON.stringify(finding), { ...finding, tool }]));
+  return [...distinct.values()];
+}
+function listFindings(rules, converted) {
+  const help = "withhold some with `tools: { deny: [...] }`, or move them to a subagent";
+  const findings = [];
+  if (converted.length > (rules.maxTools ?? Number.POSITIVE_INFINITY)) {
+    const message = `${rules.title} takes at most ${rules.maxTools} tools in a request, and there are ${converted.length}`;
+    findings.push(error("tool-count", [], message, help));
+  }
+  const limits = rules.strict?.perRequest;
+  if (!limits) return findings;
+  const fields = converted.flatMap(placesOf).filter((place) => isRecord(place.step));
+  const isUnion = ({ schema }) => isRecord(schema) && (branchesOf(schema).length > 1 || typesOf(schema).length > 1);
+  const counts = [
+    ["optional fields", fields.filter((place) => place.optional).length, limits.optionalFields],
+    ["fields of union type", fields.filter(isUnion).length, limits.unionFields]
+  ];
+  for (const [what, count, limit] of counts.filter(([, count2, limit2]) => count2 > limit2)) {
+    const message = `${rules.title} takes at most ${limit} ${what} in a request, and these tools have ${count}`;
+    findings.push(error("size", [], message, "simplify the inputs, offer fewer tools, or use the non-strict format"));
+  }
+  return findings;
+}
+function error(rule2, path, message, help) {
+  return { rule: rule2, severity: "error", path, message, help };
+}
+function toolNameFindings({ title, toolName }, tool) {
+  if (toolName.pattern.test(tool)) return [];
+  return [error("name", [], `${title} refuses the tool name \`${tool}\``, `rename the file: use ${toolName.inWords}`)];
+}
+function rootFindings(rules, original, converted) {
+  if (converted.type !== "object") {
+    return [error("root", [], `${rules.title} takes only an object as a tool's input`, "put the value in a field")];
+  }
+  if (!needsWrapper(rules, original)) return [];
+  const message = `${rules.title} refuses a union at the root, so it is sent under a field named \`${WRAPPER}\``;
+  const help = "toolc's adapters and `restoreArguments` undo this; for any other caller, put the union in a field";
+  return [{ ...error("root", [], message, help), severity: "warning" }];
+}
+function fieldNameFindings({ title, fieldName }, { step, path }) {
+  if (!fieldName || typeof step !== "object" || fieldName.pattern.test(step.field)) return [];
+  const isParameter = path.length === 1;
+  const message = `${title} ${isParameter ? "refuses" : "may refuse"} the field name \`${step.field}\``;
+  const finding = error("name", path, message, `rename the field: use ${fieldName.inWords}`);
+  return [isParameter ? finding : { ...finding, severity: "warning" }];
+}
+function strictFindings(rules, strict, root, place) {
+  const { schema, path } = place;
+  const refuses = (what, help) => error("keyword", path, `${rules.title} refuses ${what}`, `${help}, or use the non-strict format`);
+  if (place.step === "entry" && isUntyped(schema)) return [];
+  if (isNever(schema)) return [refuses("a type with no values", "remove the field")];
+  if (typeof schema === "boolean" || isUntyped(schema)) {
+    return [refuses("a value of no stated type, such as `unknown` or `any`", "give it a type")];
+  }
+  const findings = strict.refusedKeywords.filter((keyword) => schema[keyword] !== void 0).map((keyword) => refuses(`the keyword \`${keyword}\``, "check that inside the tool"));
+  const isMap = schema.additionalProperties !== false || schema.patternProperties || schema.propertyNames;
+  if (typesOf(schema).includes("object")) {
+    const declared = new Set(entriesAt(schema, "properties").map(([name]) => name));
+    if (isMap || listAt(schema, "required").some((name) => !declared.has(name))) {
+      findings.push(refuses("an object with open keys", "list the keys, take an array of `{ key, value }`"));
+    } else if (schema.anyOf !== void 0) {
+      findings.push(refuses("an object that is also a union", "write each branch as a whole object"));
+    }
+  }
+  if (schema.prefixItems !== void 0 || Array.isArray(schema.items)) {
+    findings.push(refuses("a tuple of mixed types", "take an object with a field for each element"));
+  } else if (typesOf(schema).includes("array") && schema.items === void 0) {
+    findings.push(refuses("an array of no stated type", "give its elements a type"));
+  }
+  if (schema.$ref !== void 0 && targetOf(root, schema) === void 0) {
+    findings.push(refuses("a reference to another document", "write the type in place"));
+  }
+  if (Number(schema.minItems) > (strict.maxMinItems ?? Number.POSITIVE_INFINITY)) {
+    findings.push(refuses(`\`minItems\` above ${strict.maxMinItems}`, "check the length inside the tool"));
+  }
+  return findings;
+}
+function isUntyped(schema) {
+  const stating = ["type", "enum", "const", "$ref", "anyOf", "oneOf", "allOf", "not"];
+  return typeof schema === "boolean" || stating.every((keyword) => schema[keyword] === void 0);
+}
+function patternFindings(rules, original) {
+  const help = "toolc's adapters still enforce it; any other caller must validate the arguments";
+  return (rules.refusedInPatterns ? placesOf(original) : []).flatMap(({ schema, path }) => {
+    const feature = isRecord(schema) && refusedFeature(rules, schema.pattern);
+    const message = `${rules.title} refuses ${feature} in a pattern, so the pattern is sent in the description`;
+    return feature ? [{ ...error("keyword", path, message, help), severity: "warning" }] : [];
+  });
+}
+function encodingFindings(rules, original) {
+  const help = "toolc's adapters and `restoreArguments` undo this";
+  return openApiFormOf(rules, original).encodings.map(({ path, how }) => ({
+    ...error("keyword", path, `${rules.title} is sent ${how}`, help),
+    severity: "warning"
+  }));
+}
+function recursionFindings({ title, recursion }, root, places) {
+  if (recursion === "any") return [];
+  const findings = [];
+  const paths = new Map(places.toReversed().map((place) => [place.schema, place.path]));
+  const states = /* @__PURE__ */ new Map();
+  const search = (schema) => {
+    states.set(schema, "open");
+    for (const child of childrenOf(root, schema)) {
+      if (typeof child.schema === "boolean" || recursion === "optional" && child.optional) continue;
+      if (!states.has(child.schema)) search(child.schema);
+      else if (states.get(child.schema) === "open") {
+        const [what, help] = recursion === "none" ? ["a recursive type", "unroll it to a fixed depth, or use the non-strict format"] : ["recursion through required fields alone", "make the field optional"];
+        findings.push(error("recursion", paths.get(schema) ?? [], `${title} refuses ${what}`, help));
+      }
+    }
+    states.set(schema, "done");
+  };
+  for (const { schema } of places) if (typeof schema !== "boolean" && !states.has(schema)) search(schema);
+  return findings;
+}
+function sizeFindings({ title, strict }, places) {
+  const limits = strict?.perTool;
+  if (!limits) return [];
+  const literalsOf = ({ schema }) => isRecord(schema) ? [schema.enum ?? schema.const ?? []].flat() : [];
+  const nameOf = ({ step }) => typeof step === "object" ? [step.field] : [];
+  const measures = [
+    ["fields", limits.fields, (place) => nameOf(place).length],
+    ["enum values", limits.enumValues, (place) => literalsOf(place).length],
+    [
+      "characters of names and values",
+      limits.characters,
+      (place) => [nameOf(place), literalsOf(place)].flat().join("").length
+    ]
+  ];
+  const findings = [];
+  for (const [what, limit, measure] of measures) {
+    const total = places.reduce((sum, place) => sum + measure(place), 0);
+    if (total <= limit) continue;
+    const largest = places.reduce((a, b) => measure(b) > measure(a) ? b : a);
+    const path = measure(largest) > total / 2 ? largest.path : [];
+    const message = `${title} takes at most ${limit} ${what} in a tool, and this one has ${total}`;
+    findings.push(error("size", path, message, "narrow the input type, or use the non-strict format"));
+  }
+  const tooDeep = places.find(
+    ({ schema, level }) => level >= limits.levels && isRecord(schema) && typesOf(schema).includes("object")
+  );
+  if (tooDeep) {
+    const message = `${title} takes at most ${limits.levels} levels of objects`;
+    findings.push(error("size", tooDeep.path, message, "flatten the input type, or use the non-strict format"));
+  }
+  return findings;
+}
+function absenceFindings({ title, strict }, original) {
+  if (!strict?.nullForAbsent) return [];
+  const root = summarisesBranches(original) ? without(original, "properties") : original;
+  const message = `${title} cannot leave out a field that also takes \`null\`, so the tool always gets a value or \`null\``;
+  const help = "if absent and `null` mean different things to the tool, give `null`'s meaning a field of its own";
+  return placesOf(root).filter(
+    ({ step, optional, schema }) => isRecord(step) && optional && !isUntyped(schema) && admitsNull(root, schema)
+  ).map(({ path }) => ({ ...error("absence", path, message, help), severity: "warning" }));
+}
+
+// runtime/validation/patterns.ts
+var ATOM = /\\[pPu]\{[^}]*\}|\\u[dD][89abAB]\w\w\\u[dD][c-fC-F]\w\w|\\u\w{4}|\\x\w\w|\\c\w|\\.|\[(?:\\.|[^\]\\])*\]/;
+var GROUP = /\((?:\?(?:<?[=!]|<[^>]*>|[a-z-]*:))?/;
+var QUANTIFIER = /[*+?]\??|\{\d+(?:,\d*)?\}\??/;
+var TOKEN2 = new RegExp([ATOM.source, GROUP.source, QUANTIFIER.source, "."].join("|"), "gsu");
+
+// runtime/providers/rules.ts
+var COMBINATORS = ["anyOf", "oneOf", "allOf"];
+var FORMATS = ["date-time", "time", "date", "duration", "email", "hostname", "ipv4", "ipv6", "uuid"];
+var NEVER_STRICT = [
+  ...["oneOf", "not", "if", "dependentRequired", "dependentSchemas", "dependencies"],
+  ...["uniqueItems", "contains", "unevaluatedItems", "unevaluatedProperties", "minProperties", "maxProperties"]
+];
+var openai = {
+  title: "OpenAI",
+  toolName: { pattern: /^[\w-]{1,64}$/, inWords: "up to 64 ASCII letters, digits, `_` and `-`" },
+  maxTools: 128,
+  refusedAtRoot: [...COMBINATORS, "enum", "not"],
+  recursion: "any",
+  needsItems: true,
+  // From the errors that the API is reported to give, with `strict` and without.
+  refusedInPatterns: ["lookaround", "a back reference", "a Unicode property"]
+};
+var anthropic = {
+  title: "Anthropic",
+  toolName: { pattern: /^[\w-]{1,128}$/, inWords: "up to 128 ASCII letters, digits, `_` and `-`" },
+  fieldName: { pattern: /^[\w.-]{1,64}$/, inWords: "up to 64 ASCII letters, digits, `_`, `.` and `-`" },
+  refusedAtRoot: COMBINATORS,
+  recursion: "any"
+};
+var gemini = {
+  title: "Gemini",
+  toolName: {
+    pattern: /^[A-Za-z_][\w.:-]{0,127}$/,
+    inWords: "up to 128 ASCII letters, digits, `_`, `.`, `:` and `-`, starting with a letter or `_`"
+  },
+  fieldName: {
+    pattern: /^[A-Za-z_]\w{0,63}$/,
+    inWords: "up to 64 ASCII letters, digits and `_`, not starting with a digit"
+  },
+  maxTools: 512,
+  refusedAtRoot: [],
+  recursion: "optional"
+};
+var RULES = {
+  openai,
+  "openai-strict": {
+    ...openai,
+    title: "OpenAI's strict mode",
+    strict: {
+      nullForAbsent: true,
+      refusedKeywords: [...NEVER_STRICT, "allOf"],
+      formats: FORMATS,
+      perTool: { levels: 10, fields: 5e3, enumValues: 1e3, characters: 12e4 }
+    }
+  },
+  anthropic,
+  "anthropic-strict": {
+    ...anthropic,
+    title: "Anthropic's strict mode",
+    maxTools: 20,
+    recursion: "none",
+    refusedInPatterns: ["lookaround", "a back reference", "a word boundary"],
+    strict: {
+      refusedKeywords: [
+        ...NEVER_STRICT,
+        ...["minimum", "maximum", "exclusiveMinimum", "exclusiveMaximum", "multipleOf"],
+        ...["minLength", "maxLength", "maxItems"]
+      ],
+      formats: [...FORMATS, "uri"],
+      maxMinItems: 1,
+      perRequest: { optionalFields: 24, unionFields: 16 }
+    }
+  },
+  gemini,
+  "gemini-openapi": { ...gemini, refusedAtRoot: COMBINATORS, recursion: "any", isOpenApi: true },
+  mcp: {
+    title: "MCP",
+    toolName: { pattern: /^[\w.-]{1,128}$/, inWords: "up to 128 ASCII letters, digits, `_`, `.` and `-`" },
+    // The protocol takes them, but clients pass the schema on to providers that do not.
+    refusedAtRoot: COMBINATORS,
+    recursion: "any"
+  }
+};
+function rulesOf(format) {
+  if (!Object.hasOwn(RULES, format)) {
+    throw new Error(`There is no format ${JSON.stringify(format)}. Use one of: ${Object.keys(RULES).join(", ")}.`);
+  }
+  return RULES[format];
+}
+
+// runtime/providers/tools.ts
+function convertTools(format, tools) {
+  const { converted, findings } = convertEach(format, tools);
+  return {
+    tools: requestTools(
+      format,
+      converted.map(({ tool, parameters }) => ({ ...tool, parameters }))
+    ),
+    findings
+  };
+}
+function convertEach(format, tools) {
+  const rules = rulesOf(format);
+  const converted = tools.map((tool) => ({ tool, parameters: convertSchema(rules, tool.parameters) }));
+  const ofTools = converted.flatMap(
+    ({ tool, parameters }) => toolFindings(rules, tool.name, tool.parameters, parameters)
+  );
+  return {
+    converted,
+    findings: [
+      ...ofTools,
+      ...listFindings(
+        rules,
+        converted.map(({ parameters }) => parameters)
+      )
+    ]
+  };
+}
+function requestTools(format, tools) {
+  const strict = rulesOf(format).strict && { strict: true };
+  const withSchemaAs = (key) => tools.map(({ name, description, parameters }) => ({ name, description, [key]: parameters, ...strict }));
+  switch (format) {
+    case "openai":
+    case "openai-strict":
+      return withSchemaAs("parameters").map((definition) => ({ type: "function", function: definition }));
+    case "anthropic":
+    case "anthropic-strict":
+      return withSchemaAs("input_schema");
+    case "gemini":
+      return tools.length === 0 ? [] : [{ functionDeclarations: withSchemaAs("parametersJsonSchema") }];
+    case "gemini-openapi": {
+      const functionDeclarations = tools.map(
+        ({ name, description, parameters }) => entriesAt(parameters, "properties").length > 0 ? { name, description, parameters } : { name, description }
+      );
+      return tools.length === 0 ? [] : [{ functionDeclarations }];
+    }
+    case "mcp":
+      return withSchemaAs("inputSchema");
+  }
+}
+
+// compiler/node/serve.ts
+import { writeSync } from "node:fs";
+import { Worker } from "node:worker_threads";
+var READER = `
   const input = require("node:fs").createReadStream("", { fd: 0 })
   require("node:readline")
     .createInterface({ input })
     .on("line", (line) => require("node:worker_threads").parentPort.postMessage(line))
     .on("close", () => {
       try { process.kill(-process.pid, "SIGKILL") } finally { process.kill(process.pid, "SIGKILL") }
-    })`;function ke(n){new pn(mn,{eval:!0}).on("message",async e=>{try{ne(1,`toolc-reply ${JSON.stringify(await n(JSON.parse(e)))}
-`)}catch(r){ne(2,`${r instanceof Error?r.stack:r}
-`),process.kill(process.pid,"SIGKILL")}})}function we(){ne(1,`
-`)}function ne(n,e){let r=Buffer.from(e);for(let o=0;o<r.length;)try{o+=dn(n,r,o)}catch(t){if(t.code!=="EAGAIN")throw t}}ke(({format:n,tools:e,lists:r,wantsExport:o})=>{let t=v(n),i=e.map(({name:u,parameters:c})=>{let m=D(t,c);return{converted:m,findings:W(t,u,c,m)}}),a=r.map(u=>{we();let c=u.map(m=>i[m]?.converted??{});return z(t,c)}),s=o?JSON.stringify(ee(n,e).tools,null,2):"";return{ofTools:i.map(u=>u.findings),ofLists:a,exported:s}});
+    })`;
+function serve(answer) {
+  new Worker(READER, { eval: true }).on("message", async (line) => {
+    try {
+      write(1, `toolc-reply ${JSON.stringify(await answer(JSON.parse(line)))}
+`);
+    } catch (error2) {
+      write(2, `${error2 instanceof Error ? error2.stack : error2}
+`);
+      process.kill(process.pid, "SIGKILL");
+    }
+  });
+}
+function showProgress() {
+  write(1, "\n");
+}
+function write(descriptor, text) {
+  const bytes = Buffer.from(text);
+  for (let written = 0; written < bytes.length; ) {
+    try {
+      written += writeSync(descriptor, bytes, written);
+    } catch (error2) {
+      if (error2.code !== "EAGAIN") throw error2;
+    }
+  }
+}
+
+// compiler/node/providers/main.ts
+serve(({ format, tools, lists, wantsExport }) => {
+  const rules = rulesOf(format);
+  const checked = tools.map(({ name, parameters }) => {
+    const converted = convertSchema(rules, parameters);
+    return { converted, findings: toolFindings(rules, name, parameters, converted) };
+  });
+  const ofLists = lists.map((list) => {
+    showProgress();
+    const schemas = list.map((index) => checked[index]?.converted ?? {});
+    return listFindings(rules, schemas);
+  });
+  const exported = wantsExport ? JSON.stringify(convertTools(format, tools).tools, null, 2) : "";
+  return { ofTools: checked.map((tool) => tool.findings), ofLists, exported };
+});
 //# sourceURL=toolc-providers.mjs
