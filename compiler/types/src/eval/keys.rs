@@ -51,6 +51,10 @@ impl<'e> Evaluator<'e, '_> {
                 keys.extend((!readonly).then(|| self.intern(Kind::MethodNames(Ref(&MUTABLE_ARRAY)))));
                 self.union(&keys)
             }
+            _ if let Some(keys) = self.wrapper(ty).and_then(|wrapper| self.settled_keys(wrapper)) => {
+                let keys: List<Ty> = keys.split(' ').map(|name| self.string(name)).collect();
+                self.union(&keys)
+            }
             _ if let Some(wrapper) = self.wrapper(ty) => {
                 let methods = self.intern(Kind::MethodNames(Ref(wrapper)));
                 let length = self.string("length");
@@ -70,6 +74,16 @@ impl<'e> Evaluator<'e, '_> {
                 self.union(&keys)
             }
         }
+    }
+
+    /// The keys of `wrapper`, if they are the same in every library and the program adds none.
+    fn settled_keys(&self, wrapper: &Builtin) -> Option<&'static str> {
+        let keys = match wrapper.name {
+            "Number" => "toString toFixed toExponential toPrecision valueOf toLocaleString",
+            "Boolean" => "valueOf",
+            _ => return None,
+        };
+        self.host.globals(wrapper.name).is_empty().then_some(keys)
     }
 
     /// Whether `key` is surely unlike every method name of `builtin`.

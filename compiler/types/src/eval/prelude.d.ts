@@ -3,6 +3,9 @@
 
 type PropertyKey = string | number | symbol
 
+// Later libraries add `SharedArrayBuffer`, which has no JSON form either.
+type ArrayBufferLike = ArrayBuffer
+
 type Partial<Source> = { [Key in keyof Source]?: Source[Key] }
 type Required<Source> = { [Key in keyof Source]-?: Source[Key] }
 type Readonly<Source> = { readonly [Key in keyof Source]: Source[Key] }
@@ -18,6 +21,15 @@ type Parameters<Callee> = Callee extends (...list: infer List) => any ? List : n
 type ReturnType<Callee> = Callee extends (...list: any) => infer Result ? Result : any
 type ConstructorParameters<Class> = Class extends abstract new (...list: infer List) => any ? List : never
 type InstanceType<Class> = Class extends abstract new (...list: any) => infer Instance ? Instance : any
+type ThisParameterType<Callee> = Callee extends (this: infer Receiver, ...list: never) => any ? Receiver : unknown
+type OmitThisParameter<Callee> =
+  unknown extends ThisParameterType<Callee>
+    ? Callee
+    : Callee extends (...list: infer List) => infer Result
+      ? (...list: List) => Result
+      : Callee
+// biome-ignore lint/suspicious/noEmptyInterface: it only marks an object literal
+interface ThisType<_Receiver> {}
 
 type Array<Element> = intrinsic
 type ReadonlyArray<Element> = intrinsic

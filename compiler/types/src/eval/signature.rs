@@ -44,6 +44,11 @@ impl<'e> Callable<'e> {
     pub fn is_generic(&self) -> bool {
         !self.signature.type_parameters.is_empty()
     }
+
+    /// The type of `this`, if one is written.
+    pub fn receiver(&self) -> Option<Lazy<'e>> {
+        self.signature.0.this.as_ref().map(|ty| Lazy::Syntax(Ref(ty), self.env))
+    }
 }
 
 impl<'e> Evaluator<'e, '_> {

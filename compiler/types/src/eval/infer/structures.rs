@@ -166,14 +166,20 @@ impl<'e> Evaluator<'e, '_> {
         target: Callable<'e>,
         mode: Mode,
     ) -> Outcome<'e, ()> {
-        if source.is_generic() || target.is_generic() || target.signature.this.is_some() {
+        if source.is_generic() || target.is_generic() {
             return self.decline("`infer` from a generic function");
+        }
+        let parameter_mode = Mode {
+            is_contravariant: mode.is_contravariant ^ self.host.strict_function_types(),
+            is_bivariant: mode.is_bivariant || target.role == Role::Method,
+            ..mode
+        };
+        if let Some((found, wanted)) = source.receiver().zip(target.receiver()) {
+            self.collect_lazy(matching, found, wanted, parameter_mode)?;
         }
         let targets = self.parameters(target)?;
         if targets.iter().any(|target| self.may_yield_variable(target.ty)) {
-            let is_contravariant = mode.is_contravariant ^ self.host.strict_function_types();
-            let mode =
-                Mode { is_contravariant, is_bivariant: mode.is_bivariant || target.role == Role::Method, ..mode };
+            let mode = parameter_mode;
             let (sources, fixed) = (self.parameters(source)?, fixed_length(targets));
             if fixed_length(sources) + 1 < sources.len() || fixed + 1 < targets.len() {
                 return self.decline("`infer` among parameters after a rest element");

@@ -113,6 +113,11 @@ impl<'e> Evaluator<'e, '_> {
     ) -> Outcome<'e, Named<'e>> {
         let (found, rest) = match (&reference.import, &*reference.path) {
             (Some(specifier), path) => (self.required_module(specifier, path.first(), env)?, path),
+            (None, [first, name])
+                if first == "globalThis" && self.lookup(first, env, Meaning::Namespace)?.is_none() =>
+            {
+                return self.global(name, meaning)?.map_or_else(|| self.unknown_name(name), Ok);
+            }
             (None, [first, rest @ ..]) => {
                 (self.resolve_name(first, env, if rest.is_empty() { meaning } else { Meaning::Namespace })?, rest)
             }

@@ -25,7 +25,7 @@ impl<'e> Evaluator<'e, '_> {
             return Ok(verdict);
         }
         let is_predicate = matches!(target.signature.result, Some(Type { kind: TypeKind::Predicate { .. }, .. }));
-        if target.is_generic() || is_predicate || source.signature.this.is_some() && target.signature.this.is_some() {
+        if target.is_generic() || is_predicate || !self.has_same_receiver(source, target)? {
             return self.decline("comparing these functions");
         }
         let (targets, result) = (self.parameters(target)?, self.result(target)?);
@@ -44,6 +44,12 @@ impl<'e> Evaluator<'e, '_> {
             true => it.takes(source, targets, target.role),
             false => Ok(gives_anything || it.result(source).and_then(|found| it.is_assignable(found, result))?),
         })
+    }
+
+    /// A function without a `this` parameter takes any.
+    fn has_same_receiver(&mut self, source: Callable<'e>, target: Callable<'e>) -> Outcome<'e, bool> {
+        let Some((found, given)) = source.receiver().zip(target.receiver()) else { return Ok(true) };
+        Ok(self.force(found)? == self.force(given)?)
     }
 
     fn takes(&mut self, source: Callable<'e>, targets: &[Element<'e>], role: Role) -> Outcome<'e, bool> {
