@@ -22,14 +22,10 @@ export {
   defineAuth,
 } from "./authoring/auth.js"
 export type { BackendContext, FilesystemBackend } from "./authoring/backends.js"
-export {
-  type B4Config,
-  type B4Config as DawnConfig,
-  config,
-  defineMemory,
-  type PermissionStore,
-} from "./authoring/config.js"
+export { type B4Config, type B4Config as DawnConfig, config, type PermissionStore } from "./authoring/config.js"
+export type { MiddlewareSetupContext, MiddlewareSetupContext as AuthSetupContext } from "./authoring/hooks.js"
 export type { McpClient } from "./authoring/mcp.js"
+export { defineMemory } from "./authoring/memory.js"
 export {
   allow,
   type B4Middleware,
@@ -45,8 +41,6 @@ export {
   type MiddlewareHandler,
   type MiddlewareRequest,
   type MiddlewareResult,
-  type MiddlewareSetupContext,
-  type MiddlewareSetupContext as AuthSetupContext,
   type RejectResult,
   reject,
 } from "./authoring/middleware.js"

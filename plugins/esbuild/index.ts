@@ -2,19 +2,13 @@
 
 import { basename } from "node:path"
 import type { BuildOptions, OnLoadResult, Plugin } from "esbuild"
-import {
-  compilerOptions,
-  errorsOf,
-  newAmong,
-  type PluginOptions,
-  SPECIFIER,
-  Trigger,
-  warningsOf,
-  withRelativeImports,
-} from "../client/bundlers.js"
 import { openCompiler } from "../client/compiler.js"
 import type { BuildResult, Diagnostic } from "../client/index.js"
-import { RouteModules } from "../client/route-modules.js"
+import { errorsOf, newAmong, warningsOf } from "../shared/diagnostics.js"
+import { withRelativeImports } from "../shared/module-text.js"
+import { compilerOptions, type PluginOptions } from "../shared/options.js"
+import { RouteModules, SPECIFIER } from "../shared/route-modules.js"
+import { Trigger } from "../shared/trigger.js"
 import { toMessage } from "./messages.js"
 
 export type { PluginOptions }

@@ -4,18 +4,12 @@ import { existsSync, readFileSync } from "node:fs"
 import { dirname, join } from "node:path"
 import { fileURLToPath } from "node:url"
 import type webpack from "webpack"
-import {
-  compilerOptions,
-  errorsOf,
-  newAmong,
-  type PluginOptions,
-  relativeImport,
-  SPECIFIER,
-  warningsOf,
-  withPluginHelp,
-} from "../client/bundlers.js"
 import { openCompiler } from "../client/compiler.js"
 import type { App, BuildResult } from "../client/index.js"
+import { errorsOf, newAmong, warningsOf, withPluginHelp } from "../shared/diagnostics.js"
+import { relativeImport } from "../shared/module-text.js"
+import { compilerOptions, type PluginOptions } from "../shared/options.js"
+import { SPECIFIER } from "../shared/route-modules.js"
 import { ModuleFiles } from "./module-files.js"
 
 export type { PluginOptions }

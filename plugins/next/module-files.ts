@@ -3,8 +3,8 @@
 import { existsSync, mkdirSync, readdirSync, readFileSync, rmSync } from "node:fs"
 import { dirname, join } from "node:path"
 import { replaceFile } from "../../runtime/platform/locked-file.js"
-import { failingModule, withRelativeImports } from "../client/bundlers.js"
 import type { Compiler } from "../client/index.js"
+import { failingModule, pathnamesIn, withRelativeImports } from "../shared/module-text.js"
 
 const LIST = "b4:routes"
 const ENDING = "-module.mjs"
@@ -42,7 +42,7 @@ export class ModuleFiles {
   async #routes(known: ReadonlySet<string>): Promise<string[]> {
     const { code } = await this.compiler.load(LIST)
     if (code === undefined) return [...known]
-    return [...code.matchAll(/^ {2}(".*?"): async /gm)].map(([, pathname = ""]) => `b4:route${JSON.parse(pathname)}`)
+    return pathnamesIn(code).map((pathname) => `b4:route${pathname}`)
   }
 
   async #write(specifier: string): Promise<void> {

@@ -1,8 +1,8 @@
 // `toolc/rolldown`
 
 import type { Plugin } from "rolldown"
-import type { PluginOptions } from "../client/bundlers.js"
 import forRollup from "../rollup/index.js"
+import type { PluginOptions } from "../shared/options.js"
 
 export type { PluginOptions }
 

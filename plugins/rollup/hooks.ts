@@ -1,11 +1,11 @@
 // The hooks of Rollup's plugin API, which Rolldown and Vite share.
 
-import type { BuildHost } from "../client/build-host.js"
-import { SPECIFIER } from "../client/bundlers.js"
 import type { Diagnostic } from "../client/index.js"
-import type { RouteModules } from "../client/route-modules.js"
+import type { BuildHost } from "../shared/build-host.js"
+import { ID, toId, toName } from "../shared/ids.js"
+import type { RouteModules } from "../shared/route-modules.js"
+import { SPECIFIER } from "../shared/route-modules.js"
 import { toThrowable } from "./errors.js"
-import { ID, toId, toName } from "./ids.js"
 
 type LogError = (text: string) => void
 

@@ -1,11 +1,12 @@
 // `toolc/rollup`
 
 import type { Plugin, PluginContext } from "rollup"
-import { BuildHost } from "../client/build-host.js"
-import { type PluginOptions, SPECIFIER } from "../client/bundlers.js"
+import { BuildHost } from "../shared/build-host.js"
+import { ID } from "../shared/ids.js"
+import type { PluginOptions } from "../shared/options.js"
+import { SPECIFIER } from "../shared/route-modules.js"
 import { toRollupLog } from "./errors.js"
 import { endBuild, loadModule, resolveModule, startBuild } from "./hooks.js"
-import { ID } from "./ids.js"
 
 export type { PluginOptions }
 

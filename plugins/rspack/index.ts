@@ -1,7 +1,7 @@
 // `toolc/rspack`
 
 import type { RspackPluginInstance } from "@rspack/core"
-import type { PluginOptions } from "../client/bundlers.js"
+import type { PluginOptions } from "../shared/options.js"
 import forWebpack from "../webpack/index.js"
 
 export type { PluginOptions }

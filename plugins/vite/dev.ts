@@ -5,12 +5,13 @@
 
 import { resolve, sep } from "node:path"
 import type { DevEnvironment, Logger, ResolvedConfig, ViteDevServer, WebSocketServer } from "vite"
-import { compilerOptions, errorsOf, isSame, newAmong, type PluginOptions, warningsOf } from "../client/bundlers.js"
 import { type OpenCompiler, openCompiler } from "../client/compiler.js"
 import type { BuildResult } from "../client/index.js"
-import { RouteModules } from "../client/route-modules.js"
 import { toRollupLog } from "../rollup/errors.js"
-import { toId } from "../rollup/ids.js"
+import { errorsOf, isSame, newAmong, warningsOf } from "../shared/diagnostics.js"
+import { toId } from "../shared/ids.js"
+import { compilerOptions, type PluginOptions } from "../shared/options.js"
+import { RouteModules } from "../shared/route-modules.js"
 import { Reloader } from "./reloader.js"
 import { ScanCopies } from "./scan.js"
 

@@ -1,10 +1,11 @@
 // `toolc/vite`
 
 import type { Environment, Plugin, ResolvedConfig, ViteDevServer } from "vite"
-import { BuildHost } from "../client/build-host.js"
-import { type PluginOptions, SPECIFIER } from "../client/bundlers.js"
 import { endBuild, loadModule, resolveModule, startBuild } from "../rollup/hooks.js"
-import { ID } from "../rollup/ids.js"
+import { BuildHost } from "../shared/build-host.js"
+import { ID } from "../shared/ids.js"
+import type { PluginOptions } from "../shared/options.js"
+import { SPECIFIER } from "../shared/route-modules.js"
 import { DevHost } from "./dev.js"
 
 export type { PluginOptions }

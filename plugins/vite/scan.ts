@@ -3,8 +3,8 @@
 import { mkdtempSync, realpathSync, rmSync, writeFileSync } from "node:fs"
 import { tmpdir } from "node:os"
 import { join, sep } from "node:path"
-import { withRelativeImports } from "../client/bundlers.js"
-import type { RouteModules } from "../client/route-modules.js"
+import { withRelativeImports } from "../shared/module-text.js"
+import type { RouteModules } from "../shared/route-modules.js"
 
 export class ScanCopies {
   /** The modules' names, by the paths of their copies. */

@@ -3,10 +3,11 @@
 import { join } from "node:path"
 import type { Compiler, WebpackError, WebpackPluginInstance } from "webpack"
 import { packageRoot } from "../client/binary.js"
-import { BuildHost } from "../client/build-host.js"
-import { type PluginOptions, SPECIFIER } from "../client/bundlers.js"
 import type { Diagnostic } from "../client/index.js"
-import { toId } from "../rollup/ids.js"
+import { BuildHost } from "../shared/build-host.js"
+import { toId } from "../shared/ids.js"
+import type { PluginOptions } from "../shared/options.js"
+import { SPECIFIER } from "../shared/route-modules.js"
 import { HOST } from "./loader.js"
 
 export type { PluginOptions }

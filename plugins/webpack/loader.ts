@@ -1,9 +1,10 @@
 // The loader that gives a route module its text. Its query is the module's id.
 
 import type { LoaderContext } from "webpack"
-import type { BuildHost } from "../client/build-host.js"
-import { failingModule, newAmong, withRelativeImports } from "../client/bundlers.js"
-import { toName } from "../rollup/ids.js"
+import type { BuildHost } from "../shared/build-host.js"
+import { newAmong } from "../shared/diagnostics.js"
+import { toName } from "../shared/ids.js"
+import { failingModule, withRelativeImports } from "../shared/module-text.js"
 
 /** Where the plugin leaves its host on the compiler. A config's loader may give the plugin its own copy of this file. */
 export const HOST = Symbol.for("toolc.host")

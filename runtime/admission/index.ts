@@ -1,9 +1,8 @@
 // Who may start a run: the app's `src/auth.ts`, and then its middleware. Every host that has requests goes through here.
 
 import { AUTH_BRAND, type AuthDefinition, type AuthRequest, type B4Principal } from "../authoring/auth.js"
+import { checkHooks, type Lifecycle } from "../authoring/hooks.js"
 import {
-  checkHooks,
-  type Lifecycle,
   MIDDLEWARE_HOOKS,
   type MiddlewareAfterRun,
   type MiddlewareDefinition,

@@ -1,6 +1,6 @@
 // `setup` and `dispose`. Every route of a process shares the app's definitions, so their state is kept by definition.
 
-import type { Lifecycle } from "../authoring/middleware.js"
+import type { Lifecycle } from "../authoring/hooks.js"
 import { messageOf } from "../values.js"
 
 const setups = new WeakMap<Lifecycle, Promise<unknown>>()

@@ -6,9 +6,10 @@ import type { StandardJSONSchemaV1, StandardSchemaV1 } from "@standard-schema/sp
 import { jsonSchema, type Schema } from "ai"
 import { schemasOf } from "../pipeline/authored.js"
 import type { GatedTool } from "../pipeline/index.js"
-import { rewriteAll, without } from "../providers/schema.js"
 import type { CompiledTool, JsonSchema } from "../route.js"
-import { isStandardSchema } from "../schemas/exported.js"
+import { without } from "../schemas/keywords.js"
+import { isStandardSchema } from "../schemas/standard.js"
+import { rewriteAll } from "../schemas/subschemas.js"
 import { describeProblems } from "../validation/problems.js"
 
 /** `source` is the tool as it was compiled, before any provider's conversion. */

@@ -1,4 +1,5 @@
-import { checkHooks, type Lifecycle, type RejectResult } from "./middleware.js"
+import { checkHooks, type Lifecycle } from "./hooks.js"
+import type { RejectResult } from "./middleware.js"
 import type { B4Register } from "./tool.js"
 
 export interface AuthRequest {

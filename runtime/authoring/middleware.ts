@@ -1,4 +1,6 @@
 import type { B4Principal } from "./auth.js"
+import type { Lifecycle } from "./hooks.js"
+import { checkHooks } from "./hooks.js"
 
 export interface MiddlewareRequest {
   readonly assistantId: string
@@ -52,18 +54,6 @@ export type MiddlewareAfterResult = { readonly finalMessage: string } | RejectRe
 /** It may return a `MiddlewareAfterResult`, or a promise of one. */
 export type MiddlewareAfterHook = (run: MiddlewareAfterRun) => unknown
 
-export interface MiddlewareSetupContext {
-  readonly appRoot: string
-}
-
-/** For what outlives a request, such as a database pool. */
-export interface Lifecycle {
-  /** Runs once, before the first request. If it throws, that request fails and the next one tries again. */
-  readonly setup?: (ctx: MiddlewareSetupContext) => unknown
-  /** Runs once at shutdown, unless `setup` never succeeded. */
-  readonly dispose?: () => unknown
-}
-
 export interface MiddlewareDefinition extends Lifecycle {
   readonly handle: MiddlewareHandler
   readonly after?: MiddlewareAfterHook
@@ -86,16 +76,6 @@ export function defineMiddleware(middleware: B4Middleware): Middleware {
 }
 
 export const MIDDLEWARE_HOOKS = ["handle", "after", "setup", "dispose"] as const
-
-/** The first of `hooks` is required. One that silently never ran could be a check that never ran. */
-export function checkHooks(subject: string, definition: unknown, hooks: readonly [string, ...string[]]): void {
-  const given: Record<string, unknown> = Object(definition)
-  const isHook = (name: string): boolean => hooks.includes(name) && typeof given[name] === "function"
-  const strays = Object.keys(given).filter((name) => given[name] !== undefined && !isHook(name))
-  if (isHook(hooks[0]) && strays.length === 0) return
-  const fault = strays.length > 0 ? `"${strays[0]}" is not one of those functions` : `"${hooks[0]}" is missing`
-  throw new Error(`${subject} takes { ${hooks.join(", ")} }, and ${fault}.`)
-}
 
 /** Lets the run go on. `context` becomes `ctx.middleware` in every tool, those of subagents too. */
 export function allow(context?: Readonly<Record<string, unknown>>): ContinueResult {

@@ -1,5 +1,5 @@
 import { join } from "node:path"
-import type { Pipeline } from "../pipeline/call.js"
+import type { Pipeline } from "../pipeline/pipeline.js"
 import { own } from "../values.js"
 import { runBash } from "./bash.js"
 import type { Capability, CapabilitySettings } from "./catalog.js"

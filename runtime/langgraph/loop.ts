@@ -6,8 +6,9 @@ import { type AgentMiddleware, createMiddleware } from "langchain"
 import type { Admission } from "../admission/index.js"
 import type { GatedTool } from "../pipeline/types.js"
 import type { RouteModule } from "../route.js"
+import { unlessRejected } from "./rejection.js"
 import { type Review, ReviewedModel } from "./review.js"
-import { type Run, runOf, unlessRejected } from "./run.js"
+import { type Run, runOf } from "./run.js"
 import { endsRun, UNPARSED } from "./tool.js"
 
 /** Absent where the middleware has no `after`. */

@@ -1,7 +1,7 @@
 import type { BaseChatModel } from "@langchain/core/language_models/chat_models"
 import { ConfigurableModel, initChatModel } from "langchain/chat_models/universal"
 import type { AgentConfig } from "../authoring/agent.js"
-import { descriptorOf } from "../pipeline/guards.js"
+import { descriptorOf } from "../pipeline/descriptor.js"
 import type { Format } from "../providers/index.js"
 import type { RouteModule } from "../route.js"
 import { messageOf } from "../values.js"

@@ -5,7 +5,7 @@ import { join } from "node:path"
 import { type AgentMiddleware, createMiddleware } from "langchain"
 import { localFiles } from "#platform"
 import type { B4Config } from "../authoring/config.js"
-import type { Pipeline } from "../pipeline/call.js"
+import type { Pipeline } from "../pipeline/pipeline.js"
 import { createWorkspaceFs, staysInside, type Workspace } from "../pipeline/workspace.js"
 import { isRecord, messageOf, warnOnce } from "../values.js"
 

@@ -3,9 +3,9 @@
 import { ReducedValue } from "@langchain/langgraph"
 import type { StandardSchemaV1 } from "@standard-schema/spec"
 import type { RouteModule } from "../route.js"
-import { isStandardSchema } from "../schemas/exported.js"
+import { isStandardSchema } from "../schemas/standard.js"
 import { isRecord, own } from "../values.js"
-import { paramNames } from "./run.js"
+import { paramNames } from "./params.js"
 
 type Reducer = (current: unknown, update: unknown) => unknown
 export type StateFields = Record<string, ReducedValue<unknown, unknown>>

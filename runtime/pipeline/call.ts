@@ -3,51 +3,28 @@
 // It keeps nothing between calls, so a host may park a call for approval and
 // start it again from the top, in another process if need be.
 
-import { absoluteRoot, withoutRoot } from "#platform"
-import type { B4ToolContext, ToolContext, ToolDisplay } from "../authoring/tool.js"
+import { withoutRoot } from "#platform"
+import type { ToolDisplay } from "../authoring/tool.js"
 import { type Approver, Denial, Gatekeeper } from "../permissions/gatekeeper.js"
-import { createPolicy, type Policy } from "../permissions/policy.js"
 import { toolQuestion } from "../permissions/questions.js"
-import type { RouteModule } from "../route.js"
 import type { Step } from "../steps.js"
 import { describeProblems } from "../validation/problems.js"
+import { permitOf, toolContext } from "./context.js"
 import { StepWriter } from "./display.js"
-import { requireConfig } from "./guards.js"
 import { drained } from "./json.js"
+import type { Pipeline } from "./pipeline.js"
 import { ProgressReporter } from "./progress.js"
 import { thrownText, unwrap } from "./results.js"
-import { Scope } from "./scope.js"
 import type {
-  AppOptions,
   CallOptions,
   Gate,
   GatedTool,
   NestedCallOptions,
   Outcome,
-  Permit,
   PreparedCall,
   ToolSpec,
   ValidCall,
 } from "./types.js"
-import { createWorkspaceFs, type Workspace, workspaceOf } from "./workspace.js"
-
-/** What the tools of one route share. */
-export interface Pipeline {
-  readonly route: RouteModule
-  readonly appRoot: string
-  readonly workspace: Workspace
-  readonly scope: Scope
-  readonly policy: Policy
-  /** Recognises what a host throws through a tool to steer its run, which is no failure of the tool. */
-  readonly isControlFlow?: (thrown: unknown) => boolean
-}
-
-export function createPipeline(route: RouteModule, app: AppOptions, hasBuiltInTools = false): Pipeline {
-  requireConfig(route, app.config, hasBuiltInTools)
-  const appRoot = absoluteRoot(app.appRoot ?? ".")
-  const policy = createPolicy(appRoot, route.flavour, app.config)
-  return { route, appRoot, workspace: workspaceOf(appRoot, app.config), policy, scope: new Scope(route) }
-}
 
 /** One attempt at a call whose arguments are valid. */
 interface Attempt<Options> extends ValidCall<Options> {
@@ -191,28 +168,6 @@ export function gateTool<Options extends NestedCallOptions>(
     prepare,
     call,
   }
-}
-
-export function permitOf(gatekeeper: Gatekeeper, approver: Approver | undefined): Permit {
-  return (question, needed = true) =>
-    needed ? gatekeeper.require(question, approver) : gatekeeper.checkDenyRules(question)
-}
-
-export function toolContext(
-  { workspace }: Pipeline,
-  { signal, threadId, middleware, principal, toolCallId, mcp, progress = () => {} }: Omit<B4ToolContext, "fs">,
-  permit: Permit,
-): ToolContext {
-  return Object.freeze({
-    signal,
-    fs: createWorkspaceFs(workspace, permit, signal),
-    progress,
-    ...(mcp && { mcp }),
-    ...(toolCallId !== undefined && { toolCallId }),
-    ...(threadId !== undefined && { threadId }),
-    ...(middleware && { middleware: Object.freeze({ ...middleware }) }),
-    ...(principal !== undefined && { principal }),
-  })
 }
 
 function callApprover({ decision, approver }: CallOptions): Approver | undefined {

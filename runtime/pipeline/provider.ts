@@ -6,7 +6,8 @@ import type { Format } from "../providers/rules.js"
 import { convertEach } from "../providers/tools.js"
 import type { RouteModule } from "../route.js"
 import { authoredSpecs } from "./authored.js"
-import { createPipeline, gateTool, type Pipeline } from "./call.js"
+import { gateTool } from "./call.js"
+import { createPipeline, type Pipeline } from "./pipeline.js"
 import type { AppOptions, GatedTool, NestedCallOptions, ToolSpec } from "./types.js"
 
 /** What to do about `findings` is the host's choice. */

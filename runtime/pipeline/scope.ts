@@ -1,13 +1,14 @@
 // The scope as the loaded descriptor states it. The compiler has already left withheld
 // tools out; applying it again means that a stale build can only narrow a scope.
 
-import type { AgentConfig, DelegationRule, ToolScope } from "../authoring/agent.js"
+import type { ToolScope } from "../authoring/agent.js"
 import { coded } from "../flavour.js"
 import { Denial } from "../permissions/gatekeeper.js"
 import { toolQuestion } from "../permissions/questions.js"
 import type { RouteModule } from "../route.js"
-import { isRecord, isStringArray, messageOf, own } from "../values.js"
-import { descriptorOf, misplacedGuard } from "./guards.js"
+import { isRecord, isStringArray, own } from "../values.js"
+import { delegationRule, descriptorOf, misplacedGuard } from "./descriptor.js"
+import { judge, predicateContext } from "./predicates.js"
 import type { CallOptions, Gate, ValidCall } from "./types.js"
 
 export class Scope {
@@ -84,31 +85,5 @@ export class Scope {
     if (verdict === true) return { question, needed: false }
     if (verdict) return { question: toolQuestion(toolName, call.args, true, verdict.reason), needed: true }
     throw new Denial(coded(this.route.flavour, "E3001", `The call to "${toolName}" was denied: its check failed.`))
-  }
-}
-
-export function delegationRule(delegation: AgentConfig["delegation"], name: string): DelegationRule {
-  return own(delegation?.rules, name) ?? { action: delegation?.default ?? "allow" }
-}
-
-export function predicateContext({
-  signal,
-  options: { threadId, params },
-}: ValidCall<CallOptions>): Pick<CallOptions, "threadId" | "params"> & { signal: AbortSignal } {
-  return { signal, ...(threadId !== undefined && { threadId }), ...(params && { params }) }
-}
-
-/** A predicate's verdict, or `false` for a throw or any other value. The cause goes to the log, not to the model. */
-export async function judge(what: string, predicate: () => unknown): Promise<boolean | string | { reason?: string }> {
-  try {
-    const verdict = await predicate()
-    if (verdict === true || typeof verdict === "string") return verdict
-    if (!isRecord(verdict) || verdict.approve !== true) {
-      throw new Error("it must return true, a string or { approve: true }")
-    }
-    return typeof verdict.reason === "string" ? { reason: verdict.reason } : {}
-  } catch (error) {
-    console.warn(`toolc: ${what} denied a call: ${messageOf(error)}`)
-    return false
   }
 }

@@ -1,26 +1,23 @@
 // What a provider would refuse in a converted schema, and what a conversion could not keep.
 
 import type { JsonSchema } from "../route.js"
-import { isRecord } from "../values.js"
-import { needsWrapper, openApiFormOf, WRAPPER } from "./convert.js"
-import { refusedFeature } from "./patterns.js"
-import type { Rules, StrictRules } from "./rules.js"
 import {
   admitsNull,
   branchesOf,
-  childrenOf,
   entriesAt,
   isNever,
   listAt,
-  type Place,
-  placesOf,
   type Schema,
-  type Step,
-  summarisesBranches,
   targetOf,
   typesOf,
   without,
-} from "./schema.js"
+} from "../schemas/keywords.js"
+import { summarisesBranches } from "../schemas/unions.js"
+import { isRecord } from "../values.js"
+import { needsWrapper, openApiFormOf, WRAPPER } from "./convert.js"
+import { refusedFeature } from "./patterns.js"
+import { childrenOf, type Place, placesOf, type Step } from "./places.js"
+import type { Rules, StrictRules } from "./rules.js"
 
 export interface Finding {
   readonly rule: "name" | "root" | "keyword" | "recursion" | "size" | "tool-count" | "absence"

@@ -4,21 +4,21 @@
 // finite form as JSON text. A bound that has no keyword goes into the description, and validation still enforces it.
 
 import type { JsonSchema } from "../route.js"
-import { isRecord } from "../values.js"
 import {
   branchesOf,
   entriesAt,
   isNever,
   listAt,
   type Schema,
-  type Step,
   schemaAt,
-  summarisesBranches,
   targetOf,
   typesOf,
-  withNotes,
   without,
-} from "./schema.js"
+} from "../schemas/keywords.js"
+import { summarisesBranches } from "../schemas/unions.js"
+import { isRecord } from "../values.js"
+import { withNotes } from "./notes.js"
+import type { Step } from "./places.js"
 
 /** Whether a value is valid for a part of `OpenApiForm.root`. It tells the branches of a union apart. */
 type Fits = (schema: Schema, value: unknown) => boolean

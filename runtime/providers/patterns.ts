@@ -1,9 +1,10 @@
 // The patterns that a provider's own engine cannot compile.
 
 import type { JsonSchema } from "../route.js"
+import { listAt, without } from "../schemas/keywords.js"
 import { isRecord } from "../values.js"
+import { withNotes } from "./notes.js"
 import type { PatternFeature, Rules } from "./rules.js"
-import { listAt, withNotes, without } from "./schema.js"
 
 const TOKEN = /\\.|\[(?:\\.|[^\]\\])*\]|\(\?<?[=!]/gs
 

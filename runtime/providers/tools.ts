@@ -1,10 +1,10 @@
 // A tool list in the form that each API takes.
 
 import type { JsonSchema } from "../route.js"
+import { entriesAt } from "../schemas/keywords.js"
 import { convertSchema } from "./convert.js"
 import { type Finding, listFindings, toolFindings } from "./findings.js"
 import { type Format, rulesOf } from "./rules.js"
-import { entriesAt } from "./schema.js"
 
 export interface ToolSchema {
   readonly name: string

@@ -1,19 +1,12 @@
 // Respells a library's JSON Schema as the compiler would have written it: draft 2020-12, references from the root,
 // and a root that has `type: "object"` and `properties`, since many clients read nothing else.
 
-import {
-  branchesOf,
-  entriesAt,
-  hasDiscriminant,
-  listAt,
-  rewriteAll,
-  summaryOf,
-  targetOf,
-  without,
-} from "../providers/schema.js"
 import type { JsonSchema } from "../route.js"
 import { isRecord } from "../values.js"
+import { branchesOf, entriesAt, listAt, targetOf, without } from "./keywords.js"
 import { resolveReferences } from "./references.js"
+import { rewriteAll } from "./subschemas.js"
+import { hasDiscriminant, summaryOf } from "./unions.js"
 
 export function asToolSchema(schema: JsonSchema): JsonSchema {
   const root = withRootInlined(respelled(schema))

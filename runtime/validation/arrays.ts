@@ -1,5 +1,5 @@
-import { listAt, type Schema, schemaAt } from "../providers/schema.js"
 import type { JsonSchema } from "../route.js"
+import { listAt, type Schema, schemaAt } from "../schemas/keywords.js"
 import { canonicalJson } from "../values.js"
 import type { Compiler } from "./compiler.js"
 import { added, allOf, type Check, everyCheck, type Fault } from "./faults.js"

@@ -1,8 +1,9 @@
 // Turns each node of one schema into a check.
 
-import { isNever, listAt, type Schema, schemaAt, summarisesBranches } from "../providers/schema.js"
 import type { JsonSchema } from "../route.js"
+import { isNever, listAt, type Schema, schemaAt } from "../schemas/keywords.js"
 import { resolveReferences, type Target } from "../schemas/references.js"
+import { summarisesBranches } from "../schemas/unions.js"
 import { canonicalJson, isRecord } from "../values.js"
 import { arrayCheck } from "./arrays.js"
 import { type Check, everyCheck, type Fault, rule } from "./faults.js"

@@ -5,6 +5,7 @@
 
 import type { JsonSchema } from "../route.js"
 import { Compiler } from "./compiler.js"
+import { limitDepth } from "./depth.js"
 import type { Check } from "./faults.js"
 import { type Problem, problemsOf } from "./problems.js"
 
@@ -12,8 +13,6 @@ import { type Problem, problemsOf } from "./problems.js"
 export type Validation = { readonly value: unknown; readonly issues?: undefined } | { readonly issues: Problem[] }
 
 export type Validate = (args: unknown) => Promise<Validation>
-
-const MAX_DEPTH = 128
 
 /** Valid arguments come back as they are. */
 export function jsonValidator(schema: JsonSchema): Validate {
@@ -23,27 +22,4 @@ export function jsonValidator(schema: JsonSchema): Validate {
     const fault = check(args, new Map())
     return fault ? { issues: problemsOf(fault) } : { value: args }
   })
-}
-
-export function limitDepth(validate: Validate): Validate {
-  return async (args) =>
-    isTooDeep(args) ? { issues: [{ path: [], message: `nested more than ${MAX_DEPTH} levels deep` }] } : validate(args)
-}
-
-export function isTooDeep(value: unknown): boolean {
-  return typeof value === "object" && value !== null && isDeeperThan(value, MAX_DEPTH)
-}
-
-function isDeeperThan(value: object, limit: number): boolean {
-  if (limit === 0) return true
-  if (Array.isArray(value)) {
-    for (const part of value)
-      if (typeof part === "object" && part !== null && isDeeperThan(part, limit - 1)) return true
-    return false
-  }
-  for (const key in value) {
-    const part = (value as Record<string, unknown>)[key]
-    if (typeof part === "object" && part !== null && isDeeperThan(part, limit - 1)) return true
-  }
-  return false
 }

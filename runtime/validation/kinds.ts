@@ -1,7 +1,7 @@
 // What a schema admits at a glance: the JSON types, and the listed values. It decides which branch of a union to try.
 
-import { branchesOf, isNever, listAt, type Schema, typesOf } from "../providers/schema.js"
 import type { JsonSchema } from "../route.js"
+import { branchesOf, isNever, listAt, type Schema, typesOf } from "../schemas/keywords.js"
 import { canonicalJson, shortened } from "../values.js"
 
 export const KINDS = ["string", "number", "boolean", "array", "object", "null"]

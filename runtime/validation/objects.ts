@@ -1,7 +1,7 @@
 // A field that is `undefined` counts as absent, as it would be in JSON.
 
-import { entriesAt, isNever, listAt, type Schema, schemaAt } from "../providers/schema.js"
 import type { JsonSchema } from "../route.js"
+import { entriesAt, isNever, listAt, type Schema, schemaAt } from "../schemas/keywords.js"
 import { own, shortened } from "../values.js"
 import type { Compiler } from "./compiler.js"
 import { added, allOf, type Check, everyCheck, type Fault, type Memo } from "./faults.js"

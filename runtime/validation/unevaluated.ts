@@ -1,5 +1,5 @@
-import { branchesOf, entriesAt, listAt, type Schema, schemaAt } from "../providers/schema.js"
 import type { JsonSchema } from "../route.js"
+import { branchesOf, entriesAt, listAt, type Schema, schemaAt } from "../schemas/keywords.js"
 import { isRecord, own } from "../values.js"
 import type { Compiler } from "./compiler.js"
 import type { Memo } from "./faults.js"

@@ -1,8 +1,8 @@
 // `anyOf` and `oneOf`. Branches are ruled out by the value's type, then by its tags, and only the rest are tried. That
 // spares the work, and leaves a fault that speaks of the branch that the model meant.
 
-import { branchesOf, entriesAt, listAt, type Schema } from "../providers/schema.js"
 import type { JsonSchema } from "../route.js"
+import { branchesOf, entriesAt, listAt, type Schema } from "../schemas/keywords.js"
 import { isRecord, own } from "../values.js"
 import type { Compiler } from "./compiler.js"
 import type { Alternative, Check, Fault } from "./faults.js"

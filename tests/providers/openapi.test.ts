@@ -2,7 +2,7 @@ import { Ajv2020 } from "ajv/dist/2020.js"
 import fc from "fast-check"
 import { expect, test } from "vitest"
 import { convertTools, restoreArguments } from "../../runtime/providers/index.js"
-import { placesOf } from "../../runtime/providers/schema.js"
+import { placesOf } from "../../runtime/providers/places.js"
 import { object, rootUnion, toolSchemas } from "../support/random-schemas.js"
 
 const [string, number] = [{ type: "string" }, { type: "number" }]

@@ -5,7 +5,7 @@ function isRecord(value) {
   return typeof value === "object" && value !== null && !Array.isArray(value);
 }
 
-// runtime/providers/schema.ts
+// runtime/schemas/keywords.ts
 function listAt(schema, keyword) {
   const value = schema[keyword];
   return Array.isArray(value) ? value : [];
@@ -47,11 +47,35 @@ function admitsNull(root, schema, open = []) {
 function without(schema, ...keywords) {
   return Object.fromEntries(Object.entries(schema).filter(([keyword]) => !keywords.includes(keyword)));
 }
-function withNotes(schema, notes) {
-  if (notes.length === 0) return schema;
-  const text = notes.map(([keyword, value]) => `${keyword}: ${keyword === "pattern" ? value : JSON.stringify(value)}`);
-  return { ...schema, description: `${schema.description ?? ""} (${text.join(", ")})`.trimStart() };
+
+// runtime/schemas/subschemas.ts
+var HOLDS_SCHEMAS = [
+  ...["items", "prefixItems", "additionalItems", "contains", "additionalProperties", "propertyNames"],
+  ...["anyOf", "oneOf", "allOf", "not", "if", "then", "else", "unevaluatedItems", "unevaluatedProperties"]
+];
+var HOLDS_NAMED_SCHEMAS = [
+  "properties",
+  "patternProperties",
+  "$defs",
+  "definitions",
+  "dependentSchemas",
+  "dependencies"
+];
+function rewriteAll(schema, rewrite) {
+  const child = (value) => {
+    if (Array.isArray(value)) return value.map(child);
+    return isRecord(value) ? rewriteAll(value, rewrite) : value;
+  };
+  const entries = Object.entries(rewrite(schema)).map(([keyword, value]) => {
+    if (HOLDS_NAMED_SCHEMAS.includes(keyword) && isRecord(value)) {
+      return [keyword, Object.fromEntries(Object.entries(value).map(([name, inner]) => [name, child(inner)]))];
+    }
+    return [keyword, HOLDS_SCHEMAS.includes(keyword) ? child(value) : value];
+  });
+  return Object.fromEntries(entries);
 }
+
+// runtime/schemas/unions.ts
 function hasDiscriminant(root, branches) {
   const objects = branches.map((branch) => isRecord(branch) && targetOf(root, branch) || branch);
   if (!objects.every(isRecord)) return false;
@@ -103,69 +127,12 @@ function summarisesBranches(root) {
 function anyOf(schemas) {
   return schemas.length === 1 && schemas[0] !== void 0 ? schemas[0] : { anyOf: schemas };
 }
-var HOLDS_SCHEMAS = [
-  ...["items", "prefixItems", "additionalItems", "contains", "additionalProperties", "propertyNames"],
-  ...["anyOf", "oneOf", "allOf", "not", "if", "then", "else", "unevaluatedItems", "unevaluatedProperties"]
-];
-var HOLDS_NAMED_SCHEMAS = [
-  "properties",
-  "patternProperties",
-  "$defs",
-  "definitions",
-  "dependentSchemas",
-  "dependencies"
-];
-function rewriteAll(schema, rewrite) {
-  const child = (value) => {
-    if (Array.isArray(value)) return value.map(child);
-    return isRecord(value) ? rewriteAll(value, rewrite) : value;
-  };
-  const entries = Object.entries(rewrite(schema)).map(([keyword, value]) => {
-    if (HOLDS_NAMED_SCHEMAS.includes(keyword) && isRecord(value)) {
-      return [keyword, Object.fromEntries(Object.entries(value).map(([name, inner]) => [name, child(inner)]))];
-    }
-    return [keyword, HOLDS_SCHEMAS.includes(keyword) ? child(value) : value];
-  });
-  return Object.fromEntries(entries);
-}
-function childrenOf(root, schema) {
-  const required = new Set(listAt(schema, "required"));
-  const same = [targetOf(root, schema), ...branchesOf(schema), ...listAt(schema, "allOf")];
-  const prefix = [...listAt(schema, "prefixItems"), ...listAt(schema, "items")];
-  const elements = Number(schema.maxItems) <= prefix.length ? prefix : [...prefix, schemaAt(schema, "items")];
-  const entries = [
-    ...entriesAt(schema, "patternProperties").map(([, inner]) => inner),
-    schemaAt(schema, "additionalProperties")
-  ];
-  return [
-    ...same.flatMap((inner) => inner ? [{ schema: inner }] : []),
-    ...entriesAt(schema, "properties").map(([field, inner]) => ({
-      schema: inner,
-      step: { field },
-      optional: !required.has(field)
-    })),
-    ...elements.flatMap((inner) => inner ? [{ schema: inner, step: "element" }] : []),
-    ...entries.flatMap((inner) => inner ? [{ schema: inner, step: "entry", optional: true }] : [])
-  ];
-}
-function placesOf(root) {
-  const places = [];
-  const followed = /* @__PURE__ */ new Set([root]);
-  const visit = (place) => {
-    places.push(place);
-    if (typeof place.schema === "boolean") return;
-    const target = targetOf(root, place.schema);
-    for (const child of childrenOf(root, place.schema)) {
-      if (child.schema === target) {
-        if (followed.has(target)) continue;
-        followed.add(target);
-      }
-      const path = child.step ? [...place.path, child.step] : place.path;
-      visit({ ...child, path, level: place.level + (child.step && child.step !== "element" ? 1 : 0) });
-    }
-  };
-  visit({ schema: root, path: [], level: 0 });
-  return places;
+
+// runtime/providers/notes.ts
+function withNotes(schema, notes) {
+  if (notes.length === 0) return schema;
+  const text = notes.map(([keyword, value]) => `${keyword}: ${keyword === "pattern" ? value : JSON.stringify(value)}`);
+  return { ...schema, description: `${schema.description ?? ""} (${text.join(", ")})`.trimStart() };
 }
 
 // runtime/providers/openapi.ts
@@ -409,9 +376,67 @@ function withoutRefusedPatterns(rules, node) {
   return withNotes(kept === void 0 ? bare : { ...bare, pattern: kept }, moved);
 }
 
+// runtime/providers/strict.ts
+var NOTES = ["default", "deprecated", "examples", "format", "contentEncoding", "contentMediaType"];
+function strictNode(strict, root, original) {
+  let node = uniformTuple(notesInDescription(strict, original));
+  if (node.oneOf !== void 0 && node.anyOf === void 0 && hasDiscriminant(root, listAt(node, "oneOf"))) {
+    node = { ...without(node, "oneOf"), anyOf: node.oneOf };
+  }
+  if (node.anyOf !== void 0 && summarisesBranches({ ...node, $defs: root.$defs })) {
+    node = without(node, "type", "properties", "required", "additionalProperties");
+  }
+  if (node.$ref !== void 0 && node.anyOf === void 0 && Object.keys(node).length > 1) {
+    node = { anyOf: [{ $ref: node.$ref }], ...without(node, "$ref") };
+  }
+  return typesOf(node).includes("object") && node.properties !== void 0 ? closedObject(strict, root, node) : node;
+}
+function notesInDescription(strict, node) {
+  const isNote = (keyword) => node[keyword] !== void 0 && !(keyword === "format" && strict.formats.includes(String(node.format)));
+  const keywords = NOTES.filter(isNote);
+  return withNotes(
+    without(node, ...keywords),
+    keywords.map((keyword) => [keyword, node[keyword]])
+  );
+}
+function uniformTuple(node) {
+  if (!typesOf(node).includes("array")) return node;
+  const prefix = listAt(node, "prefixItems");
+  const isClosed = isNever(node.items) || Number(node.maxItems) <= prefix.length;
+  if (prefix.length === 0 && !isClosed) return node;
+  const [first = { type: "null" }, ...rest] = isClosed ? prefix : [...prefix, node.items ?? true];
+  if (rest.some((element) => JSON.stringify(element) !== JSON.stringify(first))) return node;
+  return { ...without(node, "prefixItems"), items: first, ...isClosed && { maxItems: closedLength(node) } };
+}
+function closedLength(node) {
+  return Math.min(listAt(node, "prefixItems").length, Number(node.maxItems ?? Number.POSITIVE_INFINITY));
+}
+function closedObject(strict, root, node) {
+  const required = new Set(listAt(node, "required"));
+  const fields = entriesAt(node, "properties").filter(([name, field]) => required.has(name) || !isNever(field));
+  const closed = { ...node, additionalProperties: node.additionalProperties ?? false };
+  if (!strict.nullForAbsent) return { ...closed, properties: Object.fromEntries(fields) };
+  return {
+    ...closed,
+    properties: Object.fromEntries(
+      fields.map(([name, field]) => [name, required.has(name) || admitsNull(root, field) ? field : orNull(field)])
+    ),
+    required: [.../* @__PURE__ */ new Set([...fields.map(([name]) => name), ...required])]
+  };
+}
+function orNull(field) {
+  if (typeof field === "boolean") return field;
+  const outer = ["description", "default", "deprecated"].filter((keyword) => field[keyword] !== void 0);
+  const inner = without(field, ...outer);
+  const branches = Object.keys(inner).join() === "anyOf" ? listAt(inner, "anyOf") : [inner];
+  return {
+    anyOf: [...branches, { type: "null" }],
+    ...Object.fromEntries(outer.map((keyword) => [keyword, field[keyword]]))
+  };
+}
+
 // runtime/providers/convert.ts
 var WRAPPER = "input";
-var NOTES = ["default", "deprecated", "examples", "format", "contentEncoding", "contentMediaType"];
 function convertSchema(rules, schema) {
   if (rules.isOpenApi) return structuredClone(openApiFormOf(rules, schema).schema);
   let root = rewriteAll(objectRoot(rules, schema), (node) => withoutRefusedPatterns(rules, node));
@@ -464,61 +489,46 @@ function withItems(node) {
   if (!typesOf(node).includes("array") || node.items !== void 0 && typeof node.items !== "boolean") return node;
   return { ...node, items: {}, ...node.items === false && { maxItems: closedLength(node) } };
 }
-function closedLength(node) {
-  return Math.min(listAt(node, "prefixItems").length, Number(node.maxItems ?? Number.POSITIVE_INFINITY));
+
+// runtime/providers/places.ts
+function childrenOf(root, schema) {
+  const required = new Set(listAt(schema, "required"));
+  const same = [targetOf(root, schema), ...branchesOf(schema), ...listAt(schema, "allOf")];
+  const prefix = [...listAt(schema, "prefixItems"), ...listAt(schema, "items")];
+  const elements = Number(schema.maxItems) <= prefix.length ? prefix : [...prefix, schemaAt(schema, "items")];
+  const entries = [
+    ...entriesAt(schema, "patternProperties").map(([, inner]) => inner),
+    schemaAt(schema, "additionalProperties")
+  ];
+  return [
+    ...same.flatMap((inner) => inner ? [{ schema: inner }] : []),
+    ...entriesAt(schema, "properties").map(([field, inner]) => ({
+      schema: inner,
+      step: { field },
+      optional: !required.has(field)
+    })),
+    ...elements.flatMap((inner) => inner ? [{ schema: inner, step: "element" }] : []),
+    ...entries.flatMap((inner) => inner ? [{ schema: inner, step: "entry", optional: true }] : [])
+  ];
 }
-function strictNode(strict, root, original) {
-  let node = uniformTuple(notesInDescription(strict, original));
-  if (node.oneOf !== void 0 && node.anyOf === void 0 && hasDiscriminant(root, listAt(node, "oneOf"))) {
-    node = { ...without(node, "oneOf"), anyOf: node.oneOf };
-  }
-  if (node.anyOf !== void 0 && summarisesBranches({ ...node, $defs: root.$defs })) {
-    node = without(node, "type", "properties", "required", "additionalProperties");
-  }
-  if (node.$ref !== void 0 && node.anyOf === void 0 && Object.keys(node).length > 1) {
-    node = { anyOf: [{ $ref: node.$ref }], ...without(node, "$ref") };
-  }
-  return typesOf(node).includes("object") && node.properties !== void 0 ? closedObject(strict, root, node) : node;
-}
-function notesInDescription(strict, node) {
-  const isNote = (keyword) => node[keyword] !== void 0 && !(keyword === "format" && strict.formats.includes(String(node.format)));
-  const keywords = NOTES.filter(isNote);
-  return withNotes(
-    without(node, ...keywords),
-    keywords.map((keyword) => [keyword, node[keyword]])
-  );
-}
-function uniformTuple(node) {
-  if (!typesOf(node).includes("array")) return node;
-  const prefix = listAt(node, "prefixItems");
-  const isClosed = isNever(node.items) || Number(node.maxItems) <= prefix.length;
-  if (prefix.length === 0 && !isClosed) return node;
-  const [first = { type: "null" }, ...rest] = isClosed ? prefix : [...prefix, node.items ?? true];
-  if (rest.some((element) => JSON.stringify(element) !== JSON.stringify(first))) return node;
-  return { ...without(node, "prefixItems"), items: first, ...isClosed && { maxItems: closedLength(node) } };
-}
-function closedObject(strict, root, node) {
-  const required = new Set(listAt(node, "required"));
-  const fields = entriesAt(node, "properties").filter(([name, field]) => required.has(name) || !isNever(field));
-  const closed = { ...node, additionalProperties: node.additionalProperties ?? false };
-  if (!strict.nullForAbsent) return { ...closed, properties: Object.fromEntries(fields) };
-  return {
-    ...closed,
-    properties: Object.fromEntries(
-      fields.map(([name, field]) => [name, required.has(name) || admitsNull(root, field) ? field : orNull(field)])
-    ),
-    required: [.../* @__PURE__ */ new Set([...fields.map(([name]) => name), ...required])]
+function placesOf(root) {
+  const places = [];
+  const followed = /* @__PURE__ */ new Set([root]);
+  const visit = (place) => {
+    places.push(place);
+    if (typeof place.schema === "boolean") return;
+    const target = targetOf(root, place.schema);
+    for (const child of childrenOf(root, place.schema)) {
+      if (child.schema === target) {
+        if (followed.has(target)) continue;
+        followed.add(target);
+      }
+      const path = child.step ? [...place.path, child.step] : place.path;
+      visit({ ...child, path, level: place.level + (child.step && child.step !== "element" ? 1 : 0) });
+    }
   };
-}
-function orNull(field) {
-  if (typeof field === "boolean") return field;
-  const outer = ["description", "default", "deprecated"].filter((keyword) => field[keyword] !== void 0);
-  const inner = without(field, ...outer);
-  const branches = Object.keys(inner).join() === "anyOf" ? listAt(inner, "anyOf") : [inner];
-  return {
-    anyOf: [...branches, { type: "null" }],
-    ...Object.fromEntries(outer.map((keyword) => [keyword, field[keyword]]))
-  };
+  visit({ schema: root, path: [], level: 0 });
+  return places;
 }
 
 // runtime/providers/findings.ts

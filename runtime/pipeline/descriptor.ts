@@ -1,8 +1,8 @@
 // A route's descriptor, once it is certain that every guard written in it will be applied.
 
-import type { AgentConfig } from "../authoring/agent.js"
+import type { AgentConfig, DelegationRule } from "../authoring/agent.js"
 import type { RouteModule } from "../route.js"
-import { isRecord } from "../values.js"
+import { isRecord, own } from "../values.js"
 
 const SCOPE_KEYS = ["allow", "deny", "approve", "constrain"]
 const GUARD_KEYS = ["deny", "approve", "constrain"]
@@ -38,13 +38,6 @@ export function misplacedGuard(route: RouteModule): string | undefined {
   return inDelegation === undefined ? undefined : `delegation has no setting "${inDelegation}"`
 }
 
-/** Only the built-in tools meet these rules. */
-const BUILT_IN_RULES = ["bash", "subagent", "memory", "clientTool"]
-
-/** A host that was not handed the config would pass over its deny rules. */
-export function requireConfig(route: RouteModule, config: unknown, hasBuiltInTools: boolean): void {
-  if (config || !route.configDenies?.some((key) => hasBuiltInTools || !BUILT_IN_RULES.includes(key))) return
-  throw new Error(
-    `${route.pathname}: ${route.flavour}.config.ts has deny rules. Pass its default export as the option config.`,
-  )
+export function delegationRule(delegation: AgentConfig["delegation"], name: string): DelegationRule {
+  return own(delegation?.rules, name) ?? { action: delegation?.default ?? "allow" }
 }

@@ -4,9 +4,9 @@
 // folder, as in `b4:app/../shop/:route/support`. So no name holds an absolute path.
 
 import { dirname, isAbsolute, relative, resolve, sep } from "node:path"
-import { withPluginHelp } from "./bundlers.js"
-import type { OpenCompiler } from "./compiler.js"
-import type { Diagnostic, LoadResult } from "./types.js"
+import type { OpenCompiler } from "../client/compiler.js"
+import type { Diagnostic, LoadResult } from "../client/types.js"
+import { withPluginHelp } from "./diagnostics.js"
 
 const NAME = /^(?:b4|dawn):(?:app\/(.*?)\/:)?route/s
 
@@ -53,3 +53,6 @@ export class RouteModules {
     return own && !defaults.includes(own) ? relative(cwd, own).replaceAll(sep, "/") : undefined
   }
 }
+
+/** esbuild reads this as a Go expression, so it has no flags and no lookaround. */
+export const SPECIFIER = /^(b4|dawn):(routes$|route\/)/

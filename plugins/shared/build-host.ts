@@ -1,10 +1,12 @@
 // The one adapter between the compiler and a bundler's builds. In watch mode the compiler does the watching: a bundler's
 // watcher can't follow a missing file, nor a folder without all that lies below it.
 
-import { compilerOptions, errorsOf, isSame, newAmong, type PluginOptions, Trigger, warningsOf } from "./bundlers.js"
-import { type OpenCompiler, openCompiler } from "./compiler.js"
+import { type OpenCompiler, openCompiler } from "../client/compiler.js"
+import type { BuildResult, CompilerOptions, Diagnostic } from "../client/types.js"
+import { errorsOf, isSame, newAmong, warningsOf } from "./diagnostics.js"
+import { compilerOptions, type PluginOptions } from "./options.js"
 import { RouteModules } from "./route-modules.js"
-import type { BuildResult, CompilerOptions, Diagnostic } from "./types.js"
+import { Trigger } from "./trigger.js"
 
 /** The bundler is deaf for a while after its first build, so the trigger is pulled until it answers. */
 const REPEAT_MS = 250

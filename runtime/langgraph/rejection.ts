@@ -1,0 +1,20 @@
+import type { Rejected } from "../admission/index.js"
+
+/** What a run throws when the app's middleware rejects it. */
+export class RejectedError extends Error {
+  override readonly name = "RejectedError"
+
+  constructor(
+    readonly status: number,
+    readonly body?: unknown,
+  ) {
+    super(
+      `The middleware rejected the run with status ${status}${body === undefined ? "" : `: ${JSON.stringify(body)}`}`,
+    )
+  }
+}
+
+export function unlessRejected<Result extends object>(result: Result | Rejected): Result {
+  if ("rejection" in result) throw new RejectedError(result.rejection.status, result.rejection.body)
+  return result
+}
