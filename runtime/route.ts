@@ -42,7 +42,7 @@ export interface RouteModule<Tools = Readonly<Record<string, CompiledTool>>, Ent
   readonly subagents: Readonly<Record<string, { readonly pathname: string; readonly description?: string }>>
   /** The gates that the compiler saw in the descriptor. The route refuses to load unless the loaded one has them too. */
   readonly gates?: {
-    readonly tools: Readonly<Record<string, "approve" | "approve-every-call" | "constrain">>
+    readonly tools: Readonly<Record<string, ToolGate>>
     readonly subagents: Readonly<Record<string, "approve" | "constrain">>
   }
   /** The keys of the deny rules that the compiler saw in the config, with `*` for any that it could not read. */
@@ -54,6 +54,11 @@ export interface RouteModule<Tools = Readonly<Record<string, CompiledTool>>, Ent
   /** On an agent route, the default export of each `<dir>/reducers/<field>.ts`, by field. */
   readonly reducers?: Readonly<Record<string, unknown>>
 }
+
+/** Whether a route is called directly, or runs as a subagent. */
+export type Role = keyof RouteModule["capabilities"]
+
+export type ToolGate = "approve" | "approve-every-call" | "constrain"
 
 /** The `routes` export of `b4:routes`, or a part of it. */
 export type RouteLoaders = Readonly<Record<string, () => Promise<RouteModule>>>

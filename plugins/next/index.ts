@@ -25,6 +25,7 @@ type ConfigFunction<Config> = (phase: string, context: { defaultConfig: Config }
 
 const DEVELOPMENT = "phase-development-server"
 const BUILD = "phase-production-build"
+const CONFIG_FRAME = /^\s+at (?:async )?(?:[^(/\\\n]* \()?(.+next\.config\.[.\w]+)(?:\?.*)?:\d+:\d+\)?$/m
 
 /** Makes `b4:routes` and `b4:route/<pathname>` work in `next dev` and `next build`. It goes around any other wrapper. */
 export function withToolc<Config extends object = object>(
@@ -44,10 +45,7 @@ export function withToolc<Config extends object = object>(
 
 /** Next.js does not tell a config its folder, and `next build apps/web` runs in another. The config is on the stack. */
 function folderOfConfig(): string {
-  const [, path] =
-    /^\s+at (?:async )?(?:[^(/\\\n]* \()?(.+next\.config\.[.\w]+)(?:\?.*)?:\d+:\d+\)?$/m.exec(
-      new Error().stack ?? "",
-    ) ?? []
+  const [, path] = CONFIG_FRAME.exec(new Error().stack ?? "") ?? []
   return path ? dirname(path.startsWith("file:") ? fileURLToPath(path) : path) : "."
 }
 

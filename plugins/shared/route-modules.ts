@@ -21,7 +21,9 @@ export class RouteModules {
 
   /** `importer` is a file's path, or the name of the route module that imports. */
   async resolve(specifier: string, importer: string | undefined): Promise<string> {
-    const app = importer && (NAME.test(importer) ? NAME.exec(importer)?.[1] : await this.#otherAppOf(importer))
+    if (!importer) return specifier
+    const routeModule = NAME.exec(importer)
+    const app = routeModule ? routeModule[1] : await this.#otherAppOf(importer)
     if (!app) return specifier
     this.#otherApps.add(app)
     return specifier.replace(":", () => `:app/${app}/:`)

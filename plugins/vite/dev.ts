@@ -87,8 +87,9 @@ export class DevHost {
   #onBuild(build: BuildResult): void {
     const previous = this.#last
     this.#last = build
-    if (!previous && !build.app)
+    if (!previous && !build.app) {
       this.#logger.info(`toolc: no app at ${this.compiler.cwd}, so each import must be in one`)
+    }
     for (const { rendered } of newAmong(warningsOf(build), warningsOf(previous))) this.#logger.warn(`${rendered}\n`)
     this.#showErrors(build, previous)
     const ids = build.invalidated.map(toId)

@@ -39,8 +39,11 @@ export default function toolc(options: PluginOptions = {}): Plugin {
   /** `runnerImport` and the dependency scan each have an environment that belongs to no server. */
   function hostOf(environment: Environment): BuildHost | DevHost | undefined {
     const config = environment.getTopLevelConfig()
-    const host = environment.mode === "dev" && !hosts.has(environment) ? unclaimed.get(config) : undefined
-    if (host && unclaimed.delete(config)) hosts.set(environment, host)
+    const waiting = unclaimed.get(config)
+    if (waiting && environment.mode === "dev" && !hosts.has(environment)) {
+      unclaimed.delete(config)
+      hosts.set(environment, waiting)
+    }
     return hosts.get(environment) ?? devHosts.get(config)
   }
 

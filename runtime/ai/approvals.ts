@@ -12,16 +12,19 @@ export function isApproved(toolCallId: string, messages: readonly ModelMessage[]
   const last = messages.at(-1)
   if (last?.role !== "tool") return false
   if (last.content.some((part) => part.type === "tool-result" && part.toolCallId === toolCallId)) return false
-  const requests = messages
-    .map((message) => (message.role === "assistant" && Array.isArray(message.content) ? message.content : []))
-    .map((parts) =>
-      parts.filter((it) => it.type === "tool-approval-request").filter((it) => it.toolCallId === toolCallId),
-    )
-    .findLast((parts) => parts.length > 0)
   const approved = last.content.flatMap((it) =>
     it.type === "tool-approval-response" && it.approved ? [it.approvalId] : [],
   )
-  return requests?.every(({ approvalId }) => approved.includes(approvalId)) ?? false
+  const requested = messages.map((message) => requestedIn(message, toolCallId)).findLast((ids) => ids.length > 0)
+  return requested?.every((id) => approved.includes(id)) ?? false
+}
+
+/** The ids of the approvals that `message` asks for that call. */
+function requestedIn({ role, content }: ModelMessage, toolCallId: string): string[] {
+  if (role !== "assistant" || typeof content === "string") return []
+  return content.flatMap((part) =>
+    part.type === "tool-approval-request" && part.toolCallId === toolCallId ? [part.approvalId] : [],
+  )
 }
 
 /** By compiled tool, since a server makes a tool set for each request. */

@@ -70,8 +70,9 @@ async function applyEdit({ path, oldText, newText, replaceAll }: Edit, { fs }: B
   if (oldText === "") throw new Error("oldText must not be empty.")
   const text = await fs.readFile(path, LARGE_FILE)
   // Writing it back would corrupt a file in another encoding, which strict decoding tells from a real U+FFFD.
-  if (text.includes("\ufffd"))
+  if (text.includes("\ufffd")) {
     new TextDecoder("utf-8", { fatal: true }).decode(await fs.readBinaryFile(path, LARGE_FILE))
+  }
   const pieces = text.split(oldText)
   const count = pieces.length - 1
   if (count === 0) throw new Error(`oldText does not occur in ${path}.`)

@@ -1,5 +1,6 @@
 import { join } from "node:path"
 import type { Pipeline } from "../pipeline/pipeline.js"
+import type { Role } from "../route.js"
 import { own } from "../values.js"
 import { runBash } from "./bash.js"
 import type { Capability, CapabilitySettings } from "./catalog.js"
@@ -7,8 +8,6 @@ import { editFile, listDir, readFile, writeFile } from "./files.js"
 import { readSkill, writeTodos } from "./guidance.js"
 import { recall, remember } from "./memory.js"
 import { task } from "./task.js"
-
-export type Role = "direct" | "dispatched"
 
 /** The built-in tools that the compiler offered, less those that the loaded descriptor or config now withholds. */
 export async function loadCapabilities(
@@ -30,9 +29,9 @@ export async function loadCapabilities(
     remember: () => (settings.memory?.writes === "off" ? undefined : remember(route, settings.memory)),
     recall: () => recall(route),
   }
-  const names = route.capabilities[role]
-    .filter((name) => name === "task" || role === "direct" || scope.allows(name))
-    .filter((name) => !scope.withholds(name) && !Object.hasOwn(route.tools, name))
+  const names = route.capabilities[role].filter(
+    (name) => !scope.withholdsBuiltIn(name, role) && !Object.hasOwn(route.tools, name),
+  )
   const loaded = await Promise.all(names.map((name) => own(loaders, name)?.()))
   return loaded.filter((capability) => capability !== undefined)
 }

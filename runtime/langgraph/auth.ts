@@ -25,8 +25,9 @@ export function createAuthenticator(
     if ("rejection" in caller) throw httpError(caller)
     const { principal } = caller
     if (!admission.allowsAnonymous) return principal as ServerUser
-    if (!isRecord(principal))
+    if (!isRecord(principal)) {
       return { identity: "anonymous", permissions: [], is_authenticated: false, [PRINCIPAL]: null }
+    }
     return { permissions: [], ...principal, identity: String(principal.id), [PRINCIPAL]: principal }
   }
 }

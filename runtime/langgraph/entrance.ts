@@ -68,18 +68,14 @@ async function verify(graph: AnyGraph): Promise<void> {
     invoke: () => probe.invoke({}),
     stream: () => drain(probe.stream({})),
     streamEvents: () => drain(probe.streamEvents({}, { version: "v2" })),
-    transform: () =>
-      drain(
-        probe.transform(
-          (async function* () {
-            yield {}
-          })(),
-          {},
-        ),
-      ),
+    transform: () => drain(probe.transform(oneInput(), {})),
   }
   for (const [name, enter] of Object.entries(ways)) {
-    if ((await enter().catch((error: unknown) => error)) !== shut)
-      throw unsupportedVersion(`a way to stand before ${name}`)
+    const thrown = await enter().catch((error: unknown) => error)
+    if (thrown !== shut) throw unsupportedVersion(`a way to stand before ${name}`)
   }
+}
+
+async function* oneInput(): AsyncGenerator<object> {
+  yield {}
 }

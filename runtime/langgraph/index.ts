@@ -28,18 +28,20 @@ export async function createGraph(route: RouteModule, options: GraphOptions = {}
   const admission = createAdmission({ middleware, appRoot: resolve(options.appRoot ?? ".") })
   disposeAtShutdown(admission)
   const exported = (route.entry as Record<string, unknown>)[route.kind]
-  const isAgent = route.kind === "agent" && (descriptorOf(route) !== undefined || Object.keys(route.entry).length === 0)
+  const isImplied = Object.keys(route.entry).length === 0
+  const isAgent = route.kind === "agent" && (isImplied || descriptorOf(route) !== undefined)
   const precompiled = isAgent ? undefined : compiledGraphOf(exported)
   if (precompiled && !middleware && !checkpointer && !store) return precompiled
 
-  if (admission.after && !isAgent)
+  if (admission.after && !isAgent) {
     warnOnce(`${route.pathname} is no agent(), so the middleware's after does not see its replies.`)
+  }
   const inner = isAgent
     ? await buildAgent(route, "direct", options, admission.after)
     : (precompiled ?? callable(route, exported, options))
   const graph = await asRoute(inner, route, admission)
-  graph.checkpointer =
-    checkpointer ?? (isAgent ? (options.config?.checkpointer as GraphOptions["checkpointer"]) : graph.checkpointer)
+  if (isAgent) graph.checkpointer = options.config?.checkpointer as GraphOptions["checkpointer"]
+  graph.checkpointer = checkpointer ?? graph.checkpointer
   graph.store = store ?? graph.store
   return graph
 }

@@ -44,22 +44,22 @@ export function reasoningFields(pathname: string, { reasoning, maxOutputTokens }
   if (!reasoning || !isKeyed) return { reasoning }
   const subject = `${pathname}: reasoning`
   requireKeys(subject, reasoning, Object.keys(REASONING))
-  const [given, provider] = [own(reasoning, vendor), own(REASONING, vendor)]
+  const given = own(reasoning, vendor)
+  const provider = own(REASONING, vendor)
   if (given === undefined || !provider) {
     if (Object.values(reasoning).every((block) => block === undefined)) return {}
-    throw new Error(`${subject} has nothing for ${vendor}, which is the provider of the route's model.`)
+    throw new Error(nothingFor(subject, vendor))
   }
   requireKeys(`${subject}.${vendor}`, given, provider.keys)
-  const budget = Number.isInteger(given.budgetTokens) ? Number(given.budgetTokens) : 0
-  if (
-    vendor === "anthropic" &&
-    (budget < MIN_THINKING_BUDGET || budget >= (maxOutputTokens ?? Number.POSITIVE_INFINITY))
-  ) {
-    throw new Error(
-      `${subject}.anthropic.budgetTokens must be a whole number, at least ${MIN_THINKING_BUDGET} and below maxOutputTokens.`,
-    )
+  if (vendor === "anthropic" && !isThinkingBudget(given.budgetTokens, maxOutputTokens)) {
+    const range = `at least ${MIN_THINKING_BUDGET} and below maxOutputTokens`
+    throw new Error(`${subject}.anthropic.budgetTokens must be a whole number, ${range}.`)
   }
   return provider.fields(given)
+}
+
+function isThinkingBudget(tokens: unknown, maxOutputTokens = Number.POSITIVE_INFINITY): boolean {
+  return Number.isInteger(tokens) && Number(tokens) >= MIN_THINKING_BUDGET && Number(tokens) < maxOutputTokens
 }
 
 /** With `isReplaced`, the model is not the descriptor's, so another provider's tools are no fault of the route. */
@@ -73,23 +73,26 @@ export function builtInToolsFor(
   if (Array.isArray(byVendor)) return byVendor
   const subject = `${pathname}: builtInTools`
   requireKeys(subject, byVendor, Object.keys(BUILT_IN_TOOLS))
-  const [given, makers = {}] = [own(byVendor, vendor), own(BUILT_IN_TOOLS, vendor)]
+  const given = own(byVendor, vendor)
   if (given === undefined) {
-    const fault =
-      Object.values(byVendor).some(Boolean) &&
-      `${subject} has nothing for ${vendor}, which is the provider of the route's model.`
-    if (fault && !isReplaced) throw new Error(fault)
-    if (fault) warnOnce(fault)
+    if (!Object.values(byVendor).some(Boolean)) return []
+    if (!isReplaced) throw new Error(nothingFor(subject, vendor))
+    warnOnce(nothingFor(subject, vendor))
     return []
   }
+  const makers = own(BUILT_IN_TOOLS, vendor) ?? {}
   requireKeys(`${subject}.${vendor}`, given, Object.keys(makers))
   return Object.entries(makers).flatMap(([name, make]) => {
     const options = given[name]
     if (options === undefined || options === false) return []
-    if (options !== true && !isRecord(options))
-      throw new Error(`${subject}.${vendor}.${name} must be true or an object.`)
-    return [make(options === true ? {} : options)]
+    if (options === true) return [make({})]
+    if (isRecord(options)) return [make(options)]
+    throw new Error(`${subject}.${vendor}.${name} must be true or an object.`)
   })
+}
+
+function nothingFor(subject: string, vendor: string): string {
+  return `${subject} has nothing for ${vendor}, which is the provider of the route's model.`
 }
 
 function requireKeys(subject: string, value: unknown, keys: readonly string[]): asserts value is Fields {

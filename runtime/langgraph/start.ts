@@ -25,7 +25,8 @@ export function asRoute(inner: AnyGraph, route: RouteModule, admission: Admissio
       const threadId = configurable.thread_id === undefined ? undefined : String(configurable.thread_id)
       const canResume = isRecord(graph.checkpointer) && threadId !== undefined
       const saved = canResume ? await graph.getState({ configurable }) : undefined
-      const params = paramsOf(route, { ...saved?.values, ...(isRecord(input) && !isCommand(input) && input) })
+      const fields = isRecord(input) && !isCommand(input) ? input : {}
+      const params = paramsOf(route, { ...saved?.values, ...fields })
       const { principal, owner } = callerOf(configurable.langgraph_auth_user)
       const request = { method: "POST", url: route.pathname, headers: headersOf(configurable), params, body: input }
       const { middleware } = unlessRejected(await admission.admit(route, { ...request, principal }))

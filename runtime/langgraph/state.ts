@@ -17,8 +17,9 @@ export async function stateFieldsOf(route: RouteModule, todos: readonly unknown[
   const fields: StateFields = {}
   for (const [name, initial] of Object.entries(await defaultsOf(route.state))) {
     const reducer = own(route.reducers, name) ?? (Array.isArray(initial) ? append : replace)
-    if (typeof reducer !== "function")
+    if (typeof reducer !== "function") {
       throw new Error(`${route.dir}/reducers/${name}.ts must default-export a function.`)
+    }
     fields[name] = field(initial, reducer as Reducer)
   }
   for (const name of paramNames(route)) fields[name] ??= field(undefined, replace)

@@ -2,7 +2,7 @@
 
 import { dispatchCustomEvent } from "@langchain/core/callbacks/dispatch"
 import type { BaseChatModel } from "@langchain/core/language_models/chat_models"
-import { ToolMessage } from "@langchain/core/messages"
+import { type ContentBlock, ToolMessage } from "@langchain/core/messages"
 import { getCallbackManagerForConfig, patchConfig, pickRunnableConfigKeys } from "@langchain/core/runnables"
 import { AsyncLocalStorageProviderSingleton } from "@langchain/core/singletons"
 import { StructuredTool, type ToolRunnableConfig } from "@langchain/core/tools"
@@ -57,7 +57,8 @@ export class RouteTool extends StructuredTool {
   /** Replaces LangChain's own validation, which sends the model a stack trace and names no field. */
   override async call(args: unknown, config: ToolRunnableConfig = {}): Promise<never> {
     const callbacks = await getCallbackManagerForConfig(config)
-    const [input, id] = [args as Record<string, unknown>, config.toolCall?.id]
+    const input = args as Record<string, unknown>
+    const id = config.toolCall?.id
     const trace = await callbacks?.handleToolStart(this.toJSON(), input, undefined, undefined, [], {}, this.name, id)
     const inner = patchConfig(config, { callbacks: trace?.getChild() })
     try {
@@ -120,11 +121,10 @@ export class RouteTool extends StructuredTool {
     const text = staysWhole
       ? outcome.text
       : await offload(outcome.text, pipeline.workspace, toolOutput?.offloadThresholdChars, config.signal)
-    const plain = text === "" && dropped.length > 0 ? "The tool returned media that you cannot be shown." : text
     return new ToolMessage({
       ...call,
       status: "success",
-      content: blocks.length > 0 ? [...(text === "" ? [] : [{ type: "text", text }]), ...blocks] : plain,
+      content: contentOf(text, blocks, dropped.length > 0),
       ...(parts && { artifact: { parts } }),
       ...(outcome.endsRun && { metadata: { returnDirect: true } }),
     })
@@ -139,6 +139,11 @@ export class RouteTool extends StructuredTool {
     })
     return Object.fromEntries(declared)
   }
+}
+
+function contentOf(text: string, media: ContentBlock[], hasDropped: boolean): string | ContentBlock[] {
+  if (media.length > 0) return text === "" ? media : [{ type: "text", text }, ...media]
+  return text === "" && hasDropped ? "The tool returned media that you cannot be shown." : text
 }
 
 /** AG-UI's `TOOL_CALL_RESULT` is made from this, so it has every part, whatever the model is shown. */

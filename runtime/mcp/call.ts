@@ -42,7 +42,10 @@ function abilitiesOf(server: Server, { mcpReq }: ServerContext): ClientRequest["
   const { elicitation, sampling } = stated ?? server.getClientCapabilities() ?? {}
   // Naming no mode means forms.
   const hasForms = elicitation !== undefined && (elicitation.form !== undefined || elicitation.url === undefined)
-  return [...(hasForms ? (["elicitation"] as const) : []), ...(sampling ? (["sampling"] as const) : [])]
+  const abilities: ClientRequest["kind"][] = []
+  if (hasForms) abilities.push("elicitation")
+  if (sampling) abilities.push("sampling")
+  return abilities
 }
 
 function listenersOf({ mcpReq }: ServerContext): Listeners {

@@ -5,9 +5,11 @@ import {
   type AuthInfo,
   createMcpHandler,
   hostHeaderValidationResponse,
+  INTERNAL_ERROR,
   isLegacyRequest,
   localhostAllowedOrigins,
   originValidationResponse,
+  PARSE_ERROR,
   readRequestBody,
   type ServerContext,
 } from "@modelcontextprotocol/server"
@@ -45,13 +47,12 @@ export function createHttpHandler(admit: Admit, options: HttpOptions, isOnlyProc
     if (foreign) return foreign
     const read = await readRequestBody(request, MAX_MESSAGE_BYTES)
     if (read.tooLarge) return errorResponse(413, TOO_LARGE)
-    const parsedBody = request.method === "POST" ? parseJson(read.text) : undefined
-    if (request.method === "POST" && parsedBody === undefined)
-      return errorResponse(400, "The body is not JSON.", -32700)
+    const isPost = request.method === "POST"
+    const parsedBody = isPost ? parseJson(read.text) : undefined
+    if (isPost && parsedBody === undefined) return errorResponse(400, "The body is not JSON.", PARSE_ERROR)
 
     // The guards may be waiting behind the very tool that this would stop. The session's id is proof enough for that.
-    const isCancellation = isRecord(parsedBody) && parsedBody.method === "notifications/cancelled"
-    const cancelled = isCancellation && !("id" in parsedBody) && sessions.continue(request, { parsedBody })
+    const cancelled = isCancellation(parsedBody) && sessions.continue(request, { parsedBody })
     if (cancelled) return cancelled
 
     const { pathname, search } = new URL(request.url)
@@ -67,7 +68,7 @@ export function createHttpHandler(admit: Admit, options: HttpOptions, isOnlyProc
     fetch: (request) =>
       respond(request).catch((error) => {
         console.error(`toolc: a request failed: ${stackOf(error)}`)
-        return errorResponse(500, "The request failed. See the server's log.", -32603)
+        return errorResponse(500, "The request failed. See the server's log.", INTERNAL_ERROR)
       }),
     announceChange() {
       stateless.notify.toolsChanged()
@@ -77,6 +78,10 @@ export function createHttpHandler(admit: Admit, options: HttpOptions, isOnlyProc
       await Promise.all([stateless.close(), sessions.close()])
     },
   }
+}
+
+function isCancellation(message: unknown): boolean {
+  return isRecord(message) && message.method === "notifications/cancelled" && !("id" in message)
 }
 
 /** `authInfo` is the SDK's one way from a request to its handlers. */

@@ -2,7 +2,7 @@
 // a question and the cancellation of a call each arrive with a request of their own. A promise carries them over, since
 // what awaits one resumes under the request that made it.
 
-import type { JSONRPCMessage, Transport } from "@modelcontextprotocol/server"
+import type { JSONRPCMessage, JSONRPCRequest, Transport } from "@modelcontextprotocol/server"
 
 /** For a transport that is connected. */
 export function deliverInOwnContext(transport: Transport): void {
@@ -19,18 +19,25 @@ export function deliverInOwnContext(transport: Transport): void {
     })
   }
 
+  function waiterOf(message: JSONRPCMessage): ((message: JSONRPCMessage) => void) | undefined {
+    if (!("method" in message)) return answers.get(message.id)
+    return message.method === "notifications/cancelled" ? cancellations.get(message.params?.requestId) : undefined
+  }
+
   transport.send = (message, options) => {
-    if ("id" in message && "method" in message) expect(answers, message.id)
+    if (isRequest(message)) expect(answers, message.id)
     else if ("id" in message) cancellations.delete(message.id)
     return send(message, options)
   }
 
   transport.onmessage = (message, extra) => {
-    if ("id" in message && "method" in message) expect(cancellations, message.id)
-    const isCancellation = "method" in message && message.method === "notifications/cancelled"
-    const waiting =
-      "method" in message ? isCancellation && cancellations.get(message.params?.requestId) : answers.get(message.id)
-    if (waiting) waiting(message)
+    if (isRequest(message)) expect(cancellations, message.id)
+    const waiter = waiterOf(message)
+    if (waiter) waiter(message)
     else deliver?.(message, extra)
   }
+}
+
+function isRequest(message: JSONRPCMessage): message is JSONRPCRequest {
+  return "id" in message && "method" in message
 }

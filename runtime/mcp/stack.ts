@@ -9,8 +9,8 @@ export function stackOf(error: unknown, depth = 0): string {
   const lines = (error.stack || String(error)).split("\n")
   const own = lines.filter((line) => !FOREIGN_FRAME.test(line))
   // An error from a package's own callback has no frame of the app's.
-  const text = (own.some((line) => /^\s+at /.test(line)) || "code" in error ? own : lines).join("\n")
-  return error.cause === undefined || depth === MAX_CAUSES
-    ? text
-    : `${text}\ncaused by ${stackOf(error.cause, depth + 1)}`
+  const hasOwnFrame = own.some((line) => /^\s+at /.test(line))
+  const text = (hasOwnFrame || "code" in error ? own : lines).join("\n")
+  if (error.cause === undefined || depth === MAX_CAUSES) return text
+  return `${text}\ncaused by ${stackOf(error.cause, depth + 1)}`
 }

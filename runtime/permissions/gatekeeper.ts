@@ -89,7 +89,8 @@ export class Gatekeeper {
     const { asked = [] } = this.call
     if (asked.length === 0 && !approver?.hasAsked) return undefined
     const request = await this.#request(question)
-    return asked.map(approvalKey).includes(approvalKey(request)) || approver?.hasAsked?.(request) ? request : undefined
+    const isAmongAsked = asked.map(approvalKey).includes(approvalKey(request))
+    return isAmongAsked || approver?.hasAsked?.(request) ? request : undefined
   }
 
   async #ask(approver: Approver, request: ApprovalRequest): Promise<unknown> {

@@ -60,14 +60,10 @@ export function createPolicy(appRoot: string, flavour: Flavour, config: B4Config
 
 function permissionsOf(config: B4Config): NonNullable<B4Config["permissions"]> {
   const { permissions = {} } = config
-  const holdsRules = (value: unknown): boolean => isRecord(value) && ("deny" in value || "permissions" in value)
-  for (const [key, value] of Object.entries(config)) {
-    if (
-      /^(?:deny|approve|constrain)$/.test(key) ||
-      (key !== "permissions" && /^(?:perm|default$|config$|tools?$)/i.test(key) && holdsRules(value))
-    ) {
-      throw new Error(`The config's "${key}" would guard nothing. Rules go under "permissions", in its default export.`)
-    }
+  const [misplaced] = Object.entries(config).find(([key, value]) => isMisplacedGuard(key, value)) ?? []
+  if (misplaced) {
+    const help = 'Rules go under "permissions", in its default export'
+    throw new Error(`The config's "${misplaced}" would guard nothing. ${help}.`)
   }
   if (!isRecord(permissions)) throw new Error("permissions must be an object such as { deny: { tool: [] } }.")
   checkShape(permissions, "permissions.")
@@ -76,4 +72,11 @@ function permissionsOf(config: B4Config): NonNullable<B4Config["permissions"]> {
     warnOnce(`permissions: ${message}.`)
   }
   return permissions
+}
+
+/** A route's guard in the config, or rules under a near miss of `permissions`, or a whole module for its default export. */
+function isMisplacedGuard(key: string, value: unknown): boolean {
+  if (["deny", "approve", "constrain"].includes(key)) return true
+  const isNearMiss = key !== "permissions" && /^(?:perm|default$|config$|tools?$)/i.test(key)
+  return isNearMiss && isRecord(value) && ("deny" in value || "permissions" in value)
 }

@@ -25,13 +25,18 @@ const ofPath: Flaw = (path) => {
   return /[\\/]\.\.?[\\/]|[\\/]\.\.$|\/\//.test(path) ? "it must have no `.`, `..` or `//`" : undefined
 }
 
+/** A star that ends a command's first two words, or a word. In `rm -rf *` and `ls *.txt` it is the shell's own. */
+const STAR_AS_WILDCARD = /^(?:\S+ )?\*$|^[^*]*[\w:]\*$/
+
+const ofCommand: Flaw = (command) => {
+  if (command !== "" && !STAR_AS_WILDCARD.test(command)) return undefined
+  return "it must be the words that a command starts with, and `*` is no wildcard"
+}
+
 const FLAWS: Readonly<Record<string, Flaw>> = {
   tool: ofName,
   subagent: (pair) => (/^\["\/[^"]*","[^"]+"\]$/.test(pair) ? undefined : 'it must read like `["/parent","child"]`'),
-  bash: (command) =>
-    command === "" || /^(?:\S+ )?\*$|^[^*]*[\w:]\*$/.test(command)
-      ? "it must be the words that a command starts with, and `*` is no wildcard"
-      : undefined,
+  bash: ofCommand,
   readFile: ofPath,
   writeFile: ofPath,
   listDir: ofPath,
@@ -67,7 +72,8 @@ export function ruleFaults(source: RuleSource, settings: readonly string[]): Rul
       const flawOf = own(FLAWS, key)
       if (!flawOf) report(`${side} has no key "${key}". Use ${Object.keys(FLAWS).join(", ")}`)
       for (const pattern of patterns) {
-        const flaw = pattern === "" && side === "deny" && BY_PREFIX.includes(key) ? undefined : flawOf?.(pattern)
+        const refusesAll = pattern === "" && side === "deny" && BY_PREFIX.includes(key)
+        const flaw = refusesAll ? undefined : flawOf?.(pattern)
         if (flaw) report(`the rule ${JSON.stringify(pattern)} in ${side}.${key} can never match: ${flaw}`)
       }
     }

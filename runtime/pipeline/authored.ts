@@ -59,8 +59,8 @@ export function schemasOf({
   schemaCompiled,
   parameters,
 }: CompiledTool): Pick<ToolSpec, "parameters" | "validate"> {
-  if (parameters && (schema === undefined || schema === null))
-    return { parameters, validate: jsonValidator(parameters) }
+  const isExported = schema !== undefined && schema !== null
+  if (parameters && !isExported) return { parameters, validate: jsonValidator(parameters) }
   const { validate, jsonSchema } = readSchema(schema)
   if (parameters && schemaCompiled) return { parameters, validate: explainingUnions(validate, parameters) }
   let written: JsonSchema | undefined

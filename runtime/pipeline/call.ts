@@ -7,10 +7,9 @@ import { withoutRoot } from "#platform"
 import type { ToolDisplay } from "../authoring/tool.js"
 import { type Approver, Denial, Gatekeeper } from "../permissions/gatekeeper.js"
 import { toolQuestion } from "../permissions/questions.js"
-import type { Step } from "../steps.js"
 import { describeProblems } from "../validation/problems.js"
 import { permitOf, toolContext } from "./context.js"
-import { StepWriter } from "./display.js"
+import { type StepContent, StepWriter } from "./display.js"
 import { drained } from "./json.js"
 import type { Pipeline } from "./pipeline.js"
 import { ProgressReporter } from "./progress.js"
@@ -26,10 +25,15 @@ import type {
   ValidCall,
 } from "./types.js"
 
+const STACK_FRAME = /\n\s+at .*(?::\d+:\d+\)?|\(<anonymous>\))/g
+
+/** Arguments that have passed validation. */
+type Accepted = Pick<ValidCall<unknown>, "args" | "input">
+
 /** One attempt at a call whose arguments are valid. */
 interface Attempt<Options> extends ValidCall<Options> {
   readonly gatekeeper: Gatekeeper
-  readonly running: Omit<Step, "toolCallId"> | undefined
+  readonly running: StepContent | undefined
 }
 
 /** `restore` maps arguments that were written for a provider's schema back to the tool's own. */
@@ -43,7 +47,7 @@ export function gateTool<Options extends NestedCallOptions>(
   // Validation is what makes the input fit the tool's own types.
   const steps = spec.display && new StepWriter(name, spec.display as ToolDisplay)
 
-  async function accept(sent: unknown): Promise<Pick<Attempt<Options>, "args" | "input"> | Outcome> {
+  async function accept(sent: unknown): Promise<Accepted | Outcome> {
     try {
       const args = restore(sent)
       const validation = await spec.validate(args)
@@ -54,14 +58,10 @@ export function gateTool<Options extends NestedCallOptions>(
     }
   }
 
-  async function begin(
-    { args, input }: Pick<Attempt<Options>, "args" | "input">,
-    options: Options,
-  ): Promise<Attempt<Options>> {
+  async function begin({ args, input }: Accepted, options: Options): Promise<Attempt<Options>> {
     const { toolCallId, threadId, params, place, asked, outerCalls, signal = new AbortController().signal } = options
     const running = steps?.running(input)
-    const { status: _status, ...shown } = running ?? {}
-    const step = Object.keys(shown).length > 0 ? shown : undefined
+    const step = running && captionOf(running)
     const identity = [route.pathname, name, args, toolCallId, threadId, params, place]
     const gatekeeper = new Gatekeeper(policy, route.flavour, {
       toolCallId,
@@ -79,9 +79,8 @@ export function gateTool<Options extends NestedCallOptions>(
     const { gatekeeper, options, isResumed } = attempt
     const ofTool = toolQuestion(name, attempt.args, true)
     await gatekeeper.checkDenyRules(ofTool)
-    if (options.decision !== undefined && options.asked?.length && !isResumed) {
-      throw gatekeeper.denial(ofTool, "the approval was given for other arguments")
-    }
+    const isAnswer = options.decision !== undefined && Boolean(options.asked?.length)
+    if (isAnswer && !isResumed) throw gatekeeper.denial(ofTool, "the approval was given for other arguments")
     if (!spec.gate) return scope.gate(name, attempt)
     const gate = await spec.gate(attempt)
     await gatekeeper.checkDenyRules(gate.question)
@@ -117,13 +116,14 @@ export function gateTool<Options extends NestedCallOptions>(
   /** `gate` is given if it has been worked out already. */
   async function finish(attempt: Attempt<Options>, gate?: Promise<Gate>): Promise<Outcome> {
     const { input, options } = attempt
-    const report = (step: Omit<Step, "toolCallId"> | undefined): void | Promise<void> =>
+    const report = (step: StepContent | undefined): void | Promise<void> =>
       step && options.onStep?.({ toolCallId: options.toolCallId ?? "", ...step })
 
     await report(attempt.running)
     const outcome = await execute(attempt, gate ?? gateOf(attempt))
     if (outcome.status === "completed") await report(steps?.completed(input, outcome.output))
-    else await report(outcome.status === "denied" ? steps?.denied() : steps?.failed(input, outcome.text))
+    else if (outcome.status === "denied") await report(steps?.denied())
+    else await report(steps?.failed(input, outcome.text))
     return outcome
   }
 
@@ -170,11 +170,16 @@ export function gateTool<Options extends NestedCallOptions>(
   }
 }
 
+/** What a request for approval shows of a step. */
+function captionOf({ status: _status, ...caption }: StepContent): Omit<StepContent, "status"> | undefined {
+  return Object.keys(caption).length > 0 ? caption : undefined
+}
+
 function callApprover({ decision, approver }: CallOptions): Approver | undefined {
   return decision === undefined ? approver : { ask: () => decision, hasAsked: () => true }
 }
 
 /** The message alone, without stack frames or the app's place on disk. */
 function errorText({ appRoot }: Pipeline, error: unknown): string {
-  return withoutRoot(thrownText(error).replace(/\n\s+at .*(?::\d+:\d+\)?|\(<anonymous>\))/g, ""), appRoot)
+  return withoutRoot(thrownText(error).replace(STACK_FRAME, ""), appRoot)
 }

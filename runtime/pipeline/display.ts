@@ -4,7 +4,7 @@ import type { ToolDisplay } from "../authoring/tool.js"
 import type { Step } from "../steps.js"
 import { head, isRecord, messageOf } from "../values.js"
 
-type StepContent = Omit<Step, "toolCallId">
+export type StepContent = Omit<Step, "toolCallId">
 type Field = Exclude<keyof ToolDisplay, "icon">
 
 const MAX_LABEL_LENGTH = 120

@@ -28,22 +28,27 @@ export function jsonForm(value: unknown, holders: unknown[] = []): unknown {
   if (holders.includes(value)) throw noForm("an object that contains itself")
   holders.push(value)
   const plain = plainForm(value)
-  let form = plain
-  for (const key of typeof plain === "string" ? [] : Object.keys(plain)) {
-    const member: unknown = Reflect.get(plain as object, key)
-    const memberForm = jsonForm(member, holders)
-    if (memberForm === member) continue
-    if (form === plain) form = Array.isArray(plain) ? [...plain] : { ...(plain as object) }
-    Reflect.set(form as object, key, memberForm)
-  }
+  const form = typeof plain === "string" ? plain : withMembersWritten(plain, holders)
   holders.pop()
   return form
 }
 
+function withMembersWritten(original: object, holders: unknown[]): object {
+  let copy: object | undefined
+  for (const key of Object.keys(original)) {
+    const member: unknown = Reflect.get(original, key)
+    const form = jsonForm(member, holders)
+    if (form === member) continue
+    copy ??= Array.isArray(original) ? [...original] : { ...original }
+    Reflect.set(copy, key, form)
+  }
+  return copy ?? original
+}
+
 function plainForm(value: object): object | string {
   if (Array.isArray(value) || isPlainObject(value)) return value
-  if (value instanceof Map && [...value.keys()].every((key) => typeof key === "string"))
-    return Object.fromEntries(value)
+  const isDictionary = value instanceof Map && [...value.keys()].every((key) => typeof key === "string")
+  if (isDictionary) return Object.fromEntries(value)
   if (value instanceof RegExp) return String(value)
   if (value instanceof Error) return Object.assign({ name: value.name, message: value.message }, value)
   if (value instanceof ArrayBuffer) return listOf(new Uint8Array(value))

@@ -28,7 +28,8 @@ const BUILT_IN_RULES = ["bash", "subagent", "memory", "clientTool"]
 
 /** A host that was not handed the config would pass over its deny rules. */
 function requireConfig(route: RouteModule, config: unknown, hasBuiltInTools: boolean): void {
-  if (config || !route.configDenies?.some((key) => hasBuiltInTools || !BUILT_IN_RULES.includes(key))) return
+  const appliesHere = (key: string): boolean => hasBuiltInTools || !BUILT_IN_RULES.includes(key)
+  if (config || !route.configDenies?.some(appliesHere)) return
   throw new Error(
     `${route.pathname}: ${route.flavour}.config.ts has deny rules. Pass its default export as the option config.`,
   )

@@ -5,85 +5,99 @@ import type { ToolScope } from "../authoring/agent.js"
 import { coded } from "../flavour.js"
 import { Denial } from "../permissions/gatekeeper.js"
 import { toolQuestion } from "../permissions/questions.js"
-import type { RouteModule } from "../route.js"
-import { isRecord, isStringArray, own } from "../values.js"
+import type { Role, RouteModule, ToolGate } from "../route.js"
+import { isRecord, isStringArray } from "../values.js"
 import { delegationRule, descriptorOf, misplacedGuard } from "./descriptor.js"
 import { judge, predicateContext } from "./predicates.js"
 import type { CallOptions, Gate, ValidCall } from "./types.js"
 
+type Approval = Exclude<NonNullable<ToolScope["approve"]>[number], string>
+
 export class Scope {
   readonly #allow: readonly string[]
   readonly #deny: ReadonlySet<string>
-  readonly #approve: readonly { readonly tool: string; readonly allowAlways?: boolean }[]
-  readonly #constrain: ToolScope["constrain"]
+  readonly #approve: readonly Approval[]
+  readonly #constrain: NonNullable<ToolScope["constrain"]>
 
+  /** Throws unless every guard that was written or compiled will be applied. */
   constructor(private readonly route: RouteModule) {
-    const { allow = [], deny = [], approve = [], constrain = {} } = descriptorOf(route)?.tools ?? {}
-    const malformed = (what: string): Error => new Error(`${route.pathname}: ${what}.`)
-    const misplaced = misplacedGuard(route)
-    if (misplaced) throw malformed(misplaced)
-    if (!isStringArray(allow) || !isStringArray(deny)) throw malformed("tools.allow and tools.deny must list names")
-    if (!Array.isArray(approve) || !approve.every((entry) => typeof (entry?.tool ?? entry) === "string")) {
-      throw malformed("tools.approve must list names, or { tool, allowAlways: false }")
-    }
-    if (!isRecord(constrain)) throw malformed("tools.constrain must map names to functions")
+    const { allow, deny, approve, constrain } = checkedScopeOf(route)
     this.#allow = allow
     this.#deny = new Set(deny)
     this.#approve = approve.map((entry) => (typeof entry === "string" ? { tool: entry } : entry))
     this.#constrain = constrain
 
-    if ([...allow, ...deny, ...this.#approve.map(({ tool }) => tool), ...Object.keys(constrain)].includes("task")) {
+    const named = [...allow, ...deny, ...this.#approve.map(({ tool }) => tool), ...Object.keys(constrain)]
+    if (named.includes("task")) {
       const text = `${route.pathname}: "task" cannot be named in tools. Control it with delegation.`
       throw new Error(coded(route.flavour, "E1004", text))
     }
     const lost = this.#lostGate()
-    if (lost)
-      throw malformed(`${lost} when it was built, but the loaded agent() does not. Build again if you meant that`)
-  }
-
-  /** A bundler, a mock or a stale build may have put something else in the place of the descriptor that was compiled. */
-  #lostGate(): string | undefined {
-    const { tools = {}, subagents = {} } = this.route.gates ?? {}
-    const isHeld = ([name, gate]: [string, string]): boolean => {
-      if (this.withholds(name)) return true
-      if (Object.hasOwn(this.#constrain ?? {}, name)) return gate === "constrain"
-      const entries = this.#approve.filter(({ tool }) => tool === name)
-      return gate === "approve"
-        ? entries.length > 0
-        : gate === "approve-every-call" && entries.some((it) => it.allowAlways === false)
+    if (lost) {
+      const fault = `it had ${lost} when it was built, but the loaded agent() does not`
+      throw new Error(`${route.pathname}: ${fault}. Build again if you meant that.`)
     }
-    const [tool, gate] = Object.entries(tools).find((entry) => !isHeld(entry)) ?? []
-    if (tool !== undefined) return `it had the gate ${gate} on "${tool}"`
-    const delegation = descriptorOf(this.route)?.delegation
-    const [child, action] =
-      Object.entries(subagents).find(([name, it]) => ![it, "deny"].includes(delegationRule(delegation, name).action)) ??
-      []
-    return child === undefined ? undefined : `it had the gate ${action} on the subagent "${child}"`
-  }
-
-  allows(name: string): boolean {
-    return this.#allow.includes(name)
   }
 
   withholds(name: string): boolean {
-    return this.#deny.has(name) || (name === "editFile" && this.#deny.has("writeFile") && !this.allows(name))
+    const followsWriteFile = name === "editFile" && !this.#allow.includes(name)
+    return this.#deny.has(name) || (followsWriteFile && this.#deny.has("writeFile"))
+  }
+
+  /** A subagent gets a built-in tool only by `allow`. Delegation alone decides about `task`. */
+  withholdsBuiltIn(name: string, role: Role): boolean {
+    if (name === "task") return false
+    return this.withholds(name) || (role === "dispatched" && !this.#allow.includes(name))
   }
 
   async gate(toolName: string, call: ValidCall<CallOptions>): Promise<Gate> {
-    if (!Object.hasOwn(this.#constrain ?? {}, toolName)) {
-      const entries = this.#approve.filter(({ tool }) => tool === toolName)
-      const allowAlways = entries.every((entry) => entry.allowAlways !== false)
-      return { question: toolQuestion(toolName, call.args, allowAlways), needed: entries.length > 0 }
-    }
-    const question = toolQuestion(toolName, call.args, true)
+    const kind = this.#gateOn(toolName)
+    const question = toolQuestion(toolName, call.args, kind !== "approve-every-call")
+    if (kind !== "constrain") return { question, needed: kind !== undefined }
     if (call.isResumed) return { question, needed: false }
+
     const ctx = Object.freeze({ toolName, routeId: this.route.pathname, ...predicateContext(call) })
-    const verdict = await judge(`the constraint on ${toolName}`, () =>
-      own(this.#constrain, toolName)?.(call.input, ctx),
-    )
+    const verdict = await judge(`the constraint on ${toolName}`, () => this.#constrain[toolName]?.(call.input, ctx))
     if (typeof verdict === "string") throw new Denial(verdict)
     if (verdict === true) return { question, needed: false }
     if (verdict) return { question: toolQuestion(toolName, call.args, true, verdict.reason), needed: true }
     throw new Denial(coded(this.route.flavour, "E3001", `The call to "${toolName}" was denied: its check failed.`))
   }
+
+  #gateOn(toolName: string): ToolGate | undefined {
+    if (Object.hasOwn(this.#constrain, toolName)) return "constrain"
+    const approvals = this.#approve.filter(({ tool }) => tool === toolName)
+    if (approvals.length === 0) return undefined
+    return approvals.some(({ allowAlways }) => allowAlways === false) ? "approve-every-call" : "approve"
+  }
+
+  /** A bundler, a mock or a stale build may have put something else in the place of the descriptor that was compiled. */
+  #lostGate(): string | undefined {
+    const { tools = {}, subagents = {} } = this.route.gates ?? {}
+    for (const [name, compiled] of Object.entries(tools)) {
+      const loaded = this.#gateOn(name)
+      const isStricter = this.withholds(name) || (compiled === "approve" && loaded === "approve-every-call")
+      if (loaded !== compiled && !isStricter) return `the gate ${compiled} on "${name}"`
+    }
+    const delegation = descriptorOf(this.route)?.delegation
+    for (const [name, compiled] of Object.entries(subagents)) {
+      const { action } = delegationRule(delegation, name)
+      if (action !== compiled && action !== "deny") return `the gate ${compiled} on the subagent "${name}"`
+    }
+    return undefined
+  }
+}
+
+/** Types are gone at run time, and a list of the wrong shape would guard nothing. */
+function checkedScopeOf(route: RouteModule): Required<ToolScope> {
+  const malformed = (what: string): Error => new Error(`${route.pathname}: ${what}.`)
+  const misplaced = misplacedGuard(route)
+  if (misplaced) throw malformed(misplaced)
+  const { allow = [], deny = [], approve = [], constrain = {} } = descriptorOf(route)?.tools ?? {}
+  if (!isStringArray(allow) || !isStringArray(deny)) throw malformed("tools.allow and tools.deny must list names")
+  if (!Array.isArray(approve) || !approve.every((entry) => typeof (entry?.tool ?? entry) === "string")) {
+    throw malformed("tools.approve must list names, or { tool, allowAlways: false }")
+  }
+  if (!isRecord(constrain)) throw malformed("tools.constrain must map names to functions")
+  return { allow, deny, approve, constrain }
 }

@@ -80,6 +80,10 @@ function error(rule: Finding["rule"], path: readonly Step[], message: string, he
   return { rule, severity: "error", path, message, help }
 }
 
+function warning(rule: Finding["rule"], path: readonly Step[], message: string, help: string): Finding {
+  return { rule, severity: "warning", path, message, help }
+}
+
 function toolNameFindings({ title, toolName }: Rules, tool: string): Finding[] {
   if (toolName.pattern.test(tool)) return []
   return [error("name", [], `${title} refuses the tool name \`${tool}\``, `rename the file: use ${toolName.inWords}`)]
@@ -92,7 +96,7 @@ function rootFindings(rules: Rules, original: JsonSchema, converted: JsonSchema)
   if (!needsWrapper(rules, original)) return []
   const message = `${rules.title} refuses a union at the root, so it is sent under a field named \`${WRAPPER}\``
   const help = "toolc's adapters and `restoreArguments` undo this; for any other caller, put the union in a field"
-  return [{ ...error("root", [], message, help), severity: "warning" }]
+  return [warning("root", [], message, help)]
 }
 
 function fieldNameFindings({ title, fieldName }: Rules, { step, path }: Place): Finding[] {
@@ -100,8 +104,8 @@ function fieldNameFindings({ title, fieldName }: Rules, { step, path }: Place): 
   // The providers state the rule for parameters, and are silent on fields inside them.
   const isParameter = path.length === 1
   const message = `${title} ${isParameter ? "refuses" : "may refuse"} the field name \`${step.field}\``
-  const finding = error("name", path, message, `rename the field: use ${fieldName.inWords}`)
-  return [isParameter ? finding : { ...finding, severity: "warning" }]
+  const help = `rename the field: use ${fieldName.inWords}`
+  return [isParameter ? error("name", path, message, help) : warning("name", path, message, help)]
 }
 
 function strictFindings(rules: Rules, strict: StrictRules, root: JsonSchema, place: Place): Finding[] {
@@ -151,16 +155,15 @@ function patternFindings(rules: Rules, original: JsonSchema): Finding[] {
   return (rules.refusedInPatterns ? placesOf(original) : []).flatMap(({ schema, path }) => {
     const feature = isRecord(schema) && refusedFeature(rules, schema.pattern)
     const message = `${rules.title} refuses ${feature} in a pattern, so the pattern is sent in the description`
-    return feature ? [{ ...error("keyword", path, message, help), severity: "warning" }] : []
+    return feature ? [warning("keyword", path, message, help)] : []
   })
 }
 
 function encodingFindings(rules: Rules, original: JsonSchema): Finding[] {
   const help = "toolc's adapters and `restoreArguments` undo this"
-  return openApiFormOf(rules, original).encodings.map(({ path, how }) => ({
-    ...error("keyword", path, `${rules.title} is sent ${how}`, help),
-    severity: "warning",
-  }))
+  return openApiFormOf(rules, original).encodings.map(({ path, how }) =>
+    warning("keyword", path, `${rules.title} is sent ${how}`, help),
+  )
 }
 
 function recursionFindings({ title, recursion }: Rules, root: JsonSchema, places: readonly Place[]): Finding[] {
@@ -231,5 +234,5 @@ function absenceFindings({ title, strict }: Rules, original: JsonSchema): Findin
     .filter(
       ({ step, optional, schema }) => isRecord(step) && optional && !isUntyped(schema) && admitsNull(root, schema),
     )
-    .map(({ path }) => ({ ...error("absence", path, message, help), severity: "warning" }))
+    .map(({ path }) => warning("absence", path, message, help))
 }

@@ -12,6 +12,7 @@ import {
   targetOf,
   typesOf,
 } from "../schemas/keywords.js"
+import { kindOf } from "../validation/kinds.js"
 import { matcherOf } from "../validation/patterns.js"
 import { isRecord } from "../values.js"
 
@@ -100,7 +101,7 @@ function entrySchema(schema: JsonSchema, name: string): Schema {
 
 /** The misfit of `value` itself, whatever it contains. */
 function ownMisfit(schema: JsonSchema, value: unknown): number {
-  const type = value === null ? "null" : Array.isArray(value) ? "array" : typeof value
+  const type = kindOf(value)
   const isOfType = (name: unknown): boolean => name === type || (name === "integer" && Number.isInteger(value))
   if (schema.type !== undefined && !typesOf(schema).some(isOfType)) return WRONG_KIND
   const literals = schema.const === undefined ? schema.enum : [schema.const]

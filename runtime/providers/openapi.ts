@@ -16,6 +16,7 @@ import {
   without,
 } from "../schemas/keywords.js"
 import { summarisesBranches } from "../schemas/unions.js"
+import { kindOf } from "../validation/kinds.js"
 import { isRecord } from "../values.js"
 import { withNotes } from "./notes.js"
 import type { Step } from "./places.js"
@@ -75,7 +76,7 @@ class Writer {
     if (schema.allOf !== undefined) return this.form(merged(without(schema, "allOf"), ...listAt(schema, "allOf")), path)
     const types = typesOf(schema)
     const values = schema.const === undefined ? listAt<unknown>(schema, "enum") : [schema.const]
-    const kinds = types.length > 0 ? types : [...new Set(values.map(typeOf))]
+    const kinds = types.length > 0 ? types : [...new Set(values.map(kindOf))]
     if (branchesOf(schema).length > 0) return this.#union(schema, this.#branches(schema), path)
     if (kinds.length > 1) {
       const ofType = (type: unknown): JsonSchema => ({ ...without(schema, "description"), type })
@@ -223,7 +224,7 @@ class Writer {
 
 /** `enum` takes only strings that are not empty, and `format` only `date-time`. */
 function scalar(schema: JsonSchema, type: string, values: readonly unknown[]): JsonSchema {
-  const own = values.filter((value) => typeOf(value) === (type === "integer" ? "number" : type))
+  const own = values.filter((value) => kindOf(value) === (type === "integer" ? "number" : type))
   const isEnum = type === "string" && own.length > 0 && !own.includes("")
   const isDate = type === "string" && !isEnum && schema.format === "date-time"
   const kept = present(Object.fromEntries((KEPT[type] ?? []).map((keyword) => [keyword, schema[keyword]])))
@@ -281,8 +282,4 @@ function parsed(value: unknown): unknown {
 
 function present(fields: Record<string, unknown>): JsonSchema {
   return Object.fromEntries(Object.entries(fields).filter(([, value]) => value !== undefined))
-}
-
-function typeOf(value: unknown): string {
-  return value === null ? "null" : Array.isArray(value) ? "array" : typeof value
 }

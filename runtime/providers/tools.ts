@@ -21,13 +21,8 @@ export interface ConvertedTools {
 /** Converts tools for one request. Pass each call's arguments through `restoreArguments`. */
 export function convertTools(format: Format, tools: readonly ToolSchema[]): ConvertedTools {
   const { converted, findings } = convertEach(format, tools)
-  return {
-    tools: requestTools(
-      format,
-      converted.map(({ tool, parameters }) => ({ ...tool, parameters })),
-    ),
-    findings,
-  }
+  const shown = converted.map(({ tool, parameters }) => ({ ...tool, parameters }))
+  return { tools: requestTools(format, shown), findings }
 }
 
 /** Each tool with its converted schema. */
@@ -40,16 +35,8 @@ export function convertEach<Tool extends ToolSchema>(
   const ofTools = converted.flatMap(({ tool, parameters }) =>
     toolFindings(rules, tool.name, tool.parameters, parameters),
   )
-  return {
-    converted,
-    findings: [
-      ...ofTools,
-      ...listFindings(
-        rules,
-        converted.map(({ parameters }) => parameters),
-      ),
-    ],
-  }
+  const schemas = converted.map(({ parameters }) => parameters)
+  return { converted, findings: [...ofTools, ...listFindings(rules, schemas)] }
 }
 
 function requestTools(format: Format, tools: readonly ToolSchema[]): JsonSchema[] {

@@ -10,7 +10,8 @@ export function arrayCheck(schema: JsonSchema, compiler: Compiler): Check<unknow
   const { prefix, rest } = elementsOf(schema)
   const closedLength = rest === false ? prefix.length : Number.POSITIVE_INFINITY
   const maxItems = Math.min(closedLength, Number(schema.maxItems ?? closedLength))
-  const [contains, unevaluated] = [schemaAt(schema, "contains"), schemaAt(schema, "unevaluatedItems")]
+  const contains = schemaAt(schema, "contains")
+  const unevaluated = schemaAt(schema, "unevaluatedItems")
   return everyCheck<unknown[]>([
     countCheck(schema.minItems, Number.isFinite(maxItems) ? maxItems : undefined, "item", (list) => list.length),
     (prefix.length > 0 || Boolean(rest)) && elementsCheck(prefix, rest || true, compiler),
@@ -28,7 +29,8 @@ function elementsOf(schema: JsonSchema): { prefix: readonly Schema[]; rest: Sche
 }
 
 function elementsCheck(prefix: readonly Schema[], rest: Schema, compiler: Compiler): Check<unknown[]> {
-  const [checks, restCheck] = [prefix.map((element) => compiler.lazy(element)), compiler.lazy(rest)]
+  const checks = prefix.map((element) => compiler.lazy(element))
+  const restCheck = compiler.lazy(rest)
   return (list, memo) => {
     let faults: Fault[] | undefined
     for (let key = 0; key < list.length; key++) {

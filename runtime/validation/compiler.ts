@@ -65,22 +65,28 @@ export class Compiler {
     if (isNever(schema)) return () => NOT_ALLOWED
     if (typeof schema === "boolean") return pass
     if (typeof schema !== "object" || schema === null) throw new Error(`The tool's schema has ${schema} for a schema.`)
-    const [own, others] = [this.#ownCheck(schema), this.#combined(schema)]
-    let check = own ?? others ?? pass
-    if (own && others) {
-      // A root union's own fields repeat those of all branches, and their faults would only confuse.
-      const isSummary = schema === this.root && summarisesBranches(schema)
-      check = isSummary ? (value, memo) => others(value, memo) ?? own(value, memo) : (everyCheck([own, others]) ?? pass)
-    }
+    const check = this.#keywordsCheck(schema) ?? pass
     const refinements = listAt<Refinement>(schema, "~refine")
     return refinements.length === 0 ? check : (value, memo) => check(value, memo) ?? refinementFault(refinements, value)
+  }
+
+  #keywordsCheck(schema: JsonSchema): Check | undefined {
+    const own = this.#ownCheck(schema)
+    const others = this.#combined(schema)
+    // A root union's own fields repeat those of all branches, and their faults would only confuse.
+    if (own && others && schema === this.root && summarisesBranches(schema)) {
+      return (value, memo) => others(value, memo) ?? own(value, memo)
+    }
+    return everyCheck([own, others])
   }
 
   /** The keywords that look at the value itself. A value of the wrong type is told only that. */
   #ownCheck(schema: JsonSchema): Check | undefined {
     const outlook = ownOutlook(schema)
-    const [text, number] = [stringCheck(schema), numberCheck(schema)]
-    const [array, object] = [arrayCheck(schema, this), objectCheck(schema, this)]
+    const text = stringCheck(schema)
+    const number = numberCheck(schema)
+    const array = arrayCheck(schema, this)
+    const object = objectCheck(schema, this)
     if (!outlook.types && !outlook.values && !text && !number && !array && !object) return undefined
     const isAdmitted = admission(schema, outlook)
     let expected: string | undefined

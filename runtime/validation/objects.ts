@@ -19,7 +19,8 @@ type MemberCheck = (key: string, value: unknown, memo: Memo) => Fault | undefine
 const FIELD_KEYWORDS = ["properties", "required", "patternProperties", "additionalProperties"]
 
 export function objectCheck(schema: JsonSchema, compiler: Compiler): Check<Fields> | undefined {
-  const [names, unevaluated] = [schemaAt(schema, "propertyNames"), schemaAt(schema, "unevaluatedProperties")]
+  const names = schemaAt(schema, "propertyNames")
+  const unevaluated = schemaAt(schema, "unevaluatedProperties")
   const dependencies = ["dependencies", "dependentRequired", "dependentSchemas"].flatMap((it) => entriesAt(schema, it))
   return everyCheck<Fields>([
     FIELD_KEYWORDS.some((keyword) => schema[keyword] !== undefined) && fieldsCheck(schema, compiler),

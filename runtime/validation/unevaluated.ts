@@ -9,16 +9,21 @@ export function partsInForce(schema: JsonSchema, value: unknown, memo: Memo, com
   const fits = (part: Schema): boolean => !compiler.check(part)(value, memo)
   const parts = new Set([schema])
   for (const part of parts) {
-    const condition = schemaAt(part, "if")
     const dependents = [...entriesAt(part, "dependentSchemas"), ...entriesAt(part, "dependencies")]
     const inner = [
       compiler.targetOf(part),
       ...listAt(part, "allOf"),
       ...branchesOf(part).filter(fits),
-      ...(condition === undefined ? [] : fits(condition) ? [condition, part.then] : [part.else]),
+      ...conditionalParts(part, fits),
       ...dependents.filter(([name]) => isRecord(value) && own(value, name) !== undefined).map(([, it]) => it),
     ]
     for (const found of inner.filter(isRecord)) parts.add(found)
   }
   return [...parts]
+}
+
+function conditionalParts(schema: JsonSchema, fits: (part: Schema) => boolean): unknown[] {
+  const condition = schemaAt(schema, "if")
+  if (condition === undefined) return []
+  return fits(condition) ? [condition, schema.then] : [schema.else]
 }

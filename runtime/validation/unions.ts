@@ -51,21 +51,23 @@ export function unionCheck(schemas: readonly Schema[], isExclusive: boolean, com
 /** A branch that is only another union gives way to that one's branches, so that all tags are seen together. */
 function flattened(schemas: readonly Schema[], compiler: Compiler, seen = new Set<Schema>()): Schema[] {
   return schemas.flatMap((schema) => {
-    const only = (it: Schema | undefined, keyword: string): it is JsonSchema =>
-      isRecord(it) &&
-      keyword in it &&
-      Reflect.ownKeys(it).every((key) => [keyword, ...ANNOTATIONS].includes(key as string))
-    const union = only(schema, "$ref") ? compiler.targetOf(schema) : schema
-    if (!only(union, "anyOf")) return [schema]
+    const union = saysOnly(schema, "$ref") ? compiler.targetOf(schema) : schema
+    if (!saysOnly(union, "anyOf")) return [schema]
     if (seen.has(union)) return []
     return flattened(branchesOf(union), compiler, seen.add(union))
   })
 }
 
+function saysOnly(schema: Schema | undefined, keyword: string): schema is JsonSchema {
+  if (!isRecord(schema) || !(keyword in schema)) return false
+  return Reflect.ownKeys(schema).every((key) => key === keyword || ANNOTATIONS.includes(key as string))
+}
+
 function branchOf(schema: Schema, compiler: Compiler): Branch {
   const parts = new Set([schema].filter(isRecord))
-  for (const part of parts)
-    for (const it of [compiler.targetOf(part), ...listAt(part, "allOf")].filter(isRecord)) parts.add(it)
+  for (const part of parts) {
+    for (const inner of [compiler.targetOf(part), ...listAt(part, "allOf")].filter(isRecord)) parts.add(inner)
+  }
   const fields = new Map([...parts].flatMap((part) => entriesAt(part, "properties")))
   const required = new Set([...parts].flatMap((part) => listAt<string>(part, "required")))
   const tags = new Map<string, readonly unknown[]>()
@@ -88,7 +90,11 @@ function byTag(branches: readonly Branch[], used: ReadonlySet<string>, isExclusi
   for (const branch of branches) {
     const values = branch.tags.get(tag)
     const admitted = values ? [...new Set(values), ...(branch.required.has(tag) ? [] : [undefined])] : []
-    for (const value of admitted) if (!holders.get(value)?.push(branch)) holders.set(value, [branch])
+    for (const value of admitted) {
+      const group = holders.get(value) ?? []
+      group.push(branch)
+      holders.set(value, group)
+    }
   }
   const expected = expectation([{ values: [...holders.keys()].filter((value) => value !== undefined) }])
   const narrowed = (chosen: readonly Branch[]): Check => byTag(chosen, new Set([...used, tag]), isExclusive)

@@ -128,6 +128,12 @@ function anyOf(schemas) {
   return schemas.length === 1 && schemas[0] !== void 0 ? schemas[0] : { anyOf: schemas };
 }
 
+// runtime/validation/kinds.ts
+function kindOf(value) {
+  if (typeof value === "object") return value === null ? "null" : Array.isArray(value) ? "array" : "object";
+  return typeof value === "number" && !Number.isFinite(value) ? String(value) : typeof value;
+}
+
 // runtime/providers/notes.ts
 function withNotes(schema, notes) {
   if (notes.length === 0) return schema;
@@ -168,7 +174,7 @@ var Writer = class {
     if (schema.allOf !== void 0) return this.form(merged(without(schema, "allOf"), ...listAt(schema, "allOf")), path);
     const types = typesOf(schema);
     const values = schema.const === void 0 ? listAt(schema, "enum") : [schema.const];
-    const kinds = types.length > 0 ? types : [...new Set(values.map(typeOf))];
+    const kinds = types.length > 0 ? types : [...new Set(values.map(kindOf))];
     if (branchesOf(schema).length > 0) return this.#union(schema, this.#branches(schema), path);
     if (kinds.length > 1) {
       const ofType = (type2) => ({ ...without(schema, "description"), type: type2 });
@@ -294,7 +300,7 @@ var Writer = class {
   }
 };
 function scalar(schema, type, values) {
-  const own2 = values.filter((value) => typeOf(value) === (type === "integer" ? "number" : type));
+  const own2 = values.filter((value) => kindOf(value) === (type === "integer" ? "number" : type));
   const isEnum = type === "string" && own2.length > 0 && !own2.includes("");
   const isDate = type === "string" && !isEnum && schema.format === "date-time";
   const kept = present(Object.fromEntries((KEPT[type] ?? []).map((keyword) => [keyword, schema[keyword]])));
@@ -346,9 +352,6 @@ function parsed(value) {
 }
 function present(fields) {
   return Object.fromEntries(Object.entries(fields).filter(([, value]) => value !== void 0));
-}
-function typeOf(value) {
-  return value === null ? "null" : Array.isArray(value) ? "array" : typeof value;
 }
 
 // runtime/providers/patterns.ts
@@ -576,6 +579,9 @@ function listFindings(rules, converted) {
 function error(rule2, path, message, help) {
   return { rule: rule2, severity: "error", path, message, help };
 }
+function warning(rule2, path, message, help) {
+  return { rule: rule2, severity: "warning", path, message, help };
+}
 function toolNameFindings({ title, toolName }, tool) {
   if (toolName.pattern.test(tool)) return [];
   return [error("name", [], `${title} refuses the tool name \`${tool}\``, `rename the file: use ${toolName.inWords}`)];
@@ -587,14 +593,14 @@ function rootFindings(rules, original, converted) {
   if (!needsWrapper(rules, original)) return [];
   const message = `${rules.title} refuses a union at the root, so it is sent under a field named \`${WRAPPER}\``;
   const help = "toolc's adapters and `restoreArguments` undo this; for any other caller, put the union in a field";
-  return [{ ...error("root", [], message, help), severity: "warning" }];
+  return [warning("root", [], message, help)];
 }
 function fieldNameFindings({ title, fieldName }, { step, path }) {
   if (!fieldName || typeof step !== "object" || fieldName.pattern.test(step.field)) return [];
   const isParameter = path.length === 1;
   const message = `${title} ${isParameter ? "refuses" : "may refuse"} the field name \`${step.field}\``;
-  const finding = error("name", path, message, `rename the field: use ${fieldName.inWords}`);
-  return [isParameter ? finding : { ...finding, severity: "warning" }];
+  const help = `rename the field: use ${fieldName.inWords}`;
+  return [isParameter ? error("name", path, message, help) : warning("name", path, message, help)];
 }
 function strictFindings(rules, strict, root, place) {
   const { schema, path } = place;
@@ -636,15 +642,14 @@ function patternFindings(rules, original) {
   return (rules.refusedInPatterns ? placesOf(original) : []).flatMap(({ schema, path }) => {
     const feature = isRecord(schema) && refusedFeature(rules, schema.pattern);
     const message = `${rules.title} refuses ${feature} in a pattern, so the pattern is sent in the description`;
-    return feature ? [{ ...error("keyword", path, message, help), severity: "warning" }] : [];
+    return feature ? [warning("keyword", path, message, help)] : [];
   });
 }
 function encodingFindings(rules, original) {
   const help = "toolc's adapters and `restoreArguments` undo this";
-  return openApiFormOf(rules, original).encodings.map(({ path, how }) => ({
-    ...error("keyword", path, `${rules.title} is sent ${how}`, help),
-    severity: "warning"
-  }));
+  return openApiFormOf(rules, original).encodings.map(
+    ({ path, how }) => warning("keyword", path, `${rules.title} is sent ${how}`, help)
+  );
 }
 function recursionFindings({ title, recursion }, root, places) {
   if (recursion === "any") return [];
@@ -705,7 +710,7 @@ function absenceFindings({ title, strict }, original) {
   const help = "if absent and `null` mean different things to the tool, give `null`'s meaning a field of its own";
   return placesOf(root).filter(
     ({ step, optional, schema }) => isRecord(step) && optional && !isUntyped(schema) && admitsNull(root, schema)
-  ).map(({ path }) => ({ ...error("absence", path, message, help), severity: "warning" }));
+  ).map(({ path }) => warning("absence", path, message, help));
 }
 
 // runtime/validation/patterns.ts
@@ -802,13 +807,8 @@ function rulesOf(format) {
 // runtime/providers/tools.ts
 function convertTools(format, tools) {
   const { converted, findings } = convertEach(format, tools);
-  return {
-    tools: requestTools(
-      format,
-      converted.map(({ tool, parameters }) => ({ ...tool, parameters }))
-    ),
-    findings
-  };
+  const shown = converted.map(({ tool, parameters }) => ({ ...tool, parameters }));
+  return { tools: requestTools(format, shown), findings };
 }
 function convertEach(format, tools) {
   const rules = rulesOf(format);
@@ -816,16 +816,8 @@ function convertEach(format, tools) {
   const ofTools = converted.flatMap(
     ({ tool, parameters }) => toolFindings(rules, tool.name, tool.parameters, parameters)
   );
-  return {
-    converted,
-    findings: [
-      ...ofTools,
-      ...listFindings(
-        rules,
-        converted.map(({ parameters }) => parameters)
-      )
-    ]
-  };
+  const schemas = converted.map(({ parameters }) => parameters);
+  return { converted, findings: [...ofTools, ...listFindings(rules, schemas)] };
 }
 function requestTools(format, tools) {
   const strict = rulesOf(format).strict && { strict: true };

@@ -83,7 +83,8 @@ export class LiveTools implements ToolSource {
   /** Compiles, and loads the named tools. If anything has changed, it is in a new process, and calls in progress finish. */
   update(names: readonly string[] = [], signal?: AbortSignal): Promise<void> {
     const reload = async (): Promise<void> => {
-      if (this.#isStopped || signal?.aborted || (names.length > 0 && this.#processWith(names))) return
+      const wereLoadedMeanwhile = names.length > 0 && this.#processWith(names) !== undefined
+      if (this.#isStopped || signal?.aborted || wereLoadedMeanwhile) return
       const route = await this.compile(this.mode.loadsAll ? undefined : names)
       if (route) await this.#load(route, signal)
     }
@@ -127,15 +128,32 @@ export class LiveTools implements ToolSource {
     const serving = this.#processWith([])
     const known = this.mode.loadsAll ? this.#newest : serving
     known?.files.findChanges()
-    const isKnown = known && versionOf(known.route) === versionOf(route) && !known.files.areOutdated
-    if (this.#isStopped || (isKnown && serving && this.mode.loadsAll)) return
-    if (isKnown && serving) {
-      // It may be ended, for another tool's fault, before it gets to this.
-      return serving.load(route, signal).catch((error) => {
-        return error instanceof NotStarted ? this.#load(route, signal) : Promise.reject(notLoading(error))
-      })
-    }
+    const isOutdated = known?.files.areOutdated === true
+    const isSameVersion = known !== undefined && versionOf(known.route) === versionOf(route) && !isOutdated
+    if (this.#isStopped) return
+    if (serving && isSameVersion) return this.#loadMore(serving, route, signal)
 
+    const next = await this.#startProcess(route, signal)
+    this.#serving?.retire()
+    this.#serving = next
+    const isNew = this.mode.loadsAll || isOutdated || route.digest !== this.route?.digest
+    this.#list(route, next)
+    if (isNew) this.onChange?.()
+  }
+
+  /** Adds tools to a process that runs their version already. */
+  async #loadMore(serving: ToolProcess, route: HostedRoute, signal?: AbortSignal): Promise<void> {
+    if (this.mode.loadsAll) return
+    try {
+      await serving.load(route, signal)
+    } catch (error) {
+      // It may be ended, for another tool's fault, before it gets to this.
+      if (!(error instanceof NotStarted)) throw notLoading(error)
+      await this.#load(route, signal)
+    }
+  }
+
+  async #startProcess(route: HostedRoute, signal?: AbortSignal): Promise<ToolProcess> {
     const next = new ToolProcess(route)
     this.#newest = next
     for (const started of this.#started) if (started.hasEnded) this.#started.delete(started)
@@ -146,11 +164,7 @@ export class LiveTools implements ToolSource {
       next.stop()
       throw notLoading(error)
     }
-    this.#serving?.retire()
-    this.#serving = next
-    const isNew = this.mode.loadsAll || route.digest !== this.route?.digest || known?.files.areOutdated
-    this.#list(route, next)
-    if (isNew) this.onChange?.()
+    return next
   }
 
   #list(route: HostedRoute, loaded?: ToolProcess): void {

@@ -47,12 +47,14 @@ export class ToolProcess {
     const execArgv = ["--enable-source-maps"]
     this.#child = fork(worker, { cwd: route.appRoot, execArgv, stdio: ["ignore", 2, 2, "ipc"] })
     this.#child.on("error", (error) => this.#end(error.message))
+    const onEnd = (code: number | null, signal: string | null): void =>
+      this.#end(`the tools' process ended with ${signal ?? `status ${code}`}`)
     // Unlike `exit`, this follows the process's last message.
-    this.#child.on("close", (code, signal) => this.#end(`the tools' process ended with ${signal ?? `status ${code}`}`))
+    this.#child.on("close", onEnd)
     this.#child.on("exit", (code, signal) => {
       this.isOpen = false
       // A tool's own child may hold the channel open.
-      setTimeout(() => this.#end(`the tools' process ended with ${signal ?? `status ${code}`}`), 100).unref()
+      setTimeout(onEnd, 100, code, signal).unref()
     })
     this.#child.on("message", (message: FromWorker) => this.#receive(message))
   }
@@ -125,25 +127,30 @@ export class ToolProcess {
     this.#send({ type: "cancel", id })
     const overdueAt = Date.now() + OVERDUE_AFTER_MS
     while (this.#pending.has(id)) {
-      let hasAnswered = false
-      this.#request("ping", null, "a ping").then(
-        () => (hasAnswered = true),
-        () => {},
-      )
-      await sleep(STUCK_AFTER_MS, undefined, { ref: false })
+      const isBlocked = await this.#isBlocked()
       const call = this.#pending.get(id)
       // One that is still waiting its turn is not what blocks the process.
       if (!call?.hasStarted) continue
       const isOverdue = Date.now() >= overdueAt
       // A later call may be the one that is busy, and nobody has given up on that.
       const isLatest = [...this.#pending].every(([other, { hasStarted }]) => other <= id || !hasStarted)
-      if (!hasAnswered && (isLatest || isOverdue))
-        return this.#kill(`${call.what} was stuck after its call was cancelled`)
+      if (isBlocked && (isLatest || isOverdue)) return this.#kill(`${call.what} was stuck after its call was cancelled`)
       if (!isOverdue) continue
       console.error(`toolc: ${call.what} goes on after its call was cancelled, so its process is being replaced`)
       this.isOpen = false
       this.#take(id)?.reject(new Error("it was cancelled"))
     }
+  }
+
+  /** Always takes `STUCK_AFTER_MS`, which also paces its caller. */
+  async #isBlocked(): Promise<boolean> {
+    let hasAnswered = false
+    this.#request("ping", null, "a ping").then(
+      () => (hasAnswered = true),
+      () => {},
+    )
+    await sleep(STUCK_AFTER_MS, undefined, { ref: false })
+    return !hasAnswered
   }
 
   #receive(message: FromWorker): void {
@@ -174,12 +181,9 @@ export class ToolProcess {
   #end(reason: string): void {
     this.isOpen = false
     this.hasEnded = true
+    const message = this.#killedFor ? `the tools' process was ended, since ${this.#killedFor}` : reason
     for (const { reject, hasStarted } of this.#pending.values()) {
-      reject(
-        new (hasStarted ? Error : NotStarted)(
-          this.#killedFor ? `the tools' process was ended, since ${this.#killedFor}` : reason,
-        ),
-      )
+      reject(hasStarted ? new Error(message) : new NotStarted(message))
     }
     this.#pending.clear()
   }
