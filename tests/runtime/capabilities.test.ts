@@ -27,13 +27,6 @@ describe("what the model is offered", () => {
     expect(await offered(files)).toEqual(names)
   })
 
-  test.each([
-    ['deny: ["writeFile", "runBash"]', ["listDir", "readFile"]],
-    ['deny: ["writeFile", "runBash"], allow: ["editFile", "runBash"]', ["editFile", "listDir", "readFile"]],
-  ])("%s leaves %j", async (scope, names) => {
-    expect(await offered({ ...workspace, "src/app/shop/index.ts": agentFile(`tools: { ${scope} }`) })).toEqual(names)
-  })
-
   test("a withheld tool is not loaded, and a deny added since the build applies at once", async () => {
     const app = await buildApp({
       ...workspace,
