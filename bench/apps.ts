@@ -2,7 +2,8 @@
 
 import { mkdirSync, readFileSync, symlinkSync, writeFileSync } from "node:fs"
 import { dirname, join, relative } from "node:path"
-import { common, entity, tool } from "./sources.js"
+import * as plain from "./sources.js"
+import * as zod from "./zod-sources.js"
 
 function write(root: string, path: string, text: string): void {
   mkdirSync(dirname(join(root, path)), { recursive: true })
@@ -28,7 +29,12 @@ function writeSettings(root: string, contracts = join(root, "contracts")): void 
 
 const range = (length: number): number[] => Array.from({ length }, (_, index) => index)
 
-function writeContracts(folder: string, entities: number): void {
+interface Contracts {
+  readonly common: string
+  readonly entity: (n: number) => string
+}
+
+function writeContracts(folder: string, entities: number, { common, entity }: Contracts = plain): void {
   write(folder, "common.ts", common)
   for (const n of range(entities)) write(folder, `entity${n}.ts`, entity(n))
   const files = ["common", ...range(entities).map((n) => `entity${n}`)]
@@ -55,7 +61,7 @@ function writeRoutes(root: string, { shared, routes, toolsPerRoute }: Layout, so
 function contractApp(root: string, layout: Layout, entities: number): void {
   writeSettings(root)
   writeContracts(join(root, "contracts"), entities)
-  writeRoutes(root, layout, (n) => tool(n, entities))
+  writeRoutes(root, layout, (n) => plain.tool(n, entities))
 }
 
 /** Ten shared tools, ten tools a route, and one contracts file for every twenty tools. */
@@ -73,7 +79,7 @@ export function workspace(root: string): void {
   for (const app of range(50)) {
     const folder = join(root, `apps/app${app}`)
     writeSettings(folder, join(root, "contracts"))
-    writeRoutes(folder, { shared: 10, routes: 19, toolsPerRoute: 10 }, (n) => tool(app * 200 + n, 500))
+    writeRoutes(folder, { shared: 10, routes: 19, toolsPerRoute: 10 }, (n) => plain.tool(app * 200 + n, 500))
   }
 }
 
@@ -100,19 +106,17 @@ export default async (input: { body?: Body }) => input
   })
 }
 
-export function zodApp(root: string, packages: string): void {
-  packageApp(root, packages, 20, (n) => {
-    return `import { z } from "zod"
-
-const Input = z.object({
-  /** Words to look for. */
-  query: z.string(),
-  order: z.enum(["newest", "rank${n}"]).optional(),
-  lines: z.array(z.object({ sku: z.string(), count: z.number().nullable() })),
-})
-
-/** Run operation ${n}. */
-export default async (input: z.infer<typeof Input>) => Input.parse(input)
-`
-  })
+/** As many tools and shared files as the standard app has, written with zod. `all.ts` gets their schemas from zod. */
+export function zodApp(root: string, packages: string, tools: number): void {
+  const entities = tools / 20
+  packageApp(root, packages, tools / 10, (n) => zod.tool(n, entities))
+  writeContracts(join(root, "contracts"), entities, zod)
+  const path = (n: number): string => {
+    const route = Math.floor(n / 10)
+    return `./src/app/team${route % 20}/desk${route}/tools/operation${n}.js`
+  }
+  const imports = range(tools).map((n) => `import { schema as s${n} } from "${path(n)}"\n`)
+  const schemas = `[${range(tools).map((n) => `s${n}`)}].map((schema) => z.toJSONSchema(schema, { io: "input" }))`
+  const head = 'import { writeFileSync } from "node:fs"\nimport { z } from "zod"\n'
+  write(root, "all.ts", `${head}${imports.join("")}writeFileSync(process.argv[2], JSON.stringify(${schemas}))\n`)
 }

@@ -88,6 +88,32 @@ async function shape(app: Subject, edit: Edit): Promise<Figures> {
   return { ...times, coldPeakMb: app.coldPeakMb(), editMs: await app.watching((watcher) => watcher.editMs(edit)) }
 }
 
+async function zod(): Promise<Figures> {
+  const app = subject("zod", (root) => zodApp(root, join(repository, "node_modules"), 10_000))
+  const [bundle, theirs] = [join(work, "zod.mjs"), join(work, "zod.json")]
+  const esbuild = join(repository, "node_modules/.bin/esbuild")
+  const flags = ["--bundle", "--platform=node", "--format=esm", "--log-level=error", `--outfile=${bundle}`]
+  const { runningZodMs } = rounds(() => ({
+    runningZodMs: timed(esbuild, [join(app.root, "all.ts"), ...flags]) + timed(process.execPath, [bundle, theirs]),
+  }))
+  return { runningZodMs, ...(await shape(app, toolEdit("operation0"))) }
+}
+
+/** An edit of a shared tool rewrites every manifest, so it is held against merely writing those files. */
+async function shared(): Promise<Figures> {
+  const app = subject("shared", sharedToolsApp)
+  const figures = await shape(app, { file: "src/tools/shared0.ts", anchor: "Run operation 0", manifest })
+  const routes = join(app.root, ".b4/routes")
+  const paths = readdirSync(routes).map((slug) => join(routes, slug, "tools.json"))
+  const files = paths.map((path) => ({ path, bytes: readFileSync(path) }))
+  const { writingMs } = rounds(() => {
+    const started = performance.now()
+    for (const { path, bytes } of files) writeFileSync(path, bytes)
+    return { writingMs: performance.now() - started }
+  })
+  return { ...figures, writingMs }
+}
+
 /** Each kind of change is one system call, so that it gives one build. */
 async function changes(tools: number): Promise<Figures> {
   const app = subject(`changes${tools}`, (root) => standardApp(root, tools))
@@ -97,11 +123,16 @@ async function changes(tools: number): Promise<Figures> {
     renameSync(spare, path)
   }
   const tool = (type: string): string => `/** A tool. */\nexport default (input: { id: ${type} }) => input\n`
+  const added = (n: number): string => join(desk, `tools/added${n}.ts`)
   const scope = readFileSync(join(desk, "index.ts"), "utf8")
   const watched = await app.watching(async (watcher) => ({
-    addToolMs: await watcher.changeMs((n) => save(join(desk, `tools/added${n}.ts`), tool("string"))),
-    errorMs: await watcher.changeMs((n) => save(join(desk, "tools/added0.ts"), tool(n % 2 ? "Date" : "number"))),
-    scopeMs: await watcher.changeMs((n) => save(join(desk, "index.ts"), scope.replace("shared0", `added${n}`))),
+    addToolMs: await watcher.changeMs((n) => save(added(n), tool("string"))),
+    errorMs: await watcher.changeMs((n) => save(added(0), tool(n % 2 ? "Date" : "number"))),
+    scopeMs: await watcher.changeMs((n) =>
+      save(join(desk, "index.ts"), scope.replace("shared0", `shared${(n + 1) % 10}`)),
+    ),
+    renameToolMs: await watcher.changeMs((n) => renameSync(added(n), join(desk, `tools/moved${n}.ts`))),
+    deleteToolMs: await watcher.changeMs((n) => rmSync(join(desk, `tools/moved${n}.ts`))),
     addRouteMs: await watcher.changeMs((n) => {
       mkdirSync(spare)
       writeFileSync(join(spare, "index.ts"), "export const workflow = () => 1\n")
@@ -111,7 +142,7 @@ async function changes(tools: number): Promise<Figures> {
   let edits = 0
   const oneShot = rounds(() => {
     const coldMs = app.clean().run()
-    save(join(desk, "tools/added0.ts"), tool(`${edits++}`))
+    save(added(0), tool(`${edits++}`))
     return { coldMs, afterEditMs: app.run() }
   })
   return { ...watched, ...oneShot }
@@ -121,8 +152,7 @@ const parts: Record<string, () => Promise<Figures>> = {
   standard,
   changes1000: () => changes(1000),
   changes20000: () => changes(20_000),
-  shared: () =>
-    shape(subject("shared", sharedToolsApp), { file: "src/tools/shared0.ts", anchor: "Run operation 0", manifest }),
+  shared,
   workspace: () => {
     const { root } = subject("workspace", workspace)
     const outputs = readdirSync(join(root, "apps")).map((app) => `apps/${app}/.b4`)
@@ -137,11 +167,7 @@ const parts: Record<string, () => Promise<Figures>> = {
       toolEdit("operation0"),
     )
   },
-  zod: () =>
-    shape(
-      subject("zod", (root) => zodApp(root, join(repository, "node_modules"))),
-      toolEdit("operation0"),
-    ),
+  zod,
   soak: () =>
     subject("soak", (root) => standardApp(root, 10_000)).watching(async (watcher) => {
       const edits = [
