@@ -1,5 +1,7 @@
 //! The rules by which a route gets its tools and its subagents.
 
+use serde_json::Value;
+
 use super::{Fixture, agent_route, tool_files};
 use crate::{Dispatch, Gate, Goal, ModuleHome, Origin, Role};
 
@@ -38,16 +40,19 @@ fn only_agents_get_capability_tools() {
 }
 
 #[test]
-fn deny_removes_and_wins_and_allow_never_narrows() {
-    for (scope, tools) in [
-        ("deny: ['pay', 'runBash']", "read readFile writeFile editFile listDir"),
-        ("allow: ['pay']", "pay read readFile writeFile editFile listDir runBash"),
-        ("allow: ['pay', 'listDir'], deny: ['listDir', 'pay']", "read readFile writeFile editFile runBash"),
-        ("deny: ['writeFile']", "pay read readFile listDir runBash"),
-        ("deny: ['writeFile'], allow: ['editFile']", "pay read readFile editFile listDir runBash"),
-        ("deny: ['editFile']", "pay read readFile writeFile listDir runBash"),
-    ] {
-        assert_eq!(app(&format!("tools: {{ {scope} }}"), WORKSPACE).offered("/a"), tools, "{scope}");
+fn a_scope_withholds_what_the_runtime_would() {
+    let table = include_str!("../../../../testdata/permissions/withholding.json");
+    for row in serde_json::from_str::<Vec<Value>>(table).unwrap() {
+        let authored: Vec<_> = row["authored"].as_str().unwrap().split(' ').collect();
+        let route = agent_route("a", "", &format!("tools: {}", row["scope"]));
+        let child = agent_route("a/subagents/child", "", "");
+        let mut project = Fixture::new(&[&tool_files("src/tools", &authored), &route, &child, WORKSPACE].concat());
+        for (role, column) in [(Role::Direct, "direct"), (Role::Dispatched, "dispatched")] {
+            let tools = project.try_explain("/a", Some(role)).unwrap().tools;
+            let mut offered: Vec<_> = tools.iter().map(|tool| tool.name.as_str()).collect();
+            offered.sort_unstable();
+            assert_eq!(row[column], offered.join(" "), "{row}");
+        }
     }
 }
 
