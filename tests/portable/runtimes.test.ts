@@ -25,14 +25,15 @@ const WITHOUT_FILES = {
   file: expect.stringContaining("ctx.fs is not available"),
 }
 
-/** The executable in a runtime's package for this platform, which needs no install script. */
-function executable(scope: string, name: string): string {
-  const packages = readdirSync(join(repository, "node_modules", scope)).map((it) =>
-    join(repository, "node_modules", scope, it),
-  )
-  const found = packages.map((it) => join(it, process.platform === "win32" ? `${name}.exe` : name)).find(existsSync)
-  return found ?? expect.unreachable(`${scope} has no package for this platform`)
+/** A runtime's executable is in its package for this platform, unless its install script has moved it to `installed`. */
+function executable(scope: string, name: string, installed: string): string {
+  const packages = join(repository, "node_modules")
+  const file = process.platform === "win32" ? `${name}.exe` : name
+  const shipped = readdirSync(join(packages, scope)).map((platform) => join(packages, scope, platform, file))
+  return shipped.find(existsSync) ?? join(packages, installed)
 }
+
+const DENO_FLAGS = ["--no-remote", "--allow-read", "--allow-write", "--allow-env", "--allow-sys"]
 
 function run(cwd: string, [command, ...args]: string[]) {
   const env = { ...process.env, DO_NOT_TRACK: "1", DENO_NO_UPDATE_CHECK: "1", DENO_DIR: join(cwd, ".deno") }
@@ -73,20 +74,8 @@ test("in workerd, without Node's modules, tools run behind their gates and MCP c
 test.each([
   ["Node", "esm", () => [process.execPath]],
   ["Node", "cjs", () => [process.execPath]],
-  ["Bun", "esm", () => [executable("@oven", "bin/bun"), "--no-install"]],
-  [
-    "Deno",
-    "esm",
-    () => [
-      executable("@deno", "deno"),
-      "run",
-      "--no-remote",
-      "--allow-read",
-      "--allow-write",
-      "--allow-env",
-      "--allow-sys",
-    ],
-  ],
+  ["Bun", "esm", () => [executable("@oven", "bin/bun", "bun/bin/bun.exe"), "--no-install"]],
+  ["Deno", "esm", () => [executable("@deno", "deno", "deno/deno"), "run", ...DENO_FLAGS]],
 ])("%s runs a bundle for Node in the format %s, files and saved approvals included", async (_name, format, command) => {
   const root = portableApp()
   // The AI SDK has a CommonJS dependency of its own, which an ES bundle cannot load.
