@@ -1,0 +1,4 @@
+import { audio } from "../media.js"
+
+/** Return a sound. */
+export default () => ({ content: [audio] })

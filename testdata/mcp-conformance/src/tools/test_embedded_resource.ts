@@ -1,0 +1,4 @@
+import { resource } from "../media.js"
+
+/** Return a resource. */
+export default () => ({ content: [resource] })

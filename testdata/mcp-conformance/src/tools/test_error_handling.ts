@@ -1,0 +1,4 @@
+/** Fail. */
+export default () => {
+  throw new Error("This tool always fails.")
+}

@@ -1,0 +1,4 @@
+import { image } from "../media.js"
+
+/** Return an image. */
+export default () => ({ content: [image] })

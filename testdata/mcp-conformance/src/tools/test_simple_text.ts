@@ -1,0 +1,2 @@
+/** Return some text. */
+export default () => ({ result: "Some text." })
