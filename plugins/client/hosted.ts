@@ -27,7 +27,7 @@ export interface HostedRoute {
   readonly manifest: Readonly<Record<string, Omit<CompiledTool, "run">>>
   /** The tools whose schema only their running code can give. */
   readonly unlisted: readonly string[]
-  /** A route module that has the wanted and the unlisted tools. */
+  /** A route module that has the wanted tools. */
   readonly code: string
   readonly appRoot: string
   readonly config: string | null

@@ -22,6 +22,7 @@ const shop = () =>
     "src/tools/pay.ts": 'export default (input: { cents: number }) => ({ result: "Paid " + input.cents })',
     "src/tools/fail.ts": 'export default () => { throw new Error("Out of stock.", { cause: new Error("Shelf 4.") }) }',
     "src/tools/wipe.ts": 'throw new Error("Never loaded for another tool.")\nexport default () => 1',
+    "src/tools/sync.ts": 'export const schema = JSON.parse("{")\nexport default (input: {}) => input',
   })
 
 test("it prints the result's JSON, and nothing else, on stdout", () => {

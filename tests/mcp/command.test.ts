@@ -122,8 +122,6 @@ test("it exits 0 when stdin ends, and otherwise says what is wrong", () => {
   const withTool = (source) => installedApp({ "src/tools/a.ts": source })
   expect(failure(withTool("export default () => 1"))).toBe("0 toolc: serving 1 tool of / over stdio\n")
   expect(failure(withTool("export default (input: { at: Date }) => 1"))).toMatch(/^1 error\[not-json\]/)
-  const unlistable = 'throw new Error("No key.")\nexport const schema = JSON.parse("{}")\nexport default () => 1'
-  expect(failure(withTool(unlistable))).toMatch(/^1 .*No key.*a\.ts:1/s)
   expect(failure(tempApp())).toMatch(/^1 .*toolc init/s)
   expect(failure(exampleApp(), "/suport")).toMatch(/^1 .*did you mean `\/support`/s)
   const workflow = "export const workflow = () => 1"
@@ -167,6 +165,21 @@ test("a tool is loaded for its first call, against the schema that its file has 
   write("src/tools/echo.ts", "export default (input: { after: string }) => input")
   expect(await text("echo", { before: "" })).toContain("Invalid arguments")
   await eventually(() => expect(JSON.stringify(onChanged.mock.calls)).toContain('"after"'))
+})
+
+test("of the tools whose schema only their code gives, one that fails to load costs no other", async () => {
+  const fromText = (json) =>
+    `export const schema = JSON.parse(${JSON.stringify(json)})\nexport default (input: {}) => input`
+  const root = installedApp({
+    "src/tools/broken.ts": fromText("{"),
+    "src/tools/echo.ts": fromText('{ "type": "object", "required": ["word"] }'),
+    "src/tools/plain.ts": "export default () => 0",
+  })
+  const { client, text, logged } = await serve(root)
+  const listed = [{ name: "echo", inputSchema: { required: ["word"] } }, { name: "plain" }]
+  expect((await client.listTools()).tools).toMatchObject(listed)
+  expect([await text("plain"), await text("echo", { word: 1 })]).toEqual(["0", '{"word":1}'])
+  await logged(/broken is not listed, since it does not load.*broken\.ts:1/s)
 })
 
 test("serveMcp keeps console.log off the stream", async () => {

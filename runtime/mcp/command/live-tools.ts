@@ -134,6 +134,7 @@ export class LiveTools implements ToolSource {
     if (serving && isSameVersion) return this.#loadMore(serving, route, signal)
 
     const next = await this.#startProcess(route, signal)
+    await this.#loadUnlisted(next, signal)
     this.#serving?.retire()
     this.#serving = next
     const isNew = this.mode.loadsAll || isOutdated || route.digest !== this.route?.digest
@@ -165,6 +166,24 @@ export class LiveTools implements ToolSource {
       throw notLoading(error)
     }
     return next
+  }
+
+  /** Only its code gives such a tool's schema. One that fails to load loses its own place in the list, and no other's. */
+  async #loadUnlisted(tools: ToolProcess, signal?: AbortSignal): Promise<void> {
+    const load = async (names: readonly string[]): Promise<void> => {
+      const route = await this.compile(names)
+      if (route?.digest === tools.route.digest) await tools.load(route, signal)
+    }
+    const unlisted = tools.route.unlisted.filter((name) => !tools.tools.has(name))
+    try {
+      if (unlisted.length > 0) await load(unlisted)
+    } catch {
+      for (const name of unlisted) {
+        await load([name]).catch((error) =>
+          report(`${name} is not listed, since it does not load: ${messageOf(error)}`),
+        )
+      }
+    }
   }
 
   #list(route: HostedRoute, loaded?: ToolProcess): void {

@@ -38,7 +38,7 @@ pub struct HostedRoute {
     pub manifest: Box<RawValue>,
     /// The tools whose schema only their running code can give.
     pub unlisted: Vec<String>,
-    /// A route module that has the wanted and the unlisted tools.
+    /// A route module that has the wanted tools.
     pub code: String,
     pub app_root: Utf8PathBuf,
     pub config: Option<Utf8PathBuf>,
@@ -85,7 +85,7 @@ impl RouteView<'_> {
         Ok(HostedRoute {
             digest: self.digest().to_string(),
             manifest: RawValue::from_string(manifest).expect("entries are members of a JSON object"),
-            unlisted: offered.iter().filter(|tool| needs_code(tool)).map(|tool| tool.name.to_string()).collect(),
+            unlisted: offered.iter().filter(|tool| tool.hides_schema()).map(|tool| tool.name.to_string()).collect(),
             code: emit::route_module_with(db, &app, &route, ModuleHome::Virtual, &tools),
             app_root: app.root.path.clone(),
             config: path_of(Dir::at(db, &app.root.path).file(db, app.root.flavour.config_file)),
@@ -99,7 +99,7 @@ impl RouteView<'_> {
         if let Some(name) = names.iter().find(|name| offered.iter().all(|tool| tool.name != name.as_str())) {
             return Err(self.not_offered(name, offered));
         }
-        let is_wanted = |tool: &&Tool| needs_code(tool) || names.iter().any(|name| tool.name == name.as_str());
+        let is_wanted = |tool: &&Tool| names.iter().any(|name| tool.name == name.as_str());
         Ok(offered.iter().copied().filter(is_wanted).collect())
     }
 
@@ -113,9 +113,4 @@ impl RouteView<'_> {
         let names: Vec<_> = offered.iter().map(|tool| tool.name.as_str()).collect();
         Diagnostic::new(Code::NoSuchName, format!("`{pathname}` has no tool `{name}`")).help(or_choices(name, &names))
     }
-}
-
-/// Whether the schema to show is one that only running the tool's file gives.
-fn needs_code(tool: &Tool) -> bool {
-    tool.hides_schema()
 }
