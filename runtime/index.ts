@@ -51,9 +51,9 @@ export type {
   B4ToolContext as DawnToolContext,
   Progress,
   RuntimeContext,
-  ToolAnnotations,
   ToolContext,
   ToolDisplay,
   WorkspaceFs,
 } from "./authoring/tool.js"
+export type { ToolAnnotations } from "./facts.js"
 export type { CompiledTool, RouteModule } from "./route.js"

@@ -4,9 +4,10 @@
 
 import type { StandardJSONSchemaV1, StandardSchemaV1 } from "@standard-schema/spec"
 import { jsonSchema, type Schema } from "ai"
+import type { JsonSchema } from "../facts.js"
 import { schemasOf } from "../pipeline/authored.js"
 import type { GatedTool } from "../pipeline/index.js"
-import type { CompiledTool, JsonSchema } from "../route.js"
+import type { CompiledTool } from "../route.js"
 import { without } from "../schemas/keywords.js"
 import { isStandardSchema } from "../schemas/standard.js"
 import { rewriteAll } from "../schemas/subschemas.js"

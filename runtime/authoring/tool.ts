@@ -53,15 +53,6 @@ export interface Progress {
   readonly message?: string
 }
 
-/** Hints for MCP clients. They gate nothing. */
-export interface ToolAnnotations {
-  readonly title?: string
-  readonly readOnlyHint?: boolean
-  readonly destructiveHint?: boolean
-  readonly idempotentHint?: boolean
-  readonly openWorldHint?: boolean
-}
-
 /** The second parameter of a `workflow` or a callable `graph`. */
 export interface RuntimeContext<Tools = Record<string, (input?: unknown) => Promise<unknown>>> {
   readonly signal: AbortSignal

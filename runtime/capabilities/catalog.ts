@@ -1,6 +1,6 @@
 import type { B4Config } from "../authoring/config.js"
+import type { JsonSchema } from "../facts.js"
 import type { NestedCallOptions, ToolSpec } from "../pipeline/types.js"
-import type { JsonSchema } from "../route.js"
 import { jsonValidator } from "../validation/index.js"
 import catalog from "./catalog.json" with { type: "json" }
 import type { MemoryStore } from "./memory.js"

@@ -2,8 +2,9 @@
 // so one tenant's never reach another.
 
 import { createHash, randomUUID } from "node:crypto"
+import type { JsonSchema } from "../facts.js"
 import { memoryQuestion } from "../permissions/questions.js"
-import type { JsonSchema, RouteModule } from "../route.js"
+import type { RouteModule } from "../route.js"
 import { readSchema } from "../schemas/exported.js"
 import { respelled } from "../schemas/root.js"
 import type { Validate } from "../validation/index.js"

@@ -1,10 +1,10 @@
 // A tool as `tools/list` gives it.
 
 import type { Tool } from "@modelcontextprotocol/server"
+import type { JsonSchema } from "../facts.js"
 import type { GatedTool } from "../pipeline/index.js"
 import { convertSchema } from "../providers/convert.js"
 import { RULES } from "../providers/rules.js"
-import type { JsonSchema } from "../route.js"
 import { isRecord } from "../values.js"
 
 export type Listable = Pick<GatedTool, "name" | "description" | "parameters" | "title" | "annotations" | "outputSchema">

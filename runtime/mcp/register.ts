@@ -1,7 +1,8 @@
 // A route's tools on a server that has others.
 
 import type { McpServer, RegisteredTool, ServerContext, StandardSchemaWithJSON } from "@modelcontextprotocol/server"
-import type { JsonSchema, RouteModule } from "../route.js"
+import type { JsonSchema } from "../facts.js"
+import type { RouteModule } from "../route.js"
 import { answerCall } from "./call.js"
 import { type Caller, LocalTools, type ToolOptions } from "./local.js"
 import { Rounds } from "./rounds.js"

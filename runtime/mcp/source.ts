@@ -3,8 +3,8 @@
 import type { CallToolResult, Tool } from "@modelcontextprotocol/server"
 import type { McpElicitation, McpLogLevel, McpSampling } from "../authoring/mcp.js"
 import type { Progress } from "../authoring/tool.js"
+import type { JsonSchema } from "../facts.js"
 import type { ApprovalRequest } from "../pipeline/index.js"
-import type { JsonSchema } from "../route.js"
 
 /** One attempt at a call. A call that needs something of the client is attempted again with the answer. */
 export interface Attempt {

@@ -2,10 +2,11 @@
 // tools out; applying it again means that a stale build can only narrow a scope.
 
 import type { ToolScope } from "../authoring/agent.js"
+import type { ToolGate } from "../facts.js"
 import { coded } from "../flavour.js"
 import { Denial } from "../permissions/gatekeeper.js"
 import { toolQuestion } from "../permissions/questions.js"
-import type { Role, RouteModule, ToolGate } from "../route.js"
+import type { Role, RouteModule } from "../route.js"
 import { isRecord, isStringArray } from "../values.js"
 import { delegationRule, descriptorOf, misplacedGuard } from "./descriptor.js"
 import { judge, predicateContext } from "./predicates.js"

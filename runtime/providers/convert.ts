@@ -1,13 +1,14 @@
 // Respells a schema for a provider. A format or a pattern that it refuses moves into the description, and is still
 // enforced by validation. Whatever else has no exact respelling is left as it is, for `findings.ts` to report.
 
-import type { JsonSchema } from "../route.js"
+import type { JsonSchema } from "../facts.js"
 import { entriesAt, targetOf, typesOf, without } from "../schemas/keywords.js"
 import { rewriteAll } from "../schemas/subschemas.js"
 import { summarisesBranches } from "../schemas/unions.js"
 import { isRecord } from "../values.js"
 import { type OpenApiForm, openApiForm } from "./openapi.js"
 import { withoutRefusedPatterns } from "./patterns.js"
+import { withKeysListed } from "./records.js"
 import type { Rules } from "./rules.js"
 import { closedLength, strictNode } from "./strict.js"
 
@@ -17,8 +18,9 @@ export const WRAPPER = "input"
 /** A copy that shares nothing with `schema`. */
 export function convertSchema(rules: Rules, schema: JsonSchema): JsonSchema {
   if (rules.isOpenApi) return structuredClone(openApiFormOf(rules, schema).schema)
-  let root = rewriteAll(objectRoot(rules, schema), (node) => withoutRefusedPatterns(rules, node))
   const { strict } = rules
+  const source = strict ? withKeysListed(schema) : schema
+  let root = rewriteAll(objectRoot(rules, source), (node) => withoutRefusedPatterns(rules, node))
   if (strict) {
     const before = root
     root = rewriteAll(without(root, "$schema"), (node) => strictNode(strict, before, node))
@@ -30,7 +32,7 @@ const openApiForms = new WeakMap<JsonSchema, OpenApiForm>()
 
 /** It is kept, since every call's arguments are decoded by it. */
 export function openApiFormOf(rules: Rules, schema: JsonSchema): OpenApiForm {
-  const form = openApiForms.get(schema) ?? openApiForm(objectRoot(rules, schema))
+  const form = openApiForms.get(schema) ?? openApiForm(objectRoot(rules, withKeysListed(schema)))
   openApiForms.set(schema, form)
   return form
 }

@@ -1,6 +1,6 @@
 // What a provider would refuse in a converted schema, and what a conversion could not keep.
 
-import type { JsonSchema } from "../route.js"
+import type { JsonSchema } from "../facts.js"
 import {
   admitsNull,
   branchesOf,
@@ -17,6 +17,7 @@ import { isRecord } from "../values.js"
 import { needsWrapper, openApiFormOf, WRAPPER } from "./convert.js"
 import { refusedFeature } from "./patterns.js"
 import { childrenOf, type Place, placesOf, type Step } from "./places.js"
+import { withKeysListed } from "./records.js"
 import type { Rules, StrictRules } from "./rules.js"
 
 export interface Finding {
@@ -227,7 +228,8 @@ function sizeFindings({ title, strict }: Rules, places: readonly Place[]): Findi
 function absenceFindings({ title, strict }: Rules, original: JsonSchema): Finding[] {
   if (!strict?.nullForAbsent) return []
   // A field that one branch lacks is optional in the root's summary, and need not be so in any branch.
-  const root = summarisesBranches(original) ? without(original, "properties") : original
+  const listed = withKeysListed(original)
+  const root = summarisesBranches(listed) ? without(listed, "properties") : listed
   const message = `${title} cannot leave out a field that also takes \`null\`, so the tool always gets a value or \`null\``
   const help = "if absent and `null` mean different things to the tool, give `null`'s meaning a field of its own"
   return placesOf(root)

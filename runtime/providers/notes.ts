@@ -1,4 +1,4 @@
-import type { JsonSchema } from "../route.js"
+import type { JsonSchema } from "../facts.js"
 
 /** Says in the description what a provider takes in no keyword. */
 export function withNotes(

@@ -1,6 +1,6 @@
 // OpenAI's strict mode sends `null` for an absent field. This takes those out, and keeps the ones that the type allows.
 
-import type { JsonSchema } from "../route.js"
+import type { JsonSchema } from "../facts.js"
 import {
   admitsNull,
   branchesOf,

@@ -3,7 +3,7 @@
 // That subset has no references, maps, tuples or untyped values. So a map travels as a list of entries, and what has no
 // finite form as JSON text. A bound that has no keyword goes into the description, and validation still enforces it.
 
-import type { JsonSchema } from "../route.js"
+import type { JsonSchema } from "../facts.js"
 import {
   branchesOf,
   entriesAt,

@@ -1,6 +1,6 @@
 // The patterns that a provider's own engine cannot compile.
 
-import type { JsonSchema } from "../route.js"
+import type { JsonSchema } from "../facts.js"
 import { listAt, without } from "../schemas/keywords.js"
 import { isRecord } from "../values.js"
 import { withNotes } from "./notes.js"

@@ -1,6 +1,6 @@
 // Walks a schema along the values that it describes, so that a finding can name its field.
 
-import type { JsonSchema } from "../route.js"
+import type { JsonSchema } from "../facts.js"
 import type { Schema } from "../schemas/keywords.js"
 import { branchesOf, entriesAt, listAt, schemaAt, targetOf } from "../schemas/keywords.js"
 

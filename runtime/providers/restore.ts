@@ -1,12 +1,13 @@
 // Maps arguments written for a converted schema back to the tool's declared type.
 
-import type { JsonSchema } from "../route.js"
+import type { JsonSchema } from "../facts.js"
 import { Compiler } from "../validation/compiler.js"
 import { isTooDeep } from "../validation/depth.js"
 import { isRecord } from "../values.js"
 import { needsWrapper, openApiFormOf, WRAPPER } from "./convert.js"
 import { withoutAbsentFields } from "./nulls.js"
 import type { OpenApiForm } from "./openapi.js"
+import { withKeysListed } from "./records.js"
 import { type Format, rulesOf } from "./rules.js"
 
 /**
@@ -19,7 +20,7 @@ export function restoreArguments(format: Format, parameters: JsonSchema, args: u
   const sent = rules.isOpenApi ? decoded(openApiFormOf(rules, parameters), args) : args
   const isWrapped = needsWrapper(rules, parameters) && isRecord(sent) && Object.keys(sent).join() === WRAPPER
   const input = isWrapped ? sent[WRAPPER] : sent
-  return rules.strict?.nullForAbsent ? withoutAbsentFields(parameters, input) : input
+  return rules.strict?.nullForAbsent ? withoutAbsentFields(withKeysListed(parameters), input) : input
 }
 
 function decoded({ root, decode }: OpenApiForm, args: unknown): unknown {

@@ -1,6 +1,6 @@
 // Respells one node of a schema for a strict mode, which takes only closed objects and arrays of one type.
 
-import type { JsonSchema } from "../route.js"
+import type { JsonSchema } from "../facts.js"
 import { admitsNull, entriesAt, isNever, listAt, type Schema, typesOf, without } from "../schemas/keywords.js"
 import { hasDiscriminant, summarisesBranches } from "../schemas/unions.js"
 import { withNotes } from "./notes.js"

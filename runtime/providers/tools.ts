@@ -1,6 +1,6 @@
 // A tool list in the form that each API takes.
 
-import type { JsonSchema } from "../route.js"
+import type { JsonSchema } from "../facts.js"
 import { entriesAt } from "../schemas/keywords.js"
 import { convertSchema } from "./convert.js"
 import { type Finding, listFindings, toolFindings } from "./findings.js"

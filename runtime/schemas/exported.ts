@@ -1,11 +1,12 @@
 // The forms that an exported `schema` may take, each read as one thing: a validator, and perhaps a JSON Schema.
 
-import type { JsonSchema } from "../route.js"
+import type { JsonSchema } from "../facts.js"
 import { limitDepth } from "../validation/depth.js"
-import { jsonValidator, type Validate } from "../validation/index.js"
+import type { Validate } from "../validation/index.js"
 import { isRecord, messageOf } from "../values.js"
 import { isShape, shapeSchema } from "./shape.js"
 import { failure, isStandardSchema, standardSchema } from "./standard.js"
+import { writtenValidator } from "./written.js"
 
 export interface ExportedSchema {
   /** Its output is what the tool gets. */
@@ -36,16 +37,19 @@ function readAnyForm(schema: unknown): ExportedSchema {
   if (!isRecord(schema) || !isData(schema, new Set()) || isFieldList(schema)) {
     throw new Error("it is neither a Standard Schema, such as Zod's, nor an object of them, nor a JSON Schema")
   }
-  return { validate: jsonValidator(schema), jsonSchema: () => schema }
+  return { validate: writtenValidator(schema), jsonSchema: () => schema }
 }
 
 function sdkSchema(schema: SdkSchema): ExportedSchema {
-  let fromJson: Validate | undefined
+  const jsonSchema = (): JsonSchema | undefined =>
+    typeof schema.jsonSchema.then === "function" ? undefined : (schema.jsonSchema as JsonSchema)
+  const written = schema.validate ? undefined : jsonSchema()
+  let fromJson = written && writtenValidator(written)
   return {
     async validate(args) {
       // The SDK checks nothing without a `validate` of the user's. Here the JSON Schema holds.
       if (!schema.validate) {
-        fromJson ??= jsonValidator(await schema.jsonSchema)
+        fromJson ??= writtenValidator(await schema.jsonSchema)
         return fromJson(args)
       }
       const result = await schema.validate(args)
@@ -53,7 +57,7 @@ function sdkSchema(schema: SdkSchema): ExportedSchema {
       const issues = isRecord(result.error) && [result.error.issues, result.error.cause].find(Array.isArray)
       return failure(issues || [{ message: messageOf(result.error) }])
     },
-    jsonSchema: () => (typeof schema.jsonSchema.then === "function" ? undefined : (schema.jsonSchema as JsonSchema)),
+    jsonSchema,
   }
 }
 

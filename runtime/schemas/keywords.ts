@@ -1,6 +1,6 @@
 // Reading the keywords of a JSON Schema: one of toolc's own, or one that a tool exports.
 
-import type { JsonSchema } from "../route.js"
+import type { JsonSchema } from "../facts.js"
 import { isRecord } from "../values.js"
 
 export type Schema = JsonSchema | boolean

@@ -1,7 +1,7 @@
 // Finds what each `$ref` of a schema means. toolc writes only pointers from the root, but TypeBox and written-out
 // schemas also refer by `$id` and by anchor.
 
-import type { JsonSchema } from "../route.js"
+import type { JsonSchema } from "../facts.js"
 import { isRecord } from "../values.js"
 import { type Schema, targetOf } from "./keywords.js"
 import { subschemasOf } from "./subschemas.js"

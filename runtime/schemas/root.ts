@@ -1,7 +1,7 @@
 // Respells a library's JSON Schema as the compiler would have written it: draft 2020-12, references from the root,
 // and a root that has `type: "object"` and `properties`, since many clients read nothing else.
 
-import type { JsonSchema } from "../route.js"
+import type { JsonSchema } from "../facts.js"
 import { isRecord } from "../values.js"
 import { branchesOf, entriesAt, listAt, targetOf, without } from "./keywords.js"
 import { resolveReferences } from "./references.js"

@@ -1,7 +1,7 @@
 // A bare shape: an object of Standard Schemas, as MCP's SDK takes it.
 
 import type { StandardSchemaV1 } from "@standard-schema/spec"
-import type { JsonSchema } from "../route.js"
+import type { JsonSchema } from "../facts.js"
 import { isRecord, own } from "../values.js"
 import type { ExportedSchema } from "./exported.js"
 import { pointerStep } from "./references.js"

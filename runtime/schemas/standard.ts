@@ -1,7 +1,7 @@
 // A Standard Schema, such as Zod's or Valibot's, as a validator.
 
 import type { StandardJSONSchemaV1, StandardSchemaV1 } from "@standard-schema/spec"
-import type { JsonSchema } from "../route.js"
+import type { JsonSchema } from "../facts.js"
 import { jsonValidator, type Validate, type Validation } from "../validation/index.js"
 import { isRecord } from "../values.js"
 import type { ExportedSchema } from "./exported.js"

@@ -1,6 +1,6 @@
 // Walks a schema as it is written, without following references.
 
-import type { JsonSchema } from "../route.js"
+import type { JsonSchema } from "../facts.js"
 import { isRecord } from "../values.js"
 import type { Schema } from "./keywords.js"
 

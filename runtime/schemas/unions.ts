@@ -1,6 +1,6 @@
 // What the branches of a union have in common, and what tells them apart.
 
-import type { JsonSchema } from "../route.js"
+import type { JsonSchema } from "../facts.js"
 import { isRecord } from "../values.js"
 import type { Schema } from "./keywords.js"
 import { branchesOf, entriesAt, listAt, targetOf, typesOf } from "./keywords.js"

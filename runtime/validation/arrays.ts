@@ -1,4 +1,4 @@
-import type { JsonSchema } from "../route.js"
+import type { JsonSchema } from "../facts.js"
 import { listAt, type Schema, schemaAt } from "../schemas/keywords.js"
 import { canonicalJson } from "../values.js"
 import type { Compiler } from "./compiler.js"

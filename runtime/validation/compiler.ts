@@ -1,6 +1,6 @@
 // Turns each node of one schema into a check.
 
-import type { JsonSchema } from "../route.js"
+import type { JsonSchema } from "../facts.js"
 import { isNever, listAt, type Schema, schemaAt } from "../schemas/keywords.js"
 import { resolveReferences, type Target } from "../schemas/references.js"
 import { summarisesBranches } from "../schemas/unions.js"

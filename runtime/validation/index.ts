@@ -3,7 +3,7 @@
 // A schema becomes closures, part by part as values first reach them, so a route with thousands of tools pays only for
 // those that are called. No code is generated, since edge runtimes forbid that.
 
-import type { JsonSchema } from "../route.js"
+import type { JsonSchema } from "../facts.js"
 import { Compiler } from "./compiler.js"
 import { limitDepth } from "./depth.js"
 import type { Check } from "./faults.js"

@@ -1,6 +1,6 @@
 // What a schema admits at a glance: the JSON types, and the listed values. It decides which branch of a union to try.
 
-import type { JsonSchema } from "../route.js"
+import type { JsonSchema } from "../facts.js"
 import { branchesOf, isNever, listAt, type Schema, typesOf } from "../schemas/keywords.js"
 import { canonicalJson, shortened } from "../values.js"
 

@@ -1,6 +1,6 @@
 // A field that is `undefined` counts as absent, as it would be in JSON.
 
-import type { JsonSchema } from "../route.js"
+import type { JsonSchema } from "../facts.js"
 import { entriesAt, isNever, listAt, type Schema, schemaAt } from "../schemas/keywords.js"
 import { own, shortened } from "../values.js"
 import type { Compiler } from "./compiler.js"

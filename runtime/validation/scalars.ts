@@ -1,4 +1,4 @@
-import type { JsonSchema } from "../route.js"
+import type { JsonSchema } from "../facts.js"
 import { type Check, everyCheck, rule } from "./faults.js"
 import { formatOf } from "./formats.js"
 import { matcherOf } from "./patterns.js"

@@ -1,4 +1,4 @@
-import type { JsonSchema } from "../route.js"
+import type { JsonSchema } from "../facts.js"
 import { branchesOf, entriesAt, listAt, type Schema, schemaAt } from "../schemas/keywords.js"
 import { isRecord, own } from "../values.js"
 import type { Compiler } from "./compiler.js"

@@ -1,7 +1,7 @@
 // `anyOf` and `oneOf`. Branches are ruled out by the value's type, then by its tags, and only the rest are tried. That
 // spares the work, and leaves a fault that speaks of the branch that the model meant.
 
-import type { JsonSchema } from "../route.js"
+import type { JsonSchema } from "../facts.js"
 import { branchesOf, entriesAt, listAt, type Schema } from "../schemas/keywords.js"
 import { isRecord, own } from "../values.js"
 import type { Compiler } from "./compiler.js"

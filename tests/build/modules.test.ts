@@ -120,12 +120,19 @@ test.for(["preserve", "nodenext"])("built and declared modules pass tsc as the r
     }),
     "src/uses.ts": `import route from "b4:route/a b/[id]"
       import { routes } from "b4:routes"
+      import type { CompiledTool, RouteModule } from "toolc"
       import { createGraph } from "toolc/langgraph"
       import { routes as builtRoutes } from "../.b4/build/routes.js"
       await createGraph(route, { routes })
       await createGraph(route, { routes: builtRoutes })
       // @ts-expect-error
-      route.tools.wipe`,
+      route.tools.wipe
+      type FieldsOf<Each> = Each extends unknown ? keyof Each : never
+      type Built = Awaited<ReturnType<(typeof builtRoutes)[keyof typeof builtRoutes]>>
+      type ToolsOf<Each> = Each extends { tools: infer Tools } ? Tools[keyof Tools] : never
+      // An optional field that the emitter misspelt would pass the calls above.
+      export const known = (ofRoute: FieldsOf<Built>, ofTool: FieldsOf<ToolsOf<Built>>) =>
+        [ofRoute, ofTool] satisfies [keyof RouteModule, keyof CompiledTool]`,
   })
   const tsc = spawnSync(process.execPath, [join(repository, "node_modules/typescript/bin/tsc")], {
     cwd: root,

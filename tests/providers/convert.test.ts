@@ -102,6 +102,21 @@ describe("conversion", () => {
     expect(found("openai-strict", tool(pair(string)))).toEqual(["error keyword .at"])
   })
 
+  test("a record whose keys are an enum becomes an object with those fields", () => {
+    const size = z.enum(["s", "m"])
+    const schema = z.object({ all: z.record(size, z.number()), some: z.partialRecord(size, z.number()) })
+    const parameters = schema["~standard"].jsonSchema.input({ target: "draft-2020-12" })
+    const fields = { s: { type: "number" }, m: { type: "number" } }
+    for (const format of ["openai-strict", "anthropic-strict", "gemini-openapi"]) {
+      expect(found(format, tool(parameters)), format).toEqual([])
+    }
+    expect(openai(parameters).properties.all).toEqual(object(fields))
+    const [{ functionDeclarations }] = convertTools("gemini-openapi", [tool(parameters)]).tools
+    expect(functionDeclarations[0].parameters.properties.some).toEqual({ type: "object", properties: fields })
+    const sent = { all: { s: 1, m: 2 }, some: { s: null, m: 3 } }
+    expect(restoreArguments("openai-strict", parameters, sent)).toEqual({ ...sent, some: { m: 3 } })
+  })
+
   test("Zod's spelling converts too", () => {
     const Folder = z.object({
       name: z.string().default("new"),

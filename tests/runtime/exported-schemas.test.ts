@@ -147,3 +147,15 @@ describe("a library's root", () => {
     expect(() => toolOf(Type.Object({ a: Type.Ref("Gone") }))).toThrow('the reference "Gone" leads to no part of it')
   })
 })
+
+test.each([
+  [{ $ref: "#/nope" }, "leads to no part of it"],
+  [{ type: "string", pattern: "(" }, "Invalid regular expression"],
+  [{ type: "object", patternProperties: { "[": {} } }, "Invalid regular expression"],
+  [{ type: "array", items: "string" }, 'items is "string", which is no schema'],
+])("a written schema with the field %j fails at load, and blames no call", (field, reason) => {
+  const parameters = object({ field })
+  for (const schema of [parameters, jsonSchema(parameters)]) {
+    expect(() => toolOf(schema, { parameters, schemaCompiled: true })).toThrow(reason)
+  }
+})

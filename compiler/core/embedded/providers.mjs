@@ -4,6 +4,9 @@
 function isRecord(value) {
   return typeof value === "object" && value !== null && !Array.isArray(value);
 }
+function isStringArray(value) {
+  return Array.isArray(value) && value.every((item) => typeof item === "string");
+}
 
 // runtime/schemas/keywords.ts
 function listAt(schema, keyword) {
@@ -228,8 +231,8 @@ var Writer = class {
     const prefix = listAt(schema, "prefixItems");
     const rest = schemaAt(schema, "items") ?? true;
     const isClosed = isNever(rest) || Number(schema.maxItems) <= prefix.length;
-    const forms = [...prefix, ...isClosed ? [] : [rest]].map((element) => this.form(element, [...path, "element"]));
-    const written = forms.flatMap(({ schema: schema2 }) => schema2.anyOf ? listAt(schema2, "anyOf") : [schema2]);
+    const forms2 = [...prefix, ...isClosed ? [] : [rest]].map((element) => this.form(element, [...path, "element"]));
+    const written = forms2.flatMap(({ schema: schema2 }) => schema2.anyOf ? listAt(schema2, "anyOf") : [schema2]);
     const [only = { type: "string" }, ...others] = new Map(written.map((it) => [JSON.stringify(it), it])).values();
     const maxItems = isClosed ? Math.min(prefix.length, Number(schema.maxItems ?? prefix.length)) : schema.maxItems;
     const bounds = present({ minItems: schema.minItems, maxItems });
@@ -237,11 +240,11 @@ var Writer = class {
       { type: "array", items: others.length > 0 ? { anyOf: [only, ...others] } : only, ...bounds },
       schema
     );
-    const order = forms.map((form) => form.schema.type ?? "any of the items");
-    const decode = (value, fits) => Array.isArray(value) ? value.map((it, at) => decodedBy(forms[at] ?? forms.at(-1), it, fits)) : value;
+    const order = forms2.map((form) => form.schema.type ?? "any of the items");
+    const decode = (value, fits) => Array.isArray(value) ? value.map((it, at) => decodedBy(forms2[at] ?? forms2.at(-1), it, fits)) : value;
     return {
       schema: prefix.length > 0 && others.length > 0 ? withNotes(array, [["in this order", order]]) : array,
-      decode: forms.some((form) => form.decode) ? decode : void 0
+      decode: forms2.some((form) => form.decode) ? decode : void 0
     };
   }
   #object(schema, path) {
@@ -379,6 +382,33 @@ function withoutRefusedPatterns(rules, node) {
   return withNotes(kept === void 0 ? bare : { ...bare, pattern: kept }, moved);
 }
 
+// runtime/providers/records.ts
+var REFERENCE_INTO_MAP = /"\$ref":"[^"]*\/(?:additionalProperties|propertyNames)/;
+var forms = /* @__PURE__ */ new WeakMap();
+function withKeysListed(root) {
+  let form = forms.get(root);
+  if (!form) {
+    form = REFERENCE_INTO_MAP.test(JSON.stringify(root)) ? root : rewriteAll(root, (node) => asFields(root, node));
+    forms.set(root, form);
+  }
+  return form;
+}
+function asFields(root, node) {
+  const keys = isRecord(node.propertyNames) ? keysIn(root, node.propertyNames) : void 0;
+  const hasOwnFields = entriesAt(node, "properties").length > 0 || node.patternProperties !== void 0;
+  if (!keys || hasOwnFields) return node;
+  const value = schemaAt(node, "additionalProperties") ?? {};
+  const properties = Object.fromEntries(keys.map((key) => [key, value]));
+  return { ...without(node, "propertyNames"), properties, additionalProperties: false };
+}
+function keysIn(root, names) {
+  const target = targetOf(root, names);
+  const listing = isRecord(target) && Object.keys(names).length === 1 ? target : names;
+  const saysMore = Object.keys(without(listing, "type", "enum", "const", "description", "title")).length > 0;
+  const keys = listing.const === void 0 ? listAt(listing, "enum") : [listing.const];
+  return !saysMore && keys.length > 0 && isStringArray(keys) ? keys : void 0;
+}
+
 // runtime/providers/strict.ts
 var NOTES = ["default", "deprecated", "examples", "format", "contentEncoding", "contentMediaType"];
 function strictNode(strict, root, original) {
@@ -442,8 +472,9 @@ function orNull(field) {
 var WRAPPER = "input";
 function convertSchema(rules, schema) {
   if (rules.isOpenApi) return structuredClone(openApiFormOf(rules, schema).schema);
-  let root = rewriteAll(objectRoot(rules, schema), (node) => withoutRefusedPatterns(rules, node));
   const { strict } = rules;
+  const source = strict ? withKeysListed(schema) : schema;
+  let root = rewriteAll(objectRoot(rules, source), (node) => withoutRefusedPatterns(rules, node));
   if (strict) {
     const before = root;
     root = rewriteAll(without(root, "$schema"), (node) => strictNode(strict, before, node));
@@ -452,7 +483,7 @@ function convertSchema(rules, schema) {
 }
 var openApiForms = /* @__PURE__ */ new WeakMap();
 function openApiFormOf(rules, schema) {
-  const form = openApiForms.get(schema) ?? openApiForm(objectRoot(rules, schema));
+  const form = openApiForms.get(schema) ?? openApiForm(objectRoot(rules, withKeysListed(schema)));
   openApiForms.set(schema, form);
   return form;
 }
@@ -705,7 +736,8 @@ function sizeFindings({ title, strict }, places) {
 }
 function absenceFindings({ title, strict }, original) {
   if (!strict?.nullForAbsent) return [];
-  const root = summarisesBranches(original) ? without(original, "properties") : original;
+  const listed = withKeysListed(original);
+  const root = summarisesBranches(listed) ? without(listed, "properties") : listed;
   const message = `${title} cannot leave out a field that also takes \`null\`, so the tool always gets a value or \`null\``;
   const help = "if absent and `null` mean different things to the tool, give `null`'s meaning a field of its own";
   return placesOf(root).filter(

@@ -140,6 +140,7 @@ impl<'a> Declarations<'a> {
         shared.iter().for_each(|shared| interface(&mut text, "interface SharedModules", [&*shared.modules]));
         self.interface(&mut text, "interface RouteSources", |it| &it.sources);
         if shared.is_some() {
+            write_facts(&mut text);
             text.push_str(
                 &include_str!("route-module.d.ts.txt")
                     .replace("$Prefix", prefix)
@@ -200,4 +201,13 @@ fn auth_declarations(sdk: &str) -> String {
     format!(
         "{NOTICE}\nexport {{}}\n\ndeclare module \"{sdk}\" {{\n  interface B4Register {{\n    principal: {principal}\n  }}\n}}\n"
     )
+}
+
+/// The runtime's own types for what every route module has, as helpers of the module that is being declared.
+fn write_facts(text: &mut String) {
+    let lines = include_str!("../../../../runtime/facts.ts").lines();
+    text.push('\n');
+    for line in lines.filter(|line| !line.is_empty() && !line.starts_with("//")) {
+        _ = writeln!(text, "  {}", line.trim_start_matches("export "));
+    }
 }
