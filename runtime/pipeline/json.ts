@@ -24,13 +24,28 @@ export async function drained(output: unknown, signal: AbortSignal): Promise<unk
 export function jsonForm(value: unknown, holders: unknown[] = []): unknown {
   if (typeof value === "bigint" || (typeof value === "number" && !Number.isFinite(value))) return String(value)
   if (typeof value !== "object" || value === null) return value
-  if ("toJSON" in value && typeof value.toJSON === "function") return value
+  if (value instanceof Date) return value
   if (holders.includes(value)) throw noForm("an object that contains itself")
   holders.push(value)
-  const plain = plainForm(value)
-  const form = typeof plain === "string" ? plain : withMembersWritten(plain, holders)
+  const form = hasOwnForm(value) ? ownForm(value, holders) : containerForm(value, holders)
   holders.pop()
   return form
+}
+
+function hasOwnForm(value: object): value is { toJSON(): unknown } {
+  return "toJSON" in value && typeof value.toJSON === "function"
+}
+
+/** The object stays, unless what it writes has to be changed. */
+function ownForm(value: { toJSON(): unknown }, holders: unknown[]): unknown {
+  const written = value.toJSON()
+  const form = written === value ? containerForm(value, holders) : jsonForm(written, holders)
+  return form === written ? value : form
+}
+
+function containerForm(value: object, holders: unknown[]): unknown {
+  const plain = plainForm(value)
+  return typeof plain === "string" ? plain : withMembersWritten(plain, holders)
 }
 
 function withMembersWritten(original: object, holders: unknown[]): object {

@@ -52,6 +52,8 @@ describe("a result", () => {
     ["numbers that JSON lacks", [2n ** 64n, Number.NaN], ["18446744073709551616", "NaN"]],
     ["an error", { error: new RangeError("far") }, { error: { name: "RangeError", message: "far" } }],
     ["a date and a pattern", [new Date(0), /a+/i], ["1970-01-01T00:00:00.000Z", "/a+/i"]],
+    ["a toJSON that gives a Set", { cart: { toJSON: () => ({ ids: new Set([1]) }) } }, { cart: { ids: [1] } }],
+    ["a URL and a Buffer", [new URL("a:b"), Buffer.of(1)], ["a:b", { type: "Buffer", data: [1] }]],
     ["bytes", Uint8Array.of(1, 2).buffer, [1, 2]],
   ])("with %s keeps its data", async (_, output, json) => {
     expect((await outcomeOf(() => output)).text).toBe(JSON.stringify(json))
