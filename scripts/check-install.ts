@@ -44,7 +44,12 @@ node(".", [npm, "install", "--prefer-offline", "--no-audit", "--no-fund"], 3_600
 
 const bin = (folder: string, ...args: string[]): string => node(folder, [npm, "exec", "--no", "--", ...args])
 
+// Only TypeScript can infer this input, so it shows that the installed package finds its checker.
+const inferred = `const fields = <T>(sample: T) => (input: T) => [sample, input]
+export default fields({ table: 1 })`
+writeFileSync(join(top, "esbuild/src/tools/inferred.ts"), inferred)
 assert.match(bin("esbuild", "toolc", "typegen"), /\(1 needed the checker\)/)
+rmSync(join(top, "esbuild/src/tools/inferred.ts"))
 const { bookTable } = JSON.parse(read("esbuild/.b4/routes/front-desk/tools.json"))
 assert.deepEqual(bookTable.parameters.required, ["name", "guests"])
 
