@@ -59,7 +59,10 @@ export function createPolicy(appRoot: string, flavour: Flavour, config: B4Config
 }
 
 function permissionsOf(config: B4Config): NonNullable<B4Config["permissions"]> {
-  const { permissions = {} } = config
+  if (!isRecord(config) || typeof config.then === "function") {
+    throw new Error("The config must be an object of settings. Rules in a function or a promise would guard nothing.")
+  }
+  const { permissions = {} }: B4Config = config
   const [misplaced] = Object.entries(config).find(([key, value]) => isMisplacedGuard(key, value)) ?? []
   if (misplaced) {
     const help = 'Rules go under "permissions", in its default export'

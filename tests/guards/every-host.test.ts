@@ -206,6 +206,8 @@ describe.each(Object.entries(HOSTS))("%s", (_, host) => {
     ["a rule's key is misspelt", [], { permissions: { deny: { tools: ["pay"] } } }, 'deny has no key "tools"'],
     ["the config has deny rules and is not passed", [{}, { configDenies: ["tool"] }], undefined, "has deny rules"],
     ["permissions is misspelt", [], { permission: denying }, '"permission" would guard nothing'],
+    ["the config is a function", [], () => ({ permissions: denying }), "must be an object of settings"],
+    ["the config is a promise", [], Promise.resolve({ permissions: denying }), "must be an object of settings"],
     ["the config is a module", [], { default: { permissions: denying } }, '"default" would guard nothing'],
   ])("nothing loads if %s", async (_, parts, config, error) => {
     const route = agentRoute({ pay: paying() }, ...parts)

@@ -7,6 +7,7 @@ pub(crate) mod entry_points;
 pub(crate) mod layout;
 pub(crate) mod left_out;
 pub(crate) mod next;
+pub(crate) mod passed_over;
 pub(crate) mod permissions;
 pub(crate) mod route;
 pub(crate) mod scope;

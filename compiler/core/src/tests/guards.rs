@@ -59,6 +59,34 @@ fn a_config_without_a_default_export_is_an_error_only_if_it_has_rules() {
 }
 
 #[test]
+fn a_guard_where_nothing_reads_it_is_reported() {
+    let rules = "export default { permissions: { deny: { tool: ['pay'] } } }";
+    let auth = "export default defineAuth({ authenticate })";
+    let middleware = "export default defineMiddleware(check)";
+    for (path, text, expected) in [
+        ("b4.config.js", rules, Some("bad-rule")),
+        ("src/b4.config.ts", rules, Some("bad-rule")),
+        ("b4.config.ts", "export default () => ({ permissions: load() })", Some("bad-rule")),
+        ("src/auth.js", auth, Some("idle-setting")),
+        ("src/auth/index.ts", auth, Some("idle-setting")),
+        ("src/auth/index.ts", "export const hash = () => 1", None),
+        ("src/app/middleware.ts", middleware, Some("idle-setting")),
+        ("src/middleware.js", middleware, None),
+        (
+            "src/tools/a.ts",
+            "export const needsApproval = true\n/** A. */\nexport default () => 1",
+            Some("ignored-export"),
+        ),
+        ("src/tools/a.ts", "export const needsApproval = () => true\n/** A. */\nexport default () => 1", None),
+        (".b4/permissions.json", r#"{ "deny": { "tool": ["pya"] } }"#, Some("idle-rule")),
+        (".b4/permissions.json", r#"{ "allow": { "tool": ["gone"] } }"#, None),
+    ] {
+        assert_eq!(codes(&[&format!("//- /{path}\n{text}\n")]), Vec::from_iter(expected), "{path}: {text}");
+    }
+    assert!(codes(&[&config(""), &format!("//- /b4.config.js\n{rules}")]).is_empty());
+}
+
+#[test]
 fn a_stored_file_that_is_not_json_is_a_warning() {
     assert_eq!(codes(&["//- /.b4/permissions.json\n{ version: 1 }"]), ["idle-rule"]);
 }

@@ -6,6 +6,7 @@ use crate::diagnostics::Severity;
 use crate::disk::{Dir, File};
 use crate::model::entry_points::{deployment_faults, load_errors};
 use crate::model::left_out::left_out_of_route;
+use crate::model::passed_over::passed_over_guards;
 use crate::model::permissions::{config_faults, stored_faults};
 use crate::model::route::{route, shared_tools, tool_name};
 use crate::model::scope::{compose, warnings};
@@ -20,7 +21,8 @@ impl Work<'_> {
             files.map(|&file| tool_name(db, file)).collect()
         };
         self.report(&config_faults(db, project, tool_names));
-        self.report(&stored_faults(db, project));
+        self.report(&stored_faults(db, project, tool_names));
+        self.report(&passed_over_guards(db, project));
     }
 
     pub(super) fn load_checks(&mut self) {

@@ -36,6 +36,10 @@ pub(crate) fn config_faults<'a>(
     let evaluator = Evaluator::new(&host);
     let Some((_, config)) = evaluator.export(host.home, "default") else { return named_config(db, &evaluator, file) };
     let config = unwrapped(&evaluator, config);
+    if matches!(config.kind, Kind::Function(_)) {
+        let diagnostic = Diagnostic::new(Code::BadRule, "the config is a function, and nothing calls it");
+        return vec![diagnostic.at(config.site).help("default-export the settings themselves: `config({ … })`")];
+    }
     let permissions = setting(&evaluator, &config, "permissions");
     let settings = settings_in(&evaluator, &permissions, RULE_DEPTH);
 
@@ -48,7 +52,11 @@ pub(crate) fn config_faults<'a>(
 }
 
 /// A stored file opens whole, so its faults are only warnings.
-pub(crate) fn stored_faults(db: &dyn Db, project: Project) -> Vec<Diagnostic> {
+pub(crate) fn stored_faults<'a>(
+    db: &dyn Db,
+    project: Project,
+    tool_names: impl Fn() -> Vec<&'a str>,
+) -> Vec<Diagnostic> {
     let path = project.root(db).join(project.flavour(db).output_dir).join("permissions.json");
     let file = File::at(db, &path);
     let Ok(text) = file.text(db) else { return Vec::new() };
@@ -57,8 +65,12 @@ pub(crate) fn stored_faults(db: &dyn Db, project: Project) -> Vec<Diagnostic> {
         return vec![diagnostic.at(Place::path(path)).help("correct it or delete it: until then every call fails")];
     }
     let json = parse_to_ast(text, &Default::default(), &Default::default()).ok().and_then(|it| it.value);
-    let settings = json.map(|json| stored_settings(file.id(db), &json)).unwrap_or_default();
-    faults(&settings, &["version"]).into_iter().map(|fault| fault.report(Code::IdleRule)).collect()
+    let mut settings = json.map(|json| stored_settings(file.id(db), &json)).unwrap_or_default();
+    let mut found = faults(&settings, &["version"]);
+    // An Always outlives its tool and does no harm, so only a deny rule has to name one.
+    settings.retain(|it| it.key == "deny");
+    found.extend(unknown_tools(&settings, tool_names));
+    found.into_iter().map(|fault| fault.report(Code::IdleRule)).collect()
 }
 
 fn stored_settings(file: FileId, json: &Json) -> Vec<Setting> {

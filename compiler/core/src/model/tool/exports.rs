@@ -12,6 +12,8 @@ use crate::values::{Evaluator, Kind, Lazy, Value};
 pub(crate) const ICONS: [&str; 10] =
     ["search", "read", "write", "run", "web", "memory", "plan", "agent", "think", "tool"];
 const DISPLAY_KEYS: [&str; 5] = ["icon", "running", "done", "failed", "sources"];
+/// How other frameworks let a tool ask for approval.
+const APPROVAL_FLAGS: [&str; 4] = ["needsApproval", "requireApproval", "requiresApproval", "approve"];
 
 #[derive(Clone, Debug, Default, PartialEq, Eq, Hash)]
 pub(crate) struct Extras {
@@ -33,6 +35,13 @@ impl Extras {
         }
         if let Some(value) = return_direct.as_ref().filter(|it| !matches!(it.kind, Kind::Boolean(_))) {
             checks.extend(wrong_kind(host, value, "`returnDirect`", "a boolean", "write `true` to end the run"));
+        }
+        for flag in APPROVAL_FLAGS {
+            if let Some((site, Value { kind: Kind::Boolean(true), .. })) = export(flag) {
+                let message = format!("toolc does not act on the export `{flag}`, so it makes nobody ask");
+                let help = "name the tool in its route's `tools: { approve: […] }`";
+                checks.push(Diagnostic::new(Code::IgnoredExport, message).at(site).help(help));
+            }
         }
         checks = checks.into_iter().map(|it| it.affecting(host.home, None)).collect();
         if let Some(site) = description.trim().is_empty().then(|| host.value_export(host.home, "default")).flatten() {
