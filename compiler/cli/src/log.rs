@@ -4,6 +4,7 @@ use std::{env, io};
 
 use tracing::level_filters::LevelFilter;
 use tracing_subscriber::filter::Targets;
+use tracing_subscriber::fmt::time::Uptime;
 use tracing_subscriber::layer::SubscriberExt;
 use tracing_subscriber::util::SubscriberInitExt;
 
@@ -11,10 +12,13 @@ const VARIABLE: &str = "TOOLC_LOG";
 
 pub fn start() -> Result<(), String> {
     let level = match env::var(VARIABLE).ok().filter(|value| !value.is_empty()) {
-        Some(value) => value.parse().map_err(|_| format!("{VARIABLE} is {value:?}: use `debug`, `trace` or `off`"))?,
+        Some(value) => {
+            value.parse().map_err(|_| format!("{VARIABLE} is {value:?}: use `info`, `debug`, `trace` or `off`"))?
+        }
         None => LevelFilter::WARN,
     };
-    let lines = tracing_subscriber::fmt::layer().with_writer(io::stderr).without_time().with_target(false);
+    let lines =
+        tracing_subscriber::fmt::layer().with_writer(io::stderr).with_timer(Uptime::default()).with_target(false);
     tracing_subscriber::registry().with(lines).with(Targets::new().with_target("toolc", level)).init();
     Ok(())
 }

@@ -3,7 +3,10 @@
 //! Every file of a program needs this, and few need an outline. So it reads tokens, in one pass and with no tree.
 //! Where tokens alone leave a doubt, it says "may", and the parser decides.
 
-use memchr::{memchr, memchr2, memmem};
+use std::sync::LazyLock;
+
+use memchr::memmem::{self, Finder};
+use memchr::{memchr, memchr2};
 
 use crate::Name;
 
@@ -29,7 +32,8 @@ pub enum Inclusion {
 pub fn sketch(text: &str) -> Sketch {
     let sketch = Sketch { may_be_script: true, ..Sketch::default() };
     let mut scanner = Scanner { text, at: 0, recent: [Token::Start; 6], depth: 0, templates: Vec::new(), sketch };
-    while scanner.at < text.len() {
+    let end = end_of_interest(text);
+    while scanner.at < text.len() && (scanner.at < end || scanner.is_undecided()) {
         if let Some(token) = scanner.next_token() {
             let [a, b, c, d, e, _] = scanner.recent;
             scanner.recent = [token, a, b, c, d, e];
@@ -38,6 +42,17 @@ pub fn sketch(text: &str) -> Sketch {
     // A regular expression or the text of JSX was taken for code, and may have hidden anything.
     scanner.sketch.may_have_blocks |= scanner.depth != 0 && text.contains("declare");
     scanner.sketch
+}
+
+/// Past this, no word is left that could begin an inclusion or a block. In most files that is just after the imports.
+fn end_of_interest(text: &str) -> usize {
+    static DECLARE: LazyLock<Finder> = LazyLock::new(|| Finder::new("declare"));
+    static INCLUDERS: LazyLock<[Finder; 3]> = LazyLock::new(|| ["import", "from", "require"].map(Finder::new));
+    if DECLARE.find(text.as_bytes()).is_some() {
+        return text.len();
+    }
+    let ends = INCLUDERS.iter().filter_map(|word| Some(word.find_iter(text.as_bytes()).last()? + word.needle().len()));
+    ends.max().unwrap_or(0)
 }
 
 #[derive(Clone, Copy, PartialEq, Eq)]
@@ -69,6 +84,12 @@ struct Scanner<'a> {
 }
 
 impl Scanner<'_> {
+    /// Whether the file may yet turn out to be a module, or a specifier may be about to follow.
+    fn is_undecided(&self) -> bool {
+        use Token::{From, Import, OpenParenthesis, Require};
+        self.sketch.may_be_script || matches!(self.recent[0], Import | From | Require | OpenParenthesis)
+    }
+
     /// `None` for space and comments.
     fn next_token(&mut self) -> Option<Token> {
         let byte = self.rest()[0];

@@ -19,7 +19,7 @@ pub(crate) enum Kept {
     /// Files that may hold ambient declarations.
     Ambient(Vec<PathId>),
     Folder {
-        route: Option<RouteSummary>,
+        route: Option<Box<RouteSummary>>,
         /// A digest of the subagent that the route exports, with the route's folder.
         export: Option<(u64, PathId)>,
         /// An error kept part of it from being seen.
@@ -150,6 +150,6 @@ impl Kept {
     }
 
     pub(super) fn route(&self) -> Option<&RouteSummary> {
-        if let Kept::Folder { route, .. } = self { route.as_ref() } else { None }
+        if let Kept::Folder { route, .. } = self { route.as_deref() } else { None }
     }
 }

@@ -3,6 +3,7 @@
 use std::any::Any;
 use std::mem;
 use std::sync::{Arc, Mutex};
+use std::time::Instant;
 
 use camino::Utf8PathBuf;
 use dashmap::DashMap;
@@ -78,11 +79,13 @@ impl Session {
             let is_blocked = goal.output == Output::Deploy && self.board.has_errors_in_sources();
             let is_wanted = |stage| goal.wants(stage) && !(is_blocked && stage >= Stage::Members);
             let Some((stage, mut wave)) = self.graph.next_wave(is_wanted) else { return written };
+            let (started, size) = (Instant::now(), wave.len());
             let runs = if stage >= Stage::Removal && goal.output.writes() {
                 self.run_under_locks(db, &mut wave)
             } else {
                 self.run_wave(db, stage, &wave, None)
             };
+            let ran = started.elapsed();
             for (Dirty { id, cause }, mut run) in wave.into_iter().zip(runs) {
                 written.append(mem::take(&mut run.value.written));
                 let has_changed = self.commit(db, id, run);
@@ -92,6 +95,7 @@ impl Session {
                 self.values.remove(&id);
                 self.file(db, id, Outcome::default());
             }
+            tracing::info!("{stage:?}: {size} ran in {ran:.1?}, and were recorded in {:.1?}", started.elapsed() - ran);
         }
     }
 

@@ -1,14 +1,15 @@
 //! The record on disk, from which a one-shot run goes on where the last one stopped.
 //!
 //! The file ends in a checksum of its contents, the executable and the options, so a damaged or foreign one just fails
-//! to match. Its head lists the inputs, and is all that an unchanged run decodes.
+//! to match. An unchanged run decodes only its paths and inputs.
 
-use std::env;
 use std::sync::Arc;
+use std::{env, mem};
 
 use camino::{Utf8Path, Utf8PathBuf};
 use rayon::prelude::*;
 use serde::{Deserialize, Serialize};
+use serde_bytes::Bytes;
 use xxhash_rust::xxh3::Xxh3Default;
 
 use super::inventory::Kept;
@@ -28,24 +29,41 @@ pub(super) struct Store {
     key: String,
 }
 
+/// The parts of the file. Each is a run of encoded items, so parts are written and read on several threads, and no list
+/// of items is ever held.
 #[derive(Serialize, Deserialize)]
-struct Head<'a> {
-    #[serde(borrow)]
-    paths: Vec<&'a str>,
-    /// Each with whether it is a probe of the package resolver.
-    inputs: Vec<(Input, Seen, bool)>,
+struct Parts<'a> {
     /// What the run reported, if it had no diagnostics.
     result: Option<(Goal, Vec<AppSummary>)>,
+    #[serde(borrow)]
+    paths: Part<'a>,
+    inputs: Part<'a>,
+    keys: Part<'a>,
+    nodes: Part<'a>,
+    kept: Part<'a>,
+    findings: Part<'a>,
 }
 
-/// It holds references when it is written, and values when it is read.
-#[derive(Serialize, Deserialize)]
-struct Body<K, E, S, F> {
-    keys: Vec<K>,
-    /// Each with whether it is live, and whether dirty.
-    nodes: Vec<(Id, E, bool, bool)>,
-    kept: Vec<(Id, S)>,
-    findings: Vec<(Id, F)>,
+type Part<'a> = &'a Bytes;
+
+/// With whether it is a probe of the package resolver.
+type StoredInput = (Input, Seen, bool);
+
+/// With whether it is live, and whether dirty.
+type StoredNode = (Id, Edges, bool, bool);
+
+fn encode<T: Serialize>(mut items: impl Iterator<Item = T>) -> Vec<u8> {
+    items.try_fold(Vec::new(), |bytes, item| postcard::to_extend(&item, bytes)).expect("these types encode")
+}
+
+fn decode<'a, T: Deserialize<'a>>(part: Part<'a>) -> impl Iterator<Item = T> {
+    let mut rest: &[u8] = part;
+    std::iter::from_fn(move || {
+        let item;
+        (item, rest) =
+            postcard::take_from_bytes(Some(rest).filter(|rest| !rest.is_empty())?).expect("the checksum held");
+        Some(item)
+    })
 }
 
 impl Store {
@@ -68,74 +86,62 @@ impl Store {
         let system = &*db.disk.system;
         let (bytes, _) = system.read(&cache_dir(&self.output_dir).join(self.name), u64::MAX).ok()?;
         let (contents, _) = bytes.split_last_chunk().filter(|(contents, sum)| self.checksum(contents) == **sum)?;
-        let (head, body): (Head, _) = postcard::take_from_bytes(contents).ok()?;
-        let now = head.inputs.par_iter().with_min_len(32).map(|&(Input(look, id), seen, _)| {
-            look_again(system, look, Utf8Path::new(head.paths[id.0 as usize]), seen)
+        let parts: Parts = postcard::from_bytes(contents).ok()?;
+        let paths: Vec<&Utf8Path> = decode(parts.paths).collect();
+        let mut inputs: Vec<StoredInput> = decode(parts.inputs).collect();
+        let changed = inputs.par_iter_mut().with_min_len(32).filter_map(|(input, seen, is_probe)| {
+            let old = mem::replace(seen, look_again(system, input.0, paths[input.1.0 as usize], *seen));
+            (old.found != seen.found).then_some((*input, *is_probe))
         });
-        let now: Vec<_> = now.collect();
-        let changed = || head.inputs.iter().zip(&now).filter(|(old, now)| old.1.found != now.found).map(|(old, _)| old);
-        if let Some((_, apps)) = head.result.filter(|it| it.0 == goal && goal.output.writes() && changed().count() == 0)
+        let changed: Vec<_> = changed.collect();
+        if let Some((stored_goal, apps)) = &parts.result
+            && *stored_goal == goal
+            && goal.output.writes()
+            && changed.is_empty()
         {
-            return Some(Build { apps, cached: true, ..Build::default() });
+            return Some(Build { apps: apps.clone(), cached: true, ..Build::default() });
         }
 
-        let body: Body<Key, Edges, Kept, Vec<Finding>> = postcard::from_bytes(body).ok()?;
-        let (disk, are_probes_valid) = (&*db.disk, changed().all(|(.., is_probe)| !is_probe));
-        let restore_disk = || {
-            head.paths.iter().for_each(|path| _ = disk.id(Utf8Path::new(path)));
-            head.inputs.iter().zip(&now).for_each(|((input, ..), seen)| disk.set_seen(*input, *seen));
-        };
-        rayon::join(restore_disk, || body.keys.into_iter().for_each(|key| _ = disk.keys.id(key)));
-        let probes = head.inputs.iter().filter(|(.., is_probe)| *is_probe && are_probes_valid);
-        probes.for_each(|(input, ..)| db.packages.restore_probe(*input));
-        for (id, edges, is_live, is_dirty) in body.nodes {
-            session.graph.restore(id, edges, is_live, is_dirty);
+        restore(db, session, &parts, &paths, &inputs);
+        if changed.iter().any(|&(_, is_probe)| is_probe) {
+            session.graph.mark_readers(db.keys().id(Key::Packages));
+        } else {
+            let probes = inputs.iter().filter(|(.., is_probe)| *is_probe);
+            probes.for_each(|(input, ..)| db.packages.restore_probe(*input));
         }
-        let unit = |id| disk.keys.unit(id).expect("only units leave results");
-        body.findings.into_iter().for_each(|(id, findings)| session.board.post(id, unit(id), findings));
-        for (id, kept) in body.kept {
-            session.inventory.set(id, unit(id), Some(kept));
-            session.unpublished.insert(unit(id).app);
-        }
-
-        let packages = (!are_probes_valid).then_some(Key::Packages);
-        for key in changed().map(|(input, ..)| Key::Input(*input)).chain(packages) {
-            session.graph.mark_readers(disk.keys.id(key));
-        }
+        changed.into_iter().for_each(|(input, _)| _ = session.graph.mark_readers(db.keys().id(input)));
         None
     }
 
     /// Only a run that writes artifacts makes the folder. Without it, nothing is saved.
     pub(super) fn save(&self, db: &Database, session: &Session, goal: Goal, build: &Build) {
-        let (disk, keys) = (&*db.disk, db.keys());
-        let is_retried = |id| session.retries.contains_key(&id);
-        let nodes =
-            session.graph.nodes().map(|(id, edges, is_live, dirty)| (id, edges, is_live, dirty || is_retried(id)));
-        let body = Body {
-            keys: (0..keys.len() as u32).map(|id| keys.get(Id(id))).collect(),
-            nodes: nodes.collect(),
-            kept: session.inventory.all_kept().collect(),
-            findings: session.board.posted().filter(|it| !is_retried(it.0)).map(|it| (it.0, it.2)).collect(),
-        };
+        let (disk, keys, packages, graph) = (&*db.disk, db.keys(), &*db.packages, &session.graph);
         // Numbers are never reused. Once most are of things that are gone, the next run starts afresh.
-        if body.keys.len() > body.nodes.len() * 2 + 1000 {
+        if keys.len() > graph.nodes().count() * 2 + 1000 {
             return put_cache(disk, &self.output_dir, self.name, &[]);
         }
-        let packages = &*db.packages;
-        let head = || {
-            let read = body.nodes.iter().filter_map(|(id, ..)| match keys.get(*id) {
+        let is_retried = |id| session.retries.contains_key(&id);
+        let names = || {
+            let read = graph.nodes().filter_map(|(id, ..)| match keys.get(id) {
                 Key::Input(input) if !packages.is_probe(*input) => Some((*input, false)),
                 _ => None,
             });
             let inputs = read.chain(packages.probes().into_iter().map(|input| (input, true)));
-            postcard::to_stdvec(&Head {
-                paths: disk.paths().collect(),
-                inputs: inputs.filter_map(|(input, is_probe)| Some((input, disk.seen(input)?, is_probe))).collect(),
-                result: build.diagnostics.is_empty().then(|| (goal, build.apps.clone())),
-            })
+            let inputs = inputs.filter_map(|(input, is_probe)| Some((input, disk.seen(input)?, is_probe)));
+            [encode(disk.paths()), encode(inputs), encode(keys.all())]
         };
-        if let (Ok(mut bytes), Ok(body)) = rayon::join(head, || postcard::to_stdvec(&body)) {
-            bytes.extend(body);
+        let results = || {
+            let nodes = graph.nodes().map(|(id, edges, is_live, dirty)| (id, edges, is_live, dirty || is_retried(id)));
+            let findings = session.board.posted().filter(|(id, ..)| !is_retried(*id)).map(|(id, _, found)| (id, found));
+            [encode(nodes), encode(session.inventory.all_kept()), encode(findings)]
+        };
+        let (names, results) = rayon::join(names, results);
+        let size: usize = names.iter().chain(&results).map(Vec::len).sum();
+        let [[paths, inputs, keys], [nodes, kept, findings]] =
+            [&names, &results].map(|parts| parts.each_ref().map(|bytes| Bytes::new(bytes)));
+        let result = build.diagnostics.is_empty().then(|| (goal, build.apps.clone()));
+        let parts = Parts { result, paths, inputs, keys, nodes, kept, findings };
+        if let Ok(mut bytes) = postcard::to_extend(&parts, Vec::with_capacity(size + (1 << 16))) {
             bytes.extend(self.checksum(&bytes));
             put_cache(disk, &self.output_dir, self.name, &bytes);
         }
@@ -146,5 +152,35 @@ impl Store {
         hasher.update(self.key.as_bytes());
         hasher.update(contents);
         hasher.digest128().to_le_bytes()
+    }
+}
+
+fn restore(db: &Database, session: &mut Session, parts: &Parts, paths: &[&Utf8Path], inputs: &[StoredInput]) {
+    let (disk, graph) = (&*db.disk, &mut session.graph);
+    let restore_names = || {
+        paths.iter().for_each(|path| _ = disk.id(path));
+        inputs.iter().for_each(|&(input, seen, _)| disk.set_seen(input, seen));
+        decode::<Key>(parts.keys).for_each(|key| _ = disk.keys.id(key));
+    };
+    let restore_nodes = || {
+        let mut dirty = Vec::new();
+        for (id, edges, is_live, is_dirty) in decode::<StoredNode>(parts.nodes) {
+            graph.restore(id, edges, is_live);
+            if is_dirty {
+                dirty.push(id);
+            }
+        }
+        dirty
+    };
+    let ((), dirty) = rayon::join(restore_names, restore_nodes);
+    dirty.into_iter().for_each(|id| graph.mark(id, None));
+
+    let unit = |id| disk.keys.unit(id).expect("only units leave results");
+    for (id, findings) in decode::<(Id, Vec<Finding>)>(parts.findings) {
+        session.board.post(id, unit(id), findings);
+    }
+    for (id, kept) in decode::<(Id, Kept)>(parts.kept) {
+        session.inventory.set(id, unit(id), Some(kept));
+        session.unpublished.insert(unit(id).app);
     }
 }

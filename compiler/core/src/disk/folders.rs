@@ -36,7 +36,8 @@ const MOST_LINKS_FOLLOWED: usize = 40;
 
 impl Folders {
     fn catch_up(&mut self, disk: &Disk) {
-        while let Some(&input @ Input(look, id)) = disk.inputs.get(self.inputs_taken) {
+        while self.inputs_taken < disk.looks.len() {
+            let input @ Input(look, id) = disk.looks.get(self.inputs_taken as u32).0;
             self.inputs_taken += 1;
             let parent = self.insert(disk, id);
             let is_found = look != Look::Presence && disk.seen(input).is_some_and(|it| it.found != Found::Nothing);

@@ -13,12 +13,9 @@ mod system;
 mod yarn;
 
 use std::borrow::{Borrow, Cow};
-use std::hash::{Hash, Hasher};
-use std::sync::{Arc, OnceLock};
+use std::sync::{Arc, Mutex, MutexGuard, OnceLock, PoisonError};
 
 use camino::Utf8Path;
-use dashmap::DashMap;
-use rustc_hash::FxBuildHasher;
 
 pub(crate) use self::archives::WithArchives;
 pub(crate) use self::files::{Dir, File, entry_kind, existing_file};
@@ -35,10 +32,8 @@ use crate::record::{self, Input, Keys, Look, PathId, Table};
 pub(crate) struct Disk {
     pub(crate) system: Arc<dyn System>,
     pub(crate) keys: Arc<Keys>,
-    paths: Table<SharedSlot>,
-    seen: DashMap<Input, Seen, FxBuildHasher>,
-    /// The keys of `seen`, in the order in which they came.
-    inputs: boxcar::Vec<Input>,
+    paths: Table<Slot>,
+    looks: Table<Looked>,
 }
 
 /// A path, with its contents once a query has asked for them. It compares as text, which is several times faster.
@@ -48,40 +43,29 @@ struct Slot {
     dir: OnceLock<Dir>,
 }
 
-#[derive(Clone)]
-struct SharedSlot(Arc<Slot>);
-
-impl Borrow<str> for SharedSlot {
+impl Borrow<str> for Slot {
     fn borrow(&self) -> &str {
-        &self.0.path
+        &self.path
     }
 }
 
-impl PartialEq for SharedSlot {
-    fn eq(&self, other: &Self) -> bool {
-        self.0.path == other.0.path
-    }
-}
+/// An input, with what it last showed.
+struct Looked(Input, Mutex<Seen>);
 
-impl Eq for SharedSlot {}
-
-impl Hash for SharedSlot {
-    fn hash<H: Hasher>(&self, state: &mut H) {
-        self.0.path.hash(state);
+impl Borrow<Input> for Looked {
+    fn borrow(&self) -> &Input {
+        &self.0
     }
 }
 
 impl Disk {
     pub(crate) fn new(system: Arc<dyn System>) -> Disk {
-        let (keys, paths, seen, inputs) = Default::default();
-        Disk { system, keys, paths, seen, inputs }
+        Disk { system, keys: Arc::default(), paths: Table::default(), looks: Table::default() }
     }
 
     pub(crate) fn id(&self, path: &Utf8Path) -> PathId {
-        self.known_id(path).unwrap_or_else(|| {
-            let slot = Slot { path: spelling(path).into(), file: OnceLock::new(), dir: OnceLock::new() };
-            PathId(self.paths.insert(SharedSlot(Arc::new(slot))))
-        })
+        let path = &*spelling(path);
+        PathId(self.paths.number(path, || Slot { path: path.into(), file: OnceLock::new(), dir: OnceLock::new() }))
     }
 
     fn known_id(&self, path: &Utf8Path) -> Option<PathId> {
@@ -89,7 +73,7 @@ impl Disk {
     }
 
     fn slot(&self, id: PathId) -> &Slot {
-        &self.paths.get(id.0).0
+        self.paths.get(id.0)
     }
 
     pub(crate) fn path(&self, id: PathId) -> &Utf8Path {
@@ -98,32 +82,35 @@ impl Disk {
 
     /// In the order of their ids.
     pub(crate) fn paths(&self) -> impl Iterator<Item = &str> {
-        (0..self.paths.len() as u32).map(|id| self.path(PathId(id)).as_str())
+        self.paths.values().map(|slot| &*slot.path)
     }
 
-    /// Every look that was ever taken.
+    /// Every look that was ever taken, in the order in which they first came.
     pub(crate) fn inputs(&self) -> impl Iterator<Item = Input> {
-        self.inputs.iter().map(|(_, input)| *input)
+        self.looks.values().map(|looked| looked.0)
     }
 
     pub(crate) fn seen(&self, input: Input) -> Option<Seen> {
-        self.seen.get(&input).map(|seen| *seen)
+        self.looks.find(&input).map(|number| *self.lock_look(number))
     }
 
     /// Takes `seen` for the truth, without making its readers dirty.
     pub(crate) fn set_seen(&self, input: Input, seen: Seen) {
-        if self.seen.insert(input, seen).is_none() {
-            self.inputs.push(input);
-        }
+        *self.last_look(input, seen) = seen;
     }
 
     /// Takes in a look that was taken in a build.
     fn saw(&self, input: Input, seen: Seen) {
-        let mut known = self.seen.entry(input).or_insert_with(|| {
-            self.inputs.push(input);
-            seen
-        });
+        let mut known = self.last_look(input, seen);
         *known = if known.found == seen.found { seen } else { Seen::IN_FLUX };
+    }
+
+    fn last_look(&self, input: Input, if_first: Seen) -> MutexGuard<'_, Seen> {
+        self.lock_look(self.looks.number(&input, || Looked(input, Mutex::new(if_first))))
+    }
+
+    fn lock_look(&self, number: u32) -> MutexGuard<'_, Seen> {
+        self.looks.get(number).1.lock().unwrap_or_else(PoisonError::into_inner)
     }
 
     /// Says that another program has seen something else there than this build has.

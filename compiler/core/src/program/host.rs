@@ -3,6 +3,7 @@
 use std::cell::{Cell, OnceCell, RefCell};
 use std::cmp::Ordering;
 
+use smallvec::{SmallVec, smallvec};
 use toolc_syntax::{Changes, NodeId, Outline, Symbol};
 use toolc_types::{Block, Export, FileId, FileKind, Host, Package, Resolution, Site};
 
@@ -27,7 +28,7 @@ pub(crate) struct FileHost<'db> {
     /// Read directly. An edit to it nearly always matters, so a query for each name would only cost time.
     outline: &'db Outline,
     is_in_query: bool,
-    reads: RefCell<Vec<FileId>>,
+    reads: RefCell<SmallVec<[FileId; 16]>>,
     ambients: OnceCell<Ambients<'db>>,
     tsconfig: OnceCell<&'db TsConfig>,
     /// A broken file that may declare a name which was looked up, or say where an import leads.
@@ -48,7 +49,7 @@ impl<'db> FileHost<'db> {
             home,
             outline,
             is_in_query: false,
-            reads: RefCell::new(vec![home]),
+            reads: RefCell::new(smallvec![home]),
             ambients,
             tsconfig,
             doubt,

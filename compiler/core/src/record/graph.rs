@@ -6,12 +6,13 @@ use std::sync::Arc;
 
 use rustc_hash::FxHashSet;
 use serde::{Deserialize, Serialize};
+use smallvec::SmallVec;
 
 use super::{Id, Job, Key, Keys, Stage};
 
 pub(crate) struct Graph {
     keys: Arc<Keys>,
-    nodes: Vec<Node>,
+    nodes: Nodes,
     dirty: BTreeMap<Stage, Vec<Dirty>>,
     /// They have lost a reader or an owner.
     suspects: Vec<Id>,
@@ -44,11 +45,30 @@ struct Node {
     is_dirty: bool,
 }
 
+/// By id. They lie in blocks, since one list that grows would be copied again and again.
+#[derive(Default)]
+struct Nodes(Vec<Box<[Node]>>);
+
+const BLOCK: usize = 512;
+
+impl Nodes {
+    fn get(&self, Id(id): Id) -> Option<&Node> {
+        Some(&self.0.get(id as usize / BLOCK)?[id as usize % BLOCK])
+    }
+
+    fn get_mut(&mut self, Id(id): Id) -> &mut Node {
+        while self.0.len() <= id as usize / BLOCK {
+            self.0.push((0..BLOCK).map(|_| Node::default()).collect());
+        }
+        &mut self.0[id as usize / BLOCK][id as usize % BLOCK]
+    }
+}
+
 /// A list from which nothing is removed at once, since a node can have a reader for every file of the app.
 #[derive(Default)]
 struct Backward {
     /// May hold a node twice, or one whose edge is gone.
-    ids: Vec<Id>,
+    ids: SmallVec<[Id; 4]>,
     count: usize,
 }
 
@@ -76,14 +96,11 @@ impl Node {
 
 impl Graph {
     pub(crate) fn new(keys: Arc<Keys>) -> Graph {
-        Graph { keys, nodes: Vec::new(), dirty: BTreeMap::new(), suspects: Vec::new() }
+        Graph { keys, nodes: Nodes::default(), dirty: BTreeMap::new(), suspects: Vec::new() }
     }
 
     fn node(&mut self, id: Id) -> &mut Node {
-        if id.0 as usize >= self.nodes.len() {
-            self.nodes.resize_with(self.keys.len(), Node::default);
-        }
-        &mut self.nodes[id.0 as usize]
+        self.nodes.get_mut(id)
     }
 
     /// Makes `id` run in the next build that reaches its stage, unless it is no longer live by then.
@@ -97,7 +114,7 @@ impl Graph {
     /// Marks the readers of `id`, which has changed. Returns whether it has any.
     pub(crate) fn mark_readers(&mut self, id: Id) -> bool {
         self.tidy(id, Edge::Read);
-        let readers = self.node(id).readers.ids.clone();
+        let readers = SmallVec::<[Id; 4]>::from_slice(&self.node(id).readers.ids);
         readers.iter().for_each(|&reader| self.mark(reader, Some(id)));
         !readers.is_empty()
     }
@@ -129,7 +146,9 @@ impl Graph {
         let has_changed = !is_new_fact && (digest.is_none() || digest != old);
         if has_changed {
             self.mark_readers(id);
-            self.node(id).edges.needs.clone().iter().for_each(|&needed| self.mark_if_gathering(needed, id));
+            let needs = mem::take(&mut self.node(id).edges.needs);
+            needs.iter().for_each(|&needed| self.mark_if_gathering(needed, id));
+            self.node(id).edges.needs = needs;
         }
         has_changed
     }
@@ -175,7 +194,7 @@ impl Graph {
     }
 
     fn has_edge(&self, from: Id, edge: Edge, to: Id) -> bool {
-        self.nodes[from.0 as usize].forward(edge).binary_search(&to).is_ok()
+        self.nodes.get(from).is_some_and(|node| node.forward(edge).binary_search(&to).is_ok())
     }
 
     /// Drops the stale entries of a backward list.
@@ -184,18 +203,18 @@ impl Graph {
         if ids.len() != count {
             ids.sort_unstable();
             ids.dedup();
-            ids.retain(|&from| self.has_edge(from, edge, id));
+            ids.retain(|&mut from| self.has_edge(from, edge, id));
         }
         *self.node(id).backward(edge) = Backward { ids, count };
     }
 
     pub(crate) fn is_live(&self, id: Id) -> bool {
-        self.nodes.get(id.0 as usize).is_some_and(|node| node.is_live)
+        self.nodes.get(id).is_some_and(|node| node.is_live)
     }
 
     /// The units that need `id`. Some may come twice.
     pub(crate) fn owners(&self, id: Id) -> impl Iterator<Item = Id> {
-        let owners = self.nodes.get(id.0 as usize).into_iter().flat_map(|node| &node.owners.ids);
+        let owners = self.nodes.get(id).into_iter().flat_map(|node| &node.owners.ids);
         owners.copied().filter(move |&owner| self.has_edge(owner, Edge::Need, id))
     }
 
@@ -232,18 +251,21 @@ impl Graph {
 
     /// Every node that is live or read, with its edges, and whether it is live and whether dirty.
     pub(crate) fn nodes(&self) -> impl Iterator<Item = (Id, &Edges, bool, bool)> {
-        let nodes = self.nodes.iter().zip(0..).filter(|(node, _)| node.is_live || node.readers.count > 0);
+        let nodes = self
+            .nodes
+            .0
+            .iter()
+            .flat_map(|block| &**block)
+            .zip(0..)
+            .filter(|(node, _)| node.is_live || node.readers.count > 0);
         nodes.map(|(node, id)| (Id(id), &node.edges, node.is_live, node.is_dirty))
     }
 
-    /// The reverse of [`Self::nodes`].
-    pub(crate) fn restore(&mut self, id: Id, edges: Edges, is_live: bool, is_dirty: bool) {
+    /// The reverse of [`Self::nodes`], but for the marks. It needs no keys, so those can be restored beside it.
+    pub(crate) fn restore(&mut self, id: Id, edges: Edges, is_live: bool) {
         edges.reads.iter().for_each(|&read| self.link(id, Edge::Read, read));
         edges.needs.iter().for_each(|&needed| self.link(id, Edge::Need, needed));
         let node = self.node(id);
         (node.edges, node.is_live) = (edges, is_live);
-        if is_dirty {
-            self.mark(id, None);
-        }
     }
 }

@@ -195,7 +195,7 @@ pub(crate) struct Keys(Table<Key>);
 impl Keys {
     pub(crate) fn id(&self, key: impl Into<Key>) -> Id {
         let key = key.into();
-        Id(self.0.find(&key).unwrap_or_else(|| self.0.insert(key)))
+        Id(self.0.number(&key, || key.clone()))
     }
 
     pub(crate) fn get(&self, id: Id) -> &Key {
@@ -204,6 +204,11 @@ impl Keys {
 
     pub(crate) fn unit(&self, id: Id) -> Option<Unit> {
         if let Key::Unit(unit) = self.get(id) { Some(*unit) } else { None }
+    }
+
+    /// In the order of their ids.
+    pub(crate) fn all(&self) -> impl Iterator<Item = &Key> {
+        self.0.values()
     }
 
     pub(crate) fn len(&self) -> usize {

@@ -2,44 +2,79 @@
 
 use std::borrow::Borrow;
 use std::hash::{BuildHasher, Hash};
-use std::sync::atomic::{AtomicU32, Ordering::Relaxed};
+use std::sync::atomic::{AtomicU64, Ordering::Relaxed};
+use std::sync::{Mutex, MutexGuard, PoisonError};
 
-use dashmap::DashMap;
+use hashbrown::HashTable;
 use rustc_hash::FxBuildHasher;
 
+/// Each value is held once. The index has only numbers, so it is small and grows without a look at any value.
 pub(crate) struct Table<T> {
     values: boxcar::Vec<T>,
-    numbers: DashMap<T, u32, FxBuildHasher>,
-    /// The last number found under each hash. Threads keep asking for the same few values, and would otherwise spend
-    /// their time passing the map's locks back and forth.
-    guesses: Box<[AtomicU32]>,
+    shards: Box<[Shard]>,
+    /// The entries that were found last. Threads keep asking for the same few values, and would otherwise spend their
+    /// time passing the shards' locks back and forth.
+    guesses: Box<[AtomicU64]>,
 }
 
+const SHARDS: usize = 32;
 const GUESSES: usize = 1 << 13;
 
-impl<T: Clone + Eq + Hash> Default for Table<T> {
-    fn default() -> Self {
-        let guesses = (0..GUESSES).map(|_| AtomicU32::new(0)).collect();
-        Table { values: boxcar::Vec::new(), numbers: DashMap::default(), guesses }
+/// Aligned so that no two locks share a line of the processor's cache.
+#[derive(Default)]
+#[repr(align(64))]
+struct Shard(Mutex<HashTable<Entry>>);
+
+/// The upper half of a value's hash, above its number.
+#[derive(Clone, Copy)]
+struct Entry(u64);
+
+impl Entry {
+    const HASH: u64 = !0 << 32;
+
+    fn number(self) -> u32 {
+        self.0 as u32
+    }
+
+    /// The index takes bits from both ends.
+    fn index_hash(self) -> u64 {
+        self.0 & Entry::HASH | self.0 >> 32
     }
 }
 
-impl<T: Clone + Eq + Hash> Table<T> {
-    pub(crate) fn find<Q: Eq + Hash + ?Sized>(&self, value: &Q) -> Option<u32>
+impl<T> Default for Table<T> {
+    fn default() -> Self {
+        Table {
+            values: boxcar::Vec::new(),
+            shards: (0..SHARDS).map(|_| Shard::default()).collect(),
+            guesses: (0..GUESSES).map(|_| AtomicU64::new(0)).collect(),
+        }
+    }
+}
+
+impl<T> Table<T> {
+    pub(crate) fn find<Q: Eq + Hash + ?Sized>(&self, key: &Q) -> Option<u32>
     where
         T: Borrow<Q>,
     {
-        let guess = &self.guesses[FxBuildHasher.hash_one(value) as usize % GUESSES];
-        let number = guess.load(Relaxed);
-        if self.values.get(number as usize).is_some_and(|known| known.borrow() == value) {
-            return Some(number);
-        }
-        self.numbers.get(value).map(|number| *number).inspect(|&number| guess.store(number, Relaxed))
+        let hash = FxBuildHasher.hash_one(key);
+        self.guess(hash, key).or_else(|| self.search(&self.shard(hash), hash, key))
     }
 
-    /// Returns its number, which it may have had before.
-    pub(crate) fn insert(&self, value: T) -> u32 {
-        *self.numbers.entry(value.clone()).or_insert_with(|| self.values.push(value) as u32)
+    /// The number of the value that `key` stands for, which is made if there is none.
+    pub(crate) fn number<Q: Eq + Hash + ?Sized>(&self, key: &Q, make: impl FnOnce() -> T) -> u32
+    where
+        T: Borrow<Q>,
+    {
+        let hash = FxBuildHasher.hash_one(key);
+        self.guess(hash, key).unwrap_or_else(|| {
+            let mut shard = self.shard(hash);
+            self.search(&shard, hash, key).unwrap_or_else(|| {
+                let entry = Entry(hash & Entry::HASH | self.values.push(make()) as u64);
+                shard.insert_unique(entry.index_hash(), entry, |entry| entry.index_hash());
+                entry.number()
+            })
+        })
     }
 
     pub(crate) fn get(&self, number: u32) -> &T {
@@ -48,5 +83,57 @@ impl<T: Clone + Eq + Hash> Table<T> {
 
     pub(crate) fn len(&self) -> usize {
         self.values.count()
+    }
+
+    /// In the order of their numbers.
+    pub(crate) fn values(&self) -> impl Iterator<Item = &T> {
+        self.values.iter().map(|(_, value)| value)
+    }
+
+    fn guess<Q: Eq + ?Sized>(&self, hash: u64, key: &Q) -> Option<u32>
+    where
+        T: Borrow<Q>,
+    {
+        let entry = Entry(self.guesses[hash as usize % GUESSES].load(Relaxed));
+        self.is_match(entry, hash, key).then_some(entry.number())
+    }
+
+    fn search<Q: Eq + ?Sized>(&self, shard: &HashTable<Entry>, hash: u64, key: &Q) -> Option<u32>
+    where
+        T: Borrow<Q>,
+    {
+        let entry = shard.find(Entry(hash).index_hash(), |&entry| self.is_match(entry, hash, key))?;
+        self.guesses[hash as usize % GUESSES].store(entry.0, Relaxed);
+        Some(entry.number())
+    }
+
+    fn is_match<Q: Eq + ?Sized>(&self, entry: Entry, hash: u64, key: &Q) -> bool
+    where
+        T: Borrow<Q>,
+    {
+        (entry.0 ^ hash) & Entry::HASH == 0
+            && self.values.get(entry.number() as usize).is_some_and(|value| value.borrow() == key)
+    }
+
+    fn shard(&self, hash: u64) -> MutexGuard<'_, HashTable<Entry>> {
+        self.shards[hash as usize % SHARDS].0.lock().unwrap_or_else(PoisonError::into_inner)
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use rayon::prelude::*;
+
+    use super::*;
+
+    #[test]
+    fn threads_agree_on_one_number_for_each_value() {
+        let table = Table::<String>::default();
+        let names: Vec<_> = (0..60_000).map(|n| format!("name {}", n % 20_000)).collect();
+        let numbers: Vec<_> = names.par_iter().map(|name| table.number(name.as_str(), || name.clone())).collect();
+        assert_eq!(table.len(), 20_000);
+        assert!(names.iter().zip(numbers).all(|(name, number)| table.get(number) == name));
+        assert_eq!(table.find("name 7").map(|number| table.get(number).as_str()), Some("name 7"));
+        assert_eq!(table.find("another"), None);
     }
 }

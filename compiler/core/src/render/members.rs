@@ -10,13 +10,14 @@ use crate::text::{property, quote, relative};
 /// The type of the module at `path`, as a file in the output folder of the app at `root` names it.
 pub(super) fn module_type(root: &Utf8Path, path: &Utf8Path) -> String {
     let path = relative(path, root);
-    format!("typeof import({})", quote(&format!("../{}.js", path.strip_suffix(".ts").unwrap_or(&path))))
+    let specifier = ["../", path.strip_suffix(".ts").unwrap_or(&path), ".js"].concat();
+    ["typeof import(", &quote(&specifier), ")"].concat()
 }
 
 /// How `ctx.tools` calls the tool in `module`.
 pub(super) fn signature(module: &str, call: Call) -> String {
     let mut function = match call.form {
-        CallForm::Function => format!("{module}.default"),
+        CallForm::Function => [module, ".default"].concat(),
         CallForm::RunObject => format!("{module}.default[\"run\"]"),
         CallForm::AiSdk => {
             let execute = format!("NonNullable<{module}.default[\"execute\"]>");
@@ -29,11 +30,12 @@ pub(super) fn signature(module: &str, call: Call) -> String {
         let others = "; (...args: never): unknown".repeat(call.signatures as usize - 1);
         function = format!("{function} extends {{ (...args: infer A): infer R{others} }} ? (...args: A) => R : never");
     }
-    match call.input {
-        Input::Absent => format!("() => Promise<Awaited<ReturnType<{function}>>>"),
-        Input::Optional => format!("(input?: Parameters<{function}>[0]) => Promise<Awaited<ReturnType<{function}>>>"),
-        Input::Required => format!("(input: Parameters<{function}>[0]) => Promise<Awaited<ReturnType<{function}>>>"),
-    }
+    let parameter = match call.input {
+        Input::Absent => return format!("() => Promise<Awaited<ReturnType<{function}>>>"),
+        Input::Optional => "input?",
+        Input::Required => "input",
+    };
+    ["(", parameter, ": Parameters<", &function, ">[0]) => Promise<Awaited<ReturnType<", &function, ">>>"].concat()
 }
 
 /// `memory` is the type of the route's `memory.ts`, whose schema gives `remember` its `data`.

@@ -79,9 +79,9 @@ pub(crate) fn route_members(db: &dyn Db, app: &App, compiled: &CompiledRoute) ->
         let shared = if absent.is_empty() { shared.to_owned() } else { format!("Omit<{shared}, {names}>") };
         match (absent.len() == shared_names.len(), own.is_empty()) {
             (true, true) => None,
-            (true, false) => Some(format!("{{\n{own}    }}")),
+            (true, false) => Some(["{\n", own, "    }"].concat()),
             (false, true) => Some(shared),
-            (false, false) => Some(format!("{shared} & {{\n{own}    }}")),
+            (false, false) => Some([&shared, " & {\n", own, "    }"].concat()),
         }
     };
     let or_none = |tools: Option<String>| tools.unwrap_or_else(|| "Record<never, never>".into());
@@ -97,20 +97,18 @@ pub(crate) fn route_members(db: &dyn Db, app: &App, compiled: &CompiledRoute) ->
     let params = params.collect::<Vec<_>>().join(";");
     let entry = if route.entry.is_some() { beside_entry("index.ts") } else { "Record<never, never>".into() };
     let modules = or_none(with_shared("SharedModules", &absent, &own.modules));
+    let scenarios = or_none(with_shared("SharedTools", &shadowed, &own.scenarios));
+    // These are kept for every route, and `format!` would leave them up to half empty.
+    let member = |parts: &[&str]| [&["    ", &key, ": "], parts, &["\n"]].concat().concat();
     let has_state = route.entry.is_some() && route.dir.kind_of(db, "state.ts") == Some(EntryKind::File);
     Members {
         pathname: route.pathname.clone(),
         is_sound: app.is_sound(compiled),
-        params: format!("    {key}: {{{params}{}}};\n", if params.is_empty() { "" } else { " " }),
-        tools: with_shared("SharedTools", &absent, &own.calls)
-            .map(|tools| format!("    {key}: {tools};\n"))
-            .unwrap_or_default(),
-        state: if has_state { format!("    {key}: StateOf<{}>;\n", beside_entry("state.ts")) } else { String::new() },
-        sources: format!("    {key}: {{ kind: \"{}\"; entry: {entry}; tools: {modules} }};\n", kind.name()),
-        scenario: format!(
-            "    {key}: {{ readonly tools: {} }}\n",
-            or_none(with_shared("SharedTools", &shadowed, &own.scenarios))
-        ),
+        params: member(&["{", &params, if params.is_empty() { "};" } else { " };" }]),
+        tools: with_shared("SharedTools", &absent, &own.calls).map(|tools| member(&[&tools, ";"])).unwrap_or_default(),
+        state: if has_state { member(&["StateOf<", &beside_entry("state.ts"), ">;"]) } else { String::new() },
+        sources: member(&["{ kind: \"", kind.name(), "\"; entry: ", &entry, "; tools: ", &modules, " };"]),
+        scenario: member(&["{ readonly tools: ", &scenarios, " }"]),
     }
 }
 

@@ -3,11 +3,13 @@
 mod body;
 mod class;
 mod expr;
+mod helpers;
 mod scope;
 mod signature;
 mod ty;
 
 use std::hash::BuildHasher;
+use std::ops::Range;
 use std::sync::Arc;
 
 use rustc_hash::{FxBuildHasher, FxHashMap};
@@ -29,6 +31,8 @@ pub(crate) struct Lowering<'a> {
     depth: u32,
     /// The local name of the default export.
     tool_name: Option<Name>,
+    /// Where the body of a function that is written as the default export stands.
+    tool_body: Option<Range<usize>>,
     /// Set inside what may be a tool's own function, whose body must stay out of the outline.
     skips_bodies: bool,
     too_deep: Option<Span>,
@@ -45,6 +49,7 @@ impl<'a> Lowering<'a> {
             item_counts: FxHashMap::with_capacity_and_hasher(14, FxBuildHasher),
             depth: 0,
             tool_name: None,
+            tool_body: None,
             skips_bodies: false,
             too_deep: None,
             ambient_blocks: Vec::new(),
@@ -54,6 +59,7 @@ impl<'a> Lowering<'a> {
     /// Fails with the place where the nesting passes [`MAX_DEPTH`].
     pub(crate) fn outline(mut self, module: &ast::Module, dialect: Dialect) -> Result<Outline, Span> {
         self.tool_name = module.body.iter().find_map(default_export_name);
+        self.tool_body = module.body.iter().find_map(helpers::default_export_body).map(range);
         let scope = self.scope(&module.body, BytePos(1), dialect == Dialect::Declaration);
         let outline = Outline {
             scope,

@@ -18,6 +18,7 @@ struct Builder {
     exports: Vec<(Name, Alias)>,
     stars: Vec<Name>,
     is_ambient: bool,
+    is_tools_helper: bool,
     doc: Option<Arc<Doc>>,
     export: Export,
 }
@@ -51,6 +52,7 @@ impl Lowering<'_> {
         let mut builder = Builder { is_ambient, ..Builder::default() };
         for item in items {
             builder.doc = self.doc(&mut cursor, item.span());
+            builder.is_tools_helper = self.depth == 0 && self.is_tools_helper(item);
             builder.export = Export::No;
             match item {
                 ModuleItem::ModuleDecl(statement) => self.module_statement(&mut builder, statement),
@@ -174,7 +176,7 @@ impl Lowering<'_> {
         let is_tool = matches!(builder.export, Export::Default)
             || matches!(name.as_str(), "default" | "run" | "execute")
             || self.tool_name.as_ref() == Some(&name);
-        let kind = self.without_bodies(is_tool, kind);
+        let kind = self.without_bodies(is_tool || builder.is_tools_helper, kind);
         builder.locals.push((name, Declaration { id, doc: builder.doc.clone(), kind }));
     }
 

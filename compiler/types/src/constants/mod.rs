@@ -16,7 +16,7 @@ mod value;
 use std::cell::{Cell, RefCell};
 
 use rustc_hash::FxHashMap;
-use toolc_syntax::{Expr, ExprKind};
+use toolc_syntax::{Expr, ExprKind, Name};
 
 use self::calls::Frames;
 pub use self::calls::{Closure, Scope};
@@ -41,6 +41,8 @@ pub struct Evaluator<'host, 'h, 'v> {
     memo: RefCell<FxHashMap<(*const Expr, Scope), Option<Value<'v>>>>,
     /// Values that no expression spells, such as the elements that `map` gives.
     made: RefCell<Vec<Value<'v>>>,
+    /// A name such as `z` is on every line of a schema, and its import is followed only once.
+    library_names: RefCell<FxHashMap<(FileId, Name), Kind<'v>>>,
     frames: Frames<'v>,
     pub(crate) schemas: Schemas<'v>,
     /// Only what has a name can be changed later.
@@ -69,6 +71,7 @@ impl<'host, 'h: 'v, 'v> Evaluator<'host, 'h, 'v> {
             depth: Cell::new(0),
             memo: RefCell::default(),
             made: RefCell::default(),
+            library_names: RefCell::default(),
             frames: Frames::default(),
             schemas: Schemas::default(),
             has_read_named_object: Cell::new(false),

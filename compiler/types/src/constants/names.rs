@@ -10,15 +10,25 @@ impl<'h: 'v, 'v> Evaluator<'_, 'h, 'v> {
         if let Some(value) = self.in_frames(scope, name, site) {
             return value;
         }
+        if let Some(kind) = self.known_library(scope.file, name) {
+            return Value { site, kind };
+        }
         let Some(symbol) = self.host.local(scope.file, name) else {
             return Value { site, kind: super::builtins::global(name) };
         };
         let value = self.declared(scope.file, &symbol.declarations, site);
+        if let Kind::Library(..) = value.kind {
+            self.library_names.borrow_mut().insert((scope.file, name.into()), value.kind.clone());
+        }
         if name == "default" || !matches!(value.kind, Kind::Array(_) | Kind::Object(_) | Kind::Agent(_)) {
             return value;
         }
         self.has_read_named_object.set(true);
         self.minding_changes_to(scope.file, name, value)
+    }
+
+    fn known_library(&self, file: FileId, name: &str) -> Option<Kind<'v>> {
+        self.library_names.borrow().get(&(file, name.into())).cloned()
     }
 
     fn declared(&self, file: FileId, declarations: &'v [Declaration], site: Site) -> Value<'v> {

@@ -36,7 +36,7 @@ impl Work<'_> {
             self.set_digest(&(&route, gaps.is_empty()));
             let entry = dir.file(db, "index.ts").filter(|_| is_route);
             let export = entry.and_then(|entry| Some((exported_target(db, self.project, entry)?, dir.key(db))));
-            self.outcome.kept = Some(Kept::Folder { route, export, has_gap: !gaps.is_empty() });
+            self.outcome.kept = Some(Kept::Folder { route: route.map(Box::new), export, has_gap: !gaps.is_empty() });
         }
     }
 
@@ -44,7 +44,7 @@ impl Work<'_> {
     pub(super) fn implied_route(&mut self) {
         let route = self.add_route(Dir::with_id(self.db, self.unit.app));
         self.set_digest(&route);
-        self.outcome.kept = Some(Kept::Folder { route: Some(route), export: None, has_gap: false });
+        self.outcome.kept = Some(Kept::Folder { route: Some(route.into()), export: None, has_gap: false });
     }
 
     fn add_route(&mut self, dir: Dir) -> RouteSummary {

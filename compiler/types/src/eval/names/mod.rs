@@ -96,12 +96,18 @@ impl Hash for Entity<'_> {
 
 pub(super) type Found<'e> = Outcome<'e, Option<Named<'e>>>;
 
-#[derive(Default)]
 pub(super) struct Names<'e> {
     found: FxHashMap<(Env, &'e str, Meaning), Named<'e>>,
     hops: modules::Hops<'e>,
     /// Set while finding out what an augmentation augments.
     ignores_augmentations: bool,
+}
+
+impl Names<'_> {
+    pub fn new() -> Self {
+        let found = FxHashMap::with_capacity_and_hasher(28, Default::default());
+        Names { found, hops: modules::Hops::default(), ignores_augmentations: false }
+    }
 }
 
 impl<'e> Evaluator<'e, '_> {
