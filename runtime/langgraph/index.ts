@@ -9,6 +9,7 @@ import type { RouteModule } from "../route.js"
 import { isRecord, warnOnce } from "../values.js"
 import { buildAgent } from "./agent.js"
 import type { AnyGraph } from "./entrance.js"
+import { emit } from "./events.js"
 import { requireNoGuardLeftOut } from "./left-out.js"
 import type { GraphOptions } from "./options.js"
 import { runOf } from "./run.js"
@@ -61,7 +62,9 @@ function callable(route: RouteModule, exported: unknown, options: GraphOptions):
   if (typeof exported === "function") {
     return graphOf((input, config) => {
       const { middleware, principal } = runOf(config)
-      return exported(input, createRuntimeContext(route, { ...options, signal: config.signal, middleware, principal }))
+      const onProgress = (update: object): Promise<void> => emit(`${route.flavour}.progress`, update, config)
+      const run = { signal: config.signal, middleware, principal, onProgress }
+      return exported(input, createRuntimeContext(route, { ...options, ...run }))
     })
   }
   const invoke = isRecord(exported) && exported.invoke

@@ -1,6 +1,5 @@
 // A gated tool in the form that `createAgent` takes.
 
-import { dispatchCustomEvent } from "@langchain/core/callbacks/dispatch"
 import type { BaseChatModel } from "@langchain/core/language_models/chat_models"
 import { type ContentBlock, ToolMessage } from "@langchain/core/messages"
 import { getCallbackManagerForConfig, patchConfig, pickRunnableConfigKeys } from "@langchain/core/runnables"
@@ -15,6 +14,7 @@ import type { GatedTool, Outcome } from "../pipeline/types.js"
 import { describeProblems } from "../validation/problems.js"
 import { isRecord } from "../values.js"
 import { interrupting } from "./approvals.js"
+import { emit } from "./events.js"
 import { admitMedia } from "./media.js"
 import { offload } from "./offload.js"
 import { runOf, withRun } from "./run.js"
@@ -152,10 +152,4 @@ function forClients(message: ToolMessage): ToolMessage {
   return artifact
     ? new ToolMessage({ name, tool_call_id, status, artifact, content: JSON.stringify(artifact.parts) })
     : message
-}
-
-/** The first reaches `streamEvents` and AG-UI, the second the stream mode `custom`. */
-async function emit(name: string, value: object, config: CallConfig): Promise<void> {
-  await dispatchCustomEvent(name, value, config)
-  config.writer?.({ name, value })
 }

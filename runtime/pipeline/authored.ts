@@ -11,6 +11,7 @@ import { messageOf } from "../values.js"
 import { gateTool } from "./call.js"
 import { permitOf, toolContext } from "./context.js"
 import { createPipeline, type Pipeline } from "./pipeline.js"
+import { ProgressReporter } from "./progress.js"
 import type { AppOptions, CallOptions, GatedTool, ToolSpec } from "./types.js"
 
 /** A route's authored tools, each behind its validation and the route's gates. */
@@ -22,20 +23,26 @@ export function createTools(route: RouteModule, options: AppOptions = {}): Gated
 /** The `ctx` of a workflow. Its own code makes the calls, so only deny rules stand before `ctx.tools`. */
 export function createRuntimeContext<Tools = RuntimeContext["tools"]>(
   route: RouteModule,
-  options: AppOptions & Pick<CallOptions, "signal" | "middleware" | "principal"> = {},
+  options: AppOptions & Pick<CallOptions, "signal" | "middleware" | "principal" | "onProgress"> = {},
 ): RuntimeContext<Tools> {
   const { signal = new AbortController().signal, middleware, principal } = options
   const pipeline = createPipeline(route, options)
   const gatekeeper = new Gatekeeper(pipeline.policy, route.flavour, {})
-  const ctx = toolContext(pipeline, { signal, middleware, principal }, permitOf(gatekeeper, undefined))
-  const tools = inScope(pipeline).map(([name, tool]) => [
-    name,
-    async (input: never) => {
-      await gatekeeper.checkDenyRules(toolQuestion(name, input, true))
-      return tool.run(input, ctx)
-    },
-  ])
-  return { signal, fs: ctx.fs, tools: Object.fromEntries(tools) }
+  const permit = permitOf(gatekeeper, undefined)
+  const shared = { signal, middleware, principal }
+
+  async function run(name: string, tool: CompiledTool, input: never): Promise<unknown> {
+    await gatekeeper.checkDenyRules(toolQuestion(name, input, true))
+    const reporter = new ProgressReporter(name, options)
+    try {
+      return await tool.run(input, toolContext(pipeline, { ...shared, progress: reporter.report }, permit))
+    } finally {
+      await reporter.close()
+    }
+  }
+
+  const tools = inScope(pipeline).map(([name, tool]) => [name, (input: never) => run(name, tool, input)])
+  return { signal, fs: toolContext(pipeline, shared, permit).fs, tools: Object.fromEntries(tools) }
 }
 
 export function authoredSpecs(pipeline: Pipeline): ToolSpec[] {

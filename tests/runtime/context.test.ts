@@ -180,6 +180,17 @@ describe("routes that call tools themselves", () => {
     export const graph = new StateGraph(Annotation.Root({ hasTools: Annotation() }))
       .addNode("look", (_state, config) => ({ hasTools: "tools" in config })).addEdge("__start__", "look").compile()`
 
+  test("the progress of a workflow's tool is an event of the run", async () => {
+    const app = await buildApp({
+      "src/app/flow/index.ts": "export const workflow = (_input: unknown, ctx) => ctx.tools.copy({})",
+      "src/tools/copy.ts": toolFile("ctx.progress?.({ progress: 1, total: 2 })"),
+    })
+    const events = []
+    const stream = await (await app.graph("flow")).stream({}, { ...config, streamMode: "custom" })
+    for await (const event of stream) events.push(event)
+    expect(events).toEqual([{ name: "b4.progress", value: { progress: 1, total: 2 } }])
+  })
+
   test("a precompiled graph passes through, and gets no ctx.tools", async () => {
     const app = await buildApp({ "src/app/raw/index.ts": precompiled, "src/tools/pay.ts": toolFile() })
     const graph = await app.graph("raw")
