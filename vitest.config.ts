@@ -10,6 +10,8 @@ export default defineConfig({
     include: ["tests/**/*.test.ts"],
     // The package would prefer a release build, which may be older.
     env: { TOOLC_BINARY: fileURLToPath(binary) },
+    // The default leaves a core idle, which is half of a small CI machine. Many tests only wait for a child process.
+    maxWorkers: "100%",
     testTimeout: 120_000,
     hookTimeout: 120_000,
   },

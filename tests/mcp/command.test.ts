@@ -156,6 +156,7 @@ test("a tool is loaded for its first call, against the schema that its file has 
   expect(await text("other")).toBe("0")
   expect(log()).not.toContain("loaded count")
   expect(await Promise.all([text("count"), text("count")])).toEqual(["1", "2"])
+  await logged("loaded count")
 
   expect(await call("broken")).toMatchObject({ isError: true })
   await logged(/No key.*broken\.ts:1/s)

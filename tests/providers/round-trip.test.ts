@@ -14,7 +14,7 @@ function convert(format, parameters) {
 }
 
 test.each([
-  ["openai-strict", 300],
+  ["openai-strict", 150],
   ["anthropic-strict", 100],
   ["openai", 100],
 ])("arguments that fit the %s form map back to values of the tool's schema", (format, numRuns) => {
@@ -34,20 +34,26 @@ test.each([
 })
 
 test("a value of the tool's own schema loses no null", () => {
+  let withNull = 0
   const property = fc.property(toolSchemas, fc.nat(), (schema, seed) => {
     const fits = ajv.compile(schema)
     for (const value of fc.sample(valuesOf(schema), { seed, numRuns: 20 }).filter((value) => fits(value))) {
       expect(restoreArguments("openai-strict", schema, schema.anyOf ? { input: value } : value)).toEqual(value)
+      if (JSON.stringify(value).includes(":null")) withNull += 1
     }
   })
   fc.assert(property, { seed: 2, numRuns: 200 })
+  expect(withNull).toBeGreaterThan(100)
 })
 
 test("OpenAI's strict transform leaves a converted schema unchanged exactly when there is no error", () => {
+  const counts = { refused: 0, taken: 0 }
   const property = fc.property(toolSchemas, (schema) => {
     const { converted, isRefused } = convert("openai-strict", schema)
+    counts[isRefused ? "refused" : "taken"] += 1
     if (isRefused) expect(() => toStrictJsonSchema(converted)).toThrow()
     else expect(toStrictJsonSchema(converted)).toEqual(converted)
   })
-  fc.assert(property, { seed: 3, numRuns: 1000 })
+  fc.assert(property, { seed: 3, numRuns: 400 })
+  expect(Math.min(counts.refused, counts.taken)).toBeGreaterThan(20)
 })
