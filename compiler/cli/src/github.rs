@@ -22,10 +22,12 @@ pub fn annotation(report: &Report) -> String {
         let root = root.filter(|root| at.absolute_path.starts_with(root));
         let file = root.map_or(at.file.clone(), |root| relative(&at.absolute_path, &root));
         properties.push(format!("file={}", escape_property(&file)));
+        let mut numbers = vec![("line", at.line), ("endLine", at.end_line)];
         // It takes columns only within one line.
-        let columns = [("col", at.column), ("endColumn", at.end_column)].into_iter().filter(|_| at.line == at.end_line);
-        let numbers = [("line", at.line), ("endLine", at.end_line)].into_iter().chain(columns);
-        properties.extend(numbers.filter_map(|(name, number)| Some(format!("{name}={}", number?))));
+        if at.line == at.end_line {
+            numbers.extend([("col", at.column), ("endColumn", at.end_column)]);
+        }
+        properties.extend(numbers.into_iter().filter_map(|(name, number)| Some(format!("{name}={}", number?))));
     }
     let level = if report.severity == Severity::Error { "error" } else { "warning" };
     let message =

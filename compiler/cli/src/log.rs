@@ -4,7 +4,6 @@ use std::{env, io};
 
 use tracing::level_filters::LevelFilter;
 use tracing_subscriber::filter::Targets;
-use tracing_subscriber::fmt::time::Uptime;
 use tracing_subscriber::layer::SubscriberExt;
 use tracing_subscriber::util::SubscriberInitExt;
 
@@ -17,8 +16,7 @@ pub fn start() -> Result<(), String> {
         }
         None => LevelFilter::WARN,
     };
-    let lines =
-        tracing_subscriber::fmt::layer().with_writer(io::stderr).with_timer(Uptime::default()).with_target(false);
+    let lines = tracing_subscriber::fmt::layer().with_writer(io::stderr).without_time().with_target(false);
     tracing_subscriber::registry().with(lines).with(Targets::new().with_target("toolc", level)).init();
     Ok(())
 }

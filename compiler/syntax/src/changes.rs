@@ -99,7 +99,9 @@ fn step(mut referents: Vec<Referent>, key: Option<Name>) -> Vec<Referent> {
     for referent in &mut referents {
         if let Referent::Path { names, is_exact } = referent {
             *is_exact &= key.is_some() && names.len() < MAX_PATH;
-            names.extend(key.clone().filter(|_| *is_exact));
+            if *is_exact {
+                names.extend(key.clone());
+            }
         }
     }
     referents

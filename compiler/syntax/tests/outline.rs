@@ -70,3 +70,16 @@ fn absurd_nesting_and_length_are_refused() {
     assert!(error(format!("type T = 1{}", "[]".repeat(100_000))).is_limit);
     assert!(error(format!("const x = 1{}", "+1".repeat(2_000_000))).is_limit);
 }
+
+#[test]
+fn a_function_that_only_the_tool_calls_counts_as_its_body() {
+    let with = |rest: &str, result: &str| {
+        outline(&format!("const help = () => {result}\nfunction aid() {{ return {result} }}\n{rest}"))
+    };
+    let tool = "export default () => help() + aid()";
+    assert_eq!(with(tool, "1"), with(tool, "2"));
+    for user in ["export const schema = help()", "export { aid }", "type T = typeof help"] {
+        let rest = format!("{tool}\n{user}");
+        assert_ne!(with(&rest, "1"), with(&rest, "2"), "{user}");
+    }
+}

@@ -60,3 +60,12 @@ fn a_file_may_end_anywhere() {
     let text = "import 'é\\é' /* é */ `é\\é${/[é\\/]/}` // é\n...";
     text.char_indices().for_each(|(end, _)| assert!(sketch(&text[..end]).inclusions.len() <= 1));
 }
+
+#[test]
+fn the_last_inclusion_is_found_however_late_and_however_far_from_its_keyword() {
+    for last in
+        ["import /* a */ ( /* b */ 'z')", "export * from // a\n'z'", "import z = require\n(\n'z')", "import\n'z'"]
+    {
+        assert_eq!(imports(&format!("import 'a'\nconst b = f('c')\n{last}\nf('d')")), "a z", "{last}");
+    }
+}

@@ -50,9 +50,11 @@ impl Build {
         if self.json {
             output::json(&build);
         } else if !build.apps.is_empty() {
-            for app in build.apps.iter().filter(|_| !build.has_errors()) {
-                let folder = relative(&app.output_dir.join("build"), driver.cwd());
-                output::line(format_args!("{}: {}", printable(&folder), count(app.routes, "route")));
+            if !build.has_errors() {
+                for app in &build.apps {
+                    let folder = relative(&app.output_dir.join("build"), driver.cwd());
+                    output::line(format_args!("{}: {}", printable(&folder), count(app.routes, "route")));
+                }
             }
             let untouched = if build.has_errors() && build.written.is_empty() { ", wrote nothing" } else { "" };
             let (outcome, time) = (output::outcome(&build), output::duration(started.elapsed()));

@@ -142,15 +142,21 @@ impl<M: Send + 'static> Watcher<M> {
         let is_due = driver.rescan();
         // Polling a large workspace must leave the machine mostly idle.
         self.poll_interval = SHORTEST_POLL.max(started.elapsed() * 10);
-        // No event tells a poll that a removal or a checkout is still going on.
-        for _ in (0..MOST_POLLS_IN_A_STORM).filter(|_| is_due) {
-            let known = driver.pending_changes();
-            std::thread::sleep(PAUSE_BETWEEN_POLLS);
-            if !driver.rescan() || driver.pending_changes() == known {
-                break;
-            }
+        if is_due {
+            poll_until_at_rest(driver);
         }
         is_due
+    }
+}
+
+/// No event tells a poll that a removal or a checkout is still going on.
+fn poll_until_at_rest(driver: &mut Driver) {
+    for _ in 0..MOST_POLLS_IN_A_STORM {
+        let known = driver.pending_changes();
+        std::thread::sleep(PAUSE_BETWEEN_POLLS);
+        if !driver.rescan() || driver.pending_changes() == known {
+            return;
+        }
     }
 }
 

@@ -98,11 +98,14 @@ impl Board {
         });
         self.rendered = fresh.iter().flatten().count();
         for (cause, fresh) in touched.iter().zip(fresh) {
-            match self.causes.get_mut(cause).filter(|_| fresh.is_some()) {
+            if fresh.is_none() {
+                self.causes.remove(cause);
+            } else if let Some(group) = self.causes.get_mut(cause) {
+                group.is_touched = false;
                 // An equal report stays the same one, so that a watcher knows that it has been printed.
-                Some(group) if group.report == fresh => group.is_touched = false,
-                Some(group) => (group.report, group.is_touched) = (fresh, false),
-                None => _ = self.causes.remove(cause),
+                if group.report != fresh {
+                    group.report = fresh;
+                }
             }
         }
         self.causes.values().filter_map(|group| group.report.clone()).collect()

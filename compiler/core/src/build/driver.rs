@@ -85,14 +85,17 @@ impl Driver {
             let is_stored = self.session.options.cache && goal != Goal::INSPECT;
             let store = is_stored.then(|| Store::find(&self.db.disk.system, &self.session.options)).flatten();
             let is_new = self.db.disk.paths().next().is_none() && !self.session.must_clean;
-            if let Some(store) = store.as_ref().filter(|_| is_new)
+            if is_new
+                && let Some(store) = &store
                 && let Some(unchanged) = store.load(&self.db, &mut self.session, goal)
             {
                 tracing::debug!("nothing has changed since the stored record");
                 return unchanged;
             }
             let build = self.build(goal);
-            if let Some(store) = store.filter(|_| goal.saves_caches()) {
+            if goal.saves_caches()
+                && let Some(store) = store
+            {
                 store.save(&self.db, &self.session, goal, &build);
             }
             build

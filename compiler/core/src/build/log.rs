@@ -1,4 +1,4 @@
-//! What ran and why, for `TOOLC_LOG`. Units are logged at the level `debug`, and facts at `trace`.
+//! What ran and why, for `TOOLC_LOG`. Stages are logged at the level `info`, units at `debug`, and facts at `trace`.
 
 use camino::Utf8Path;
 

@@ -10,6 +10,7 @@ pub(crate) mod node;
 mod session;
 mod store;
 pub(crate) mod units;
+mod warm_up;
 mod writer;
 
 use camino::Utf8PathBuf;

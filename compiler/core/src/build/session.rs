@@ -14,6 +14,7 @@ use super::board::Board;
 use super::checker::Checker;
 use super::inventory::{Inventory, Kept};
 use super::units::{self, Context, Outcome, Retry};
+use super::warm_up::WarmUp;
 use super::writer::{Restores, Turn, WriterLog, settle_manifests_folder};
 use super::{Goal, Options, Output, facts, log};
 use crate::disk::db::{Database, Db};
@@ -72,7 +73,7 @@ impl Session {
 
     pub(super) fn run(&mut self, db: &mut Database, goal: Goal) -> WriterLog {
         self.begin(db, goal);
-        let mut written = WriterLog::default();
+        let (mut written, mut warm_up) = (WriterLog::default(), WarmUp::default());
         loop {
             self.publish(db);
             // `toolc build` writes all or nothing.
@@ -80,22 +81,29 @@ impl Session {
             let is_wanted = |stage| goal.wants(stage) && !(is_blocked && stage >= Stage::Members);
             let Some((stage, mut wave)) = self.graph.next_wave(is_wanted) else { return written };
             let (started, size) = (Instant::now(), wave.len());
+            if self.is_one_shot {
+                warm_up.before(db, &self.graph, &wave);
+            }
             let runs = if stage >= Stage::Removal && goal.output.writes() {
                 self.run_under_locks(db, &mut wave)
             } else {
                 self.run_wave(db, stage, &wave, None)
             };
-            let ran = started.elapsed();
-            for (Dirty { id, cause }, mut run) in wave.into_iter().zip(runs) {
-                written.append(mem::take(&mut run.value.written));
-                let has_changed = self.commit(db, id, run);
-                log::run(db, &self.options.cwd, id, cause, has_changed);
-            }
-            for id in self.graph.retire_unused() {
-                self.values.remove(&id);
-                self.file(db, id, Outcome::default());
-            }
-            tracing::info!("{stage:?}: {size} ran in {ran:.1?}, and were recorded in {:.1?}", started.elapsed() - ran);
+            self.take_in(db, wave, runs, &mut written);
+            tracing::info!("{stage:?}: {size} ran in {:.1?}", started.elapsed());
+        }
+    }
+
+    fn take_in(&mut self, db: &Database, wave: Vec<Dirty>, runs: Vec<Traced<Outcome>>, written: &mut WriterLog) {
+        for (Dirty { id, cause }, mut run) in wave.into_iter().zip(runs) {
+            let has_written = !run.value.written.is_empty();
+            written.append(mem::take(&mut run.value.written));
+            let has_changed = self.commit(db, id, run);
+            log::run(db, &self.options.cwd, id, cause, has_changed || has_written);
+        }
+        for id in self.graph.retire_unused() {
+            self.values.remove(&id);
+            self.file(db, id, Outcome::default());
         }
     }
 

@@ -7,6 +7,7 @@ use std::sync::Arc;
 use std::{env, mem};
 
 use camino::{Utf8Path, Utf8PathBuf};
+use postcard::ser_flavors::{Flavor, StdVec};
 use rayon::prelude::*;
 use serde::{Deserialize, Serialize};
 use serde_bytes::Bytes;
@@ -52,8 +53,10 @@ type StoredInput = (Input, Seen, bool);
 /// With whether it is live, and whether dirty.
 type StoredNode = (Id, Edges, bool, bool);
 
-fn encode<T: Serialize>(mut items: impl Iterator<Item = T>) -> Vec<u8> {
-    items.try_fold(Vec::new(), |bytes, item| postcard::to_extend(&item, bytes)).expect("these types encode")
+fn encode<T: Serialize>(items: impl Iterator<Item = T>) -> Vec<u8> {
+    let mut serializer = postcard::Serializer { output: StdVec::new() };
+    items.for_each(|item| item.serialize(&mut serializer).expect("these types encode"));
+    serializer.output.finalize().unwrap_or_default()
 }
 
 fn decode<'a, T: Deserialize<'a>>(part: Part<'a>) -> impl Iterator<Item = T> {

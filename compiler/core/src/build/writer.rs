@@ -85,6 +85,10 @@ pub(super) struct WriterLog {
 }
 
 impl WriterLog {
+    pub(super) fn is_empty(&self) -> bool {
+        self.written.is_empty() && self.removed.is_empty()
+    }
+
     pub(super) fn append(&mut self, more: WriterLog) {
         self.written.extend(more.written);
         self.removed.extend(more.removed);

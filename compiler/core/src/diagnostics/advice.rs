@@ -16,7 +16,9 @@ pub(crate) fn did_you_mean(name: &str, known: &[&str]) -> Option<String> {
 
 pub(crate) fn listed(names: &[&str]) -> String {
     let mut shown: Vec<_> = names.iter().take(MOST_LISTED).map(|name| format!("`{name}`")).collect();
-    shown.extend((names.len() > MOST_LISTED).then(|| format!("and {} more", names.len() - MOST_LISTED)));
+    if names.len() > MOST_LISTED {
+        shown.push(format!("and {} more", names.len() - MOST_LISTED));
+    }
     shown.join(", ")
 }
 

@@ -127,8 +127,8 @@ impl Folders {
     /// `path`, and its names through links to the folders above it.
     fn names_of(&self, disk: &Disk, path: &Utf8Path) -> Vec<Utf8PathBuf> {
         let (mut names, mut next) = (vec![path.to_owned()], 0);
-        while let Some(name) = names.get(next).filter(|_| next < MOST_LINKS_FOLLOWED && !self.links.is_empty()).cloned()
-        {
+        while !self.links.is_empty() && next < names.len().min(MOST_LINKS_FOLLOWED) {
+            let name = names[next].clone();
             next += 1;
             for folder in name.ancestors().skip(1) {
                 let links = disk.known_id(folder).and_then(|id| self.links.get(&id)).into_iter().flatten();

@@ -43,7 +43,8 @@ impl Plan {
             return Ok(());
         } else {
             // An `include` replaces the inherited or the default one, so it has to repeat it.
-            let implied = include.unwrap_or_else(|| Vec::from_iter(files.is_none().then(|| "**/*".to_owned())));
+            let default = if files.is_none() { vec!["**/*".to_owned()] } else { Vec::new() };
+            let implied = include.unwrap_or(default);
             let patterns = implied.iter().map(|it| if it.is_empty() { "." } else { it }).chain([declarations]);
             file.object.append("include", CstInputValue::Array(patterns.map(Into::into).collect()));
         }

@@ -114,7 +114,8 @@ pub(crate) fn usable_config(db: &dyn Db, project: Project) -> Result<&AppConfig,
 fn denied_keys<'db>(evaluator: &Evaluator<'_, 'db>, permissions: &Value<'db>) -> Vec<Name> {
     let deny = setting(evaluator, permissions, "deny");
     let Kind::Object(rules) = &deny.kind else {
-        return Vec::from_iter((deny.is_unknown() && !permissions.is_unknown()).then(|| "*".into()));
+        let may_deny_anything = deny.is_unknown() && !permissions.is_unknown();
+        return if may_deny_anything { vec!["*".into()] } else { Vec::new() };
     };
     let is_empty = |list| matches!(evaluator.force(list).kind, Kind::Array(it) if it.is_empty());
     let keys = rules.fields().into_iter().filter(|&(.., list)| !is_empty(list)).map(|(key, ..)| key.clone());

@@ -39,7 +39,10 @@ pub(crate) fn deployment_faults(db: &dyn Db, project: Project) -> Vec<Diagnostic
 
 fn module_type_error(db: &dyn Db, project: Project) -> Option<Diagnostic> {
     let needs_esm = project.flavour(db).needs_esm && !next::uses_next(db, project);
-    let file = Dir::at(db, project.root(db)).file(db, "package.json").filter(|_| needs_esm)?;
+    if !needs_esm {
+        return None;
+    }
+    let file = Dir::at(db, project.root(db)).file(db, "package.json")?;
     let manifest = file
         .text(db)
         .as_ref()

@@ -89,7 +89,8 @@ fn left_out(app: Parts, sources: &[File]) -> Vec<Diagnostic> {
         let places = app.places(row.kind, name, &imports).into_iter();
         places.map(move |place| Diagnostic::new(code, &message).at(place).help(&help))
     });
-    found.chain(strays.filter(|_| app.route.is_none())).collect()
+    // The config's own mistakes are said once, and not for each route.
+    if app.route.is_none() { found.chain(strays).collect() } else { found.collect() }
 }
 
 struct Parts<'a> {

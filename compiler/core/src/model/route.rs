@@ -127,7 +127,8 @@ const LONGEST_SLUG: usize = 248;
 
 #[query]
 pub(crate) fn route(db: &dyn Db, project: Project, dir: Dir) -> std::sync::Arc<Route> {
-    let entry = dir.file(db, "index.ts").filter(|_| dir.path(db) != project.root(db) || is_app_dir(db, project, dir));
+    let is_implied = dir.path(db) == project.root(db) && !is_app_dir(db, project, dir);
+    let entry = if is_implied { None } else { dir.file(db, "index.ts") };
     let app_dir = config(db, project).as_ref().map_or(project.root(db), |config| &config.app_dir);
     let folders = dir.path(db).strip_prefix(app_dir).unwrap_or(Utf8Path::new("")).iter();
     let segments: Vec<_> =

@@ -119,7 +119,7 @@ impl AmbientIndex {
             let ends = pattern.split_once('*');
             ends.is_some_and(|(prefix, suffix)| name.strip_prefix(prefix).is_some_and(|rest| rest.ends_with(suffix)))
         };
-        let pattern = self.patterns.iter().filter(|_| !self.modules.contains_key(name)).find(is_match);
+        let pattern = if self.modules.contains_key(name) { None } else { self.patterns.iter().find(is_match) };
         Ambient {
             globals: places(&self.globals, name),
             augmentations: places(&self.augmented, name),

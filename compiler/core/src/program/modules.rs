@@ -251,7 +251,9 @@ fn star_exports(db: &dyn Db, project: Project, barrel: File) -> StarExports {
         }
         for name in surface(db, file).names.iter().filter(|name| *name != "default" && *name != EXPORT_ASSIGNMENT) {
             let winner = *index.names.entry(name.clone()).or_insert(file);
-            contested.extend((winner != file).then(|| (name, winner.key(db))));
+            if winner != file {
+                contested.push((name, winner.key(db)));
+            }
         }
         files.push((file.key(db), &surface(db, file).names));
         index.gaps.add(push_stars(db, project, file, &mut pending));

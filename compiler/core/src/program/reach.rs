@@ -37,7 +37,7 @@ pub(crate) fn reach(db: &dyn Db, project: Project, file: File) -> Reach {
     let sketch = sketch_now(db, file);
     let beyond = sketch.inclusions.iter().filter_map(|inclusion| follow(db, project, file, inclusion));
     Reach {
-        ambient: Vec::from_iter(may_be_ambient(&sketch).then(|| file.key(db))),
+        ambient: if may_be_ambient(&sketch) { vec![file.key(db)] } else { Vec::new() },
         beyond: beyond.map(|file| file.key(db)).collect(),
     }
 }
@@ -100,7 +100,9 @@ fn package(db: &dyn Db, entry: File) -> Package {
     let mut pending = vec![entry];
     while let Some(file) = pending.pop() {
         let sketch = sketch_of(db, file);
-        package.ambient.extend(may_be_ambient(sketch).then(|| file.key(db)));
+        if may_be_ambient(sketch) {
+            package.ambient.push(file.key(db));
+        }
         for inclusion in &sketch.inclusions {
             let inside = match inclusion {
                 Inclusion::Import(specifier) if is_relative(specifier) => resolve_in_package(db, file, specifier),
@@ -108,9 +110,9 @@ fn package(db: &dyn Db, entry: File) -> Package {
                 Inclusion::Import(_) | Inclusion::Types(_) => None,
             };
             match inside {
-                Some(target) => pending.extend(visited.insert(target).then_some(target)),
+                Some(target) if visited.insert(target) => pending.push(target),
                 None if exits.insert((file.folder(db), inclusion)) => package.exits.push((file, inclusion.clone())),
-                None => {}
+                _ => {}
             }
         }
     }

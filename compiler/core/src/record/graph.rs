@@ -212,6 +212,10 @@ impl Graph {
         self.nodes.get(id).is_some_and(|node| node.is_live)
     }
 
+    pub(crate) fn reads(&self, id: Id) -> &[Id] {
+        self.nodes.get(id).map_or(&[], |node| &node.edges.reads)
+    }
+
     /// The units that need `id`. Some may come twice.
     pub(crate) fn owners(&self, id: Id) -> impl Iterator<Item = Id> {
         let owners = self.nodes.get(id).into_iter().flat_map(|node| &node.owners.ids);
@@ -228,12 +232,7 @@ impl Graph {
                     self.tidy(id, edge);
                 }
             }
-            let mut unused = FxHashSet::default();
-            let is_used = match self.keys.unit(id) {
-                Some(_) => self.is_needed(id, &mut unused),
-                None => self.node(id).readers.count > 0 || !unused.insert(id),
-            };
-            for id in unused.into_iter().filter(|_| !is_used) {
+            for id in self.unused_with(id) {
                 if mem::take(&mut self.node(id).is_live) {
                     self.replace_edges(id, Edges::default());
                     retired.push(id);
@@ -241,6 +240,19 @@ impl Graph {
             }
         }
         retired
+    }
+
+    /// Nothing if `id` is in use. Otherwise `id`, and for a unit those that need it but are not needed themselves.
+    fn unused_with(&self, id: Id) -> FxHashSet<Id> {
+        let mut unused = FxHashSet::default();
+        if self.keys.unit(id).is_some() {
+            if self.is_needed(id, &mut unused) {
+                unused.clear();
+            }
+        } else if self.nodes.get(id).is_none_or(|node| node.readers.count == 0) {
+            unused.insert(id);
+        }
+        unused
     }
 
     /// Imports can form circles, so having an owner is not enough. If this fails, none of `visited` is needed.

@@ -87,17 +87,22 @@ impl<'a> Declarations<'a> {
         let (app, flavour, sdk) = (self.app, self.app.root.flavour, sdk_name(db, self.app));
         let [routes, scenarios] = self.file_names();
         let shared = self.shard.is_none().then(|| ToolLines::shared(db, app));
-        let mut files = Vec::new();
+        let mut files: Vec<(String, Option<String>)> = Vec::new();
         if self.shard.is_none() {
             // Dawn's own SDK has no `defineAuth`, and nothing to augment.
             let auth =
                 auth_file(db, app.project).filter(|&it| flavour.augments_sdk || defines_auth(db, app.project, it));
             files.push((AUTH.into(), auth.map(|_| auth_declarations(sdk))));
         }
-        files.extend(flavour.augments_sdk.then(|| (scenarios, Some(self.scenarios(sdk, shared.as_ref())))));
-        let beside = files.iter().filter(|(_, text)| text.is_some()).map(|(name, _): &(String, _)| name.clone());
-        let shards = (0..self.shards).filter(|_| self.refers_to_shards()).map(|it| file_name(flavour.name, Some(it)));
-        let references = beside.chain(shards).map(|name| format!("/// <reference path=\"./{name}\" />\n")).collect();
+        if flavour.augments_sdk {
+            files.push((scenarios, Some(self.scenarios(sdk, shared.as_ref()))));
+        }
+        let mut others: Vec<String> =
+            files.iter().filter(|(_, text)| text.is_some()).map(|(name, _)| name.clone()).collect();
+        if self.refers_to_shards() {
+            others.extend((0..self.shards).map(|index| file_name(flavour.name, Some(index))));
+        }
+        let references = others.iter().map(|name| format!("/// <reference path=\"./{name}\" />\n")).collect();
         files.push((routes, Some(self.routes(references, shared.as_ref()))));
         files
     }
@@ -113,6 +118,7 @@ impl<'a> Declarations<'a> {
     /// Only the main file has `shared`.
     fn routes(&self, mut text: String, shared: Option<&ToolLines>) -> String {
         let (scheme, prefix) = (self.app.root.flavour.name, self.app.root.flavour.type_prefix);
+        let is_main = shared.is_some();
         let pathnames: Vec<_> = self.members.iter().map(|members| quote(&members.pathname)).collect();
         let lookup = |name: &str| {
             format!(
@@ -121,7 +127,7 @@ impl<'a> Declarations<'a> {
         };
         text.reserve(self.members.iter().map(|it| it.tools.len() + it.sources.len() + 400).sum());
         _ = writeln!(text, "{NOTICE}\ndeclare module \"{scheme}:routes\" {{");
-        if shared.is_some() {
+        if is_main {
             let paths = match &pathnames[..] {
                 _ if self.refers_to_shards() => format!("keyof {prefix}RouteParams"),
                 [] => "never".into(),
@@ -130,16 +136,24 @@ impl<'a> Declarations<'a> {
             _ = writeln!(text, "  export type {prefix}RoutePath = {paths};");
         }
         self.interface(&mut text, &format!("export interface {prefix}RouteParams"), |it| &it.params);
-        shared.iter().for_each(|shared| interface(&mut text, "interface SharedTools", [&*shared.calls]));
+        if let Some(shared) = shared {
+            interface(&mut text, "interface SharedTools", [&*shared.calls]);
+        }
         self.interface(&mut text, &format!("export interface {prefix}RouteTools"), |it| &it.tools);
-        text.extend(shared.map(|_| lookup("RouteTools")));
+        if is_main {
+            text.push_str(&lookup("RouteTools"));
+        }
         if self.refers_to_shards() || self.members.iter().any(|it| !it.state.is_empty()) {
             self.interface(&mut text, &format!("export interface {prefix}RouteState"), |it| &it.state);
-            text.extend(shared.map(|_| lookup("RouteState")));
+            if is_main {
+                text.push_str(&lookup("RouteState"));
+            }
         }
-        shared.iter().for_each(|shared| interface(&mut text, "interface SharedModules", [&*shared.modules]));
+        if let Some(shared) = shared {
+            interface(&mut text, "interface SharedModules", [&*shared.modules]);
+        }
         self.interface(&mut text, "interface RouteSources", |it| &it.sources);
-        if shared.is_some() {
+        if is_main {
             write_facts(&mut text);
             text.push_str(
                 &include_str!("route-module.d.ts.txt")
@@ -148,7 +162,9 @@ impl<'a> Declarations<'a> {
                     .replace("$icons", &ICONS.map(quote).join(" | ")),
             );
             // This keeps the helpers private, which the shards could then not see.
-            text.extend((self.shards == 1).then_some("\n  export {};\n"));
+            if self.shards == 1 {
+                text.push_str("\n  export {};\n");
+            }
         }
         text.push_str("}\n\n");
         for (members, pathname) in self.members.iter().zip(pathnames) {

@@ -197,7 +197,9 @@ impl Module<'_> {
             self.import(&format!("reducer{index}"), file.path(db));
             _ = write!(reducers, " {}: reducer{index},", key(tool_name(db, file)));
         }
-        fields.extend((!reducers.is_empty()).then(|| ("reducers", format!("{{{reducers} }}"))));
+        if !reducers.is_empty() {
+            fields.push(("reducers", format!("{{{reducers} }}")));
+        }
         fields.iter().for_each(|(name, value)| _ = writeln!(self.body, "  {name}: {value},"));
     }
 }

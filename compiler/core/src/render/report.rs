@@ -121,7 +121,9 @@ fn render(cause: &Cause, reaches: &[&Reach]) -> String {
     if !files.is_empty() {
         let mut listed: Vec<_> =
             files.iter().take(TOOLS_LISTED).map(|it| format!("`{}` ({})", it.name, it.file)).collect();
-        listed.extend((files.len() > TOOLS_LISTED).then(|| format!("and {} more", files.len() - TOOLS_LISTED)));
+        if files.len() > TOOLS_LISTED {
+            listed.push(format!("and {} more", files.len() - TOOLS_LISTED));
+        }
         let note = format!("affects the tool{} {}", if files.len() == 1 { "" } else { "s" }, listed.join(", "));
         group = group.element(Level::NOTE.message(printable(&note).into_owned()));
     }

@@ -17,7 +17,10 @@ use crate::render::emit::NOTICE;
 
 impl<'a> Work<'a> {
     fn deployment_mode(&self) -> Mode<'a> {
-        self.turn.filter(|_| self.goal().output == Output::Deploy).map_or(Mode::Mention, Mode::Write)
+        match self.turn {
+            Some(turn) if self.goal().output == Output::Deploy => Mode::Write(turn),
+            _ => Mode::Mention,
+        }
     }
 
     pub(super) fn plan(&mut self) {

@@ -29,7 +29,9 @@ impl Work<'_> {
         };
         if tool.is_declined {
             self.need([Job::Checked(file.key(self.db))]);
-            self.need(self.cx.session.options.checker.then_some(Job::Checker));
+            if self.cx.session.options.checker {
+                self.need([Job::Checker]);
+            }
             self.outcome.digest = Some(tool.fingerprint(self.db));
             self.set_value(tool);
         } else {
@@ -63,7 +65,9 @@ impl Work<'_> {
 
     fn finish_tool(&mut self, tool: Arc<Tool>) {
         self.report(tool.diagnostics.iter().chain(&tool.warnings));
-        self.need((!tool.extras.checks.is_empty()).then_some(Job::ToolChecks(tool.file.key(self.db))));
+        if !tool.extras.checks.is_empty() {
+            self.need([Job::ToolChecks(tool.file.key(self.db))]);
+        }
         let kept = Kept::Tool { by_checker: tool.engine == Engine::Checker };
         self.outcome.kept = tool.diagnostics.is_empty().then_some(kept);
         self.outcome.digest = Some(tool.fingerprint(self.db));

@@ -43,7 +43,7 @@ impl Driver {
             let (exported, diagnostics) =
                 if errors.is_empty() { review.run(format, &routes) } else { (String::new(), errors) };
             Export {
-                tools: Some(exported).filter(|_| !diagnostics.iter().any(Diagnostic::is_error)),
+                tools: if diagnostics.iter().any(Diagnostic::is_error) { None } else { Some(exported) },
                 diagnostics: reports(cx.db, cwd, diagnostics.iter().map(|it| (app.root.flavour, it))),
             }
         })
@@ -51,10 +51,13 @@ impl Driver {
 
     /// What the providers would refuse in the agent routes that the last build found sound.
     pub fn check_providers(&self, formats: &[String]) -> Vec<Report> {
+        if formats.is_empty() {
+            return Vec::new();
+        }
         let (apps, cwd) = (&self.apps, self.cwd());
         self.query(|cx| {
             let mut diagnostics = Vec::new();
-            for app in apps.iter().filter(|_| !formats.is_empty()).map(|&project| cx.whole_app(project)) {
+            for app in apps.iter().map(|&project| cx.whole_app(project)) {
                 let is_sent = |it: &&CompiledRoute| it.kind == Some(RouteKind::Agent) && app.errors_of(it).is_empty();
                 let routes: Vec<_> = app.routes.iter().filter(is_sent).collect();
                 let review = Review { cx, db: cx.db, app: &app, is_export: false };
@@ -105,7 +108,6 @@ impl<'a> Review<'a> {
             .iter()
             .zip(&reply.of_tools)
             .filter_map(|((tool, routes), findings)| Some(((*tool)?, routes, findings)));
-        let authored: Vec<_> = authored.collect();
         for (tool, routes, findings) in authored {
             diagnostics.extend(self.missing_schema(tool));
             if !findings.is_empty() {
@@ -124,9 +126,12 @@ impl<'a> Review<'a> {
         let mut indexes = FxHashMap::default();
         for route in routes {
             let tools = self.app.offered_tools(route);
-            let capabilities = route.composition.offered_capabilities(route.composition.role());
+            let mut capabilities = Vec::new();
+            if !self.is_export {
+                capabilities.extend(route.composition.offered_capabilities(route.composition.role()));
+            }
             let authored = tools.into_iter().map(|tool| (&*tool.name, Some(tool), None));
-            let built_in = capabilities.filter(|_| !self.is_export).map(|it| (&*it.name, None, Some(it)));
+            let built_in = capabilities.into_iter().map(|it| (&*it.name, None, Some(it)));
             let list = authored.chain(built_in).map(|(name, tool, capability)| {
                 let index = *indexes.entry((name, tool.map(|tool| tool.file))).or_insert_with(|| {
                     let text = match capability {
@@ -163,7 +168,10 @@ impl<'a> Review<'a> {
 
     /// Only `export` can't do without it. Otherwise the tool's own warning is enough.
     fn missing_schema(&self, tool: &Tool) -> Option<Diagnostic> {
-        let exported = tool.exported.filter(|_| self.is_export && tool.parameters().is_none())?;
+        if !self.is_export || tool.parameters().is_some() {
+            return None;
+        }
+        let exported = tool.exported?;
         let message = "this `schema` exists only at run time, and its type gives no JSON Schema";
         let help = "call `convertTools` of `toolc/providers` on the tools of `createTools`, which load it";
         Some(

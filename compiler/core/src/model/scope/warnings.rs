@@ -63,7 +63,9 @@ fn of_approval(approval: &Approval, composition: &Composition, asks_to_remember:
         let diagnostic = warn(Code::ApprovedAndConstrained, message).note(constraint.site, "constrained here");
         warnings.push(diagnostic.help("remove it from `approve`, and return `{ approve: true }` to ask a person"));
     }
-    if let Some(object) = approval.object.filter(|_| approval.allows_always) {
+    if approval.allows_always
+        && let Some(object) = approval.object
+    {
         let message = format!("without `allowAlways: false`, this entry still offers Always for `{name}`");
         let diagnostic = Diagnostic::new(Code::ApprovalOffersAlways, message).at(object);
         warnings.push(diagnostic.help("add `allowAlways: false` to ask on every call, or write just the name"));
@@ -80,12 +82,18 @@ fn leaks(db: &dyn Db, project: Project, parent: &Route, composition: &Compositio
         .chain(approved.map(|it| ("approve", it)))
         .chain(scope.constrain.iter().filter(is_offered).map(|it| ("constrain", it)))
         .collect();
+    if guarded.is_empty() {
+        return Vec::new();
+    }
 
     let mut leaks = Vec::new();
-    for child in composition.dispatchable().filter(|_| !guarded.is_empty()) {
+    for child in composition.dispatchable() {
         let own = compose(db, project, child.dir);
+        if own.scope.is_partial {
+            continue;
+        }
         let tools = Authored::of(db, project, route(db, project, child.dir));
-        for &(list, Named { name, site }) in guarded.iter().filter(|_| !own.scope.is_partial) {
+        for &(list, Named { name, site }) in &guarded {
             let is_shared = tools.is_shared(name) && own.withholding(name).is_none();
             // To deny a built-in tool and allow it in a child is how such work is handed over.
             let is_built_in = || own.offered_capabilities(Role::Dispatched).any(|it| it.name == *name && !it.is_task());

@@ -54,7 +54,10 @@ pub(crate) fn resolve(db: &dyn Db, project: Project, from: File, specifier: &str
 pub(crate) fn lookup_folder(db: &dyn Db, project: Project, dir: Dir) -> Dir {
     let parent = dir.path(db).parent().filter(|parent| parent.starts_with(project.root(db)));
     let is_plain = ["node_modules", "package.json"].iter().all(|name| dir.kind_of(db, name).is_none());
-    parent.filter(|_| is_plain).map_or(dir, |parent| lookup_folder(db, project, Dir::at(db, parent)))
+    match parent {
+        Some(parent) if is_plain => lookup_folder(db, project, Dir::at(db, parent)),
+        _ => dir,
+    }
 }
 
 /// A relative import of a package's file, where no setting of an app has a say.

@@ -65,7 +65,9 @@ impl FileSet {
                 }
                 EntryKind::Dir if is_matched_by_wildcards(&entry.name) && !self.exclude.matches(&child) => {
                     let is_new = entry.real_folder.as_ref().is_none_or(|real| self.is_new(db, path, real));
-                    folders.extend(is_new.then_some(child));
+                    if is_new {
+                        folders.push(child);
+                    }
                 }
                 _ => {}
             }
