@@ -44,6 +44,15 @@ test.each([
   expect(toolc(shop(), "call", ...args)).toMatchObject({ status, stdout: "", stderr: expect.stringMatching(reason) })
 })
 
+test("rules in a config that would not be loaded stop the call", () => {
+  const root = installedApp({
+    "b4.config.js": 'export default { permissions: { deny: { tool: ["pay"] } } }',
+    "src/tools/pay.ts": "export default () => 1",
+  })
+  const stderr = expect.stringContaining("does not load `b4.config.js`")
+  expect(toolc(root, "call", "pay")).toMatchObject({ status: 1, stdout: "", stderr })
+})
+
 // util-linux's `script` gives the command a terminal.
 test.runIf(process.platform === "linux")("on a terminal it asks, and only a yes approves", async () => {
   const root = shop()

@@ -92,8 +92,8 @@ codes! {
     NoDescription: Warning "no-description",
     /// An allow rule can never match, a rule names no tool of the app, or `permissions.json` has a fault.
     IdleRule: Warning "idle-rule",
-    /// Nothing reads a setting: `agent()` has no such key, the config is a named export, `leftOut` names something
-    /// unknown, or auth or a middleware is in a file that toolc does not load.
+    /// Nothing reads a setting: `agent()` has no such key, the config misspells it or is a named export, `leftOut`
+    /// names something unknown, or auth or a middleware is in a file that toolc does not load.
     IdleSetting: Warning "idle-setting",
     /// `build` found a file, an export or a setting of B4's that toolc does not act on.
     LeftOut: Warning "left-out",

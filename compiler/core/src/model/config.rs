@@ -5,7 +5,7 @@ use toolc_macros::query;
 use toolc_syntax::Name;
 use toolc_types::{FileKind, Host, Site};
 
-use crate::diagnostics::{Code, Diagnostic, Place};
+use crate::diagnostics::{Code, Diagnostic, Place, did_you_mean};
 use crate::disk::db::Db;
 use crate::disk::{Dir, EntryKind, Failure, File, entry_kind};
 use crate::model::discover::source_dir;
@@ -120,6 +120,19 @@ fn denied_keys<'db>(evaluator: &Evaluator<'_, 'db>, permissions: &Value<'db>) ->
     let is_empty = |list| matches!(evaluator.force(list).kind, Kind::Array(it) if it.is_empty());
     let keys = rules.fields().into_iter().filter(|&(.., list)| !is_empty(list)).map(|(key, ..)| key.clone());
     keys.chain(rules.doubt().map(|_| "*".into())).collect()
+}
+
+/// Only a near miss is reported, since a config also has the settings of B4's runtime.
+pub(crate) fn misspelt_settings(config: &Value) -> Vec<Diagnostic> {
+    const SETTINGS: [&str; 8] =
+        ["appDir", "outputSchemas", "memory", "toolOutput", "backends", "agentsMd", "checkpointer", "leftOut"];
+    let Kind::Object(object) = &config.kind else { return Vec::new() };
+    let unknown = object.fields().into_iter().filter(|(key, ..)| !SETTINGS.contains(&key.as_str()));
+    let diagnostics = unknown.filter_map(|(key, site, _)| {
+        let help = did_you_mean(key, &SETTINGS)?;
+        Some(Diagnostic::new(Code::IdleSetting, format!("the config has no setting `{key}`")).at(site).help(help))
+    });
+    diagnostics.collect()
 }
 
 const MAX_WRAPPERS: usize = 8;

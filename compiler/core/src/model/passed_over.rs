@@ -13,29 +13,36 @@ const FOLDERS: [&str; 3] = ["", "src/", "src/app/"];
 
 /// Beside the file that is loaded, a namesake may be its import or its compiled form, and is not reported.
 pub(crate) fn passed_over_guards(db: &dyn Db, project: Project) -> Vec<Diagnostic> {
-    let mut diagnostics = Vec::new();
-    let mut report = |code, loaded: &str, marker: &str| {
-        let name = loaded.trim_start_matches("src/").trim_end_matches(".ts");
-        for file in namesakes(db, project, name) {
-            if file.text(db).as_ref().is_ok_and(|text| text.contains(marker)) {
-                let path = relative(file.path(db), project.root(db));
-                let diagnostic = Diagnostic::new(code, format!("toolc does not load `{path}`, so it guards nothing"));
-                let help = format!("move it to `{loaded}`, or export it again from there");
-                diagnostics.push(diagnostic.at(Place::path(file.path(db))).help(help));
-            }
-        }
-    };
-    if config_file(db, project).is_none() {
-        report(Code::BadRule, project.flavour(db).config_file, "permissions");
-    }
+    let mut diagnostics = passed_over_config(db, project);
     // These two are only warnings, since the app's own server may be handing them to an adapter.
     if auth_file(db, project).is_none() {
-        report(Code::IdleSetting, "src/auth.ts", "defineAuth");
+        diagnostics.extend(passed_over(db, project, Code::IdleSetting, "src/auth.ts", "defineAuth"));
     }
     if middleware(db, project) == Ok(None) {
-        report(Code::IdleSetting, "src/middleware.ts", "defineMiddleware");
+        diagnostics.extend(passed_over(db, project, Code::IdleSetting, "src/middleware.ts", "defineMiddleware"));
     }
     diagnostics
+}
+
+/// These are errors. The runtime never sees such a file, and so can't refuse it.
+pub(crate) fn passed_over_config(db: &dyn Db, project: Project) -> Vec<Diagnostic> {
+    if config_file(db, project).is_some() {
+        return Vec::new();
+    }
+    passed_over(db, project, Code::BadRule, project.flavour(db).config_file, "permissions")
+}
+
+/// One diagnostic for each namesake of `loaded` that has `marker` in its text.
+fn passed_over(db: &dyn Db, project: Project, code: Code, loaded: &str, marker: &str) -> Vec<Diagnostic> {
+    let mut files = namesakes(db, project, loaded.trim_start_matches("src/").trim_end_matches(".ts"));
+    files.retain(|file| file.text(db).as_ref().is_ok_and(|text| text.contains(marker)));
+    let diagnostics = files.iter().map(|file| {
+        let path = relative(file.path(db), project.root(db));
+        Diagnostic::new(code, format!("toolc does not load `{path}`, so it guards nothing"))
+            .at(Place::path(file.path(db)))
+            .help(format!("move it to `{loaded}`, or export it again from there"))
+    });
+    diagnostics.collect()
 }
 
 fn namesakes(db: &dyn Db, project: Project, name: &str) -> Vec<File> {

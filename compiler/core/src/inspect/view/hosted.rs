@@ -8,6 +8,7 @@ use super::{AppView, RouteView};
 use crate::diagnostics::{Code, Diagnostic, or_choices};
 use crate::disk::{Dir, File};
 use crate::model::entry_points::{auth, middleware};
+use crate::model::passed_over::passed_over_config;
 use crate::model::route::RouteKind;
 use crate::model::tool::Tool;
 use crate::render::emit::{self, ModuleHome, compact_json};
@@ -74,6 +75,10 @@ impl RouteView<'_> {
         let ((app, route), AppView { driver, project }) = (self.sound()?, self.owner);
         let (db, offered) = (&driver.db, app.offered_tools(&route));
         let tools = self.select(&offered, wanted).map_err(|error| self.owner.reports(vec![&error]))?;
+        let unread_rules = driver.query(|cx| passed_over_config(cx.db, project));
+        if !unread_rules.is_empty() {
+            return Err(self.owner.reports(unread_rules.iter().collect()));
+        }
         let guards = driver.query(|cx| match is_guarded {
             true => Ok([auth(cx.db, project)?, middleware(cx.db, project)?]),
             false => Ok::<_, Diagnostic>([None, None]),

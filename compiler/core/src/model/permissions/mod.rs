@@ -13,7 +13,7 @@ use self::rules::{Fault, Setting, faults};
 use crate::diagnostics::{Code, Diagnostic, Place, did_you_mean, or_choices};
 use crate::disk::File;
 use crate::disk::db::Db;
-use crate::model::config::{config_file, setting, unwrapped};
+use crate::model::config::{config_file, misspelt_settings, setting, unwrapped};
 use crate::model::scope::capability_names;
 use crate::program::host::FileHost;
 use crate::program::modules::outline;
@@ -48,7 +48,8 @@ pub(crate) fn config_faults<'a>(
     found.extend(faults(&settings, &["mode", "store"]));
     found.extend(unknown_tools(&settings, tool_names));
     let code = |fault: &Fault| if fault.opens_gate { Code::BadRule } else { Code::IdleRule };
-    found.into_iter().map(|fault| (code(&fault), fault)).map(|(code, fault)| fault.report(code)).collect()
+    let of_rules = found.into_iter().map(|fault| (code(&fault), fault)).map(|(code, fault)| fault.report(code));
+    of_rules.chain(misspelt_settings(&config)).collect()
 }
 
 /// A stored file opens whole, so its faults are only warnings.
@@ -133,6 +134,14 @@ fn misplaced<'db>(evaluator: &Evaluator<'_, 'db>, config: &Value<'db>) -> Vec<Fa
         let help = match key.as_str() {
             "permissions" => return None,
             "deny" => "put it inside `permissions`".into(),
+            "allow" | "mode" => {
+                return Some(Fault::new(
+                    false,
+                    format!("`{key}` does nothing here"),
+                    "put it inside `permissions`",
+                    &place,
+                ));
+            }
             "approve" | "constrain" => "put it inside `tools`, in a route's `agent()`".into(),
             "tool" | "tools" if has_field(&value, &["deny", "approve", "constrain"]) => {
                 "put it in a route's `agent()`".into()
