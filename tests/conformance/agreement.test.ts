@@ -23,23 +23,25 @@ function judge(name: string, exactOptionalPropertyTypes: boolean) {
   onTestFinished(() => app.remove())
   expect([...invalidPrograms(app.root)].map((index) => programs[index])).toEqual([])
   const { diagnostics, verification } = app.run(["check", "--verify", "--no-checker"])
-  const errors = diagnostics.filter(({ code }) => code !== "no-description")
-  const faults = errors.map(({ code, rendered, tools }) => {
+  const faults = diagnostics.map(({ code, rendered, tools }) => {
     return { code, rendered, program: programs[programOf(tools[0]?.file ?? "")] }
   })
-  return { count: programs.length, faults, verification }
+  const declined = diagnostics
+    .filter(({ code }) => code === "needs-checker")
+    .flatMap(({ tools }) => tools.map(({ file }) => programs[programOf(file)]))
+  return { programs, faults, declined, verification }
 }
 
 describe.each([false, true])("exactOptionalPropertyTypes: %s", (isExact) => {
   test("the native evaluator answers as the checker does", () => {
-    const { count, faults, verification } = judge("native", isExact)
+    const { programs, faults, verification } = judge("native", isExact)
     expect(faults).toEqual([])
-    expect(verification).toEqual({ compared: count, different: 0, skipped: 0 })
+    expect(verification).toEqual({ compared: programs.length, different: 0, skipped: 0 })
   })
 
   test("it declines what it could get wrong", () => {
-    const { count, faults, verification } = judge("tricky", isExact)
+    const { programs, faults, declined } = judge("declined", isExact)
     expect(faults.filter(({ code }) => code !== "needs-checker")).toEqual([])
-    expect((verification?.compared ?? 0) + (verification?.skipped ?? 0)).toBe(count)
+    expect(programs.filter((program) => !declined.includes(program))).toEqual([])
   })
 })

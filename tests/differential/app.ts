@@ -1,15 +1,18 @@
 // Lays programs out as the routes of one app, and asks TypeScript which of them are free of errors.
 
 import { join } from "node:path"
-import { API } from "typescript/sync"
+import { API, type Diagnostic } from "typescript/sync"
+import { splitArchive } from "../conformance/archive.js"
 import { linkPackages, tempFolder, writeFiles } from "../support/files.js"
-import { FILE_BREAK } from "./generate.js"
 
 export interface Options {
   exactOptionalPropertyTypes?: boolean
 }
 
-/** The route of each program is `p` and its index. A program without `FILE_BREAK` is a tool file alone. */
+/**
+ * A program is a text archive whose comment is the tool. Its route is `p` and its index. All programs share one global
+ * scope, so the index also replaces the `N` of a name that ends in `_N`.
+ */
 export function writeApp(programs: string[], options: Options): string {
   const app = tempFolder("toolc-differential-")
   const compilerOptions = {
@@ -18,7 +21,6 @@ export function writeApp(programs: string[], options: Options): string {
     lib: ["es2022"],
     module: "nodenext",
     types: [],
-    skipLibCheck: true,
     ...options,
   }
   writeFiles(app, {
@@ -28,11 +30,11 @@ export function writeApp(programs: string[], options: Options): string {
   })
   linkPackages(app, ["type-fest"])
   for (const [index, program] of programs.entries()) {
-    const [tool = "", shared = ""] = program.split(FILE_BREAK).reverse()
+    const { comment: tool, files } = splitArchive(program.replaceAll(/_N\b/g, `_${index}`))
     writeFiles(join(app, `src/app/p${index}`), {
       "index.ts": "export async function workflow() {}",
-      "shared.ts": `export {}\n${shared}`,
       "tools/subject.ts": tool,
+      ...Object.fromEntries(files),
     })
   }
   return app
@@ -43,12 +45,18 @@ export function programOf(path: string): number {
 }
 
 export function invalidPrograms(app: string): Set<number> {
+  return new Set(typeErrors(app).map(({ fileName }) => programOf(fileName ?? "")))
+}
+
+/** The errors of the programs' files whose paths end with `suffix`. Libraries are slow to check, and are left out. */
+export function typeErrors(app: string, suffix = ""): Diagnostic[] {
   const api = new API({ cwd: app })
   try {
     const [project] = api.createSnapshot({ openProjects: [join(app, "tsconfig.json")] }).getProjects()
     if (!project) throw new Error(`TypeScript did not load ${app}`)
-    const errors = [...project.program.getSyntacticDiagnostics(), ...project.program.getSemanticDiagnostics()]
-    return new Set(errors.map(({ fileName }) => programOf(fileName ?? "")))
+    const { program } = project
+    const files = program.getSourceFileNames().filter((path) => programOf(path) >= 0 && path.endsWith(suffix))
+    return [...program.getSyntacticDiagnostics(), ...program.getSemanticDiagnostics(files)]
   } finally {
     api.close()
   }

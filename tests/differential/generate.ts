@@ -1,12 +1,10 @@
-// Random programs: a module of declarations, and a tool file that imports them and declares more.
+// Random programs: ambient files, a module of declarations, and a tool file that uses them and declares more.
 // biome-ignore-all lint/suspicious/noTemplateCurlyInString: the strings are TypeScript source
 
 import { Random } from "../support/random.js"
-import { type Code, list, text } from "./code.js"
+import { ambientFiles, augmentation } from "./ambient.js"
+import { type Code, list, print, text } from "./code.js"
 import { CONSTRAINTS, type Named, type Sort, Types } from "./types.js"
-
-/** Stands between a program's shared module and its tool file. */
-export const FILE_BREAK = "\n// tool\n"
 
 const SORTS: Sort[] = ["any", "any", "object", "object", "object", "string", "array"]
 
@@ -47,6 +45,15 @@ const LIBRARY: [parameters: Sort[] | "keys", result: Sort, names: string][] = [
   ["keys", "any", "RequireAtLeastOne RequireExactlyOne RequireAllOrNone RequireOneOrNone"],
 ]
 
+/** Aliases whose tags are sure to apply. */
+const BOUNDED: [sort: Sort, comment: string, body: string][] = [
+  ["any", "A count. @minimum 0", "number"],
+  ["any", "@maximum 9 @maxLength 5", "number | string | null"],
+  ["string", "An address. @format email", "string"],
+  ["string", "@maxLength 2", `string & { __brand: "x" }`],
+  ["array", "A set. @uniqueItems", "string[]"],
+]
+
 /** Ways to write a tool, as the text before and after its input type. */
 const TOOLS: [before: string, after: string][] = [
   ["export default async function (input: ", ", context?: { signal: Date }) {}"],
@@ -58,11 +65,15 @@ const TOOLS: [before: string, after: string][] = [
   ["export default <T extends ", ">(input: T) => {}"],
 ]
 
+/** A text archive, whose comment is the tool. */
 export function generate(seed: number): Code {
   const random = new Random(seed)
   const names: Named[] = []
+  const files = random.chance(25) ? ambientFiles(random, names) : []
   const shared = random.times(0, 2, () => declare(random, names))
-  const imported = names.map(({ name }) => name)
+  const imported = names.map(({ name }) => name).filter((name) => name.startsWith("D"))
+  const extensible = imported.filter((name) => print(list(shared, "\n")).includes(`interface ${name} `))
+  if (extensible.length > 0 && random.chance(40)) files.push(augmentation(random, random.pick(extensible)))
   const imports = list([text`import type { ${list(imported, ", ")} } from "../shared.js"\n`], "")
   const own = random.times(0, 2, () => declare(random, names))
 
@@ -72,7 +83,7 @@ export function generate(seed: number): Code {
   const input = random.chance(25) ? types.of("object", 3) : text`{ it: ${subject} }`
   const [before, after] = random.chance(15) ? random.pick(TOOLS) : ["export default (input: ", ") => {}"]
   const tool = text`${imports}${list(own, "\n")}\n${before}${input}${after}\n`
-  return text`${list(shared, "\n")}${FILE_BREAK}${tool}`
+  return text`${tool}-- shared.ts --\nexport {}\n${list(shared, "\n")}\n${list(files, "")}`
 }
 
 /** Makes a declaration, and adds it to `names`. */
@@ -91,14 +102,17 @@ function declare(random: Random, names: Named[]): Code {
 
   const alias = (): [Named, Code] => {
     const sort = random.pick(SORTS)
-    return [{ name, sort, parameters }, text`export type ${head(parameters)} = ${inside(sort).of(sort, 2)}`]
+    const types = inside(sort)
+    return [{ name, sort, parameters }, text`${types.doc(40)}export type ${head(parameters)} = ${types.of(sort, 2)}`]
   }
   const anInterface = (): [Named, Code] => {
     const types = inside("object")
     const bases = random.chance(35) ? [text` extends Omit<${new Types(random, names).of("object", 0)}, "a" | "b">`] : []
     const plain = names.filter((it) => it.sort === "object" && it.parameters.length === 0)
     if (bases.length === 0 && plain.length > 0 && random.chance(60)) bases.push(` extends ${random.pick(plain).name}`)
-    const parts = [text`export interface ${head(parameters)}${list(bases, "")} { ${types.members(1, 1)} }`]
+    const parts = [
+      text`${types.doc(25)}export interface ${head(parameters)}${list(bases, "")} { ${types.members(1, 1)} }`,
+    ]
     if (random.chance(15))
       parts.push(text`export interface ${head(parameters)} { /** Merged. */ e?: ${types.of("any", 1)} }`)
     return [{ name, sort: "object", parameters }, list(parts, "\n")]
@@ -125,8 +139,13 @@ function declare(random: Random, names: Named[]): Code {
     ])
     return [{ name, sort, parameters: [] }, declaration.replaceAll("$", name)]
   }
+  const boundedAlias = (): [Named, Code] => {
+    const [sort, tags, body] = random.pick(BOUNDED)
+    return [{ name, sort, parameters: [] }, `/** ${tags} */\nexport type ${name} = ${body}`]
+  }
   const [named, code] = random.weighted([
     [9, alias],
+    [3, boundedAlias],
     [5, anInterface],
     [4, idiom],
     [2, fromLibrary],

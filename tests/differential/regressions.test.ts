@@ -49,6 +49,10 @@ const REGRESSIONS: [parameter: string, declarations?: string][] = [
   ["input: { it: [A] extends [{}] ? Keys<A> : 1 }", "interface A { b: 1 }\ntype Keys<T> = keyof T"],
   ["input: { it: keyof (A extends object ? A : 1) }", "interface A { b: 1 }"],
   ["input: { it: Box<1> extends {} ? keyof Box<1> : 1 }", "interface Box<T> { b: T }"],
+  ["input: { it: Box<undefined> extends Box<string> ? 1 : 2 }", "interface Box<T> { a?: T }"],
+  ["input: { it: Field<{ a?: 1 }> }", `type Field<T extends { a?: unknown }> = (T | { a: 2 })["a"]`],
+  [`input: { it: Record<"a", string> & 1[] }`],
+  ["input: { it: Nest<Nest<[], { id?: 1 }>, {}> }", "type Nest<A, B> = A | [/** One. */ 1, B] | [A]"],
 ]
 
 test.each([false, true])("past differences stay fixed (exact optionals: %s)", (exactOptionalPropertyTypes) => {

@@ -1,4 +1,4 @@
-// Judges many random programs with both engines, and prints the shortest of those they disagree on, minimised.
+// Judges many random programs, and prints the shortest of those that show a difference, minimised.
 //   npx tsx tests/differential/run.ts [--bin PATH] [--from SEED] [--count N] [--show N] [--exact-optional]
 
 import { parseArgs } from "node:util"
@@ -18,17 +18,19 @@ const { values } = parseArgs({
 const options = { exactOptionalPropertyTypes: values["exact-optional"] }
 const PROGRAMS_PER_APP = 2000
 
-const totals = { generated: 0, invalid: 0, declined: 0, compared: 0, different: 0 }
+const totals = { generated: 0, invalid: 0, declined: 0, compared: 0, taken: 0, refused: 0, different: 0 }
 const failures: Code[] = []
 while (totals.generated < Number(values.count)) {
   const length = Math.min(PROGRAMS_PER_APP, Number(values.count) - totals.generated)
   const programs = Array.from({ length }, (_, at) => generate(Number(values.from) + totals.generated + at))
-  const { invalid, declined, compared, differences } = judge(values.bin, programs.map(print), options)
+  const { invalid, declined, compared, taken, refused, differences } = judge(values.bin, programs.map(print), options)
   failures.push(...programs.filter((_, at) => differences.has(at)))
   totals.generated += length
   totals.invalid += invalid.size
   totals.declined += declined
   totals.compared += compared
+  totals.taken += taken
+  totals.refused += refused
   totals.different += differences.size
   console.log(JSON.stringify(totals))
 }

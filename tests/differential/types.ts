@@ -20,7 +20,7 @@ export interface Named {
 }
 
 /** Few, so that types often share a key or a value. */
-const KEYS = ["a", "b", "c", "d", "a", "b", `"a-b"`, "0", "id"]
+export const KEYS = ["a", "b", "c", "d", "a", "b", `"a-b"`, "0", "id"]
 const STRINGS = [`"a"`, `"b"`, `"c"`, `"d"`, `"a"`, `"b"`, `"a-b"`, `"Ab"`, `""`, `"1"`, `"é.ß"`]
 const LEAVES = `string string string number number boolean boolean null undefined true false 0 1 2 -1.5 "a" "b" "c"`
 const RARE_LEAVES = "any unknown never {} object void unknown never"
@@ -58,11 +58,16 @@ export class Types {
     return args.length > 0 ? type`${name}<${list(args, ", ")}>` : type`${name}`
   }
 
+  /** A doc comment, `percent` times in a hundred. */
+  doc(percent: number): Code {
+    return list(this.random.chance(percent) ? [this.random.pick(DOCS)] : [], "")
+  }
+
   members(depth: number, least = 0): Code {
     const { random } = this
     const inner = new Types(random, [...this.names, ...this.recursive])
     const members = random.some([...new Set(random.some(KEYS, 4, 4))], least, 3).map((key) => {
-      const doc = list(random.chance(25) ? [random.pick(DOCS)] : [], "")
+      const doc = this.doc(25)
       const modifier = list(random.chance(8) ? ["readonly "] : [], "")
       return text`${doc}${modifier}${key}${list(random.chance(35) ? ["?"] : [], "")}: ${inner.of("any", depth)}`
     })
@@ -97,7 +102,17 @@ export class Types {
       [2, () => type`${random.pick(["NonNullable", "Partial", "Required", "Awaited", "NoInfer"])}<${of()}>`],
       [1, () => random.pick([type`Awaited<Promise<${of()}>>`, type`ReturnType<() => ${of()}>`])],
       [1, () => type`(${random.pick(["string", "number"])} & ${random.pick(["{}", `{ __brand: "x" }`])})`],
+      [2, () => this.narrowing(depth)],
     ])
+  }
+
+  /** A union that an intersection narrows to its object. No other type has these keys, so no brand does. */
+  private narrowing(depth: number): Code {
+    const { random } = this
+    const field = random.pick(["name: string", `role: "customer"`, "name: string | null"])
+    const object = type`{ ${field}; ${this.members(depth - 1)} }`
+    const others = list(random.some(["string", "number", "boolean", "string[]", "[1]", `"a"`, "null"], 1, 2), " | ")
+    return random.pick([type`((${others} | ${object}) & ${object})`, type`(${object} & (${object} | ${others}))`])
   }
 
   private object(depth: number): Code {
@@ -174,7 +189,7 @@ export class Types {
     const { random } = this
     const of = (sort: Sort = "any"): Code => this.of(sort, depth)
     const tuple = (): Code => {
-      const required = random.times(0, 2, () => of())
+      const required = random.times(0, 2, () => text`${this.doc(10)}${of()}`)
       const optional = random.chance(30) ? [text`(${of()})?`] : []
       const rest = random.chance(30) ? [text`...${of()}[]`] : []
       return type`[${list([...required, ...optional, ...rest], ", ")}]`
@@ -182,7 +197,11 @@ export class Types {
     const nested = depth < 0 ? 0 : 1
     return random.weighted<Code>([
       [4, () => type`${of()}[]`],
-      [1, () => random.pick([type`(readonly ${of()}[])`, type`ReadonlyArray<${of()}>`, type`Array<${of()}>`])],
+      [
+        1,
+        () =>
+          random.pick([type`(readonly ${of()}[])`, type`ReadonlyArray<${of()}>`, type`Array<${this.doc(50)}${of()}>`]),
+      ],
       [5, tuple],
       [nested * 2, () => type`[${list([...random.times(0, 1, () => of()), text`...${of("array")}`], ", ")}]`],
       [nested, () => type`[...${tuple()}, ...${of("array")}]`],

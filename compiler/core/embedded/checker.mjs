@@ -845,7 +845,7 @@ function* describeDecorated(checker, type, value, parts) {
     members.push(...yield* decorations(checker, properties));
     if (infos.length + calls.length > 0) members.push({ name: calls.length > 0 ? "()" : "[key]", isTag: false });
   }
-  return yield* decorated(checker, type, value, members);
+  return { kind: "union", types: [value], decorated: yield* decorate(checker, type, members) };
 }
 function* decorations(checker, properties) {
   const { Unit, Never, Void, ESSymbolLike } = ts.TypeFlags;
@@ -854,9 +854,8 @@ function* decorations(checker, properties) {
   const isTag = (type) => ((type?.flags ?? 0) & (Unit | Never | Void | ESSymbolLike)) !== 0;
   return required.map(({ name }, at) => ({ name: wellFormed(name), isTag: isTag(types[at]) }));
 }
-function* decorated(checker, type, value, members) {
-  if (members.length === 0) return { kind: "union", types: [value] };
-  return { kind: "decorated", value, name: wellFormed(yield* checker.typeToString.gen(type)), members };
+function* decorate(checker, type, members) {
+  return members.length > 0 ? { name: wellFormed(yield* checker.typeToString.gen(type)), members } : void 0;
 }
 function* hasUnknownKeys(checker, type) {
   if (!type.isMappedType()) return false;
@@ -896,7 +895,8 @@ function* describeObject(checker, type) {
     type.getConstructSignatures.gen()
   );
   if (calls.length + constructs.length > 0) return leaf({ notJson: { name: "function" } });
-  const method = properties.find((property) => isMethod(property) && !(property.flags & ts.SymbolFlags.Optional));
+  const methods = properties.filter((property) => isMethod(property) && !(property.flags & ts.SymbolFlags.Optional));
+  const method = methods.find((property) => !isSymbolKeyed(property)) ?? methods[0];
   if (method) {
     const isArrayLike = yield* checker.isArrayLikeType.gen(type);
     return yield* isArrayLike ? describeArrayLike(checker, type, properties) : notJson(checker, type, method);
@@ -920,40 +920,46 @@ function* describeObject(checker, type) {
   return { kind: "object", members, indexes };
 }
 function* describeArrayLike(checker, type, properties) {
-  const isOwn = (property) => property.declarations.some(({ path }) => !isBuiltIn(path));
-  const method = properties.find((property) => isMethod(property) && isOwn(property));
+  const own = properties.filter(isOwn);
+  const method = own.find(isMethod);
   if (method) return yield* notJson(checker, type, method);
-  const positions = properties.filter(({ name }) => /^\d+$/.test(name));
-  const length = properties.find(({ name }) => name === "length");
+  const isLayout = (property) => isPosition(property) || property.name === "length";
   const parts = type.isIntersectionType() ? yield* type.getTypes.gen() : [];
-  const own = properties.filter((it) => isOwn(it) && it !== length && !positions.includes(it));
-  const members = yield* decorations(checker, own);
-  const tuples = parts.filter((part) => part.isTupleType());
-  if (tuples.length > 0) {
-    if ([...positions, ...length ? [length] : []].some(isOwn)) return yield* inexact(checker, type);
-    const arrays = [];
-    for (const part of parts) if (yield* checker.isArrayLikeType.gen(part)) arrays.push(part);
-    for (const tuple of tuples) {
-      const fits2 = yield* ts.all(...arrays.map((array) => checker.isTypeAssignableTo.gen(tuple, array)));
-      if (fits2.every(Boolean)) return yield* decorated(checker, type, tuple, members);
-    }
-    return yield* inexact(checker, type);
+  let form;
+  if (!parts.some((part) => part.isTupleType())) form = yield* layoutOf(checker, type, properties);
+  else if (!own.some(isLayout)) form = yield* narrowestTuple(checker, parts);
+  if (!form) return yield* inexact(checker, type);
+  const others = properties.filter((it) => !isLayout(it) && (isOwn(it) || it.declarations.length === 0));
+  return { ...form, decorated: yield* decorate(checker, type, yield* decorations(checker, others)) };
+}
+function* narrowestTuple(checker, parts) {
+  const areArrays = yield* ts.all(...parts.map((part) => checker.isArrayLikeType.gen(part)));
+  const arrays = parts.filter((_, at) => areArrays[at]);
+  for (const tuple of parts.filter((part) => part.isTupleType())) {
+    const fits = yield* ts.all(...arrays.map((array) => checker.isTypeAssignableTo.gen(tuple, array)));
+    if (fits.every(Boolean)) return { kind: "union", types: [tuple] };
   }
+  return void 0;
+}
+function* layoutOf(checker, type, properties) {
+  const positions = properties.filter(isPosition);
+  const length = properties.find(({ name }) => name === "length");
   const element = yield* type.getNumberIndexType.gen();
-  if (!element || !length) return yield* notJson(checker, type);
+  if (!element || !length) return void 0;
   const [size, ...elements] = yield* checker.getTypeOfSymbol.gen([length, ...positions]);
   const isFixed = size?.isNumberLiteralType() && size.value === positions.length;
   const isOpen = size?.flags === ts.TypeFlags.Number && positions.every(isOwn);
   const fits = yield* ts.all(...elements.map((each) => checker.isTypeAssignableTo.gen(each, element)));
   const isPrefix = positions.every(({ name, flags }, at) => name === `${at}` && !(flags & ts.SymbolFlags.Optional));
-  if (!(isFixed || isOpen) || !isPrefix || !fits.every(Boolean)) return yield* inexact(checker, type);
-  if (members.length > 0 && positions.length === 0) {
-    const bases = type.isClassOrInterface() ? yield* checker.getBaseTypes.gen(type) : parts;
-    for (const base of bases)
-      if (yield* checker.isArrayType.gen(base)) return yield* decorated(checker, type, base, members);
-  }
+  if (!(isFixed || isOpen) || !isPrefix || !fits.every(Boolean)) return void 0;
   if (isOpen && positions.length === 0) return { kind: "array", element };
   return { kind: "tuple", elements, required: elements.length, rest: isOpen ? element : void 0 };
+}
+function isOwn(property) {
+  return property.declarations.some(({ path }) => !isBuiltIn(path));
+}
+function isPosition({ name }) {
+  return /^\d+$/.test(name);
 }
 function primitivesOf(parts) {
   return parts.filter((part) => part.flags & ts.TypeFlags.Primitive);
@@ -1036,35 +1042,43 @@ var Walk = class {
   }
   /** The graph, for a walk that ended without problems or errors. */
   nodes(places) {
-    const id = (type) => this.visits.get(type).id;
-    return [...this.visits.keys()].map((type) => {
-      const it = this.describe(type);
-      switch (it.kind) {
-        case "leaf":
-          return it.leaf;
-        case "array":
-          return { array: id(it.element) };
-        case "tuple":
-          return { tuple: { elements: it.elements.map(id), required: it.required, rest: it.rest && id(it.rest) } };
-        case "union":
-          return { union: it.types.map(id) };
-        case "decorated":
-          return { decorated: { value: id(it.value), name: it.name, members: it.members } };
-        case "object": {
-          const fields = it.members.map(({ name, optional, type: type2, comments }) => ({
-            name,
-            optional,
-            shape: id(type2),
-            declarations: comments.map((comment) => places.declaration(comment))
-          }));
-          return {
-            object: { fields, indexes: it.indexes.map(({ key, value }) => ({ key: id(key), value: id(value) })) }
-          };
-        }
-        default:
-          throw new Error(`a walk that met an ${it.kind} type has no shape`);
+    const nodes = [];
+    const values = [];
+    for (const type of this.visits.keys()) {
+      const description = this.describe(type);
+      const node = this.node(description, places);
+      if (description.decorated) {
+        nodes.push({ decorated: { ...description.decorated, value: this.visits.size + values.length } });
+        values.push(node);
+      } else {
+        nodes.push(node);
       }
-    });
+    }
+    return [...nodes, ...values];
+  }
+  node(it, places) {
+    const id = (type) => this.visits.get(type).id;
+    switch (it.kind) {
+      case "leaf":
+        return it.leaf;
+      case "array":
+        return { array: id(it.element) };
+      case "tuple":
+        return { tuple: { elements: it.elements.map(id), required: it.required, rest: it.rest && id(it.rest) } };
+      case "union":
+        return { union: it.types.map(id) };
+      case "object": {
+        const fields = it.members.map(({ name, optional, type, comments }) => ({
+          name,
+          optional,
+          shape: id(type),
+          declarations: comments.map((comment) => places.declaration(comment))
+        }));
+        return { object: { fields, indexes: it.indexes.map(({ key, value }) => ({ key: id(key), value: id(value) })) } };
+      }
+      default:
+        throw new Error(`a walk that met an ${it.kind} type has no shape`);
+    }
   }
   describe(type) {
     return type === this.root.type && this.root.description || this.descriptions.get(type);
@@ -1100,8 +1114,6 @@ function unnamedParts(description) {
       return description.indexes.map(({ value }) => value);
     case "union":
       return description.types;
-    case "decorated":
-      return [description.value];
     default:
       return [];
   }

@@ -15,14 +15,20 @@ import { wellFormed } from "./places.js"
 import type { Decoration, Hole, Leaf } from "./protocol.js"
 import { ast, isBuiltIn, isError, type Task, ts } from "./typescript.js"
 
-export type Description =
+export type Description = Form & { decorated?: Decorated | undefined }
+
+/** What object types ask of the primitive or the array that they are intersected with. */
+interface Decorated {
+  name: string
+  members: Decoration[]
+}
+
+type Form =
   | { kind: "leaf"; leaf: Leaf }
   | { kind: "array"; element: Type }
   | { kind: "tuple"; elements: Type[]; required: number; rest?: Type | undefined }
   | { kind: "object"; members: Member[]; indexes: { key: Type; value: Type }[] }
   | { kind: "union"; types: readonly Type[] }
-  /** A primitive or an array, of which object types ask these members. */
-  | { kind: "decorated"; value: Type; name: string; members: Decoration[] }
   /** It has JSON values, but no schema says exactly which. */
   | { kind: "inexact"; name: string }
   /** TypeScript gave up on it. */
@@ -117,7 +123,7 @@ function* describeDecorated(checker: Checker, type: Type, value: Type, parts: re
     members.push(...(yield* decorations(checker, properties)))
     if (infos.length + calls.length > 0) members.push({ name: calls.length > 0 ? "()" : "[key]", isTag: false })
   }
-  return yield* decorated(checker, type, value, members)
+  return { kind: "union", types: [value], decorated: yield* decorate(checker, type, members) }
 }
 
 function* decorations(checker: Checker, properties: readonly TsSymbol[]): Task<Decoration[]> {
@@ -128,9 +134,8 @@ function* decorations(checker: Checker, properties: readonly TsSymbol[]): Task<D
   return required.map(({ name }, at) => ({ name: wellFormed(name), isTag: isTag(types[at]) }))
 }
 
-function* decorated(checker: Checker, type: Type, value: Type, members: Decoration[]): Task<Description> {
-  if (members.length === 0) return { kind: "union", types: [value] }
-  return { kind: "decorated", value, name: wellFormed(yield* checker.typeToString.gen(type)), members }
+function* decorate(checker: Checker, type: Type, members: Decoration[]): Task<Decorated | undefined> {
+  return members.length > 0 ? { name: wellFormed(yield* checker.typeToString.gen(type)), members } : undefined
 }
 
 /** Whether `type` maps over keys that wait for a type argument. TypeScript then lists too few fields, or none. */
@@ -178,7 +183,8 @@ function* describeObject(checker: Checker, type: Type): Task<Description> {
     type.getConstructSignatures.gen(),
   )
   if (calls.length + constructs.length > 0) return leaf({ notJson: { name: "function" } })
-  const method = properties.find((property) => isMethod(property) && !(property.flags & ts.SymbolFlags.Optional))
+  const methods = properties.filter((property) => isMethod(property) && !(property.flags & ts.SymbolFlags.Optional))
+  const method = methods.find((property) => !isSymbolKeyed(property)) ?? methods[0]
   if (method) {
     const isArrayLike = yield* checker.isArrayLikeType.gen(type)
     return yield* isArrayLike ? describeArrayLike(checker, type, properties) : notJson(checker, type, method)
@@ -206,42 +212,54 @@ function* describeObject(checker: Checker, type: Type): Task<Description> {
 
 /** An interface that extends an array, or an intersection with one. */
 function* describeArrayLike(checker: Checker, type: Type, properties: readonly TsSymbol[]): Task<Description> {
-  const isOwn = (property: TsSymbol): boolean => property.declarations.some(({ path }) => !isBuiltIn(path))
-  const method = properties.find((property) => isMethod(property) && isOwn(property))
+  const own = properties.filter(isOwn)
+  const method = own.find(isMethod)
   if (method) return yield* notJson(checker, type, method)
-  const positions = properties.filter(({ name }) => /^\d+$/.test(name))
-  const length = properties.find(({ name }) => name === "length")
-
+  const isLayout = (property: TsSymbol): boolean => isPosition(property) || property.name === "length"
   const parts = type.isIntersectionType() ? yield* type.getTypes.gen() : []
-  const own = properties.filter((it) => isOwn(it) && it !== length && !positions.includes(it))
-  const members = yield* decorations(checker, own)
-  const tuples = parts.filter((part) => part.isTupleType())
-  if (tuples.length > 0) {
-    if ([...positions, ...(length ? [length] : [])].some(isOwn)) return yield* inexact(checker, type)
-    const arrays: Type[] = []
-    for (const part of parts) if (yield* checker.isArrayLikeType.gen(part)) arrays.push(part)
-    for (const tuple of tuples) {
-      const fits = yield* ts.all(...arrays.map((array) => checker.isTypeAssignableTo.gen(tuple, array)))
-      if (fits.every(Boolean)) return yield* decorated(checker, type, tuple, members)
-    }
-    return yield* inexact(checker, type)
-  }
 
+  let form: Form | undefined
+  if (!parts.some((part) => part.isTupleType())) form = yield* layoutOf(checker, type, properties)
+  else if (!own.some(isLayout)) form = yield* narrowestTuple(checker, parts)
+  if (!form) return yield* inexact(checker, type)
+  // A mapped type can make a property that has no declaration.
+  const others = properties.filter((it) => !isLayout(it) && (isOwn(it) || it.declarations.length === 0))
+  return { ...form, decorated: yield* decorate(checker, type, yield* decorations(checker, others)) }
+}
+
+/** The tuple among `parts` that fits all the arrays among them. */
+function* narrowestTuple(checker: Checker, parts: readonly Type[]): Task<Form | undefined> {
+  const areArrays = yield* ts.all(...parts.map((part) => checker.isArrayLikeType.gen(part)))
+  const arrays = parts.filter((_, at) => areArrays[at])
+  for (const tuple of parts.filter((part) => part.isTupleType())) {
+    const fits = yield* ts.all(...arrays.map((array) => checker.isTypeAssignableTo.gen(tuple, array)))
+    if (fits.every(Boolean)) return { kind: "union", types: [tuple] }
+  }
+  return undefined
+}
+
+/** The array or tuple that the members `0`, `1` and `length` make of an array, as in `T[] & { 0: T }`. */
+function* layoutOf(checker: Checker, type: Type, properties: readonly TsSymbol[]): Task<Form | undefined> {
+  const positions = properties.filter(isPosition)
+  const length = properties.find(({ name }) => name === "length")
   const element = yield* type.getNumberIndexType.gen()
-  if (!element || !length) return yield* notJson(checker, type)
+  if (!element || !length) return undefined
   const [size, ...elements] = yield* checker.getTypeOfSymbol.gen([length, ...positions])
   const isFixed = size?.isNumberLiteralType() && size.value === positions.length
   const isOpen = size?.flags === ts.TypeFlags.Number && positions.every(isOwn)
   const fits = yield* ts.all(...elements.map((each) => checker.isTypeAssignableTo.gen(each, element)))
   const isPrefix = positions.every(({ name, flags }, at) => name === `${at}` && !(flags & ts.SymbolFlags.Optional))
-  if (!(isFixed || isOpen) || !isPrefix || !fits.every(Boolean)) return yield* inexact(checker, type)
-  if (members.length > 0 && positions.length === 0) {
-    const bases = type.isClassOrInterface() ? yield* checker.getBaseTypes.gen(type) : parts
-    for (const base of bases)
-      if (yield* checker.isArrayType.gen(base)) return yield* decorated(checker, type, base, members)
-  }
+  if (!(isFixed || isOpen) || !isPrefix || !fits.every(Boolean)) return undefined
   if (isOpen && positions.length === 0) return { kind: "array", element }
   return { kind: "tuple", elements, required: elements.length, rest: isOpen ? element : undefined }
+}
+
+function isOwn(property: TsSymbol): boolean {
+  return property.declarations.some(({ path }) => !isBuiltIn(path))
+}
+
+function isPosition({ name }: TsSymbol): boolean {
+  return /^\d+$/.test(name)
 }
 
 function primitivesOf(parts: readonly Type[]): Type[] {

@@ -86,35 +86,45 @@ export class Walk {
 
   /** The graph, for a walk that ended without problems or errors. */
   nodes(places: Places): ShapeNode[] {
-    const id = (type: Type): number => (this.visits.get(type) as Visit).id
-    return [...this.visits.keys()].map((type): ShapeNode => {
-      const it = this.describe(type)
-      switch (it.kind) {
-        case "leaf":
-          return it.leaf
-        case "array":
-          return { array: id(it.element) }
-        case "tuple":
-          return { tuple: { elements: it.elements.map(id), required: it.required, rest: it.rest && id(it.rest) } }
-        case "union":
-          return { union: it.types.map(id) }
-        case "decorated":
-          return { decorated: { value: id(it.value), name: it.name, members: it.members } }
-        case "object": {
-          const fields = it.members.map(({ name, optional, type, comments }) => ({
-            name,
-            optional,
-            shape: id(type),
-            declarations: comments.map((comment) => places.declaration(comment)),
-          }))
-          return {
-            object: { fields, indexes: it.indexes.map(({ key, value }) => ({ key: id(key), value: id(value) })) },
-          }
-        }
-        default:
-          throw new Error(`a walk that met an ${it.kind} type has no shape`)
+    const nodes: ShapeNode[] = []
+    // The value inside a decorated node has no type of its own, so it comes after all that have.
+    const values: ShapeNode[] = []
+    for (const type of this.visits.keys()) {
+      const description = this.describe(type)
+      const node = this.node(description, places)
+      if (description.decorated) {
+        nodes.push({ decorated: { ...description.decorated, value: this.visits.size + values.length } })
+        values.push(node)
+      } else {
+        nodes.push(node)
       }
-    })
+    }
+    return [...nodes, ...values]
+  }
+
+  private node(it: Description, places: Places): ShapeNode {
+    const id = (type: Type): number => (this.visits.get(type) as Visit).id
+    switch (it.kind) {
+      case "leaf":
+        return it.leaf
+      case "array":
+        return { array: id(it.element) }
+      case "tuple":
+        return { tuple: { elements: it.elements.map(id), required: it.required, rest: it.rest && id(it.rest) } }
+      case "union":
+        return { union: it.types.map(id) }
+      case "object": {
+        const fields = it.members.map(({ name, optional, type, comments }) => ({
+          name,
+          optional,
+          shape: id(type),
+          declarations: comments.map((comment) => places.declaration(comment)),
+        }))
+        return { object: { fields, indexes: it.indexes.map(({ key, value }) => ({ key: id(key), value: id(value) })) } }
+      }
+      default:
+        throw new Error(`a walk that met an ${it.kind} type has no shape`)
+    }
   }
 
   private describe(type: Type): Description {
@@ -160,8 +170,6 @@ function unnamedParts(description: Description): readonly Type[] {
       return description.indexes.map(({ value }) => value)
     case "union":
       return description.types
-    case "decorated":
-      return [description.value]
     default:
       return []
   }

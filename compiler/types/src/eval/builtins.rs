@@ -95,6 +95,7 @@ static BUILTINS: &[Builtin] = &[
     standard("Iterable", "__@iterator", Some("")),
     standard("AsyncIterable", "__@asyncIterator", Some("")),
     Builtin { has_methods: false, ..standard("Error", "message name", Some("cause stack")) },
+    standard("WeakKey", "", None),
     bytes("ArrayBuffer"),
     bytes("SharedArrayBuffer"),
     bytes("DataView"),

@@ -12,6 +12,9 @@ use super::stop::Outcome;
 impl<'e> Evaluator<'e, '_> {
     pub(super) fn conditional(&mut self, conditional: &'e Conditional, env: Env) -> Outcome<'e, Noted> {
         let Some(parameter) = self.parameter(&conditional.check, env).filter(|it| !it.is_narrowed) else {
+            if let Some(global) = self.optional_global(conditional, env)? {
+                return Ok(global.into());
+            }
             let check = self.evaluate_noted(&conditional.check, env)?;
             if (check.ty == Ty::NEVER || self.is_union(check.ty)) && self.may_be_parameter(&conditional.check, env)? {
                 return self.decline("a conditional type that may or may not distribute");

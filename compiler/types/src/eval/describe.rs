@@ -7,7 +7,7 @@ use toolc_syntax::DeclarationKind;
 use super::build::{fixed_length, least_length};
 use super::lazy::{Derivation, Lazy};
 use super::members::{Property, Source};
-use super::model::{Element, Kind, Object, Ty};
+use super::model::{Element, Kind, Object, Slot, Ty};
 use super::notes::Noted;
 use super::stop::Outcome;
 use super::walk::{Via, Walk};
@@ -51,6 +51,7 @@ impl<'e> Evaluator<'e, '_> {
             Kind::Builtin(builtin, _) if !builtin.has_methods => {
                 return self.decline(format_args!("`{}`", builtin.name));
             }
+            Kind::Unlisted(unlisted) => return self.decline_unlisted(unlisted),
             Kind::Variable(_) | Kind::MethodNames(_) => return self.decline(format_args!("`{}`", self.display(ty))),
             _ => self.not_json(ty, None),
         })
@@ -107,7 +108,11 @@ impl<'e> Evaluator<'e, '_> {
                 node => node,
             });
         }
-        let (Some(value), Some(members)) = (self.common_value(&others)?, self.decorations(&objects)?) else {
+        let value = match self.common_value(&others)? {
+            Some(value) => self.with_positions(value, &objects)?,
+            None => None,
+        };
+        let (Some(value), Some(members)) = (value, self.decorations(&objects)?) else {
             return self.decline(format_args!("the intersection `{}`", self.display(ty)));
         };
         let value = walk.member(value);
@@ -142,21 +147,39 @@ impl<'e> Evaluator<'e, '_> {
         }
     }
 
+    /// `T[] & { 0: T }` is `[T, ...T[]]`. `None` if `objects` ask for positions in any other way.
+    fn with_positions(&mut self, value: Ty, objects: &[Ty]) -> Outcome<'e, Option<Ty>> {
+        let members = self.intersect_members(objects)?;
+        let count = members.properties.iter().filter(|property| is_position(property)).count();
+        if count == 0 {
+            return Ok(Some(value));
+        }
+        let Kind::Array { element, .. } = self.kind(value) else { return Ok(None) };
+        let mut elements = List::new();
+        for position in 0..count {
+            let Some(property) = members.property(&position.to_string()).filter(|it| !it.optional) else {
+                return Ok(None);
+            };
+            let (found, wanted) = (self.force(property.ty)?, self.force(element)?);
+            if !self.is_assignable(found, wanted)? {
+                return Ok(None);
+            }
+            elements.push(Element { ty: property.ty, slot: Slot::Required });
+        }
+        elements.push(Element { ty: element, slot: Slot::Rest });
+        self.tuple(&elements, false).map(Some)
+    }
+
     /// What `objects` require of the value beside them. `None` if they ask for more than plain fields.
     fn decorations(&mut self, objects: &[Ty]) -> Outcome<'e, Option<Vec<Decoration>>> {
         let mut decorations = Vec::new();
         for &object in objects {
             let members = self.members(object)?;
-            let is_position = |property: &Property| property.name.parse::<f64>().is_ok();
-            if !members.indexes.is_empty()
-                || !members.callables.is_empty()
-                || members.properties.iter().any(is_position)
-            {
+            if !members.indexes.is_empty() || !members.callables.is_empty() {
                 return Ok(None);
             }
-            for property in
-                members.properties.iter().filter(|it| !it.optional && !it.is_symbol() && !is_brand_name(it.name))
-            {
+            let required = members.properties.iter().filter(|it| !it.optional && !is_position(it));
+            for property in required.filter(|it| !it.is_symbol() && !is_brand_name(it.name)) {
                 let ty = self.force(property.ty)?;
                 let is_tag = matches!(ty, Ty::NEVER | Ty::VOID | Ty::SYMBOL) || self.is_unit(ty);
                 decorations.push(Decoration { name: property.name.into(), is_tag });
@@ -167,7 +190,8 @@ impl<'e> Evaluator<'e, '_> {
 
     fn object_node(&mut self, walk: &mut Walk<'e>, ty: Ty) -> Outcome<'e, Node> {
         let members = self.members(ty)?;
-        let method = members.properties.iter().find(|property| property.is_method && !property.optional);
+        let methods = members.properties.iter().filter(|property| property.is_method && !property.optional);
+        let method = methods.min_by_key(|method| method.is_symbol());
         let has_private_state = members.properties.iter().any(|property| property.is_hidden && !property.is_symbol());
         if !members.callables.is_empty() || method.is_some() || has_private_state {
             let method = method.filter(|method| !method.is_symbol());
@@ -223,4 +247,8 @@ impl<'e> Evaluator<'e, '_> {
             declarations: None,
         }
     }
+}
+
+fn is_position(property: &Property) -> bool {
+    property.name.parse::<f64>().is_ok()
 }

@@ -68,6 +68,7 @@ impl<'e> Evaluator<'e, '_> {
             }
             Kind::Builtin(builtin, arguments) => applied(builtin.name, arguments),
             Kind::MethodNames(builtin) => format!("keyof {}", builtin.name),
+            Kind::Unlisted(unlisted) => unlisted.name.into(),
             Kind::Variable(parameter) => format!("infer {}", parameter.name),
             Kind::Object(Object::Instance(entity, arguments)) => applied(entity.name, arguments),
             Kind::Object(Object::Enum(entity) | Object::Class(entity)) => format!("typeof {}", entity.name),

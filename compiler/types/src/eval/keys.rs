@@ -21,6 +21,7 @@ impl<'e> Evaluator<'e, '_> {
 
     /// Whether TypeScript sees that an intersection is empty depends on how much of it was generic when it was written.
     pub(super) fn operand(&mut self, ty: Ty) -> Outcome<'e, Ty> {
+        self.expect_listed(ty)?;
         match self.reduced(ty)? {
             Ty::NEVER if ty != Ty::NEVER => self.decline("an intersection that rules itself out"),
             reduced => Ok(reduced),
@@ -93,6 +94,7 @@ impl<'e> Evaluator<'e, '_> {
                 let may_be_method = builtin.may_have(name) && name != "length" || lists(OBJECT_MEMBERS, name);
                 !may_be_method && !self.may_be_added(builtin.name, name)
             }
+            Kind::UniqueSymbol(name) => !builtin.may_have(name) && !self.may_be_added(builtin.name, name),
             Kind::Template { texts: ["", ""], holes: [Ty::NUMBER] } | Kind::Never => true,
             _ => self.primitive(key).is_some_and(|primitive| !matches!(primitive, Ty::STRING | Ty::SYMBOL)),
         }
@@ -135,6 +137,9 @@ impl<'e> Evaluator<'e, '_> {
 
     /// With `reader`, the place of the access, the result has the comments of the fields that it reads.
     pub(super) fn indexed(&mut self, object: Ty, index: Ty, reader: Option<Env>) -> Outcome<'e, Noted> {
+        if let Some(instance) = self.prototype(object, index) {
+            return Ok(instance.into());
+        }
         let object = self.operand(object)?;
         if matches!(object, Ty::ANY | Ty::NEVER) && !self.has_variable(index) {
             return Ok(object.into());

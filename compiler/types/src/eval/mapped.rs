@@ -45,6 +45,9 @@ impl<'e> Evaluator<'e, '_> {
             return Ok(self.mapped_object(node, syntax, env, model).into());
         };
         let Some(parameter) = self.parameter(operand, env) else {
+            if let Some(unlisted) = self.mapped_builtin(syntax, operand, env)? {
+                return Ok(unlisted.into());
+            }
             // `keyof Partial<T>` is `keyof T`, and so may distribute as that does.
             if matches!(operand.kind, TypeKind::Reference(_) | TypeKind::Mapped(_)) && self.is_generic(operand, env)
                 || self.may_be_parameter(operand, env)?

@@ -29,12 +29,13 @@ mod signature;
 mod stop;
 mod substitution;
 mod tool;
+mod unlisted;
 mod values;
 mod walk;
 mod zod;
 
 use bumpalo::Bump;
-use rustc_hash::FxHashMap;
+use rustc_hash::{FxHashMap, FxHashSet};
 use toolc_syntax::Type;
 
 use self::env::Envs;
@@ -68,6 +69,8 @@ struct Evaluator<'e, 'h: 'e> {
     derivations: FxHashMap<Derivation<'e>, Lazy<'e>>,
     /// For syntax in the true branch of conditions that are not generic: the types that those check.
     checked_types: FxHashMap<Ref<'e, Type>, List<Ty>>,
+    /// The inferred intersections of functions whose parts stand in TypeScript's order.
+    ordered_overloads: FxHashSet<Ty>,
     /// The aliases whose syntax is being looked into.
     unfolding: Vec<Entity<'e>>,
     steps: usize,
@@ -96,6 +99,7 @@ impl<'e, 'h: 'e> Evaluator<'e, 'h> {
             mentions: FxHashMap::default(),
             derivations: FxHashMap::default(),
             checked_types: FxHashMap::default(),
+            ordered_overloads: FxHashSet::default(),
             unfolding: Vec::new(),
             steps: 0,
             depth: 0,

@@ -13,6 +13,7 @@ use super::lazy::Lazy;
 use super::mapped::MappedType;
 use super::names::Entity;
 use super::signature::Callable;
+use super::unlisted::Unlisted;
 use super::values::Place;
 use crate::zod::{SchemaId, Side};
 
@@ -63,6 +64,7 @@ pub(super) enum Kind<'e> {
     Builtin(Ref<'e, Builtin>, &'e [Lazy<'e>]),
     /// The names of the methods of a built-in type, which depend on the program's libraries.
     MethodNames(Ref<'e, Builtin>),
+    Unlisted(Unlisted<'e>),
     /// Stands for `infer X` while the pattern around it is matched.
     Variable(Ref<'e, TypeParameter>),
 }

@@ -10,6 +10,7 @@ use super::model::{Kind, Object, Ref, Ty};
 use super::names::{Entity, Meaning, Named};
 use super::notes::Noted;
 use super::stop::Outcome;
+use super::unlisted::Unlisted;
 use super::{Evaluator, List};
 use crate::{FaultKind, Subject};
 
@@ -69,19 +70,26 @@ impl<'e> Evaluator<'e, '_> {
     }
 
     fn with_own_comments(&mut self, mut noted: Noted, entity: Entity<'e>, arguments: &[Type], env: Env) -> Noted {
-        for part in entity.parts.iter().rev().filter(|part| Meaning::Type.fits(part.declaration)) {
+        let documented = entity.parts.iter().rev().filter(|part| part.declaration.doc.is_some());
+        for part in documented.filter(|part| Meaning::Type.fits(part.declaration)) {
             let subject = match &part.declaration.kind {
                 DeclarationKind::TypeAlias { parameters, ty }
                     if !parameters.is_empty() && !matches!(ty.kind, TypeKind::Object(_)) =>
                 {
                     Subject::Helper
                 }
+                // The comments of `JsonValue` and its kind are essays for programmers, and say nothing of a field.
+                _ if self.is_in_package(part.env, "type-fest") => Subject::Helper,
                 _ => Subject::Type,
             };
             noted = self.documented(noted, part.declaration.doc.as_ref(), (part.env, part.declaration.id), subject);
         }
         let first = entity.parts[0];
         self.taken_from(noted, self.site(first.env, first.declaration.id).filter(|_| arguments.is_empty()), env)
+    }
+
+    fn is_in_package(&self, env: Env, name: &str) -> bool {
+        self.file_of(env).and_then(|file| self.host.package(file)).is_some_and(|package| package.name == name)
     }
 
     pub(super) fn instantiate(&mut self, entity: Entity<'e>, arguments: &'e [Type], env: Env) -> Outcome<'e, Noted> {
@@ -185,7 +193,7 @@ impl<'e> Evaluator<'e, '_> {
         Ok(noted)
     }
 
-    /// One of the prelude's mapped types, applied to `ty`.
+    /// One of the prelude's generic types, applied to `ty`.
     pub(super) fn utility(&mut self, name: &'static str, ty: Ty) -> Outcome<'e, Ty> {
         let Some(Named::Entity(entity)) = self.lookup(name, Env::PRELUDE, Meaning::Type)? else { return Ok(ty) };
         let Some(alias) = entity.alias() else { return Ok(ty) };
@@ -259,6 +267,9 @@ impl<'e> Evaluator<'e, '_> {
     }
 
     fn builtin(&mut self, builtin: &'e Builtin, arguments: &'e [Type], env: Env) -> Ty {
+        if builtin.name == "WeakKey" {
+            return self.intern(Kind::Unlisted(Unlisted::WEAK_KEY));
+        }
         let arguments: List<Lazy> = arguments.iter().map(|argument| self.defer_part(argument, env)).collect();
         self.intern(Kind::Builtin(Ref(builtin), self.slice(&arguments)))
     }

@@ -31,6 +31,9 @@ type OmitThisParameter<Callee> =
 // biome-ignore lint/suspicious/noEmptyInterface: it only marks an object literal
 interface ThisType<_Receiver> {}
 
+// The one member of a built-in type whose own type matters: `Jsonify` reads it.
+type __DateToJson<Text> = (key?: any) => Text
+
 type Array<Element> = intrinsic
 type ReadonlyArray<Element> = intrinsic
 type Awaited<Value> = intrinsic

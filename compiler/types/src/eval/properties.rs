@@ -48,7 +48,12 @@ impl<'e> Evaluator<'e, '_> {
                 }
                 Some(&ARRAY)
             }
+            Kind::Builtin(builtin, _) if (builtin.name, name) == ("Date", "toJSON") => {
+                let method = self.utility("__DateToJson", Ty::STRING)?;
+                return Ok(Some(Property { is_method: true, ..Property::new(name, Lazy::Ready(method)) }));
+            }
             Kind::Builtin(builtin, _) => Some(builtin.0),
+            Kind::Unlisted(unlisted) => return self.decline_unlisted(unlisted),
             Kind::Variable(_) | Kind::MethodNames(_) | Kind::Union(_) | Kind::Any | Kind::Never => {
                 return self.decline(format_args!("the property `{name}` of `{}`", self.display(ty)));
             }
@@ -132,6 +137,7 @@ impl<'e> Evaluator<'e, '_> {
             Kind::Builtin(builtin, _) if builtin.may_have("0") || builtin.name == "String" => {
                 return self.decline(format_args!("indexing `{}`", builtin.name));
             }
+            Kind::Unlisted(unlisted) => return self.decline_unlisted(unlisted),
             _ if self.primitive(ty) == Some(Ty::STRING) => (Lazy::Ready(Ty::STRING), true),
             _ => return Ok(&[]),
         };

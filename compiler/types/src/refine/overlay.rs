@@ -195,13 +195,7 @@ impl Overlay {
             _ if depth == 0 => {}
             Node::Object { fields, indexes } => {
                 let mut field = |field: &crate::Field| {
-                    let is_tag = |leaf: ShapeId| {
-                        matches!(
-                            shape.node(leaf),
-                            Node::StringLiteral(_) | Node::NumberLiteral(_) | Node::BooleanLiteral(_)
-                        )
-                    };
-                    let counts = depth > 1 || matches!(shape.leaves(field.shape)[..], [only] if is_tag(only));
+                    let counts = depth > 1 || is_one_literal(shape, field.shape);
                     let value = counts.then(|| self.likeness(shape, field.shape, depth - 1));
                     FxBuildHasher.hash_one((&field.name, value, depth > 1 && field.optional))
                 };
@@ -228,4 +222,12 @@ fn covers(wide: &Node, node: &Node) -> bool {
             | (Node::Number, Node::NumberLiteral(_))
             | (Node::Boolean, Node::BooleanLiteral(_))
     )
+}
+
+/// Only the checker lists the `undefined` of an optional field, so that does not count.
+fn is_one_literal(shape: &Shape, id: ShapeId) -> bool {
+    let mut leaves = shape.leaves(id).into_iter().map(|leaf| shape.node(leaf)).filter(|it| **it != Node::Undefined);
+    let is_literal =
+        |node| matches!(node, &(Node::StringLiteral(_) | Node::NumberLiteral(_) | Node::BooleanLiteral(_)));
+    leaves.next().is_some_and(is_literal) && leaves.next().is_none()
 }

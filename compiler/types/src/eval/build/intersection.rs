@@ -67,6 +67,9 @@ impl<'e> Evaluator<'e, '_> {
                 }
             }
         }
+        if let Some(unlisted) = self.unlisted_intersection(&parts)? {
+            return Ok(unlisted);
+        }
         if parts.iter().any(|&part| matches!(self.kind(part), Kind::Variable(_))) {
             return match parts.iter().any(|&part| part == Ty::ANY || self.primitive(part).is_some()) {
                 true => self.decline("`infer` in an intersection with a primitive"),

@@ -4,6 +4,7 @@ use toolc_syntax::Number;
 
 use crate::eval::model::{Kind, Ty};
 use crate::eval::stop::{Limit, Outcome};
+use crate::eval::unlisted::Unlisted;
 use crate::eval::{Evaluator, List};
 
 impl<'e> Evaluator<'e, '_> {
@@ -73,6 +74,7 @@ impl<'e> Evaluator<'e, '_> {
         let is_whole = name.ends_with("case");
         let (text, rest) = match self.kind(ty) {
             Kind::Template { texts, holes } if !is_whole && !texts[0].is_empty() => (texts[0], Some((texts, holes))),
+            Kind::String => return Ok(self.intern(Kind::Unlisted(Unlisted::case(self.text(name))))),
             _ => match self.value_kind(ty) {
                 Kind::StringLiteral(text) => (text, None),
                 _ => return self.decline(format_args!("`{name}<{}>`", self.display(ty))),
@@ -117,40 +119,41 @@ impl<'e> Evaluator<'e, '_> {
 
     /// The pieces of `source` that fall between `texts`. Like TypeScript, this never backtracks.
     pub(in crate::eval) fn split(&mut self, source: Ty, texts: &[&str]) -> Outcome<'e, Option<List<Ty>>> {
-        let (first, last) = (texts[0], texts[texts.len() - 1]);
-        let text = match self.value_kind(source) {
-            Kind::StringLiteral(text) => text,
+        let (mut own, holes): (List<&'e str>, &[Ty]) = match self.value_kind(source) {
+            Kind::StringLiteral(text) => ([text][..].into(), &[]),
             Kind::Template { texts: own, holes } if own == texts => {
                 return self.each(holes, |it, &hole| it.template(&["", ""], &[hole])).map(Some);
             }
-            Kind::Template { texts: own, holes } => {
-                let mut inner = own.to_vec();
-                let (Some(start), Some(end)) = (own[0].strip_prefix(first), own[holes.len()].strip_suffix(last)) else {
-                    return Ok(None);
-                };
-                if texts.len() > 2 {
-                    return self.decline("matching one template literal type against another");
-                }
-                (inner[0], inner[holes.len()]) = (start, end);
-                return Ok(Some([self.template(&inner, holes)?].into_iter().collect()));
-            }
+            Kind::Template { texts: own, holes } => (own.into(), holes),
             _ => return Ok(None),
         };
-        self.spend(1 + text.len() / 64 + texts.len() / 4)?;
-        let Some(mut rest) = text.strip_prefix(first).and_then(|rest| rest.strip_suffix(last)) else { return Ok(None) };
-        let mut pieces = List::new();
+        self.spend(1 + own.iter().map(|text| 1 + text.len()).sum::<usize>() / 64 + texts.len() / 4)?;
+        let Some(start) = own[0].strip_prefix(texts[0]) else { return Ok(None) };
+        own[0] = start;
+        let Some(end) = own[holes.len()].strip_suffix(texts[texts.len() - 1]) else { return Ok(None) };
+        own[holes.len()] = end;
+
+        // What is left to split starts with `own[first]`.
+        let (mut pieces, mut first) = (List::new(), 0);
         for delimiter in &texts[1..texts.len() - 1] {
-            let end = match rest.chars().next() {
-                _ if !delimiter.is_empty() => rest.find(delimiter),
+            let cut = match own[first].chars().next() {
+                _ if !delimiter.is_empty() => (first..own.len()).find_map(|at| Some((at, own[at].find(delimiter)?))),
                 Some(wide) if wide.len_utf16() > 1 => return self.decline("splitting a surrogate pair"),
-                next => next.map(char::len_utf8),
+                Some(next) => Some((first, next.len_utf8())),
+                None => (first < holes.len()).then_some((first + 1, 0)),
             };
-            let Some(end) = end else { return Ok(None) };
-            pieces.push(self.string(&rest[..end]));
-            rest = &rest[end + delimiter.len()..];
+            let Some((last, offset)) = cut else { return Ok(None) };
+            let rest = &own[last][offset + delimiter.len()..];
+            own[last] = &own[last][..offset];
+            pieces.push(self.piece(&own[first..=last], &holes[first..last])?);
+            (first, own[last]) = (last, rest);
         }
-        pieces.push(self.string(rest));
+        pieces.push(self.piece(&own[first..], &holes[first..])?);
         Ok(Some(pieces))
+    }
+
+    fn piece(&mut self, texts: &[&'e str], holes: &[Ty]) -> Outcome<'e, Ty> {
+        if let [text] = *texts { Ok(self.string(text)) } else { self.template(texts, holes) }
     }
 }
 

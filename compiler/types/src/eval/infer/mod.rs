@@ -11,7 +11,7 @@ use super::build::numeric_name;
 use super::env::{Binding, Env};
 use super::lazy::Lazy;
 use super::mentions::{Infer, Position};
-use super::model::{Kind, Ref, Ty};
+use super::model::{Kind, Object, Ref, Ty};
 use super::named::key_constraint;
 use super::notes::{Noted, Notes};
 use super::stop::Outcome;
@@ -49,6 +49,8 @@ struct Matching {
     /// Type arguments of one alias, as (variable, argument).
     arguments: List<(Ty, Ty)>,
     visited: FxHashSet<(Ty, Ty)>,
+    /// The candidates are in the order in which TypeScript would find them.
+    is_ordered: bool,
 }
 
 impl<'e> Evaluator<'e, '_> {
@@ -70,12 +72,20 @@ impl<'e> Evaluator<'e, '_> {
         }
         let env = variables.iter().fold(outer, |env, (it, ty)| self.bind(env, Binding::new(&it.parameter.name, *ty)));
         let target = self.evaluate(pattern, env)?;
-        let mut matching =
-            Matching { env, candidates: List::new(), arguments: List::new(), visited: FxHashSet::default() };
+        let mut matching = Matching {
+            env,
+            candidates: List::new(),
+            arguments: List::new(),
+            visited: FxHashSet::default(),
+            is_ordered: self.is_union(source.ty) && matches!(self.kind(target), Kind::Object(Object::Function { .. })),
+        };
         self.collect_noted(&mut matching, source, target, Mode::default())?;
 
         for (infer, variable) in variables {
             let inferred = self.settle(&matching.candidates, variable)?;
+            if let Some(ty) = inferred.filter(|_| matching.is_ordered) {
+                self.ordered_overloads.insert(ty);
+            }
             let constraint = match (&infer.parameter.constraint, infer.position) {
                 (Some(constraint), _) => self.evaluate(constraint, env)?,
                 (None, Position::Rest) => {
@@ -120,12 +130,14 @@ impl<'e> Evaluator<'e, '_> {
 
     /// Where TypeScript drops the members of a union that are subtypes of others, there must be none to drop.
     fn expect_no_subtypes(&mut self, union: Ty) -> Outcome<'e, ()> {
-        let members = self.alternatives(union);
-        for &wide in members {
+        // Keys are primitives, and a union of those has already dropped what it can.
+        let mut members: List<Ty> = self.alternatives(union).into();
+        members.retain(|member| !matches!(self.kind(*member), Kind::MethodNames(_)));
+        for &wide in &members {
             if self.is_unit(wide) {
                 continue;
             }
-            for &narrow in members {
+            for &narrow in &members {
                 if narrow != wide && self.is_assignable(narrow, wide)? {
                     return self.decline("a union of inferred types that overlap");
                 }
@@ -150,7 +162,9 @@ impl<'e> Evaluator<'e, '_> {
             (_, Kind::Union(targets)) => it.collect_union(matching, source, targets, mode),
             (_, Kind::Intersection(parts)) => it.collect_intersection(matching, source, parts, mode),
             (Kind::Union(sources), _) => {
-                sources.iter().try_for_each(|&source| it.collect(matching, source, target, mode))
+                let sorted = it.in_checker_order(sources);
+                matching.is_ordered &= sorted.is_some();
+                sorted.as_deref().unwrap_or(sources).iter().try_for_each(|&one| it.collect(matching, one, target, mode))
             }
             (_, Kind::Template { texts, holes }) => it.collect_template(matching, source, texts, holes, mode),
             _ => match it.reduced(source)? {
@@ -161,6 +175,20 @@ impl<'e> Evaluator<'e, '_> {
                 _ => Ok(()),
             },
         })
+    }
+
+    /// TypeScript 7 sorts a union. That order is known here only for one function type, applied to string literals.
+    /// It decides which member `UnionToTuple` and its kind take for the last.
+    fn in_checker_order(&self, members: &[Ty]) -> Option<List<Ty>> {
+        let keyed = members.iter().map(|&member| {
+            let Kind::Object(Object::Function { callables: [callable], .. }) = self.kind(member) else { return None };
+            let arguments: List<_> = self.bindings(callable.env).map(|binding| self.kind(binding.ty)).collect();
+            let [Kind::StringLiteral(text)] = arguments[..] else { return None };
+            Some((text, callable.signature, member))
+        });
+        let mut keyed: List<_> = keyed.collect::<Option<_>>()?;
+        keyed.sort_by_key(|&(text, ..)| text);
+        keyed.iter().all(|it| it.1 == keyed[0].1).then(|| keyed.iter().map(|&(.., member)| member).collect())
     }
 
     fn collect_lazy(
@@ -254,20 +282,26 @@ impl<'e> Evaluator<'e, '_> {
         holes: &[Ty],
         mode: Mode,
     ) -> Outcome<'e, ()> {
-        if let Kind::Template { .. } = self.kind(source) {
-            return self.decline("`infer` from a template literal type");
-        }
+        let own_holes = match self.kind(source) {
+            Kind::Template { texts: own, holes } if own == texts => holes,
+            _ => &[],
+        };
         let pieces = match self.split(source, texts)? {
             Some(pieces) => pieces,
             None if texts.iter().all(|text| text.is_empty()) => holes.iter().map(|_| Ty::NEVER).collect(),
             None => return Ok(()),
         };
-        for (mut piece, &hole) in pieces.into_iter().zip(holes) {
-            if let (Kind::Variable(variable), Kind::StringLiteral(text)) = (self.kind(hole), self.kind(piece))
+        for (position, (mut piece, &hole)) in pieces.into_iter().zip(holes).enumerate() {
+            if let Kind::Variable(variable) = self.kind(hole)
                 && let Some(constraint) = &variable.0.constraint
             {
                 let constraint = self.evaluate(constraint, matching.env)?;
-                piece = self.parsed(piece, text, constraint)?;
+                piece = match (self.kind(piece), own_holes.get(position)) {
+                    (Kind::StringLiteral(text), _) => self.parsed(piece, text, constraint)?,
+                    // Between templates with the same texts, a hole that fits is inferred as it is.
+                    (_, Some(&own)) if self.is_assignable(own, constraint)? => own,
+                    _ => piece,
+                };
             }
             self.collect(matching, piece, hole, mode)?;
         }

@@ -68,7 +68,9 @@ impl<'e> Evaluator<'e, '_> {
         }
         for &wanted in members.callables {
             let found = self.callables(source, wanted.is_constructor())?;
-            if members.callables.len() > 1 || found.len() > 1 && matches!(self.kind(source), Kind::Intersection(_)) {
+            let may_be_shuffled =
+                matches!(self.kind(source), Kind::Intersection(_)) && !self.ordered_overloads.contains(&source);
+            if members.callables.len() > 1 || found.len() > 1 && may_be_shuffled {
                 return self.decline("`infer` among overloads");
             }
             found.last().map_or(Ok(()), |&found| self.collect_signature(matching, found, wanted, mode))?;

@@ -13,10 +13,8 @@ use crate::{Block, FaultKind};
 impl<'e> Evaluator<'e, '_> {
     pub(super) fn global(&mut self, name: &'e str, meaning: Meaning) -> Found<'e> {
         let blocks = self.host.globals(name);
-        // Node's types declare the web's classes again, for programs without the DOM library.
-        let is_nodes = |block: &Block| self.host.package(block.file).is_some_and(|it| it.name == "@types/node");
         if let Some(builtin) = Builtin::named(name).filter(|_| meaning == Meaning::Type)
-            && (builtin.is_standard || blocks.iter().all(is_nodes))
+            && (builtin.is_standard || self.is_left_to_libraries(name))
         {
             return Ok(Some(Named::Builtin(Ref(builtin))));
         }

@@ -16,6 +16,8 @@ impl<'e> Evaluator<'e, '_> {
         if members.into_iter().any(|&member| matches!(self.kind(member), Kind::MethodNames(_))) {
             return self.decline("comparing the keys of a built-in type");
         }
+        self.expect_listed(left)?;
+        self.expect_listed(right)?;
         if self.primitive(left).is_some() || self.primitive(right).is_some() {
             return Ok(false);
         }

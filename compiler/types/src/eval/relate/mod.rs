@@ -101,6 +101,7 @@ impl<'e> Evaluator<'e, '_> {
         match (self.kind(source), self.kind(target)) {
             (Kind::Variable(_), _) | (_, Kind::Variable(_)) => self.decline("`infer` in this position"),
             (Kind::Never, _) => Ok(true),
+            (Kind::Unlisted(unlisted), _) | (Kind::Any, Kind::Unlisted(unlisted)) => self.decline_unlisted(unlisted),
             (_, Kind::Never) => Ok(false),
             (Kind::Any, _) => Ok(true),
             (Kind::Unknown, _) => {
@@ -121,6 +122,7 @@ impl<'e> Evaluator<'e, '_> {
                 false => self.decline(format_args!("`keyof {}`", builtin.name)),
             },
             (_, Kind::Union(members)) => self.fits_union(source, members),
+            (_, Kind::Unlisted(unlisted)) => self.fits_unlisted(source, unlisted),
             (_, Kind::Intersection(parts)) => self.fits_intersection(source, target, parts),
             (Kind::Intersection(parts), _) => self.intersection_fits(relation, source, parts, target),
             (_, Kind::NonPrimitive) => Ok(self.primitive(source).is_none()),
@@ -196,7 +198,7 @@ impl<'e> Evaluator<'e, '_> {
             if !self.is_assignable(found, wanted)? {
                 return Ok(false);
             }
-            has_cases = true;
+            has_cases |= property.optional || self.is_union(found);
         }
         Ok(has_cases && self.any(&targets, |it, &target| it.has_required_properties(source, target))?)
     }
@@ -264,10 +266,13 @@ impl<'e> Evaluator<'e, '_> {
 
     /// Can only rule `source` out, by a member that it lacks.
     fn fits_library(&mut self, source: Ty, library: &'e Builtin) -> Outcome<'e, bool> {
-        let lacks = |it: &mut Self, name| Ok(it.property(source, name)?.is_none_or(|property| property.optional));
-        match self.any(library.sure.split_whitespace(), lacks)? {
-            true => Ok(false),
-            false => self.decline(format_args!("comparing `{}` with `{}`", self.display(source), library.name)),
+        if self.any(library.sure.split_whitespace(), |it, name| it.lacks(source, name))? {
+            return Ok(false);
         }
+        self.decline(format_args!("comparing `{}` with `{}`", self.display(source), library.name))
+    }
+
+    pub(super) fn lacks(&mut self, source: Ty, name: &'e str) -> Outcome<'e, bool> {
+        Ok(self.property(source, name)?.is_none_or(|property| property.optional))
     }
 }
