@@ -52,6 +52,9 @@ const REGRESSIONS: [parameter: string, declarations?: string][] = [
   ["input: { it: Box<undefined> extends Box<string> ? 1 : 2 }", "interface Box<T> { a?: T }"],
   ["input: { it: Field<{ a?: 1 }> }", `type Field<T extends { a?: unknown }> = (T | { a: 2 })["a"]`],
   [`input: { it: Record<"a", string> & 1[] }`],
+  ["input: { it: never extends {} ? { [K in keyof ({ a: 1 } | { b: 1 })]?: 1 } : 1 }"],
+  ["input: Self", `interface Self { a: import("type-fest").OmitDeep<Self, "b"> }`],
+  [`input: { it: boolean | { /** One. */ a: true }["a"] }`],
   ["input: { it: Nest<Nest<[], { id?: 1 }>, {}> }", "type Nest<A, B> = A | [/** One. */ 1, B] | [A]"],
 ]
 

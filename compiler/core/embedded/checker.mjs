@@ -866,10 +866,17 @@ function* hasUnknownKeys(checker, type) {
   }
   const parts = keys.isIntersectionType() ? yield* keys.getTypes.gen() : [keys];
   if (!parts.some(({ flags }) => flags & Instantiable)) return false;
-  const source = keys.isIndexType() ? yield* checker.getBaseConstraintOfType.gen(yield* keys.getTarget.gen()) : void 0;
+  const target = keys.isIndexType() ? yield* keys.getTarget.gen() : void 0;
+  if (target?.isSubstitutionType()) {
+    return (yield* countKeys(type)) > (yield* countKeys(yield* target.getBaseType.gen()));
+  }
+  const source = target && (yield* checker.getBaseConstraintOfType.gen(target));
   if (source?.isUnionType()) return true;
+  return (yield* countKeys(type)) === 0;
+}
+function* countKeys(type) {
   const [properties, infos] = yield* ts.all(type.getProperties.gen(), type.getIndexInfos.gen());
-  return properties.length + infos.length === 0;
+  return properties.length + infos.length;
 }
 function* describeTuple(checker, type) {
   const [{ elementFlags, fixedLength }, types] = yield* ts.all(type.getTarget.gen(), checker.getTypeArguments.gen(type));

@@ -149,12 +149,19 @@ function* hasUnknownKeys(checker: Checker, type: Type): Task<boolean> {
   const parts = keys.isIntersectionType() ? yield* keys.getTypes.gen() : [keys]
   if (!parts.some(({ flags }) => flags & Instantiable)) return false
   // Over `keyof T`, it takes the fields of the constraint of `T`. Of a union, those are only the common ones.
-  const source = keys.isIndexType()
-    ? yield* checker.getBaseConstraintOfType.gen(yield* keys.getTarget.gen())
-    : undefined
+  const target = keys.isIndexType() ? yield* keys.getTarget.gen() : undefined
+  // In `A extends B ? { [K in keyof A]: … }`, TypeScript also lists the keys of `B`, and then takes no value.
+  if (target?.isSubstitutionType()) {
+    return (yield* countKeys(type)) > (yield* countKeys(yield* target.getBaseType.gen()))
+  }
+  const source = target && (yield* checker.getBaseConstraintOfType.gen(target))
   if (source?.isUnionType()) return true
+  return (yield* countKeys(type)) === 0
+}
+
+function* countKeys(type: Type): Task<number> {
   const [properties, infos] = yield* ts.all(type.getProperties.gen(), type.getIndexInfos.gen())
-  return properties.length + infos.length === 0
+  return properties.length + infos.length
 }
 
 function* describeTuple(checker: Checker, type: TupleTypeReference): Task<Description> {

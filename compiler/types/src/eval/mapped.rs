@@ -45,6 +45,10 @@ impl<'e> Evaluator<'e, '_> {
             return Ok(self.mapped_object(node, syntax, env, model).into());
         };
         let Some(parameter) = self.parameter(operand, env) else {
+            // The keys are otherwise taken from the members, and a placeholder for them would pass unseen.
+            if self.checked_types.contains_key(&Ref(&syntax.keys)) {
+                self.evaluate(&syntax.keys, env)?;
+            }
             if let Some(unlisted) = self.mapped_builtin(syntax, operand, env)? {
                 return Ok(unlisted.into());
             }
@@ -148,6 +152,11 @@ impl<'e> Evaluator<'e, '_> {
         })?;
         self.spend(elements.len())?;
         self.tuple(&elements, syntax.readonly.unwrap_or(readonly))
+    }
+
+    pub(super) fn is_mapped_over_mapped(&self, ty: Ty) -> bool {
+        let Kind::Object(Object::Mapped(mapped)) = self.kind(ty) else { return false };
+        self.bindings(mapped.env).any(|binding| matches!(self.kind(binding.ty), Kind::Object(Object::Mapped(_))))
     }
 
     fn key_env(&mut self, mapped: &'e MappedType<'e>, key: Ty) -> Env {

@@ -3,6 +3,7 @@
 use rustc_hash::{FxHashMap, FxHashSet};
 
 use super::Evaluator;
+use super::model::Ty;
 use super::notes::{Noted, Remark, Said, Trail};
 use super::stop::{Limit, Outcome, Stop};
 use crate::refine::Overlay;
@@ -125,7 +126,7 @@ impl<'e> Evaluator<'e, '_> {
         let root = walk.reach(root, Arrival { parent: None, via: Via::Member, depth: 0, field: None, purpose });
         while let Some(&(id, noted, arrival)) = walk.queue.get(walk.current).filter(|_| !walk.is_over()) {
             walk.composites += usize::from(noted.is_plain() && self.primitive(noted.ty).is_none());
-            let node = (self.within(Limit::ShapeDepth, arrival.depth))
+            let node = (self.within_depth(noted.ty, arrival.depth))
                 .and_then(|()| self.within(Limit::ShapeTypes, walk.composites))
                 .and_then(|()| self.noted_node(walk, noted));
             match node {
@@ -140,6 +141,17 @@ impl<'e> Evaluator<'e, '_> {
             walk.shape.set(slot, Node::Union(vec![guided]));
         }
         root
+    }
+
+    /// Where a mapped type is applied to its own result, TypeScript may find an end that the evaluator does not.
+    fn within_depth(&self, ty: Ty, depth: usize) -> Outcome<'e, ()> {
+        self.within(Limit::ShapeDepth, depth).or_else(|too_deep| {
+            if self.alternatives(ty).iter().any(|&member| self.is_mapped_over_mapped(member)) {
+                self.decline("a mapped type that is applied to itself")
+            } else {
+                Err(too_deep)
+            }
+        })
     }
 
     fn noted_node(&mut self, walk: &mut Walk<'e>, noted: Noted) -> Outcome<'e, Node> {

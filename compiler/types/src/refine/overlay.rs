@@ -50,11 +50,16 @@ impl Overlay {
         slot
     }
 
-    fn members(&mut self, shape: &Shape, id: ShapeId, guide: ShapeId) -> Members {
+    fn members(&mut self, shape: &mut Shape, id: ShapeId, guide: ShapeId) -> Members {
+        let tells_booleans_apart =
+            shape.leaves(guide).into_iter().any(|leaf| matches!(shape.node(leaf), Node::BooleanLiteral(_)));
         let (mut ids, mut pending) = (Vec::new(), vec![id]);
         while let Some(id) = pending.pop() {
             match shape.node(id) {
                 Node::Union(members) => pending.extend(members),
+                Node::Boolean if tells_booleans_apart => {
+                    ids.extend([false, true].map(|value| shape.add(Node::BooleanLiteral(value))));
+                }
                 _ => ids.push(id),
             }
         }

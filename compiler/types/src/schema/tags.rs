@@ -23,8 +23,9 @@ const TAGS: [(Measure, &str, &str); 4] = [
 ];
 
 /// What other tools call these tags, in lower case.
-const OTHER_NAMES: &str =
-    "min max length int regex regexp unique minvalue maxvalue minlen maxlen minsize maxsize gt gte lt lte nonempty";
+const OTHER_NAMES: &str = "min max length int regex regexp unique minvalue maxvalue minlen maxlen minsize maxsize \
+    gt gte lt lte nonempty exclusivemin exclusivemax minimumlength maximumlength minimumitems maximumitems positive \
+    nonnegative uuid";
 
 pub(crate) fn is_standard_format(name: &str) -> bool {
     FORMATS.split(' ').any(|known| known == name)
