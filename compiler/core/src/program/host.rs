@@ -3,8 +3,9 @@
 use std::cell::{Cell, OnceCell, RefCell};
 use std::cmp::Ordering;
 
+use rustc_hash::{FxHashMap, FxHashSet};
 use smallvec::{SmallVec, smallvec};
-use toolc_syntax::{Changes, NodeId, Outline, Symbol};
+use toolc_syntax::{Changes, Name, NodeId, Outline, Symbol};
 use toolc_types::{Block, Export, FileId, FileKind, Host, Package, Resolution, Site};
 
 use crate::disk::File;
@@ -29,6 +30,8 @@ pub(crate) struct FileHost<'db> {
     outline: &'db Outline,
     is_in_query: bool,
     reads: RefCell<SmallVec<[FileId; 16]>>,
+    /// Each name of an import asks where it leads.
+    imports: RefCell<FxHashMap<(FileId, Name), Resolution>>,
     ambients: OnceCell<Ambients<'db>>,
     tsconfig: OnceCell<&'db TsConfig>,
     /// A broken file that may declare a name which was looked up, or say where an import leads.
@@ -50,6 +53,7 @@ impl<'db> FileHost<'db> {
             outline,
             is_in_query: false,
             reads: RefCell::new(smallvec![home]),
+            imports: RefCell::default(),
             ambients,
             tsconfig,
             doubt,
@@ -58,7 +62,7 @@ impl<'db> FileHost<'db> {
 
     /// The files read so far, each once, in the order of reading.
     pub(crate) fn reads(&self) -> Vec<FileId> {
-        let mut seen = rustc_hash::FxHashSet::default();
+        let mut seen = FxHashSet::default();
         self.reads.borrow().iter().copied().filter(|&id| seen.insert(id)).collect()
     }
 
@@ -137,9 +141,11 @@ impl<'db> Host<'db> for FileHost<'db> {
     }
 
     fn resolve(&self, from: FileId, specifier: &str) -> Resolution {
-        let resolved = resolve(self.db, self.project, File::with_id(self.db, from), specifier);
-        self.doubt_from(resolved.bad_manifest);
-        resolved.target
+        *self.imports.borrow_mut().entry((from, specifier.into())).or_insert_with(|| {
+            let resolved = resolve(self.db, self.project, File::with_id(self.db, from), specifier);
+            self.doubt_from(resolved.bad_manifest);
+            resolved.target
+        })
     }
 
     fn is_sdk(&self, specifier: &str) -> bool {
