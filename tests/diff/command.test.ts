@@ -65,7 +65,8 @@ test("what cannot be compared never passes", () => {
 })
 
 test("a schema that exists only at run time is named as not compared", () => {
-  const source = "declare const build: () => any\nexport const schema = build()\nexport default (input: { a: string }) => input"
+  const source =
+    "declare const build: () => any\nexport const schema = build()\nexport default (input: { a: string }) => input"
   const root = installedApp({ "src/tools/echo.ts": source })
   toolc(root, "typegen")
   const { stdout, stderr } = toolc(root, "diff", ".b4", "--json")

@@ -93,7 +93,8 @@ test("check goes by route: withheld tools and workflows are left out, and built-
 })
 
 test("a schema that exists only at run time is never passed over in silence", () => {
-  const tool = (input) => `export const schema = build()\nexport default (input: ${input}) => 1\ndeclare function build(): any`
+  const tool = (input) =>
+    `export const schema = build()\nexport default (input: ${input}) => 1\ndeclare function build(): any`
   const typed = installedApp({ "src/tools/a.ts": tool("{ a: string }") })
   expect(json(typed, "export", "--format", "mcp")).toMatchObject({
     status: 0,

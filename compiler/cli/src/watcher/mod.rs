@@ -87,8 +87,11 @@ impl<M: Send + 'static> Watcher<M> {
     pub fn wait(&mut self, driver: &mut Driver) -> Wake<M> {
         let retry = driver.has_failed_writes().then(|| Instant::now() + RETRY);
         loop {
-            if !self.newly_watched.is_empty() && driver.apply(&std::mem::take(&mut self.newly_watched)) {
-                return Wake::BuildIsDue;
+            while !self.newly_watched.is_empty() {
+                if driver.apply(&std::mem::take(&mut self.newly_watched)) {
+                    return Wake::BuildIsDue;
+                }
+                self.follow(driver);
             }
             if let Some(message) = self.held.pop_front() {
                 return Wake::Message(message);

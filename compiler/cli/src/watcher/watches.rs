@@ -15,10 +15,10 @@ use toolc_core::WatchedFolder;
 pub(super) struct Watches {
     watcher: RecommendedWatcher,
     is_recursive: bool,
-    /// The folders as the driver names them. Each is in one of these three.
+    /// The watched folders, as the driver names them.
     real_paths: BTreeMap<Utf8PathBuf, Utf8PathBuf>,
+    /// Those to be watched after the next update.
     pending: BTreeSet<Utf8PathBuf>,
-    missing: FxHashSet<Utf8PathBuf>,
     /// The reverse of `real_paths`. The system reports a folder under one name, however many lead to it.
     names: BTreeMap<Utf8PathBuf, Vec<Utf8PathBuf>>,
     /// The real paths that the system was asked to watch.
@@ -28,9 +28,9 @@ pub(super) struct Watches {
 impl Watches {
     pub(super) fn new(on_event: impl Fn(notify::Result<Event>) + Send + 'static) -> notify::Result<Watches> {
         let config = Config::default().with_event_kinds(EventKindMask::CORE | EventKindMask::ACCESS_CLOSE);
-        let (real_paths, pending, missing, names, watched) = Default::default();
+        let (real_paths, pending, names, watched) = Default::default();
         let (watcher, is_recursive) = (RecommendedWatcher::new(on_event, config)?, !cfg!(target_os = "linux"));
-        Ok(Watches { watcher, is_recursive, real_paths, pending, missing, names, watched })
+        Ok(Watches { watcher, is_recursive, real_paths, pending, names, watched })
     }
 
     /// Takes in more folders, and returns those that are watched from now on.
@@ -44,7 +44,7 @@ impl Watches {
         let (mut added, mut operations) = (Vec::new(), Vec::new());
         for folder in std::mem::take(&mut self.pending) {
             let Some(real) = dunce::canonicalize(&folder).ok().and_then(|real| Utf8PathBuf::try_from(real).ok()) else {
-                self.missing.insert(folder);
+                // The driver names it again when it may have come.
                 continue;
             };
             let is_covered = self.is_recursive && real.ancestors().any(|above| self.watched.contains(above));
@@ -54,7 +54,6 @@ impl Watches {
                     false => PathOp::watch_non_recursive(&real),
                 });
             }
-            self.missing.remove(&folder);
             self.names.entry(real.clone()).or_default().push(folder.clone());
             self.real_paths.insert(folder.clone(), real);
             added.push(folder);
@@ -87,18 +86,13 @@ impl Watches {
             let named = paths.iter().flat_map(|path| below(&self.real_paths, path)).map(|(name, _)| name);
             let linked = real.iter().flat_map(|path| below(&self.names, path)).flat_map(|(_, names)| names);
             let moved: Vec<_> = named.chain(linked).cloned().collect();
-            if !moved.is_empty() || paths.iter().any(|path| self.missing.contains(path)) {
-                moved.iter().for_each(|folder| self.forget(folder));
-                // A link may lead to what has just appeared.
-                self.pending.extend(self.missing.drain());
-            }
+            moved.iter().for_each(|folder| self.forget(folder));
         }
         paths
     }
 
     pub(super) fn forget_all(&mut self) {
         self.real_paths.keys().cloned().collect::<Vec<_>>().iter().for_each(|folder| self.forget(folder));
-        self.pending.extend(self.missing.drain());
     }
 
     /// Has the next update watch whatever is then under that name.

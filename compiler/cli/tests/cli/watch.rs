@@ -207,6 +207,23 @@ fn a_link_is_followed_again_after_its_target_was_gone() {
 }
 
 #[test]
+fn a_links_target_is_watched_again_when_it_comes_back_empty() {
+    let app = App::new();
+    app.write(TOOL, importing("../../../linked/input"));
+    app.write("generated/ts/input.ts", input("before"));
+    symlink("../generated/ts", app.path("src/linked")).unwrap();
+    let watch = app.watch(&[]);
+    fs::rename(app.path("generated/ts"), app.path("old")).unwrap();
+    watch.until_error("unresolved-import");
+    fs::create_dir(app.path("generated/ts")).unwrap();
+    watch.until_error("unresolved-import");
+    for field in ["written", "edited"] {
+        app.write("generated/ts/input.ts", input(field));
+        watch.until_manifest_has(&app, "a", field);
+    }
+}
+
+#[test]
 fn a_failed_write_is_tried_again() {
     for flags in [&[][..], &["--poll"]] {
         let app = App::new();

@@ -169,7 +169,7 @@ impl Driver {
         on_pool(move || {
             self.take_up(&Vec::from_iter(self.db.disk.inputs()));
             if let Some(folders) = &mut self.folders {
-                folders.relink_all(&self.db.disk);
+                folders.revisit_all(&self.db.disk);
             }
             self.pending > 0
         })
@@ -193,7 +193,7 @@ impl Driver {
         self.session.retries.values().any(|it| *it == Retry::Soon)
     }
 
-    /// The folders in which a change can matter, artifacts' included, that no earlier call has given.
+    /// The folders in which a change can matter, artifacts' included. One comes again only after it may have been made anew.
     pub fn new_folders_to_watch(&mut self) -> Vec<WatchedFolder> {
         self.folders.get_or_insert_default().take_new(&self.db.disk)
     }

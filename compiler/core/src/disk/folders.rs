@@ -19,8 +19,9 @@ pub(crate) struct Folders {
     /// From a link to where it points, which need not exist, and back.
     targets: FxHashMap<PathId, PathId>,
     links: FxHashMap<PathId, Vec<PathId>>,
-    announced: FxHashSet<(PathId, bool)>,
-    unreported: Vec<WatchedFolder>,
+    /// The folders to watch, each with whether it holds an input.
+    announced: FxHashMap<PathId, bool>,
+    unreported: FxHashSet<PathId>,
 }
 
 /// A folder in which a change can matter. It may not exist.
@@ -42,7 +43,7 @@ impl Folders {
             let parent = self.insert(disk, id);
             let is_found = look != Look::Presence && disk.seen(input).is_some_and(|it| it.found != Found::Nothing);
             if let Some(folder) = if look == Look::Listing { Some(id) } else { parent } {
-                self.announce(disk, folder, is_found);
+                self.announce(folder, is_found);
             }
         }
     }
@@ -55,16 +56,25 @@ impl Folders {
             if let Some(parent) = parent {
                 self.insert(disk, parent);
                 self.children.entry(parent).or_default().push(id);
-                self.announce(disk, parent, false);
+                self.announce(parent, false);
             }
             self.relink(disk, id);
         }
         parent
     }
 
-    fn announce(&mut self, disk: &Disk, folder: PathId, holds_input: bool) {
-        if self.announced.insert((folder, holds_input)) {
-            self.unreported.push(WatchedFolder { path: disk.path(folder).to_owned(), holds_input });
+    fn announce(&mut self, folder: PathId, holds_input: bool) {
+        if self.announced.get(&folder).is_none_or(|&held| holds_input && !held) {
+            self.announced.insert(folder, holds_input);
+            self.unreported.insert(folder);
+        }
+    }
+
+    /// After a change at `id`, a link there may lead elsewhere, and a folder may have come that could not be watched.
+    fn revisit(&mut self, disk: &Disk, id: PathId) {
+        self.relink(disk, id);
+        if self.announced.contains_key(&id) {
+            self.unreported.insert(id);
         }
     }
 
@@ -82,20 +92,21 @@ impl Folders {
             self.targets.insert(id, target);
             self.links.entry(target).or_default().push(id);
             if let Some(parent) = self.insert(disk, target) {
-                self.announce(disk, parent, true);
+                self.announce(parent, true);
             }
         }
     }
 
-    /// For when any link may have changed unseen.
-    pub(crate) fn relink_all(&mut self, disk: &Disk) {
-        Vec::from_iter(self.children.keys().copied()).into_iter().for_each(|id| self.relink(disk, id));
+    /// For when anything may have changed unseen.
+    pub(crate) fn revisit_all(&mut self, disk: &Disk) {
+        Vec::from_iter(self.children.keys().copied()).into_iter().for_each(|id| self.revisit(disk, id));
     }
 
-    /// The folders that have not been reported before.
+    /// The folders that have not been reported since they were first used, or since something changed at or above them.
     pub(crate) fn take_new(&mut self, disk: &Disk) -> Vec<WatchedFolder> {
         self.catch_up(disk);
-        std::mem::take(&mut self.unreported)
+        let folder = |id| WatchedFolder { path: disk.path(id).to_owned(), holds_input: self.announced[&id] };
+        std::mem::take(&mut self.unreported).into_iter().map(folder).collect()
     }
 
     /// The inputs that can differ after a change at one of `paths`: those at or below it, under any name that leads
@@ -115,7 +126,7 @@ impl Folders {
                 if !visited.insert(id) {
                     continue;
                 }
-                self.relink(disk, id);
+                self.revisit(disk, id);
                 inputs.extend(Look::ALL.map(|look| Input(look, id)));
                 below.extend(&self.children[&id]);
                 pending.extend(self.links.get(&id).into_iter().flatten().map(|&link| disk.path(link).to_owned()));
