@@ -104,3 +104,22 @@ test("under OpenAI's strict mode, a null for a field with a default becomes that
   expect(addFormats(new Ajv2020()).validate(strict.parameters, sent)).toBe(true)
   expect((await book.call(restoreArguments("openai-strict", book.parameters, sent))).output.guests).toBe(2)
 })
+
+test("a record with enum keys reaches strict modes and Gemini as an object with those fields", async () => {
+  const root = appWith({ rate: echoTool(ZOD, 'z.object({ stars: z.record(z.enum(["food", "room"]), z.number()) })') })
+  expect(reported(root, "build")).toEqual([])
+  const { rate } = (await loadBuilt(root)).tools
+  const exported = (format: string) => printed(root, "export", "/shop", "--format", format)[0]
+  const sent = { stars: { food: 5, room: 3 } }
+  for (const [format, parameters] of [
+    ["openai-strict", exported("openai-strict").function.parameters],
+    ["anthropic-strict", exported("anthropic-strict").input_schema],
+    ["gemini-openapi", exported("gemini-openapi").functionDeclarations[0].parameters],
+  ]) {
+    expect(parameters.properties.stars, format).toMatchObject({
+      properties: { food: { type: "number" }, room: { type: "number" } },
+      required: ["food", "room"],
+    })
+    expect((await rate.call(restoreArguments(format, rate.parameters, sent))).output, format).toEqual(sent)
+  }
+})
