@@ -28,7 +28,7 @@ pub enum FaultKind {
     BadRoot,
     /// TypeScript itself rejects the type: it is circular, or has the wrong number of arguments, or the like.
     InvalidType,
-    /// A JSDoc constraint is malformed, or contradicts another.
+    /// A JSDoc constraint is malformed, or a bound contradicts another.
     BadConstraint,
     /// The type expands without end, or passes a limit.
     TooLarge,

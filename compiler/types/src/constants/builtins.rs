@@ -140,10 +140,35 @@ impl<'h: 'v, 'v> Evaluator<'_, 'h, 'v> {
             (Kind::String(text), "trimEnd", []) => text.trim_end().into(),
             (Kind::String(text), "toLowerCase", []) => text.to_lowercase(),
             (Kind::String(text), "toUpperCase", []) => text.to_uppercase(),
+            (Kind::String(text), "repeat", &[count]) if let Kind::Number(count @ 0.0..) = self.force(count).kind => {
+                self.spend(text.len().max(1).saturating_mul(count as usize), site)?;
+                text.repeat(count as usize)
+            }
+            // In a replacement, `$` starts a pattern.
+            (Kind::String(text), "replace" | "replaceAll", &[old, new])
+                if let Some(old) = self.separator(old)
+                    && let Kind::String(new) = self.force(new).kind
+                    && !new.contains('$') =>
+            {
+                let most = if name == "replace" { 1 } else { text.matches(old.as_str()).count() };
+                self.spend(most.saturating_mul(new.len()), site)?;
+                text.replacen(old.as_str(), &new, most).into()
+            }
+            (Kind::String(text), "split", &[separator]) if let Some(separator) = self.separator(separator) => {
+                self.spend(text.len(), site)?;
+                let part = |part: &str| self.keep(Value { site, kind: Kind::String(part.into()) });
+                return Ok(Some(Kind::Array(text.split(separator.as_str()).map(part).collect())));
+            }
             _ => return Ok(None),
         };
         self.spend(text.len(), site)?;
         Ok(Some(Kind::String(text)))
+    }
+
+    /// Not the empty string, which JavaScript finds even inside a surrogate pair.
+    fn separator(&self, argument: Lazy<'v>) -> Option<Name> {
+        let Kind::String(text) = self.force(argument).kind else { return None };
+        Some(text).filter(|text| !text.is_empty())
     }
 
     fn array_method(

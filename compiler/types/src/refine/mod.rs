@@ -1,12 +1,14 @@
 //! Passes from shape to shape, which both engines' results go through.
 
 mod brands;
+mod comments;
 mod overlay;
 mod parameters;
 mod prune;
 mod results;
 
 pub(crate) use self::brands::{is_brand_name, settle_brands};
+pub(crate) use self::comments::subordinate_comments;
 pub(crate) use self::overlay::Overlay;
 pub(crate) use self::parameters::add_parameter_comments;
 pub(crate) use self::prune::{Leniency, prune};

@@ -16,7 +16,7 @@ use rustc_hash::{FxHashMap, FxHashSet};
 use self::definitions::Definitions;
 use self::json::Json;
 use self::normal::{Alternative, Label, Normal, Path, Via};
-pub(crate) use self::tags::is_standard_format;
+pub(crate) use self::tags::{admits, contradiction, is_bound_tag, is_standard_format};
 use crate::facets::{Bounds, Keys};
 use crate::{Fault, FaultKind, Field, Index, Node, Origin, Shape, ShapeId};
 

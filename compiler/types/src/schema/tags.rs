@@ -27,6 +27,10 @@ const OTHER_NAMES: &str = "min max length int regex regexp unique minvalue maxva
     gt gte lt lte nonempty exclusivemin exclusivemax minimumlength maximumlength minimumitems maximumitems positive \
     nonnegative uuid";
 
+pub(crate) fn is_bound_tag(name: &str) -> bool {
+    TAGS.iter().flat_map(|it| it.2.split(' ')).any(|known| known == name)
+}
+
 pub(crate) fn is_standard_format(name: &str) -> bool {
     FORMATS.split(' ').any(|known| known == name)
 }
@@ -212,7 +216,7 @@ fn add(tag: &Tag, bounds: &mut Bounds) -> Result<(), Fault> {
     Ok(())
 }
 
-fn contradiction(Bounds { number, string, array, object }: &Bounds) -> Option<Fault> {
+pub(crate) fn contradiction(Bounds { number, string, array, object }: &Bounds) -> Option<Fault> {
     let (minimum, maximum) = (("minimum", number.inclusive.least), ("maximum", number.inclusive.most));
     let (above, below) = (("exclusiveMinimum", number.exclusive.least), ("exclusiveMaximum", number.exclusive.most));
     let counts = |lower, upper, range: Range| ((lower, range.least), (upper, range.most), true);
@@ -234,7 +238,7 @@ fn contradiction(Bounds { number, string, array, object }: &Bounds) -> Option<Fa
     })
 }
 
-fn admits(bounds: &Bounds, value: &Value) -> bool {
+pub(crate) fn admits(bounds: &Bounds, value: &Value) -> bool {
     match value {
         Value::Number(number) => number.as_f64().is_some_and(|it| {
             let Range { least: above, most: below } = bounds.number.exclusive;

@@ -2,6 +2,7 @@
 
 use toolc_syntax::{Number, TypeKind};
 
+use super::mistakes::throws;
 use super::{Call, Dialect, Effect, Form, Gap, Schema};
 use crate::constants::{Evaluator, Kind, Lazy, Library, Value};
 use crate::facets::add_new;
@@ -108,19 +109,24 @@ impl<'h: 'v, 'v> Evaluator<'_, 'h, 'v> {
 
     fn add_bound(&self, schema: &mut Schema<'v>, bound: Bound, amount: Option<f64>, call: Call<'_, 'v>) {
         let form = if let Form::Coerced(form) = &schema.form { form } else { &schema.form };
+        let is_method = matches!(call.name, "min" | "max" | "nonempty");
         let (is_number, is_sized) = match form {
             // No JSON Schema compares dates.
             Form::Foreign(name) if name != "bigint" => return schema.effects.push((Effect::Refinement, call.site)),
             Form::Number | Form::Foreign(_) => (true, false),
             Form::String | Form::Template(_) | Form::Array(_) | Form::Tuple { .. } => (false, true),
-            // Only the functions of zod 4 apply to a wrapper, and their names tell what they measure.
-            _ if matches!(call.name, "min" | "max" | "nonempty") && !matches!(form, Form::Union(_)) => {
-                let message =
-                    format!("zod has no `{}` on this kind of schema, so the file throws as it loads", call.name);
+            Form::Wrapped(..) | Form::Pipe(..) if is_method => {
+                let cause = format_args!("this kind of schema has no `{}`", call.name);
+                let help = "move it before `optional`, `default`, `transform` and their like";
+                return schema.mistakes.push(throws(cause, help, call.site));
+            }
+            _ if is_method && !matches!(form, Form::Union(_)) => {
+                let message = format!("`{}` is not known on this kind of schema, which leaves it out", call.name);
                 return schema.gaps.push(Gap { site: call.site, message: message.into() });
             }
+            // Only the functions of zod 4 apply to a wrapper, and their names tell what they measure.
             _ => {
-                let is_sized = matches!(call.name, "min" | "max" | "nonempty" | "minLength" | "maxLength" | "length");
+                let is_sized = is_method || matches!(call.name, "minLength" | "maxLength" | "length");
                 (!is_sized, is_sized)
             }
         };
@@ -136,6 +142,7 @@ impl<'h: 'v, 'v> Evaluator<'_, 'h, 'v> {
         if is_sized {
             add_length(schema, bound, amount);
         }
+        schema.check_bounds(call.site);
     }
 }
 

@@ -99,8 +99,12 @@ impl<'h: 'v, 'v> Evaluator<'_, 'h, 'v> {
                 }
             }
             ("record", &[value, ..]) => Form::Record { key: None, value, is_partial: true },
-            ("union", &[members, ..]) | ("discriminatedUnion", &[_, members, ..]) => {
-                Form::Union(self.array(self.force(members))?.into())
+            ("union", &[members, ..]) => Form::Union(self.array(self.force(members))?.into()),
+            ("discriminatedUnion", &[key, options, ..]) => {
+                let options = self.array(self.force(options))?;
+                let mut union = new(Form::Union(options.as_slice().into()));
+                self.check_discriminator(&mut union, key, &options);
+                return Ok(Some(union));
             }
             ("xor", &[members, ..]) => {
                 let members = self.array(self.force(members))?;

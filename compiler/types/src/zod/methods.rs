@@ -5,8 +5,8 @@ use std::rc::Rc;
 use serde_json::Value as Json;
 
 use super::{Call, Dialect, Effect, Form, Literals, Schema, SchemaId, Wrapper};
-use crate::Site;
 use crate::constants::{Evaluator, Kind, Known, Lazy, Member, Object, Value};
+use crate::{Fault, FaultKind, Site};
 
 impl<'h: 'v, 'v> Evaluator<'_, 'h, 'v> {
     pub(crate) fn schema_method(&self, id: SchemaId, call: Call<'_, 'v>) -> Value<'v> {
@@ -76,19 +76,27 @@ impl<'h: 'v, 'v> Evaluator<'_, 'h, 'v> {
         }))
     }
 
-    /// Shows the default, unless it is a value of the output, which a model could not send.
+    /// Shows the default, unless a model could not send it.
     fn defaulted(&self, schema: Schema<'v>, inner: &Schema<'v>, default: Lazy<'v>, call: Call<'_, 'v>) -> Schema<'v> {
         let mut schema = schema.with(Effect::Default, call.site);
         let is_input = call.name == "prefault" || call.name == "default" && inner.dialect == Dialect::Three;
         let mut value = self.force(default);
-        if let Kind::Function(_) = value.kind {
+        let is_computed = matches!(value.kind, Kind::Function(_));
+        if is_computed {
             value = self.apply(default, &[]);
         }
         let json = self.json(&value);
         match json {
             _ if !is_input && self.is_converted(inner, json.as_ref().unwrap_or(&Json::Null)) => {}
+            // `catch` takes any value, its own too.
+            Some(json) if call.name != "catch" && self.breaks_bounds(inner, &json) => {
+                let message = "this default breaks the schema's own bounds, so a model is not shown it";
+                let help = "correct the default or the bounds";
+                schema.mistakes.push(Fault::new(FaultKind::NotSendable, message, help).at(value.site));
+            }
             Some(json) => schema.facets().annotations.set("default", json),
-            None if matches!(value.kind, Kind::Undefined) || call.name == "catch" => {}
+            // A function such as `() => crypto.randomUUID()` has no one value to show.
+            None if is_computed || matches!(value.kind, Kind::Undefined) || call.name == "catch" => {}
             None => schema.lacks("this default", value.site),
         }
         schema
@@ -109,7 +117,7 @@ impl<'h: 'v, 'v> Evaluator<'_, 'h, 'v> {
             (&Form::Pipe(first, second), _) if matches!(self.part(schema, first).form, Form::Transform) => {
                 of(second, output)
             }
-            (Form::Pipe(..), _) if schema.effects.iter().any(|it| it.0 == Effect::Transform) => true,
+            (Form::Pipe(..), _) if schema.is_rewritten() => true,
             (&Form::Pipe(first, second), _) if matches!(self.part(schema, second).form, Form::Coerced(_)) => {
                 !output.is_string() || of(first, output)
             }

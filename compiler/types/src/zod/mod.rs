@@ -8,6 +8,7 @@ mod constructors;
 mod formats;
 mod metadata;
 mod methods;
+mod mistakes;
 mod objects;
 mod presence;
 mod regex;
@@ -20,7 +21,7 @@ use std::sync::Arc;
 use toolc_syntax::{Name, Type};
 
 use crate::constants::{Evaluator, Kind, Lazy, Object, Value};
-use crate::{Facets, Site};
+use crate::{Facets, Fault, Site};
 
 /// zod/mini is zod 4 with functions in place of methods.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -51,6 +52,8 @@ pub(crate) struct Schema<'v> {
     pub facets: Option<Arc<Facets>>,
     pub effects: Vec<(Effect, Site)>,
     pub gaps: Vec<Gap>,
+    /// What is wrong with it as it is written, though all of it is known.
+    pub mistakes: Vec<Fault>,
     /// Later checks see the text without the spaces around it.
     is_trimmed: bool,
 }
@@ -177,7 +180,16 @@ impl<'v> Schemas<'v> {
 
 impl<'v> Schema<'v> {
     pub fn new(dialect: Dialect, site: Site, form: Form<'v>) -> Self {
-        Schema { site, dialect, form, facets: None, effects: Vec::new(), gaps: Vec::new(), is_trimmed: false }
+        Schema {
+            site,
+            dialect,
+            form,
+            facets: None,
+            effects: Vec::new(),
+            gaps: Vec::new(),
+            mistakes: Vec::new(),
+            is_trimmed: false,
+        }
     }
 
     fn unread(dialect: Dialect, cause: Value<'v>) -> Self {
@@ -191,6 +203,11 @@ impl<'v> Schema<'v> {
     fn with(mut self, effect: Effect, site: Site) -> Self {
         self.effects.push((effect, site));
         self
+    }
+
+    /// Whether a check may see another value than the one that was sent.
+    fn is_rewritten(&self) -> bool {
+        self.effects.iter().any(|&(effect, _)| effect == Effect::Transform)
     }
 
     /// `subject` is what can't be known, as in "the argument of `max`".

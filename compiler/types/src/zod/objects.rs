@@ -5,9 +5,10 @@ use std::rc::Rc;
 use rustc_hash::FxHashSet;
 use toolc_syntax::Name;
 
-use super::{Call, Dialect, Form, Gap, Literals, Schema, Wrapper};
-use crate::Site;
+use super::mistakes::throws;
+use super::{Call, Dialect, Form, Literals, Schema, Wrapper};
 use crate::constants::{Evaluator, Kind, Known, Lazy, Member, Object, Value};
+use crate::{Fault, Site};
 
 impl<'h: 'v, 'v> Evaluator<'_, 'h, 'v> {
     /// `None` if it is no method of objects alone.
@@ -21,8 +22,8 @@ impl<'h: 'v, 'v> Evaluator<'_, 'h, 'v> {
         self.spend(fields.0.len(), call.site)?;
         let made = |form| self.schemas.lazy(Schema::new(receiver.dialect, call.site, form));
         let extended = |more: &[Member<'v>]| Rc::new(Object([&fields.0, more].concat()).settled());
-        let mut gaps = Vec::new();
-        let mut masked = |mask: Option<&Lazy<'v>>| self.mask(receiver, fields, mask, &mut gaps);
+        let mut mistakes = Vec::from_iter(self.lost_refinement(receiver, call));
+        let mut masked = |mask: Option<&Lazy<'v>>| self.mask(receiver, fields, mask, &mut mistakes);
         let (fields, rest) = match (call.name, call.arguments) {
             ("strict" | "strip", _) => (fields.clone(), None),
             ("passthrough" | "loose" | "nonstrict", _) => (fields.clone(), Some(made(Form::Unknown))),
@@ -58,7 +59,7 @@ impl<'h: 'v, 'v> Evaluator<'_, 'h, 'v> {
             _ => return Ok(None),
         };
         let mut schema = receiver.reformed(Form::Object { fields, rest });
-        schema.gaps.extend(gaps);
+        schema.mistakes.extend(mistakes);
         Ok(Some(schema))
     }
 
@@ -67,14 +68,14 @@ impl<'h: 'v, 'v> Evaluator<'_, 'h, 'v> {
         receiver: &Schema<'v>,
         fields: &Object<'v>,
         mask: Option<&Lazy<'v>>,
-        gaps: &mut Vec<Gap>,
+        mistakes: &mut Vec<Fault>,
     ) -> Known<'v, Mask> {
         let Some(&mask) = mask else { return Ok(Mask::All) };
         let mut chosen = FxHashSet::default();
         for (name, flag) in self.entries(self.force(mask))? {
             if receiver.dialect == Dialect::Four && matches!(fields.get(&name), Ok(None)) {
-                let message = format!("this object has no field `{name}`, so zod throws when it builds the schema");
-                gaps.push(Gap { site: flag.site(), message: message.into() });
+                let cause = format_args!("this object has no field `{name}`");
+                mistakes.push(throws(cause, "correct the name, or remove it", flag.site()));
             }
             if Self::truth(self.force(flag))? {
                 chosen.insert(name);

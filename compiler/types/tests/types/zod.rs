@@ -139,3 +139,102 @@ fn schemas_that_refer_to_themselves_without_end_are_cut_short() {
 fn a_module_may_use_import_meta_and_await() {
     assert_eq!(field(&exported("z.string().max(5)", "const here = await load(import.meta.url)")), short_text());
 }
+
+#[test]
+fn a_default_that_a_function_makes_afresh_is_left_out_without_a_warning() {
+    assert_eq!(field(&exported("z.string().max(5).default(() => crypto.randomUUID())", "")), short_text());
+    assert_eq!(field(&exported("z.string().default(() => 'a')", ""))["default"], "a");
+    assert_eq!(field_and_warnings(&exported("z.string().default(process.env.NAME)", "")).1.len(), 1);
+}
+
+#[test]
+fn a_default_outside_its_bounds_is_left_out_with_a_warning() {
+    for it in ["z.number().min(5).default(1)", "z.string().min(1).optional().default('')"] {
+        let (found, warnings) = field_and_warnings(&exported(it, ""));
+        assert_eq!(found.get("default"), None, "{it}");
+        assert_eq!(warnings, ["this default breaks the schema's own bounds, so a model is not shown it"], "{it}");
+    }
+    assert_eq!(field(&exported("z.number().min(5).default(5)", ""))["default"], 5);
+    assert_eq!(field(&exported("z.number().min(5).catch(0)", ""))["default"], 0);
+}
+
+#[test]
+fn bounds_that_no_value_meets_are_an_error() {
+    for it in ["z.number().min(5).max(1)", "z.number().positive().max(0)", "z.string().array().min(2).length(1)"] {
+        assert_eq!(compile(&exported(it, "")).unwrap_err()[0].kind, FaultKind::BadConstraint, "{it}");
+    }
+    assert_eq!(field(&exported("z.number().min(5).max(5)", ""))["maximum"], 5);
+}
+
+#[test]
+fn a_schema_that_zod_refuses_to_build_is_an_error() {
+    let refined = "z.object({ a: z.string() }).refine(isValid).pick({ a: true })";
+    for (it, cause) in [
+        ("z.string().optional().min(1)", "this kind of schema has no `min`"),
+        ("z.object({ a: z.string() }).omit({ b: true }).partial()", "this object has no field `b`"),
+        ("z.discriminatedUnion('k', [z.object({ k: z.literal(1) }), z.object({})])", "this option has no field `k`"),
+        (refined, "`pick` is called on an object that has a refinement"),
+    ] {
+        let faults = compile(&exported(it, "")).unwrap_err();
+        assert_eq!((faults[0].kind, &faults[0].message), (FaultKind::BadSchema, &format!("{cause}, so zod throws")));
+    }
+    assert!(compile(&exported(refined, "").replace("zod@4.6.7", "zod@4.2.1")).is_ok());
+    assert!(compile(&exported("z.discriminatedUnion('k', [z.object({ ...load() })])", "")).is_ok());
+    assert_eq!(field_and_warnings(&as_type("infer", "z.string().optional().min(1)")).1.len(), 1);
+}
+
+#[test]
+fn a_written_schema_that_cannot_validate_is_an_error() {
+    let written = |it: &str| {
+        let schema = format!("{{ type: 'object', properties: {{ it: {it} }}, $defs: {{ 'a/b': {{}} }} }}");
+        compile(&program(&format!("export const schema = {schema}\nexport default (input) => {{}}"), ""))
+    };
+    for it in ["{ $ref: '#/$defs/gone' }", "{ anyOf: [{ items: { pattern: '(' } }] }"] {
+        assert_eq!(written(it).unwrap_err()[0].kind, FaultKind::BadSchema, "{it}");
+    }
+    for it in [
+        "{ $ref: '#/$defs/a~1b' }",
+        "{ $id: 'inner', $ref: '#/$defs/own', $defs: { own: {} } }",
+        "{ pattern: '\\\\-' }",
+        "{ default: { pattern: '(' }, properties: { pattern: {} } }",
+    ] {
+        assert!(written(it).is_ok(), "{it}");
+    }
+}
+
+#[test]
+fn an_empty_shape_is_an_object_without_fields() {
+    let with = |schema| compile(&program(&format!("export const schema = {schema}\nexport default () => {{}}"), ""));
+    assert_eq!(with("{}").unwrap(), with("z.object({})").unwrap());
+}
+
+#[test]
+fn in_an_exported_schema_zod_wins_over_a_comment() {
+    let commented = |comment: &str, it: &str| {
+        let tool = format!("export const schema = {{\n/** {comment} */\nit: {it} }}\nexport default (input) => {{}}");
+        field_and_warnings(&program(&tool, ""))
+    };
+    let (found, warnings) = commented("Count. @minimum 5", "z.number()");
+    assert_eq!(found, json!({ "type": "number", "description": "Count." }));
+    assert_eq!(warnings, ["`@minimum` has no effect here: only zod validates this tool's calls"]);
+    for it in ["z.number().describe('Zod.')", "z.number().describe('Zod.').nullish().default(1)"] {
+        let (found, warnings) = commented("Comment.\n@deprecated", it);
+        assert_eq!((&found["description"], &found["deprecated"], warnings.len()), (&json!("Zod."), &json!(true), 0));
+    }
+}
+
+#[test]
+fn methods_of_strings_are_followed_where_their_result_is_certain() {
+    let described = |text: &str| field_and_warnings(&exported(&format!("z.string().describe({text})"), ""));
+    for (text, expected) in [
+        ("'ab'.repeat(2)", "abab"),
+        ("'a-b-c'.replace('-', '+')", "a+b-c"),
+        ("'a-b-c'.replaceAll('-', '')", "abc"),
+        ("'a,,b'.split(',').join('|')", "a||b"),
+    ] {
+        assert_eq!(described(text), (json!({ "type": "string", "description": expected }), vec![]));
+    }
+    for text in ["'a'.repeat(-1)", "'a'.replace('a', '$&')", "'a'.replace(/a/, 'b')", "'ab'.split('').join()"] {
+        assert_eq!(described(text).1.len(), 1, "{text}");
+    }
+}

@@ -4,8 +4,10 @@ use std::rc::Rc;
 
 use serde_json::Value as Json;
 
-use crate::constants::{Kind, Library, Member, Object, Value};
+use super::written::written_parameters;
+use crate::constants::{Kind, Library, Object, Value};
 use crate::eval::Evaluator;
+use crate::refine::subordinate_comments;
 use crate::zod::{Dialect, Form, Schema, SchemaId, Side};
 use crate::{
     Call, CallForm, Checked, Derived, Exported, Fault, FaultKind, Node, Parameters, Reading, SchemaKind, Setting, Site,
@@ -54,12 +56,20 @@ impl<'e> Evaluator<'e, '_> {
         call: Option<Call>,
         checked: Option<&Checked>,
     ) -> (Reading, Result<Parameters, Vec<Fault>>) {
-        let unknown = match self.source_of(schema.value.clone()) {
+        let source = match &schema.value.kind {
+            // The MCP SDK's way to say that a tool has no arguments.
+            Kind::Object(fields) if fields.0.is_empty() => self.bare_shape(fields, Dialect::Four, schema.site),
+            _ => self.source_of(schema.value.clone()),
+        };
+        let unknown = match source {
             Source::Invalid(fault) => return (Reading::Whole, Err(vec![fault])),
             Source::Json(json) => return (Reading::Whole, written_parameters(json, schema.site)),
             Source::Zod(id) => {
                 let root = self.schema_type(id, Side::Sent);
-                let parameters = self.shape(root).map(Parameters::Shape);
+                let parameters = self.shape(root).map(|mut shape| {
+                    subordinate_comments(&mut shape, &mut self.warnings);
+                    Parameters::Shape(shape)
+                });
                 let is_whole = self.warnings.iter().all(|warning| warning.kind != FaultKind::UnreadSchema);
                 return (if is_whole { Reading::Whole } else { Reading::Partial }, parameters);
             }
@@ -186,9 +196,12 @@ impl<'e> Evaluator<'e, '_> {
                 other.site,
             ));
         }
-        let fields: Vec<Member> = object.0.clone();
-        let form = Form::Object { fields: Rc::new(Object(fields).settled()), rest: None };
-        Source::Zod(self.constants.schemas.add(Schema::new(dialect, whole.site, form)))
+        self.bare_shape(object, dialect, whole.site)
+    }
+
+    fn bare_shape(&self, fields: &Object<'e>, dialect: Dialect, site: Site) -> Source<'e> {
+        let form = Form::Object { fields: Rc::new(fields.clone().settled()), rest: None };
+        Source::Zod(self.constants.schemas.add(Schema::new(dialect, site, form)))
     }
 }
 
@@ -198,25 +211,4 @@ pub(super) fn not_a_schema(site: Site) -> Fault {
 
 fn invalid(predicate: &str, site: Site) -> Fault {
     Fault::new(FaultKind::BadSchema, format!("this export {predicate}"), FORMS).at(site)
-}
-
-/// Any object is a JSON Schema, but one without these keywords accepts every call.
-fn written_parameters(json: Json, site: Site) -> Result<Parameters, Vec<Fault>> {
-    const KEYWORDS: [&str; 8] =
-        ["type", "properties", "additionalProperties", "required", "$ref", "anyOf", "oneOf", "allOf"];
-    let keywords = json.as_object().into_iter().flatten();
-    let is_schema =
-        keywords.clone().next().is_none() || keywords.clone().any(|(name, _)| KEYWORDS.contains(&name.as_str()));
-    let fault = match &json["type"] {
-        _ if !is_schema || json["type"].is_object() => {
-            let help = "write `{ type: \"object\", properties: { … } }`, or give each field a zod schema";
-            Fault::new(FaultKind::BadSchema, "this export lists fields, but is not a JSON Schema of an object", help)
-        }
-        Json::String(other) if other != "object" => {
-            let message = format!("a tool's input must be an object, but this schema has the type `{other}`");
-            Fault::new(FaultKind::BadRoot, message, "a model sends named arguments: put the value under `properties`")
-        }
-        _ => return Ok(Parameters::Written(json)),
-    };
-    Err(vec![fault.at(site)])
 }

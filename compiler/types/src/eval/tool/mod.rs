@@ -5,6 +5,7 @@ mod context;
 mod declarations;
 mod exported;
 mod output;
+mod written;
 
 use bumpalo::Bump;
 

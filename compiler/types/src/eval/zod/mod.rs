@@ -16,7 +16,7 @@ use super::stop::Outcome;
 use super::{Evaluator, List};
 use crate::constants::{self, Value};
 use crate::zod::{Dialect, Effect, Form, Literals, Schema, SchemaId, Side, Wrapper};
-use crate::{Facets, Fault, FaultKind, Site};
+use crate::{Facets, Fault, FaultKind, Origin, Site};
 
 static LISTED: LazyLock<Arc<Facets>> = LazyLock::new(|| Arc::new(Facets { is_listed: true, ..Facets::default() }));
 
@@ -27,6 +27,7 @@ impl<'e> Evaluator<'e, '_> {
         self.once_noted(Task::Schema(id, side), |it| {
             let schema = it.constants.schemas.get(id);
             it.report_losses(&schema, side);
+            it.report_mistakes(&schema, side)?;
             let outcome = it.nested(|it| it.form_type(id, &schema, side));
             let noted = it.at_site(schema.site, outcome)?;
             Ok(match &schema.facets {
@@ -60,6 +61,25 @@ impl<'e> Evaluator<'e, '_> {
             let help = "export the input's schema as `schema`, and toolc runs it on each call";
             self.warn(Fault::new(FaultKind::UnrunSchema, message, help).at(site));
         }
+    }
+
+    fn report_mistakes(&mut self, schema: &Schema<'e>, side: Side) -> Outcome<'e, ()> {
+        for mistake in &schema.mistakes {
+            match mistake.kind {
+                // An output shows no default.
+                FaultKind::NotSendable if side == Side::Output => {}
+                FaultKind::NotSendable => self.warn(mistake.clone()),
+                // The file of a schema that is only a type may never be loaded.
+                FaultKind::BadSchema if side != Side::Sent => {
+                    self.warn(Fault { kind: FaultKind::UnreadSchema, ..mistake.clone() });
+                }
+                kind => {
+                    let site = if let Some(Origin::Node(site)) = mistake.origin { site } else { schema.site };
+                    return Err(self.placed(self.stop(kind, &mistake.message, &mistake.help), site));
+                }
+            }
+        }
+        Ok(())
     }
 
     fn part_type(&mut self, whole: &Schema<'e>, part: constants::Lazy<'e>, side: Side) -> Outcome<'e, Noted> {
