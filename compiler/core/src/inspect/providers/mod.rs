@@ -109,7 +109,11 @@ impl<'a> Review<'a> {
             .zip(&reply.of_tools)
             .filter_map(|((tool, routes), findings)| Some(((*tool)?, routes, findings)));
         for (tool, routes, findings) in authored {
-            diagnostics.extend(self.missing_schema(tool));
+            if self.is_export {
+                // `check` has reported what a schema lacks already.
+                diagnostics
+                    .extend(self.missing_schema(tool).map_or_else(|| tool.warnings.clone(), |error| vec![error]));
+            }
             if !findings.is_empty() {
                 let (host, checked) =
                     (FileHost::new(self.db, self.app.project, tool.file), self.cx.checked(self.app.project, tool.file));
@@ -168,7 +172,7 @@ impl<'a> Review<'a> {
 
     /// Only `export` can't do without it. Otherwise the tool's own warning is enough.
     fn missing_schema(&self, tool: &Tool) -> Option<Diagnostic> {
-        if !self.is_export || tool.parameters().is_some() {
+        if tool.parameters().is_some() {
             return None;
         }
         let exported = tool.exported?;
