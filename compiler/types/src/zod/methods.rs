@@ -44,6 +44,10 @@ impl<'h: 'v, 'v> Evaluator<'_, 'h, 'v> {
             ("nullish", _, _) => new(Form::Wrapped(Wrapper::Optional, self.schemas.lazy(wrapped(Wrapper::Nullable)))),
             ("nonoptional", _, _) => wrapped(Wrapper::NonOptional),
             ("default" | "prefault", &[value], _) => self.defaulted(wrapped(Wrapper::Default), receiver, value, call),
+            // zod 3's converter shows no default for it.
+            ("catch", [_], _) if receiver.dialect == Dialect::Three => {
+                wrapped(Wrapper::Catch).with(Effect::Default, call.site)
+            }
             ("catch", &[value], _) => self.defaulted(wrapped(Wrapper::Catch), receiver, value, call),
             ("array", _, _) => new(Form::Array(this)),
             ("promise", _, _) => new(Form::Foreign("Promise".into())),

@@ -13,14 +13,19 @@ impl<'h: 'v, 'v> Evaluator<'_, 'h, 'v> {
     fn absence(&self, schema: &Schema<'v>, side: Side) -> bool {
         let of = |part: Lazy<'v>| self.may_be_absent(&self.part(schema, part), side);
         let is_three = schema.dialect == Dialect::Three;
+        // zod 4 takes a missing value for any `catch`, but its JSON Schema says so only where that is inside a union.
+        let of_member = |part: Lazy<'v>| {
+            of(part) || side == Side::Sent && matches!(self.part(schema, part).form, Form::Wrapped(Wrapper::Catch, _))
+        };
         match schema.form {
             Form::Wrapped(Wrapper::Optional, _) => true,
             Form::Wrapped(Wrapper::NonOptional, _) => false,
             Form::Wrapped(Wrapper::Default, _) => side != Side::Output,
             Form::Wrapped(Wrapper::Catch, _) if is_three && side != Side::Output => true,
-            Form::Wrapped(Wrapper::Nullable | Wrapper::Catch, inner) => of(inner),
+            Form::Wrapped(Wrapper::Catch, inner) => of(inner),
+            Form::Wrapped(Wrapper::Nullable, inner) => of_member(inner),
             Form::Deferred(function) => self.may_be_absent(&self.schemas.get(self.deferred(schema, function)), side),
-            Form::Union(ref members) => members.iter().any(|&member| of(member)),
+            Form::Union(ref members) => members.iter().any(|&member| of_member(member)),
             Form::Pipe(_, second) if side == Side::Output => of(second),
             Form::Pipe(first, second) => match self.part(schema, first).form {
                 Form::Transform => side == Side::Input && is_three || of(second),
