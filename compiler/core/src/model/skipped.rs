@@ -1,5 +1,7 @@
 //! Files in a `tools` folder that look like tools, and are not taken as such.
 
+use toolc_types::CallForm;
+
 use crate::diagnostics::{Code, Diagnostic};
 use crate::disk::db::Db;
 use crate::disk::{Dir, EntryKind, File};
@@ -41,8 +43,12 @@ fn warning(db: &dyn Db, project: Project, tools: Dir, file: File, stem: &str) ->
     let host = FileHost::new(db, project, file);
     let evaluator = Evaluator::new(&host);
     let (site, mut value) = evaluator.export(host.home, "default")?;
+    let is_ai_sdk_tool = evaluator.definition(host.home).is_some_and(|it| it.form == CallForm::AiSdk);
     if matches!(value.kind, Kind::Object(_)) {
         value = evaluator.member(value, "run", site);
+    }
+    if !is_ai_sdk_tool && !matches!(value.kind, Kind::Function(_)) {
+        return None;
     }
     let name = relative(file.path(db), tools.path(db));
     let (reason, help) = match name.rsplit_once('/') {
@@ -54,5 +60,5 @@ fn warning(db: &dyn Db, project: Project, tools: Dir, file: File, stem: &str) ->
     };
     let help = help + "\nif it is no tool, keep it in a folder whose name starts with `_`";
     let message = format!("`{name}` looks like a tool, and is skipped because {reason}");
-    matches!(value.kind, Kind::Function(_)).then(|| Diagnostic::new(Code::SkippedTool, message).at(site).help(help))
+    Some(Diagnostic::new(Code::SkippedTool, message).at(site).help(help))
 }

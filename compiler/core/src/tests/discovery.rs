@@ -161,10 +161,11 @@ fn a_file_that_looks_like_a_tool_and_is_skipped_gets_a_warning() {
     let files: String = names.iter().map(|name| format!("//- /src/tools/{name}\nexport default () => 1\n")).collect();
     let others =
         "//- /src/tools/git/text.ts\nexport default 'a'\n//- /src/tools/git/open.ts\nexport default { run() {} }";
-    let build = Fixture::new(&(files + others)).build();
+    let ai_sdk = "\n//- /src/tools/git/push.ts\nexport default { inputSchema: {}, execute() {} }";
+    let build = Fixture::new(&(files + others + ai_sdk)).build();
     assert!(!build.has_errors() && build.diagnostics.iter().all(|report| report.code == "skipped-tool"));
     let named: Vec<_> = build.diagnostics.iter().filter_map(|report| report.message.split('`').nth(1)).collect();
-    assert_eq!(named, ["b.mts", "c.tsx", "d.js", "git/close.ts", "git/open.ts"]);
+    assert_eq!(named, ["b.mts", "c.tsx", "d.js", "git/close.ts", "git/open.ts", "git/push.ts"]);
 }
 
 #[test]
