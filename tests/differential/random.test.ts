@@ -7,10 +7,14 @@ import { judge } from "./judge.js"
 test.each([
   { exactOptionalPropertyTypes: false, from: 0 },
   { exactOptionalPropertyTypes: true, from: 300 },
-])("the engines agree on random programs (exact optionals: $exactOptionalPropertyTypes)", ({ from, ...options }) => {
-  const programs = Array.from({ length: 300 }, (_, at) => print(generate(from + at)))
-  const { differences, compared } = judge(binary, programs, options)
-  expect([...differences].map(([index, difference]) => `${programs[index]}\n${difference}`)).toEqual([])
-  // They would also agree if the native evaluator declined everything.
-  expect(compared).toBeGreaterThan(220)
-})
+])(
+  "the engines and tsc agree on random programs (exact optionals: $exactOptionalPropertyTypes)",
+  ({ from, ...options }) => {
+    const programs = Array.from({ length: 300 }, (_, at) => print(generate(from + at)))
+    const { differences, compared, taken, refused } = judge(binary, programs, options)
+    expect([...differences].map(([index, difference]) => `${programs[index]}\n${difference}`)).toEqual([])
+    // They would also agree if the native evaluator declined everything.
+    expect(compared).toBeGreaterThan(220)
+    expect(Math.min(taken, refused)).toBeGreaterThan(800)
+  },
+)

@@ -55,12 +55,22 @@ const REGRESSIONS: [parameter: string, declarations?: string][] = [
   ["input: { it: never extends {} ? { [K in keyof ({ a: 1 } | { b: 1 })]?: 1 } : 1 }"],
   ["input: Self", `interface Self { a: import("type-fest").OmitDeep<Self, "b"> }`],
   [`input: { it: boolean | { /** One. */ a: true }["a"] }`],
+  [`input: { it: Id | "none" }`, `/** @maxLength 2 */\ntype Id = string & { __brand: "x" }`],
+  ["input: { it: NonNullable<void | string> }"],
+  ["input: { it: Exclude<Own<{ b: 1 }> | 0, Own<{ a?: 1 }>> }", `type Own<T> = { [K in "a"]: K extends T ? K : K }`],
+  ["input: { it: (A & { b?: never }) | { a?: never; b: 1 } }", "/** One. */\ninterface A { a: 1 }"],
+  ["input: { it: (boolean | [1] | A) & A }", `type A = { role: "customer"; 0?: string }`],
+  ["input: { it: Parameters<(a: 1, b?: 2) => void> extends [1, (infer I)?] ? 0 : 1 }"],
+  // biome-ignore lint/suspicious/noTemplateCurlyInString: the string is TypeScript source
+  ["input: { [K in `x${string}` as never]: 1 }"],
   ["input: { it: Nest<Nest<[], { id?: 1 }>, {}> }", "type Nest<A, B> = A | [/** One. */ 1, B] | [A]"],
 ]
 
 test.each([false, true])("past differences stay fixed (exact optionals: %s)", (exactOptionalPropertyTypes) => {
   const programs = REGRESSIONS.map(([parameter, before = ""]) => `${before}\nexport default (${parameter}) => {}`)
-  const { invalid, differences } = judge(binary, programs, { exactOptionalPropertyTypes })
+  const { invalid, differences, compared } = judge(binary, programs, { exactOptionalPropertyTypes })
   expect([...invalid].map((index) => programs[index])).toEqual([])
   expect([...differences].map(([index, difference]) => `${programs[index]}\n${difference}`)).toEqual([])
+  // Some were fixed by declining them, which must not become the way to pass.
+  expect(compared).toBeGreaterThanOrEqual(18)
 })

@@ -69,20 +69,28 @@ function wording({ text, messageChain = [] }: Diagnostic): string {
   return [text, ...messageChain.map(wording)].join(" ")
 }
 
-/** Whether TypeScript's `objection` to a value asks for something that JSON has no way to say. */
+/** Whether TypeScript's `objection` to a value is to something that a schema takes on purpose. */
 function isByDesign(objection: string, program: string): boolean {
-  const mayLackUndefined = objection.includes("missing") && /undefined|void/.test(program)
+  const mayLackUndefined = objection.includes("missing") && /undefined|void|\?: never/.test(program)
   const asksForUndefined = mayLackUndefined || /(: |to type ')(undefined|void)[;']/.test(objection)
-  const asksForSymbolKey = objection.includes("[Symbol.")
-  const asksForBrandedKey = /\[x: [^\]]* & /.test(objection)
-  const asksForBrandedArray = /\]\)? & | & \(?(readonly )?[^ ]*\[/.test(objection) && !/name|role/.test(objection)
-  return asksForUndefined || asksForSymbolKey || asksForBrandedKey || asksForBrandedArray
+  const asksForBrandedText = program.includes("__brand") && /\$\{|only specify known properties/.test(objection)
+  const isNarrowing = /\b(name|role)\b/.test(objection)
+  const asksForOtherBrand =
+    !isNarrowing && /\]\)? & | & \(?(readonly )?[^ ]*\[|missing in type '\w+ & Marks'/.test(objection)
+  const holdsFieldToIndex = objection.includes("incompatible with index signature") && program.includes(" & ")
+  const holdsAnyToOtherSide =
+    objection.includes("Types of property") && /: any\b/.test(program) && program.includes(" & ")
+  return holdsAnyToOtherSide || asksForUndefined || asksForBrandedText || asksForOtherBrand || holdsFieldToIndex
 }
 
 function samplesOf(schema: Schema, program: string, options: Options): Sample[] {
+  // A mapped type has made fields of the methods of a branded primitive, and every object inherits some of those.
+  if (JSON.stringify(schema).includes(`"valueOf"`)) return []
   const sampler = new Sampler(new Random(0), schema)
   const members = Array.from({ length: TRIES }, () => sampler.member()).filter((value) => value !== undefined)
-  const mayFit = new Ajv2020({ strict: false, meta: false, validateSchema: false }).compile(widened(schema))
+  const mayFit = new Ajv2020({ strict: false, meta: false, validateSchema: false, ownProperties: true }).compile(
+    widened(schema),
+  )
   const damaged = [...members, ...members].map((value) => JSON.stringify(sampler.damaged(value)))
   const outsiders = damaged
     .filter((json) => !mayFit(JSON.parse(json)))

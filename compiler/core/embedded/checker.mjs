@@ -821,6 +821,7 @@ function* describeTemplate(checker, type) {
 function* describeIntersection(checker, type) {
   const [reduced, parts] = yield* ts.all(type.getReducedType.gen(), type.getTypes.gen());
   if (reduced.flags & ts.TypeFlags.Never) return leaf("never");
+  if (parts.some((part) => part.flags & ts.TypeFlags.Void)) return leaf("never");
   if (parts.some((part) => part.flags & ts.TypeFlags.InstantiableNonPrimitive)) {
     const constraint = yield* checker.getBaseConstraintOfType.gen(type);
     if (constraint && constraint !== type) return { kind: "union", types: [constraint] };
@@ -864,6 +865,8 @@ function* hasUnknownKeys(checker, type) {
   if (keys.isUnionType()) {
     return (yield* keys.getTypes.gen()).some(({ flags }) => flags & (InstantiableNonPrimitive | Index));
   }
+  const isPlainHole = ({ flags }) => (flags & (ts.TypeFlags.String | ts.TypeFlags.Number)) !== 0;
+  if (keys.isTemplateLiteralType() && (yield* keys.getTypes.gen()).every(isPlainHole)) return false;
   const parts = keys.isIntersectionType() ? yield* keys.getTypes.gen() : [keys];
   if (!parts.some(({ flags }) => flags & Instantiable)) return false;
   const target = keys.isIndexType() ? yield* keys.getTarget.gen() : void 0;

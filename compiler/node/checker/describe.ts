@@ -96,6 +96,8 @@ function* describeTemplate(checker: Checker, type: TemplateLiteralType): Task<De
 function* describeIntersection(checker: Checker, type: IntersectionType): Task<Description> {
   const [reduced, parts] = yield* ts.all(type.getReducedType.gen(), type.getTypes.gen())
   if (reduced.flags & ts.TypeFlags.Never) return leaf("never")
+  // TypeScript keeps `void & {}`, though no value has that type.
+  if (parts.some((part) => part.flags & ts.TypeFlags.Void)) return leaf("never")
   if (parts.some((part) => part.flags & ts.TypeFlags.InstantiableNonPrimitive)) {
     const constraint = yield* checker.getBaseConstraintOfType.gen(type)
     if (constraint && constraint !== type) return { kind: "union", types: [constraint] }
@@ -146,6 +148,8 @@ function* hasUnknownKeys(checker: Checker, type: Type): Task<boolean> {
   if (keys.isUnionType()) {
     return (yield* keys.getTypes.gen()).some(({ flags }) => flags & (InstantiableNonPrimitive | Index))
   }
+  const isPlainHole = ({ flags }: Type): boolean => (flags & (ts.TypeFlags.String | ts.TypeFlags.Number)) !== 0
+  if (keys.isTemplateLiteralType() && (yield* keys.getTypes.gen()).every(isPlainHole)) return false
   const parts = keys.isIntersectionType() ? yield* keys.getTypes.gen() : [keys]
   if (!parts.some(({ flags }) => flags & Instantiable)) return false
   // Over `keyof T`, it takes the fields of the constraint of `T`. Of a union, those are only the common ones.

@@ -93,7 +93,8 @@ impl<'e> Evaluator<'e, '_> {
     }
 
     fn intersection_node(&mut self, walk: &mut Walk<'e>, ty: Ty, parts: &[Ty]) -> Outcome<'e, Node> {
-        if self.reduced(ty)? == Ty::NEVER {
+        // TypeScript keeps `void & {}`, though no value has that type.
+        if self.reduced(ty)? == Ty::NEVER || parts.contains(&Ty::VOID) {
             return Ok(Node::Never);
         }
         let is_object = |it: &Self, part| matches!(it.kind(part), Kind::Object(_) | Kind::NonPrimitive);

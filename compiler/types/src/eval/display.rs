@@ -2,6 +2,7 @@
 
 use super::Evaluator;
 use super::lazy::Lazy;
+use super::members::Collection;
 use super::model::{Kind, Object, Slot, Ty};
 use super::notes::Noted;
 
@@ -76,7 +77,7 @@ impl<'e> Evaluator<'e, '_> {
             Kind::Object(Object::Schema(..)) => "ZodType".into(),
             Kind::Object(Object::Empty) => "{}".into(),
             Kind::Object(_) => match self.members.get(&ty) {
-                Some(Some(Ok(members))) => {
+                Some(Collection::Done(Ok(members))) => {
                     let named = members.properties.iter().filter(|property| !property.is_symbol());
                     let names = named.map(|it| shortened(it.name) + if it.is_method { "()" } else { "" });
                     format!("{{ {} }}", join(names, "; "))

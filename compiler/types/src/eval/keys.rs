@@ -49,7 +49,9 @@ impl<'e> Evaluator<'e, '_> {
                 self.spend(elements.len())?;
                 let mut keys: List<Ty> = (0..fixed_length(elements)).map(|it| self.string(self.text(it))).collect();
                 keys.extend([Ty::NUMBER, self.string("length"), self.intern(Kind::MethodNames(Ref(&ARRAY)))]);
-                keys.extend((!readonly).then(|| self.intern(Kind::MethodNames(Ref(&MUTABLE_ARRAY)))));
+                if !readonly {
+                    keys.push(self.intern(Kind::MethodNames(Ref(&MUTABLE_ARRAY))));
+                }
                 self.union(&keys)
             }
             _ if let Some(keys) = self.wrapper(ty).and_then(|wrapper| self.settled_keys(wrapper)) => {
@@ -115,17 +117,18 @@ impl<'e> Evaluator<'e, '_> {
         let noted = self.indexed(whole, key, (!is_mapped_key).then_some(env))?;
         let ty = noted.ty;
         let members = self.alternatives(ty);
-        if members.iter().any(|&member| self.is_brandable(member))
-            && self.parameter(object, env).is_none()
-            && self.alternatives(whole).iter().any(|&member| matches!(self.kind(member), Kind::Intersection(_)))
-            && !self.is_generic(index, env)
+        let is_intersection = |&member: &Ty| matches!(self.kind(member), Kind::Intersection(_));
+        let reads_primitive_of_intersection = members.iter().any(|&member| self.is_brandable(member))
+            && self.alternatives(whole).iter().any(is_intersection);
+        if reads_primitive_of_intersection
+            && self.is_resolved_early(object, index, env)
             && self.has_constrained_object(object, env, |object| object == Ty::EMPTY_OBJECT)
         {
             return self.decline_constrained_object();
         }
         let has_missing = members.contains(&Ty::MISSING);
         let has_brand = members.iter().any(|&member| self.unbranded(member) != member);
-        if !(has_missing || has_brand) || self.parameter(object, env).is_some() || self.is_generic(index, env) {
+        if !(has_missing || has_brand) || !self.is_resolved_early(object, index, env) {
             return Ok(noted);
         }
         match self.is_generic(object, env) {
@@ -133,6 +136,11 @@ impl<'e> Evaluator<'e, '_> {
             false if has_missing => Ok(noted.on(self.union(&[ty, Ty::UNDEFINED])?)),
             false => Ok(noted),
         }
+    }
+
+    /// Whether TypeScript may resolve `object[index]` before the type parameters around it are known.
+    fn is_resolved_early(&mut self, object: &'e Type, index: &'e Type, env: Env) -> bool {
+        self.parameter(object, env).is_none() && !self.is_generic(index, env)
     }
 
     /// With `reader`, the place of the access, the result has the comments of the fields that it reads.

@@ -316,7 +316,9 @@ impl<'e> Evaluator<'e, '_> {
                 let Some(alias) = entity.alias().filter(|_| !it.unfolding.contains(&entity)) else { return Ok(false) };
                 let mut inner = List::new();
                 for (parameter, argument) in alias.parameters.iter().zip(&reference.arguments) {
-                    inner.extend(it.only_filters(argument, env, keys)?.then_some(parameter.name.as_str()));
+                    if it.only_filters(argument, env, keys)? {
+                        inner.push(parameter.name.as_str());
+                    }
                 }
                 it.unfolding.push(entity);
                 let verdict = it.only_filters(alias.body, alias.env, &inner);

@@ -25,6 +25,13 @@ pub(super) struct Members<'e> {
     pub callables: &'e [Callable<'e>],
 }
 
+/// How far the members of one type have been collected.
+#[derive(Clone, Copy)]
+pub(super) enum Collection<'e> {
+    UnderWay,
+    Done(Outcome<'e, &'e Members<'e>>),
+}
+
 #[derive(Clone, Copy)]
 pub(super) struct Property<'e> {
     pub name: &'e str,
@@ -89,12 +96,14 @@ impl<'e> Evaluator<'e, '_> {
     /// Of an object type, or of an intersection of them.
     pub(super) fn members(&mut self, ty: Ty) -> Outcome<'e, &'e Members<'e>> {
         match self.members.get(&ty) {
-            Some(&Some(outcome)) => return outcome,
-            Some(None) => return self.decline(format_args!("`{}`, whose members depend on it,", self.display(ty))),
-            None => self.members.insert(ty, None),
+            Some(&Collection::Done(outcome)) => return outcome,
+            Some(Collection::UnderWay) => {
+                return self.decline(format_args!("`{}`, whose members depend on it,", self.display(ty)));
+            }
+            None => self.members.insert(ty, Collection::UnderWay),
         };
         let outcome = self.indirectly(|it| it.collect_members(ty)).map(|members| &*self.arena.alloc(members));
-        self.members.insert(ty, Some(outcome));
+        self.members.insert(ty, Collection::Done(outcome));
         outcome
     }
 

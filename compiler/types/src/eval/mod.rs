@@ -40,7 +40,7 @@ use toolc_syntax::Type;
 
 use self::env::Envs;
 use self::lazy::{Derivation, Lazy, Memo, Task};
-use self::members::Members;
+use self::members::Collection;
 use self::mentions::Mentions;
 use self::model::{Ref, Ty, Types};
 use self::names::{Entity, Names};
@@ -63,8 +63,7 @@ struct Evaluator<'e, 'h: 'e> {
     enums: Enums<'e>,
     relations: Relations,
     tasks: FxHashMap<Task<'e>, Memo<'e>>,
-    /// `None` while they are being collected.
-    members: FxHashMap<Ty, Option<Outcome<'e, &'e Members<'e>>>>,
+    members: FxHashMap<Ty, Collection<'e>>,
     mentions: FxHashMap<Ref<'e, Type>, Mentions<'e>>,
     derivations: FxHashMap<Derivation<'e>, Lazy<'e>>,
     /// For syntax in the true branch of conditions that are not generic: the types that those check.

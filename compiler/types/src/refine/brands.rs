@@ -12,6 +12,17 @@ pub(crate) fn is_brand_name(name: &str) -> bool {
     name.starts_with("__") || is_marked && WORDS.iter().any(|known| word.ends_with(known))
 }
 
+/// The native evaluator never lists these, and two shapes must be alike for one to lend the other its notes.
+pub(crate) fn drop_named_brands(shape: &mut Shape) {
+    for node in &mut shape.nodes {
+        if let Node::Decorated { value, members, .. } = node
+            && members.iter().all(|member| is_brand_name(&member.name))
+        {
+            *node = Node::Union(vec![*value]);
+        }
+    }
+}
+
 /// Leaves no [`Node::Decorated`].
 pub(crate) fn settle_brands(shape: &mut Shape) {
     let ids = (0..shape.nodes.len() as u32).map(ShapeId);
@@ -19,9 +30,10 @@ pub(crate) fn settle_brands(shape: &mut Shape) {
         return;
     }
     for id in ids.clone() {
-        if let Node::Union(members) = shape.node(id) {
-            let kept = narrowed(shape, members);
-            shape.set(id, Node::Union(kept));
+        let dropped = if let Node::Union(_) = shape.node(id) { ruled_out(shape, id) } else { Vec::new() };
+        if !dropped.is_empty() {
+            let kept = without(shape, id, &dropped);
+            shape.set(id, Node::Union(kept.into_iter().collect()));
         }
     }
     for id in ids {
@@ -41,21 +53,36 @@ fn data_member(members: &[Decoration]) -> Option<&Decoration> {
     members.iter().find(|member| !member.is_tag && !is_brand_name(&member.name))
 }
 
-/// `members` without those that a narrowing has ruled out. If that is all of them, they stay, to be reported.
-fn narrowed(shape: &Shape, members: &[ShapeId]) -> Vec<ShapeId> {
-    let leaves: Vec<&Node> = members.iter().flat_map(|&member| shape.leaves(member)).map(|id| shape.node(id)).collect();
-    // `{ kind: "customer" }` could be a brand, but not where it also stands alone.
-    let stands_alone = |required: &[Decoration]| {
-        let required = required.iter().filter(|member| !is_brand_name(&member.name));
-        required.clone().next().is_some()
-            && leaves.iter().any(|leaf| {
-                matches!(leaf, Node::Object { fields, .. } if required.clone().all(|it| fields.iter().any(|field| field.name == it.name)))
-            })
+/// The leaves of a union that a narrowing has ruled out. If that is all of them, they stay, to be reported.
+fn ruled_out(shape: &Shape, union: ShapeId) -> Vec<ShapeId> {
+    let leaves = shape.leaves(union);
+    let (ruled_out, others): (Vec<_>, Vec<_>) = leaves.iter().partition(|&&leaf| match shape.node(leaf) {
+        Node::Decorated { members, .. } => data_member(members).is_some() || stands_alone(shape, &leaves, members),
+        _ => false,
+    });
+    let is_value = |&leaf: &ShapeId| !matches!(shape.node(leaf), Node::Null | Node::Undefined | Node::Never);
+    if others.iter().any(is_value) { ruled_out } else { Vec::new() }
+}
+
+/// `{ kind: "customer" }` could be a brand, but not where one of `leaves` is an object with those fields.
+fn stands_alone(shape: &Shape, leaves: &[ShapeId], members: &[Decoration]) -> bool {
+    let names: Vec<_> = members.iter().map(|member| &member.name).filter(|name| !is_brand_name(name)).collect();
+    let has_them = |&leaf: &ShapeId| match shape.node(leaf) {
+        Node::Object { fields, .. } => names.iter().all(|&name| fields.iter().any(|field| field.name == *name)),
+        _ => false,
     };
-    let is_ruled_out = |node: &Node| matches!(node, Node::Decorated { members, .. } if data_member(members).is_some() || stands_alone(members));
-    if leaves.iter().all(|leaf| is_ruled_out(leaf) || matches!(leaf, Node::Null | Node::Undefined | Node::Never)) {
-        return members.to_vec();
-    }
-    let is_kept = |member: &ShapeId| !shape.leaves(*member).into_iter().all(|leaf| is_ruled_out(shape.node(leaf)));
-    members.iter().copied().filter(is_kept).collect()
+    !names.is_empty() && leaves.iter().any(has_them)
+}
+
+/// `id` without the leaves in `dropped`, or `None` if it has no others. What changes is copied, since it may be shared.
+fn without(shape: &mut Shape, id: ShapeId, dropped: &[ShapeId]) -> Option<ShapeId> {
+    let node = match shape.node(id).clone() {
+        Node::Noted { shape: inner, note } => Node::Noted { shape: without(shape, inner, dropped)?, note },
+        Node::Union(members) if !members.is_empty() => {
+            let kept: Vec<_> = members.iter().filter_map(|&member| without(shape, member, dropped)).collect();
+            Node::Union(Some(kept).filter(|kept| !kept.is_empty())?)
+        }
+        _ => return (!dropped.contains(&id)).then_some(id),
+    };
+    Some(if node == *shape.node(id) { id } else { shape.add(node) })
 }

@@ -7,7 +7,7 @@ mod parameters;
 mod prune;
 mod results;
 
-pub(crate) use self::brands::{is_brand_name, settle_brands};
+pub(crate) use self::brands::{drop_named_brands, is_brand_name, settle_brands};
 pub(crate) use self::comments::subordinate_comments;
 pub(crate) use self::overlay::Overlay;
 pub(crate) use self::parameters::add_parameter_comments;

@@ -168,12 +168,8 @@ impl Overlay {
         let mut leaves: Vec<&Node> = shape.leaves(id).into_iter().map(|leaf| shape.node(leaf)).collect();
         let wide: Vec<&Node> =
             leaves.iter().copied().filter(|it| matches!(it, Node::Any | Node::String | Node::Number)).collect();
-        if leaves.len() > 1 {
-            leaves.retain(|leaf| {
-                !matches!(leaf, Node::Undefined | Node::Never)
-                    && !wide.iter().any(|wide| wide != leaf && covers(wide, leaf))
-            });
-        }
+        let is_covered = |leaf: &Node| wide.iter().any(|&wide| wide != leaf && covers(wide, leaf));
+        leaves.retain(|leaf| !matches!(leaf, Node::Undefined | Node::Never) && !is_covered(leaf));
         let mut parts: Vec<u64> = Vec::new();
         for leaf in leaves {
             match leaf {

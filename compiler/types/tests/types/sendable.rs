@@ -56,7 +56,10 @@ fn a_required_field_and_the_apps_own_fields_stay_errors() {
 #[test]
 fn a_parameter_that_cannot_be_the_context_gets_a_warning() {
     let warnings = |rest: &str| field_and_warnings(&format!("export default (input: {{ it: 1 }}, {rest}) => {{}}")).1;
-    assert_eq!(warnings("limit: number"), ["a tool's second parameter gets the context, which is not a `number`"]);
+    assert_eq!(
+        warnings("limit: number"),
+        ["a tool's second parameter gets the context, which is not of the type `number`"]
+    );
     assert_eq!(warnings("options: { db: 1 }"), ["a tool's second parameter gets the context, which has no `db`"]);
     assert_eq!(warnings("context: unknown, more: 1"), ["nothing is passed to a tool's third parameter"]);
     assert_eq!(warnings("{ signal }: { signal: AbortSignal }"), [""; 0]);

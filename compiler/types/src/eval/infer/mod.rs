@@ -224,12 +224,15 @@ impl<'e> Evaluator<'e, '_> {
             let is_plain_literal = matches!(self.kind(member), Kind::StringLiteral(_) | Kind::NumberLiteral(_));
             let is_accounted_for = self.any(&closed, |it, &target| {
                 let is_base = is_plain_literal && it.primitive(member) == Some(target);
-                Ok(is_base || it.is_identical(member, target)?)
+                // The `undefined` that `?` adds does not stand for one that is written.
+                Ok(member == target || target != Ty::MISSING && (is_base || it.is_identical(member, target)?))
             })?;
             if !is_accounted_for {
                 let before = matching.candidates.len();
                 patterns.iter().try_for_each(|&pattern| self.collect(matching, member, pattern, mode))?;
-                unmatched.extend((matching.candidates.len() == before).then_some(member));
+                if matching.candidates.len() == before {
+                    unmatched.push(member);
+                }
             }
         }
         match (&variables[..], patterns.len()) {
@@ -264,7 +267,9 @@ impl<'e> Evaluator<'e, '_> {
         let parts = if let Kind::Intersection(parts) = self.kind(source) { parts } else { self.slice(&[source]) };
         let mut rest = List::new();
         for &part in parts {
-            rest.extend((!self.any(&closed, |it, &target| it.is_identical(part, target))?).then_some(part));
+            if !self.any(&closed, |it, &target| it.is_identical(part, target))? {
+                rest.push(part);
+            }
         }
         if rest.is_empty() {
             return Ok(());
@@ -318,7 +323,8 @@ impl<'e> Evaluator<'e, '_> {
             match (member, numeric_name(text)) {
                 (Ty::NUMBER, Some(value)) if value.is_finite() => readings.push(self.number(value)),
                 (Ty::BIGINT, _) if readings.is_empty() => return self.decline("`infer` of a `bigint` from a string"),
-                _ => readings.extend((self.spelling(member) == Some(text)).then_some(member)),
+                _ if self.spelling(member) == Some(text) => readings.push(member),
+                _ => {}
             }
         }
         match readings[..] {

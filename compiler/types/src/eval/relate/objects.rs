@@ -65,15 +65,17 @@ impl<'e> Evaluator<'e, '_> {
         // For two uses of one generic type TypeScript compares the arguments, by a variance that it measures. The
         // members give the answer wherever that shortcut can't give another.
         let verdict = self.fits_members(relation, source, target)?;
-        let is_mapped = matches!(self.kind(target), Kind::Object(Object::Mapped(_)));
-        let renames = matches!(self.kind(target), Kind::Object(Object::Mapped(it)) if it.syntax.name.is_some());
+        let mapped = if let Kind::Object(Object::Mapped(mapped)) = self.kind(target) { Some(mapped) } else { None };
+        // Over keys that are generic, TypeScript distrusts a variance that says no, and looks at the members too.
+        let has_second_look =
+            mapped.is_some_and(|it| it.syntax.name.is_none() && self.is_generic(&it.syntax.0.keys, it.env));
         let forward = |it: &mut Self, &(found, wanted): &(Ty, Ty)| it.is_assignable(found, wanted);
         let either = |it: &mut Self, &(found, wanted): &(Ty, Ty)| {
             it.any([(found, wanted), (wanted, found)], |it, pair| forward(it, &pair))
         };
         let agrees = match verdict {
-            true => is_mapped && !renames || self.all(&pairs, forward)?,
-            false if is_mapped => !self.all(&pairs, either)?,
+            true => has_second_look || self.all(&pairs, forward)?,
+            false if mapped.is_some() => !self.all(&pairs, either)?,
             false => !self.all(&pairs, forward)?,
         };
         if agrees {
@@ -233,7 +235,9 @@ impl<'e> Evaluator<'e, '_> {
             let key = self.property_key(property);
             if property.optional && self.index_applies(key, index.key)? {
                 let ty = self.present_type(property)?;
-                values.extend((index.key == Ty::NUMBER || ty == Ty::UNDEFINED).then_some(ty));
+                if index.key == Ty::NUMBER || ty == Ty::UNDEFINED {
+                    values.push(ty);
+                }
             }
         }
         self.all(values, |it, found| it.is_assignable(found, wanted))

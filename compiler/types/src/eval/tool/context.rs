@@ -44,7 +44,7 @@ impl<'e> Evaluator<'e, '_> {
         if ty != Ty::NEVER && self.alternatives(ty).iter().all(is_no_object)
             || matches!(self.kind(ty), Kind::Builtin(..))
         {
-            return Ok(Some(format!("which is not a `{}`", self.display(ty))));
+            return Ok(Some(format!("which is not of the type `{}`", self.display(ty))));
         }
         if !matches!(self.kind(ty), Kind::Object(_) | Kind::Intersection(_)) {
             return Ok(None);

@@ -14,7 +14,7 @@ use super::Evaluator;
 use super::notes::Noted;
 use super::stop::Outcome;
 use super::walk::{Purpose, Walk};
-use crate::refine::{Leniency, Overlay, add_parameter_comments, prune, settle_brands};
+use crate::refine::{Leniency, Overlay, add_parameter_comments, drop_named_brands, prune, settle_brands};
 use crate::zod::Side;
 use crate::{
     Checked, Derived, Exported, Fault, FaultKind, FileId, Host, Options, Parameters, Reading, SchemaKind, Setting,
@@ -102,7 +102,8 @@ impl<'e> Evaluator<'e, '_> {
 
     /// The checker's `shape`, with the notes of `guide` and of each field's declarations. `side` is the one of zod's
     /// schemas that it is likely to show.
-    fn annotated(&mut self, shape: Shape, guide: Option<Outcome<'e, Noted>>, side: Side) -> Shape {
+    fn annotated(&mut self, mut shape: Shape, guide: Option<Outcome<'e, Noted>>, side: Side) -> Shape {
+        drop_named_brands(&mut shape);
         let (mut walk, mut overlay) = (Walk::new(shape), Overlay::default());
         if let Some(guide) = guide {
             let (root, guide) = (walk.shape.root, self.walk_from(&mut walk, guide, Purpose::Guide));
