@@ -378,6 +378,7 @@ var Disk = class {
   /** Files that exist only for the checker. */
   virtual = /* @__PURE__ */ new Map();
   found = /* @__PURE__ */ new Set();
+  realPaths = /* @__PURE__ */ new Map();
   read(path) {
     const virtual = this.virtual.get(path);
     if (virtual !== void 0) return virtual;
@@ -403,12 +404,28 @@ var Disk = class {
 `).join("")));
     else this.missing.add(path);
   }
-  /** Records the files that were found but read under another name, since a symbolic link can be pointed elsewhere. */
+  realPath(path) {
+    const real = attempt(() => usesPlugAndPlay ? realpathSync(throughYarn(path)) : realpathSync.native(path)) ?? path;
+    this.realPaths.set(path, slashed(real));
+    return slashed(real);
+  }
+  /**
+   * Records the files that were found but read under another name, since a symbolic link can be pointed elsewhere.
+   * Each gets the hash of what the checker read, because the link may have moved since then.
+   */
   noteLinks() {
-    for (const path of this.found) if (!this.hashes.has(path) && !isBuiltIn(path)) this.read(path);
+    for (const path of this.found) {
+      if (this.hashes.has(path) || isBuiltIn(path)) continue;
+      const hash = this.hashes.get(this.realPaths.get(path) ?? path);
+      if (hash) this.hashes.set(path, hash);
+      else this.read(path);
+    }
     this.found.clear();
   }
 };
+function slashed(path) {
+  return process.platform === "win32" ? path.replaceAll("\\", "/") : path;
+}
 function callbacks(disk) {
   return {
     readFile: (path) => isBuiltIn(path) ? serverFS.useOS : disk().read(throughYarn(path)),
@@ -418,7 +435,7 @@ function callbacks(disk) {
       disk().noteListing(path);
       return serverFS.useOS;
     },
-    realpath: usesPlugAndPlay ? (path) => attempt(() => realpathSync(throughYarn(path))) ?? path : serverFS.useOS,
+    realpath: (path) => disk().realPath(path),
     stat: serverFS.useOS,
     writeFile: serverFS.error,
     removeFile: serverFS.error
@@ -1255,9 +1272,6 @@ var App = class {
     this.snapshot?.dispose();
   }
 };
-function slashed(path) {
-  return process.platform === "win32" ? path.replaceAll("\\", "/") : path;
-}
 
 // compiler/node/checker/main.ts
 var apps = /* @__PURE__ */ new Map();

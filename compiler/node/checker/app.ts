@@ -2,7 +2,7 @@
 
 import { join } from "node:path"
 import type { API, Project, Snapshot } from "typescript/sync"
-import { Disk } from "./disk.js"
+import { Disk, slashed } from "./disk.js"
 import { ImportGraph } from "./imports.js"
 import { adaptOptions } from "./options.js"
 import type { Request } from "./protocol.js"
@@ -41,9 +41,4 @@ export class App {
   dispose(): void {
     this.snapshot?.dispose()
   }
-}
-
-/** A path as TypeScript spells it. */
-export function slashed(path: string): string {
-  return process.platform === "win32" ? path.replaceAll("\\", "/") : path
 }

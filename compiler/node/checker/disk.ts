@@ -16,6 +16,7 @@ export class Disk {
   /** Files that exist only for the checker. */
   readonly virtual = new Map<string, string>()
   private readonly found = new Set<string>()
+  private readonly realPaths = new Map<string, string>()
 
   read(path: string): string | undefined {
     const virtual = this.virtual.get(path)
@@ -45,11 +46,31 @@ export class Disk {
     else this.missing.add(path)
   }
 
-  /** Records the files that were found but read under another name, since a symbolic link can be pointed elsewhere. */
+  realPath(path: string): string {
+    // Yarn patches only the portable form.
+    const real = attempt(() => (usesPlugAndPlay ? realpathSync(throughYarn(path)) : realpathSync.native(path))) ?? path
+    this.realPaths.set(path, slashed(real))
+    return slashed(real)
+  }
+
+  /**
+   * Records the files that were found but read under another name, since a symbolic link can be pointed elsewhere.
+   * Each gets the hash of what the checker read, because the link may have moved since then.
+   */
   noteLinks(): void {
-    for (const path of this.found) if (!this.hashes.has(path) && !isBuiltIn(path)) this.read(path)
+    for (const path of this.found) {
+      if (this.hashes.has(path) || isBuiltIn(path)) continue
+      const hash = this.hashes.get(this.realPaths.get(path) ?? path)
+      if (hash) this.hashes.set(path, hash)
+      else this.read(path)
+    }
     this.found.clear()
   }
+}
+
+/** A path as TypeScript spells it. */
+export function slashed(path: string): string {
+  return process.platform === "win32" ? path.replaceAll("\\", "/") : path
 }
 
 export function callbacks(disk: () => Disk): FileSystemCallbacks {
@@ -61,7 +82,7 @@ export function callbacks(disk: () => Disk): FileSystemCallbacks {
       disk().noteListing(path)
       return serverFS.useOS
     },
-    realpath: usesPlugAndPlay ? (path) => attempt(() => realpathSync(throughYarn(path))) ?? path : serverFS.useOS,
+    realpath: (path) => disk().realPath(path),
     stat: serverFS.useOS,
     writeFile: serverFS.error,
     removeFile: serverFS.error,
