@@ -85,8 +85,7 @@ impl<'h: 'v, 'v> Evaluator<'_, 'h, 'v> {
         let mut schema = schema.with(Effect::Default, call.site);
         let is_input = call.name == "prefault" || call.name == "default" && inner.dialect == Dialect::Three;
         let mut value = self.force(default);
-        let is_computed = matches!(value.kind, Kind::Function(_));
-        if is_computed {
+        if matches!(value.kind, Kind::Function(_)) {
             value = self.apply(default, &[]);
         }
         let json = self.json(&value);
@@ -99,8 +98,7 @@ impl<'h: 'v, 'v> Evaluator<'_, 'h, 'v> {
                 schema.mistakes.push(Fault::new(FaultKind::NotSendable, message, help).at(value.site));
             }
             Some(json) => schema.facets().annotations.set("default", json),
-            // A function such as `() => crypto.randomUUID()` has no one value to show.
-            None if is_computed || matches!(value.kind, Kind::Undefined) || call.name == "catch" => {}
+            None if matches!(value.kind, Kind::Undefined) || call.name == "catch" => {}
             None => schema.lacks("this default", value.site),
         }
         schema

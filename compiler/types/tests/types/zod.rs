@@ -141,10 +141,12 @@ fn a_module_may_use_import_meta_and_await() {
 }
 
 #[test]
-fn a_default_that_a_function_makes_afresh_is_left_out_without_a_warning() {
-    assert_eq!(field(&exported("z.string().max(5).default(() => crypto.randomUUID())", "")), short_text());
+fn a_default_that_only_running_gives_is_left_out_with_a_warning() {
     assert_eq!(field(&exported("z.string().default(() => 'a')", ""))["default"], "a");
-    assert_eq!(field_and_warnings(&exported("z.string().default(process.env.NAME)", "")).1.len(), 1);
+    for default in ["() => crypto.randomUUID()", "() => process.env.NAME", "process.env.NAME"] {
+        let (field, warnings) = field_and_warnings(&exported(&format!("z.string().max(5).default({default})"), ""));
+        assert_eq!((field, warnings.len()), (short_text(), 1), "{default}");
+    }
 }
 
 #[test]
