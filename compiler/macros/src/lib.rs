@@ -27,17 +27,24 @@ pub fn query(settings: TokenStream, function: TokenStream) -> TokenStream {
     let ReturnType::Type(_, result) = &sig.output else { panic!("the query `{name}` returns nothing") };
     let arguments = parameters.iter().filter_map(|it| if let FnArg::Typed(it) = it { Some(&it.pat) } else { None });
 
-    let mut call = quote! { memo(#(#arguments),*).replay() };
-    if let Some(fact) = fact {
-        call = quote! { crate::record::through(db.keys().id(#fact), || #call) };
-    }
+    let call = quote! { memo(#(#arguments),*) };
+    let traced = quote! { crate::record::trace(None, || -> #result #block) };
+    // The fact's id is kept with the result, which spares each caller a search for it.
+    let (memo_type, memo, call) = match fact {
+        None => (quote! { crate::record::Traced<#result> }, traced, quote! { #call.replay() }),
+        Some(fact) => (
+            quote! { (crate::record::Id, crate::record::Traced<#result>) },
+            quote! { (db.keys().id(#fact), #traced) },
+            quote! { ({ let (fact, traced) = #call; crate::record::through(*fact, || traced.replay()) }) },
+        ),
+    };
     let (returned, call) = if is_copy { (quote! { #result }, quote! { *#call }) } else { (quote! { &#result }, call) };
     quote! {
         #(#attrs)*
         #vis fn #name(#parameters) -> #returned {
             #[salsa::tracked]
-            fn memo(#parameters) -> crate::record::Traced<#result> {
-                crate::record::trace(None, || -> #result #block)
+            fn memo(#parameters) -> #memo_type {
+                #memo
             }
             #call
         }

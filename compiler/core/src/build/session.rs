@@ -82,7 +82,7 @@ impl Session {
             let Some((stage, mut wave)) = self.graph.next_wave(is_wanted) else { return written };
             let (started, size) = (Instant::now(), wave.len());
             if self.is_one_shot {
-                warm_up.before(db, &self.graph, &wave);
+                warm_up.before(Context { db, session: self }, &wave);
             }
             let runs = if stage >= Stage::Removal && goal.output.writes() {
                 self.run_under_locks(db, &mut wave)
@@ -125,7 +125,7 @@ impl Session {
         let run = |db: &Database, id: Id, outline: Option<&Outline>| {
             let cx = Context { db, session: self };
             trace(Some(id), || match db.keys().get(id) {
-                Key::Unit(unit) => units::run(cx, *unit, outline, turn),
+                Key::Unit(unit) => units::run(cx, id, *unit, outline, turn),
                 Key::Fact(fact) => Outcome { digest: Some(facts::digest_of(cx, fact)), ..Outcome::default() },
                 _ => unreachable!("only facts and units are ever dirty"),
             })

@@ -3,10 +3,10 @@
 
 use rustc_hash::FxHashSet;
 
-use crate::disk::File;
-use crate::disk::db::{Database, Db};
-use crate::program::modules::surface;
-use crate::record::{Dirty, Fact, Graph, Id, Key};
+use super::facts::digest_of;
+use super::units::Context;
+use crate::disk::db::Db;
+use crate::record::{Dirty, Fact, Id, Key};
 
 #[derive(Default)]
 pub(super) struct WarmUp {
@@ -14,19 +14,20 @@ pub(super) struct WarmUp {
 }
 
 impl WarmUp {
-    /// Parses the files whose exports `wave` listed, directly or not, when it last ran.
-    pub(super) fn before(&mut self, db: &Database, graph: &Graph, wave: &[Dirty]) {
+    /// Finds and parses the files whose exports `wave` listed, directly or not, when it last ran.
+    pub(super) fn before(&mut self, Context { db, session }: Context, wave: &[Dirty]) {
+        let graph = &session.graph;
         let mut pending: Vec<Id> = wave.iter().flat_map(|dirty| graph.reads(dirty.id)).copied().collect();
-        let mut files = Vec::new();
+        let mut facts = Vec::new();
         while let Some(id) = pending.pop() {
             if !self.visited.insert(id) {
                 continue;
             }
             match db.keys().get(id) {
-                Key::Fact(Fact::Surface(file)) => files.push(*file),
+                Key::Fact(fact @ (Fact::Surface(_) | Fact::Resolved(..))) => facts.push(fact),
                 _ => pending.extend(graph.reads(id)),
             }
         }
-        db.map_short(&files, |db, &file| _ = surface(db, File::with_id(db, file)));
+        db.map_short(&facts, |db, fact| digest_of(Context { db, session }, fact));
     }
 }

@@ -74,13 +74,11 @@ impl Work<'_> {
 
     /// The main files. In a small app they hold every route's members, and in a large one they refer to the shards.
     pub(super) fn declarations(&mut self) {
-        let shards = self.cx.layout(self.project).shards;
-        self.need((0..shards).filter(|&index| has_shard(shards, index)).map(Job::Shard));
         self.write_declarations(None);
     }
 
     pub(super) fn shard(&mut self, index: u32) {
-        // A spare one lives on until the main files have let go of it.
+        // A spare one lives on while a route that has not run again still names it.
         if has_shard(self.cx.layout(self.project).shards, index) {
             self.write_declarations(Some(index));
         }

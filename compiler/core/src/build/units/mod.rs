@@ -51,10 +51,11 @@ pub(super) enum Retry {
 }
 
 /// `outline` is what [`Context::parse_ahead`] gave for a tool. There is a `turn` if the unit may write.
-pub(super) fn run(cx: Context, unit: Unit, outline: Option<&Outline>, turn: Option<&Turn>) -> Outcome {
+pub(super) fn run(cx: Context, id: Id, unit: Unit, outline: Option<&Outline>, turn: Option<&Turn>) -> Outcome {
     let db = cx.db;
     let (file, dir) = (|id| File::with_id(db, id), |id| Dir::with_id(db, id));
-    let mut work = Work { cx, db, turn, unit, project: Project::with_id(db, unit.app), outcome: Outcome::default() };
+    let mut work =
+        Work { cx, db, turn, id, unit, project: Project::with_id(db, unit.app), outcome: Outcome::default() };
     match unit.job {
         Job::Workspace => work.workspace(),
         Job::Search => work.search(),
@@ -95,6 +96,7 @@ struct Work<'a> {
     cx: Context<'a>,
     db: &'a Database,
     turn: Option<&'a Turn>,
+    id: Id,
     unit: Unit,
     project: Project,
     outcome: Outcome,
@@ -117,7 +119,7 @@ impl Work<'_> {
     /// The jobs that need this one, for a job that gathers.
     fn owners(&self) -> Vec<(Id, Job)> {
         let keys = self.db.keys();
-        let mut owners: Vec<_> = self.cx.session.graph.owners(keys.id(self.unit)).collect();
+        let mut owners: Vec<_> = self.cx.session.graph.owners(self.id).collect();
         owners.sort_unstable();
         owners.dedup();
         owners.into_iter().filter_map(|id| Some((id, keys.unit(id)?.job))).collect()
@@ -135,7 +137,7 @@ impl Work<'_> {
     }
 
     fn set_value<T: Any + Send + Sync>(&self, value: Arc<T>) {
-        self.cx.session.values.insert(self.db.keys().id(self.unit), value);
+        self.cx.session.values.insert(self.id, value);
     }
 }
 

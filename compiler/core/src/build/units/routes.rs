@@ -13,7 +13,7 @@ use crate::model::scope::{compose, exported_target};
 use crate::model::skipped::skipped_tools;
 use crate::program::project::Project;
 use crate::record::Job;
-use crate::render::declarations::shard_count;
+use crate::render::declarations::{has_shard, shard_count};
 
 /// What the artifacts take from the list of routes as a whole. Few changes of that list change it.
 #[derive(Clone, Copy, Hash)]
@@ -76,7 +76,10 @@ impl Work<'_> {
         if is_empty && !shared_tools(self.db, self.project).files.is_empty() {
             self.need([Job::ImpliedRoute]);
         }
-        self.set_digest(&self.cx.layout(self.project));
+        let layout = self.cx.layout(self.project);
+        // The main files refer to every shard, even to one without routes.
+        self.need((0..layout.shards).filter(|&index| has_shard(layout.shards, index)).map(Job::Shard));
+        self.set_digest(&layout);
     }
 
     pub(super) fn route_list(&mut self) {
