@@ -2,11 +2,12 @@
 
 use std::ops::Range;
 
-use rustc_hash::FxHashMap;
+use rustc_hash::{FxHashMap, FxHashSet};
 use swc_common::Span;
 use swc_ecma_ast as ast;
 use swc_ecma_visit::{Visit, VisitWith};
 
+use crate::fixed_vars::fixed_vars;
 use crate::parse::{module, range};
 use crate::{Dialect, Name};
 
@@ -15,6 +16,8 @@ pub struct Changes {
     pub list: Vec<Change>,
     /// Some function changes what it is given.
     pub changes_a_parameter: bool,
+    /// The top-level `var`s that nothing assigns again.
+    pub fixed_vars: FxHashSet<Name>,
 }
 
 #[derive(Debug, PartialEq, Eq)]
@@ -49,6 +52,7 @@ pub fn changes(text: &str, dialect: Dialect) -> Changes {
     let mut finder = Finder { scopes: vec![Scope::default()], ..Finder::default() };
     if let Ok(module) = module(text, dialect) {
         module.visit_with(&mut finder);
+        finder.changes.fixed_vars = fixed_vars(&module);
     }
     finder.changes
 }
@@ -77,7 +81,7 @@ fn key_of(member: &ast::MemberProp) -> Option<Name> {
     }
 }
 
-fn bare(mut expr: &ast::Expr) -> &ast::Expr {
+pub(crate) fn bare(mut expr: &ast::Expr) -> &ast::Expr {
     loop {
         expr = match expr {
             ast::Expr::Paren(it) => &it.expr,

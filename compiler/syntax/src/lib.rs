@@ -3,6 +3,7 @@
 mod changes;
 mod doc;
 mod expr;
+mod fixed_vars;
 mod guard;
 mod lower;
 mod outline;

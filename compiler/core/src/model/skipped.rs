@@ -8,9 +8,10 @@ use crate::disk::{Dir, EntryKind, File};
 use crate::program::host::FileHost;
 use crate::program::project::Project;
 use crate::text::relative;
-use crate::values::{Evaluator, Kind};
+use crate::values::{Evaluator, Kind, Value};
 
 const EXTENSIONS: [&str; 8] = ["ts", "tsx", "mts", "cts", "js", "jsx", "mjs", "cjs"];
+const MOST_WRAPPERS: u8 = 3;
 
 /// The file's name without its extension, unless that says that it holds types or tests.
 pub(super) fn source_stem(name: &str) -> Option<&str> {
@@ -42,12 +43,9 @@ pub(crate) fn skipped_tools(db: &dyn Db, project: Project, tools: Dir, is_local:
 fn warning(db: &dyn Db, project: Project, tools: Dir, file: File, stem: &str) -> Option<Diagnostic> {
     let host = FileHost::new(db, project, file);
     let evaluator = Evaluator::new(&host);
-    let (site, mut value) = evaluator.export(host.home, "default")?;
+    let (site, value) = evaluator.export(host.home, "default")?;
     let is_ai_sdk_tool = evaluator.definition(host.home).is_some_and(|it| it.form == CallForm::AiSdk);
-    if matches!(value.kind, Kind::Object(_)) {
-        value = evaluator.member(value, "run", site);
-    }
-    if !is_ai_sdk_tool && !matches!(value.kind, Kind::Function(_)) {
+    if !is_ai_sdk_tool && !looks_like_a_tool(&evaluator, value, MOST_WRAPPERS) {
         return None;
     }
     let name = relative(file.path(db), tools.path(db));
@@ -61,4 +59,17 @@ fn warning(db: &dyn Db, project: Project, tools: Dir, file: File, stem: &str) ->
     let help = help + "\nif it is no tool, keep it in a folder whose name starts with `_`";
     let message = format!("`{name}` looks like a tool, and is skipped because {reason}");
     Some(Diagnostic::new(Code::SkippedTool, message).at(site).help(help))
+}
+
+/// A function, an object with `run`, or a call that wraps one of those.
+fn looks_like_a_tool<'db>(evaluator: &Evaluator<'_, 'db>, value: Value<'db>, wrappers: u8) -> bool {
+    let site = value.site;
+    match value.kind {
+        Kind::Function(_) => true,
+        Kind::Object(_) => matches!(evaluator.member(value, "run", site).kind, Kind::Function(_)),
+        Kind::Call { arguments, .. } if wrappers > 0 => {
+            arguments.iter().any(|&argument| looks_like_a_tool(evaluator, evaluator.force(argument), wrappers - 1))
+        }
+        _ => false,
+    }
 }

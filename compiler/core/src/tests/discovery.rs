@@ -162,10 +162,12 @@ fn a_file_that_looks_like_a_tool_and_is_skipped_gets_a_warning() {
     let others =
         "//- /src/tools/git/text.ts\nexport default 'a'\n//- /src/tools/git/open.ts\nexport default { run() {} }";
     let ai_sdk = "\n//- /src/tools/git/push.ts\nexport default { inputSchema: {}, execute() {} }";
-    let build = Fixture::new(&(files + others + ai_sdk)).build();
+    let calls = "\n//- /src/tools/git/tag.ts\nexport default traced('tag', retried(() => 1))\n\
+        //- /src/tools/git/client.ts\nexport default connect({ retries: 2 })";
+    let build = Fixture::new(&(files + others + ai_sdk + calls)).build();
     assert!(!build.has_errors() && build.diagnostics.iter().all(|report| report.code == "skipped-tool"));
     let named: Vec<_> = build.diagnostics.iter().filter_map(|report| report.message.split('`').nth(1)).collect();
-    assert_eq!(named, ["b.mts", "c.tsx", "d.js", "git/close.ts", "git/open.ts", "git/push.ts"]);
+    assert_eq!(named, ["b.mts", "c.tsx", "d.js", "git/close.ts", "git/open.ts", "git/push.ts", "git/tag.ts"]);
 }
 
 #[test]

@@ -150,7 +150,9 @@ impl Fixture {
                     continue;
                 }
                 found.insert(relative(&path, &self.root), fs::read_to_string(&path).unwrap_or_default());
-                folders.extend(path.is_dir().then_some(path));
+                if path.is_dir() {
+                    folders.push(path);
+                }
             }
         }
         found.remove(".b4/routes");

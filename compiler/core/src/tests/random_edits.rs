@@ -125,7 +125,9 @@ fn start(uses_checker: bool) -> Fixture {
         files.push((format!("{folder}/index.ts"), ENTRIES[index % 3].into()));
         files.extend((0..2).map(|n| (format!("{folder}/tools/t{n}.ts"), TOOLS[3 + (index + n * 3) % 6].into())));
     }
-    files.extend(uses_checker.then(|| ("src/app/a/tools/checked.ts".into(), TOOLS[10].into())));
+    if uses_checker {
+        files.push(("src/app/a/tools/checked.ts".into(), TOOLS[10].into()));
+    }
     let text: String = files.iter().map(|(path, text)| format!("//- /{path}\n{text}\n")).collect();
     let mut project = Fixture::with(&text, |options| options.checker = uses_checker);
     apply(&mut project, &Change::Link("one".into()));

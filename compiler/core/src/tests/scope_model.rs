@@ -64,10 +64,14 @@ impl Case {
         if !(&allow | &deny).is_subset(&available) || (&authored & &capabilities).contains("recall") {
             return None;
         }
-        deny.extend((deny.contains("writeFile") && !allow.contains("editFile")).then_some("editFile"));
+        if deny.contains("writeFile") && !allow.contains("editFile") {
+            deny.insert("editFile");
+        }
         let base = if role == Role::Direct { available } else { authored };
         let mut offered = &(&base | &allow) - &deny;
-        offered.extend((self.markers[4] && !self.denies_children).then_some("task"));
+        if self.markers[4] && !self.denies_children {
+            offered.insert("task");
+        }
         Some(offered)
     }
 

@@ -1,6 +1,6 @@
 //! Names, imports and members.
 
-use toolc_syntax::{AliasTarget, Declaration, DeclarationKind, EnumMember, Name};
+use toolc_syntax::{AliasTarget, Declaration, DeclarationKind, EnumMember, Name, Symbol};
 
 use super::{Closure, Evaluator, Kind, Lazy, Library, Member, Object, Scope, Value};
 use crate::{Export, FileId, FileKind, Resolution, Site};
@@ -16,7 +16,7 @@ impl<'h: 'v, 'v> Evaluator<'_, 'h, 'v> {
         let Some(symbol) = self.host.local(scope.file, name) else {
             return Value { site, kind: super::builtins::global(name) };
         };
-        let value = self.declared(scope.file, &symbol.declarations, site);
+        let value = self.declared(scope.file, symbol, site);
         if let Kind::Library(..) = value.kind {
             self.library_names.borrow_mut().insert((scope.file, name.into()), value.kind.clone());
         }
@@ -31,13 +31,14 @@ impl<'h: 'v, 'v> Evaluator<'_, 'h, 'v> {
         self.library_names.borrow().get(&(file, name.into())).cloned()
     }
 
-    fn declared(&self, file: FileId, declarations: &'v [Declaration], site: Site) -> Value<'v> {
+    fn declared(&self, file: FileId, Symbol { name, declarations }: &'v Symbol, site: Site) -> Value<'v> {
         let scope = Scope::of(file);
+        let is_fixed_var = || self.host.changes(file).fixed_vars.contains(name);
         // The last declaration of a function is its implementation.
         let value = declarations.iter().rev().find_map(|declaration| {
             let function = |closure| Value { site: scope.site(declaration.id), kind: Kind::Function(closure) };
             Some(match &declaration.kind {
-                DeclarationKind::Variable { is_const: true, initializer: Some(expr), .. } => {
+                DeclarationKind::Variable { is_const, initializer: Some(expr), .. } if *is_const || is_fixed_var() => {
                     self.force(Lazy::written(expr, scope))
                 }
                 DeclarationKind::Function { signature, .. } => function(Some(Closure { signature, scope })),

@@ -17,8 +17,11 @@ pub(crate) fn unwrap_result(shape: &mut Shape) -> bool {
         if has_only(shape, leaf, &["result", "state"])
             && let Some(result) = field(shape, leaf, "result")
         {
+            values.push(result.shape);
             // Without its `result` it is no wrapper.
-            values.extend([result.shape].into_iter().chain(may_be_missing(shape, result).then_some(leaf)));
+            if may_be_missing(shape, result) {
+                values.push(leaf);
+            }
         } else if is_mcp_result(shape, leaf) {
             let is_error =
                 value("isError").is_some_and(|flag| is_all(shape, flag, |it| *it == Node::BooleanLiteral(true)));

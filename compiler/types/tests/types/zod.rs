@@ -120,6 +120,36 @@ fn a_list_that_the_module_changes_is_not_taken_as_written() {
 }
 
 #[test]
+fn a_var_counts_as_a_constant_unless_something_assigns_it_again() {
+    let read =
+        |code| field_and_warnings(&exported("Short", &format!("var most = 5, Short = z.string().max(most)\n{code}")));
+    for code in [
+        "",
+        "function f(most) { most++ }",
+        "const f = () => { most = 1; var most }",
+        "{ let most = 1; most += 1 }",
+        "other.most = { most }",
+    ] {
+        assert_eq!(read(code), (short_text(), vec![]), "{code}");
+    }
+    for code in [
+        "most = 6",
+        "(most as number) = 6",
+        "var most = 6",
+        "if (other) { var most = 6 }",
+        "function f() { most++ }",
+        "function f() { { let most }; most ||= 6 }",
+        "({ most } = other)",
+        "[[most = 6]] = other",
+        "[most!] = other",
+        "for (most of other) {}",
+    ] {
+        let (schema, warnings) = read(&format!(";{code}"));
+        assert_eq!((schema, warnings.len()), (json!({ "type": "string" }), 1), "{code}");
+    }
+}
+
+#[test]
 fn a_schema_that_is_none_is_an_error() {
     for schema in ["42", "'text'", "{ it: 'string' }"] {
         let faults = compile(&program(&format!("export const schema = {schema}\nexport default (input) => {{}}"), ""));
