@@ -23,13 +23,7 @@ pub fn compile_and_trace(text: &str) -> (Result<Written, Vec<Fault>>, Vec<String
         let others = sections.filter_map(|section| section.split_once(" --\n"));
         files.extend(others.map(|(name, text)| (name, parse(text, Dialect::Ts))));
         let texts = text.split("\n-- ").map(|section| section.split_once(" --\n").map_or(section, |it| it.1));
-        let changes: Vec<_> = texts
-            .zip(&files)
-            .map(|(text, (_, outline))| match outline.has_statements {
-                true => toolc_syntax::changes(text, Dialect::Ts),
-                false => Changes::default(),
-            })
-            .collect();
+        let changes: Vec<_> = texts.map(|text| toolc_syntax::changes(text, Dialect::Ts)).collect();
         let host = Memory { files: &files, changes: &changes, lookups: RefCell::default() };
         let schema = written(derive(&host, FileId(0), Options::default()));
         (schema, host.lookups.into_inner())

@@ -121,8 +121,9 @@ fn a_list_that_the_module_changes_is_not_taken_as_written() {
 
 #[test]
 fn a_var_counts_as_a_constant_unless_something_assigns_it_again() {
-    let read =
-        |code| field_and_warnings(&exported("Short", &format!("var most = 5, Short = z.string().max(most)\n{code}")));
+    let read = |code: &str| {
+        field_and_warnings(&exported("Short", &format!("var most = 5, Short = z.string().max(most)\n{code}")))
+    };
     for code in [
         "",
         "function f(most) { most++ }",
