@@ -169,10 +169,10 @@ test.each([vite8, vite7, vite6])(
       "src/app/billing/index.ts": route('{ deny: ["erase"] }'),
       "src/tools/erase.ts": importing("withheld"),
     })
-    const { depsOptimizer } = (await devServer(app, {}, vite)).server.environments.client
-    await depsOptimizer.scanProcessing
-    const { discovered, optimized } = depsOptimizer.metadata
-    expect(Object.keys({ ...discovered, ...optimized }).sort()).toEqual(["direct", "listed"])
+    // The test waits for the packages to be bundled, or that would go on while the app is removed.
+    const { server } = await devServer(app, { optimizeDeps: { holdUntilCrawlEnd: false } }, vite)
+    const optimized = () => Object.keys(server.environments.client.depsOptimizer.metadata.optimized).sort()
+    await eventually(() => expect(optimized()).toEqual(["direct", "listed"]))
   },
 )
 
