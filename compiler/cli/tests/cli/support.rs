@@ -113,6 +113,7 @@ impl Watch {
         self.until(|_| app.manifest(slug).contains(text));
     }
 
+    #[cfg(unix)]
     #[track_caller]
     pub fn until_error(&self, code: &str) {
         self.until(|event| event["diagnostics"].as_array().unwrap().iter().any(|report| report["code"] == code));
