@@ -148,6 +148,10 @@ impl PartialOrd for Number {
 /// Prints as JavaScript's `String(number)` does.
 impl fmt::Display for Number {
     fn fmt(&self, formatter: &mut fmt::Formatter<'_>) -> fmt::Result {
-        formatter.write_str(ryu_js::Buffer::new().format(self.get()))
+        // ryu takes long to drop the zeros of a small whole number, which is what most bounds are.
+        match self.get() as i32 {
+            whole if f64::from(whole) == self.get() => write!(formatter, "{whole}"),
+            _ => formatter.write_str(ryu_js::Buffer::new().format(self.get())),
+        }
     }
 }

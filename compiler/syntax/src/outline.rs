@@ -150,7 +150,13 @@ pub struct NameMap<T>(Box<[(Name, T)]>);
 
 impl<T> NameMap<T> {
     pub fn get(&self, name: &str) -> Option<&T> {
-        self.0.binary_search_by(|(key, _)| key.as_str().cmp(name)).ok().map(|index| &self.0[index].1)
+        // Names mostly differ in length, so telling them apart is far quicker than ordering them.
+        const FEW: usize = 12;
+        let index = match self.0.len() {
+            ..=FEW => self.0.iter().position(|(key, _)| key == name),
+            _ => self.0.binary_search_by(|(key, _)| key.as_str().cmp(name)).ok(),
+        };
+        Some(&self.0[index?].1)
     }
 
     pub fn iter(&self) -> impl ExactSizeIterator<Item = (&Name, &T)> {

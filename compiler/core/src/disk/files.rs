@@ -17,7 +17,16 @@ use crate::text::folded;
 pub(crate) struct File {
     #[returns(copy)]
     pub(crate) key: PathId,
+    #[returns(copy)]
+    location: Location,
     pub(super) content: (Id, Result<String, Failure>),
+}
+
+/// What each import of a file asks of its path.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub(crate) struct Location {
+    folder: PathId,
+    is_in_package: bool,
 }
 
 #[salsa::input(debug)]
@@ -38,8 +47,11 @@ impl File {
             let (input, path) = (Input(Look::Text, id), disk.path(id));
             let (text, seen) = read_text(&*disk.system, path);
             disk.saw(input, seen);
-            let is_steady = is_in_package(path) || path.as_str().ends_with(".json");
-            let builder = File::builder(id, (disk.keys.id(input), text)).key_durability(Durability::NEVER_CHANGE);
+            let location = Location { folder: disk.id(parent(path)), is_in_package: is_in_package(path) };
+            let is_steady = location.is_in_package || path.as_str().ends_with(".json");
+            let builder = File::builder(id, location, (disk.keys.id(input), text))
+                .key_durability(Durability::NEVER_CHANGE)
+                .location_durability(Durability::NEVER_CHANGE);
             builder.content_durability(if is_steady { Durability::HIGH } else { Durability::LOW }).new(db)
         })
     }
@@ -60,19 +72,22 @@ impl File {
     }
 
     pub(crate) fn folder(self, db: &dyn Db) -> &Utf8Path {
-        let path = self.path(db);
-        // `parent` parses the whole path, which is several times slower.
-        let folder = path.as_str().rsplit_once(MAIN_SEPARATOR).map(|(folder, _)| folder);
-        folder
-            .filter(|folder| folder.contains(MAIN_SEPARATOR))
-            .map(Utf8Path::new)
-            .or_else(|| path.parent())
-            .unwrap_or(path)
+        db.disk().path(self.location(db).folder)
+    }
+
+    pub(crate) fn dir(self, db: &dyn Db) -> Dir {
+        Dir::with_id(db, self.location(db).folder)
     }
 
     pub(crate) fn is_in_package(self, db: &dyn Db) -> bool {
-        is_in_package(self.path(db))
+        self.location(db).is_in_package
     }
+}
+
+fn parent(path: &Utf8Path) -> &Utf8Path {
+    // `Utf8Path::parent` parses the whole path, which is several times slower.
+    let folder = path.as_str().rsplit_once(MAIN_SEPARATOR).map(|(folder, _)| folder);
+    folder.filter(|folder| folder.contains(MAIN_SEPARATOR)).map(Utf8Path::new).or_else(|| path.parent()).unwrap_or(path)
 }
 
 fn is_in_package(path: &Utf8Path) -> bool {

@@ -38,8 +38,8 @@ fn place(db: &dyn Db, file: File) -> Option<(File, String)> {
 
 /// `None` for the source of the app at `root`, even if the app is itself installed somewhere.
 pub(crate) fn package<'db>(db: &'db dyn Db, root: &Utf8Path, file: File) -> Option<Package<'db>> {
-    let path = file.path(db).as_str();
-    if !path.strip_prefix(root.as_str()).unwrap_or(path).contains("node_modules") {
+    let is_apps_own = |path: &str| path.strip_prefix(root.as_str()).is_some_and(|it| !it.contains("node_modules"));
+    if !file.is_in_package(db) || is_apps_own(file.path(db).as_str()) {
         return None;
     }
     let (manifest_file, path) = place(db, file).as_ref()?;

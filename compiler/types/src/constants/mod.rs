@@ -107,7 +107,7 @@ impl<'host, 'h: 'v, 'v> Evaluator<'host, 'h, 'v> {
             Some(Some(value)) => self.nested(value.site, || self.copied(value)),
             Some(None) => Value::unknown(lazy.site()),
             None => {
-                self.memo.borrow_mut().insert(key, None);
+                self.begin(key);
                 let value = self.evaluate(expr, scope);
                 if self.fuel.get() == 0 {
                     self.memo.borrow_mut().remove(&key);
@@ -117,6 +117,15 @@ impl<'host, 'h: 'v, 'v> Evaluator<'host, 'h, 'v> {
                 value
             }
         }
+    }
+
+    fn begin(&self, key: (*const Expr, Scope)) {
+        let mut memo = self.memo.borrow_mut();
+        // Most tools force nothing, and one with a schema would otherwise grow the table several times.
+        if memo.is_empty() {
+            memo.reserve(28);
+        }
+        memo.insert(key, None);
     }
 
     /// Pays for handing out a remembered value.

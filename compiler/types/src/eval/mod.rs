@@ -96,7 +96,7 @@ impl<'e, 'h: 'e> Evaluator<'e, 'h> {
             tasks: FxHashMap::with_capacity_and_hasher(28, Default::default()),
             members: FxHashMap::with_capacity_and_hasher(14, Default::default()),
             mentions: FxHashMap::default(),
-            derivations: FxHashMap::default(),
+            derivations: FxHashMap::with_capacity_and_hasher(14, Default::default()),
             checked_types: FxHashMap::default(),
             ordered_overloads: FxHashSet::default(),
             unfolding: Vec::new(),

@@ -54,8 +54,8 @@ impl<'e> Walk<'e> {
         shape.nodes.reserve(32);
         Walk {
             shape,
-            queue: Vec::with_capacity(24),
-            ids: FxHashMap::with_capacity_and_hasher(24, Default::default()),
+            queue: Vec::with_capacity(28),
+            ids: FxHashMap::with_capacity_and_hasher(28, Default::default()),
             current: 0,
             composites: 0,
             guided: Vec::new(),

@@ -151,8 +151,13 @@ pub(crate) struct Call<'a, 'v> {
     pub site: Site,
 }
 
-#[derive(Default)]
 pub(crate) struct Schemas<'v>(RefCell<Vec<Rc<Schema<'v>>>>);
+
+impl Default for Schemas<'_> {
+    fn default() -> Self {
+        Schemas(RefCell::new(Vec::with_capacity(48)))
+    }
+}
 
 impl<'v> Schemas<'v> {
     pub fn get(&self, id: SchemaId) -> Rc<Schema<'v>> {

@@ -1,8 +1,10 @@
 //! From a regular expression with flags to a JSON Schema pattern, which has none and is read with the `u` flag.
 
+use std::cell::RefCell;
 use std::iter::Peekable;
 use std::str::Chars;
 
+use rustc_hash::FxHashSet;
 use toolc_syntax::Name;
 
 const SYNTAX: &str = r"^$\.*+?()[]{}|/";
@@ -14,7 +16,20 @@ pub(super) fn portable(source: &str, flags: &str) -> Option<Name> {
     rewriter.sequence()?;
     let pattern = if flags.contains('y') { format!("^(?:{})", rewriter.pattern) } else { rewriter.pattern };
     let has_set_notation = flags.contains('v') && ["&&", "--", "[["].iter().any(|it| source.contains(it));
-    (!has_set_notation && regress::Regex::with_flags(&pattern, "u").is_ok()).then(|| pattern.into())
+    (!has_set_notation && is_valid(&pattern)).then(|| pattern.into())
+}
+
+/// Every tool that uses a shared schema asks about its patterns again, and compiling one is slow.
+fn is_valid(pattern: &str) -> bool {
+    const MOST_REMEMBERED: usize = 1000;
+    thread_local!(static VALID: RefCell<FxHashSet<Name>> = RefCell::default());
+    VALID.with_borrow_mut(|valid| {
+        let is_valid = valid.contains(pattern) || regress::Regex::with_flags(pattern, "u").is_ok();
+        if is_valid && valid.len() < MOST_REMEMBERED {
+            valid.insert(pattern.into());
+        }
+        is_valid
+    })
 }
 
 struct Rewriter<'a> {

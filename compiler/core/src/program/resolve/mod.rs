@@ -39,12 +39,12 @@ impl Resolved {
 }
 
 pub(crate) fn resolve(db: &dyn Db, project: Project, from: File, specifier: &str) -> Resolved {
-    let format = match from.path(db).as_str().rsplit_once('.') {
-        Some((_, "mts")) => Some(Format::Module),
-        Some((_, "cts")) => Some(Format::CommonJs),
+    let format = match from.path(db).as_str() {
+        path if path.ends_with(".mts") => Some(Format::Module),
+        path if path.ends_with(".cts") => Some(Format::CommonJs),
         _ => None,
     };
-    let dir = Dir::at(db, from.folder(db));
+    let dir = from.dir(db);
     let dir = if is_relative(specifier) || from.is_in_package(db) { dir } else { lookup_folder(db, project, dir) };
     resolve_in(db, project, dir, format, specifier.into())
 }
@@ -73,7 +73,7 @@ fn is_typed(path: &Utf8Path) -> bool {
 }
 
 pub(crate) fn is_relative(specifier: &str) -> bool {
-    matches!(specifier.split('/').next(), Some("." | ".."))
+    matches!(specifier, "." | "..") || specifier.starts_with("./") || specifier.starts_with("../")
 }
 
 /// Keyed by folder, so that neighbours share their lookups.
