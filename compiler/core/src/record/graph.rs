@@ -162,7 +162,7 @@ impl Graph {
             }
             for &added in new.iter().filter(|it| old.binary_search(it).is_err()) {
                 self.link(id, edge, added);
-                if matches!(edge, Edge::Need) || self.keys.unit(added).is_none() {
+                if !self.is_live(added) && (matches!(edge, Edge::Need) || self.keys.unit(added).is_none()) {
                     self.bring_to_life(added, Some(id));
                 }
                 if matches!(edge, Edge::Need) {
