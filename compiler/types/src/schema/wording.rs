@@ -11,7 +11,7 @@ pub(super) fn not_json(name: &str, obstacle: Option<&Obstacle>) -> (String, &'st
     let fix = match name.split('<').next().unwrap_or(name) {
         "bigint" | "BigInt" => "use `number`, or accept a `string` and call `BigInt()` in the tool",
         "symbol" | "unique symbol" => "use a `string`, or a union of string literals",
-        "Date" => "accept a `string` with `@format date-time`, and call `new Date()` in the tool",
+        "Date" => "accept a `string` with `@format date-time`, or export a zod `schema` with `z.coerce.date()`",
         "URL" => "accept a `string` with `@format uri`, and call `new URL()` in the tool",
         "RegExp" => "accept a `string`, and call `new RegExp()` in the tool",
         "Map" | "ReadonlyMap" | "WeakMap" => "use a `Record`, or an array of entries",

@@ -66,6 +66,24 @@ fn an_exported_schema_shows_what_goes_in() {
 }
 
 #[test]
+fn a_member_that_takes_anything_costs_an_intersection_no_fields() {
+    for (anything, around) in [
+        ("z.unknown()", ""),
+        ("z.any()", ""),
+        ("z.union([z.unknown().transform(parse), z.never()])", ""),
+        ("z.any()", ".nullish().transform(parse)"),
+        ("z.unknown()", ".and(z.any())"),
+    ] {
+        let it = format!("z.object({{ a: z.string() }}).or({anything}){around}.and(z.object({{ b: z.string() }}))");
+        let found = field(&exported(&it, ""));
+        let required = found["anyOf"].as_array().into_iter().flatten().map(|branch| branch["required"].to_string());
+        let mut required: Vec<_> = required.collect();
+        required.sort();
+        assert_eq!(required, [r#"["a","b"]"#, r#"["b"]"#], "{it}: {found}");
+    }
+}
+
+#[test]
 fn a_default_is_shown_only_where_a_model_could_send_it() {
     for (it, expected) in [
         ("z.string().transform(Number).default(1)", Value::Null),

@@ -1,5 +1,6 @@
 //! From zod's schemas to types, so that `z.infer` can stand anywhere and one walk makes every shape.
 
+mod intersections;
 mod objects;
 mod references;
 
@@ -98,6 +99,8 @@ impl<'e> Evaluator<'e, '_> {
             Form::Unread(cause) => return self.unread(cause, "this schema", side),
             Form::Undefined | Form::Void if side == Side::Sent => Ty::NEVER,
             Form::Coerced(form) => return self.coerced_type(id, schema, form, side),
+            // TypeScript's `any` swallows what it is intersected with, and zod's does not.
+            Form::Any if side == Side::Sent => Ty::UNKNOWN,
             Form::Any => Ty::ANY,
             Form::Unknown => Ty::UNKNOWN,
             Form::Never => Ty::NEVER,
@@ -122,21 +125,36 @@ impl<'e> Evaluator<'e, '_> {
                 return self.listed_union(&members);
             }
             &Form::Intersection(left, right) => {
-                let parts = [self.part_type(schema, left, side)?, self.part_type(schema, right, side)?];
-                return self.noted_intersection(&parts);
+                return match &self.intersections(schema, left, right, side)?[..] {
+                    &[only] => Ok(only),
+                    members => self.listed_union(members),
+                };
             }
             &Form::Wrapped(wrapper, inner) => return self.wrapped_type(schema, wrapper, inner, side),
             Form::Transform if side == Side::Output => return self.decline("the output of a transform"),
             Form::Transform => Ty::UNKNOWN,
             &Form::Pipe(first, second) => {
-                let is_preprocessed = matches!(self.constants.part(schema, first).form, Form::Transform);
-                let shows_second = side == Side::Output || side == Side::Sent && is_preprocessed;
-                return self.part_type(schema, if shows_second { second } else { first }, side);
+                let shown = match side {
+                    Side::Sent => self.sent_half(schema, first, second),
+                    Side::Input => first,
+                    Side::Output => second,
+                };
+                return self.part_type(schema, shown, side);
             }
             &Form::Deferred(function) => return self.schema_type(self.constants.deferred(schema, function), side),
             &Form::Custom { ty, has_test } => return self.custom_type(schema, ty, has_test, side),
         };
         Ok(ty.into())
+    }
+
+    /// What `z.preprocess` is given could be anything, so a model is shown what should come of it.
+    fn sent_half(
+        &self,
+        pipe: &Schema<'e>,
+        first: constants::Lazy<'e>,
+        second: constants::Lazy<'e>,
+    ) -> constants::Lazy<'e> {
+        if matches!(self.constants.part(pipe, first).form, Form::Transform) { second } else { first }
     }
 
     /// An exported schema checks whatever a model sends here. A type does not, so the checker must say what it is.

@@ -1,0 +1,49 @@
+//! Intersections. A member that takes any value swallows the others of its union, so an exported schema intersects
+//! them one by one. Their fields would otherwise be lost, and a model could not send those.
+
+use crate::constants::Lazy;
+use crate::eval::notes::Noted;
+use crate::eval::stop::Outcome;
+use crate::eval::{Evaluator, List};
+use crate::zod::{Form, Schema, SchemaId, Side};
+
+impl<'e> Evaluator<'e, '_> {
+    /// The members of the union that `whole` is. There is mostly just one.
+    pub(super) fn intersections(
+        &mut self,
+        whole: &Schema<'e>,
+        left: Lazy<'e>,
+        right: Lazy<'e>,
+        side: Side,
+    ) -> Outcome<'e, List<Noted>> {
+        let sides = self.each([left, right], |it, part| {
+            let id = it.constants.schema_at(part, whole.dialect);
+            let mut members = List::from_iter([it.schema_type(id, side)?]);
+            if side == Side::Sent && members[0].ty.is_top() {
+                members.extend(it.swallowed(id)?);
+            }
+            Ok(members)
+        })?;
+        let pairs = sides[0].iter().flat_map(|&left| sides[1].iter().map(move |&right| [left, right]));
+        self.each(pairs, |it, pair| it.nested(|it| it.noted_intersection(&pair)))
+    }
+
+    /// The alternatives of a schema that take less than any value.
+    fn swallowed(&mut self, id: SchemaId) -> Outcome<'e, List<Noted>> {
+        let (noted, schema) = (self.schema_type(id, Side::Sent)?, self.constants.schemas.get(id));
+        let part = |&part: &Lazy<'e>| self.constants.schema_at(part, schema.dialect);
+        let parts: List<_> = match &schema.form {
+            _ if !noted.ty.is_top() => return Ok(List::from_iter([noted])),
+            &Form::Intersection(left, right) => {
+                let members = self.intersections(&schema, left, right, Side::Sent)?;
+                return Ok(members.into_iter().filter(|member| !member.ty.is_top()).collect());
+            }
+            Form::Union(members) => members.iter().map(part).collect(),
+            Form::Wrapped(_, inner) => List::from_iter([part(inner)]),
+            &Form::Pipe(first, second) => List::from_iter([part(&self.sent_half(&schema, first, second))]),
+            &Form::Deferred(function) => List::from_iter([self.constants.deferred(&schema, function)]),
+            _ => List::new(),
+        };
+        Ok(self.each(parts, |it, part| it.nested(|it| it.swallowed(part)))?.into_iter().flatten().collect())
+    }
+}
