@@ -70,6 +70,7 @@ fn a_member_that_takes_anything_costs_an_intersection_no_fields() {
     for (anything, around) in [
         ("z.unknown()", ""),
         ("z.any()", ""),
+        ("z.custom<any>()", ""),
         ("z.union([z.unknown().transform(parse), z.never()])", ""),
         ("z.any()", ".nullish().transform(parse)"),
         ("z.unknown()", ".and(z.any())"),

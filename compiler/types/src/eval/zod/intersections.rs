@@ -2,6 +2,7 @@
 //! them one by one. Their fields would otherwise be lost, and a model could not send those.
 
 use crate::constants::Lazy;
+use crate::eval::model::Ty;
 use crate::eval::notes::Noted;
 use crate::eval::stop::Outcome;
 use crate::eval::{Evaluator, List};
@@ -18,11 +19,11 @@ impl<'e> Evaluator<'e, '_> {
     ) -> Outcome<'e, List<Noted>> {
         let sides = self.each([left, right], |it, part| {
             let id = it.constants.schema_at(part, whole.dialect);
-            let mut members = List::from_iter([it.schema_type(id, side)?]);
-            if side == Side::Sent && members[0].ty.is_top() {
-                members.extend(it.swallowed(id)?);
+            let noted = it.schema_type(id, side)?;
+            if side != Side::Sent || !noted.ty.is_top() {
+                return Ok(List::from_iter([noted]));
             }
-            Ok(members)
+            Ok(List::from_iter([noted.on(Ty::UNKNOWN)].into_iter().chain(it.swallowed(id)?)))
         })?;
         let pairs = sides[0].iter().flat_map(|&left| sides[1].iter().map(move |&right| [left, right]));
         self.each(pairs, |it, pair| it.nested(|it| it.noted_intersection(&pair)))
