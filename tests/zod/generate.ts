@@ -90,8 +90,9 @@ class Schemas {
       const or = (other: unknown) => () => (random.chance(30) ? other : inner.value())
       const method = (...args: string[]) => withMethod(dialect, inner.code, wrapper, ...args)
       // zod 3 parses a default, so one that is not in the schema would fail a call that leaves the field out.
-      // A default that is too short for its string gets a warning.
-      const needsValid = dialect === "three" || inner.takesMore || /\b(min|minLength|length)\(/.test(inner.code)
+      // A default that is too short gets a warning, and a named part may have such a bound.
+      const needsValid =
+        dialect === "three" || inner.takesMore || /\b(min|minLength|length|nonempty)\(|\bpart\d/.test(inner.code)
       const fallback = inner.valid ?? (needsValid ? undefined : `"a"`)
       if (wrapper === "describe") field = { ...inner, code: this.described(inner.code) }
       else if (wrapper === "nullable" || wrapper === "nullish") field = { ...inner, code: method(), value: or(null) }
