@@ -51,7 +51,8 @@ export class Subject {
   /** Runs `use` beside a watcher that has finished its first build. */
   async watching<T>(use: (watcher: Watcher) => Promise<T>): Promise<T> {
     const args = ["watch", "--json", "--cwd", this.root, ...this.flags]
-    const child = spawn(this.bin, args, { stdio: ["ignore", "pipe", "inherit"] })
+    // Some changes make an error on purpose, which the watcher would print.
+    const child = spawn(this.bin, args, { stdio: ["ignore", "pipe", "ignore"] })
     const builds = on(createInterface(child.stdout), "line")
     try {
       await builds.next()
