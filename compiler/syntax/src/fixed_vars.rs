@@ -8,14 +8,18 @@ use crate::Name;
 use crate::changes::{bare, visit_chain};
 
 pub(crate) fn fixed_vars(module: &ast::Module) -> FxHashSet<Name> {
-    let mut writes = Writes::default();
-    module.visit_with(&mut writes);
     let declarations = module.body.iter().filter_map(|item| match item {
         ast::ModuleItem::Stmt(statement) => statement.as_decl()?.as_var(),
         ast::ModuleItem::ModuleDecl(statement) => statement.as_export_decl()?.decl.as_var(),
     });
     let vars = declarations.filter(|it| it.kind == ast::VarDeclKind::Var).flat_map(|it| &it.decls);
-    vars.filter_map(|it| plain_name(&it.name)).filter(|name| writes.counts.get(name) == Some(&1)).collect()
+    let mut names: FxHashSet<_> = vars.filter_map(|it| plain_name(&it.name)).collect();
+    if !names.is_empty() {
+        let mut writes = Writes::default();
+        module.visit_with(&mut writes);
+        names.retain(|name| writes.counts.get(name) == Some(&1));
+    }
+    names
 }
 
 fn plain_name(pattern: &ast::Pat) -> Option<Name> {

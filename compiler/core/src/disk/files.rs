@@ -1,7 +1,5 @@
 //! Files and folders as salsa inputs, loaded on first use. Reading one notes it in the record.
 
-use std::path::MAIN_SEPARATOR;
-
 use camino::Utf8Path;
 use salsa::Durability;
 use toolc_macros::query;
@@ -47,7 +45,8 @@ impl File {
             let (input, path) = (Input(Look::Text, id), disk.path(id));
             let (text, seen) = read_text(&*disk.system, path);
             disk.saw(input, seen);
-            let location = Location { folder: disk.id(parent(path)), is_in_package: is_in_package(path) };
+            let location =
+                Location { folder: disk.id(path.parent().unwrap_or(path)), is_in_package: is_in_package(path) };
             let is_steady = location.is_in_package || path.as_str().ends_with(".json");
             let builder = File::builder(id, location, (disk.keys.id(input), text))
                 .key_durability(Durability::NEVER_CHANGE)
@@ -82,12 +81,6 @@ impl File {
     pub(crate) fn is_in_package(self, db: &dyn Db) -> bool {
         self.location(db).is_in_package
     }
-}
-
-fn parent(path: &Utf8Path) -> &Utf8Path {
-    // `Utf8Path::parent` parses the whole path, which is several times slower.
-    let folder = path.as_str().rsplit_once(MAIN_SEPARATOR).map(|(folder, _)| folder);
-    folder.filter(|folder| folder.contains(MAIN_SEPARATOR)).map(Utf8Path::new).or_else(|| path.parent()).unwrap_or(path)
 }
 
 fn is_in_package(path: &Utf8Path) -> bool {

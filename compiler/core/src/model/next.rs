@@ -21,7 +21,7 @@ pub(crate) fn uses_next(db: &dyn Db, project: Project) -> bool {
 
 /// Whether an `index.ts` that exports no kind of route may be a module like any other, such as a barrel of components.
 pub(crate) fn owns_index(db: &dyn Db, project: Project, entry: File) -> bool {
-    uses_next(db, project) && Dir::at(db, entry.folder(db)).subdir(db, "tools").is_none() && !names_sdk(db, entry)
+    uses_next(db, project) && entry.dir(db).subdir(db, "tools").is_none() && !names_sdk(db, entry)
 }
 
 pub(crate) fn owns_middleware(db: &dyn Db, project: Project, file: File) -> bool {

@@ -255,6 +255,11 @@ impl<'h: 'v, 'v> Evaluator<'_, 'h, 'v> {
         self.schemas.get(self.schema_at(part, whole.dialect))
     }
 
+    /// What `z.preprocess` is given could be anything, so a model is shown what should come of it.
+    pub(crate) fn sent_half(&self, pipe: &Schema<'v>, first: Lazy<'v>, second: Lazy<'v>) -> Lazy<'v> {
+        if matches!(self.part(pipe, first).form, Form::Transform) { second } else { first }
+    }
+
     /// What the function of `z.lazy` makes.
     pub(crate) fn deferred(&self, whole: &Schema<'v>, function: Lazy<'v>) -> SchemaId {
         self.as_schema(self.apply(function, &[]), whole.dialect)

@@ -24,7 +24,10 @@ fn is_valid(pattern: &str) -> bool {
     const MOST_REMEMBERED: usize = 1000;
     thread_local!(static VALID: RefCell<FxHashSet<Name>> = RefCell::default());
     VALID.with_borrow_mut(|valid| {
-        let is_valid = valid.contains(pattern) || regress::Regex::with_flags(pattern, "u").is_ok();
+        if valid.contains(pattern) {
+            return true;
+        }
+        let is_valid = regress::Regex::with_flags(pattern, "u").is_ok();
         if is_valid && valid.len() < MOST_REMEMBERED {
             valid.insert(pattern.into());
         }

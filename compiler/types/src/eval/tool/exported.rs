@@ -162,10 +162,10 @@ impl<'e> Evaluator<'e, '_> {
         for _ in 0..64 {
             schema = match schema.form {
                 Form::Unread(ref cause) => return Source::Unknown(Value::clone(cause)),
-                Form::Pipe(first, second) if matches!(self.constants.part(&schema, first).form, Form::Transform) => {
-                    self.constants.part(&schema, second)
+                Form::Pipe(first, second) => {
+                    self.constants.part(&schema, self.constants.sent_half(&schema, first, second))
                 }
-                Form::Wrapped(_, inner) | Form::Pipe(inner, _) => self.constants.part(&schema, inner),
+                Form::Wrapped(_, inner) => self.constants.part(&schema, inner),
                 Form::Deferred(function) => self.constants.schemas.get(self.constants.deferred(&schema, function)),
                 _ => break,
             };

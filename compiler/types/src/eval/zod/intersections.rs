@@ -41,7 +41,7 @@ impl<'e> Evaluator<'e, '_> {
             }
             Form::Union(members) => members.iter().map(part).collect(),
             Form::Wrapped(_, inner) => List::from_iter([part(inner)]),
-            &Form::Pipe(first, second) => List::from_iter([part(&self.sent_half(&schema, first, second))]),
+            &Form::Pipe(first, second) => List::from_iter([part(&self.constants.sent_half(&schema, first, second))]),
             &Form::Deferred(function) => List::from_iter([self.constants.deferred(&schema, function)]),
             _ => List::new(),
         };

@@ -135,7 +135,7 @@ impl<'e> Evaluator<'e, '_> {
             Form::Transform => Ty::UNKNOWN,
             &Form::Pipe(first, second) => {
                 let shown = match side {
-                    Side::Sent => self.sent_half(schema, first, second),
+                    Side::Sent => self.constants.sent_half(schema, first, second),
                     Side::Input => first,
                     Side::Output => second,
                 };
@@ -145,16 +145,6 @@ impl<'e> Evaluator<'e, '_> {
             &Form::Custom { ty, has_test } => return self.custom_type(schema, ty, has_test, side),
         };
         Ok(ty.into())
-    }
-
-    /// What `z.preprocess` is given could be anything, so a model is shown what should come of it.
-    fn sent_half(
-        &self,
-        pipe: &Schema<'e>,
-        first: constants::Lazy<'e>,
-        second: constants::Lazy<'e>,
-    ) -> constants::Lazy<'e> {
-        if matches!(self.constants.part(pipe, first).form, Form::Transform) { second } else { first }
     }
 
     /// An exported schema checks whatever a model sends here. A type does not, so the checker must say what it is.
