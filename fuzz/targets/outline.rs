@@ -3,7 +3,7 @@
 
 mod common;
 
-use toolc_syntax::{Dialect, locate, parse};
+use toolc_syntax::{Dialect, locate, parse, parse_whole};
 
 /// `parse` catches swc's own panics and reports a broken file, so only ours are findings.
 fn overlook_parser_panics() {
@@ -18,9 +18,11 @@ fn overlook_parser_panics() {
 libfuzzer_sys::fuzz_target!(init: overlook_parser_panics(), |text: &str| {
     let dialect = [Dialect::Ts, Dialect::Tsx, Dialect::Declaration][text.len() % 3];
     common::memory::on_large_stack(|| {
-        let spans = locate(text, dialect);
-        assert_eq!(parse(text, dialect).is_broken, spans.is_err());
-        for span in spans.iter().flat_map(|spans| spans.values()) {
+        // An error inside a body fails only the whole parse.
+        if let Ok(whole) = parse_whole(text, dialect) {
+            assert_eq!(parse(text, dialect), whole, "skipping bodies changed the outline");
+        }
+        for span in locate(text, dialect).values() {
             assert!(text.get(span.clone()).is_some(), "{span:?} is no part of the text");
         }
     });

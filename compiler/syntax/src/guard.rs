@@ -3,6 +3,7 @@
 //! swc has no limits of its own. Every level of its recursion and every retry reads a token, so that is where they are
 //! counted, which needs no second scan of the text.
 
+use std::cell::RefCell;
 use std::panic::resume_unwind;
 
 use swc_atoms::Atom;
@@ -12,6 +13,8 @@ use swc_ecma_parser::error::Error;
 use swc_ecma_parser::input::Tokens;
 use swc_ecma_parser::unstable::{TokenAndSpan, TokenFlags, TokenValue};
 use swc_ecma_parser::{Context, Lexer, SyntaxFlags};
+
+use crate::skip::Skipper;
 
 /// The stack that a thread needs in order to call [`crate::parse`] on any text.
 pub const STACK_BYTES: usize = 256 << 20;
@@ -31,11 +34,12 @@ pub(crate) struct Guard<'a> {
     lexer: Lexer<'a>,
     stack_top: usize,
     fuel: usize,
+    skipper: Option<&'a RefCell<Skipper<'a>>>,
 }
 
 impl<'a> Guard<'a> {
-    pub(crate) fn new(lexer: Lexer<'a>, bytes: usize) -> Self {
-        Self { lexer, stack_top: stack_position(), fuel: ((bytes + 64) * TOKENS_PER_BYTE).min(MAX_TOKENS) }
+    pub(crate) fn new(lexer: Lexer<'a>, bytes: usize, skipper: Option<&'a RefCell<Skipper<'a>>>) -> Self {
+        Self { lexer, stack_top: stack_position(), fuel: ((bytes + 64) * TOKENS_PER_BYTE).min(MAX_TOKENS), skipper }
     }
 
     #[inline(always)]
@@ -45,6 +49,12 @@ impl<'a> Guard<'a> {
             refuse(Refusal { at: token.span, is_too_deep });
         }
         self.fuel -= 1;
+        // swc counts from 1.
+        let offset = (token.span.lo.0 as usize).wrapping_sub(1);
+        if let Some(end) = self.skipper.and_then(|skipper| skipper.borrow_mut().see(token.token, offset)) {
+            // This is the lexer's one way to move: it takes the byte before the `}` for a token, and goes on after it.
+            self.lexer.rescan_type_gt(Span { lo: BytePos(end as u32), hi: BytePos(end as u32 + 1) });
+        }
         token
     }
 }

@@ -1,5 +1,6 @@
 //! Source text in, an owned [`Outline`] out. This is the only crate that knows swc.
 
+mod block_end;
 mod changes;
 mod doc;
 mod expr;
@@ -9,6 +10,7 @@ mod lower;
 mod outline;
 mod parse;
 mod sketch;
+mod skip;
 mod ty;
 
 pub use changes::*;

@@ -1,9 +1,11 @@
 //! The outline of a file: what other files can learn from it.
 //!
-//! An outline holds imports, exports, declarations and doc comments. It holds no offsets, and of function bodies only
-//! those that just build a value, so moving code or editing a tool's body leaves it equal, and recomputation stops
-//! here. Diagnostics hold a [`NodeId`] and look up its position when they are rendered.
+//! An outline holds imports, exports, declarations and doc comments. It has no function bodies, and compares no offsets,
+//! so moving code or editing a body leaves it equal, and recomputation stops here. Diagnostics hold a [`NodeId`] and look
+//! up its position when they are rendered.
 
+use std::hash::{Hash, Hasher};
+use std::ops::Range;
 use std::sync::Arc;
 
 use crate::{Doc, Expr, Member, MemberList, Signature, Type, TypeParameter};
@@ -32,8 +34,37 @@ pub struct Outline {
     pub ambient_blocks: Vec<AmbientBlock>,
     /// Every [`NodeId::item`], in source order.
     pub items: Vec<u32>,
-    /// The file has a syntax error or passes a limit. The rest of the outline is then empty.
+    /// The file passes a limit, or has a syntax error that no function body confines. The rest is then empty.
     pub is_broken: bool,
+    pub(crate) statements: Statements,
+}
+
+impl Outline {
+    pub fn broken() -> Outline {
+        Outline { is_broken: true, ..Outline::default() }
+    }
+}
+
+/// The top-level statements that have function bodies, in source order. They are no part of what an outline says, so
+/// they never make two outlines differ.
+#[derive(Debug, Default, Eq)]
+pub(crate) struct Statements(pub(crate) Vec<Statement>);
+
+#[derive(Debug, PartialEq, Eq)]
+pub(crate) struct Statement {
+    pub(crate) bytes: Range<usize>,
+    /// Its part of [`Outline::items`].
+    pub(crate) items: Range<usize>,
+}
+
+impl PartialEq for Statements {
+    fn eq(&self, _: &Self) -> bool {
+        true
+    }
+}
+
+impl Hash for Statements {
+    fn hash<H: Hasher>(&self, _: &mut H) {}
 }
 
 /// `declare global { … }` or `declare module "specifier" { … }`.

@@ -1,7 +1,9 @@
 //! The crate's entry points. Bad text gives a broken outline and an error, never a panic.
 
+use std::cell::RefCell;
 use std::ops::Range;
 use std::panic::{AssertUnwindSafe, catch_unwind};
+use std::sync::Arc;
 
 use rustc_hash::FxHashMap;
 use swc_common::{BytePos, Span, Spanned};
@@ -12,7 +14,9 @@ use swc_ecma_parser::{Lexer, Parser, StringInput, Syntax, TsSyntax};
 pub use crate::guard::STACK_BYTES;
 use crate::guard::{Guard, MAX_TOKENS, Refusal};
 use crate::lower::{Lowering, MAX_DEPTH};
-use crate::{NodeId, Outline};
+use crate::outline::Statement;
+use crate::skip::Skipper;
+use crate::{Body, NodeId, Outline};
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Dialect {
@@ -42,24 +46,71 @@ pub struct SyntaxError {
     pub is_limit: bool,
 }
 
-/// The outline of `text`, which has no byte order mark. If it is broken, [`locate`] says why.
+/// The functions of one top-level statement, by [`crate::Signature::body`].
+pub type Bodies = FxHashMap<NodeId, Arc<Body>>;
+
+/// The outline of `text`, which has no byte order mark. If it is broken, [`syntax_error`] says why.
 pub fn parse(text: &str, dialect: Dialect) -> Outline {
-    lower(text, dialect, None).unwrap_or_else(|_| Outline { is_broken: true, ..Outline::default() })
+    outline(text, dialect, None).unwrap_or_else(|_| Outline::broken())
 }
 
-/// Parses `text` again, for positions. Only diagnostics need them.
-pub fn locate(text: &str, dialect: Dialect) -> Result<Spans, SyntaxError> {
+/// As [`parse`], but with no body skipped. It is the measure for that.
+pub fn parse_whole(text: &str, dialect: Dialect) -> Result<Outline, SyntaxError> {
+    Lowering::new(text, None).outline(&module(text, dialect)?, dialect).map_err(too_deep)
+}
+
+/// The first one, wherever it is.
+pub fn syntax_error(text: &str, dialect: Dialect) -> Option<SyntaxError> {
+    parse_whole(text, dialect).err()
+}
+
+/// Parses the statement that declares `item`, this time with its bodies. `None` if it has a syntax error.
+pub fn bodies(text: &str, dialect: Dialect, outline: &Outline, item: u32) -> Option<Bodies> {
+    let statement = outline.statements.0.iter().find(|it| outline.items[it.items.clone()].contains(&item));
+    statement.map_or(Some(Bodies::default()), |statement| bodies_in(text, dialect, outline, statement, None))
+}
+
+/// Parses `text` again, for positions. Only diagnostics need them. What has a syntax error has none.
+pub fn locate(text: &str, dialect: Dialect) -> Spans {
     let mut spans = Spans::default();
-    lower(text, dialect, Some(&mut spans))?;
-    Ok(spans)
+    let Ok(outline) = outline(text, dialect, Some(&mut spans)) else { return Spans::default() };
+    for statement in &outline.statements.0 {
+        bodies_in(text, dialect, &outline, statement, Some(&mut spans));
+    }
+    spans
 }
 
-fn lower(text: &str, dialect: Dialect, spans: Option<&mut Spans>) -> Result<Outline, SyntaxError> {
-    let module = module(text, dialect)?;
+fn outline(text: &str, dialect: Dialect, spans: Option<&mut Spans>) -> Result<Outline, SyntaxError> {
+    let skipper = RefCell::new(Skipper::new(text, dialect == Dialect::Tsx));
+    let module = match tree(text, 0..text.len(), dialect, Some(&skipper).filter(|_| dialect != Dialect::Declaration)) {
+        Ok(module) if skipper.borrow().skipped_only_bodies(&module) => module,
+        Err(error) if !skipper.borrow().has_skipped() => return Err(error),
+        _ => module(text, dialect)?,
+    };
     Lowering::new(text, spans).outline(&module, dialect).map_err(too_deep)
 }
 
+fn bodies_in(
+    text: &str,
+    dialect: Dialect,
+    outline: &Outline,
+    statement: &Statement,
+    spans: Option<&mut Spans>,
+) -> Option<Bodies> {
+    let module = tree(text, statement.bytes.clone(), dialect, None).ok()?;
+    Lowering::new(text, spans).bodies(&module, &outline.items[statement.items.clone()])
+}
+
 pub(crate) fn module(text: &str, dialect: Dialect) -> Result<Module, SyntaxError> {
+    tree(text, 0..text.len(), dialect, None)
+}
+
+fn tree<'a>(
+    text: &'a str,
+    part: Range<usize>,
+    dialect: Dialect,
+    skipper: Option<&'a RefCell<Skipper<'a>>>,
+) -> Result<Module, SyntaxError> {
     let is_declaration = dialect == Dialect::Declaration;
     let syntax = Syntax::Typescript(TsSyntax {
         tsx: dialect == Dialect::Tsx,
@@ -70,8 +121,9 @@ pub(crate) fn module(text: &str, dialect: Dialect) -> Result<Module, SyntaxError
         ..TsSyntax::default()
     });
     let parsed = catch_unwind(AssertUnwindSafe(|| {
-        let input = StringInput::new(text, BytePos(1), BytePos(1 + text.len() as u32));
-        let mut parser = Parser::new_from(Guard::new(Lexer::new(syntax, EsVersion::EsNext, input, None), text.len()));
+        let input = StringInput::new(&text[part.clone()], BytePos(1 + part.start as u32), BytePos(1 + part.end as u32));
+        let lexer = Lexer::new(syntax, EsVersion::EsNext, input, None);
+        let mut parser = Parser::new_from(Guard::new(lexer, part.len(), skipper));
         let module = parser.parse_typescript_module()?;
         // swc takes the file for a script when it meets these, whatever it was asked to parse.
         let is_module_syntax =

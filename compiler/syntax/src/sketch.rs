@@ -251,7 +251,7 @@ impl Scanner<'_> {
     }
 }
 
-fn is_in_word(byte: u8) -> bool {
+pub(crate) fn is_in_word(byte: u8) -> bool {
     static TABLE: [bool; 256] = {
         let (mut table, mut byte) = ([true; 256], 0u8);
         while byte.is_ascii() {

@@ -3,7 +3,7 @@
 use std::ops::Deref;
 use std::sync::Arc;
 
-use crate::{Body, Doc, Expr, Name, NodeId, Number};
+use crate::{Doc, Expr, Name, NodeId, Number};
 
 #[derive(Debug, PartialEq, Eq, Hash)]
 pub struct Type {
@@ -133,8 +133,8 @@ pub struct Signature {
     pub this: Option<Type>,
     /// `None` where TypeScript would infer it.
     pub result: Option<Type>,
-    /// Only of a small function that is not a tool's own.
-    pub body: Option<Box<Body>>,
+    /// Names the body, which is parsed only for one who asks. See [`crate::bodies`].
+    pub body: Option<NodeId>,
 }
 
 #[derive(Debug, PartialEq, Eq, Hash)]

@@ -1,14 +1,14 @@
-use toolc_syntax::{DeclarationKind, Dialect, Outline, STACK_BYTES, SyntaxError, locate, parse};
+use toolc_syntax::{DeclarationKind, Dialect, Outline, STACK_BYTES, SyntaxError, parse, syntax_error};
 
 fn outline(text: &str) -> Outline {
     let outline = parse(text, Dialect::Ts);
-    assert!(!outline.is_broken, "{:?}", locate(text, Dialect::Ts).err());
+    assert!(!outline.is_broken, "{:?}", syntax_error(text, Dialect::Ts));
     outline
 }
 
 fn error(text: String) -> SyntaxError {
-    let thread = std::thread::Builder::new().stack_size(STACK_BYTES).spawn(move || locate(&text, Dialect::Ts));
-    thread.unwrap().join().unwrap().unwrap_err()
+    let thread = std::thread::Builder::new().stack_size(STACK_BYTES).spawn(move || syntax_error(&text, Dialect::Ts));
+    thread.unwrap().join().unwrap().unwrap()
 }
 
 fn exports(text: &str, dialect: Dialect) -> Vec<String> {
@@ -69,17 +69,4 @@ fn absurd_nesting_and_length_are_refused() {
     assert!(error(format!("type T = {}1{}", "Array<".repeat(2_000), ">".repeat(2_000))).is_limit);
     assert!(error(format!("type T = 1{}", "[]".repeat(100_000))).is_limit);
     assert!(error(format!("const x = 1{}", "+1".repeat(2_000_000))).is_limit);
-}
-
-#[test]
-fn a_function_that_only_the_tool_calls_counts_as_its_body() {
-    let with = |rest: &str, result: &str| {
-        outline(&format!("const help = () => {result}\nfunction aid() {{ return {result} }}\n{rest}"))
-    };
-    let tool = "export default () => help() + aid()";
-    assert_eq!(with(tool, "1"), with(tool, "2"));
-    for user in ["export const schema = help()", "export { aid }", "type T = typeof help"] {
-        let rest = format!("{tool}\n{user}");
-        assert_ne!(with(&rest, "1"), with(&rest, "2"), "{user}");
-    }
 }

@@ -2,7 +2,7 @@
 
 use std::cmp::Ordering;
 
-use toolc_syntax::{Alias, AliasTarget, Changes, Declaration, DeclarationKind, NodeId, Scope, Symbol};
+use toolc_syntax::{Alias, AliasTarget, Body, Changes, Declaration, DeclarationKind, NodeId, Scope, Symbol};
 
 /// A file, as its host numbers it. Numbers differ from run to run, so no output may depend on their order.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
@@ -79,6 +79,9 @@ pub trait Host<'a> {
         let symbol = if let AliasTarget::Local(local) = &alias.target { self.local(file, local) } else { None };
         symbol.is_none_or(|symbol| !symbol.declarations.iter().all(is_type)).then_some(Site { file, node: alias.id })
     }
+
+    /// The body that a signature in `file` names. It is parsed now, if nobody has asked before.
+    fn body(&self, file: FileId, id: NodeId) -> Option<&'a Body>;
 
     fn resolve(&self, from: FileId, specifier: &str) -> Resolution;
 

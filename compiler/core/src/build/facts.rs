@@ -6,7 +6,7 @@ use crate::model::config::config;
 use crate::model::route::shared_tools;
 use crate::program::ambient::Ambients;
 use crate::program::modules::{
-    barrel_files, barrel_names, declaration, export, file_kind, has_statements, precedes, surface,
+    barrel_files, barrel_names, body, declaration, export, file_kind, has_statements, precedes, surface,
 };
 use crate::program::project::Project;
 use crate::program::reach::package_digest;
@@ -30,6 +30,7 @@ pub(super) fn digest_of(cx: Context, fact: &Fact) -> u64 {
         Fact::FileKind(id) => digest(&file_kind(db, file(id))),
         Fact::HasStatements(id) => digest(&has_statements(db, file(id))),
         Fact::Declaration(id, name) => digest(declaration(db, file(id), name.clone())),
+        &Fact::Body(id, item, index) => digest(body(db, file(&id), toolc_syntax::NodeId { item, index })),
         Fact::Precedes(id, first, second) => digest(&precedes(db, file(id), *first, *second)),
         Fact::Surface(id) => digest(surface(db, file(id))),
         Fact::Export(app, id, name) => digest(export(db, project(app), file(id), name.clone())),

@@ -38,7 +38,9 @@ fn subject(fact: &Fact) -> (PathId, Option<&str>) {
         Entry(path, name) | Resolved(_, path, _, name) | Declaration(path, name) => (*path, Some(name)),
         Export(_, path, name) | Ambient(path, name) => (*path, Some(name)),
         Flavour(path) | Tsconfig(path) | Config(path) | SharedFiles(path) => (*path, None),
-        Package(path) | FileKind(path) | HasStatements(path) | Precedes(path, ..) | Surface(path) => (*path, None),
+        Package(path) | FileKind(path) | HasStatements(path) | Body(path, ..) | Precedes(path, ..) | Surface(path) => {
+            (*path, None)
+        }
         LookupFolder(_, path) | Answer(_, path) | BarrelFiles(_, path) | BarrelNames(_, path) => (*path, None),
     }
 }
@@ -46,7 +48,7 @@ fn subject(fact: &Fact) -> (PathId, Option<&str>) {
 fn path_of(job: Job) -> Option<PathId> {
     use Job::*;
     match job {
-        SourceFolder(path) | Source(path) | Tool(path) | Checked(path) | ToolChecks(path) => Some(path),
+        SourceFolder(path) | Source(path) | Tool(path) | Checked(path) | ToolChecks(path) | Syntax(path) => Some(path),
         RouteFolder(path) | Route(path) | RouteChecks(path) | Members(path) | Manifest(path) | Entry(path) => {
             Some(path)
         }

@@ -71,6 +71,8 @@ impl Goal {
     fn wants(self, stage: Stage) -> bool {
         match stage {
             Stage::Checks => self.checks != Checks::None,
+            // Where code is being edited, tsc and the bundler report what is wrong inside a function.
+            Stage::Syntax => self == Goal::CHECK || self.output == Output::Deploy,
             Stage::DeployChecks => self.output == Output::Deploy,
             Stage::Members | Stage::Removal | Stage::Artifacts => self.output != Output::Skip,
             _ => true,

@@ -5,7 +5,7 @@ use camino::Utf8Path;
 use crate::diagnostics::{Code, Diagnostic, Place};
 use crate::disk::db::Db;
 use crate::disk::{Failure, File, MAX_FILE_BYTES};
-use crate::program::modules::spans;
+use crate::program::modules::syntax_error;
 
 const SPLIT_IT: &str =
     "split the file, or move what is generated into one that the tsconfig excludes and nothing imports";
@@ -34,13 +34,13 @@ pub(crate) fn broken_file(db: &dyn Db, file: File) -> Diagnostic {
     if file.path(db).extension() == Some("json") {
         return malformed_json(db, file, text);
     }
-    match spans(db, file) {
-        Err(error) => {
+    match syntax_error(db, file) {
+        Some(error) => {
             let (code, help) =
                 if error.is_limit { (Code::TooLarge, SPLIT_IT) } else { (Code::Syntax, "correct the syntax here") };
             Diagnostic::new(code, &error.message).at(Place::range(file.id(db), error.range.clone())).help(help)
         }
-        Ok(_) => unreadable_file(file.path(db), &Failure::NotText(String::new())),
+        None => unreadable_file(file.path(db), &Failure::NotText(String::new())),
     }
 }
 

@@ -5,7 +5,7 @@ use std::cmp::Ordering;
 
 use rustc_hash::{FxHashMap, FxHashSet};
 use smallvec::{SmallVec, smallvec};
-use toolc_syntax::{Changes, Name, NodeId, Outline, Symbol};
+use toolc_syntax::{Body, Changes, Name, NodeId, Outline, Symbol};
 use toolc_types::{Block, Export, FileId, FileKind, Host, Package, Resolution, Site};
 
 use crate::disk::File;
@@ -13,7 +13,7 @@ use crate::disk::db::Db;
 use crate::program::ambient::{Ambient, Ambients, BlockIndex};
 use crate::program::installed::package;
 use crate::program::modules::{
-    changes, declaration, declaration_without_memo, export, file_kind, has_statements, kind_of, nodes_by_offset,
+    body, changes, declaration, declaration_without_memo, export, file_kind, has_statements, kind_of, nodes_by_offset,
     outline, precedes, precedes_in,
 };
 use crate::program::project::Project;
@@ -138,6 +138,12 @@ impl<'db> Host<'db> for FileHost<'db> {
             self.read(file);
         }
         found
+    }
+
+    fn body(&self, file: FileId, id: NodeId) -> Option<&'db Body> {
+        let found = body(self.db, self.read(file), id).as_ref();
+        self.doubt.set(self.doubt.get().or(found.is_none().then_some(file)));
+        found?.as_deref()
     }
 
     fn resolve(&self, from: FileId, specifier: &str) -> Resolution {

@@ -8,7 +8,9 @@ use std::sync::Arc;
 
 use rustc_hash::{FxHashMap, FxHashSet};
 use toolc_macros::query;
-use toolc_syntax::{Alias, Changes, Dialect, EXPORT_ASSIGNMENT, Name, NodeId, Outline, Spans, Symbol, SyntaxError};
+use toolc_syntax::{
+    Alias, Bodies, Body, Changes, Dialect, EXPORT_ASSIGNMENT, Name, NodeId, Outline, Spans, Symbol, SyntaxError,
+};
 use toolc_types::{Export, FileId, FileKind};
 
 use crate::disk::File;
@@ -26,13 +28,30 @@ pub(crate) fn outline(db: &dyn Db, file: File) -> Outline {
 pub(crate) fn parse(db: &dyn Db, file: File) -> Outline {
     match file.text(db) {
         Ok(text) => toolc_syntax::parse(text, Dialect::of(file.path(db).as_str())),
-        Err(_) => Outline { is_broken: true, ..Outline::default() },
+        Err(_) => Outline::broken(),
     }
+}
+
+/// The first one in a file that can be read, in a body or not.
+#[query]
+pub(crate) fn syntax_error(db: &dyn Db, file: File) -> Option<SyntaxError> {
+    toolc_syntax::syntax_error(file.text(db).as_ref().ok()?, Dialect::of(file.path(db).as_str()))
+}
+
+#[query]
+fn bodies(db: &dyn Db, file: File, item: u32) -> Option<Bodies> {
+    toolc_syntax::bodies(file.text(db).as_ref().ok()?, Dialect::of(file.path(db).as_str()), outline(db, file), item)
+}
+
+/// The outer `None` is for a syntax error in the statement that has the body.
+#[query(fact = Fact::Body(file.key(db), id.item, id.index))]
+pub(crate) fn body(db: &dyn Db, file: File, id: NodeId) -> Option<Option<Arc<Body>>> {
+    Some(bodies(db, file, id.item).as_ref()?.get(&id).cloned())
 }
 
 /// Positions change with every edit, so no query about a native tool may read this.
 #[query]
-pub(crate) fn spans(db: &dyn Db, file: File) -> Result<Spans, SyntaxError> {
+pub(crate) fn spans(db: &dyn Db, file: File) -> Spans {
     toolc_syntax::locate(file.text(db).as_deref().unwrap_or_default(), Dialect::of(file.path(db).as_str()))
 }
 
@@ -43,7 +62,7 @@ pub(crate) fn nodes_by_offset(db: &dyn Db, file: File) -> BTreeMap<u32, (NodeId,
     let locals = outline(db, file).scope.locals.iter();
     let names: FxHashMap<u32, &Name> =
         locals.flat_map(|(name, symbol)| symbol.declarations.iter().map(move |it| (it.id.item, name))).collect();
-    let mut nodes: Vec<_> = spans(db, file).iter().flatten().collect();
+    let mut nodes: Vec<_> = spans(db, file).iter().collect();
     nodes.sort_unstable_by_key(|(node, _)| Reverse(node.index));
     let named = nodes
         .into_iter()

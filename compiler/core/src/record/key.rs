@@ -59,6 +59,7 @@ pub(crate) enum Fact {
     FileKind(PathId),
     HasStatements(PathId),
     Declaration(PathId, #[serde(with = "name")] Name),
+    Body(PathId, u32, u32),
     Precedes(PathId, u32, u32),
     Surface(PathId),
     Export(PathId, PathId, #[serde(with = "name")] Name),
@@ -110,6 +111,7 @@ pub(crate) enum Job {
     LoadChecks,
     RouteChecks(PathId),
     ToolChecks(PathId),
+    Syntax(PathId),
     /// Of the app's own files, or of a route.
     DeployChecks(Option<PathId>),
     Members(PathId),
@@ -137,6 +139,7 @@ pub(crate) enum Stage {
     Shared,
     Routes,
     Checks,
+    Syntax,
     DeployChecks,
     Members,
     /// Removal comes before writing: a case-insensitive disk takes a route's old name for its new one.
@@ -162,6 +165,7 @@ impl Job {
             Job::Shared => Stage::Shared,
             Job::Route(_) => Stage::Routes,
             Job::AppChecks | Job::LoadChecks | Job::RouteChecks(_) | Job::ToolChecks(_) => Stage::Checks,
+            Job::Syntax(_) => Stage::Syntax,
             Job::DeployChecks(_) => Stage::DeployChecks,
             Job::Members(_) | Job::Plan => Stage::Members,
             Job::Sweep | Job::Deployment => Stage::Removal,

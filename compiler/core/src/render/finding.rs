@@ -104,7 +104,7 @@ impl Excerpt {
             Place::Range(file, range) => (File::with_id(db, *file), Some(range)),
             Place::Node(site) => {
                 let file = File::with_id(db, site.file);
-                (file, spans(db, file).as_ref().ok().and_then(|spans| spans.get(&site.node)))
+                (file, spans(db, file).get(&site.node))
             }
         };
         let excerpt = whole(file.path(db));

@@ -5,39 +5,39 @@ use swc_ecma_ast::{self as ast, Stmt};
 use swc_ecma_visit::{Visit, VisitWith};
 
 use super::{Lowering, name};
-use crate::{Body, Expr, ExprKind, Name, OR_DEFAULT};
+use crate::{Body, Expr, ExprKind, Name, NodeId, OR_DEFAULT};
 
 /// More than any function has that only builds a value.
 const MAX_STATEMENTS: usize = 64;
 
 impl Lowering<'_> {
-    pub(super) fn function_body(&mut self, function: &ast::Function) -> Option<Box<Body>> {
-        if self.skips_bodies || function.is_async || function.is_generator {
-            return None;
-        }
-        let parameters: Vec<_> = function.params.iter().map(|parameter| &parameter.pat).collect();
-        self.block_body(&parameters, &function.body.as_ref()?.stmts)
+    pub(super) fn function_body(&mut self, function: &ast::Function) -> Option<NodeId> {
+        let block = function.body.as_ref()?;
+        Some(self.body(block.span, |lowering| {
+            let parameters: Vec<_> = function.params.iter().map(|parameter| &parameter.pat).collect();
+            (!function.is_async && !function.is_generator).then(|| lowering.block_body(&parameters, &block.stmts))?
+        }))
     }
 
-    pub(super) fn arrow_body(&mut self, arrow: &ast::ArrowExpr) -> Option<Box<Body>> {
-        if self.skips_bodies || arrow.is_async {
-            return None;
-        }
-        let parameters: Vec<_> = arrow.params.iter().collect();
-        match &*arrow.body {
-            ast::ArrowFunctionBody::FunctionBody(block) => self.block_body(&parameters, &block.stmts),
-            ast::ArrowFunctionBody::Expr(result) => {
-                let constants = self.destructured(&parameters)?.into();
-                Some(Box::new(Body::Builds { constants, result: self.expr(result) }))
+    pub(super) fn arrow_body(&mut self, arrow: &ast::ArrowExpr) -> Option<NodeId> {
+        Some(self.body(arrow.body.span(), |lowering| {
+            let parameters: Vec<_> = arrow.params.iter().collect();
+            match &*arrow.body {
+                _ if arrow.is_async => None,
+                ast::ArrowFunctionBody::FunctionBody(block) => lowering.block_body(&parameters, &block.stmts),
+                ast::ArrowFunctionBody::Expr(result) => {
+                    let constants = lowering.destructured(&parameters)?.into();
+                    Some(Body::Builds { constants, result: lowering.expr(result) })
+                }
             }
-        }
+        }))
     }
 
-    fn block_body(&mut self, parameters: &[&ast::Pat], statements: &[Stmt]) -> Option<Box<Body>> {
+    fn block_body(&mut self, parameters: &[&ast::Pat], statements: &[Stmt]) -> Option<Body> {
         let (last, earlier) = statements.split_last().filter(|_| statements.len() <= MAX_STATEMENTS)?;
         let result = returned(last)?;
         if !earlier.iter().all(only_builds) {
-            return passed_on(parameters, earlier, result).map(|position| Box::new(Body::PassesOn(position)));
+            return passed_on(parameters, earlier, result).map(Body::PassesOn);
         }
         let mut constants = self.destructured(parameters)?;
         let mut exits = Vec::new();
@@ -59,7 +59,7 @@ impl Lowering<'_> {
             id,
             kind: ExprKind::Conditional { test, then, otherwise: Box::new(otherwise) },
         });
-        Some(Box::new(Body::Builds { constants: constants.into(), result }))
+        Some(Body::Builds { constants: constants.into(), result })
     }
 
     /// The names that patterns among `parameters` declare.

@@ -95,7 +95,7 @@ impl Lowering<'_> {
     }
 
     fn method(&mut self, key: Key, kind: ast::MethodKind, function: &ast::Function) -> MemberKind {
-        let signature = self.without_bodies(true, |lowering| lowering.function_signature(function));
+        let signature = self.function_signature(function);
         match kind {
             ast::MethodKind::Method => MemberKind::Method { key, signature, has_body: function.body.is_some() },
             ast::MethodKind::Getter => MemberKind::Getter { key, ty: signature.result },

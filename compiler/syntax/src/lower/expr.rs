@@ -128,9 +128,7 @@ impl Lowering<'_> {
             | ast::Prop::Setter(ast::SetterProp { key, .. })
             | ast::Prop::Method(ast::MethodProp { key, .. }) => (self.id(key.span()), self.property_key(key)),
         };
-        let is_tool = matches!(&key, Key::Name(name) if name == "run" || name == "execute");
-        let value = self.without_bodies(is_tool, |lowering| lowering.property_value(property, span));
-        Property::Field { id, doc, key, value }
+        Property::Field { id, doc, key, value: self.property_value(property, span) }
     }
 
     fn property_value(&mut self, property: &ast::Prop, span: Span) -> Expr {

@@ -3,21 +3,20 @@
 mod body;
 mod class;
 mod expr;
-mod helpers;
 mod scope;
 mod signature;
 mod ty;
 
 use std::hash::BuildHasher;
-use std::ops::Range;
 use std::sync::Arc;
 
 use rustc_hash::{FxBuildHasher, FxHashMap};
 use swc_common::{BytePos, Span};
 use swc_ecma_ast as ast;
 
+use crate::outline::{Statement, Statements};
 use crate::parse::range;
-use crate::{AmbientBlock, Dialect, Doc, Name, NodeId, Outline, Spans};
+use crate::{AmbientBlock, Bodies, Body, Dialect, Doc, Name, NodeId, Outline, Spans};
 
 pub(crate) const MAX_DEPTH: u32 = 1_000;
 
@@ -29,14 +28,22 @@ pub(crate) struct Lowering<'a> {
     /// How often each item number was asked for.
     item_counts: FxHashMap<u32, u32>,
     depth: u32,
-    /// The local name of the default export.
-    tool_name: Option<Name>,
-    /// Where the body of a function that is written as the default export stands.
-    tool_body: Option<Range<usize>>,
-    /// Set inside what may be a tool's own function, whose body must stay out of the outline.
-    skips_bodies: bool,
+    statements: Vec<Statement>,
+    /// Of the statement that is being lowered.
+    has_body: bool,
+    /// `None` for an outline.
+    in_bodies: Option<InBodies<'a>>,
     too_deep: Option<Span>,
     ambient_blocks: Vec<AmbientBlock>,
+}
+
+/// The nodes in bodies are counted apart, so that the others have the same ids whether or not bodies are lowered.
+const FIRST_INDEX_IN_BODIES: u32 = 1 << 31;
+
+struct InBodies<'a> {
+    items: std::slice::Iter<'a, u32>,
+    next_index: u32,
+    found: Bodies,
 }
 
 impl<'a> Lowering<'a> {
@@ -48,9 +55,9 @@ impl<'a> Lowering<'a> {
             items: Vec::with_capacity(8),
             item_counts: FxHashMap::with_capacity_and_hasher(14, FxBuildHasher),
             depth: 0,
-            tool_name: None,
-            tool_body: None,
-            skips_bodies: false,
+            statements: Vec::new(),
+            has_body: false,
+            in_bodies: None,
             too_deep: None,
             ambient_blocks: Vec::new(),
         }
@@ -58,8 +65,6 @@ impl<'a> Lowering<'a> {
 
     /// Fails with the place where the nesting passes [`MAX_DEPTH`].
     pub(crate) fn outline(mut self, module: &ast::Module, dialect: Dialect) -> Result<Outline, Span> {
-        self.tool_name = module.body.iter().find_map(default_export_name);
-        self.tool_body = module.body.iter().find_map(helpers::default_export_body).map(range);
         let scope = self.scope(&module.body, BytePos(1), dialect == Dialect::Declaration);
         let outline = Outline {
             scope,
@@ -68,13 +73,56 @@ impl<'a> Lowering<'a> {
             ambient_blocks: self.ambient_blocks,
             items: self.items,
             is_broken: false,
+            statements: Statements(self.statements),
         };
         self.too_deep.map_or(Ok(outline), Err)
+    }
+
+    /// The bodies in `module`, which is one statement of a file. `items` are those that its outline gave the statement.
+    pub(crate) fn bodies(mut self, module: &ast::Module, items: &'a [u32]) -> Option<Bodies> {
+        self.in_bodies =
+            Some(InBodies { items: items.iter(), next_index: FIRST_INDEX_IN_BODIES, found: Bodies::default() });
+        self.scope(&module.body, module.span.lo, false);
+        self.in_bodies.filter(|_| self.too_deep.is_none()).map(|it| it.found)
+    }
+
+    /// Names the body at `span`, and lowers it if bodies are wanted.
+    fn body(&mut self, span: Span, lower: impl FnOnce(&mut Self) -> Option<Body>) -> NodeId {
+        self.has_body = true;
+        let id = self.id(span);
+        let Some(in_bodies) = &self.in_bodies else { return id };
+        let outer = self.next.index;
+        let is_outermost = outer < FIRST_INDEX_IN_BODIES;
+        if is_outermost {
+            self.next.index = in_bodies.next_index;
+        }
+        let body = lower(self);
+        if let Some(in_bodies) = &mut self.in_bodies {
+            in_bodies.found.extend(body.map(|body| (id, Arc::new(body))));
+            if is_outermost {
+                in_bodies.next_index = std::mem::replace(&mut self.next.index, outer);
+            }
+        }
+        id
+    }
+
+    /// Notes where a top-level statement is, if `lower` finds a body in it.
+    fn statement(&mut self, span: Span, lower: impl FnOnce(&mut Self)) {
+        let first_item = self.items.len();
+        lower(self);
+        if self.depth == 0 && std::mem::take(&mut self.has_body) {
+            self.statements.push(Statement { bytes: range(span), items: first_item..self.items.len() });
+        }
     }
 
     /// Starts a top-level item, numbered from its name so that its neighbours don't affect the ids within it.
     fn begin_item(&mut self, name: &str) {
         if self.depth > 0 {
+            return;
+        }
+        if let Some(InBodies { items, next_index, .. }) = &mut self.in_bodies {
+            (self.next, *next_index) =
+                (NodeId { item: items.next().copied().unwrap_or_default(), index: 0 }, FIRST_INDEX_IN_BODIES);
             return;
         }
         let mut item = FxBuildHasher.hash_one(name) as u32;
@@ -110,13 +158,6 @@ impl<'a> Lowering<'a> {
         Some(result)
     }
 
-    fn without_bodies<T>(&mut self, skips_bodies: bool, lower: impl FnOnce(&mut Self) -> T) -> T {
-        let outer = std::mem::replace(&mut self.skips_bodies, skips_bodies);
-        let result = lower(self);
-        self.skips_bodies = outer;
-        result
-    }
-
     /// The doc comment of the node at `span`. `cursor` is the end of what came before, and moves past the node.
     fn doc(&self, cursor: &mut BytePos, span: Span) -> Option<Arc<Doc>> {
         let before = range(Span { lo: std::mem::replace(cursor, span.hi), hi: span.lo });
@@ -141,18 +182,6 @@ fn is_statement(item: &ast::ModuleItem) -> bool {
         // A directive, such as "use server".
         Some(ast::Stmt::Expr(statement)) => !statement.expr.is_lit(),
         Some(_) => true,
-    }
-}
-
-fn default_export_name(item: &ast::ModuleItem) -> Option<Name> {
-    match item.as_module_decl()? {
-        ast::ModuleDecl::ExportDefaultExpr(export) => Some(name(&export.expr.as_ident()?.sym)),
-        ast::ModuleDecl::ExportNamed(export) if export.src.is_none() => {
-            let mut bindings = export.specifiers.iter().filter_map(ast::ExportSpecifier::as_named);
-            let default = bindings.find(|it| it.exported.as_ref().is_some_and(|name| *name.atom() == "default"))?;
-            Some(name(&default.orig.atom()))
-        }
-        _ => None,
     }
 }
 

@@ -18,7 +18,6 @@ struct Builder {
     exports: Vec<(Name, Alias)>,
     stars: Vec<Name>,
     is_ambient: bool,
-    is_tools_helper: bool,
     doc: Option<Arc<Doc>>,
     export: Export,
 }
@@ -52,16 +51,15 @@ impl Lowering<'_> {
         let mut builder = Builder { is_ambient, ..Builder::default() };
         for item in items {
             builder.doc = self.doc(&mut cursor, item.span());
-            builder.is_tools_helper = self.depth == 0 && self.is_tools_helper(item);
             builder.export = Export::No;
-            match item {
-                ModuleItem::ModuleDecl(statement) => self.module_statement(&mut builder, statement),
+            self.statement(item.span(), |lowering| match item {
+                ModuleItem::ModuleDecl(statement) => lowering.module_statement(&mut builder, statement),
                 ModuleItem::Stmt(ast::Stmt::Decl(declaration)) => {
                     builder.export = if exports_everything { Export::Named } else { Export::No };
-                    self.declaration(&mut builder, declaration);
+                    lowering.declaration(&mut builder, declaration);
                 }
                 ModuleItem::Stmt(_) => {}
-            }
+            });
         }
         builder.finish()
     }
@@ -173,10 +171,7 @@ impl Lowering<'_> {
             Export::Named => builder.exports.push((name.clone(), alias())),
             Export::Default => builder.exports.push(("default".into(), alias())),
         }
-        let is_tool = matches!(builder.export, Export::Default)
-            || matches!(name.as_str(), "default" | "run" | "execute")
-            || self.tool_name.as_ref() == Some(&name);
-        let kind = self.without_bodies(is_tool || builder.is_tools_helper, kind);
+        let kind = kind(self);
         builder.locals.push((name, Declaration { id, doc: builder.doc.clone(), kind }));
     }
 

@@ -116,7 +116,7 @@ impl<'h: 'v, 'v> Evaluator<'_, 'h, 'v> {
 
     /// `None` if the function does more than the outline tells.
     pub(crate) fn result_of(&self, closure: Closure<'v>, arguments: &[Lazy<'v>]) -> Option<Value<'v>> {
-        match closure.signature.body.as_deref().filter(|_| self.subject == Subject::Tool)? {
+        match (self.subject == Subject::Tool).then(|| self.body(closure))?? {
             Body::Builds { result, .. } => {
                 Some(self.force(Lazy::written(result, self.frames.open(closure, arguments))))
             }
@@ -125,6 +125,10 @@ impl<'h: 'v, 'v> Evaluator<'_, 'h, 'v> {
                 Some(self.force(*arguments.get(position)?)).filter(|value| matches!(value.kind, Kind::Schema(_)))
             }
         }
+    }
+
+    pub(crate) fn body(&self, closure: Closure<'v>) -> Option<&'v Body> {
+        self.host.body(closure.scope.file, closure.signature.body?)
     }
 
     /// For reading a function that is not called.
@@ -175,8 +179,8 @@ impl<'h: 'v, 'v> Evaluator<'_, 'h, 'v> {
     fn local(&self, mut scope: Scope, name: &str) -> Option<Local<'v>> {
         let calls = self.frames.calls.borrow();
         loop {
-            let (Closure { signature, scope: outer }, arguments) = &calls[scope.frame? as usize];
-            if let Some(Body::Builds { constants, .. }) = signature.body.as_deref()
+            let (closure @ Closure { signature, scope: outer }, arguments) = &calls[scope.frame? as usize];
+            if let Some(Body::Builds { constants, .. }) = self.body(*closure)
                 && let Some((_, value)) = constants.iter().find(|(constant, _)| constant == name)
             {
                 return Some(Local::Constant(Lazy::written(value, scope)));

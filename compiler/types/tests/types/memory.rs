@@ -3,7 +3,7 @@
 use std::cell::RefCell;
 use std::cmp::Ordering;
 
-use toolc_syntax::{Changes, Dialect, NodeId, Outline, STACK_BYTES, Symbol, parse};
+use toolc_syntax::{Bodies, Body, Changes, Dialect, NodeId, Outline, STACK_BYTES, Symbol, parse};
 use toolc_types::{
     Block, Derived, Export, Fault, FileId, FileKind, Host, Options, Package, Parameters, Resolution, Site, Written,
     derive, write_schema,
@@ -23,8 +23,17 @@ pub fn compile_and_trace(text: &str) -> (Result<Written, Vec<Fault>>, Vec<String
         let others = sections.filter_map(|section| section.split_once(" --\n"));
         files.extend(others.map(|(name, text)| (name, parse(text, Dialect::Ts))));
         let texts = text.split("\n-- ").map(|section| section.split_once(" --\n").map_or(section, |it| it.1));
+        let bodies = texts.clone().zip(&files).map(|(text, (_, outline))| {
+            outline
+                .items
+                .iter()
+                .filter_map(|&item| toolc_syntax::bodies(text, Dialect::Ts, outline, item))
+                .flatten()
+                .collect()
+        });
+        let bodies: Vec<Bodies> = bodies.collect();
         let changes: Vec<_> = texts.map(|text| toolc_syntax::changes(text, Dialect::Ts)).collect();
-        let host = Memory { files: &files, changes: &changes, lookups: RefCell::default() };
+        let host = Memory { files: &files, bodies: &bodies, changes: &changes, lookups: RefCell::default() };
         let schema = written(derive(&host, FileId(0), Options::default()));
         (schema, host.lookups.into_inner())
     })
@@ -48,6 +57,7 @@ pub fn on_large_stack<T: Send>(run: impl FnOnce() -> T + Send) -> T {
 
 struct Memory<'a> {
     files: &'a [(&'a str, Outline)],
+    bodies: &'a [Bodies],
     changes: &'a [Changes],
     lookups: RefCell<Vec<String>>,
 }
@@ -93,6 +103,10 @@ impl<'a> Host<'a> for Memory<'a> {
         let scope = &self.outline(file).scope;
         let absent = if scope.stars.is_empty() { Export::Missing } else { Export::Unsure };
         scope.exports.get(name).map_or(absent, |alias| Export::Found(file, alias))
+    }
+
+    fn body(&self, file: FileId, id: NodeId) -> Option<&'a Body> {
+        self.bodies[file.0 as usize].get(&id).map(|body| &**body)
     }
 
     fn resolve(&self, _from: FileId, specifier: &str) -> Resolution {

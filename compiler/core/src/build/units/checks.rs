@@ -10,6 +10,8 @@ use crate::model::passed_over::passed_over_guards;
 use crate::model::permissions::{config_faults, stored_faults};
 use crate::model::route::{route, shared_tools, tool_name};
 use crate::model::scope::{compose, warnings};
+use crate::program::broken::broken_file;
+use crate::program::modules::syntax_error;
 use crate::render::deployment::Deployment;
 
 impl Work<'_> {
@@ -42,6 +44,12 @@ impl Work<'_> {
 
     pub(super) fn tool_checks(&mut self, file: File) {
         self.report(&self.cx.tool(self.project, file).extras.checks);
+    }
+
+    pub(super) fn syntax(&mut self, file: File) {
+        if syntax_error(self.db, file).is_some() {
+            self.report([&broken_file(self.db, file)]);
+        }
     }
 
     pub(super) fn deploy_checks(&mut self, dir: Option<Dir>) {

@@ -78,6 +78,7 @@ pub(super) fn run(cx: Context, id: Id, unit: Unit, outline: Option<&Outline>, tu
         Job::LoadChecks => work.load_checks(),
         Job::RouteChecks(id) => work.route_checks(dir(id)),
         Job::ToolChecks(id) => work.tool_checks(file(id)),
+        Job::Syntax(id) => work.syntax(file(id)),
         Job::DeployChecks(id) => work.deploy_checks(id.map(dir)),
         Job::Members(id) => work.members(dir(id)),
         Job::Sweep => work.sweep(),

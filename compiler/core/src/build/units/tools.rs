@@ -27,6 +27,7 @@ impl Work<'_> {
             Some(outline) => tool_without_memo(self.db, self.project, file, outline),
             None => tool(self.db, self.project, file).clone(),
         };
+        self.need([Job::Syntax(file.key(self.db))]);
         if tool.is_declined {
             self.need([Job::Checked(file.key(self.db))]);
             if self.cx.session.options.checker {

@@ -143,7 +143,7 @@ impl<'e> Evaluator<'e, '_> {
         let env = self.unbound(env, &signature.type_parameters);
         let mut types = signature.parameters.iter().flat_map(|parameter| &parameter.ty).chain(&signature.result);
         types.find_map(|ty| in_type(ty, env, node)).or_else(|| {
-            let Body::Builds { constants, result } = signature.body.as_deref()? else { return None };
+            let Body::Builds { constants, result } = self.constants.body(closure)? else { return None };
             let scope = self.constants.inside(closure);
             constants.iter().map(|it| &it.1).chain([result]).find_map(|value| self.in_value(value, scope, env, node))
         })

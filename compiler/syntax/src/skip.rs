@@ -1,0 +1,131 @@
+//! Keeps function bodies from the parser, which then sees `{}`.
+//!
+//! The tokens before a `{` suggest that it opens a body, but only the grammar can tell. So the guesses are held against
+//! the tree afterwards, and one that was wrong has the file parsed whole. A guess can cost time, and never changes a result.
+
+use std::ops::Range;
+
+use swc_ecma_ast as ast;
+use swc_ecma_parser::unstable::Token;
+use swc_ecma_visit::{Visit, VisitWith};
+
+use crate::block_end::block_end;
+use crate::changes::visit_chain;
+use crate::sketch::is_in_word;
+
+pub(crate) struct Skipper<'a> {
+    text: &'a [u8],
+    has_jsx: bool,
+    previous: Token,
+    next_brace: Brace,
+    /// From each `{` to its `}`, in order. The parser may go back and come by again.
+    skipped: Vec<Range<usize>>,
+    /// No block that starts before this is searched, so that all searches together pass over the text once.
+    searched: usize,
+}
+
+/// What the tokens so far say of the next `{`.
+#[derive(Clone, Copy, PartialEq)]
+enum Brace {
+    Unknown,
+    /// As after `if` or `class`.
+    NoBody,
+    /// It may be in a function's result type, or follow it.
+    AfterResult,
+}
+
+impl<'a> Skipper<'a> {
+    pub(crate) fn new(text: &'a str, has_jsx: bool) -> Self {
+        let text = text.as_bytes();
+        Skipper { text, has_jsx, previous: Token::Eof, next_brace: Brace::Unknown, skipped: Vec::new(), searched: 0 }
+    }
+
+    /// Takes in the token at `offset`. Returns where the lexer should go on, if it opens a body.
+    #[inline(always)]
+    pub(crate) fn see(&mut self, token: Token, offset: usize) -> Option<usize> {
+        use Token::*;
+        let previous = std::mem::replace(&mut self.previous, token);
+        self.next_brace = match token {
+            LBrace => return self.body_end(previous, offset),
+            Colon if previous == RParen => Brace::AfterResult,
+            If | For | While | Switch | Catch | Class | Interface | Enum | Namespace if previous != Dot => {
+                Brace::NoBody
+            }
+            Function | Arrow | Export | Import | Declare | Const | Let | Var | Else | Try | Finally | Do => {
+                Brace::Unknown
+            }
+            _ => return None,
+        };
+        None
+    }
+
+    fn body_end(&mut self, previous: Token, open: usize) -> Option<usize> {
+        use Token::*;
+        let may_be_body = match (self.next_brace, previous) {
+            (Brace::NoBody, _) => false,
+            (_, RParen) => true,
+            (_, Arrow) => !starts_like_type(&self.text[open + 1..]),
+            (Brace::AfterResult, Gt | RBracket | RBrace | Str | Num) => true,
+            (Brace::AfterResult, Extends | Keyof | Is | Readonly | As | Satisfies | Static) => false,
+            (Brace::AfterResult, other) => other.is_word(),
+            (Brace::Unknown, _) => false,
+        };
+        if may_be_body || self.next_brace == Brace::NoBody {
+            self.next_brace = Brace::Unknown;
+        }
+        if open < self.searched {
+            return Some(self.skipped[self.position(open)?].end);
+        }
+        let end = may_be_body.then(|| block_end(self.text, open, self.has_jsx))?;
+        let (Ok(searched) | Err(searched)) = end;
+        self.searched = searched;
+        let end = end.ok().filter(|&end| end > open + 1)?;
+        self.skipped.push(open..end);
+        Some(end)
+    }
+
+    fn position(&self, open: usize) -> Option<usize> {
+        self.skipped.binary_search_by_key(&open, |block| block.start).ok()
+    }
+
+    pub(crate) fn has_skipped(&self) -> bool {
+        !self.skipped.is_empty()
+    }
+
+    pub(crate) fn skipped_only_bodies(&self, module: &ast::Module) -> bool {
+        let mut counter = BodyCounter { skipper: self, count: 0 };
+        if self.has_skipped() {
+            module.visit_with(&mut counter);
+        }
+        counter.count == self.skipped.len()
+    }
+}
+
+/// Whether what follows the `{` of `=> {` is more likely the members of a function type's result than statements.
+fn starts_like_type(rest: &[u8]) -> bool {
+    let rest = rest.trim_ascii_start();
+    let (word, after) = rest.split_at(rest.iter().take_while(|&&byte| is_in_word(byte)).count());
+    word == b"readonly"
+        || matches!(after, [b':', ..] | [b'?', b':', ..])
+        || matches!(rest, [b'[', ..] | [b'/', b'*', b'*', ..])
+}
+
+struct BodyCounter<'a> {
+    skipper: &'a Skipper<'a>,
+    count: usize,
+}
+
+impl Visit for BodyCounter<'_> {
+    fn visit_function_body(&mut self, node: &ast::FunctionBody) {
+        match self.skipper.position(crate::parse::range(node.span).start) {
+            Some(_) => self.count += 1,
+            None => node.visit_children_with(self),
+        }
+    }
+
+    fn visit_ts_type(&mut self, _: &ast::TsType) {}
+
+    fn visit_bin_expr(&mut self, node: &ast::BinExpr) {
+        visit_chain(self, node);
+    }
+}
