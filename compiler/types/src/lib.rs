@@ -1,6 +1,6 @@
 //! Outline in, [`Shape`] and JSON Schema out. Files are reached through [`Host`]: there is no I/O and no caching here.
 //!
-//! `constants` evaluates values and `zod` the schemas among them, `eval` evaluates types, `refine` settles what both
+//! `constants` evaluates values and `libraries` the schemas among them, `eval` evaluates types, `refine` settles what both
 //! engines leave open in a shape, and `schema` writes it.
 
 mod comment;
@@ -11,11 +11,11 @@ mod eval;
 mod facets;
 mod fault;
 mod host;
+mod libraries;
 mod locate;
 mod refine;
 mod schema;
 mod shape;
-mod zod;
 
 pub use comment::tool_comment;
 pub use definition::*;

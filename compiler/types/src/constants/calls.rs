@@ -5,8 +5,8 @@ use std::cell::RefCell;
 use rustc_hash::FxHashMap;
 use toolc_syntax::{Arity, Body, Element, Expr, ExprKind, NodeId, Signature, Type};
 
-use super::{Evaluator, Kind, Known, Lazy, Library, Subject, Value};
-use crate::zod::Call;
+use super::{Evaluator, Kind, Known, Lazy, Subject, Value};
+use crate::libraries::Call;
 use crate::{FileId, Site};
 
 /// Where an expression is evaluated: the top level of a file, or a call of a function that is written in it.
@@ -97,8 +97,8 @@ impl<'h: 'v, 'v> Evaluator<'_, 'h, 'v> {
                 Some(Value { site, kind: Kind::Agent(arguments.first().copied()) })
             }
             &Kind::Broken(file) => Some(Value { site, kind: Kind::Broken(file) }),
-            Kind::Library(Library::Zod(dialect), name) => {
-                self.zod_function(*dialect, Call { name, arguments: &arguments, type_argument, site: name_site })
+            Kind::Library(library, name) => {
+                self.library_function(*library, Call { name, arguments: &arguments, type_argument, site: name_site })
             }
             &Kind::Function(Some(closure)) => self.result_of(closure, &arguments),
             _ => None,
@@ -120,7 +120,7 @@ impl<'h: 'v, 'v> Evaluator<'_, 'h, 'v> {
             Body::Builds { result, .. } => {
                 Some(self.force(Lazy::written(result, self.frames.open(closure, arguments))))
             }
-            // The function may have changed an array or an object, but zod gives it no way to change a schema.
+            // The function may have changed an array or an object, but a schema stays as it is made.
             &Body::PassesOn(position) => {
                 Some(self.force(*arguments.get(position)?)).filter(|value| matches!(value.kind, Kind::Schema(_)))
             }
@@ -147,8 +147,8 @@ impl<'h: 'v, 'v> Evaluator<'_, 'h, 'v> {
         let site = function.site();
         let result = match self.force(function).kind {
             Kind::Function(Some(closure)) => self.result_of(closure, arguments),
-            Kind::Library(Library::Zod(dialect), name) => {
-                self.zod_function(dialect, Call { name: &name, arguments, type_argument: None, site })
+            Kind::Library(library, name) => {
+                self.library_function(library, Call { name: &name, arguments, type_argument: None, site })
             }
             _ => None,
         };

@@ -21,10 +21,10 @@ use toolc_syntax::{Expr, ExprKind, Name};
 use self::calls::Frames;
 pub use self::calls::{Closure, Scope};
 pub use self::changes::Changed;
-pub use self::libraries::Library;
 use self::value::Source;
 pub use self::value::{Kind, Lazy, Member, Object, Value};
-use crate::zod::Schemas;
+pub use crate::libraries::Library;
+use crate::libraries::Schemas;
 use crate::{Export, FileId, Host, Site};
 
 /// Counts expressions, elements and bytes. Constants that double each other would otherwise never finish.

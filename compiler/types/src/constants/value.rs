@@ -4,7 +4,7 @@ use rustc_hash::{FxHashMap, FxHashSet};
 use toolc_syntax::{Doc, Expr, ExprKind, Name, Number};
 
 use super::{Closure, Library, Scope};
-use crate::zod::SchemaId;
+use crate::libraries::SchemaId;
 use crate::{FileId, Site};
 
 #[derive(Clone, Debug)]
@@ -37,7 +37,7 @@ pub enum Kind<'v> {
     Agent(Option<Lazy<'v>>),
     /// An export of a known library, such as `coerce.number`, or with an empty path the library itself.
     Library(Library, Name),
-    /// A zod schema.
+    /// A schema that the reader of its library has made.
     Schema(SchemaId),
     /// The result of any other call, which is unknown.
     Call {
@@ -225,7 +225,7 @@ impl Value<'_> {
             Kind::Array(_) => "an array",
             Kind::Function(_) => "a function",
             Kind::Agent(_) => "an agent",
-            Kind::Schema(_) => "a zod schema",
+            Kind::Schema(_) => "a schema",
             _ => "an object",
         }
     }

@@ -74,7 +74,7 @@ impl<'e> Evaluator<'e, '_> {
             Kind::Object(Object::Instance(entity, arguments)) => applied(entity.name, arguments),
             Kind::Object(Object::Enum(entity) | Object::Class(entity)) => format!("typeof {}", entity.name),
             Kind::Object(Object::Function { .. }) => "function".into(),
-            Kind::Object(Object::Schema(..)) => "ZodType".into(),
+            Kind::Object(Object::Schema(..)) => "Schema".into(),
             Kind::Object(Object::Empty) => "{}".into(),
             Kind::Object(_) => match self.members.get(&ty) {
                 Some(Collection::Done(Ok(members))) => {

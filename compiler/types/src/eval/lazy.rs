@@ -10,7 +10,7 @@ use super::names::Entity;
 use super::notes::{Noted, Remark};
 use super::stop::Outcome;
 use super::values::Place;
-use crate::zod::{SchemaId, Side};
+use crate::libraries::{SchemaId, Side};
 
 #[derive(Clone, Copy, PartialEq, Eq, Hash)]
 pub(super) enum Lazy<'e> {

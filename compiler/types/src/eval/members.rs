@@ -121,7 +121,7 @@ impl<'e> Evaluator<'e, '_> {
             Kind::Object(Object::Value(properties, env, place)) => self.value_members(properties.0, env, place),
             Kind::Object(Object::Enum(entity)) => self.enum_object_members(entity),
             Kind::Object(Object::Class(entity)) => self.class_members(entity),
-            Kind::Object(Object::Zod(schema, side)) => self.schema_members(schema, side),
+            Kind::Object(Object::Validated(schema, side)) => self.schema_members(schema, side),
             Kind::Intersection(parts) => self.intersect_members(parts),
             _ => self.decline(format_args!("listing the members of `{}`", self.display(ty))),
         }

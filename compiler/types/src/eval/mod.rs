@@ -25,6 +25,7 @@ mod names;
 mod notes;
 mod properties;
 mod relate;
+mod schemas;
 mod signature;
 mod stop;
 mod substitution;
@@ -32,7 +33,6 @@ mod tool;
 mod unlisted;
 mod values;
 mod walk;
-mod zod;
 
 use bumpalo::Bump;
 use rustc_hash::{FxHashMap, FxHashSet};
@@ -77,8 +77,8 @@ struct Evaluator<'e, 'h: 'e> {
     /// How many reads of members, elements and branches are under way. TypeScript may put such reads off for longer.
     indirections: u32,
     warnings: Vec<Fault>,
-    /// Some type was inferred from a zod schema.
-    uses_zod: bool,
+    /// Some type was inferred from a library's schema.
+    uses_schema: bool,
 }
 
 impl<'e, 'h: 'e> Evaluator<'e, 'h> {
@@ -104,7 +104,7 @@ impl<'e, 'h: 'e> Evaluator<'e, 'h> {
             depth: 0,
             indirections: 0,
             warnings: Vec::new(),
-            uses_zod: false,
+            uses_schema: false,
         }
     }
 

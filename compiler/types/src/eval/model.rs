@@ -15,7 +15,7 @@ use super::names::Entity;
 use super::signature::Callable;
 use super::unlisted::Unlisted;
 use super::values::Place;
-use crate::zod::{SchemaId, Side};
+use crate::libraries::{SchemaId, Side};
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, PartialOrd, Ord)]
 pub(super) struct Ty(u32);
@@ -85,9 +85,9 @@ pub(super) enum Object<'e> {
     Enum(Entity<'e>),
     /// The constructor of a class, with its static members.
     Class(Entity<'e>),
-    /// The values of a zod object or record.
-    Zod(SchemaId, Side),
-    /// A zod schema itself, with the annotation of its constant. Only `z.infer` and its kind can look inside.
+    /// The values of a schema of an object or a record.
+    Validated(SchemaId, Side),
+    /// A library's schema itself, with the annotation of its constant. Only `z.infer` and its kind can look inside.
     Schema(SchemaId, Option<Ty>),
 }
 

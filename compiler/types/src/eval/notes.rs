@@ -1,4 +1,4 @@
-//! What travels beside a type: the comments of the aliases that it came through, and the facets of its zod schema.
+//! What travels beside a type: the comments of the aliases that it came through, and the facets of its library's schema.
 //!
 //! TypeScript forgets an alias at once, so a [`Ty`] can't hold these. They are worked out in step with it, and only
 //! the walk to a shape reads them. Those of a field or an element stay with that part until it is evaluated.
@@ -12,7 +12,7 @@ use super::env::Env;
 use super::model::{Kind, Ref, Ty};
 use super::stop::Outcome;
 use super::{Evaluator, List};
-use crate::zod::{SchemaId, Side};
+use crate::libraries::{SchemaId, Side};
 use crate::{Facets, Site, Subject};
 
 #[derive(Clone, Copy, PartialEq, Eq, Hash, PartialOrd, Ord)]

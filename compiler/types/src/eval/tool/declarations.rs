@@ -14,8 +14,8 @@ use crate::eval::model::Ty;
 use crate::eval::notes::Noted;
 use crate::eval::stop::Outcome;
 use crate::eval::walk::{Purpose, Walk};
+use crate::libraries::Side;
 use crate::refine::Overlay;
-use crate::zod::Side;
 use crate::{Comment, Declared, Node, Note, Origin, ShapeId, Subject};
 
 /// What a field's declaration says of its value.
@@ -88,7 +88,7 @@ impl<'e> Evaluator<'e, '_> {
         Some(Note::Comment(Comment { doc, origin, subject, is_checked: is_own && !declared.is_moved }))
     }
 
-    /// The type or the zod schema that is written for the field whose name is at `origin`.
+    /// The type or the library's schema that is written for the field whose name is at `origin`.
     fn written_at(&mut self, origin: Origin, side: Side) -> Option<Outcome<'e, Noted>> {
         let Origin::Range { file, start, .. } = origin else { return None };
         let (node, symbol) = self.host.node_at(file, start)?;

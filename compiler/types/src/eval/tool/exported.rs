@@ -7,8 +7,8 @@ use serde_json::Value as Json;
 use super::written::written_parameters;
 use crate::constants::{Kind, Library, Object, Value};
 use crate::eval::Evaluator;
+use crate::libraries::{Dialect, Form, Schema, SchemaId, Side};
 use crate::refine::subordinate_comments;
-use crate::zod::{Dialect, Form, Schema, SchemaId, Side};
 use crate::{
     Call, CallForm, Checked, Derived, Exported, Fault, FaultKind, Node, Parameters, Reading, SchemaKind, Setting, Site,
 };
@@ -17,7 +17,7 @@ const FORMS: &str = "export a zod schema or another Standard Schema, an object o
 
 /// What an exported value turns out to be.
 pub(super) enum Source<'e> {
-    Zod(SchemaId),
+    Read(SchemaId),
     Json(Json),
     /// It holds the part that can't be known.
     Unknown(Value<'e>),
@@ -64,7 +64,7 @@ impl<'e> Evaluator<'e, '_> {
         let unknown = match source {
             Source::Invalid(fault) => return (Reading::Whole, Err(vec![fault])),
             Source::Json(json) => return (Reading::Whole, written_parameters(json, schema.site)),
-            Source::Zod(id) => {
+            Source::Read(id) => {
                 let root = self.schema_type(id, Side::Sent);
                 let parameters = self.shape(root).map(|mut shape| {
                     subordinate_comments(&mut shape, &mut self.warnings);
@@ -142,7 +142,7 @@ impl<'e> Evaluator<'e, '_> {
     pub(super) fn source_of(&mut self, value: Value<'e>) -> Source<'e> {
         if let Some((Library::AiSdk, name, &[inner, ..])) = self.constants.library_call(&value)
             && matches!(name.as_str(), "zodSchema" | "jsonSchema" | "asSchema")
-            && let inner @ (Source::Zod(_) | Source::Json(_)) = self.source_of(self.constants.force(inner))
+            && let inner @ (Source::Read(_) | Source::Json(_)) = self.source_of(self.constants.force(inner))
         {
             return inner;
         }
@@ -170,7 +170,7 @@ impl<'e> Evaluator<'e, '_> {
                 _ => break,
             };
         }
-        Source::Zod(id)
+        Source::Read(id)
     }
 
     /// A bare shape, or a JSON Schema.
@@ -201,7 +201,7 @@ impl<'e> Evaluator<'e, '_> {
 
     fn bare_shape(&self, fields: &Object<'e>, dialect: Dialect, site: Site) -> Source<'e> {
         let form = Form::Object { fields: Rc::new(fields.clone().settled()), rest: None };
-        Source::Zod(self.constants.schemas.add(Schema::new(dialect, site, form)))
+        Source::Read(self.constants.schemas.add(Schema::new(dialect, site, form)))
     }
 }
 

@@ -14,8 +14,8 @@ use super::Evaluator;
 use super::notes::Noted;
 use super::stop::Outcome;
 use super::walk::{Purpose, Walk};
+use crate::libraries::Side;
 use crate::refine::{Leniency, Overlay, add_parameter_comments, drop_named_brands, prune, settle_brands};
-use crate::zod::Side;
 use crate::{
     Checked, Derived, Exported, Fault, FaultKind, FileId, Host, Options, Parameters, Reading, SchemaKind, Setting,
     Shape, tool_comment,
@@ -130,7 +130,7 @@ impl<'e> Evaluator<'e, '_> {
         }
         if derived.exported.is_some() {
             warnings.retain(|warning| warning.kind != FaultKind::UnrunSchema);
-        } else if let Some(site) = self.host.value_export(file, "inputSchema").filter(|_| !self.uses_zod) {
+        } else if let Some(site) = self.host.value_export(file, "inputSchema").filter(|_| !self.uses_schema) {
             let message = "nothing uses `inputSchema`: the export that validates calls is called `schema`";
             warnings.push(Fault::new(FaultKind::UnrunSchema, message, "export it as `schema`").at(site));
         }

@@ -5,8 +5,8 @@ use super::exported::Source;
 use crate::eval::Evaluator;
 use crate::eval::notes::Noted;
 use crate::eval::stop::Outcome;
+use crate::libraries::Side;
 use crate::refine::{settle_brands, stringify, unwrap_result};
-use crate::zod::Side;
 use crate::{CheckedOutput, Fault, FaultKind, Node, Parameters, Setting, Shape};
 
 impl<'e> Evaluator<'e, '_> {
@@ -21,7 +21,7 @@ impl<'e> Evaluator<'e, '_> {
         let root = match stated.map(|stated| self.source_of(stated.value.clone())) {
             Some(Source::Json(json)) => return Some(Ok(Parameters::Written(json))),
             Some(Source::Invalid(fault)) => return Some(Err(vec![fault])),
-            Some(Source::Zod(schema)) => self.schema_type(schema, Side::Output),
+            Some(Source::Read(schema)) => self.schema_type(schema, Side::Output),
             Some(Source::Unknown(_)) => self.decline("the type of this `outputSchema`"),
             None => self.result_type(entry),
         };

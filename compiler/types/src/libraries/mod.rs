@@ -3,16 +3,11 @@
 //! A [`Schema`] is a value of the constant evaluator, and its parts are read only when something reaches them.
 //! `eval/zod` makes a type of it. Whatever can't be known is a [`Gap`] of the one schema that it concerns.
 
-mod checks;
-mod constructors;
-mod formats;
-mod metadata;
-mod methods;
-mod mistakes;
-mod objects;
 mod presence;
 mod regex;
+mod table;
 mod templates;
+mod zod;
 
 use std::cell::RefCell;
 use std::rc::Rc;
@@ -20,6 +15,7 @@ use std::sync::Arc;
 
 use toolc_syntax::{Name, Type};
 
+pub use self::table::Library;
 use crate::constants::{Evaluator, Kind, Lazy, Object, Value};
 use crate::{Facets, Fault, Site};
 

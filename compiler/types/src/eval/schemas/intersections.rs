@@ -6,7 +6,7 @@ use crate::eval::model::Ty;
 use crate::eval::notes::Noted;
 use crate::eval::stop::Outcome;
 use crate::eval::{Evaluator, List};
-use crate::zod::{Form, Schema, SchemaId, Side};
+use crate::libraries::{Form, Schema, SchemaId, Side};
 
 impl<'e> Evaluator<'e, '_> {
     /// The members of the union that `whole` is. There is mostly just one.

@@ -16,7 +16,7 @@ use super::notes::Noted;
 use super::stop::Outcome;
 use super::{Evaluator, List};
 use crate::constants::{self, Value};
-use crate::zod::{Dialect, Effect, Form, Literals, Schema, SchemaId, Side, Wrapper};
+use crate::libraries::{Dialect, Effect, Form, Literals, Schema, SchemaId, Side, Wrapper};
 use crate::{Facets, Fault, FaultKind, Origin, Site};
 
 static LISTED: LazyLock<Arc<Facets>> = LazyLock::new(|| Arc::new(Facets { is_listed: true, ..Facets::default() }));
@@ -118,7 +118,7 @@ impl<'e> Evaluator<'e, '_> {
                 self.intern(Kind::Array { element, readonly: false })
             }
             Form::Tuple { elements, rest } => self.tuple_type(schema, elements, *rest, side)?,
-            Form::Object { .. } => self.object(Object::Zod(id, side)),
+            Form::Object { .. } => self.object(Object::Validated(id, side)),
             &Form::Record { key, .. } => return self.record_type(id, schema, key, side),
             Form::Union(members) => {
                 let members = self.each(members.iter(), |it, &member| it.part_type(schema, member, side))?;

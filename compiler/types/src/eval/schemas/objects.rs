@@ -11,7 +11,7 @@ use crate::eval::model::{Kind, Object, Ty};
 use crate::eval::notes::Noted;
 use crate::eval::stop::Outcome;
 use crate::facets::Keys;
-use crate::zod::{Form, Schema, SchemaId, Side, Wrapper};
+use crate::libraries::{Form, Schema, SchemaId, Side, Wrapper};
 use crate::{Facets, Fault, FaultKind};
 
 impl<'e> Evaluator<'e, '_> {
@@ -115,7 +115,7 @@ impl<'e> Evaluator<'e, '_> {
         key: Option<constants::Lazy<'e>>,
         side: Side,
     ) -> Outcome<'e, Noted> {
-        let record = Noted::from(self.object(Object::Zod(id, side)));
+        let record = Noted::from(self.object(Object::Validated(id, side)));
         let (Some(key), &Form::Record { value, is_partial, .. }) = (key, &schema.form) else { return Ok(record) };
         let keys = self.part_type(schema, key, side)?.ty;
         let names: Option<Vec<_>> =
@@ -164,7 +164,7 @@ impl<'e> Evaluator<'e, '_> {
 
     /// The place of each field of an exported object, which keeps its author's order.
     pub(in crate::eval) fn written_order(&self, ty: Ty) -> Option<rustc_hash::FxHashMap<toolc_syntax::Name, usize>> {
-        let Kind::Object(Object::Zod(id, Side::Sent)) = self.kind(ty) else { return None };
+        let Kind::Object(Object::Validated(id, Side::Sent)) = self.kind(ty) else { return None };
         let Form::Object { fields, .. } = &self.constants.schemas.get(id).form else { return None };
         Some(fields.0.iter().filter_map(|member| member.name().cloned()).zip(0..).collect())
     }

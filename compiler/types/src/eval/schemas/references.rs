@@ -13,7 +13,7 @@ use crate::eval::names::Entity;
 use crate::eval::notes::{Noted, Remark};
 use crate::eval::signature::Callable;
 use crate::eval::stop::Outcome;
-use crate::zod::{Dialect, Form, Schema, SchemaId, Side};
+use crate::libraries::{Dialect, Form, Schema, SchemaId, Side};
 use crate::{Fault, FaultKind, Site};
 
 impl<'e> Evaluator<'e, '_> {
@@ -39,7 +39,7 @@ impl<'e> Evaluator<'e, '_> {
 
     pub(in crate::eval) fn inferred(&mut self, argument: &'e Type, env: Env, side: Side) -> Outcome<'e, Noted> {
         let schemas = self.evaluate(argument, env)?;
-        self.uses_zod = true;
+        self.uses_schema = true;
         self.map_noted(schemas, |it, schema| match it.kind(schema) {
             Kind::Object(Object::Schema(id, None)) => it.schema_type(id, side),
             Kind::Object(Object::Schema(id, Some(annotation))) => {
