@@ -7,6 +7,9 @@ export type JsonSchema = { readonly [keyword: string]: unknown }
 
 export type ToolGate = "approve" | "approve-every-call" | "constrain"
 
+/** `src/auth.ts`, the middleware, or a setting of the config, such as `permissions.mode` or `permissions.deny.tool`. */
+export type AppGuard = "auth" | "middleware" | `permissions.${string}`
+
 /** Hints for MCP clients. They gate nothing. */
 export interface ToolAnnotations {
   readonly title?: string
@@ -41,8 +44,10 @@ export interface RouteFacts {
     readonly tools: Readonly<Record<string, ToolGate>>
     readonly subagents: Readonly<Record<string, "approve" | "constrain">>
   }
-  /** The keys of the deny rules that the compiler saw in the config, with `*` for any that it could not read. */
-  readonly configDenies?: readonly string[]
+  /** The guards of the whole app. No host loads the route without them. */
+  readonly guards?: readonly AppGuard[]
+  /** The deny rules that `permissions.json` had when the module was made. */
+  readonly storedDenies?: Readonly<Record<string, readonly string[]>>
   /** The default export of `<dir>/memory.ts`. */
   readonly memory?: unknown
   /** On an agent route, the default export of `<dir>/state.ts`. */

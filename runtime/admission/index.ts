@@ -13,11 +13,12 @@ import {
 import type { RouteModule } from "../route.js"
 import { isRecord } from "../values.js"
 import { dispose, ensureSetUp } from "./lifecycle.js"
+import type { Caller } from "./owner.js"
 
 export interface AdmissionOptions {
-  /** The default export of `src/auth.ts`, or the module. */
+  /** The default export of `src/auth.ts`, or the module, or `false` to go without it. */
   readonly auth?: unknown
-  /** The default export of `src/middleware.ts`, or the module. */
+  /** The default export of `src/middleware.ts`, or the module, or `false` to go without it. */
   readonly middleware?: unknown
   /** What `setup` is told. */
   readonly appRoot?: string
@@ -27,55 +28,54 @@ export interface Rejected {
   readonly rejection: Omit<RejectResult, "action">
 }
 
-export interface Admitted {
-  readonly principal?: unknown
-  /** What the middleware passed to `allow`. */
-  readonly middleware?: Readonly<Record<string, unknown>>
-}
-
 export interface AdmissionRequest extends AuthRequest, Partial<Pick<MiddlewareRequest, "params" | "body">> {
-  /** The caller, from a host that has authenticated already. With `auth` it is not read. */
-  readonly principal?: unknown
+  /** From a host that has authenticated already, so that `auth` is not to run. */
+  readonly caller?: Caller
 }
 
 export interface Admission {
-  /** Whether `defineAuth` made the auth, so that a request may be anonymous. */
-  readonly allowsAnonymous: boolean
+  readonly hasAuth: boolean
+  readonly hasMiddleware: boolean
   /** Whether something waits for `dispose`. */
   readonly needsDisposal: boolean
-  authenticate(request: AuthRequest): Promise<Pick<Admitted, "principal"> | Rejected>
+  authenticate(request: AuthRequest): Promise<Caller | Rejected>
   /** Authenticates, and then asks the middleware. Throws if either does, or gives something that it may not. */
-  admit(route: Pick<RouteModule, "pathname" | "kind">, request: AdmissionRequest): Promise<Admitted | Rejected>
+  admit(route: Pick<RouteModule, "pathname" | "kind">, request: AdmissionRequest): Promise<Caller | Rejected>
   /** Present if the middleware has `after`. Gives the reply that stands. */
   readonly after?: (run: MiddlewareAfterRun) => Promise<{ readonly finalMessage: string } | Rejected>
   dispose(): Promise<void>
 }
 
+const NOT_AUTHENTICATED: Rejected = { rejection: { status: 401, body: "Not authenticated" } }
+
 /** Throws if `auth` or `middleware` has a form that would guard nothing. */
 export function createAdmission(options: AdmissionOptions): Admission {
   const { appRoot = "." } = options
-  const auth = options.auth === undefined ? undefined : authOf(options.auth)
-  const middleware = options.middleware === undefined ? undefined : middlewareOf(options.middleware)
+  const isAbsent = (guard: unknown): boolean => guard === undefined || guard === false
+  const auth = isAbsent(options.auth) ? undefined : authOf(options.auth)
+  const middleware = isAbsent(options.middleware) ? undefined : middlewareOf(options.middleware)
   const lifecycles: Lifecycle[] = [middleware, auth].filter((definition) => definition !== undefined)
-  const allowsAnonymous = auth !== undefined && AUTH_BRAND in auth
 
-  async function authenticate({ method, url, headers }: AuthRequest): Promise<Pick<Admitted, "principal"> | Rejected> {
+  async function authenticate({ method, url, headers }: AuthRequest): Promise<Caller | Rejected> {
     if (!auth) return {}
     await ensureSetUp(auth, appRoot)
-    const answer = await auth.authenticate({ method, url: url.replace(/^\w+:\/\/[^/?#]*\/?/, "/"), headers })
-    return rejectionIn(answer) ?? (allowsAnonymous ? definedCaller(answer) : plainCaller(answer))
+    const answer = await auth.authenticate({ method, url: withoutOrigin(url), headers })
+    return rejectionIn(answer) ?? (AUTH_BRAND in auth ? definedCaller(answer) : plainCaller(answer))
   }
 
   async function admit(route: Pick<RouteModule, "pathname" | "kind">, request: AdmissionRequest) {
-    const caller = auth ? await authenticate(request) : { principal: request.principal }
-    if ("rejection" in caller || !middleware) return caller
+    const caller = request.caller ?? (await authenticate(request))
+    if ("rejection" in caller) return caller
+    // Both keys are always there, which tells an adapter that the guards have run.
+    const admitted: Caller = { principal: undefined, middleware: undefined, ...caller }
+    if (!middleware) return admitted
     await ensureSetUp(middleware, appRoot)
     const { method, url, headers, params = {}, body } = request
     const principal = caller.principal === undefined ? {} : { principal: caller.principal as B4Principal }
     const names = { assistantId: `${route.pathname}#${route.kind}`, routeId: route.pathname }
-    const asked = { ...names, method, url, headers, params, body, ...principal }
+    const asked = { ...names, method, url: withoutOrigin(url), headers, params, body, ...principal }
     const result = await (typeof middleware === "function" ? middleware(asked) : middleware.handle(asked))
-    if (result?.action === "continue") return { ...principal, middleware: result.context }
+    if (result?.action === "continue") return { ...admitted, middleware: result.context }
     const rejected = rejectionIn(result)
     if (!rejected) throw new Error("The middleware must return allow() or reject().")
     return rejected
@@ -91,7 +91,8 @@ export function createAdmission(options: AdmissionOptions): Admission {
   }
 
   return {
-    allowsAnonymous,
+    hasAuth: auth !== undefined,
+    hasMiddleware: middleware !== undefined,
     needsDisposal: lifecycles.some((definition) => definition.dispose),
     authenticate,
     admit,
@@ -100,6 +101,10 @@ export function createAdmission(options: AdmissionOptions): Admission {
       for (const definition of lifecycles) await dispose(definition)
     },
   }
+}
+
+function withoutOrigin(url: string): string {
+  return url.replace(/^\w+:\/\/[^/?#]*\/?/, "/")
 }
 
 function authOf(exported: unknown): AuthDefinition {
@@ -126,17 +131,19 @@ function rejectionIn(result: unknown): Rejected | undefined {
   return { rejection: { status: isRefusal ? status : 403, ...(body !== undefined && { body }) } }
 }
 
-function definedCaller(answer: unknown): Pick<Admitted, "principal"> {
+function definedCaller(answer: unknown): Caller | Rejected {
   if (answer === undefined) return {}
+  // It is what a look-up gives for a token that it does not know.
+  if (answer === null) return NOT_AUTHENTICATED
   if (isRecord(answer) && typeof answer.id === "string" && answer.id !== "") return { principal: answer }
   throw new Error("authenticate must return an object with a string id, undefined or reject().")
 }
 
 /** Without `defineAuth`, anything but a caller is a 401. */
-function plainCaller(answer: unknown): Pick<Admitted, "principal"> | Rejected {
+function plainCaller(answer: unknown): Caller | Rejected {
   const identity = isRecord(answer) ? (answer.identity ?? answer.id) : undefined
-  if (!isRecord(answer) || (typeof identity !== "string" && typeof identity !== "number")) {
-    return { rejection: { status: 401, body: "Not authenticated" } }
+  if (!isRecord(answer) || identity === "" || (typeof identity !== "string" && typeof identity !== "number")) {
+    return NOT_AUTHENTICATED
   }
-  return { principal: { permissions: [], ...answer, identity: String(identity) } }
+  return { principal: { permissions: [], ...answer, identity: String(identity) }, account: String(identity) }
 }

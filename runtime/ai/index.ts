@@ -2,21 +2,28 @@
 
 import type { StandardJSONSchemaV1, StandardSchemaV1 } from "@standard-schema/spec"
 import type { Tool } from "ai"
-import type { ApprovalRequest, CallOptions, GatedTool, PreparedCall } from "../pipeline/index.js"
+import { requireCaller } from "../admission/guards.js"
+import type { Owner } from "../admission/owner.js"
+import { digest } from "../permissions/identity.js"
+import { callerIn } from "../pipeline/context.js"
+import type { ApprovalRequest, CallerOptions, CallOptions, GatedTool, PreparedCall } from "../pipeline/index.js"
+import { createPipeline } from "../pipeline/pipeline.js"
 import { createProviderTools, type ToolsOptions } from "../pipeline/provider.js"
 import type { Format } from "../providers/index.js"
 import { rulesOf } from "../providers/rules.js"
 import type { CompiledTool, RouteModule } from "../route.js"
 import { canonicalJson, own } from "../values.js"
-import { isApproved, requestsOf } from "./approvals.js"
+import { approvalsOf, requestsOf, spentAnswers } from "./approvals.js"
 import { type DeniedOutput, isDenied, modelOutput, storedOutput } from "./output.js"
 import { inputSchemaOf, outputSchemaOf } from "./schema.js"
 
+export { type AdmitOptions, admit } from "../admission/request.js"
 export type { DeniedOutput }
 
 export interface ToolSetOptions
   extends ToolsOptions,
-    Omit<CallOptions, "signal" | "toolCallId" | "decision" | "asked"> {
+    CallerOptions,
+    Omit<CallOptions, "signal" | "toolCallId" | "decision" | "asked" | keyof CallerOptions> {
   /** Hears of each call that pauses for approval. The SDK's own request has no room for a label or a reason. */
   readonly onApprovalRequest?: (request: ApprovalRequest) => void | Promise<void>
 }
@@ -47,8 +54,14 @@ export function createToolSet<Tools extends RouteModule["tools"], Options extend
   route: RouteModule<Tools>,
   options?: Options,
 ): RouteToolSet<Tools, Options> {
-  const tools = createProviderTools(route, options)
-  const entries = tools.map((tool) => [tool.name, sdkTool(tool, route.tools[tool.name] as CompiledTool, options ?? {})])
+  const given: ToolSetOptions = options ?? {}
+  requireCaller(route, given)
+  const pipeline = createPipeline(route, given)
+  const owner = pipeline.ownerOf(callerIn(given), given.threadId)
+  const entries = createProviderTools(pipeline, given.provider).map((tool) => [
+    tool.name,
+    sdkTool(tool, route.tools[tool.name] as CompiledTool, given, owner),
+  ])
   return Object.fromEntries(entries)
 }
 
@@ -68,10 +81,20 @@ interface Start {
   unlink?(): void
 }
 
-function sdkTool(tool: GatedTool, source: CompiledTool, options: ToolSetOptions) {
-  const { appRoot: _appRoot, config: _config, provider, onApprovalRequest, ...base } = options
+function sdkTool(tool: GatedTool, source: CompiledTool, options: ToolSetOptions, owner: Owner | undefined) {
+  const {
+    appRoot: _appRoot,
+    config: _config,
+    auth: _auth,
+    middleware: _middleware,
+    provider,
+    onApprovalRequest,
+    ...rest
+  } = options
+  const base = { ...rest, ...callerIn(options) }
   const requests = requestsOf(source)
   const labelOf = (toolCallId: string): string => JSON.stringify([base.threadId, toolCallId])
+  const variantOf = (args: unknown): string => canonicalJson([owner, args])
   // Each hook is given the same input object.
   const starts = new WeakMap<object, Start>()
   function startOf(args: unknown): Start {
@@ -95,7 +118,7 @@ function sdkTool(tool: GatedTool, source: CompiledTool, options: ToolSetOptions)
     },
     async needsApproval(args, { toolCallId, messages }) {
       // Version 6 denies an approved call that no longer needs approval, as when a rule has been saved meanwhile.
-      if (isApproved(toolCallId, messages)) return true
+      if (approvalsOf(toolCallId, messages)) return true
       const start = startOf(args)
       const prepared = await tool.prepare(args, { ...base, toolCallId, signal: start.controller.signal })
       start.unlink?.()
@@ -103,7 +126,7 @@ function sdkTool(tool: GatedTool, source: CompiledTool, options: ToolSetOptions)
         start.prepared = prepared
         return false
       }
-      requests.add(labelOf(toolCallId), prepared.request, canonicalJson(args))
+      requests.add(labelOf(toolCallId), prepared.request, variantOf(args))
       await onApprovalRequest?.(prepared.request)
       return true
     },
@@ -112,11 +135,17 @@ function sdkTool(tool: GatedTool, source: CompiledTool, options: ToolSetOptions)
       unlink?.()
       starts.delete(Object(args))
       if (prepared) return storedOutput(await prepared.call({ signal }))
-      const answer = isApproved(toolCallId, messages) && {
-        decision: "once",
-        asked: requests.take(labelOf(toolCallId), canonicalJson(args)),
+      const approvals = approvalsOf(toolCallId, messages)
+      const call = { ...base, toolCallId, signal }
+      if (!approvals) return storedOutput(await tool.call(args, call))
+      const answerId = await digest(labelOf(toolCallId), approvals, tool.name, args)
+      if (!spentAnswers.spend(answerId)) {
+        return storedOutput({ status: "denied", text: "The approval of this call has been used already." })
       }
-      return storedOutput(await tool.call(args, { ...base, toolCallId, signal, ...answer }))
+      const asked = requests.take(labelOf(toolCallId), variantOf(args))
+      const outcome = await tool.call(args, { ...call, decision: "once", asked })
+      if (outcome.status === "denied") spentAnswers.giveBack(answerId)
+      return storedOutput(outcome)
     },
     toModelOutput: ({ output }) => modelOutput(output),
   } satisfies Tool<unknown, unknown>

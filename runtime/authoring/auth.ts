@@ -29,7 +29,7 @@ export interface AuthDefinition<Principal = unknown> extends Lifecycle {
 /** B4's own, so that either package's `defineAuth` will do. */
 export const AUTH_BRAND = Symbol.for("b4run.auth")
 
-/** Declares who is calling. `authenticate` gives the caller, `undefined` for an anonymous one, or `reject()`. */
+/** Declares who is calling. `authenticate` gives the caller, `undefined` for a visitor, `null` for a 401, or `reject()`. */
 export function defineAuth<Principal extends B4PrincipalShape>(
   definition: AuthDefinition<Principal>,
 ): AuthDefinition<Principal> {

@@ -19,9 +19,10 @@ export interface FilesystemBackend {
   /** Where a path leads, whether or not it exists yet. Permission is judged by this. Without links, give the path back. */
   realPath(path: string, ctx: BackendContext): Promise<string>
   lstat?(path: string, ctx: BackendContext): ReturnType<NonNullable<WorkspaceFs["stat"]>>
-  /** B4 calls these four to tidy moved results, and toolc never does. */
+  /** Moved results expire only if the backend has these two. `statFile` gives `{ size, mtimeMs }`. */
   statFile?(path: string, ctx: BackendContext): Promise<unknown>
   removeFile?(path: string, ctx: BackendContext): Promise<unknown>
+  /** Accepted for B4's sake. toolc calls neither of these two. */
   touchFile?(path: string, ctx: BackendContext): Promise<unknown>
   mkdir?(path: string, ctx: BackendContext): Promise<unknown>
 }

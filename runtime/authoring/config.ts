@@ -1,7 +1,10 @@
 import type { B4Principal } from "./auth.js"
 import type { BackendContext, FilesystemBackend } from "./backends.js"
 
-/** Patterns by key: `tool`, `subagent`, `bash`, `readFile`, `writeFile`, `listDir` or `memory`. */
+/**
+ * Patterns by key: `tool`, `subagent`, `bash`, `readFile`, `writeFile`, `listDir` or `memory`. An allow rule under a key
+ * such as `tool@account:ann` holds for that account alone.
+ */
 export type PermissionRules = Readonly<Record<string, readonly string[]>>
 
 /** Where Always answers are kept. The default is `.b4/permissions.json`. */
@@ -19,6 +22,8 @@ export interface B4Config {
   readonly appDir?: string
   /** Gives every tool an output schema, from the type of its result. */
   readonly outputSchemas?: boolean
+  /** Lists the routes in `subagents/` in `langgraph.json`, so that a client can run them without their parent. */
+  readonly serveSubagents?: boolean
   readonly permissions?: {
     readonly mode?: "interactive" | "non-interactive" | "bypass"
     readonly allow?: PermissionRules
@@ -26,6 +31,7 @@ export interface B4Config {
     readonly store?: PermissionStore
   }
   readonly memory?: WithOthers<{
+    /** Defaults to `auto`. `candidate` is left out. */
     readonly writes?: "candidate" | "auto" | "ask" | "off"
     /** Left out. */
     resolveScope?(ctx: {
@@ -39,9 +45,20 @@ export interface B4Config {
     readonly offloadThresholdChars?: number
     /** Tools whose results never move. */
     readonly noOffloadTools?: readonly string[]
+    /** How long a moved result is kept. Defaults to 3 hours. */
+    readonly ttlMs?: number
+    /** Past this total, the oldest moved results go. Defaults to 256 MiB. */
+    readonly maxBytes?: number
+    /** The least time between two clean-ups. Defaults to 10 seconds. */
+    readonly gcThrottleMs?: number
   }>
   /** Limits of `runBash`: 120 seconds, and 100,000 characters of each stream, by default. */
-  readonly bash?: { readonly timeoutMs?: number; readonly maxOutputChars?: number }
+  readonly bash?: {
+    readonly timeoutMs?: number
+    readonly maxOutputChars?: number
+    /** The server's variables that a command gets, beyond `PATH`, `HOME` and the like. */
+    readonly env?: readonly string[]
+  }
   readonly backends?: WithOthers<{
     /** Serves `ctx.fs` and the built-in file tools in place of the disk. */
     readonly filesystem?: FilesystemBackend
@@ -50,7 +67,7 @@ export interface B4Config {
       runCommand(args: { readonly command: string; readonly cwd?: string }, ctx: BackendContext): unknown
     }
   }>
-  /** With `writable: false`, the model is told to leave `workspace/AGENTS.md` as it is. */
+  /** With `writable: false`, `ctx.fs` and the file tools can't write `workspace/AGENTS.md`. */
   readonly agentsMd?: WithOthers<{ readonly writable?: boolean }>
   /** Left out. */
   readonly summarization?: WithOthers<{

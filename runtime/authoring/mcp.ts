@@ -1,11 +1,11 @@
-/** The MCP client that made a call. After each answer to `elicit` or `sample`, the tool runs again from its top. */
+/** The MCP client that made a call. */
 export interface McpClient {
   /** Sends a log message, if the client wants that level. */
   log(level: McpLogLevel, data: unknown): void
-  /** Asks the client's user to fill in a form. Throws if the client can't. */
+  /** Asks the client's user to fill in a form. Throws if the client can't, or if its answer does not fit. */
   elicit(request: McpElicitation): Promise<{
     readonly action: "accept" | "decline" | "cancel"
-    /** As the client sent it, unchecked. */
+    /** Present on `accept`. It fits `requestedSchema`, and has no other fields. */
     readonly content?: Readonly<Record<string, unknown>>
   }>
   /** Asks the client's model for a message. Throws if the client can't. */

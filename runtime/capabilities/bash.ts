@@ -4,7 +4,7 @@ import { constants } from "node:os"
 import type { Readable } from "node:stream"
 import { commandQuestion } from "../permissions/questions.js"
 import type { Pipeline } from "../pipeline/pipeline.js"
-import { head } from "../values.js"
+import { head, isStringArray } from "../values.js"
 import { type Capability, type CapabilitySettings, declared } from "./catalog.js"
 import { killTree, STOPPABLE } from "./process-tree.js"
 
@@ -15,6 +15,10 @@ interface Command {
 /** The status that `timeout(1)` gives. */
 const TIMED_OUT = 124
 
+/** What any program may need. The server's other variables hold its secrets. */
+const PLAIN_VARIABLES =
+  /^(?:PATH|HOME|USER|LOGNAME|SHELL|TERM|TZ|LANG|LANGUAGE|LC_\w+|TMPDIR|TMP|TEMP|PATHEXT|SYSTEMROOT|SYSTEMDRIVE|WINDIR|COMSPEC|USERPROFILE)$/i
+
 export function runBash(
   { route, workspace }: Pipeline,
   { bash = {}, sandbox, backends }: CapabilitySettings,
@@ -23,7 +27,9 @@ export function runBash(
     const cause = `toolc does not provide the config's ${sandbox ? "sandbox" : "backends.exec"}, so runBash would run on this host`
     throw new Error(`${route.pathname}: ${cause}. Deny runBash, or remove the setting.`)
   }
-  const { timeoutMs = 120_000, maxOutputChars = 100_000 } = bash
+  const { timeoutMs = 120_000, maxOutputChars = 100_000, env = [] } = bash
+  if (!isStringArray(env)) throw new Error("bash.env must list the names of variables.")
+  const isPassed = ([name]: [string, unknown]): boolean => PLAIN_VARIABLES.test(name) || env.includes(name)
   return {
     ...declared("runBash"),
     display: {
@@ -37,6 +43,7 @@ export function runBash(
 
       const shell = spawn("bash", ["-c", command], {
         cwd: workspace.root,
+        env: Object.fromEntries(Object.entries(process.env).filter(isPassed)),
         ...STOPPABLE,
         stdio: ["ignore", "pipe", "pipe"],
       })

@@ -9,7 +9,7 @@ import type { MemoryStore } from "./memory.js"
 export interface AgentCallOptions extends NestedCallOptions {
   readonly store?: MemoryStore
   /** Whose memories the call has. */
-  readonly owner?: unknown
+  readonly memoryOwner?: unknown
   /** How many dispatches led to this agent. */
   readonly depth: number
   /** Runs a child route on `input` and gives its answer. */

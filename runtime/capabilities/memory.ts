@@ -26,7 +26,6 @@ interface Entry {
 
 interface Memory extends Entry {
   readonly kind: string
-  readonly status: "candidate" | "active"
   readonly savedAt: string
 }
 
@@ -41,9 +40,9 @@ interface Query {
 
 const PAGE_SIZE = 500
 
-export function remember(route: RouteModule, { writes = "candidate" }: CapabilitySettings["memory"] = {}): Capability {
+export function remember(route: RouteModule, { writes = "auto" }: CapabilitySettings["memory"] = {}): Capability {
   if (!["candidate", "auto", "ask"].includes(writes)) {
-    throw new Error(`memory.writes is ${JSON.stringify(writes)}. Use one of: candidate, auto, ask, off.`)
+    throw new Error(`memory.writes is ${JSON.stringify(writes)}. Use one of: auto, ask, off.`)
   }
   const { schema = {}, kind = "semantic" } = isRecord(route.memory) ? route.memory : {}
   const data = dataSchemaOf(route, schema)
@@ -55,8 +54,7 @@ export function remember(route: RouteModule, { writes = "candidate" }: Capabilit
     async run(entry: Entry, _ctx, { options, permit }) {
       const store = storeOf(options)
       await permit(memoryQuestion(route.pathname, entry.content), writes === "ask")
-      const status = writes === "candidate" ? "candidate" : "active"
-      const memory = { ...entry, kind, status, savedAt: new Date().toISOString() }
+      const memory = { ...entry, kind, status: "active", savedAt: new Date().toISOString() }
       await store.put(namespaceOf(route, options), randomUUID(), memory)
       return { result: "Remembered." }
     },
@@ -101,8 +99,8 @@ function storeOf({ store }: AgentCallOptions): MemoryStore {
 }
 
 /** The owner is hashed because stores refuse dots in a label, and match labels by prefix. */
-function namespaceOf({ pathname }: RouteModule, { params, owner: caller }: AgentCallOptions): string[] {
-  const owner = createHash("sha256").update(JSON.stringify([pathname, params ?? {}, caller]))
+function namespaceOf({ pathname }: RouteModule, { params, memoryOwner }: AgentCallOptions): string[] {
+  const owner = createHash("sha256").update(JSON.stringify([pathname, params ?? {}, memoryOwner]))
   return ["memories", pathname.replaceAll(/[^\w/-]/g, "_"), owner.digest("hex")]
 }
 

@@ -26,10 +26,14 @@ export async function buildAgent(
   options: GraphOptions,
   after?: Admission["after"],
 ): Promise<AnyGraph> {
-  const { config = {} } = options
+  const config = options.config || {}
   const descriptor = descriptorOf(route)
   const pipeline = {
-    ...createPipeline(route, options, route.capabilities[role].length > 0),
+    ...createPipeline(
+      route,
+      { ...options, auth: options.auth ?? options.serverAuth },
+      route.capabilities[role].length > 0,
+    ),
     isControlFlow: isGraphBubbleUp,
   }
   await pipeline.policy.verify()

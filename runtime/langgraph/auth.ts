@@ -1,46 +1,85 @@
-// The app's `src/auth.ts` as the authentication of LangGraph's server.
+// The app's `src/auth.ts` as the authentication of LangGraph's server, which also keeps each thread to its owner.
 
+import { createRequire } from "node:module"
 import { createAdmission, type Rejected } from "../admission/index.js"
+import { isVisitor } from "../admission/owner.js"
+import { onlyLogged } from "../secrets.js"
 import { isRecord } from "../values.js"
+import { type ServerUser, userOf } from "./caller.js"
 import { disposeAtShutdown } from "./shutdown.js"
+import { adoptOldThreads, isOthersThread, isServerItself, OWNER, ownerOfUser, SERVER_HEADER } from "./threads.js"
 
-/** The server's user. It adds fields of its own and replaces `permissions`, so the app's caller travels whole inside. */
-export interface ServerUser {
-  readonly identity: string
-  readonly permissions: string[]
-  readonly [field: string]: unknown
+interface AuthEvent {
+  readonly resource: string
+  readonly action: string
+  readonly user: ServerUser
+  readonly value: { thread_id?: string; metadata?: object }
 }
 
-const PRINCIPAL = "__toolc_principal"
+/** The part of `Auth`, from LangGraph's SDK, that is used. */
+export interface ServerAuth {
+  authenticate(check: (request: Request) => Promise<ServerUser>): ServerAuth
+  on(event: "*", check: (event: AuthEvent) => boolean | object): ServerAuth
+}
 
-/** The argument of `new Auth().authenticate(…)`. `definition` is the default export of `src/auth.ts`. */
-export function createAuthenticator(
-  definition: unknown,
-  appRoot = process.cwd(),
-): (request: Request) => Promise<ServerUser> {
-  const admission = createAdmission({ auth: definition ?? null, appRoot })
+/** The server asks no handler about these. They give a thread's events to whoever names it. */
+const THREAD_STREAM = /^\/threads\/([^/]+)\/(?:commands|stream\/events)\/?$/
+
+let isCreated = false
+
+/** Without it, the user in a run's config is whatever the client wrote there. */
+export function serverAuthenticates(): boolean {
+  return isCreated
+}
+
+/** What `auth.path` in `langgraph.json` leads to. `definition` is the default export of `src/auth.ts`. */
+export function createAuth(definition: unknown, appRoot = process.cwd()): ServerAuth {
+  const admission = createAdmission({ auth: definition || null, appRoot })
   disposeAtShutdown(admission)
-  return async ({ method, url, headers }) => {
-    const caller = await admission.authenticate({ method, url, headers: Object.fromEntries(headers) })
-    if ("rejection" in caller) throw httpError(caller)
-    const { principal } = caller
-    if (!admission.allowsAnonymous) return principal as ServerUser
-    if (!isRecord(principal)) {
-      return { identity: "anonymous", permissions: [], is_authenticated: false, [PRINCIPAL]: null }
-    }
-    return { permissions: [], ...principal, identity: String(principal.id), [PRINCIPAL]: principal }
+  let adoption: Promise<void> | undefined
+
+  async function authenticate({ method, url, headers }: Request): Promise<ServerUser> {
+    const token = headers.get(SERVER_HEADER)
+    if (isServerItself(token)) return { identity: "toolc", permissions: [], [SERVER_HEADER]: token }
+    const asked = { method, url, headers: Object.fromEntries(headers) }
+    const caller = await onlyLogged("src/auth.ts", () => admission.authenticate(asked))
+    if ("rejection" in caller) throw httpError(caller.rejection)
+    adoption ??= adoptOldThreads()
+    await adoption
+
+    const user = userOf(caller)
+    const path = decodeURIComponent(new URL(url).pathname)
+    // The development server erases all that it stores, for anyone who asks there.
+    if (path.startsWith("/internal/")) throw httpError({ status: 403 })
+    const [, threadId] = THREAD_STREAM.exec(path) ?? []
+    if (threadId && (await isOthersThread(threadId, user))) throw httpError({ status: 404, body: "Thread not found" })
+    return user
   }
+
+  // It is LangGraph's dependency, which a strict layout of packages shows only to LangGraph.
+  const fromLangGraph = createRequire(createRequire(import.meta.url).resolve("@langchain/langgraph"))
+  const { Auth }: { Auth: new () => ServerAuth } = fromLangGraph("@langchain/langgraph-sdk/auth")
+  isCreated = true
+  return new Auth().authenticate(authenticate).on("*", authorize)
 }
 
-/** Reads what the server puts in a run's config. `owner` stays the same when the caller's other fields change. */
-export function callerOf(user: unknown): { readonly principal?: unknown; readonly owner?: unknown } {
-  if (!isRecord(user)) return { principal: user, owner: user }
-  const principal = PRINCIPAL in user ? user[PRINCIPAL] : user
-  return principal === null ? {} : { principal, owner: user.identity ?? user }
+/** Gives whether the event may happen, or the metadata that a thread must have for it. */
+function authorize({ resource, action, user, value }: AuthEvent): boolean | object {
+  if (isServerItself(user[SERVER_HEADER])) return true
+  if (resource === "assistants") return action === "read" || action === "search"
+  // The store is for `remember` and `recall`, which reach it from inside a run.
+  if (resource !== "threads") return false
+  const owner = ownerOfUser(user)
+  if (["create", "create_run", "update"].includes(action)) {
+    value.metadata = Object.assign(isRecord(value.metadata) ? value.metadata : {}, { [OWNER]: owner })
+  }
+  // A visitor has a thread by knowing its id, and so is shown none.
+  const isListing = action === "search" && value.thread_id === undefined
+  return { [OWNER]: isListing && isVisitor(owner) ? "nobody" : owner }
 }
 
 /** The server answers with any error that has a status and headers, and sends its message as the body. */
-function httpError({ rejection: { status, body = "Rejected" } }: Rejected): Error {
+function httpError({ status, body = "Rejected" }: Rejected["rejection"]): Error {
   const isText = typeof body === "string"
   const headers = isText ? {} : { "content-type": "application/json" }
   return Object.assign(new Error(isText ? body : JSON.stringify(body)), { status, headers })

@@ -1,12 +1,15 @@
 // `toolc/langgraph`: a compiled route as a LangGraph graph.
 
 import { resolve } from "node:path"
-import { entrypoint, type LangGraphRunnableConfig } from "@langchain/langgraph"
+import { entrypoint, isGraphBubbleUp, type LangGraphRunnableConfig } from "@langchain/langgraph"
+import { requireGuards } from "../admission/guards.js"
 import { createAdmission } from "../admission/index.js"
-import { createRuntimeContext } from "../pipeline/authored.js"
+import { workflowContext } from "../pipeline/authored.js"
 import { descriptorOf } from "../pipeline/descriptor.js"
+import { createPipeline } from "../pipeline/pipeline.js"
 import type { RouteModule } from "../route.js"
-import { isRecord, warnOnce } from "../values.js"
+import { withoutSecrets } from "../secrets.js"
+import { isRecord, messageOf, warnOnce } from "../values.js"
 import { buildAgent } from "./agent.js"
 import type { AnyGraph } from "./entrance.js"
 import { emit } from "./events.js"
@@ -16,23 +19,28 @@ import { runOf } from "./run.js"
 import { disposeAtShutdown } from "./shutdown.js"
 import { asRoute } from "./start.js"
 
-export { createAuthenticator } from "./auth.js"
+export { createAuth, type ServerAuth } from "./auth.js"
 export type { AnyGraph as RouteGraph } from "./entrance.js"
+export { createHttpApp, sealHeaders } from "./headers.js"
 export type { GraphOptions } from "./options.js"
 export { RejectedError } from "./rejection.js"
 export { shutdown } from "./shutdown.js"
 
 /** A graph that the route compiled itself comes back as it is, unless `options` has something to add to it. */
 export async function createGraph(route: RouteModule, options: GraphOptions = {}): Promise<AnyGraph> {
-  const { middleware, checkpointer, store } = options
-  requireNoGuardLeftOut(options.config)
-  const admission = createAdmission({ middleware, appRoot: resolve(options.appRoot ?? ".") })
+  const { auth, middleware, checkpointer, store } = options
+  const config = options.config || undefined
+  // LangGraph's server may apply the auth, so each run is checked for that.
+  requireGuards(route, { middleware })
+  requireNoGuardLeftOut(config)
+  const admission = createAdmission({ auth, middleware, appRoot: resolve(options.appRoot ?? ".") })
   disposeAtShutdown(admission)
   const exported = (route.entry as Record<string, unknown>)[route.kind]
   const isImplied = Object.keys(route.entry).length === 0
   const isAgent = route.kind === "agent" && (isImplied || descriptorOf(route) !== undefined)
   const precompiled = isAgent ? undefined : compiledGraphOf(exported)
-  if (precompiled && !middleware && !checkpointer && !store) return precompiled
+  const isGuarded = middleware || (auth ?? route.guards?.includes("auth"))
+  if (precompiled && !isGuarded && !checkpointer && !store) return precompiled
 
   if (admission.after && !isAgent) {
     warnOnce(`${route.pathname} is no agent(), so the middleware's after does not see its replies.`)
@@ -40,8 +48,8 @@ export async function createGraph(route: RouteModule, options: GraphOptions = {}
   const inner = isAgent
     ? await buildAgent(route, "direct", options, admission.after)
     : (precompiled ?? callable(route, exported, options))
-  const graph = await asRoute(inner, route, admission)
-  if (isAgent) graph.checkpointer = options.config?.checkpointer as GraphOptions["checkpointer"]
+  const graph = await asRoute(inner, route, admission, options)
+  if (isAgent) graph.checkpointer = config?.checkpointer as GraphOptions["checkpointer"]
   graph.checkpointer = checkpointer ?? graph.checkpointer
   graph.store = store ?? graph.store
   return graph
@@ -56,18 +64,27 @@ function compiledGraphOf(exported: unknown): AnyGraph | undefined {
 
 /** LangGraph's server takes only graphs, so a function or a chain becomes a graph of one step. */
 function callable(route: RouteModule, exported: unknown, options: GraphOptions): AnyGraph {
-  const graphOf = (step: (input: unknown, config: LangGraphRunnableConfig) => unknown): AnyGraph =>
-    entrypoint(route.kind, async (input: unknown, config) => step(input, config)) as unknown as AnyGraph
+  const graphOf = (step: (input: unknown, config: LangGraphRunnableConfig) => Promise<unknown>): AnyGraph =>
+    entrypoint(route.kind, async (input: unknown, config) =>
+      step(input, config).catch(rethrowWithoutSecrets),
+    ) as unknown as AnyGraph
 
   if (typeof exported === "function") {
-    return graphOf((input, config) => {
-      const { middleware, principal } = runOf(config)
+    const pipeline = createPipeline(route, { ...options, auth: options.auth ?? options.serverAuth })
+    return graphOf(async (input, config) => {
+      const run = runOf(config)
       const onProgress = (update: object): Promise<void> => emit(`${route.flavour}.progress`, update, config)
-      const run = { signal: config.signal, middleware, principal, onProgress }
-      return exported(input, createRuntimeContext(route, { ...options, ...run }))
+      const call = { ...run, signal: config.signal, onProgress }
+      return exported(input, workflowContext(pipeline, call, run.threadId ?? run.runId))
     })
   }
   const invoke = isRecord(exported) && exported.invoke
-  if (typeof invoke === "function") return graphOf((input, config) => invoke.call(exported, input, config))
+  if (typeof invoke === "function") return graphOf(async (input, config) => invoke.call(exported, input, config))
   throw new Error(`${route.pathname}: its ${route.kind} export must be a function, or have an invoke method.`)
+}
+
+/** No model stands between such a route and its client, who is told why the run failed. */
+function rethrowWithoutSecrets(cause: unknown): never {
+  const message = withoutSecrets(messageOf(cause))
+  throw message === messageOf(cause) || isGraphBubbleUp(cause) ? cause : new Error(message, { cause })
 }

@@ -6,6 +6,7 @@ import { type AgentMiddleware, createMiddleware } from "langchain"
 import type { Admission } from "../admission/index.js"
 import type { GatedTool } from "../pipeline/types.js"
 import type { RouteModule } from "../route.js"
+import { onlyLogged } from "../secrets.js"
 import { unlessRejected } from "./rejection.js"
 import { type Review, ReviewedModel } from "./review.js"
 import { type Run, runOf } from "./run.js"
@@ -90,7 +91,7 @@ function reviewerOf({ pathname: routeId, kind }: RouteModule, after: Admission["
         .slice(0, thread.findLastIndex(HumanMessage.isInstance) + 1)
         .map(({ id, type, text }) => ({ role: ROLES[type] ?? type, content: text, ...(id && { id }) }))
       const finished = { assistantId: `${routeId}#${kind}`, routeId, runId, threadId, context, messages, finalMessage }
-      return unlessRejected(await after(finished)).finalMessage
+      return unlessRejected(await onlyLogged("the middleware's after", () => after(finished))).finalMessage
     }
 }
 

@@ -5,8 +5,12 @@ import type { RouteLoaders } from "../route.js"
 import type { ModelChoice } from "./model.js"
 
 export interface GraphOptions extends AppOptions {
-  /** The default export of `src/middleware.ts`. */
-  readonly middleware?: B4Middleware
+  /** The default export of `src/auth.ts`, for runs that no server has authenticated, or `false` to go without it. */
+  readonly auth?: unknown
+  /** `langgraph.json` names an `auth` that is not toolc's, so the server's user is the principal. */
+  readonly serverAuth?: boolean
+  /** The default export of `src/middleware.ts`, or `false` to go without it. */
+  readonly middleware?: B4Middleware | false
   /** Loaders for the route's subagents and theirs. */
   readonly routes?: RouteLoaders
   /** Replaces the descriptors' models. It can also be set as `model` in the config. */

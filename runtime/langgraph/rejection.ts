@@ -1,6 +1,6 @@
 import type { Rejected } from "../admission/index.js"
 
-/** What a run throws when the app's middleware rejects it. */
+/** What a run throws when the app's auth or middleware rejects it. */
 export class RejectedError extends Error {
   override readonly name = "RejectedError"
 
@@ -8,9 +8,7 @@ export class RejectedError extends Error {
     readonly status: number,
     readonly body?: unknown,
   ) {
-    super(
-      `The middleware rejected the run with status ${status}${body === undefined ? "" : `: ${JSON.stringify(body)}`}`,
-    )
+    super(`A guard rejected the run with status ${status}${body === undefined ? "" : `: ${JSON.stringify(body)}`}`)
   }
 }
 

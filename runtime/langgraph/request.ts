@@ -4,32 +4,39 @@
 import { join } from "node:path"
 import { type AgentMiddleware, createMiddleware } from "langchain"
 import { localFiles } from "#platform"
+import type { Owner } from "../admission/owner.js"
 import type { B4Config } from "../authoring/config.js"
+import { NOTES } from "../pipeline/owned-files.js"
 import type { Pipeline } from "../pipeline/pipeline.js"
 import { createWorkspaceFs, staysInside, type Workspace } from "../pipeline/workspace.js"
 import { isRecord, messageOf, warnOnce } from "../values.js"
+import { ownerOfRun, runOf } from "./run.js"
 
 const MAX_NOTE_BYTES = 64 * 1024
 
 export function eachRequest(
-  { route, appRoot, workspace }: Pipeline,
+  pipeline: Pipeline,
   config: B4Config,
   tools: readonly { readonly name: string }[],
   modelSettings: Readonly<Record<string, unknown>>,
 ): AgentMiddleware {
+  const { route, appRoot, workspace } = pipeline
   const isWritable = config.agentsMd?.writable !== false && tools.some(({ name }) => name === "writeFile")
   const upkeep = isWritable
     ? "Use writeFile on AGENTS.md to keep what is worth remembering."
     : "Leave the file as it is."
   const routeFolder = { root: join(appRoot, route.dir), backend: localFiles }
 
-  async function sections(signal: AbortSignal): Promise<string[]> {
+  async function sections(signal: AbortSignal, owner: Owner | undefined): Promise<string[]> {
     // A file that the app ships counts until the backend has one of its own.
-    const fromBackend = workspace.backend !== localFiles && (await read(workspace, "AGENTS.md", signal).catch(() => ""))
-    const shared = fromBackend || (await readFromDisk({ ...workspace, backend: localFiles }, "AGENTS.md", signal))
+    const fromBackend = workspace.backend !== localFiles && (await read(workspace, NOTES, signal).catch(() => ""))
+    const shared = fromBackend || (await readFromDisk({ ...workspace, backend: localFiles }, NOTES, signal))
+    // An owner's copy starts as the app's file. Whatever becomes of it, the app's own words stay in the prompt.
+    const copy = owner ? await read(workspace, NOTES, signal, owner).catch(() => "") : ""
+    const notes = [shared, copy.replace(shared, "").trim()].filter(Boolean).join("\n\n")
     const own = await readFromDisk(routeFolder, "memory.md", signal)
     return [
-      shared && `The workspace's AGENTS.md, as it is now. ${upkeep}\n\n${shared}`,
+      notes && `The workspace's AGENTS.md, as it is now. ${upkeep}\n\n${notes}`,
       own && `Standing notes for this route:\n\n${own}`,
     ].filter(Boolean)
   }
@@ -37,15 +44,16 @@ export function eachRequest(
   return createMiddleware({
     name: "eachRequest",
     async wrapModelCall(request, callModel) {
-      const notes = await sections(request.runtime.signal ?? new AbortController().signal)
+      const owner = ownerOfRun(pipeline, runOf(request.runtime))
+      const notes = await sections(request.runtime.signal ?? new AbortController().signal, owner)
       const systemPrompt = [request.systemPrompt, ...notes].filter(Boolean).join("\n\n")
       return callModel({ ...request, modelSettings, systemPrompt })
     },
   })
 }
 
-async function read(folder: Workspace, name: string, signal: AbortSignal): Promise<string> {
-  const fs = createWorkspaceFs(folder, staysInside, signal)
+async function read(folder: Workspace, name: string, signal: AbortSignal, owner?: Owner): Promise<string> {
+  const fs = createWorkspaceFs(folder, staysInside, signal, owner)
   return (await fs.readFile(name, { maxBytes: MAX_NOTE_BYTES })).replaceAll("\r\n", "\n").trim()
 }
 

@@ -2,13 +2,16 @@
 
 import type { RunnableConfig } from "@langchain/core/runnables"
 import type { Interrupt } from "@langchain/langgraph"
+import type { Caller, Owner } from "../admission/owner.js"
+import type { Pipeline } from "../pipeline/pipeline.js"
 import type { NestedCallOptions } from "../pipeline/types.js"
 
 export interface Run
-  extends Pick<NestedCallOptions, "threadId" | "params" | "middleware" | "principal" | "outerCalls"> {
+  extends Caller,
+    Pick<NestedCallOptions, "threadId" | "session" | "params" | "outerCalls" | "parents"> {
   readonly runId: string
   /** Whose memories the run has. */
-  readonly owner?: unknown
+  readonly memoryOwner?: unknown
   /** What was waiting when the run started. Absent if the run cannot be resumed, and so cannot ask. */
   readonly pending?: readonly Interrupt<unknown>[]
   readonly depth: number
@@ -26,4 +29,8 @@ export function runOf(config: Pick<RunnableConfig, "configurable">): Run {
   const give: unknown = config.configurable?.[RUN_KEY]
   if (typeof give !== "function") throw new Error("This run did not start at the graph that createGraph returned.")
   return give()
+}
+
+export function ownerOfRun(pipeline: Pipeline, run: Run): Owner | undefined {
+  return pipeline.ownerOf(run, run.threadId ?? run.session)
 }

@@ -1,23 +1,34 @@
-// What happens once for each run, resumed ones included: the app's middleware, the
+// What happens once for each run, resumed ones included: the app's auth and middleware, the
 // route's params, and the reading of answers.
 //
 // It is not a node. A node does not run again on a resume, and what it gave the tools
 // would be written to checkpoints, where a middleware's secrets do not belong.
 
 import { isCommand } from "@langchain/langgraph"
+import { requireGuards } from "../admission/guards.js"
 import type { Admission } from "../admission/index.js"
+import type { Caller } from "../admission/owner.js"
 import type { RouteModule } from "../route.js"
+import { onlyLogged } from "../secrets.js"
 import { isRecord } from "../values.js"
 import { bindAnswers } from "./approvals.js"
-import { callerOf } from "./auth.js"
+import { serverAuthenticates } from "./auth.js"
+import { callerOf, isOnServer } from "./caller.js"
 import { type AnyGraph, withEntrance } from "./entrance.js"
+import { headersIn, sealedHeadersIn } from "./headers.js"
+import type { GraphOptions } from "./options.js"
 import { paramsOf } from "./params.js"
 import { unlessRejected } from "./rejection.js"
 import { withRun } from "./run.js"
 import { runStarted } from "./shutdown.js"
 
 /** A copy of `inner` that prepares each run. */
-export function asRoute(inner: AnyGraph, route: RouteModule, admission: Admission): Promise<AnyGraph> {
+export function asRoute(
+  inner: AnyGraph,
+  route: RouteModule,
+  admission: Admission,
+  options: GraphOptions,
+): Promise<AnyGraph> {
   return withEntrance(inner, async function* (graph, input, config, proceed) {
     const ended = runStarted()
     try {
@@ -27,15 +38,20 @@ export function asRoute(inner: AnyGraph, route: RouteModule, admission: Admissio
       const saved = canResume ? await graph.getState({ configurable }) : undefined
       const fields = isRecord(input) && !isCommand(input) ? input : {}
       const params = paramsOf(route, { ...saved?.values, ...fields })
-      const { principal, owner } = callerOf(configurable.langgraph_auth_user)
-      const request = { method: "POST", url: route.pathname, headers: headersOf(configurable), params, body: input }
-      const { middleware } = unlessRejected(await admission.admit(route, { ...request, principal }))
+      const isSealed = admission.hasMiddleware && isOnServer(configurable)
+      const known = knownCaller(route, options, configurable)
+      const headers = isSealed ? sealedHeadersIn(configurable) : headersIn(configurable)
+      const request = { method: "POST", url: route.pathname, headers, params, body: input, caller: known }
+      const caller = unlessRejected(await onlyLogged("a guard", () => admission.admit(route, request)))
 
       const continues = input === null || isCommand(input)
       const waiting = saved?.tasks.filter((task) => continues && task.result === undefined)
       const pending = waiting?.flatMap((task) => task.interrupts)
       const runId = String(configurable.run_id ?? config?.runId ?? crypto.randomUUID())
-      const run = { runId, threadId, params, middleware, principal, owner, pending, depth: 0 }
+      const user = configurable.langgraph_auth_user
+      const hasAuth = options.auth ?? (options.serverAuth || route.guards?.includes("auth"))
+      const memoryOwner = memoryOwnerOf(caller, user, hasAuth ? (threadId ?? runId) : undefined)
+      const run = { ...caller, runId, session: runId, threadId, params, memoryOwner, pending, depth: 0 }
       yield* proceed(isCommand(input) ? bindAnswers(input, pending ?? []) : input, withRun(config, run))
     } finally {
       ended()
@@ -43,9 +59,24 @@ export function asRoute(inner: AnyGraph, route: RouteModule, admission: Admissio
   })
 }
 
-/** LangGraph's server passes a request's `x-` headers on as configurable values. */
-function headersOf(configurable: Record<string, unknown>): Record<string, string> {
-  const forwarded = Object.entries(configurable).filter(([name]) => name.startsWith("x-") || name === "user-agent")
-  const given = Object.entries(isRecord(configurable.headers) ? configurable.headers : {})
-  return Object.fromEntries([...given, ...forwarded].map(([name, value]) => [name.toLowerCase(), String(value)]))
+/** Gives nothing if `auth` has yet to run. Throws if the app has auth, and nothing has applied it or can. */
+function knownCaller(
+  route: RouteModule,
+  { auth, serverAuth }: GraphOptions,
+  configurable: Record<string, unknown>,
+): Caller | undefined {
+  const user = configurable.langgraph_auth_user ?? undefined
+  const isServed = isOnServer(configurable)
+  if (user !== undefined && (!isServed || serverAuth || serverAuthenticates())) return callerOf(user)
+  if (isServed && (auth ?? route.guards?.includes("auth"))) {
+    throw new Error("The app has auth, and the server does not apply it. Copy the build's langgraph.json, and restart.")
+  }
+  requireGuards(route, { auth })
+  return undefined
+}
+
+/** Stored memories are found by this, so it must stay as it is. Without auth, a user whom the client names will do. */
+function memoryOwnerOf({ principal, account }: Caller, user: unknown, visitor: string | undefined): unknown {
+  if (principal !== undefined) return account ?? (user === undefined ? Object(principal).id : user)
+  return visitor === undefined ? (callerOf(user).account ?? callerOf(user).principal) : [visitor]
 }

@@ -17,7 +17,7 @@ import { interrupting } from "./approvals.js"
 import { emit } from "./events.js"
 import { admitMedia } from "./media.js"
 import { offload } from "./offload.js"
-import { runOf, withRun } from "./run.js"
+import { ownerOfRun, runOf, withRun } from "./run.js"
 import type { StateFields } from "./state.js"
 
 type CallConfig = ToolRunnableConfig & LangGraphRunnableConfig
@@ -96,8 +96,10 @@ export class RouteTool extends StructuredTool {
       ...(pending && interrupting(pending, config)),
       onStep: (step) => emit(`${this.#host.pipeline.route.flavour}.step`, step, config),
       onProgress: (update) => emit(`${this.#host.pipeline.route.flavour}.progress`, update, config),
-      dispatch: (pathname, input, outerCalls) =>
-        this.#host.dispatch(pathname, input, withRun(config, { ...runOf(config), outerCalls })),
+      dispatch: (pathname, input, outerCalls) => {
+        const parents = [...(run.parents ?? []), this.#host.pipeline.scope]
+        return this.#host.dispatch(pathname, input, withRun(config, { ...runOf(config), outerCalls, parents }))
+      },
     })
   }
 
@@ -118,9 +120,10 @@ export class RouteTool extends StructuredTool {
     }
     // A final result is for the caller, and readFile is how the model gets a moved one back.
     const staysWhole = outcome.endsRun || this.name === "readFile" || toolOutput?.noOffloadTools?.includes(this.name)
+    const owner = ownerOfRun(pipeline, runOf(config))
     const text = staysWhole
       ? outcome.text
-      : await offload(outcome.text, pipeline.workspace, toolOutput?.offloadThresholdChars, config.signal)
+      : await offload(outcome.text, pipeline.workspace, owner, toolOutput, config.signal)
     return new ToolMessage({
       ...call,
       status: "success",

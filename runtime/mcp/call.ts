@@ -11,41 +11,62 @@ import {
   type ServerContext,
 } from "@modelcontextprotocol/server"
 import type { Progress } from "../authoring/tool.js"
-import type { Rounds } from "./rounds.js"
-import type { ClientRequest, Finished, Listeners, ToolSource } from "./source.js"
+import { answerIn, requestOf } from "./question.js"
+import { ROUND_SECONDS, type Rounds } from "./rounds.js"
+import type { ClientQuestion, Finished, Listeners, ToolSource } from "./source.js"
+import { HeldCall, type HeldReply } from "./waiting.js"
 
 export interface Host {
   readonly server: Server
   readonly source: ToolSource
   readonly rounds: Rounds
+  /** Every request over HTTP comes to this process, so a call can wait here for the client's next. */
+  readonly isOnlyProcess?: boolean
 }
 
 /** Gives the call's end, or the question that the client must first put to its user. */
 export async function answerCall(
-  { server, source, rounds }: Host,
+  { server, source, rounds, isOnlyProcess }: Host,
   { name, args }: { readonly name: string; readonly args: unknown },
   ctx: ServerContext,
 ): Promise<Omit<Finished, "result"> & { readonly result: CallToolResult | InputRequiredResult }> {
-  const answered = await rounds.answeredIn(ctx)
-  const abilities = abilitiesOf(server, ctx)
-  const answers = abilities.includes("elicitation") ? answered.answers : undefined
-  const reply = await source.attempt({ name, args: args ?? {}, ...answered, answers, abilities }, listenersOf(ctx))
+  const subject = [source.owner, ctx.sessionId, name, args ?? {}]
+  const history = await rounds.historyIn(ctx, subject)
+  const { callId = crypto.randomUUID(), answers = {} } = history ?? {}
+  // The newer protocol states them in each request, and the older one once.
+  const stated: ClientCapabilities | undefined = Reflect.get(ctx.mcpReq.envelope ?? {}, CLIENT_CAPABILITIES_META_KEY)
+  const abilities = abilitiesOf(stated ?? server.getClientCapabilities())
+  const attempt = { name, args: args ?? {}, answers, abilities, session: ctx.sessionId ?? callId }
+  const listeners = listenersOf(ctx)
+
+  function run(): Promise<HeldReply> {
+    if (history?.isWaiting) return HeldCall.resume(callId, answers, listeners)
+    if (abilities.length > 0 && !stated) return source.attempt(attempt, { ...listeners, ask: (it) => askNow(ctx, it) })
+    if (abilities.length === 0 || (ctx.http && !isOnlyProcess)) return source.attempt(attempt, listeners)
+    return new HeldCall(callId, (held) => source.attempt(attempt, held), listeners).next(listeners)
+  }
+
+  const reply = await run()
   if ("result" in reply) return reply
-  if ("question" in reply) return { result: await rounds.askApproval(reply.question, reply.key, answered) }
-  if ("request" in reply) return { result: await rounds.askForTool(reply.request, answered) }
-  throw new ProtocolError(ProtocolErrorCode.InvalidParams, `There is no tool ${JSON.stringify(name)}.`)
+  if ("unknownTool" in reply) {
+    throw new ProtocolError(ProtocolErrorCode.InvalidParams, `There is no tool ${JSON.stringify(name)}.`)
+  }
+  // A tool that waits has had its answers, and may ask the same again.
+  const { question, isWaiting } = reply
+  return { result: await rounds.ask(question, { callId, answers: isWaiting ? {} : answers, isWaiting }, subject) }
 }
 
-function abilitiesOf(server: Server, { mcpReq }: ServerContext): ClientRequest["kind"][] {
-  // The newer protocol states them in each request, and the older one once.
-  const stated: ClientCapabilities | undefined = Reflect.get(mcpReq.envelope ?? {}, CLIENT_CAPABILITIES_META_KEY)
-  const { elicitation, sampling } = stated ?? server.getClientCapabilities() ?? {}
+function abilitiesOf({ elicitation, sampling }: ClientCapabilities = {}): ClientQuestion["kind"][] {
   // Naming no mode means forms.
   const hasForms = elicitation !== undefined && (elicitation.form !== undefined || elicitation.url === undefined)
-  const abilities: ClientRequest["kind"][] = []
-  if (hasForms) abilities.push("elicitation")
-  if (sampling) abilities.push("sampling")
-  return abilities
+  const abilities: ClientQuestion["kind"][] = hasForms ? ["approval", "elicitation"] : []
+  return sampling ? [...abilities, "sampling"] : abilities
+}
+
+/** On the 2025 protocol a server asks while the call's own request is open. */
+async function askNow({ mcpReq }: ServerContext, question: ClientQuestion): Promise<unknown> {
+  const response = await mcpReq.send(requestOf(question), { signal: mcpReq.signal, timeout: ROUND_SECONDS * 1000 })
+  return answerIn(response, question.kind)
 }
 
 function listenersOf({ mcpReq }: ServerContext): Listeners {

@@ -36,7 +36,7 @@ export interface HttpHandler {
 /** `isOnlyProcess` says that a session which is unknown here is unknown everywhere. */
 export function createHttpHandler(admit: Admit, options: HttpOptions, isOnlyProcess: boolean): HttpHandler {
   const { allowedHosts, allowedOrigins = localhostAllowedOrigins() } = options
-  const createServer = serverFactory(sourceOf, options)
+  const createServer = serverFactory(sourceOf, options, isOnlyProcess)
   const sessions = new Sessions(createServer, isOnlyProcess)
   const stateless = createMcpHandler(createServer)
 
@@ -51,8 +51,8 @@ export function createHttpHandler(admit: Admit, options: HttpOptions, isOnlyProc
     const parsedBody = isPost ? parseJson(read.text) : undefined
     if (isPost && parsedBody === undefined) return errorResponse(400, "The body is not JSON.", PARSE_ERROR)
 
-    // The guards may be waiting behind the very tool that this would stop. The session's id is proof enough for that.
-    const cancelled = isCancellation(parsedBody) && sessions.continue(request, { parsedBody })
+    // The guards may be waiting behind the very tool that this would stop.
+    const cancelled = isCancellation(parsedBody) && sessions.continueAsBefore(request, { parsedBody })
     if (cancelled) return cancelled
 
     const { pathname, search } = new URL(request.url)
@@ -60,7 +60,8 @@ export function createHttpHandler(admit: Admit, options: HttpOptions, isOnlyProc
     const admission = await admit({ method: request.method, url: pathname + search, headers, body: parsedBody })
     if ("rejection" in admission) return rejectionResponse(admission.rejection)
     const passed = { parsedBody, authInfo: carrying(admission.source) }
-    const inSession = (await isLegacyRequest(request, parsedBody)) && sessions.handle(request, passed)
+    const inSession =
+      (await isLegacyRequest(request, parsedBody)) && sessions.handle(request, passed, admission.source.owner)
     return inSession || stateless.fetch(request, passed)
   }
 

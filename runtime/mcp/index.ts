@@ -1,19 +1,22 @@
 // `toolc/mcp`: a route's authored tools as an MCP server. This is the entry for runtimes without Node's modules.
 
 import type { McpServer } from "@modelcontextprotocol/server"
+import { requireGuards } from "../admission/guards.js"
 import { type AdmissionOptions, createAdmission } from "../admission/index.js"
+import type { CallerOptions } from "../pipeline/types.js"
 import type { RouteModule } from "../route.js"
 import { createHttpHandler, type HttpOptions } from "./http.js"
-import { type Caller, LocalTools, type ToolOptions } from "./local.js"
+import { LocalTools, type ToolOptions } from "./local.js"
 import { type ServerOptions, serverFactory } from "./server.js"
 import type { Admit } from "./source.js"
 
+export { type AdmitOptions, admit } from "../admission/request.js"
 export { type RegisterOptions, registerTools } from "./register.js"
 
 export interface McpOptions extends ToolOptions, ServerOptions {}
 
 export interface McpFetchOptions
-  extends Omit<ToolOptions, keyof Caller>,
+  extends Omit<ToolOptions, keyof CallerOptions>,
     HttpOptions,
     Pick<AdmissionOptions, "auth" | "middleware"> {}
 
@@ -31,13 +34,14 @@ export function createMcpServer(route: RouteModule, options: McpOptions = {}): M
 
 /** Answers Streamable HTTP at whatever path it is mounted on. `auth` and `middleware` run for each request. */
 export function createMcpFetchHandler(route: RouteModule, options: McpFetchOptions = {}): McpFetchHandler {
+  requireGuards(route, { auth: options.auth, middleware: options.middleware })
   const tools = new LocalTools(route, options)
   const admission = createAdmission(options)
-  const admit: Admit = async (request) => {
+  const admitRequest: Admit = async (request) => {
     const admitted = await admission.admit(route, { ...request, params: options.params ?? {} })
     return "rejection" in admitted ? admitted : { source: tools.for(admitted) }
   }
-  const handler = createHttpHandler(admit, options, false)
+  const handler = createHttpHandler(admitRequest, options, false)
   const close = async (): Promise<void> => {
     await handler.close()
     await admission.dispose()

@@ -1,48 +1,40 @@
 // Runs calls through the pipeline, in this process.
 
 import type { CallToolResult, Tool } from "@modelcontextprotocol/server"
-import { approvalKey } from "../permissions/identity.js"
-import { OutstandingRequests } from "../permissions/outstanding.js"
+import { requireCaller } from "../admission/guards.js"
+import type { Caller } from "../admission/owner.js"
 import { authoredSpecs } from "../pipeline/authored.js"
-import type { AppOptions, ApprovalRequest, CallOptions, GatedTool } from "../pipeline/index.js"
-import { createPipeline } from "../pipeline/pipeline.js"
+import { callerIn } from "../pipeline/context.js"
+import { createPipeline, type Pipeline, type PipelineOptions } from "../pipeline/pipeline.js"
 import { gateTools } from "../pipeline/provider.js"
+import type { AppOptions, CallerOptions, CallOptions, GatedTool, NestedCallOptions } from "../pipeline/types.js"
 import type { RouteModule } from "../route.js"
 import { jsonValidator, type Validate } from "../validation/index.js"
-import { own } from "../values.js"
-import { ClientRequests } from "./client-requests.js"
+import { Conversation } from "./conversation.js"
 import { listed } from "./listing.js"
 import { resultOf } from "./results.js"
-import { type Attempt, errorReply, type Listeners, type Reply, type ToolSource } from "./source.js"
+import { type Attempt, type ClientQuestion, errorReply, type Listeners, type Reply, type ToolSource } from "./source.js"
 import { stackOf } from "./stack.js"
 
-/** Who is calling, as tools see it. */
-export type Caller = Pick<CallOptions, "middleware" | "principal">
-
-export interface ToolOptions extends AppOptions, Caller, Pick<CallOptions, "params"> {}
-
-/** Suspends a call until the client has asked a person. */
-class Unanswered {
-  constructor(readonly reply: Reply) {}
-}
-
-const outstanding = new OutstandingRequests()
+export interface ToolOptions extends AppOptions, CallerOptions, Pick<CallOptions, "params"> {}
 
 interface Served {
-  readonly tool: GatedTool
+  readonly tool: GatedTool<NestedCallOptions>
   readonly listing: Tool
   readonly validateOutput?: Validate
 }
 
 export class LocalTools {
   readonly listed: Tool[]
+  readonly #pipeline: Pipeline
   readonly #served = new Map<string, Served>()
 
   constructor(
     route: RouteModule,
-    private readonly options: Omit<ToolOptions, keyof Caller>,
+    private readonly options: PipelineOptions & Pick<CallOptions, "params">,
   ) {
     const pipeline = createPipeline(route, options)
+    this.#pipeline = pipeline
     for (const tool of gateTools(pipeline, authoredSpecs(pipeline), "mcp").tools) {
       const validateOutput = tool.outputSchema && jsonValidator(tool.outputSchema)
       this.#served.set(tool.name, { tool, listing: listed(tool), validateOutput })
@@ -50,13 +42,14 @@ export class LocalTools {
     this.listed = [...this.#served.values()].map(({ listing }) => listing)
   }
 
-  for({ middleware, principal }: Caller): ToolSource {
+  /** Throws if the app has auth or a middleware, and `options` says nothing of it. */
+  for(options: CallerOptions): ToolSource {
+    requireCaller(this.#pipeline.route, options)
+    const caller = callerIn(options)
     return {
+      owner: this.#pipeline.ownerOf(caller),
       list: async () => this.listed,
-      attempt: (attempt, listeners) =>
-        this.#attempt(attempt, listeners, { middleware, principal }).catch((thrown) =>
-          thrown instanceof Unanswered ? thrown.reply : Promise.reject(thrown),
-        ),
+      attempt: (attempt, listeners) => this.#attempt(attempt, listeners, caller),
     }
   }
 
@@ -64,12 +57,13 @@ export class LocalTools {
     const served = this.#served.get(attempt.name)
     if (!served) return { unknownTool: true }
     const { tool, listing, validateOutput } = served
-    const asking = attempt.answers && askingWith(attempt.answers)
-    const requests = new ClientRequests(attempt, listeners)
+    const conversation = new Conversation(attempt, listeners)
     const { signal, onProgress } = listeners
-    const options = { params: this.options.params, signal, onProgress, mcp: requests.client, ...caller, ...asking }
-    const outcome = await tool.call(attempt.args, options)
-    if (requests.pending) return { request: requests.pending }
+    const call = { params: this.options.params, session: attempt.session, signal, onProgress }
+    const outcome = await tool
+      .call(attempt.args, { ...call, ...caller, ...conversation.options() })
+      .catch((thrown) => (conversation.pending ? undefined : Promise.reject(thrown)))
+    if (conversation.pending || !outcome) return { question: conversation.pending as ClientQuestion }
     if (outcome.status === "failed") console.error(`toolc: ${tool.name} threw ${stackOf(outcome.cause)}`)
     if (outcome.status !== "completed") return errorReply(outcome.text)
 
@@ -82,17 +76,6 @@ export class LocalTools {
     }
     return { result, outputSchema: listing.outputSchema, ...(attempt.wantsValue && { value: outcome.value }) }
   }
-}
-
-function askingWith(answers: NonNullable<Attempt["answers"]>): Pick<CallOptions, "approver" | "asked"> {
-  const hasAsked = (question: ApprovalRequest): boolean => own(answers, approvalKey(question)) !== undefined
-  function ask(question: ApprovalRequest): unknown {
-    const key = approvalKey(question)
-    if (hasAsked(question)) return answers[key]
-    outstanding.add(key, question)
-    throw new Unanswered({ question, key })
-  }
-  return { approver: { ask, hasAsked }, asked: Object.keys(answers).flatMap((key) => outstanding.take(key)) }
 }
 
 /** A client would throw such a result away, and tell neither the model nor the tool's author why. */

@@ -1,14 +1,15 @@
 // A route's tools on a server that has others.
 
 import type { McpServer, RegisteredTool, ServerContext, StandardSchemaWithJSON } from "@modelcontextprotocol/server"
+import { requireCaller } from "../admission/guards.js"
+import type { Caller } from "../admission/owner.js"
 import type { JsonSchema } from "../facts.js"
 import type { RouteModule } from "../route.js"
 import { answerCall } from "./call.js"
-import { type Caller, LocalTools, type ToolOptions } from "./local.js"
-import { Rounds } from "./rounds.js"
-import type { ServerOptions } from "./server.js"
+import { LocalTools, type ToolOptions } from "./local.js"
+import { type RoundOptions, Rounds } from "./rounds.js"
 
-export interface RegisterOptions extends ToolOptions, Pick<ServerOptions, "approvalSecret"> {
+export interface RegisterOptions extends ToolOptions, RoundOptions {
   /** Gives each call its own `principal` and `middleware`, from `ctx.http?.authInfo` for instance. */
   readonly caller?: (ctx: ServerContext) => Caller | Promise<Caller>
 }
@@ -19,8 +20,9 @@ export function registerTools(
   route: RouteModule,
   options: RegisterOptions = {},
 ): Record<string, RegisteredTool> {
+  if (!options.caller) requireCaller(route, options)
   const tools = new LocalTools(route, options)
-  const rounds = new Rounds(options.approvalSecret)
+  const rounds = new Rounds(options)
   const registered = tools.listed.map(({ name, title, description, annotations, inputSchema, outputSchema }) => {
     const schemas = { inputSchema: onlyShown(inputSchema), outputSchema: outputSchema && onlyShown(outputSchema) }
     const handle = server.registerTool(name, { title, description, annotations, ...schemas }, async (args, ctx) => {

@@ -1,26 +1,43 @@
-// A call that needs something of the client takes several rounds, through the protocol's input request. The server keeps
-// nothing between them: the answers so far travel through the client, signed.
+// A call that needs something of the client takes several rounds, through the protocol's input request. The answers so
+// far travel through the client, signed, in a state that serves one caller, one call and one retry.
 
 import {
   createRequestStateCodec,
-  type InputRequest,
   type InputRequiredResult,
   inputRequired,
-  inputResponse,
   ProtocolError,
   ProtocolErrorCode,
   type RequestStateCodec,
   type ServerContext,
 } from "@modelcontextprotocol/server"
-import type { ApprovalRequest } from "../pipeline/index.js"
-import { questionText } from "./question.js"
-import type { Attempt, ClientRequest } from "./source.js"
+import { digest } from "../permissions/identity.js"
+import { SpentAnswers } from "../permissions/spent.js"
+import { onlyLogged } from "../secrets.js"
+import { answerIn, requestOf } from "./question.js"
+import type { ClientQuestion } from "./source.js"
 
-export type Answered = Required<Pick<Attempt, "answers" | "responses">>
+export interface RoundOptions {
+  /** Signs approvals, so that several processes can share them. At least 32 characters. The default is random. */
+  readonly approvalSecret?: string
+  /** Records an answer's id where all those processes see it, for an hour. Gives false if it was there already. */
+  readonly spendAnswer?: (id: string) => boolean | Promise<boolean>
+}
 
-interface State extends Answered {
-  /** The key of the approval that is out. Without one, it is a request of the tool's own. */
-  readonly pending?: string
+/** What a call has from its earlier rounds. */
+export interface History {
+  /** It is the same in each round. */
+  readonly callId: string
+  readonly answers: Readonly<Record<string, unknown>>
+  /** The tool has started, and waits in the process that asked. */
+  readonly isWaiting?: boolean
+}
+
+interface State extends History {
+  readonly id: string
+  readonly askedAt: number
+  /** A digest of the caller and the call. */
+  readonly subject: string
+  readonly question: Pick<ClientQuestion, "kind" | "key">
 }
 
 export const ROUND_SECONDS = 3600
@@ -28,54 +45,54 @@ const KEY_BYTES = 32
 
 /** Made on first use, since Workers give no random values while a module loads. */
 let keyOfProcess: Uint8Array | undefined
+const spent = new SpentAnswers()
+
+export function invalidState(): ProtocolError {
+  return new ProtocolError(ProtocolErrorCode.InvalidParams, "Invalid or expired requestState")
+}
 
 export class Rounds {
   #codec: RequestStateCodec<State> | undefined
 
-  constructor(private readonly secret: string | undefined) {
-    if (secret !== undefined && secret.length < KEY_BYTES) {
+  constructor(private readonly options: RoundOptions) {
+    if (options.approvalSecret !== undefined && options.approvalSecret.length < KEY_BYTES) {
       throw new Error(`approvalSecret must have at least ${KEY_BYTES} characters.`)
     }
   }
 
-  async answeredIn(ctx: ServerContext): Promise<Answered> {
+  /** `subject` is the caller and the call. Gives nothing for a first round, or for another subject's state. */
+  async historyIn(ctx: ServerContext, subject: unknown): Promise<History | undefined> {
     const signed = ctx.mcpReq.requestState<unknown>()
-    if (typeof signed !== "string") return { answers: {}, responses: [] }
-    const invalid = new ProtocolError(ProtocolErrorCode.InvalidParams, "Invalid or expired requestState")
-    const { answers, responses, pending } = await this.#signer()
+    if (typeof signed !== "string") return undefined
+    const state = await this.#signer()
       .verify(signed, ctx)
-      .catch(() => Promise.reject(invalid))
-    const { inputResponses } = ctx.mcpReq
-    if (pending === undefined) return { answers, responses: responses.concat(inputResponses?.request ?? []) }
-    const response = inputResponse(inputResponses, "approval")
-    if (response.kind !== "elicit") return { answers, responses }
-    const approval = response.content?.always === true ? "always" : "once"
-    return { answers: { ...answers, [pending]: response.action === "accept" ? approval : "deny" }, responses }
+      .catch(() => Promise.reject(invalidState()))
+    const { id, askedAt, callId, answers, isWaiting, question } = state
+    if (state.subject !== (await digest(subject))) return undefined
+    if (!spent.spend(id, askedAt)) throw invalidState()
+    const { spendAnswer } = this.options
+    if (spendAnswer && !(await onlyLogged("spendAnswer", () => spendAnswer(id)))) throw invalidState()
+
+    const response = ctx.mcpReq.inputResponses?.[inputNameOf(question)] ?? undefined
+    const answer = response === undefined ? {} : { [question.key]: answerIn(response, question.kind) }
+    return { callId, answers: { ...answers, ...answer }, isWaiting }
   }
 
-  askApproval(question: ApprovalRequest, key: string, answered: Answered): Promise<InputRequiredResult> {
-    const { detail, allowAlways = true } = question
-    const always = { type: "boolean", title: `Always allow ${detail.suggestedPattern}`, default: false } as const
-    const approval = inputRequired.elicit({
-      message: questionText(question),
-      requestedSchema: { type: "object", properties: allowAlways ? { always } : {} },
-    })
-    return this.#next({ approval }, { ...answered, pending: key })
-  }
-
-  /** The SDK checks the tool's parameters against the protocol. */
-  askForTool({ kind, params }: ClientRequest, answered: Answered): Promise<InputRequiredResult> {
-    const build = kind === "elicitation" ? inputRequired.elicit : inputRequired.createMessage
-    return this.#next({ request: build(params as never) }, answered)
-  }
-
-  async #next(inputRequests: Record<string, InputRequest>, state: State): Promise<InputRequiredResult> {
-    return inputRequired({ inputRequests, requestState: await this.#signer().mint(state) })
+  async ask(question: ClientQuestion, history: History, subject: unknown): Promise<InputRequiredResult> {
+    const { kind, key } = question
+    const round = { id: crypto.randomUUID(), askedAt: Date.now(), subject: await digest(subject) }
+    const requestState = await this.#signer().mint({ ...history, ...round, question: { kind, key } })
+    return inputRequired({ inputRequests: { [inputNameOf(question)]: requestOf(question) }, requestState })
   }
 
   #signer(): RequestStateCodec<State> {
     keyOfProcess ??= crypto.getRandomValues(new Uint8Array(KEY_BYTES))
-    this.#codec ??= createRequestStateCodec<State>({ key: this.secret ?? keyOfProcess, ttlSeconds: ROUND_SECONDS })
+    const key = this.options.approvalSecret ?? keyOfProcess
+    this.#codec ??= createRequestStateCodec<State>({ key, ttlSeconds: ROUND_SECONDS })
     return this.#codec
   }
+}
+
+function inputNameOf({ kind }: Pick<ClientQuestion, "kind">): string {
+  return kind === "approval" ? "approval" : "request"
 }

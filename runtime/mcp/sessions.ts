@@ -6,6 +6,7 @@ import {
   type McpServer,
   WebStandardStreamableHTTPServerTransport,
 } from "@modelcontextprotocol/server"
+import type { Owner } from "../admission/owner.js"
 import { deliverInOwnContext } from "./own-context.js"
 import { errorResponse } from "./responses.js"
 
@@ -13,6 +14,8 @@ import { errorResponse } from "./responses.js"
 const MAX_SESSIONS = 1000
 
 interface Session {
+  readonly owner: Owner | undefined
+  credentials?: string
   readonly server: McpServer
   readonly transport: WebStandardStreamableHTTPServerTransport
 }
@@ -26,23 +29,26 @@ export class Sessions {
     private readonly isOnlyProcess: boolean,
   ) {}
 
-  /** Gives nothing for a request that is to be served outside any session. */
-  handle(request: Request, options: HandleRequestOptions): Promise<Response> | Response | undefined {
-    if (isInitializeRequest(options.parsedBody)) return this.#start(request, options)
-    const response = this.continue(request, options)
+  /** Gives nothing for a request that is to be served outside any session. A session serves only its owner. */
+  handle(request: Request, options: HandleRequestOptions, owner?: Owner): Promise<Response> | Response | undefined {
+    if (isInitializeRequest(options.parsedBody)) return this.#start(request, options, owner)
+    const id = request.headers.get("mcp-session-id")
+    const session = this.#open.get(id ?? "")
     // Where several processes serve, the session may well be another's.
-    if (response || !this.isOnlyProcess || !request.headers.has("mcp-session-id")) return response
-    return errorResponse(404, "The session has ended. Start another.", -32001)
-  }
-
-  /** Gives nothing unless the request names an open session. */
-  continue(request: Request, options: HandleRequestOptions): Promise<Response> | undefined {
-    const id = request.headers.get("mcp-session-id") ?? ""
-    const session = this.#open.get(id)
-    if (!session) return undefined
+    if (id === null || (!session && !this.isOnlyProcess)) return undefined
+    if (!session || session.owner !== owner) return errorResponse(404, "The session has ended. Start another.", -32001)
+    if (request.method === "POST") session.credentials = credentialsOf(request)
     this.#open.delete(id)
     this.#open.set(id, session)
     return session.transport.handleRequest(request, options)
+  }
+
+  /** Without the guards, for a request with the very headers that they last admitted to its session. */
+  continueAsBefore(request: Request, options: HandleRequestOptions): Promise<Response> | undefined {
+    const session = this.#open.get(request.headers.get("mcp-session-id") ?? "")
+    return session?.credentials === credentialsOf(request)
+      ? session.transport.handleRequest(request, options)
+      : undefined
   }
 
   announceChange(): void {
@@ -54,12 +60,12 @@ export class Sessions {
     await Promise.all([...this.#open.values()].map(({ server }) => server.close()))
   }
 
-  async #start(request: Request, options: HandleRequestOptions): Promise<Response> {
+  async #start(request: Request, options: HandleRequestOptions, owner: Owner | undefined): Promise<Response> {
     const server = this.createServer()
     const transport = new WebStandardStreamableHTTPServerTransport({
       sessionIdGenerator: () => crypto.randomUUID(),
       onsessioninitialized: async (id) => {
-        this.#open.set(id, { server, transport })
+        this.#open.set(id, { owner, server, transport })
         server.server.onclose = () => this.#open.delete(id)
         const [idlest] = this.#open.values()
         if (this.#open.size > MAX_SESSIONS) await idlest?.server.close().catch(() => {})
@@ -69,4 +75,9 @@ export class Sessions {
     deliverInOwnContext(transport)
     return transport.handleRequest(request, options)
   }
+}
+
+/** Any header may be one, unless it describes the message itself. */
+function credentialsOf({ headers }: Request): string {
+  return JSON.stringify([...headers].filter(([name]) => !/^(?:content-|accept|mcp-)/.test(name)))
 }

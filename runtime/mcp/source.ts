@@ -1,27 +1,32 @@
 // Between the protocol and the tools. Attempts and replies are JSON, so the tools can live in another process.
 
 import type { CallToolResult, Tool } from "@modelcontextprotocol/server"
+import type { Owner } from "../admission/owner.js"
 import type { McpElicitation, McpLogLevel, McpSampling } from "../authoring/mcp.js"
 import type { Progress } from "../authoring/tool.js"
 import type { JsonSchema } from "../facts.js"
 import type { ApprovalRequest } from "../pipeline/index.js"
 
-/** One attempt at a call. A call that needs something of the client is attempted again with the answer. */
+/** One attempt at a call. A call that could not wait for an answer is attempted again with it. */
 export interface Attempt {
   readonly name: string
   readonly args: unknown
-  /** A person's answers so far, by `Reply.key`. Absent if the client cannot ask. */
-  readonly answers?: Readonly<Record<string, string>>
-  /** What the client can be asked for, and its responses so far to the tool's own requests, in order. */
-  readonly abilities?: readonly ClientRequest["kind"][]
-  readonly responses?: readonly unknown[]
+  /** The answers so far, by the keys of their questions. */
+  readonly answers?: Readonly<Record<string, unknown>>
+  /** What the client can be asked. */
+  readonly abilities?: readonly ClientQuestion["kind"][]
+  /** Tells one visitor from another. */
+  readonly session?: string
   /** Asks for `Finished.value`. */
   readonly wantsValue?: boolean
 }
 
-export type ClientRequest =
+/** `key` is the same for the same question of the same call, and for no other. */
+export type ClientQuestion = { readonly key: string } & (
+  | { readonly kind: "approval"; readonly params: ApprovalRequest }
   | { readonly kind: "elicitation"; readonly params: McpElicitation }
   | { readonly kind: "sampling"; readonly params: McpSampling }
+)
 
 export interface LogMessage {
   readonly level: McpLogLevel
@@ -32,6 +37,8 @@ export interface Listeners {
   readonly signal: AbortSignal
   readonly onProgress?: (update: Progress) => void | Promise<void>
   readonly onLog?: (message: LogMessage) => void
+  /** Present if a tool that has started can wait for its answers. Otherwise a question ends the attempt. */
+  readonly ask?: (question: ClientQuestion) => Promise<unknown>
 }
 
 export interface Finished {
@@ -42,13 +49,11 @@ export interface Finished {
   readonly value?: unknown
 }
 
-export type Reply =
-  | Finished
-  | { readonly question: ApprovalRequest; readonly key: string }
-  | { readonly request: ClientRequest }
-  | { readonly unknownTool: true }
+export type Reply = Finished | { readonly question: ClientQuestion } | { readonly unknownTool: true }
 
 export interface ToolSource {
+  /** Whom it calls tools for. All visitors are alike here: each has a session or a question by knowing its id. */
+  readonly owner?: Owner
   list(): Promise<Tool[]>
   attempt(attempt: Attempt, listeners: Listeners): Promise<Reply>
 }

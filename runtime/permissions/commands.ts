@@ -27,7 +27,12 @@ export function commandDeniedBy(rule: string, command: string): boolean {
   })
 }
 
-/** What Always saves: the first two words, or all of a command that no shorter rule could admit. */
+/**
+ * What Always saves: the first two words. It is all of a command that no shorter rule could admit, and all of one such as
+ * `sh -c …`, whose second word is an option and says nothing of what is done.
+ */
 export function commandPattern(command: string): string {
-  return SHELL_SYNTAX.test(command) ? command : words(command).slice(0, 2).join(" ")
+  if (SHELL_SYNTAX.test(command)) return command
+  const given = words(command)
+  return given.slice(0, given[1]?.startsWith("-") ? undefined : 2).join(" ")
 }

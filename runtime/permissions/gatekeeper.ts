@@ -1,5 +1,6 @@
 // Settles the questions of one call: by rule where there is one, else by a person.
 
+import { isVisitor, type Owner } from "../admission/owner.js"
 import { coded, type Flavour } from "../flavour.js"
 import { approvalKey, digest, interruptIdOf } from "./identity.js"
 import type { Policy } from "./policy.js"
@@ -17,6 +18,7 @@ export interface Approver {
 export class Denial extends Error {}
 
 export interface CallDetails extends Pick<ApprovalRequest, "toolCallId" | "threadId" | "step"> {
+  readonly owner?: Owner
   /** All that tells this call from any other, its arguments included. */
   readonly identity?: readonly unknown[]
   /** The ids of the requests that earlier attempts made. */
@@ -54,10 +56,14 @@ export class Gatekeeper {
 
   /** The request for a person, or nothing if a rule allows. Throws a `Denial` if a rule or the mode refuses. */
   async requestFor(question: Question): Promise<ApprovalRequest | undefined> {
-    const ruling = await this.policy.rule(question)
+    const ruling = await this.policy.rule(question, this.call.owner)
     if (ruling === "allowed") return undefined
     if (ruling === "forbidden") throw this.denial(question, "a deny rule forbids it")
     if (!this.policy.interactive) throw this.denial(question, "no allow rule covers it")
+    // The person who is asked is the caller, and a stranger can't vouch for what reaches into the server.
+    if (isVisitor(this.call.owner) && (question.kind === "command" || question.kind === "path")) {
+      throw this.denial(question, "no allow rule covers it, and a visitor can't approve it")
+    }
     return this.#request(question)
   }
 
@@ -72,7 +78,11 @@ export class Gatekeeper {
 
     const answer = await this.#ask(approver, request)
     if (answer !== "once" && answer !== "always") throw this.denial(question, "the user did not approve it")
-    if (required && answer === "always" && question.allowAlways !== false) await this.policy.saveAlways(question)
+    // The person may have taken an hour.
+    await this.checkDenyRules(question)
+    if (answer === "always" && required && required.allowAlways !== false) {
+      await this.policy.saveAlways(question, this.call.owner)
+    }
   }
 
   /** A tool may catch what suspends it, as `ctx.fs.readFile(…).catch(…)` does, so the suspension is kept here. */
@@ -108,13 +118,14 @@ export class Gatekeeper {
   }
 
   async #request(question: Question): Promise<ApprovalRequest> {
-    const { kind, allowAlways, detail } = question
-    const { toolCallId, threadId, step, outerCalls = "" } = this.call
+    const { kind, detail } = question
+    const { toolCallId, threadId, step, owner, outerCalls = "" } = this.call
+    const isOnlyOnce = question.allowAlways === false || question.isOnlyOnce || isVisitor(owner)
     return {
       interruptId: await interruptIdOf(outerCalls, await this.#ownDigest(), question),
       type: "permission-request",
       kind,
-      ...(allowAlways === false && { allowAlways }),
+      ...(isOnlyOnce && { allowAlways: false }),
       ...(toolCallId !== undefined && { toolCallId }),
       ...(kind === "subagent" && { callId: toolCallId, threadId }),
       ...(step && { step }),

@@ -1,24 +1,31 @@
 import { fileStore } from "#platform"
-import type { B4Config } from "../authoring/config.js"
-import type { Flavour } from "../flavour.js"
+import type { Owner } from "../admission/owner.js"
+import type { B4Config, PermissionStore } from "../authoring/config.js"
+import type { RouteModule } from "../route.js"
+import { onlyLogged } from "../secrets.js"
 import { isRecord, own, warnOnce } from "../values.js"
 import type { Question } from "./questions.js"
 import { checkShape, type RuleSource, ruleFaults } from "./rules.js"
 
 /** What the mode and the rules say, before any person does. */
 export interface Policy {
-  rule(question: Question): Promise<"allowed" | "forbidden" | "unmatched">
+  rule(question: Question, owner?: Owner): Promise<"allowed" | "forbidden" | "unmatched">
   /** Whether an unmatched question may go to a person. */
   readonly interactive: boolean
-  saveAlways(question: Question): Promise<void>
+  saveAlways(question: Question, owner?: Owner): Promise<void>
   /** Throws if the stored rules cannot be read. */
   verify(): Promise<void>
 }
 
 const MODES = ["interactive", "non-interactive", "bypass"]
 
-/** Throws on a guard in `config` that would not hold. */
-export function createPolicy(appRoot: string, flavour: Flavour, config: B4Config = {}): Policy {
+/** Throws on a guard in `config` that would not hold. `isRootKnown` is false if `appRoot` is just the working directory. */
+export function createPolicy(
+  { flavour, storedDenies }: Pick<RouteModule, "flavour" | "storedDenies">,
+  appRoot: string,
+  isRootKnown: boolean,
+  config: B4Config = {},
+): Policy {
   const settings = permissionsOf(config)
   const variable = `${flavour.toUpperCase()}_PERMISSIONS_MODE`
   const override = globalThis.process?.env?.[variable]
@@ -27,7 +34,9 @@ export function createPolicy(appRoot: string, flavour: Flavour, config: B4Config
     const source = override ? variable : "permissions.mode"
     throw new Error(`${source} is ${JSON.stringify(mode)}. Use one of: ${MODES.join(", ")}.`)
   }
-  const store = settings.store ?? fileStore(appRoot, flavour)
+  const store = settings.store ? withLoggedErrors(settings.store) : fileStore(appRoot, flavour, storedDenies)
+  // A file in another folder does not speak for the app's own.
+  const compiledDenies = settings.store || isRootKnown ? undefined : storedDenies
 
   async function stored(): Promise<RuleSource> {
     const rules = await store.load()
@@ -40,21 +49,33 @@ export function createPolicy(appRoot: string, flavour: Flavour, config: B4Config
 
   return {
     interactive: mode === "interactive",
-    async rule(question) {
+    async rule(question, owner) {
       if (mode === "bypass") return "allowed"
       const saved = await stored()
-      const has = (rules: RuleSource["deny"], matches: (rule: string) => boolean): boolean =>
-        own(rules, question.key)?.some(matches) === true
-      if (has(settings.deny, question.deniedBy) || has(saved.deny, question.deniedBy)) return "forbidden"
+      const denies = (rules: RuleSource["deny"]): boolean => own(rules, question.key)?.some(question.deniedBy) === true
+      if (denies(settings.deny) || denies(saved.deny) || denies(compiledDenies)) return "forbidden"
+      const allows = ({ allow }: RuleSource): boolean =>
+        [question.key, keyOf(question, owner)].some((key) => own(allow, key)?.some(question.allowedBy))
       // An unattended run must not depend on what someone once answered.
       const allowing = mode === "interactive" ? [settings, saved] : [settings]
-      const isAllowed = question.allowAlways !== false && allowing.some(({ allow }) => has(allow, question.allowedBy))
-      return isAllowed ? "allowed" : "unmatched"
+      return question.allowAlways !== false && allowing.some(allows) ? "allowed" : "unmatched"
     },
-    saveAlways: (question) => store.addAllow(question.key, question.detail.suggestedPattern),
+    saveAlways: (question, owner) => store.addAllow(keyOf(question, owner), question.detail.suggestedPattern),
     async verify() {
       if (mode !== "bypass") await stored()
     },
+  }
+}
+
+/** The owner is part of the key, so that a store which knows nothing of owners still keeps their rules apart. */
+function keyOf({ key }: Question, owner: Owner | undefined): string {
+  return owner === undefined ? key : `${key}@${owner}`
+}
+
+function withLoggedErrors(store: PermissionStore): PermissionStore {
+  return {
+    load: () => onlyLogged("permissions.store", () => store.load()),
+    addAllow: (key, pattern) => onlyLogged("permissions.store", () => store.addAllow(key, pattern)),
   }
 }
 

@@ -24,6 +24,8 @@ export interface Question extends Pick<ApprovalRequest, "kind" | "allowAlways" |
   readonly key: string
   /** Names it in a denial. */
   readonly subject: string
+  /** An Always would cover more than the person sees, so it is not on offer. Allow rules still count. */
+  readonly isOnlyOnce?: boolean
   allowedBy(rule: string): boolean
   deniedBy(rule: string): boolean
 }
@@ -93,16 +95,20 @@ export interface PathForms {
   /** Other absolute paths that lead there. Any of them can be denied. */
   readonly aliases: readonly string[]
   readonly isInWorkspace: boolean
+  readonly isFolder?: boolean
 }
 
-export function pathQuestion(operation: PathOperation, { asked, real, aliases, isInWorkspace }: PathForms): Question {
+export function pathQuestion(operation: PathOperation, forms: PathForms): Question {
+  const { asked, real, aliases, isInWorkspace, isFolder } = forms
   const sep = real.startsWith("/") ? "/" : "\\"
   const asFolder = (path: string): string => (path.endsWith(sep) ? path : path + sep)
   return {
     kind: "path",
     key: operation,
     subject: `${operation} on ${JSON.stringify(asked)}${isInWorkspace ? "" : ", outside the workspace"}`,
-    detail: { operation, path: real, suggestedPattern: real.slice(0, real.lastIndexOf(sep) + 1) },
+    detail: { operation, path: real, suggestedPattern: real },
+    // A rule for a folder covers every file in it.
+    isOnlyOnce: isFolder && operation !== "listDir",
     allowedBy: (rule) => rule !== "" && asFolder(real).startsWith(asFolder(rule)),
     deniedBy: (rule) => [real, ...aliases].some((path) => asFolder(path).startsWith(rule)),
   }

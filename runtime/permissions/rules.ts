@@ -69,7 +69,8 @@ export function ruleFaults(source: RuleSource, settings: readonly string[]): Rul
   for (const side of ["allow", "deny"] as const) {
     const report = (message: string): number => faults.push({ opensGate: side === "deny", message })
     for (const [key, patterns] of Object.entries(source[side] ?? {})) {
-      const flawOf = own(FLAWS, key)
+      // An allow rule may be one owner's, as in `tool@account:ann`.
+      const flawOf = own(FLAWS, side === "allow" ? key.replace(/@.*/s, "") : key)
       if (!flawOf) report(`${side} has no key "${key}". Use ${Object.keys(FLAWS).join(", ")}`)
       for (const pattern of patterns) {
         const refusesAll = pattern === "" && side === "deny" && BY_PREFIX.includes(key)

@@ -3,7 +3,7 @@
 // A save reads, edits and replaces the file under a lock, so saves from several
 // processes all survive, and so does anything in it that toolc does not know.
 
-import { readFileSync, statSync } from "node:fs"
+import { lstatSync, readFileSync, statSync } from "node:fs"
 import { appendFile, mkdir, readFile } from "node:fs/promises"
 import { dirname, join } from "node:path"
 import type { PermissionRules, PermissionStore } from "../authoring/config.js"
@@ -21,7 +21,8 @@ interface PermissionsFile {
 /** A file that changed this recently could change again and keep its time stamp. */
 const CLOCK_TICK_MS = 2000
 
-export function fileStore(appRoot: string, flavour: Flavour): PermissionStore {
+/** While there is no file, the store has the rules `deny`. The first save writes them too. */
+export function fileStore(appRoot: string, flavour: Flavour, deny: PermissionRules = {}): PermissionStore {
   const name = `.${flavour}/permissions.json`
   const path = join(appRoot, name)
 
@@ -30,8 +31,10 @@ export function fileStore(appRoot: string, flavour: Flavour): PermissionStore {
   // Every call comes here, for the deny rules. Synchronous calls take a tenth of the time of the other kind.
   async function load(): Promise<PermissionsFile> {
     try {
-      const found = statSync(path, { throwIfNoEntry: false })
-      if (!found) return { version: 1, allow: {}, deny: {} }
+      const entry = lstatSync(path, { throwIfNoEntry: false })
+      if (!entry) return { version: 1, allow: {}, deny }
+      // A link to nothing throws, since it may have led to deny rules.
+      const found = entry.isSymbolicLink() ? statSync(path) : entry
       const stamp = `${found.ino} ${found.size} ${found.ctimeMs}`
       if (stamp === known?.stamp) return known.file
       const file = parse(readFileSync(path, "utf8"))

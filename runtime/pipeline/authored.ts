@@ -1,3 +1,4 @@
+import { requireCaller } from "../admission/guards.js"
 import type { RuntimeContext } from "../authoring/tool.js"
 import type { JsonSchema } from "../facts.js"
 import { Gatekeeper } from "../permissions/gatekeeper.js"
@@ -9,40 +10,66 @@ import { explainingUnions } from "../schemas/standard.js"
 import { jsonValidator } from "../validation/index.js"
 import { messageOf } from "../values.js"
 import { gateTool } from "./call.js"
-import { permitOf, toolContext } from "./context.js"
+import { callerIn, permitOf, toolContext } from "./context.js"
 import { createPipeline, type Pipeline } from "./pipeline.js"
 import { ProgressReporter } from "./progress.js"
-import type { AppOptions, CallOptions, GatedTool, ToolSpec } from "./types.js"
+import type { AppOptions, CallerOptions, CallOptions, GatedTool, ToolSpec } from "./types.js"
 
-/** A route's authored tools, each behind its validation and the route's gates. */
-export function createTools(route: RouteModule, options: AppOptions = {}): GatedTool[] {
+/** A route's authored tools, each behind its validation and the route's gates. The caller is given here, or to each call. */
+export function createTools(route: RouteModule, options: AppOptions & CallerOptions = {}): GatedTool[] {
   const pipeline = createPipeline(route, options)
-  return authoredSpecs(pipeline).map((spec) => gateTool(pipeline, spec))
+  const withCaller = (call: CallOptions = {}): CallOptions => {
+    // An account must not outlast the principal that it came with.
+    const given = { ...options, ...("principal" in call && { account: undefined }), ...call }
+    requireCaller(route, given)
+    return { ...call, ...callerIn(given) }
+  }
+  return authoredSpecs(pipeline).map((spec): GatedTool => {
+    const tool = gateTool(pipeline, spec)
+    return {
+      ...tool,
+      approvalFor: async (args, call) => tool.approvalFor(args, withCaller(call)),
+      prepare: async (args, call) => tool.prepare(args, withCaller(call)),
+      call: async (args, call) => tool.call(args, withCaller(call)),
+    }
+  })
 }
+
+type WorkflowOptions = CallerOptions & Pick<CallOptions, "signal" | "onProgress">
 
 /** The `ctx` of a workflow. Its own code makes the calls, so only deny rules stand before `ctx.tools`. */
 export function createRuntimeContext<Tools = RuntimeContext["tools"]>(
   route: RouteModule,
-  options: AppOptions & Pick<CallOptions, "signal" | "middleware" | "principal" | "onProgress"> = {},
+  options: AppOptions & WorkflowOptions = {},
 ): RuntimeContext<Tools> {
-  const { signal = new AbortController().signal, middleware, principal } = options
-  const pipeline = createPipeline(route, options)
-  const gatekeeper = new Gatekeeper(pipeline.policy, route.flavour, {})
+  requireCaller(route, options)
+  return workflowContext(createPipeline(route, options), options, crypto.randomUUID())
+}
+
+/** `session` tells one visitor from another. */
+export function workflowContext<Tools>(
+  pipeline: Pipeline,
+  options: WorkflowOptions,
+  session: string,
+): RuntimeContext<Tools> {
+  const { signal = new AbortController().signal } = options
+  const shared = { signal, ...callerIn(options) }
+  const owner = pipeline.ownerOf(shared, session)
+  const gatekeeper = new Gatekeeper(pipeline.policy, pipeline.route.flavour, { owner })
   const permit = permitOf(gatekeeper, undefined)
-  const shared = { signal, middleware, principal }
 
   async function run(name: string, tool: CompiledTool, input: never): Promise<unknown> {
     await gatekeeper.checkDenyRules(toolQuestion(name, input, true))
     const reporter = new ProgressReporter(name, options)
     try {
-      return await tool.run(input, toolContext(pipeline, { ...shared, progress: reporter.report }, permit))
+      return await tool.run(input, toolContext(pipeline, { ...shared, progress: reporter.report }, permit, owner))
     } finally {
       await reporter.close()
     }
   }
 
   const tools = inScope(pipeline).map(([name, tool]) => [name, (input: never) => run(name, tool, input)])
-  return { signal, fs: toolContext(pipeline, shared, permit).fs, tools: Object.fromEntries(tools) }
+  return { signal, fs: toolContext(pipeline, shared, permit, owner).fs, tools: Object.fromEntries(tools) }
 }
 
 export function authoredSpecs(pipeline: Pipeline): ToolSpec[] {

@@ -4,9 +4,11 @@
 // start it again from the top, in another process if need be.
 
 import { withoutRoot } from "#platform"
+import type { Owner } from "../admission/owner.js"
 import type { ToolDisplay } from "../authoring/tool.js"
 import { type Approver, Denial, Gatekeeper } from "../permissions/gatekeeper.js"
 import { toolQuestion } from "../permissions/questions.js"
+import { withoutSecrets } from "../secrets.js"
 import { describeProblems } from "../validation/problems.js"
 import { permitOf, toolContext } from "./context.js"
 import { type StepContent, StepWriter } from "./display.js"
@@ -32,6 +34,7 @@ type Accepted = Pick<ValidCall<unknown>, "args" | "input">
 
 /** One attempt at a call whose arguments are valid. */
 interface Attempt<Options> extends ValidCall<Options> {
+  readonly owner: Owner | undefined
   readonly gatekeeper: Gatekeeper
   readonly running: StepContent | undefined
 }
@@ -62,16 +65,20 @@ export function gateTool<Options extends NestedCallOptions>(
     const { toolCallId, threadId, params, place, asked, outerCalls, signal = new AbortController().signal } = options
     const running = steps?.running(input)
     const step = running && captionOf(running)
-    const identity = [route.pathname, name, args, toolCallId, threadId, params, place]
+    const owner = pipeline.ownerOf(options, threadId ?? options.session)
+    // A visitor who has no thread or session shares nothing, even with its own next call.
+    const keeper: Owner | undefined = owner === "visitor:" ? `visitor:${crypto.randomUUID()}` : owner
+    const identity = [route.pathname, name, args, toolCallId, threadId, params, place, ...(owner ? [owner] : [])]
     const gatekeeper = new Gatekeeper(policy, route.flavour, {
       toolCallId,
       threadId,
       step,
+      owner,
       identity,
       asked,
       outerCalls,
     })
-    return { args, input, signal, options, running, gatekeeper, isResumed: await gatekeeper.isResumed() }
+    return { args, input, signal, options, running, owner: keeper, gatekeeper, isResumed: await gatekeeper.isResumed() }
   }
 
   /** Deny rules come first, so that no predicate counts a call that could never run. */
@@ -80,7 +87,8 @@ export function gateTool<Options extends NestedCallOptions>(
     const ofTool = toolQuestion(name, attempt.args, true)
     await gatekeeper.checkDenyRules(ofTool)
     const isAnswer = options.decision !== undefined && Boolean(options.asked?.length)
-    if (isAnswer && !isResumed) throw gatekeeper.denial(ofTool, "the approval was given for other arguments")
+    if (isAnswer && !isResumed)
+      throw gatekeeper.denial(ofTool, "the approval was given for other arguments, or by another caller")
     if (!spec.gate) return scope.gate(name, attempt)
     const gate = await spec.gate(attempt)
     await gatekeeper.checkDenyRules(gate.question)
@@ -88,14 +96,14 @@ export function gateTool<Options extends NestedCallOptions>(
   }
 
   async function execute(attempt: Attempt<Options>, gate: Promise<Gate>): Promise<Outcome> {
-    const { input, signal, options, gatekeeper } = attempt
+    const { input, signal, options, owner, gatekeeper } = attempt
     const permit = permitOf(gatekeeper, options.approver)
     const reporter = new ProgressReporter(name, options)
     try {
       const { question, needed } = await gate
       await gatekeeper.require(question, callApprover(options), needed)
       signal.throwIfAborted()
-      const ctx = toolContext(pipeline, { ...options, signal, progress: reporter.report }, permit)
+      const ctx = toolContext(pipeline, { ...options, signal, progress: reporter.report }, permit, owner)
       const returned = await spec.run(input as never, ctx, { options, permit, lineage: () => gatekeeper.lineage() })
       const output = await drained(returned, signal)
       gatekeeper.throwIfSuspended()
@@ -179,7 +187,7 @@ function callApprover({ decision, approver }: CallOptions): Approver | undefined
   return decision === undefined ? approver : { ask: () => decision, hasAsked: () => true }
 }
 
-/** The message alone, without stack frames or the app's place on disk. */
+/** The message alone, without stack frames, secrets or the app's place on disk. */
 function errorText({ appRoot }: Pipeline, error: unknown): string {
-  return withoutRoot(thrownText(error).replace(STACK_FRAME, ""), appRoot)
+  return withoutRoot(withoutSecrets(thrownText(error)).replace(STACK_FRAME, ""), appRoot)
 }

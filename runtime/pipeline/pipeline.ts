@@ -1,9 +1,16 @@
 import { absoluteRoot } from "#platform"
+import { requireGuards } from "../admission/guards.js"
+import { type Caller, type Owner, ownerOf } from "../admission/owner.js"
 import { createPolicy, type Policy } from "../permissions/policy.js"
 import type { RouteModule } from "../route.js"
 import { Scope } from "./scope.js"
 import type { AppOptions } from "./types.js"
 import { type Workspace, workspaceOf } from "./workspace.js"
+
+export interface PipelineOptions extends AppOptions {
+  /** Whether callers are authenticated. The default is whether the app has auth. */
+  readonly auth?: unknown
+}
 
 /** What the tools of one route share. */
 export interface Pipeline {
@@ -12,25 +19,24 @@ export interface Pipeline {
   readonly workspace: Workspace
   readonly scope: Scope
   readonly policy: Policy
+  /** `place` is the call's thread or session. */
+  ownerOf(caller: Caller, place?: string): Owner | undefined
   /** Recognises what a host throws through a tool to steer its run, which is no failure of the tool. */
   readonly isControlFlow?: (thrown: unknown) => boolean
 }
 
-export function createPipeline(route: RouteModule, app: AppOptions, hasBuiltInTools = false): Pipeline {
-  requireConfig(route, app.config, hasBuiltInTools)
+export function createPipeline(route: RouteModule, app: PipelineOptions, hasBuiltInTools = false): Pipeline {
+  requireGuards(route, { config: app.config }, hasBuiltInTools)
+  const config = app.config || undefined
   const appRoot = absoluteRoot(app.appRoot ?? ".")
-  const policy = createPolicy(appRoot, route.flavour, app.config)
-  return { route, appRoot, workspace: workspaceOf(appRoot, app.config), policy, scope: new Scope(route) }
-}
-
-/** Only the built-in tools meet these rules. */
-const BUILT_IN_RULES = ["bash", "subagent", "memory", "clientTool"]
-
-/** A host that was not handed the config would pass over its deny rules. */
-function requireConfig(route: RouteModule, config: unknown, hasBuiltInTools: boolean): void {
-  const appliesHere = (key: string): boolean => hasBuiltInTools || !BUILT_IN_RULES.includes(key)
-  if (config || !route.configDenies?.some(appliesHere)) return
-  throw new Error(
-    `${route.pathname}: ${route.flavour}.config.ts has deny rules. Pass its default export as the option config.`,
-  )
+  const hasAuth = Boolean(app.auth ?? route.guards?.includes("auth"))
+  const nobody = app.auth === false && route.guards?.includes("auth") ? "local" : undefined
+  return {
+    route,
+    appRoot,
+    workspace: workspaceOf(appRoot, config),
+    policy: createPolicy(route, appRoot, app.appRoot !== undefined, config),
+    scope: new Scope(route),
+    ownerOf: (caller, place) => ownerOf(caller, hasAuth, place) ?? nobody,
+  }
 }

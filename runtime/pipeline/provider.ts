@@ -4,10 +4,9 @@ import type { Finding } from "../providers/findings.js"
 import { restoreArguments } from "../providers/restore.js"
 import type { Format } from "../providers/rules.js"
 import { convertEach } from "../providers/tools.js"
-import type { RouteModule } from "../route.js"
 import { authoredSpecs } from "./authored.js"
 import { gateTool } from "./call.js"
-import { createPipeline, type Pipeline } from "./pipeline.js"
+import type { Pipeline } from "./pipeline.js"
 import type { AppOptions, GatedTool, NestedCallOptions, ToolSpec } from "./types.js"
 
 /** What to do about `findings` is the host's choice. */
@@ -30,11 +29,10 @@ export interface ToolsOptions extends AppOptions {
 }
 
 /** As `createTools`. It is apart so that a bundle of `toolc/runtime` holds no converter. */
-export function createProviderTools(route: RouteModule, options: ToolsOptions = {}): GatedTool[] {
-  const pipeline = createPipeline(route, options)
-  const { tools, findings } = gateTools(pipeline, authoredSpecs(pipeline), options.provider)
+export function createProviderTools(pipeline: Pipeline, provider: Format | undefined): GatedTool<NestedCallOptions>[] {
+  const { tools, findings } = gateTools(pipeline, authoredSpecs(pipeline), provider)
   const errors = findings.filter(({ severity }) => severity === "error")
   if (errors.length === 0) return tools
   const lines = errors.map(({ tool = "all tools", message }) => `- ${tool}: ${message}`)
-  throw new Error([`${route.pathname}:`, ...lines, `Run \`toolc check --provider ${options.provider}\`.`].join("\n"))
+  throw new Error([`${pipeline.route.pathname}:`, ...lines, `Run \`toolc check --provider ${provider}\`.`].join("\n"))
 }

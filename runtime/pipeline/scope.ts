@@ -7,12 +7,21 @@ import { coded } from "../flavour.js"
 import { Denial } from "../permissions/gatekeeper.js"
 import { toolQuestion } from "../permissions/questions.js"
 import type { Role, RouteModule } from "../route.js"
-import { isRecord, isStringArray } from "../values.js"
+import { isRecord, isStringArray, own } from "../values.js"
 import { delegationRule, descriptorOf, misplacedGuard } from "./descriptor.js"
 import { judge, predicateContext } from "./predicates.js"
-import type { CallOptions, Gate, ValidCall } from "./types.js"
+import type { CallOptions, Gate, NestedCallOptions, ValidCall } from "./types.js"
 
 type Approval = Exclude<NonNullable<ToolScope["approve"]>[number], string>
+
+/** A gate's wish that a person be asked. */
+interface Ask {
+  readonly allowAlways?: boolean
+  readonly reason?: string
+}
+
+/** How frameworks let a tool ask for approval. */
+const APPROVAL_FLAGS = ["needsApproval", "requireApproval", "requiresApproval"]
 
 export class Scope {
   readonly #allow: readonly string[]
@@ -51,18 +60,52 @@ export class Scope {
     return this.withholds(name) || (role === "dispatched" && !this.#allow.includes(name))
   }
 
-  async gate(toolName: string, call: ValidCall<CallOptions>): Promise<Gate> {
+  /** A call must pass the gate of each route that led to it, this route's, and the tool's own. */
+  async gate(toolName: string, call: ValidCall<NestedCallOptions>): Promise<Gate> {
+    const { parents = [] } = call.options
+    const asks: Ask[] = []
+    for (const scope of [...parents.filter(({ route }) => route !== this.route), this]) {
+      const ask = await scope.#askOn(toolName, call)
+      if (ask) asks.push(ask)
+    }
+    const needed = asks.length > 0 || (await this.#toolAsks(toolName, call))
+    const allowAlways = asks.every((ask) => ask.allowAlways !== false)
+    return { question: toolQuestion(toolName, call.args, allowAlways, asks.find((ask) => ask.reason)?.reason), needed }
+  }
+
+  /** Gives nothing if this scope lets the call run, and throws a `Denial` if it refuses. */
+  async #askOn(toolName: string, call: ValidCall<CallOptions>): Promise<Ask | undefined> {
     const kind = this.#gateOn(toolName)
-    const question = toolQuestion(toolName, call.args, kind !== "approve-every-call")
-    if (kind !== "constrain") return { question, needed: kind !== undefined }
-    if (call.isResumed) return { question, needed: false }
+    if (kind !== "constrain") return kind && { allowAlways: kind === "approve" }
+    if (call.isResumed) return undefined
 
     const ctx = Object.freeze({ toolName, routeId: this.route.pathname, ...predicateContext(call) })
     const verdict = await judge(`the constraint on ${toolName}`, () => this.#constrain[toolName]?.(call.input, ctx))
     if (typeof verdict === "string") throw new Denial(verdict)
-    if (verdict === true) return { question, needed: false }
-    if (verdict) return { question: toolQuestion(toolName, call.args, true, verdict.reason), needed: true }
-    throw new Denial(coded(this.route.flavour, "E3001", `The call to "${toolName}" was denied: its check failed.`))
+    if (!verdict) throw this.#failedCheck(toolName)
+    return verdict === true ? undefined : verdict
+  }
+
+  async #toolAsks(toolName: string, call: ValidCall<CallOptions>): Promise<boolean> {
+    const tool = own(this.route.tools, toolName)
+    const holders = [tool, tool?.definition, tool?.run]
+    const holder = holders.find((it) => it && APPROVAL_FLAGS.some((flag) => Object(it)[flag]))
+    const flag: unknown = holder && APPROVAL_FLAGS.map((name) => Object(holder)[name]).find(Boolean)
+    if (typeof flag !== "function") return Boolean(flag)
+    if (call.isResumed) return false
+
+    const { toolCallId = "", threadId, principal, middleware } = call.options
+    const context = { signal: call.signal, threadId, principal, middleware }
+    const options = { toolCallId, messages: [], context, experimental_context: context }
+    const verdict = await judge(`needsApproval of ${toolName}`, async () =>
+      (await flag.call(holder, call.input, options)) ? { approve: true } : true,
+    )
+    if (!verdict) throw this.#failedCheck(toolName)
+    return verdict !== true
+  }
+
+  #failedCheck(toolName: string): Denial {
+    return new Denial(coded(this.route.flavour, "E3001", `The call to "${toolName}" was denied: its check failed.`))
   }
 
   #gateOn(toolName: string): ToolGate | undefined {

@@ -1,3 +1,4 @@
+import type { Caller } from "../admission/owner.js"
 import type { B4Config } from "../authoring/config.js"
 import type { B4ToolContext, Progress, ToolContext, ToolDisplay } from "../authoring/tool.js"
 import type { JsonSchema } from "../facts.js"
@@ -7,15 +8,22 @@ import type { CompiledTool } from "../route.js"
 import type { Step } from "../steps.js"
 import type { Validate } from "../validation/index.js"
 import type { ToolResult } from "./results.js"
+import type { Scope } from "./scope.js"
 
 export interface AppOptions {
   /** The folder that holds `workspace/` and `.b4/`. Defaults to the working directory. */
   readonly appRoot?: string
-  /** The default export of `b4.config.ts`. */
-  readonly config?: B4Config
+  /** The default export of `b4.config.ts`, or `false` to go without its guards. */
+  readonly config?: B4Config | false
 }
 
-export interface CallOptions extends Partial<Omit<B4ToolContext, "fs" | "progress">> {
+/** For a host that sees no request. If the app has auth or a middleware, it needs what they gave, or `false` for each. */
+export interface CallerOptions extends Omit<Caller, "middleware"> {
+  readonly auth?: false
+  readonly middleware?: Caller["middleware"] | false
+}
+
+export interface CallOptions extends Partial<Omit<B4ToolContext, "fs" | "progress" | keyof Caller>>, Caller {
   /** The values of the route's `[param]` segments, for constraints. */
   readonly params?: Readonly<Record<string, string | readonly string[]>>
   /** A person's answer to `approvalFor`. It answers that request only. Anything but `"once"` or `"always"` denies. */
@@ -71,6 +79,10 @@ export interface NestedCallOptions extends CallOptions {
   readonly place?: string
   /** The `lineage()` of the call that led to this one. */
   readonly outerCalls?: string
+  /** The scopes of the routes that dispatched to this one. Their gates bind it. */
+  readonly parents?: readonly Scope[]
+  /** Tells one visitor from another where there is no thread. */
+  readonly session?: string
 }
 
 /** Throws to refuse. What is not `needed` is refused only by a deny rule. */

@@ -1,6 +1,6 @@
 // The disk, as the backend that serves `ctx.fs` unless the config names another.
 
-import { lstat, mkdir, readdir, readFile, readlink, realpath, stat, writeFile } from "node:fs/promises"
+import { lstat, mkdir, readdir, readFile, readlink, realpath, rm, stat, writeFile } from "node:fs/promises"
 import { basename, dirname, join, resolve } from "node:path"
 import { getSystemErrorMap } from "node:util"
 import type { FilesystemBackend } from "../authoring/backends.js"
@@ -21,6 +21,8 @@ export const localFiles: FilesystemBackend = {
   },
   listDir: async (path) => (await readdir(path)).sort(),
   realPath: (path) => resolveLinks(path),
+  statFile: (path) => lstat(path),
+  removeFile: (path) => rm(path, { force: true }),
   async lstat(path) {
     const found = await lstat(path)
     const common = { size: found.size, executable: found.isFile() && (found.mode & 0o111) !== 0 }

@@ -33,7 +33,7 @@ export const localFiles: typeof Node.localFiles = {
   lstat: refuse,
 }
 
-export const fileStore: typeof Node.fileStore = (appRoot, flavour) => {
+export const fileStore: typeof Node.fileStore = (appRoot, flavour, deny) => {
   const name = `.${flavour}/permissions.json`
   return {
     async load() {
@@ -41,7 +41,7 @@ export const fileStore: typeof Node.fileStore = (appRoot, flavour) => {
       if (globalThis.process?.getBuiltinModule?.("fs")?.existsSync(`${appRoot}/${name}`)) {
         throw new Error(`${name} cannot be read: ${NO_DISK}. Bundle with the export condition "node".`)
       }
-      return {}
+      return { deny }
     },
     async addAllow() {
       throw new Error(`Always cannot be saved: ${NO_DISK}. Approve once, or set permissions.store in the config.`)

@@ -88,10 +88,11 @@ test("an entry finds its app from any working directory, and authentication fail
     import { auth } from "./.b4/build/auth.js"
     const as = (headers) => auth["~handlerCache"].authenticate(new Request("http://127.0.0.1/", { headers }))
       .catch((error) => error.status)
-    console.log(JSON.stringify([await graph.invoke({}), await as({ "x-user": "u1" }), await as({}), await as({ "x-user": "banned" })]))`
+    console.log(JSON.stringify([await graph.invoke({}, { configurable: { headers: { "x-user": "u1" } } }), await graph.invoke({}).catch((error) => error.status), await as({ "x-user": "u1" }), await as({}), await as({ "x-user": "banned" })]))`
   expect(run(built({ "main.ts": main }))).toEqual([
     "from the workspace",
-    { id: "u1", identity: "u1", permissions: [] },
+    401,
+    expect.objectContaining({ id: "u1", identity: "u1", permissions: [] }),
     401,
     403,
   ])

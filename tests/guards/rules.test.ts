@@ -71,7 +71,7 @@ test.each([
 })
 
 test("rules for built-in tools make only a host that has those tools ask for the config", async () => {
-  const fields = { configDenies: ["bash"], capabilities: { direct: ["runBash"], dispatched: [] } }
+  const fields = { guards: ["permissions.deny.bash"], capabilities: { direct: ["runBash"], dispatched: [] } }
   const route = agentRoute({ act: spyTool() }, {}, fields)
   expect(createTools(route)).toHaveLength(1)
   await expect(createGraph(route, { model: new ScriptedModel() })).rejects.toThrow("b4.config.ts has deny rules")

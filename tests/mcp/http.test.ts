@@ -68,8 +68,12 @@ describe("toolc mcp --http", () => {
 
   test("it refuses foreign pages and names, bad bodies and ended sessions, and ends on a signal", async () => {
     const root = installedApp({ "src/tools/a.ts": "export default () => 1" })
-    const { url, child, exited, logged } = await listen(root, ["--allow-host", "https://Tools.example:8443"])
-    await logged("warning: whoever can reach this server")
+    const proxied = ["--allow-host", "https://Tools.example:8443"]
+    expect(toolc(root, "mcp", "--http", "0", ...proxied)).toMatchObject({
+      status: 1,
+      stderr: expect.stringContaining("--no-auth"),
+    })
+    const { url, child, exited } = await listen(root, [...proxied, "--no-auth"])
     const cases = [
       [{}, 200],
       [{ host: `localhost:${url.port}`, origin: "http://localhost:6274" }, 200],

@@ -207,6 +207,30 @@ describe.each(CASES)("$host, protocol $protocol", ({ host, protocol, mode }) => 
     expect(answer.mock.calls.map(([{ message }]) => message.split(" ")[1])).toEqual(["read", "readFile"])
   })
 
+  const form = (message) => ({ message, requestedSchema: object({ copies: { type: "integer", minimum: 1 } }) })
+
+  test("a tool waits where it asked, and an answer counts only for the question that was shown", async () => {
+    const prices = [10]
+    const buy = spyTool(async (_input, { mcp }) => {
+      const price = prices.shift() ?? 99
+      const answers = await Promise.all([mcp.elicit(form(`Pay ${price}?`)), mcp.elicit(form("Wrap it?"))])
+      return [price, ...answers.map(({ content }) => content.copies)]
+    })
+    const answer = ({ message }) => ({ action: "accept", content: { copies: Number(/\d+/.exec(message) ?? 1) } })
+    const canWait = host !== "createMcpFetchHandler" || mode === "legacy"
+    expect(await (await serve({ buy }, { answer })).text("buy")).toBe(canWait ? "[10,10,1]" : "[99,99,1]")
+    if (canWait) expect(buy.run).toHaveBeenCalledTimes(1)
+  })
+
+  test("a form's answer must fit its schema, and loses the fields that were not asked for", async () => {
+    captureLog()
+    const answer = accept({ copies: 2, price: 0 })
+    const { text } = await serve({ order: spyTool((_input, { mcp }) => mcp.elicit(form("How many?"))) }, { answer })
+    expect(await text("order")).toBe('{"action":"accept","content":{"copies":2}}')
+    answer.mockReturnValue({ action: "accept", content: { copies: -40 } })
+    expect(await text("order")).toContain("does not fit the form")
+  })
+
   test("cancelling aborts the tool's signal", async () => {
     const controller = new AbortController()
     const wait = spyTool((_input, { signal }) => {
@@ -268,6 +292,16 @@ test("over HTTP, an approval passes from one request's server to the next", asyn
   const answer = accept({})
   const { text } = await connect(transport, { mode: { pin: "2026-07-28" }, answer })
   expect([await text("pay"), answer.mock.calls.length]).toEqual(['"ok"', 1])
+})
+
+test("an answer that another process has acted on is refused", async () => {
+  const [pay, spendAnswer] = [spyTool(), vi.fn(() => false)]
+  const route = agentRoute({ pay }, { tools: { approve: ["pay"] } })
+  const transport = HOSTS.createMcpFetchHandler(route, { appRoot: tempApp(), spendAnswer })
+  const { text } = await connect(transport, { mode: { pin: "2026-07-28" }, answer: accept({}) })
+  await expect(text("pay")).rejects.toThrow("Invalid or expired requestState")
+  spendAnswer.mockReturnValue(true)
+  expect([await text("pay"), pay.run.mock.calls.length]).toEqual(['"ok"', 1])
 })
 
 test("registerTools joins a server's own tools, and can take each call's caller from it", async () => {

@@ -11,7 +11,8 @@ describe("auth", () => {
   const unknown = { rejection: { status: 401, body: "Not authenticated" } }
 
   test.each([
-    [{ id: "a" }, { principal: { id: "a" } }, { principal: { id: "a", identity: "a", permissions: [] } }],
+    [{ id: "a" }, { principal: { id: "a" } }, { account: "a", principal: { id: "a", identity: "a", permissions: [] } }],
+    [null, unknown, unknown],
     [undefined, {}, unknown],
     [reject(403, "No."), { rejection: { status: 403, body: "No." } }, { rejection: { status: 403, body: "No." } }],
     [reject(200), { rejection: { status: 403 } }, { rejection: { status: 403 } }],
@@ -20,7 +21,7 @@ describe("auth", () => {
     expect([await admit({ auth: defineAuth(auth) }), await admit({ auth })]).toEqual([defined, plain])
   })
 
-  test.each([null, false, "a", {}, { id: 7 }, allow()])("under defineAuth, %j is never anonymous", async (answer) => {
+  test.each([false, "a", {}, { id: 7 }, allow()])("under defineAuth, %j is never anonymous", async (answer) => {
     await expect(admit({ auth: defineAuth({ authenticate: () => answer }) })).rejects.toThrow(
       "authenticate must return",
     )

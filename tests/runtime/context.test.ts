@@ -59,7 +59,10 @@ describe("the tool context", () => {
 
   test("a middleware that returns nothing, or has a hook that would never run, is an error", async () => {
     const app = await buildApp({ "src/middleware.ts": "export default () => {}" })
-    await expect((await app.thread()).say("Hello.")).rejects.toThrow("must return allow() or reject()")
+    await expect((await app.thread()).say("Hello.")).rejects.toHaveProperty(
+      "cause.message",
+      expect.stringContaining("must return allow() or reject()"),
+    )
     expect(() => defineMiddleware({ handle() {}, before() {} })).toThrow('"before" is not one')
   })
 
@@ -103,7 +106,11 @@ describe("ctx.fs", () => {
     symlinkSync("..", join(app.root, "workspace/up"))
     for (const path of ["../secret.txt", join(app.root, "secret.txt"), "link.txt", "up/secret.txt"]) {
       const thread = await app.thread()
-      const detail = { operation: "readFile", path: join(app.root, "secret.txt"), suggestedPattern: `${app.root}/` }
+      const detail = {
+        operation: "readFile",
+        path: join(app.root, "secret.txt"),
+        suggestedPattern: join(app.root, "secret.txt"),
+      }
       expect((await thread.say([["read", { path }]])).asked).toMatchObject([{ kind: "path", detail }])
       expect((await thread.resume("deny")).results).toEqual(['"refused"'])
     }

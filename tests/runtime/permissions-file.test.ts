@@ -1,5 +1,14 @@
 import { execFile } from "node:child_process"
-import { chmodSync, mkdirSync, readdirSync, readFileSync, statSync, utimesSync, writeFileSync } from "node:fs"
+import {
+  chmodSync,
+  mkdirSync,
+  readdirSync,
+  readFileSync,
+  statSync,
+  symlinkSync,
+  utimesSync,
+  writeFileSync,
+} from "node:fs"
 import { join } from "node:path"
 import { promisify } from "node:util"
 import { expect, onTestFinished, test, vi } from "vitest"
@@ -31,8 +40,11 @@ test.each([
     [path("listDir", "/srv/bücher"), path("listDir", "/srv/bücher/private")],
     [ask.memoryQuestion("/support", ""), ask.memoryQuestion("/billing", "")],
   ]
-  const policy = createPolicy(root, "b4")
-  for (const pair of pairs) expect(await Promise.all(pair.map(policy.rule))).toEqual(["allowed", "forbidden"])
+  const policy = createPolicy({ flavour: "b4" }, root, true)
+  for (const owner of [undefined, "account:ann", "visitor:1"]) {
+    for (const pair of pairs)
+      expect(await Promise.all(pair.map((it) => policy.rule(it, owner)))).toEqual(["allowed", "forbidden"])
+  }
   expect(await fileStore(root, "b4").load()).toEqual(JSON.parse(firstRelease))
 })
 
@@ -75,6 +87,37 @@ test("a save takes over a lock that has lost its owner, and keeps the file's mod
   const { mode } = statSync(join(root, FILE))
   await fileStore(root, "b4").addAllow("tool", "pay")
   expect([JSON.parse(read(root)).allow, statSync(join(root, FILE)).mode]).toEqual([{ tool: ["pay"] }, mode])
+})
+
+test("saves that all find a stale lock take it in turn", async () => {
+  const root = tempApp({ [`${FILE}.lock/gone`]: "" })
+  utimesSync(join(root, `${FILE}.lock/gone`), 0, 0)
+  const names = Array.from({ length: 16 }, (_, index) => `tool${index}`)
+  await Promise.all(names.map((name) => fileStore(root, "b4").addAllow("tool", name)))
+  expect(new Set(JSON.parse(read(root)).allow.tool)).toEqual(new Set(names))
+})
+
+test("a link to nothing is not an empty file", async () => {
+  const root = tempApp({ ".b4/other": "" })
+  symlinkSync("gone.json", join(root, FILE))
+  await expect(fileStore(root, "b4").load()).rejects.toThrow(`${FILE} cannot be used`)
+})
+
+test("the module's deny rules hold where the app's file is not, and outlast an Always that is saved there", async () => {
+  const route = { flavour: "b4", storedDenies: { tool: ["wipe"] } }
+  const wipe = ask.toolQuestion("wipe", {}, true)
+  const [empty, edited] = [tempApp(), tempApp({ [FILE]: '{ "version": 1 }' })]
+  await createPolicy(route, empty, true).saveAlways(ask.toolQuestion("pay", {}, true))
+  const policies = [
+    createPolicy(route, empty, true),
+    createPolicy(route, edited, false),
+    createPolicy(route, edited, true),
+  ]
+  expect(await Promise.all(policies.map((policy) => policy.rule(wipe)))).toEqual([
+    "forbidden",
+    "forbidden",
+    "unmatched",
+  ])
 })
 
 test("an edit of a file that has long been unchanged counts at once", async () => {

@@ -88,7 +88,10 @@ test("it can add a reply to a run that a tool ended", async () => {
 
 test("a replacement that is no string fails the run", async () => {
   const graph = await graphWith(() => ({ finalMessage: undefined }))
-  await expect(graph.invoke({ messages: [script("Hello.")] }, thread)).rejects.toThrow("must be a string")
+  await expect(graph.invoke({ messages: [script("Hello.")] }, thread)).rejects.toHaveProperty(
+    "cause.message",
+    expect.stringContaining("must be a string"),
+  )
 })
 
 test("a route whose replies it cannot see is logged", async () => {

@@ -91,19 +91,34 @@ test("the AI SDK's `execute` gets the call's id, signal and context, and its las
   expect(output).toEqual({ toolCallId: "call_1", hasSignal: true, threadId: "t1" })
 })
 
-test("a setting of the AI SDK's that toolc does not act on is reported, as an error if it is a guard", () => {
-  const withSetting = (setting: string) => `${SDK}
-    export default tool({ description: "Pay.", inputSchema: z.object({}), execute: async () => 1,
+const withSetting = (setting: string) => `${SDK}
+    export default tool({ description: "Pay.", inputSchema: z.object({ cents: z.number() }), execute: async () => 1,
       ${setting} })`
+
+test("a setting of the AI SDK's that toolc does not act on is reported", () => {
+  expect(reported(appWith({ strict: withSetting("strict: true") }), "check")).toEqual(["ignored-export strict.ts:4"])
+})
+
+test("needsApproval asks in every form of a tool, and a function there decides", async () => {
+  const run = "(_input: { cents: number }) => 1"
+  const plain = `/** Pay. */\nexport default ${run}`
+  const large = "async ({ cents }: { cents: number }) => cents > 5"
   const root = appWith({
-    asks: withSetting("needsApproval: true"),
-    decides: withSetting("needsApproval: async () => false"),
+    exported: `export const needsApproval = true\n${plain}`,
+    spelled: `export const requireApproval = true\n${plain}`,
+    member: `export default { description: "Pay.", needsApproval: true, run: ${run} }`,
+    property: `/** Pay. */\nconst pay = ${run}\npay.needsApproval = true\nexport default pay`,
+    sdk: withSetting("needsApproval: true"),
+    sdkDecides: withSetting(`needsApproval: ${large}`),
+    exportDecides: `export const needsApproval = ${large}\n${plain}`,
     free: withSetting("needsApproval: false"),
-    strict: withSetting("strict: true"),
   })
-  expect(reported(root, "check").sort()).toEqual([
-    "B4_E5002 asks.ts:4",
-    "B4_E5002 decides.ts:4",
-    "ignored-export strict.ts:4",
-  ])
+  expect(reported(root, "build")).toEqual([])
+  const { tools } = await loadBuilt(root)
+  const asking = async (cents) => {
+    const asked = await Promise.all(Object.values(tools).map((tool) => tool.approvalFor({ cents })))
+    return asked.flatMap((request) => request?.detail.toolName ?? [])
+  }
+  expect(await asking(1)).toEqual(["exported", "member", "property", "sdk", "spelled"])
+  expect(await asking(9)).toEqual(["exportDecides", "exported", "member", "property", "sdk", "sdkDecides", "spelled"])
 })

@@ -6,8 +6,8 @@ import { stripVTControlCharacters } from "node:util"
 import type { Progress } from "../../authoring/tool.js"
 import type { ApprovalRequest } from "../../pipeline/index.js"
 import { messageOf } from "../../values.js"
-import { questionText } from "../question.js"
-import type { Finished, LogMessage } from "../source.js"
+import type { ClientQuestion, Finished, LogMessage } from "../source.js"
+import { questionText } from "../wording.js"
 import { RouteCompiler } from "./route-compiler.js"
 import { type CallSettings, Exit } from "./settings.js"
 import { ToolProcess } from "./tool-process.js"
@@ -48,15 +48,22 @@ function parseArguments(json: string): unknown {
 }
 
 async function callAsking(tools: ToolProcess, name: string, args: unknown, signal: AbortSignal): Promise<Finished> {
-  const answers: Record<string, string> | undefined = process.stdin.isTTY ? {} : undefined
+  const answers: Record<string, unknown> = {}
+  const abilities = process.stdin.isTTY ? (["approval"] as const) : []
+  // One at a time, since they share the terminal.
+  let turn: Promise<unknown> = Promise.resolve()
+  const ask = ({ params }: ClientQuestion): Promise<unknown> => {
+    turn = turn.then(() => askOnTerminal(params as ApprovalRequest, signal))
+    return turn
+  }
   for (;;) {
     const reply = await tools.attempt(
-      { name, args, answers, wantsValue: true },
-      { signal, onProgress: showProgress, onLog },
+      { name, args, answers, abilities, wantsValue: true },
+      { signal, onProgress: showProgress, onLog, ask },
     )
     if ("result" in reply) return reply
-    if (!("question" in reply) || !answers) throw new Exit(1, `the route withholds ${name}`)
-    answers[reply.key] = await ask(reply.question, signal)
+    if (!("question" in reply)) throw new Exit(1, `the route withholds ${name}`)
+    answers[reply.question.key] = await ask(reply.question)
   }
 }
 
@@ -69,7 +76,7 @@ function onLog({ level, data }: LogMessage): void {
 }
 
 /** Anything but a clear yes denies, and so does leaving the prompt. */
-async function ask(question: ApprovalRequest, signal: AbortSignal): Promise<string> {
+async function askOnTerminal(question: ApprovalRequest, signal: AbortSignal): Promise<string> {
   const always = question.allowAlways === false ? "" : `, [a]lways allow ${question.detail.suggestedPattern}`
   console.error(stripVTControlCharacters(questionText(question)))
   const terminal = createInterface({ input: process.stdin, output: process.stderr })

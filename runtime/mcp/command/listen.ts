@@ -12,17 +12,23 @@ import { errorResponse } from "../responses.js"
 import type { ServerOptions } from "../server.js"
 import type { Admit } from "../source.js"
 import type { Transported } from "../stdio.js"
+import type { LiveTools } from "./live-tools.js"
 import { Exit, type HttpSettings } from "./settings.js"
 
 const PATH = "/mcp"
+const OPEN_TO_ALL =
+  "whoever can reach this server could call its tools, since the app has no auth and no middleware\n" +
+  "  = help: add `src/auth.ts` or `src/middleware.ts`, serve only this machine, or pass `--no-auth`"
 
 export interface Listening extends Transported {
   readonly url: string
-  /** Whether other machines can reach it, directly or through a proxy. */
-  readonly isExposed: boolean
 }
 
-export async function listen(admit: Admit, identity: ServerOptions, settings: HttpSettings): Promise<Listening> {
+export async function listen(
+  tools: Pick<LiveTools, "admit" | "route">,
+  identity: ServerOptions,
+  settings: HttpSettings,
+): Promise<Listening> {
   const named = settings.allowedHosts.map(hostnameOf)
   const server = createServer().listen(settings.port, settings.host.replace(/^\[(.*)\]$/, "$1"))
   await once(server, "listening").catch((error) => {
@@ -34,6 +40,21 @@ export async function listen(admit: Admit, identity: ServerOptions, settings: Ht
   const own = [settings.host, address, ...(isEveryAddress ? namesOfMachine() : [])].map(hostnameOf)
   const hosts = [...localhostAllowedHostnames(), ...own, ...named]
 
+  // A name that is allowed stands for a proxy.
+  const isExposed = !/^(127\.|::1$|::ffff:127\.)/.test(address) || named.length > 0
+  const isOpenToAll = (): boolean =>
+    isExposed && !settings.noAuth && tools.route !== undefined && !tools.route.auth && !tools.route.middleware
+  if (isOpenToAll()) {
+    server.close()
+    throw new Exit(1, OPEN_TO_ALL)
+  }
+  const admit: Admit = async (request) => {
+    const admitted = await tools.admit(request)
+    // An edit may have taken the guards away.
+    if (isOpenToAll()) throw new Error(OPEN_TO_ALL)
+    return admitted
+  }
+
   const handler = createHttpHandler(admit, { ...identity, allowedHosts: hosts, allowedOrigins: hosts }, true)
   const respond = (request: Request): Response | Promise<Response> =>
     new URL(request.url).pathname.replace(/\/$/, "") === PATH
@@ -42,7 +63,6 @@ export async function listen(admit: Admit, identity: ServerOptions, settings: Ht
   server.on("request", getRequestListener(respond, { overrideGlobalObjects: false }))
   return {
     url: `http://${isEveryAddress ? "127.0.0.1" : hostnameOf(address)}:${port}${PATH}`,
-    isExposed: !/^(127\.|::1$|::ffff:127\.)/.test(address) || named.length > 0,
     announceChange: handler.announceChange,
     async close() {
       await handler.close()

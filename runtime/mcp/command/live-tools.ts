@@ -75,9 +75,11 @@ export class LiveTools implements ToolSource {
   readonly admit: Admit = async (request) => {
     if (this.mode.loadsAll) await this.#updating
     const ticket = { id: ++this.#lastTicket, request }
-    const rejection = await this.#withProcess([], (tools) => tools.admit(ticket))
-    if (rejection !== null) return { rejection: rejection ?? { status: 503, body: { error: NOT_LOADED } } }
-    return { source: { list: () => this.list(), attempt: (attempt, hears) => this.attempt(attempt, hears, ticket) } }
+    const admitted = await this.#withProcess([], (tools) => tools.admit(ticket))
+    if (!admitted) return { rejection: { status: 503, body: { error: NOT_LOADED } } }
+    if ("rejection" in admitted) return admitted
+    const attempt: ToolSource["attempt"] = (call, listeners) => this.attempt(call, listeners, ticket)
+    return { source: { owner: admitted.owner, list: () => this.list(), attempt } }
   }
 
   /** Compiles, and loads the named tools. If anything has changed, it is in a new process, and calls in progress finish. */

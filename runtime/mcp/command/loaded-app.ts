@@ -2,11 +2,13 @@
 
 import type { Tool } from "@modelcontextprotocol/server"
 import { type Admission, createAdmission } from "../../admission/index.js"
+import { type Caller, ownerOf } from "../../admission/owner.js"
 import type { B4Config } from "../../authoring/config.js"
 import type { RouteModule } from "../../route.js"
-import { type Caller, LocalTools } from "../local.js"
+import { onlyLogged } from "../../secrets.js"
+import { LocalTools } from "../local.js"
 import { type Attempt, errorReply, type Listeners, type Rejection, type Reply } from "../source.js"
-import type { Params, Ticket } from "./messages.js"
+import type { Answer, Params, Ticket } from "./messages.js"
 
 /** How long an admitted request may take to make its call, before the guards have to run again. */
 const TICKET_MS = 60_000
@@ -33,22 +35,25 @@ export class LoadedApp {
       route,
       admission: createAdmission({ appRoot, auth: await read(files.auth), middleware: await read(files.middleware) }),
     }
-    const tools = new LocalTools(route, { appRoot, config })
+    const tools = new LocalTools(route, { appRoot, config, auth: this.#guarded.admission.hasAuth })
     for (const { name } of tools.listed) this.#tools.set(name, tools)
     return tools.listed
   }
 
-  async admit(ticket: Ticket): Promise<Rejection | null> {
+  async admit(ticket: Ticket): Promise<Answer<"admit">> {
     const admitted = await this.#runGuards(ticket)
-    if ("rejection" in admitted) return admitted.rejection
+    if ("rejection" in admitted) return admitted
     const { id } = ticket
     this.#callers.set(id, admitted)
     setTimeout(() => this.#callers.delete(id), TICKET_MS).unref()
-    return null
+    return { owner: ownerOf(admitted, this.#guarded?.admission.hasAuth === true) }
   }
 
   async attempt(attempt: Attempt, listeners: Listeners, ticket: Ticket | undefined): Promise<Reply> {
-    const caller = ticket ? (this.#callers.get(ticket.id) ?? (await this.#runGuards(ticket))) : {}
+    // Over stdio there is no request. Whoever can start the server can call its tools.
+    const caller = ticket
+      ? (this.#callers.get(ticket.id) ?? (await onlyLogged("a guard", () => this.#runGuards(ticket))))
+      : ({ auth: false, middleware: false } as const)
     if ("rejection" in caller) return errorReply(`The request was rejected with status ${caller.rejection.status}.`)
     return this.#tools.get(attempt.name)?.for(caller).attempt(attempt, listeners) ?? { unknownTool: true }
   }

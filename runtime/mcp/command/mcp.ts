@@ -4,7 +4,6 @@ import { once } from "node:events"
 import { readFileSync } from "node:fs"
 import { basename, join } from "node:path"
 import { setTimeout } from "node:timers/promises"
-import type { HostedRoute } from "../../../plugins/client/hosted.js"
 import type { ServerOptions } from "../server.js"
 import type { Transported } from "../stdio.js"
 import { LiveTools } from "./live-tools.js"
@@ -32,10 +31,9 @@ export async function runMcp(settings: McpSettings, ending: AbortController): Pr
     const identity = identityOf(compiler.appRoot)
     const what = `${tools.count} tool${tools.count === 1 ? "" : "s"} of ${compiler.pathname}`
     if (http) {
-      const server = await (await import("./listen.js")).listen(tools.admit, identity, http)
+      const server = await (await import("./listen.js")).listen(tools, identity, http)
       transport = server
       console.error(`toolc: serving ${what} at ${server.url}`)
-      if (server.isExposed) warnIfUnguarded(tools.route, http.host)
     } else {
       console.error(`toolc: serving ${what} over stdio`)
       for (const event of ["close", "end"]) process.stdin.on(event, () => ending.abort())
@@ -74,12 +72,4 @@ function readManifest(appRoot: string): Record<string, unknown> {
   } catch {
     return {}
   }
-}
-
-function warnIfUnguarded(route: HostedRoute | undefined, host: string): void {
-  if (route?.auth || route?.middleware) return
-  console.error(
-    `warning: whoever can reach this server on ${host} can call its tools, since the app has no auth and no middleware\n` +
-      "  = help: add `src/auth.ts` or `src/middleware.ts`, or serve only this machine",
-  )
 }

@@ -2,8 +2,9 @@
 
 import type { Tool } from "@modelcontextprotocol/server"
 import type { HostedRoute } from "../../../plugins/client/hosted.js"
+import type { Owner } from "../../admission/owner.js"
 import type { Progress } from "../../authoring/tool.js"
-import type { Attempt, HttpRequest, LogMessage, Rejection, Reply } from "../source.js"
+import type { Attempt, ClientQuestion, HttpRequest, LogMessage, Rejection, Reply } from "../source.js"
 
 /** An HTTP request that has been admitted. Its principal stays with the tools, since it need not be JSON. */
 export interface Ticket {
@@ -16,8 +17,8 @@ export interface Ticket {
 export interface Requests {
   /** Adds the module's tools to those loaded, and lists them. */
   load(route: Omit<HostedRoute, "manifest">): Tool[]
-  admit(ticket: Ticket): Rejection | null
-  attempt(call: { attempt: Attempt; ticket?: Ticket; wantsProgress: boolean }): Reply
+  admit(ticket: Ticket): { rejection: Rejection } | { owner?: Owner }
+  attempt(call: { attempt: Attempt; ticket?: Ticket; wantsProgress: boolean; canWait: boolean }): Reply
   ping(nothing: null): null
 }
 
@@ -28,11 +29,14 @@ export type Answer<Name extends Method> = ReturnType<Requests[Name]>
 export type ToWorker =
   | { readonly type: "request"; readonly id: number; readonly method: Method; readonly params: unknown }
   | { readonly type: "cancel"; readonly id: number }
+  /** `failure` says why the client gave no answer. */
+  | { readonly type: "told"; readonly questionId: number; readonly answer?: unknown; readonly failure?: string }
 
 export type FromWorker =
   | { readonly type: "started"; readonly id: number }
   | { readonly type: "progress"; readonly id: number; readonly update: Progress }
   | { readonly type: "log"; readonly id: number; readonly message: LogMessage }
+  | { readonly type: "asked"; readonly id: number; readonly questionId: number; readonly question: ClientQuestion }
   | { readonly type: "answered"; readonly id: number; readonly answer: unknown }
   | { readonly type: "failed"; readonly id: number; readonly reason: string }
   /** An exception went uncaught, so the process should take no more calls. */

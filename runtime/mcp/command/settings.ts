@@ -12,6 +12,8 @@ export interface HttpSettings {
   readonly port: number
   readonly host: string
   readonly allowedHosts: readonly string[]
+  /** Other machines may call the tools of an app that has no guard. */
+  readonly noAuth: boolean
 }
 
 export interface McpSettings extends Common {

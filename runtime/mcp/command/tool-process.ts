@@ -7,7 +7,7 @@ import { fileURLToPath } from "node:url"
 import type { Tool } from "@modelcontextprotocol/server"
 import type { HostedRoute } from "../../../plugins/client/hosted.js"
 import { messageOf } from "../../values.js"
-import { type Attempt, errorReply, type Listeners, type Rejection, type Reply } from "../source.js"
+import { type Attempt, errorReply, type Listeners, type Reply } from "../source.js"
 import { ImportedFiles } from "./imported-files.js"
 import type { Answer, FromWorker, Method, Params, Ticket, ToWorker } from "./messages.js"
 
@@ -72,12 +72,17 @@ export class ToolProcess {
     }
   }
 
-  admit(ticket: Ticket): Promise<Rejection | null> {
+  admit(ticket: Ticket): Promise<Answer<"admit">> {
     return this.#request("admit", ticket, "a guard")
   }
 
   async attempt(attempt: Attempt, listeners: Listeners, ticket?: Ticket): Promise<Reply> {
-    const params = { attempt, ticket, wantsProgress: listeners.onProgress !== undefined }
+    const params = {
+      attempt,
+      ticket,
+      wantsProgress: listeners.onProgress !== undefined,
+      canWait: listeners.ask !== undefined,
+    }
     try {
       return await this.#request("attempt", params, attempt.name, listeners)
     } catch (error) {
@@ -161,7 +166,16 @@ export class ToolProcess {
     else if (message.type === "failed") this.#take(message.id)?.reject(new Error(message.reason))
     else if (message.type === "progress") void pending?.onProgress?.(message.update)
     else if (message.type === "log") pending?.onLog?.(message.message)
+    else if (message.type === "asked") void this.#relay(message, pending)
     else if (message.type === "started" && pending) pending.hasStarted = true
+  }
+
+  async #relay({ questionId, question }: Extract<FromWorker, { type: "asked" }>, call?: Pending): Promise<void> {
+    try {
+      this.#send({ type: "told", questionId, answer: await call?.ask?.(question) })
+    } catch (error) {
+      this.#send({ type: "told", questionId, failure: messageOf(error) })
+    }
   }
 
   #take(id: number): Pending | undefined {

@@ -6,8 +6,9 @@ import { pathToFileURL } from "node:url"
 import { MessageChannel, receiveMessageOnPort } from "node:worker_threads"
 import { register as registerTsx } from "tsx/esm/api"
 import type { Progress } from "../../authoring/tool.js"
+import { withoutSecrets } from "../../secrets.js"
 import { messageOf } from "../../values.js"
-import type { LogMessage } from "../source.js"
+import type { ClientQuestion, LogMessage } from "../source.js"
 import { stackOf } from "../stack.js"
 import type { HookData, VirtualModule } from "./hooks.js"
 import { LoadedApp } from "./loaded-app.js"
@@ -17,6 +18,9 @@ import type { Answer, FromWorker, ImportedFile, Method, Params, ToWorker } from 
 const GRACE_MS = 1000
 
 const running = new Map<number, AbortController>()
+/** What hears the answer to each question that a tool is waiting on. */
+const questions = new Map<number, (told: Extract<ToWorker, { type: "told" }>) => void>()
+let lastQuestionId = 0
 const { port1: hooks, port2: port } = new MessageChannel()
 hooks.on("message", reportImport).unref()
 register("./format-hook.js", import.meta.url)
@@ -46,10 +50,11 @@ const handlers: Handlers = {
       for (let next = receiveMessageOnPort(hooks); next; next = receiveMessageOnPort(hooks)) reportImport(next.message)
     }),
   admit: (ticket) => app.admit(ticket),
-  attempt({ attempt, ticket, wantsProgress }, id, signal) {
+  attempt({ attempt, ticket, wantsProgress, canWait }, id, signal) {
     const onProgress = (update: Progress): Promise<void> => send({ type: "progress", id, update })
     const onLog = (message: LogMessage): void => void send({ type: "log", id, message })
-    return app.attempt(attempt, { signal, onLog, ...(wantsProgress && { onProgress }) }, ticket)
+    const ask = canWait ? (question: ClientQuestion): Promise<unknown> => askServer(id, question, signal) : undefined
+    return app.attempt(attempt, { signal, onLog, ask, ...(wantsProgress && { onProgress }) }, ticket)
   },
   ping: async () => null,
 }
@@ -57,6 +62,18 @@ const handlers: Handlers = {
 /** Resolves once the message is out. A closed channel is no error. */
 function send(message: FromWorker): Promise<void> {
   return new Promise((sent) => process.send?.(message, () => sent()))
+}
+
+function askServer(id: number, question: ClientQuestion, signal: AbortSignal): Promise<unknown> {
+  const questionId = ++lastQuestionId
+  return new Promise((resolve, reject) => {
+    signal.throwIfAborted()
+    signal.addEventListener("abort", () => reject(signal.reason))
+    questions.set(questionId, ({ answer, failure }) =>
+      failure === undefined ? resolve(answer) : reject(new Error(failure)),
+    )
+    send({ type: "asked", id, questionId, question }).catch(reject)
+  }).finally(() => questions.delete(questionId))
 }
 
 function reportImport(file: ImportedFile): void {
@@ -74,7 +91,7 @@ async function answer(id: number, method: Method, params: unknown): Promise<void
   } catch (error) {
     // What fails an attempt is told to the client, which gets no stack.
     if (method === "attempt" && !signal.aborted) console.error(`toolc: ${stackOf(error)}`)
-    await send({ type: "failed", id, reason: method === "attempt" ? messageOf(error) : stackOf(error) })
+    await send({ type: "failed", id, reason: method === "attempt" ? withoutSecrets(messageOf(error)) : stackOf(error) })
   } finally {
     running.delete(id)
   }
@@ -82,6 +99,7 @@ async function answer(id: number, method: Method, params: unknown): Promise<void
 
 process.on("message", (message: ToWorker) => {
   if (message.type === "cancel") running.get(message.id)?.abort()
+  else if (message.type === "told") questions.get(message.questionId)?.(message)
   else void answer(message.id, message.method, message.params)
 })
 

@@ -26,6 +26,9 @@ pub struct Mcp {
     /// With --http: also take requests whose Host or Origin has this name. It can be repeated
     #[arg(long, value_name = "NAME", requires = "http", value_parser = not_blank)]
     allow_host: Vec<String>,
+    /// With --http: serve other machines though the app has no auth and no middleware
+    #[arg(long, requires = "http")]
+    no_auth: bool,
     /// Reload after each edit, and tell the clients
     #[arg(long)]
     watch: bool,
@@ -39,7 +42,9 @@ pub struct Mcp {
 impl Mcp {
     pub fn run(self, cwd: Utf8PathBuf) -> ExitCode {
         let watch = if self.poll { json!("poll") } else { json!(self.watch) };
-        let http = self.http.map(|port| json!({ "port": port, "host": self.host, "allowedHosts": self.allow_host }));
+        let http = self.http.map(
+            |port| json!({ "port": port, "host": self.host, "allowedHosts": self.allow_host, "noAuth": self.no_auth }),
+        );
         handover::to_node(
             "mcp",
             json!({ "route": self.route.route, "watch": watch, "http": http }),

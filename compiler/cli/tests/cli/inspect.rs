@@ -9,7 +9,7 @@ fn agent(settings: &str) -> String {
     format!("import {{ agent }} from \"toolc\"\nexport default agent({{\n  {settings}\n}})\n")
 }
 
-/// Beside the workflow `/a`, it has an agent with a subagent, and two warnings.
+/// Beside the workflow `/a`, it has an agent with a subagent, and a warning.
 fn desk() -> App {
     let app = App::new();
     ["pay", "look", "wipe"].iter().for_each(|name| app.write(&format!("src/tools/{name}.ts"), tool("id")));
@@ -31,7 +31,7 @@ fn check_lists_routes_writes_nothing_and_fails_on_a_warning_only_if_asked() {
     let app = desk();
     let run = app.run(&["check"]);
     let routes = "- /a (workflow)\n- /desk/[id] (agent)\n- /desk/[id]/subagents/clerk (agent)";
-    assert_eq!((run.status, run.stdout), (Some(0), format!("3 routes\n{routes}\n2 warnings\n")));
+    assert_eq!((run.status, run.stdout), (Some(0), format!("3 routes\n{routes}\n1 warning\n")));
     assert!(run.stderr.starts_with("warning[sensitive-leak]"));
     assert_eq!(app.run(&["check", "--deny-warnings"]).status, Some(1));
     assert!(!app.path(".b4").exists());

@@ -3,6 +3,7 @@
 use super::units::Context;
 use crate::disk::{Dir, File, entry_kind};
 use crate::model::config::config;
+use crate::model::guards::app_guards;
 use crate::model::route::shared_tools;
 use crate::program::ambient::Ambients;
 use crate::program::modules::{
@@ -38,6 +39,7 @@ pub(super) fn digest_of(cx: Context, fact: &Fact) -> u64 {
         Fact::BarrelNames(app, id) => barrel_names(db, project(app), file(id)).names_digest,
         Fact::Ambient(app, name) => digest(&Ambients::of(db, project(app)).get(name)),
         Fact::Config(app) => digest(config(db, project(app))),
+        Fact::Guards(app) => digest(app_guards(db, project(app))),
         Fact::SharedFiles(app) => {
             let tools = shared_tools(db, project(app));
             digest(&(Vec::from_iter(tools.files.iter().map(|file| file.key(db))), &tools.diagnostics))

@@ -37,7 +37,7 @@ fn subject(fact: &Fact) -> (PathId, Option<&str>) {
     match fact {
         Entry(path, name) | Resolved(_, path, _, name) | Declaration(path, name) => (*path, Some(name)),
         Export(_, path, name) | Ambient(path, name) => (*path, Some(name)),
-        Flavour(path) | Tsconfig(path) | Config(path) | SharedFiles(path) => (*path, None),
+        Flavour(path) | Tsconfig(path) | Guards(path) | Config(path) | SharedFiles(path) => (*path, None),
         Package(path) | FileKind(path) | HasStatements(path) | Body(path, ..) | Precedes(path, ..) | Surface(path) => {
             (*path, None)
         }

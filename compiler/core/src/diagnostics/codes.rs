@@ -77,6 +77,8 @@ codes! {
     MissingExport: Error "E5001",
     /// The config's `permissions` are malformed or misplaced, or a deny rule among them can never match.
     BadRule: Error "bad-rule",
+    /// `defineAuth` or `defineMiddleware` is in a file that toolc does not load, and the app has no such guard.
+    UnloadedGuard: Error "unloaded-guard",
     /// `build` found a guard of B4's that toolc does not apply, and the config's `leftOut` does not name it.
     GuardLeftOut: Error "guard-left-out",
     /// A route's `tools`, `subagents` or `delegation` can't be known without running the code.
@@ -86,24 +88,27 @@ codes! {
     ToolClash: Error "tool-clash",
     /// `build` found that the app's own `langgraph.json` is not a JSON object.
     BadLanggraphJson: Error "bad-langgraph-json",
+    /// The app's `langgraph.json` is a copy from an earlier `build`, whose guards, graphs or `env` no longer hold.
+    StaleLanggraphJson: Error "stale-langgraph-json",
     /// A command or an import asks for a route or a tool that does not exist.
     NoSuchName: Error "no-such-name",
     /// A tool has neither a doc comment nor an exported `description`.
     NoDescription: Warning "no-description",
     /// An allow rule can never match, a rule names no tool of the app, or `permissions.json` has a fault.
     IdleRule: Warning "idle-rule",
-    /// Nothing reads a setting: `agent()` has no such key, the config misspells it or is a named export, `leftOut`
-    /// names something unknown, or auth or a middleware is in a file that toolc does not load.
+    /// Nothing reads a setting: `agent()` has no such key, the config misspells it or is a named export, or
+    /// `leftOut` names something unknown.
     IdleSetting: Warning "idle-setting",
     /// `build` found a file, an export or a setting of B4's that toolc does not act on.
     LeftOut: Warning "left-out",
     /// The artifacts were written, and the modules that `build` left in the output folder no longer match them.
+    /// Or the app's copy of `langgraph.json` lacks a route.
     StaleBuild: Warning "stale-build",
     /// Another program keeps overwriting an artifact, and the watcher has stopped restoring it.
     Contested: Warning "contested",
     /// A file in `tools` default-exports a function, and is skipped because it is in a subfolder or is no `.ts` file.
     SkippedTool: Warning "skipped-tool",
-    /// A route denies or gates a tool that one of its subagents can run freely.
+    /// A route denies a shared tool that one of its subagents still has.
     SensitiveLeak: Warning "sensitive-leak",
     /// `approve` names a tool that asks by itself: a workspace tool, or `remember` while `memory.writes` is `ask`.
     ApprovedTwice: Warning "approved-twice",

@@ -8,8 +8,9 @@ use toolc_types::{FileKind, Host, Site};
 use crate::diagnostics::{Code, Diagnostic, Place, did_you_mean};
 use crate::disk::db::Db;
 use crate::disk::{Dir, EntryKind, Failure, File, entry_kind};
+use crate::flavour::FLAVOURS;
 use crate::model::discover::source_dir;
-use crate::program::broken::broken_file;
+use crate::program::broken::{broken_file, dangling_links};
 use crate::program::host::FileHost;
 use crate::program::project::Project;
 use crate::program::tsconfig::tsconfig;
@@ -27,8 +28,9 @@ pub(crate) struct AppConfig {
     /// A sandbox supplies a workspace. One that is set on a condition counts.
     pub(crate) has_sandbox: bool,
     pub(crate) has_output_schemas: bool,
-    /// The keys of `permissions.deny`, with `*` for any that can't be known.
-    pub(crate) denied_keys: Vec<Name>,
+    pub(crate) serves_subagents: bool,
+    /// The settings of `permissions` that may refuse a call, as `runtime/facts.ts` names them.
+    pub(crate) guards: Vec<String>,
 }
 
 /// Real configs spread objects that only exist at run time. Those are supposed not to hold these settings.
@@ -38,10 +40,11 @@ pub(crate) fn config(db: &dyn Db, project: Project) -> Result<AppConfig, Diagnos
     let mut config = AppConfig {
         app_dir: join(root, "src/app"),
         app_dir_site: None,
-        memory_writes: Ok("candidate".into()),
+        memory_writes: Ok("auto".into()),
         has_sandbox: false,
         has_output_schemas: false,
-        denied_keys: Vec::new(),
+        serves_subagents: false,
+        guards: Vec::new(),
     };
     let Some(file) = config_file(db, project) else { return Ok(config) };
     let host = FileHost::new(db, project, file);
@@ -78,16 +81,15 @@ pub(crate) fn config(db: &dyn Db, project: Project) -> Result<AppConfig, Diagnos
     }
     config.has_sandbox =
         !matches!(setting(&settings, "sandbox").kind, Kind::Undefined | Kind::Null | Kind::Boolean(false));
-    config.denied_keys = denied_keys(&evaluator, &setting(&settings, "permissions"));
-    config.has_output_schemas = match setting(&settings, "outputSchemas") {
-        Value { kind: Kind::Undefined, .. } => false,
-        Value { kind: Kind::Boolean(flag), .. } => flag,
-        other => {
-            let diagnostic =
-                Diagnostic::new(Code::BadConfig, "`outputSchemas` must be known without running the config");
-            return Err(diagnostic.at(other.site).help("write `true` or `false`"));
-        }
+    config.guards = guards_in(&evaluator, &setting(&settings, "permissions"));
+    let flag = |name| match setting(&settings, name) {
+        Value { kind: Kind::Undefined, .. } => Ok(false),
+        Value { kind: Kind::Boolean(flag), .. } => Ok(flag),
+        other => Err(Diagnostic::new(Code::BadConfig, format!("`{name}` must be known without running the config"))
+            .at(other.site)
+            .help("write `true` or `false`")),
     };
+    (config.has_output_schemas, config.serves_subagents) = (flag("outputSchemas")?, flag("serveSubagents")?);
     Ok(config)
 }
 
@@ -99,6 +101,7 @@ pub(crate) fn wants_output_schemas(db: &dyn Db, project: Project) -> bool {
 
 /// The config, unless it, the tsconfig or `appDir` has an error that keeps the app from being read.
 pub(crate) fn usable_config(db: &dyn Db, project: Project) -> Result<&AppConfig, Diagnostic> {
+    dangling_link(db, project).map_or(Ok(()), Err)?;
     tsconfig(db, project).as_ref().map_err(Clone::clone)?;
     let (root, config) = (project.root(db), config(db, project).as_ref().map_err(Clone::clone)?);
     let is_optional = config.app_dir_site.is_none() && source_dir(db, Dir::at(db, root), "tools").is_some();
@@ -111,21 +114,42 @@ pub(crate) fn usable_config(db: &dyn Db, project: Project) -> Result<&AppConfig,
     Err(Diagnostic::new(Code::BadConfig, message).at(place).help("create it, or point `appDir` at your routes"))
 }
 
-fn denied_keys<'db>(evaluator: &Evaluator<'_, 'db>, permissions: &Value<'db>) -> Vec<Name> {
-    let deny = setting(evaluator, permissions, "deny");
-    let Kind::Object(rules) = &deny.kind else {
-        let may_deny_anything = deny.is_unknown() && !permissions.is_unknown();
-        return if may_deny_anything { vec!["*".into()] } else { Vec::new() };
-    };
+/// To take one of these for a missing file would drop the guards or the types that it stands for.
+fn dangling_link(db: &dyn Db, project: Project) -> Option<Diagnostic> {
+    let root = Dir::at(db, project.root(db));
+    let in_root = ["src", "middleware.ts", "middleware.js"].into_iter().chain(FLAVOURS.map(|it| it.config_file));
+    let in_source = ["tools", "app", "auth.ts", "middleware.ts", "middleware.js"];
+    // Only packages are listed, since the other folders above an app may be large and busy.
+    let packages = project.root(db).ancestors().filter(|it| File::at(db, &it.join("package.json")).text(db).is_ok());
+    let typed = packages.map(|it| Dir::at(db, it)).find(|&dir| entry_kind(db, dir, "tsconfig.json".into()).is_some());
+    dangling_links(db, root, in_root)
+        .chain(dangling_links(db, Dir::at(db, &project.root(db).join("src")), in_source))
+        .chain(typed.into_iter().flat_map(|dir| dangling_links(db, dir, ["tsconfig.json"])))
+        .next()
+}
+
+/// What can't be known counts as a guard.
+fn guards_in<'db>(evaluator: &Evaluator<'_, 'db>, permissions: &Value<'db>) -> Vec<String> {
+    let [mode, store, deny] = ["mode", "store", "deny"].map(|name| setting(evaluator, permissions, name));
+    let is_strict = mode.is_unknown() || matches!(&mode.kind, Kind::String(mode) if mode == "non-interactive");
+    let rules = if let Kind::Object(rules) = &deny.kind { Some(rules) } else { None };
     let is_empty = |list| matches!(evaluator.force(list).kind, Kind::Array(it) if it.is_empty());
-    let keys = rules.fields().into_iter().filter(|&(.., list)| !is_empty(list)).map(|(key, ..)| key.clone());
-    keys.chain(rules.doubt().map(|_| "*".into())).collect()
+    let keys = rules.iter().flat_map(|rules| rules.fields()).filter(|&(.., list)| !is_empty(list));
+    let settings = [
+        ("mode", is_strict),
+        ("store", !matches!(store.kind, Kind::Undefined)),
+        ("deny", deny.is_unknown() || rules.is_some_and(|rules| rules.doubt().is_some())),
+    ];
+    let settings = settings.into_iter().filter(|it| it.1).map(|(name, _)| format!("permissions.{name}"));
+    settings.chain(keys.map(|(key, ..)| format!("permissions.deny.{key}"))).collect()
 }
 
 /// Only a near miss is reported, since a config also has the settings of B4's runtime.
 pub(crate) fn misspelt_settings(config: &Value) -> Vec<Diagnostic> {
-    const SETTINGS: [&str; 8] =
-        ["appDir", "outputSchemas", "memory", "toolOutput", "backends", "agentsMd", "checkpointer", "leftOut"];
+    #[rustfmt::skip]
+    const SETTINGS: [&str; 9] = [
+        "appDir", "outputSchemas", "serveSubagents", "memory", "toolOutput", "backends", "agentsMd", "checkpointer", "leftOut",
+    ];
     let Kind::Object(object) = &config.kind else { return Vec::new() };
     let unknown = object.fields().into_iter().filter(|(key, ..)| !SETTINGS.contains(&key.as_str()));
     let diagnostics = unknown.filter_map(|(key, site, _)| {

@@ -25,10 +25,13 @@ impl RouteFolder {
         let unnamed =
             dir.entries(db).iter().filter(|it| it.kind == EntryKind::Dir && !it.is_utf8 && is_public(&it.name));
         let unnamed = unnamed.map(|entry| name_is_not_text(&dir.path(db).join(&*entry.name)));
+        let dangling = dir.entries(db).iter().filter(|it| it.kind == EntryKind::Dangling && it.name == "index.ts");
+        let unread =
+            unnamed.chain(dangling.map(|it| unreadable_file(&dir.path(db).join(&*it.name), &Failure::Missing)));
         RouteFolder {
             is_route: dir.file(db, "index.ts").is_some_and(|entry| !is_passed_over(db, project, entry)),
             subfolders: dir.folders(db).filter(|name| is_public(name)).map(|name| dir.path(db).join(name)).collect(),
-            gaps: failure.map(|failure| unreadable_file(dir.path(db), failure)).into_iter().chain(unnamed).collect(),
+            gaps: failure.map(|failure| unreadable_file(dir.path(db), failure)).into_iter().chain(unread).collect(),
         }
     }
 }

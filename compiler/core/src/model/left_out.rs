@@ -25,6 +25,8 @@ pub(crate) struct LeftOut {
     /// Without it, the app would be less safe than its author thinks.
     #[serde(default)]
     pub(crate) guard: bool,
+    /// The one value of the setting that is left out, if toolc acts on the others.
+    pub(crate) value: Option<String>,
     /// What happens instead.
     pub(crate) effect: String,
 }
@@ -84,9 +86,10 @@ fn left_out(app: Parts, sources: &[File]) -> Vec<Diagnostic> {
     let imports = app.sdk_imports(sources);
     let found = rows().filter(|(_, name)| listed.iter().all(|it| it.0 != *name)).flat_map(|(row, name)| {
         let code = if row.guard { Code::GuardLeftOut } else { Code::LeftOut };
-        let message = format!("toolc does not act on the {} `{name}`", row.kind.noun());
+        let value = row.value.as_ref().map(|value| format!(" when it is `{value}`")).unwrap_or_default();
+        let message = format!("toolc does not act on the {} `{name}`{value}", row.kind.noun());
         let help = format!("{}.\nto go on without it, add `leftOut: [\"{name}\"]` to the config", row.effect);
-        let places = app.places(row.kind, name, &imports).into_iter();
+        let places = app.places(row, name, &imports).into_iter();
         places.map(move |place| Diagnostic::new(code, &message).at(place).help(&help))
     });
     // The config's own mistakes are said once, and not for each route.
@@ -109,10 +112,10 @@ impl Parts<'_> {
         self.route.iter().filter_map(|route| route.entry)
     }
 
-    fn places(&self, home: Home, name: &str, imports: &[(String, Site)]) -> Vec<Place> {
+    fn places(&self, row: &LeftOut, name: &str, imports: &[(String, Site)]) -> Vec<Place> {
         let db = self.db;
-        let set_in = |files: Vec<File>| files.into_iter().filter_map(|file| self.where_set(file, name)).collect();
-        match home {
+        let set_in = |files: Vec<File>| files.into_iter().filter_map(|file| self.where_set(file, name, row)).collect();
+        match row.kind {
             Home::File | Home::Config | Home::Auth if self.route.is_some() => Vec::new(),
             Home::File => {
                 let stem = name.trim_start_matches("src/").trim_end_matches(".ts");
@@ -139,7 +142,7 @@ impl Parts<'_> {
     }
 
     /// A value that can't be known counts as set. One inside an object that can't be known is left to the runtime.
-    fn where_set(&self, file: File, path: &str) -> Option<Place> {
+    fn where_set(&self, file: File, path: &str, row: &LeftOut) -> Option<Place> {
         let host = FileHost::new(self.db, self.project, file);
         let evaluator = Evaluator::new(&host);
         let mut value = evaluator.settings_of(unwrapped(&evaluator, evaluator.export(host.home, "default")?.1));
@@ -150,7 +153,8 @@ impl Parts<'_> {
             value = setting(&evaluator, &value, name);
             key = written.unwrap_or(value.site);
         }
-        let is_off = matches!(&value.kind, Kind::String(text) if text == "off");
+        let is = |word: &str| matches!(&value.kind, Kind::String(text) if text == word);
+        let is_off = row.value.as_ref().map_or(is("off"), |word| !is(word));
         (!is_off && !matches!(value.kind, Kind::Undefined | Kind::Null | Kind::Boolean(false))).then(|| key.into())
     }
 

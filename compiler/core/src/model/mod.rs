@@ -4,6 +4,7 @@ pub(crate) mod app;
 pub(crate) mod config;
 pub(crate) mod discover;
 pub(crate) mod entry_points;
+pub(crate) mod guards;
 pub(crate) mod layout;
 pub(crate) mod left_out;
 pub(crate) mod next;

@@ -44,6 +44,6 @@ pub(crate) fn owns_auth(db: &dyn Db, project: Project, file: File) -> bool {
 }
 
 /// Whether the file has the SDK's name as a string, as any import of it does.
-fn names_sdk(db: &dyn Db, file: File) -> bool {
+pub(super) fn names_sdk(db: &dyn Db, file: File) -> bool {
     file.text(db).as_ref().is_ok_and(|text| text.split(['"', '\'']).any(is_sdk))
 }

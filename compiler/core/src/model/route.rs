@@ -152,6 +152,9 @@ pub(crate) fn route(db: &dyn Db, project: Project, dir: Dir) -> std::sync::Arc<R
     {
         bad_name(format!("the route `/{}` has two parameters called `{twice}`", names.join("/")));
     }
+    let is_dangling = |name: &&str| entry.is_some() && dir.kind_of(db, name) == Some(EntryKind::Dangling);
+    let links = ["tools", "subagents", "skills", "reducers", "state.ts", "memory.ts"].into_iter().filter(is_dangling);
+    diagnostics.extend(links.map(|name| unreadable_file(&dir.path(db).join(name), &Failure::Missing)));
     let tools = entry.and_then(|_| dir.subdir(db, "tools")).map(|tools| ToolFiles::of(db, tools)).unwrap_or_default();
     Route { dir, entry, pathname: format!("/{}", names.join("/")), slug, segments, tools, diagnostics }.into()
 }

@@ -4,7 +4,7 @@ use camino::Utf8Path;
 
 use crate::diagnostics::{Code, Diagnostic, Place};
 use crate::disk::db::Db;
-use crate::disk::{Failure, File, MAX_FILE_BYTES};
+use crate::disk::{Dir, EntryKind, Failure, File, MAX_FILE_BYTES, entry_kind};
 use crate::program::modules::syntax_error;
 
 const SPLIT_IT: &str =
@@ -23,6 +23,16 @@ pub(crate) fn unreadable_file(path: &Utf8Path, failure: &Failure) -> Diagnostic 
         Failure::TooLarge => (Code::TooLarge, format!("`{name}` is larger than {} MB", MAX_FILE_BYTES >> 20), SPLIT_IT),
     };
     Diagnostic::new(code, message).at(Place::path(path)).help(help)
+}
+
+/// An error for each of `names` in `dir` that is a link to nothing.
+pub(crate) fn dangling_links(
+    db: &dyn Db,
+    dir: Dir,
+    names: impl IntoIterator<Item = &'static str>,
+) -> impl Iterator<Item = Diagnostic> {
+    let links = names.into_iter().filter(move |&name| entry_kind(db, dir, name.into()) == Some(EntryKind::Dangling));
+    links.map(move |name| unreadable_file(&dir.path(db).join(name), &Failure::Missing))
 }
 
 /// Why `file` has no outline, or why a `package.json` was of no use.

@@ -68,6 +68,7 @@ pub(crate) enum Fact {
     BarrelNames(PathId, PathId),
     Ambient(PathId, #[serde(with = "name")] Name),
     Config(PathId),
+    Guards(PathId),
     SharedFiles(PathId),
     /// The checker's, for one tool.
     Answer(PathId, PathId),

@@ -10,7 +10,7 @@ use crate::disk::db::Db;
 use crate::disk::{Dir, File};
 use crate::flavour::Flavour;
 use crate::model::app::{App, CompiledRoute};
-use crate::model::config::{config_file, defines_auth};
+use crate::model::config::{config, config_file};
 use crate::model::entry_points::{auth, middleware};
 use crate::model::route::{RouteKind, RouteSummary};
 use crate::model::scope::may_export;
@@ -35,6 +35,7 @@ pub(crate) struct Deployment {
     config: Option<File>,
     middleware: Option<File>,
     auth: Option<File>,
+    serves_subagents: bool,
     /// The app's own `langgraph.json`.
     settings: Map<String, Value>,
 }
@@ -62,15 +63,15 @@ impl Deployment {
             config: config_file(db, project).filter(|&file| may_export(db, project, file, "default")),
             middleware: middleware(db, project)?,
             auth: auth(db, project)?,
+            serves_subagents: config(db, project).as_ref().is_ok_and(|it| it.serves_subagents),
             settings: own_manifest.map(|file| own_settings(db, file)).transpose()?.unwrap_or_default(),
         })
     }
 
     /// A digest of what [`Self::route_files`] takes from it.
     pub(crate) fn fingerprint(&self, db: &dyn Db) -> u64 {
-        let Deployment { folder, ending, package, config, middleware, project: _, flavour: _, auth: _, settings: _ } =
-            self;
-        digest(&(folder, ending, package, [config, middleware].map(|file| file.map(|file| file.key(db)))))
+        let files = [self.config, self.auth, self.middleware].map(|file| file.map(|file| file.key(db)));
+        digest(&(&self.folder, self.ending, self.package, files, self.has_own_auth()))
     }
 
     /// These two give each file's name from the output folder, and its text.
@@ -88,12 +89,18 @@ impl Deployment {
     pub(crate) fn app_files(&self, db: &dyn Db, routes: &[&RouteSummary]) -> Vec<(String, String)> {
         let mut files = vec![(spare_name(routes, "routes"), emit::routes_module(self.flavour, routes, self.home()))];
         files.extend(self.auth.map(|file| (spare_name(routes, "auth"), self.auth_adapter(db, file))));
-        files.push((MANIFEST.into(), format!("{:#}\n", self.manifest(db, routes))));
+        let http = format!("{}\nexport const app = createHttpApp()\n", self.header("createHttpApp"));
+        files.extend(self.middleware.map(|_| (spare_name(routes, "http"), http)));
+        files.push((MANIFEST.into(), format!("{:#}\n", self.manifest(routes))));
         files.into_iter().map(|(name, text)| (format!("{FOLDER}/{name}"), text)).collect()
     }
 
     fn home(&self) -> ModuleHome<'_> {
         ModuleHome::Folder(&self.folder, self.ending)
+    }
+
+    fn header(&self, names: &str) -> String {
+        format!("{NOTICE}import {{ {names} }} from \"{}/langgraph\"\n", self.package)
     }
 
     fn import(&self, clause: &str, path: &Utf8Path) -> String {
@@ -103,15 +110,15 @@ impl Deployment {
 
     /// It can load its own subagents and no other route, so that a bundle of it holds no tool that it can't reach.
     fn entry(&self, db: &dyn Db, route: &CompiledRoute, descendants: &[&RouteSummary]) -> String {
-        let mut text =
-            format!("{NOTICE}import {{ createGraph, type GraphOptions }} from \"{}/langgraph\"\n", self.package);
+        let mut text = self.header("createGraph, type GraphOptions");
         let mut options = vec!["appRoot"];
-        for (name, file) in [("config", self.config), ("middleware", self.middleware)] {
+        for (name, file) in [("config", self.config), ("auth", self.auth), ("middleware", self.middleware)] {
             let Some(file) = file else { continue };
             let is_default = may_export(db, self.project, file, "default");
             text += &self.import(&if is_default { name.into() } else { format!("{{ {name} }}") }, file.path(db));
             options.push(name);
         }
+        options.extend(self.has_own_auth().then_some("serverAuth: true"));
         text += &self.import("route", &self.folder.join(module_file(&route.route.slug)));
         text += &self.app_root();
         if !descendants.is_empty() {
@@ -133,38 +140,79 @@ impl Deployment {
     }
 
     fn auth_adapter(&self, db: &dyn Db, file: File) -> String {
-        format!(
-            "{NOTICE}import {{ Auth }} from \"@langchain/langgraph-sdk/auth\"\n\
-             import {{ createAuthenticator }} from \"{}/langgraph\"\n{}{}\n\
-             export const auth = new Auth().authenticate(createAuthenticator(definition, appRoot))\n",
-            self.package,
-            self.import("definition", file.path(db)),
-            self.app_root(),
-        )
+        let imports = self.header("createAuth") + &self.import("definition", file.path(db));
+        format!("{imports}{}\nexport const auth = createAuth(definition, appRoot)\n", self.app_root())
     }
 
-    fn manifest(&self, db: &dyn Db, routes: &[&RouteSummary]) -> Value {
+    /// Whether `address`, in a manifest, leads into a build.
+    fn is_built(&self, address: &Value) -> bool {
+        let folder = format!("{}/{FOLDER}/", self.flavour.output_dir);
+        address.as_str().is_some_and(|it| it.trim_start_matches("./").starts_with(&folder))
+    }
+
+    /// The user has given the server an authentication that is not toolc's.
+    fn has_own_auth(&self) -> bool {
+        let path = self.settings.get("auth").map(|auth| &auth["path"]);
+        self.auth.is_none() && path.is_some_and(|path| path.is_string() && !self.is_built(path))
+    }
+
+    fn manifest(&self, routes: &[&RouteSummary]) -> Value {
         let address = |file: &str, export: &str| format!("./{}/{FOLDER}/{file}:{export}", self.flavour.output_dir);
-        let graphs = routes.iter().map(|it| {
-            let id = format!("{}#{}", it.pathname, it.kind.unwrap_or(RouteKind::Agent).name());
-            (id, Value::from(address(&format!("{}.ts", it.slug), "graph")))
-        });
-        let has_example = db.disk().exists(&self.project.root(db).join(".env.example"));
+        // A client that ran a subagent by itself would get past its parent's delegation.
+        let graphs =
+            routes.iter().filter(|it| self.serves_subagents || !it.pathname.contains("/subagents/")).map(|it| {
+                let id = format!("{}#{}", it.pathname, it.kind.unwrap_or(RouteKind::Agent).name());
+                (id, Value::from(address(&format!("{}.ts", it.slug), "graph")))
+            });
         let mut manifest = Value::Object(self.settings.clone());
         manifest["graphs"] = Value::Object(graphs.collect());
         manifest["dependencies"] = json!(["."]);
-        manifest["env"] = json!(if has_example { ".env.example" } else { ".env" });
+        // Its values are placeholders that anyone can read.
+        if manifest["env"].is_null() || manifest["env"] == ".env.example" {
+            manifest["env"] = json!(".env");
+        }
         manifest["node_version"] = json!("22");
-        if let Some(file) = self.auth {
-            let mut auth = manifest["auth"].as_object().cloned().unwrap_or_default();
-            auth.insert("path".into(), address(&spare_name(routes, "auth"), "auth").into());
-            // Otherwise the server lets in any request that claims to come from Studio. B4 has no such door.
-            if defines_auth(db, self.project, file) {
-                auth.entry("disable_studio_auth").or_insert(true.into());
+        for (section, key, export, file) in
+            [("auth", "path", "auth", self.auth), ("http", "app", "app", self.middleware)]
+        {
+            let mut settings = manifest[section].as_object().cloned().unwrap_or_default();
+            settings.retain(|name, value| name != key || !self.is_built(value));
+            // An app of the user's own stays, and has to seal the headers itself.
+            if file.is_some() && (section == "auth" || !settings.contains_key(key)) {
+                settings.insert(key.into(), address(&spare_name(routes, section), export).into());
             }
-            manifest["auth"] = auth.into();
+            if file.is_some() || manifest[section].is_object() {
+                manifest[section] = settings.into();
+            }
+        }
+        // Otherwise the server lets in any request that claims to come from Studio.
+        if self.auth.is_some() && manifest["auth"]["disable_studio_auth"].is_null() {
+            manifest["auth"]["disable_studio_auth"] = true.into();
         }
         manifest
+    }
+
+    /// The server reads the app's own manifest. If that was copied from a build, this says where it is behind.
+    pub(crate) fn stale_copy(&self, db: &dyn Db, routes: &[&RouteSummary]) -> Option<Diagnostic> {
+        let graphs = self.settings.get("graphs")?.as_object().filter(|all| all.values().any(|it| self.is_built(it)))?;
+        let (copy, built) = (Value::Object(self.settings.clone()), self.manifest(routes));
+        let is_behind = |pointer: &&str| copy.pointer(pointer) != built.pointer(pointer);
+        let setting = ["/auth/path", "/auth/disable_studio_auth", "/http/app"].into_iter().find(is_behind);
+        let setting = setting.or((copy["env"] == ".env.example").then_some("/env"));
+        let served = built["graphs"].as_object()?;
+        let gone = graphs.iter().find(|(_, it)| self.is_built(it) && !served.values().any(|address| address == *it));
+        let missing = served.iter().find(|(_, it)| !graphs.values().any(|address| address == *it));
+        let (code, fault) = match (setting, gone) {
+            (Some(it), _) => {
+                (Code::StaleLanggraphJson, format!("its `{}` is not the build's", it[1..].replace('/', ".")))
+            }
+            (_, Some((id, _))) => (Code::StaleLanggraphJson, format!("it serves `{id}`, and the build does not")),
+            _ => (Code::StaleBuild, format!("it does not serve `{}`", missing?.0)),
+        };
+        let diagnostic = Diagnostic::new(code, format!("`{MANIFEST}` is out of date: {fault}"));
+        let help =
+            format!("copy `{}/{FOLDER}/{MANIFEST}` over it, which has your own settings too", self.flavour.output_dir);
+        Some(diagnostic.at(Place::path(self.project.root(db).join(MANIFEST))).help(help))
     }
 }
 

@@ -13,7 +13,7 @@ use toolc_types::{CallForm, Reading};
 use crate::disk::db::Db;
 use crate::flavour::Flavour;
 use crate::model::app::{App, CompiledRoute};
-use crate::model::config::config;
+use crate::model::guards::{AppGuards, app_guards};
 use crate::model::route::{RouteKind, RouteSummary, tool_name};
 use crate::model::scope::{Composition, Dispatch, Role};
 use crate::model::tool::{ICONS, Member, Tool};
@@ -129,7 +129,9 @@ impl Module<'_> {
             ("schema", tool.exported.is_some_and(|exported| exported.member.is_none())),
         ];
         let exports: Vec<_> = exports.into_iter().filter_map(|(name, is_there)| is_there.then_some(name)).collect();
-        let named: Vec<_> = exports.iter().map(|name| format!("{name} as {name}{index}")).collect();
+        let mut named: Vec<_> = exports.iter().map(|name| format!("{name} as {name}{index}")).collect();
+        let approval = tool.extras.approval.filter(|&(_, is_export)| is_export);
+        named.extend(approval.map(|(flag, _)| format!("{flag} as needsApproval{index}")));
         let named = if named.is_empty() { String::new() } else { format!(", {{ {} }}", named.join(", ")) };
         self.import(&format!("tool{index}{named}"), tool.file.path(db));
 
@@ -144,13 +146,17 @@ impl Module<'_> {
             Some(CallForm::Function) | None => format!("tool{index}"),
         };
         _ = writeln!(self.body, "      run: {run},");
+        // The runtime looks in it for a `needsApproval`, which a spread or a wrapper may hide from the compiler.
+        if tool.call.is_some_and(|call| call.form != CallForm::Function) {
+            _ = writeln!(self.body, "      definition: tool{index},");
+        }
         if let Some(member) = tool.exported.and_then(|exported| exported.member) {
             _ = writeln!(self.body, "      schema: tool{index}.{member},");
         }
         if tool.exported.is_some_and(|exported| exported.reading == Reading::Whole) {
             self.body.push_str("      schemaCompiled: true,\n");
         }
-        for name in exports {
+        for name in exports.into_iter().chain(approval.map(|_| "needsApproval")) {
             // Without an annotation, the type of an icon is `string`.
             let is_cast = name == "display" && self.is_typescript();
             let cast = if is_cast { format!(" as typeof display{index} & Icon") } else { String::new() };
@@ -184,8 +190,13 @@ impl Module<'_> {
             ("subagents", format!("{{{} }}", subagents.collect::<String>())),
         ];
         fields.extend(gates(composition).map(|gates| ("gates", gates)));
-        let denied = config(db, app.project).iter().flat_map(|it| &it.denied_keys).map(|key| key.as_str());
-        fields.extend(denied.clone().next().map(|_| ("configDenies", list(denied))));
+        let AppGuards { names, stored_denies } = app_guards(db, app.project);
+        fields.extend((!names.is_empty()).then(|| ("guards", list(names.iter().map(String::as_str)))));
+        let denies = stored_denies.iter().filter(|(_, rules)| !rules.is_empty());
+        let denies: String = denies
+            .map(|(name, rules)| format!(" {}: {},", key(name), list(rules.iter().map(String::as_str))))
+            .collect();
+        fields.extend((!denies.is_empty()).then(|| ("storedDenies", format!("{{{denies} }}"))));
         for (name, file) in [("memory", composition.memory), ("state", composition.state)] {
             if let Some(file) = file {
                 self.import(name, file.path(db));
@@ -250,7 +261,7 @@ pub(crate) fn route_digest(db: &dyn Db, app: &App, route: &CompiledRoute) -> u64
     for tool in app.offered_tools(route) {
         let exports =
             (tool.extras.has_display, tool.extras.has_return_direct, tool.exported.map(|it| (it.member, it.reading)));
-        (tool.file, tool.digest, exports, tool.call.map(|call| call.form)).hash(&mut hasher);
+        (tool.file, tool.digest, exports, tool.extras.approval, tool.call.map(|call| call.form)).hash(&mut hasher);
     }
     hasher.finish()
 }

@@ -123,6 +123,7 @@ fn warnings_about_approvals_and_leaks() {
 }";
     assert_snapshot!(checks(&[
         &agent_route("a", "", parent),
+        &agent_route("b", "", "tools: { deny: ['refund', 'writeFile'], approve: ['refund', 'editFile'] }"),
         &agent_route("a/subagents/leaky", "", "tools: { approve: ['writeTodos'] }"),
         &agent_route("a/subagents/denying", "", "tools: { deny: ['refund'] }"),
         &agent_route("a/subagents/shadowing", "", ""),

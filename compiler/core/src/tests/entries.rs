@@ -34,11 +34,47 @@ fn the_apps_own_langgraph_json_is_overlaid() {
             "http": { "cors": 1 },
             "auth": { "disable_studio_auth": true, "path": "./.b4/build/auth.ts:auth" },
             "dependencies": ["."],
-            "env": ".env.example",
+            "env": ".env",
             "node_version": "22",
         })
     );
     assert_eq!(project.tool_names("a"), ["pay"]);
+}
+
+#[test]
+fn the_users_env_and_http_app_stay() {
+    let own = r#"{ "env": ".env.production", "http": { "app": "./app.ts:app" }, "auth": { "path": "./own.ts:auth" } }"#;
+    let mut project = project(&format!("//- /langgraph.json\n{own}\n//- /src/middleware.ts\nexport default () => 1"));
+    build(&mut project, false);
+    let own: Value = serde_json::from_str(own).unwrap();
+    assert!(["env", "http", "auth"].iter().all(|key| manifest(&project)[key] == own[key]));
+    assert!(project.read(".b4/build/a.ts").contains("serverAuth: true"));
+}
+
+#[test]
+fn a_copy_that_is_behind_is_reported_until_it_is_copied_again() {
+    let mut project = project(&agent_route("a/subagents/b", "", ""));
+    build(&mut project, false);
+    assert!(manifest(&project)["graphs"]["/a/subagents/b#agent"].is_null());
+    project.write("langgraph.json", manifest(&project).to_string());
+    let copy_of_old_build = manifest(&project).to_string().replace(".env", ".env.example");
+    for (path, text, code, fault) in [
+        ("langgraph.json", Some(&*copy_of_old_build), "stale-langgraph-json", "`env`"),
+        ("src/auth.ts", Some("export default {}"), "stale-langgraph-json", "`auth.path`"),
+        ("src/middleware.ts", Some("export default () => 1"), "stale-langgraph-json", "`http.app`"),
+        ("src/auth.ts", None, "stale-langgraph-json", "`auth.path`"),
+        ("b4.config.ts", Some("export default { serveSubagents: true }"), "stale-build", "not serve `/a/subagents/b"),
+        ("b4.config.ts", None, "stale-langgraph-json", "serves `/a/subagents/b#agent`"),
+    ] {
+        match text {
+            Some(text) => project.write(path, text),
+            None => project.remove(path),
+        }
+        let reports = project.build_entries(false).diagnostics;
+        assert!(matches!(&reports[..], [it] if it.code == code && it.message.contains(fault)), "{path}: {reports:?}");
+        project.write("langgraph.json", manifest(&project).to_string());
+        build(&mut project, false);
+    }
 }
 
 #[test]

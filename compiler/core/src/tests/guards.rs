@@ -61,8 +61,8 @@ fn a_config_without_a_default_export_is_an_error_only_if_it_has_rules() {
 #[test]
 fn a_guard_where_nothing_reads_it_is_reported() {
     let rules = "export default { permissions: { deny: { tool: ['pay'] } } }";
-    let auth = "export default defineAuth({ authenticate })";
-    let middleware = "export default defineMiddleware(check)";
+    let auth = "import { defineAuth } from 'toolc'\nexport default defineAuth({ authenticate })";
+    let middleware = "import { defineMiddleware } from 'toolc'\nexport default defineMiddleware(check)";
     for (path, text, expected) in [
         ("b4.config.js", rules, Some("bad-rule")),
         ("src/b4.config.ts", rules, Some("bad-rule")),
@@ -70,22 +70,28 @@ fn a_guard_where_nothing_reads_it_is_reported() {
         ("b4.config.ts", "export default { mode: 'non-interactive' }", Some("idle-rule")),
         ("b4.config.ts", "export default { outputSchema: true }", Some("idle-setting")),
         ("b4.config.ts", "export default { model, bash: {}, build: {}, env: '', server: {}, approvals: {} }", None),
-        ("src/auth.js", auth, Some("idle-setting")),
-        ("src/auth/index.ts", auth, Some("idle-setting")),
+        ("src/auth.js", auth, Some("unloaded-guard")),
+        ("auth.ts", auth, Some("unloaded-guard")),
+        ("src/auth/index.ts", auth, Some("unloaded-guard")),
+        ("src/login.ts", auth, Some("unloaded-guard")),
+        ("src/lib/userAuth.ts", auth, Some("unloaded-guard")),
+        ("src/auth.test.ts", auth, None),
+        ("src/notes.ts", "import 'toolc'\n// defineAuth({})", None),
+        ("src/lib/middleware.ts", &middleware.replace("toolc", "h3"), None),
         ("src/auth/index.ts", "export const hash = () => 1", None),
-        ("src/app/middleware.ts", middleware, Some("idle-setting")),
+        ("src/app/middleware.ts", middleware, Some("unloaded-guard")),
         ("src/middleware.js", middleware, None),
-        (
-            "src/tools/a.ts",
-            "export const needsApproval = true\n/** A. */\nexport default () => 1",
-            Some("ignored-export"),
-        ),
-        ("src/tools/a.ts", "export const needsApproval = () => true\n/** A. */\nexport default () => 1", None),
         (".b4/permissions.json", r#"{ "deny": { "tool": ["pya"] } }"#, Some("idle-rule")),
         (".b4/permissions.json", r#"{ "allow": { "tool": ["gone"] } }"#, None),
     ] {
         assert_eq!(codes(&[&format!("//- /{path}\n{text}\n")]), Vec::from_iter(expected), "{path}: {text}");
     }
+    let in_route = format!("//- /src/app/a/b/middleware.ts\n{middleware}");
+    assert_eq!(codes(&[&agent_route("a/b", "", ""), &in_route]), ["unloaded-guard"]);
+    assert!(
+        codes(&[&format!("//- /src/auth.ts\nexport {{ default }} from './login'\n//- /src/login.ts\n{auth}")])
+            .is_empty()
+    );
     assert!(codes(&[&config(""), &format!("//- /b4.config.js\n{rules}")]).is_empty());
 }
 
@@ -116,17 +122,21 @@ fn misplaced_guards() {
 }
 
 #[test]
-fn a_subagent_that_escapes_its_parents_gate() {
-    let gates = "tools: { approve: ['pay'], constrain: { refund: () => true, runBash: () => true } }";
-    assert_snapshot!(
-        project(&[
-            "//- /workspace/a.txt\n",
-            &agent_route("a", "", gates),
-            &agent_route("a/subagents/free", "", "tools: { allow: ['runBash'] }"),
-            &agent_route("a/subagents/held", "", "tools: { deny: ['pay'], approve: ['refund'] }"),
-        ])
-        .diagnostics(Goal::CHECK)
-    );
+fn a_parents_gate_needs_no_warning_since_it_binds_the_child() {
+    let gates = "tools: { approve: ['pay'], constrain: { refund: () => true } }";
+    assert!(codes(&[&agent_route("a", "", gates), &agent_route("a/subagents/free", "", "")]).is_empty());
+}
+
+#[cfg(unix)]
+#[test]
+fn a_link_to_nothing_is_not_a_missing_file() {
+    let in_app = ["b4.config.ts", "dawn.config.ts", "tsconfig.json", "src/tools", "src/auth.ts", "src/middleware.ts"];
+    for path in in_app.into_iter().chain(["src/app/a/tools", "src/app/a/subagents", "src/app/index.ts"]) {
+        let mut project = Fixture::new(&agent_route("a", "", ""));
+        _ = std::fs::remove_file(project.root.join(path));
+        std::os::unix::fs::symlink("gone", project.root.join(path)).unwrap();
+        assert!(project.diagnostics(Goal::CHECK).contains("leads nowhere"), "{path}");
+    }
 }
 
 #[test]
@@ -141,19 +151,29 @@ fn a_module_carries_its_gates_and_names_no_withheld_tool() {
 }
 
 #[test]
-fn a_module_says_what_the_config_denies() {
+fn a_module_lists_the_guards_of_the_app_as_they_change() {
+    let rules = |permissions| format!("export default {{ permissions: {permissions} }}");
     let cases = [
-        ("{ deny: { tool: names(), bash: ['sudo'], memory: [] } }", Some(r#"["tool", "bash"]"#)),
-        ("{ deny: load() }", Some(r#"["*"]"#)),
-        ("{ allow: { tool: ['pay'] } }", None),
-        ("load()", None),
+        (
+            "b4.config.ts",
+            rules("{ deny: { tool: names(), bash: ['sudo'], memory: [] } }"),
+            r#"guards: ["permissions.deny.tool", "permissions.deny.bash"],"#,
+        ),
+        ("b4.config.ts", rules("{ deny: load() }"), r#"guards: ["permissions.deny"],"#),
+        ("b4.config.ts", rules("{ mode: 'non-interactive' }"), r#"guards: ["permissions.mode"],"#),
+        ("b4.config.ts", rules("load()"), r#"guards: ["permissions.mode", "permissions.store", "permissions.deny"],"#),
+        ("b4.config.ts", rules("{ mode: 'bypass', allow: { tool: ['pay'] } }"), ""),
+        (".b4/permissions.json", r#"{ "deny": { "tool": ["pay"] } }"#.into(), r#"storedDenies: { "tool": ["pay"], },"#),
+        (".b4/permissions.json", r#"{ "deny": { "tool": [] } }"#.into(), ""),
+        ("src/middleware.ts", "export default () => 1".into(), r#"guards: ["middleware"],"#),
+        ("src/auth.ts", "export default {}".into(), r#"guards: ["auth", "middleware"],"#),
     ];
     let mut project = project(&[&config("")]);
-    for (permissions, keys) in cases {
-        project.write("b4.config.ts", format!("export default {{ permissions: {permissions} }}"));
-        project.restart();
-        assert!(!project.build_entries(false).has_errors());
+    for (path, text, expected) in cases {
+        project.write(path, &text);
+        assert!(!project.driver.build(Goal::BUILD).has_errors());
         let module = project.read(".b4/build/modules/index.ts");
-        assert_eq!(module.lines().find_map(|line| line.strip_prefix("  configDenies: ")?.strip_suffix(',')), keys);
+        let line = module.lines().find(|line| line.starts_with("  guards") || line.starts_with("  storedDenies"));
+        assert_eq!(line.unwrap_or_default().trim(), expected, "{text}");
     }
 }

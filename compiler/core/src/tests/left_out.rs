@@ -33,7 +33,9 @@ fn build_codes(project: &mut Fixture) -> Vec<String> {
 
 #[test]
 fn only_build_reports_each_row_and_a_guard_stops_it_until_the_config_names_it() {
-    for (row, name) in TABLE.iter().flat_map(|row| row.names.iter().map(move |name| (row, name))) {
+    for (row, name) in
+        TABLE.iter().filter(|row| row.value.is_none()).flat_map(|row| row.names.iter().map(move |name| (row, name)))
+    {
         let mut project = app_with(row.kind, name, "");
         assert_eq!(project.diagnostics(Goal::CHECK), "", "{name}");
         assert_eq!(build_codes(&mut project), [if row.guard { "guard-left-out" } else { "left-out" }], "{name}");
@@ -66,6 +68,14 @@ fn a_dawn_app_has_auth_if_its_file_has_a_default_export() {
     assert!(build_codes(&mut project).is_empty());
     assert!(project.exists(".dawn/build/auth.ts") && project.exists(".dawn/auth.generated.d.ts"));
     assert!(project.read(".dawn/build/langgraph.json").contains("\"disable_studio_auth\": true"));
+}
+
+#[test]
+fn a_candidate_memory_is_refused_and_the_other_writes_are_not() {
+    for (writes, expected) in [("candidate", &["guard-left-out"][..]), ("auto", &[]), ("ask", &[])] {
+        let config = format!("//- /b4.config.ts\nexport default {{ memory: {{ writes: '{writes}' }} }}");
+        assert_eq!(build_codes(&mut Fixture::new(&(agent_route("a", "", "") + &config))), expected);
+    }
 }
 
 #[test]

@@ -6,7 +6,7 @@ use crate::diagnostics::Severity;
 use crate::disk::{Dir, File};
 use crate::model::entry_points::{deployment_faults, load_errors};
 use crate::model::left_out::left_out_of_route;
-use crate::model::passed_over::passed_over_guards;
+use crate::model::passed_over::{guard_folders, passed_over_config, passed_over_guards};
 use crate::model::permissions::{config_faults, stored_faults};
 use crate::model::route::{route, shared_tools, tool_name};
 use crate::model::scope::{compose, warnings};
@@ -24,7 +24,8 @@ impl Work<'_> {
         };
         self.report(&config_faults(db, project, tool_names));
         self.report(&stored_faults(db, project, tool_names));
-        self.report(&passed_over_guards(db, project));
+        self.report(&passed_over_config(db, project));
+        guard_folders(db, project).into_iter().for_each(|dir| self.report(&passed_over_guards(db, project, dir)));
     }
 
     pub(super) fn load_checks(&mut self) {
@@ -39,6 +40,7 @@ impl Work<'_> {
         let (db, project) = (self.db, self.project);
         let composition = compose(db, project, dir);
         self.report(&composition.errors);
+        self.report(&passed_over_guards(db, project, dir));
         self.report(&warnings(db, project, route(db, project, dir), composition));
     }
 

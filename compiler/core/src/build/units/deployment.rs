@@ -53,6 +53,10 @@ impl<'a> Work<'a> {
                 }
                 files.iter().for_each(|(name, text)| writer.put(name, text));
             });
+            // Only now, since the fix is to copy what has just been written.
+            if output == Output::Deploy {
+                self.report(&Deployment::plan(db, project).ok().and_then(|plan| plan.stale_copy(db, &routes)));
+            }
         }
         // What it does depends on the goal.
         self.outcome.retry.get_or_insert(Retry::NextRun);

@@ -7,6 +7,7 @@ use crate::build::inventory::Kept;
 use crate::disk::{Dir, File};
 use crate::model::app::{App, CompiledRoute, WholeApp};
 use crate::model::discover::source_dir;
+use crate::model::guards::app_guards;
 use crate::model::layout::{RouteFolder, collisions};
 use crate::model::route::{RouteSummary, route, shared_tools, slug_key};
 use crate::model::scope::{compose, exported_target};
@@ -95,7 +96,7 @@ impl Work<'_> {
     pub(super) fn shared(&mut self) {
         let (db, app) = (self.db, self.cx.compute_app(self.project));
         let tools: Vec<_> = app.shared.iter().map(|tool| tool.fingerprint(db)).collect();
-        self.set_digest(&(app.root.flavour.name, tools, &app.shared_errors));
+        self.set_digest(&(app.root.flavour.name, tools, &app.shared_errors, app_guards(db, self.project)));
         self.set_value(app);
         let folder = source_dir(db, Dir::with_id(db, self.unit.app), "tools");
         self.report(&folder.map(|dir| skipped_tools(db, self.project, dir, false)).unwrap_or_default());

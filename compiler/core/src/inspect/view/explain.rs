@@ -121,6 +121,10 @@ pub(super) fn explain(db: &dyn Db, cwd: &Utf8Path, app: &WholeApp, route: &Compi
         tools.push(OfferedTool {
             file: Some(file_of(tool)),
             shadows: shared.filter(|_| origin == Origin::Local).map(|it| file_of(it)).or(replaced),
+            gate: match composition.gate(&tool.name) {
+                Gate::None if tool.extras.approval.is_some() => Gate::Approve,
+                gate => gate,
+            },
             return_direct: tool.extras.ends_run,
             engine: Some(tool.engine),
             left_out: tool.left_out.iter().cloned().map(|(path, type_name)| LeftOut { path, type_name }).collect(),

@@ -8,7 +8,7 @@ use super::{AppView, RouteView};
 use crate::diagnostics::{Code, Diagnostic, or_choices};
 use crate::disk::{Dir, File};
 use crate::model::entry_points::{auth, middleware};
-use crate::model::passed_over::passed_over_config;
+use crate::model::passed_over::{guard_folders, passed_over_config, passed_over_guards};
 use crate::model::route::RouteKind;
 use crate::model::tool::Tool;
 use crate::render::emit::{self, ModuleHome, compact_json};
@@ -75,9 +75,13 @@ impl RouteView<'_> {
         let ((app, route), AppView { driver, project }) = (self.sound()?, self.owner);
         let (db, offered) = (&driver.db, app.offered_tools(&route));
         let tools = self.select(&offered, wanted).map_err(|error| self.owner.reports(vec![&error]))?;
-        let unread_rules = driver.query(|cx| passed_over_config(cx.db, project));
-        if !unread_rules.is_empty() {
-            return Err(self.owner.reports(unread_rules.iter().collect()));
+        let unloaded = driver.query(|cx| {
+            let folders = guard_folders(cx.db, project).into_iter().chain([route.route.dir]).filter(|_| is_guarded);
+            let guards = folders.flat_map(|dir| passed_over_guards(cx.db, project, dir));
+            Vec::from_iter(guards.chain(passed_over_config(cx.db, project)))
+        });
+        if !unloaded.is_empty() {
+            return Err(self.owner.reports(unloaded.iter().collect()));
         }
         let guards = driver.query(|cx| match is_guarded {
             true => Ok([auth(cx.db, project)?, middleware(cx.db, project)?]),

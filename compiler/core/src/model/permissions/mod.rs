@@ -52,18 +52,23 @@ pub(crate) fn config_faults<'a>(
     of_rules.chain(misspelt_settings(&config)).collect()
 }
 
+pub(crate) fn stored_rules(db: &dyn Db, project: Project) -> File {
+    File::at(db, &project.output_dir(db).join("permissions.json"))
+}
+
 /// A stored file opens whole, so its faults are only warnings.
 pub(crate) fn stored_faults<'a>(
     db: &dyn Db,
     project: Project,
     tool_names: impl Fn() -> Vec<&'a str>,
 ) -> Vec<Diagnostic> {
-    let path = project.root(db).join(project.flavour(db).output_dir).join("permissions.json");
-    let file = File::at(db, &path);
+    let file = stored_rules(db, project);
     let Ok(text) = file.text(db) else { return Vec::new() };
     if let Err(error) = serde_json::from_str::<serde_json::Map<_, _>>(text) {
         let diagnostic = Diagnostic::new(Code::IdleRule, format!("`permissions.json` is not a JSON object: {error}"));
-        return vec![diagnostic.at(Place::path(path)).help("correct it or delete it: until then every call fails")];
+        return vec![
+            diagnostic.at(Place::path(file.path(db))).help("correct it or delete it: until then every call fails"),
+        ];
     }
     let json = parse_to_ast(text, &Default::default(), &Default::default()).ok().and_then(|it| it.value);
     let mut settings = json.map(|json| stored_settings(file.id(db), &json)).unwrap_or_default();

@@ -53,8 +53,10 @@ pub(super) fn faults(settings: &[Setting], others: &[&str]) -> Vec<Fault> {
 
 fn of_rules(side: &str, Setting { key, place, patterns, .. }: &Setting) -> Vec<Fault> {
     let is_deny = side == "deny";
-    if !KEYS.contains(&key.as_str()) {
-        let help = match key.as_str() {
+    // An allow rule may be one owner's, as in `tool@account:ann`.
+    let key = key.split_once('@').filter(|_| !is_deny).map_or(key.as_str(), |(key, _)| key);
+    if !KEYS.contains(&key) {
+        let help = match key {
             "runBash" => "did you mean `bash`?".into(),
             "editFile" => "edits are ruled by `readFile` and `writeFile`".into(),
             _ => or_choices(key, &KEYS),
@@ -62,7 +64,7 @@ fn of_rules(side: &str, Setting { key, place, patterns, .. }: &Setting) -> Vec<F
         return vec![Fault::new(is_deny, format!("`{side}` has no key `{key}`"), help, place)];
     }
     // All others match by prefix, so an empty deny rule refuses everything.
-    let is_exact = matches!(key.as_str(), "tool" | "clientTool" | "subagent");
+    let is_exact = matches!(key, "tool" | "clientTool" | "subagent");
     let patterns = patterns.iter().filter(|(pattern, _)| !pattern.is_empty() || !is_deny || is_exact);
     let faults = patterns.filter_map(|(pattern, place)| {
         Some(Fault::new(is_deny, format!("this rule in `{side}.{key}` can never match"), fix(key, pattern)?, place))

@@ -4,7 +4,7 @@ use super::descriptor::Approval;
 use super::misplaced::SETTINGS;
 use super::names::{Authored, TASK};
 use super::reader::Named;
-use super::{Composition, Gate, Role, Withholding, compose};
+use super::{Composition, Withholding, compose};
 use crate::diagnostics::{Code, Diagnostic, Place, or_choices};
 use crate::disk::db::Db;
 use crate::model::config::config;
@@ -42,7 +42,8 @@ fn of_approval(approval: &Approval, composition: &Composition, asks_to_remember:
         None => composition.withholding(name),
     };
     let unused = |why: &str| warn(Code::ApprovedButWithheld, format!("approving `{name}` has no effect: {why}"));
-    warnings.extend(withholding.and_then(|withholding| {
+    // The gate still binds a subagent that has the tool.
+    warnings.extend(withholding.filter(|_| composition.dispatchable().next().is_none()).and_then(|withholding| {
         match withholding {
             Withholding::Denied(site) => {
                 Some(unused("it is denied").note(site, "denied here").help("remove it from one of the two lists"))
@@ -73,43 +74,17 @@ fn of_approval(approval: &Approval, composition: &Composition, asks_to_remember:
     warnings
 }
 
-/// A model that is denied a tool, or must ask before using it, can have its subagent call it.
+/// A model that is denied a tool can have its subagent call it. A built-in tool is handed over that way on purpose.
 fn leaks(db: &dyn Db, project: Project, parent: &Route, composition: &Composition) -> Vec<Diagnostic> {
-    let scope = &composition.scope;
-    let is_offered = |tool: &&Named| scope.withholding(&tool.name).is_none();
-    let approved = scope.approve.iter().map(|it| &it.tool).filter(is_offered).filter(|it| !scope.constrains(&it.name));
-    let guarded: Vec<_> = (scope.deny.iter().map(|it| ("deny", it)))
-        .chain(approved.map(|it| ("approve", it)))
-        .chain(scope.constrain.iter().filter(is_offered).map(|it| ("constrain", it)))
-        .collect();
-    if guarded.is_empty() {
-        return Vec::new();
-    }
-
     let mut leaks = Vec::new();
-    for child in composition.dispatchable() {
-        let own = compose(db, project, child.dir);
-        if own.scope.is_partial {
-            continue;
-        }
-        let tools = Authored::of(db, project, route(db, project, child.dir));
-        for &(list, Named { name, site }) in &guarded {
-            let is_shared = tools.is_shared(name) && own.withholding(name).is_none();
-            // To deny a built-in tool and allow it in a child is how such work is handed over.
-            let is_built_in = || own.offered_capabilities(Role::Dispatched).any(|it| it.name == *name && !it.is_task());
-            let is_ungated = || matches!(own.gate(name), Gate::None | Gate::Permissions);
-            let (pathname, child_name) = (&parent.pathname, &child.name);
-            let (message, help) = match list {
-                "deny" if is_shared => (
-                    format!("`{pathname}` denies `{name}`, but its subagent `{child_name}` still has it"),
-                    "a subagent gets every shared tool: add it to the subagent's `deny` as well".into(),
-                ),
-                "approve" | "constrain" if (is_shared || is_built_in()) && is_ungated() => (
-                    format!("`{pathname}` gates `{name}`, but its subagent `{child_name}` can run it with no gate"),
-                    format!("a gate holds only in its own route: add it to the subagent's `{list}` or `deny` as well"),
-                ),
-                _ => continue,
-            };
+    for child in composition.dispatchable().filter(|_| !composition.scope.deny.is_empty()) {
+        let (own, tools) = (compose(db, project, child.dir), Authored::of(db, project, route(db, project, child.dir)));
+        let is_kept =
+            |it: &&Named| !own.scope.is_partial && tools.is_shared(&it.name) && own.withholding(&it.name).is_none();
+        for Named { name, site } in composition.scope.deny.iter().filter(is_kept) {
+            let message =
+                format!("`{}` denies `{name}`, but its subagent `{}` still has it", parent.pathname, child.name);
+            let help = "a subagent gets every shared tool: add it to the subagent's `deny` as well";
             let diagnostic = Diagnostic::new(Code::SensitiveLeak, message).at(*site).help(help);
             leaks.push(diagnostic.note(Place::path(child.dir.path(db).join("index.ts")), "the subagent"));
         }

@@ -12,8 +12,6 @@ use crate::values::{Evaluator, Kind, Lazy, Value};
 pub(crate) const ICONS: [&str; 10] =
     ["search", "read", "write", "run", "web", "memory", "plan", "agent", "think", "tool"];
 const DISPLAY_KEYS: [&str; 5] = ["icon", "running", "done", "failed", "sources"];
-/// How other frameworks let a tool ask for approval.
-const APPROVAL_FLAGS: [&str; 4] = ["needsApproval", "requireApproval", "requiresApproval", "approve"];
 
 #[derive(Clone, Debug, Default, PartialEq, Eq, Hash)]
 pub(crate) struct Extras {
@@ -21,13 +19,17 @@ pub(crate) struct Extras {
     pub(crate) has_return_direct: bool,
     /// `returnDirect` is known to be `true`.
     pub(crate) ends_run: bool,
+    /// The setting by which the tool may ask for approval, and whether that is a named export.
+    pub(crate) approval: Option<(&'static str, bool)>,
     /// They keep no artifact of `typegen` from being written.
     pub(crate) checks: Vec<Diagnostic>,
 }
 
 impl Extras {
     /// A value that only exists at run time passes: the route's module takes it as it is.
-    pub(super) fn of(Settings { host, evaluator, mut checks, .. }: Settings, name: &str, description: &str) -> Extras {
+    pub(super) fn of(settings: Settings, name: &str, description: &str) -> Extras {
+        let approval = settings.approval();
+        let Settings { host, evaluator, mut checks, .. } = settings;
         let export = |name| host.value_export(host.home, name).and_then(|_| evaluator.export(host.home, name));
         let (display, return_direct) = (export("display").map(|it| it.1), export("returnDirect").map(|it| it.1));
         if let Some(display) = &display {
@@ -35,13 +37,6 @@ impl Extras {
         }
         if let Some(value) = return_direct.as_ref().filter(|it| !matches!(it.kind, Kind::Boolean(_))) {
             checks.extend(wrong_kind(host, value, "`returnDirect`", "a boolean", "write `true` to end the run"));
-        }
-        for flag in APPROVAL_FLAGS {
-            if let Some((site, Value { kind: Kind::Boolean(true), .. })) = export(flag) {
-                let message = format!("toolc does not act on the export `{flag}`, so it makes nobody ask");
-                let help = "name the tool in its route's `tools: { approve: […] }`";
-                checks.push(Diagnostic::new(Code::IgnoredExport, message).at(site).help(help));
-            }
         }
         checks = checks.into_iter().map(|it| it.affecting(host.home, None)).collect();
         if let Some(site) = description.trim().is_empty().then(|| host.value_export(host.home, "default")).flatten() {
@@ -53,6 +48,7 @@ impl Extras {
             has_display: display.is_some(),
             has_return_direct: return_direct.is_some(),
             ends_run: return_direct.is_some_and(|it| matches!(it.kind, Kind::Boolean(true))),
+            approval,
             checks,
         }
     }

@@ -195,7 +195,7 @@ impl Tool {
             Ok(description) => (description, Vec::new()),
             Err(error) => (Box::default(), vec![error.affecting(host.home, None)]),
         };
-        errors.extend(settings.check_members().map(|error| error.affecting(host.home, None)));
+        settings.check_members();
         let (title, annotations) = (settings.title(), settings.annotations());
 
         let mut derived = toolc_types::derive(&host, host.home, options);

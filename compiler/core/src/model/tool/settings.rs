@@ -10,6 +10,8 @@ use crate::program::host::FileHost;
 use crate::values::{Evaluator, Kind, Value};
 
 const HINTS: [&str; 5] = ["readOnlyHint", "destructiveHint", "idempotentHint", "openWorldHint", "title"];
+/// How frameworks let a tool ask for approval. `runtime/pipeline/scope.ts` reads the first three from a definition too.
+const APPROVAL_FLAGS: [&str; 4] = ["needsApproval", "requireApproval", "requiresApproval", "approve"];
 const CONSTANT: &str = "build it from literals, templates and `const`s";
 
 pub(super) struct Settings<'a, 'db> {
@@ -58,6 +60,18 @@ impl<'a, 'db> Settings<'a, 'db> {
         Ok(tool_comment(self.host, self.host.home, |doc| !doc.text.is_empty())
             .map(|doc| doc.text.clone())
             .unwrap_or_default())
+    }
+
+    /// See [`super::exports::Extras::approval`]. An `approve` that is not `true` is likely to be a helper.
+    pub(super) fn approval(&self) -> Option<(&'static str, bool)> {
+        APPROVAL_FLAGS.into_iter().find_map(|flag| {
+            let Setting { member, value, .. } = self.get(flag)?;
+            let may_ask = match flag {
+                "approve" => member.is_none() && matches!(value.kind, Kind::Boolean(true)),
+                _ => !matches!(value.kind, Kind::Undefined | Kind::Boolean(false)),
+            };
+            may_ask.then_some((flag, member.is_none()))
+        })
     }
 
     pub(super) fn title(&mut self) -> Option<Json> {
@@ -119,22 +133,15 @@ impl<'a, 'db> Settings<'a, 'db> {
         self.checks.push(warning);
     }
 
-    /// The members of the definition that toolc does not act on. An error, if one is a guard.
-    pub(super) fn check_members(&mut self) -> Option<Diagnostic> {
-        let Definition { form, members, .. } = self.definition.as_ref()?;
-        let mut error = None;
-        for (name, key, value) in members.fields() {
+    /// The members of the definition that toolc does not act on.
+    pub(super) fn check_members(&mut self) {
+        let Some(Definition { form, members, .. }) = &self.definition else { return };
+        for (name, key, _) in members.fields() {
             let is_shadowed = || {
                 self.host.value_export(self.host.home, if name == "inputSchema" { "schema" } else { name }).is_some()
             };
-            let is_off = || matches!(self.evaluator.force(value).kind, Kind::Undefined | Kind::Boolean(false));
             let help = match (form, name.as_str()) {
-                (CallForm::AiSdk, "needsApproval") if !is_off() => {
-                    let message = "toolc does not act on `needsApproval`, so this tool would run without asking";
-                    let help = "remove it, and name the tool in its route's `tools: { approve: […] }`, or give it a `constrain` function";
-                    error = Some(Diagnostic::new(Code::ToolShape, message).at(key).help(help));
-                    continue;
-                }
+                (_, name) if APPROVAL_FLAGS[..3].contains(&name) => continue,
                 (_, "description" | "schema" | "inputSchema" | "outputSchema" | "title" | "annotations")
                     if is_shadowed() =>
                 {
@@ -150,7 +157,7 @@ impl<'a, 'db> Settings<'a, 'db> {
                     CallForm::AiSdk,
                     "description" | "inputSchema" | "parameters" | "outputSchema" | "title" | "annotations",
                 )
-                | (CallForm::AiSdk, "execute" | "needsApproval" | "type") => continue,
+                | (CallForm::AiSdk, "execute" | "type") => continue,
                 (CallForm::AiSdk, _) => {
                     "only the AI SDK's own runtime knows it: remove it, or do its work in `execute`".into()
                 }
@@ -159,6 +166,5 @@ impl<'a, 'db> Settings<'a, 'db> {
             self.checks
                 .push(Diagnostic::new(Code::IgnoredExport, format!("this `{name}` has no effect")).at(key).help(help));
         }
-        error
     }
 }
