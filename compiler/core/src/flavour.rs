@@ -1,6 +1,8 @@
 //! Everything that differs between B4 and Dawn, its former name.
 
-#[derive(Debug, PartialEq, Eq)]
+use std::path::is_separator;
+
+#[derive(Debug, PartialEq, Eq, Hash)]
 pub struct Flavour {
     /// As in `b4:routes` and `b4.generated.d.ts`.
     pub name: &'static str,
@@ -49,6 +51,12 @@ pub(crate) const FLAVOURS: [&Flavour; 2] = [B4, DAWN];
 
 pub fn is_output_dir(name: &str) -> bool {
     FLAVOURS.iter().any(|flavour| flavour.output_dir == name)
+}
+
+pub(crate) fn has_output_dir(path: &str) -> bool {
+    // Each starts with a dot, and a path has few of those.
+    let starts = memchr::memchr_iter(b'.', path.as_bytes()).filter(|&at| at == 0 || path[..at].ends_with(is_separator));
+    starts.filter_map(|at| path[at..].split(is_separator).next()).any(is_output_dir)
 }
 
 /// Whether `specifier` names a package that exports `agent`.

@@ -1,23 +1,26 @@
 //! The `#[query]` attribute of `toolc-core`.
 
 use proc_macro::TokenStream;
-use quote::quote;
-use syn::{Expr, FnArg, ItemFn, ReturnType, parse_macro_input};
+use quote::{format_ident, quote};
+use syn::{FnArg, Ident, ItemFn, ReturnType, Token, parse_macro_input};
 
-/// A salsa query that remembers what it read, so that its callers record those reads even when salsa reuses it.
+/// A salsa query that the record can follow. Its first parameter is `db: &dyn Db`, and the others are `Argument`s.
 ///
-/// - `#[query]` returns a reference to the result, and `#[query(copy)]` a copy.
-/// - With `#[query(fact = …)]`, callers record that one fact instead, and so are spared when it comes out the same.
+/// - `#[query]` keeps what it read with its result, so its callers record those reads even when salsa reuses it.
+/// - `#[query(fact)]` is a node of the record, with the `Hash` of its result for a digest. Callers record only that node,
+///   and are spared when it comes out the same. With `fact = Stage`, it waits for that stage of a build.
+/// - It returns a reference to the result, or with `copy` a copy.
 #[proc_macro_attribute]
 pub fn query(settings: TokenStream, function: TokenStream) -> TokenStream {
-    let (mut is_copy, mut fact) = (false, None::<Expr>);
+    let (mut is_copy, mut stage) = (false, None::<Ident>);
     let parser = syn::meta::parser(|setting| {
         if setting.path.is_ident("copy") {
             is_copy = true;
         } else if setting.path.is_ident("fact") {
-            fact = Some(setting.value()?.parse()?);
+            let has_stage = setting.input.peek(Token![=]);
+            stage = Some(if has_stage { setting.value()?.parse()? } else { format_ident!("Facts") });
         } else {
-            return Err(setting.error("expected `copy` or `fact = …`"));
+            return Err(setting.error("expected `copy`, `fact` or `fact = Stage`"));
         }
         Ok(())
     });
@@ -25,28 +28,57 @@ pub fn query(settings: TokenStream, function: TokenStream) -> TokenStream {
     let ItemFn { attrs, vis, sig, block, .. } = parse_macro_input!(function as ItemFn);
     let (name, parameters) = (&sig.ident, &sig.inputs);
     let ReturnType::Type(_, result) = &sig.output else { panic!("the query `{name}` returns nothing") };
-    let arguments = parameters.iter().filter_map(|it| if let FnArg::Typed(it) = it { Some(&it.pat) } else { None });
-
-    let call = quote! { memo(#(#arguments),*) };
-    let traced = quote! { crate::record::trace(None, || -> #result #block) };
-    // The fact's id is kept with the result, which spares each caller a search for it.
-    let (memo_type, memo, call) = match fact {
-        None => (quote! { crate::record::Traced<#result> }, traced, quote! { #call.replay() }),
-        Some(fact) => (
-            quote! { (crate::record::Id, crate::record::Traced<#result>) },
-            quote! { (db.keys().id(#fact), #traced) },
-            quote! { ({ let (fact, traced) = #call; crate::record::through(*fact, || traced.replay()) }) },
-        ),
+    let arguments = parameters.iter().skip(1).filter_map(|it| if let FnArg::Typed(it) = it { Some(it) } else { None });
+    let (names, types): (Vec<_>, Vec<_>) = arguments.map(|it| (&it.pat, &it.ty)).unzip();
+    let unpack = quote! {
+        let mut arguments = db.keys().arguments(id);
+        #(let #names: #types = crate::record::Argument::take(&mut arguments);)*
     };
-    let (returned, call) = if is_copy { (quote! { #result }, quote! { *#call }) } else { (quote! { &#result }, call) };
+
+    let memo = if stage.is_some() { quote!(Digested) } else { quote!(Traced) };
+    let registration = stage.map(|stage| {
+        quote! {
+            inventory::submit!(crate::disk::db::Fact {
+                query: QUERY,
+                name: stringify!(#name),
+                stage: crate::record::Stage::#stage,
+                run: |db, id| fetch(db, id).edges(),
+                describe: |db, id| {
+                    #unpack
+                    vec![#(crate::record::Argument::shown(#names)),*]
+                },
+            });
+        }
+    });
+    let (returned, copy) = if is_copy { (quote!(#result), quote!(*)) } else { (quote!(&'db #result), quote!()) };
     quote! {
         #(#attrs)*
-        #vis fn #name(#parameters) -> #returned {
-            #[salsa::tracked]
-            fn memo(#parameters) -> #memo_type {
-                #memo
+        #[allow(clippy::needless_lifetimes)]
+        #vis fn #name<'db>(db: &'db dyn Db, #(#names: #types),*) -> #returned {
+            const QUERY: u32 = crate::record::query_number(concat!(module_path!(), stringify!(#name)));
+
+            // salsa's name for one call. The record's table has the arguments, so salsa need not intern them too.
+            #[salsa::input]
+            struct Handle {
+                #[returns(copy)]
+                id: crate::record::Id,
             }
-            #call
+
+            #[salsa::tracked]
+            fn memo(db: &dyn Db, handle: Handle) -> crate::record::#memo<#result> {
+                let id = handle.id(db);
+                #unpack
+                crate::record::#memo::query(|| -> #result #block)
+            }
+
+            fn fetch(db: &dyn Db, id: crate::record::Id) -> &crate::record::#memo<#result> {
+                let new = || Handle::builder(id).durability(salsa::Durability::NEVER_CHANGE).new(db);
+                memo(db, crate::disk::db::handle(db, id, new))
+            }
+
+            #registration
+            let id = db.keys().id(crate::record::Call::of(QUERY)#(.with(#names))*);
+            #copy fetch(db, id).read(id)
         }
     }
     .into()

@@ -3,9 +3,9 @@
 //! Only braces, strings, templates, comments and regular expressions matter for that. The text before a `/` nearly
 //! always tells a regular expression from a division. Where it doesn't, or where JSX may start, this gives up.
 
-use memchr::{memchr2, memchr3, memmem};
+use memchr::{memchr2, memchr3};
 
-use crate::sketch::is_in_word;
+use crate::sketch::{comment_length, is_in_word};
 
 /// The offset of the `}` that closes the `{` at `open`, or else the offset up to which the search went.
 pub(crate) fn block_end(text: &[u8], open: usize, has_jsx: bool) -> Result<usize, usize> {
@@ -36,12 +36,20 @@ static MATTERS: [bool; 256] = {
     table
 };
 
+fn next_that_matters(text: &[u8]) -> Option<usize> {
+    // Testing several bytes before one branch takes half the time.
+    let matters = |&byte: &u8| MATTERS[byte as usize];
+    let plain = text.as_chunks::<8>().0.iter().take_while(|it| !it.iter().fold(false, |any, it| any | matters(it)));
+    let start = plain.count() * 8;
+    Some(start + text[start..].iter().position(matters)?)
+}
+
 impl Search<'_> {
     fn closing_brace(&mut self, has_jsx: bool) -> Option<usize> {
         // `templates` has the depth outside each `${` that is open.
         let (mut depth, mut templates) = (0u32, Vec::new());
         loop {
-            let start = self.find(|rest| rest.iter().position(|&byte| MATTERS[byte as usize]))?;
+            let start = self.find(next_that_matters)?;
             let is_in_template = match self.text[start] {
                 b'}' if depth == 0 => return Some(start),
                 b'}' => {
@@ -108,7 +116,7 @@ impl Search<'_> {
                 is_plain.then_some(())
             }
             b'*' => {
-                self.comment_end = self.find(|rest| Some(memmem::find(&rest[1..], b"*/")? + 2))? + 1;
+                self.comment_end = self.find(|rest| Some(comment_length(rest)? - 1))? + 1;
                 Some(())
             }
             _ => match self.before(start) {

@@ -1,5 +1,6 @@
 //! Source text in, an owned [`Outline`] out. This is the only crate that knows swc.
 
+mod ambient_names;
 mod block_end;
 mod changes;
 mod doc;
@@ -13,6 +14,7 @@ mod sketch;
 mod skip;
 mod ty;
 
+pub use ambient_names::AmbientNames;
 pub use changes::*;
 pub use doc::*;
 pub use expr::*;

@@ -5,10 +5,11 @@
 
 use std::sync::LazyLock;
 
-use memchr::memmem::{self, Finder};
+use memchr::memmem::Finder;
 use memchr::{memchr, memchr2};
 
-use crate::Name;
+use crate::ambient_names::Collector;
+use crate::{AmbientNames, Dialect, Name};
 
 #[derive(Debug, Default, PartialEq, Eq, Hash)]
 pub struct Sketch {
@@ -18,9 +19,17 @@ pub struct Sketch {
     pub may_be_script: bool,
     /// It has `declare global`, `declare module` or a reference to one of TypeScript's libraries.
     pub may_have_blocks: bool,
+    /// Only of a declaration file, and only if its tokens leave no doubt.
+    pub ambient: Option<AmbientNames>,
 }
 
-#[derive(Clone, Debug, PartialEq, Eq, Hash)]
+impl Sketch {
+    pub fn may_be_ambient(&self) -> bool {
+        self.may_be_script || self.may_have_blocks
+    }
+}
+
+#[derive(Clone, Debug, PartialEq, Eq, Hash, serde::Serialize, serde::Deserialize)]
 pub enum Inclusion {
     Import(Name),
     /// `/// <reference path="…" />`
@@ -29,31 +38,35 @@ pub enum Inclusion {
     Types(Name),
 }
 
-pub fn sketch(text: &str) -> Sketch {
+pub fn sketch(text: &str, dialect: Dialect) -> Sketch {
     let sketch = Sketch { may_be_script: true, ..Sketch::default() };
     let mut scanner = Scanner { text, at: 0, recent: [Token::Start; 6], depth: 0, templates: Vec::new(), sketch };
-    let end = end_of_interest(text);
-    while scanner.at < text.len() && (scanner.at < end || scanner.is_undecided()) {
-        if let Some(token) = scanner.next_token() {
-            let [a, b, c, d, e, _] = scanner.recent;
-            scanner.recent = [token, a, b, c, d, e];
+    let mut collector = (dialect == Dialect::Declaration).then(Collector::default);
+    let [declare, global, module, includers @ ..] = &*WORDS;
+    let has = |word: &Finder| word.find(text.as_bytes()).is_some();
+    let may_have_blocks = has(declare) && (has(global) || has(module));
+    // Past this, no word is left that could begin an inclusion or a block. In most files that is just after the imports.
+    let ends = includers.iter().filter_map(|word| Some(word.find_iter(text.as_bytes()).last()? + word.needle().len()));
+    let end = if may_have_blocks { text.len() } else { ends.max().unwrap_or(0) };
+    while scanner.skip_space() && (scanner.at < end || scanner.is_undecided()) {
+        let start = scanner.at;
+        let Some(token) = scanner.next_token() else { continue };
+        let [a, b, c, d, e, _] = scanner.recent;
+        scanner.recent = [token, a, b, c, d, e];
+        if let Some(collector) = &mut collector {
+            collector.see(text.get(start..scanner.at).unwrap_or_default(), scanner.depth);
         }
     }
-    // A regular expression or the text of JSX was taken for code, and may have hidden anything.
-    scanner.sketch.may_have_blocks |= scanner.depth != 0 && text.contains("declare");
-    scanner.sketch
+    // Otherwise a regular expression or the text of JSX was taken for code, and may have hidden anything.
+    let adds_up = scanner.depth == 0;
+    let mut sketch = scanner.sketch;
+    sketch.may_have_blocks |= !adds_up && may_have_blocks;
+    let collector = collector.filter(|_| adds_up && sketch.may_be_ambient());
+    Sketch { ambient: collector.and_then(|it| it.finish(sketch.may_be_script)), ..sketch }
 }
 
-/// Past this, no word is left that could begin an inclusion or a block. In most files that is just after the imports.
-fn end_of_interest(text: &str) -> usize {
-    static DECLARE: LazyLock<Finder> = LazyLock::new(|| Finder::new("declare"));
-    static INCLUDERS: LazyLock<[Finder; 3]> = LazyLock::new(|| ["import", "from", "require"].map(Finder::new));
-    if DECLARE.find(text.as_bytes()).is_some() {
-        return text.len();
-    }
-    let ends = INCLUDERS.iter().filter_map(|word| Some(word.find_iter(text.as_bytes()).last()? + word.needle().len()));
-    ends.max().unwrap_or(0)
-}
+static WORDS: LazyLock<[Finder; 6]> =
+    LazyLock::new(|| ["declare", "global", "module", "import", "from", "require"].map(Finder::new));
 
 #[derive(Clone, Copy, PartialEq, Eq)]
 enum Token {
@@ -90,7 +103,13 @@ impl Scanner<'_> {
         self.sketch.may_be_script || matches!(self.recent[0], Import | From | Require | OpenParenthesis)
     }
 
-    /// `None` for space and comments.
+    /// Returns whether any text is left.
+    fn skip_space(&mut self) -> bool {
+        self.at += self.rest().iter().take_while(|&&byte| byte <= b' ').count();
+        self.at < self.text.len()
+    }
+
+    /// `None` for a comment.
     fn next_token(&mut self) -> Option<Token> {
         let byte = self.rest()[0];
         if is_in_word(byte) {
@@ -98,7 +117,6 @@ impl Scanner<'_> {
         }
         self.at += 1;
         Some(match byte {
-            ..=b' ' => return None,
             b'/' => return self.slash(),
             b'"' | b'\'' => self.string(byte),
             b'`' => self.template(),
@@ -170,7 +188,7 @@ impl Scanner<'_> {
                 None
             }
             Some(b'*') => {
-                self.at += memmem::find(&self.rest()[1..], b"*/").map_or(self.rest().len(), |end| end + 3);
+                self.at += comment_length(self.rest()).unwrap_or(self.rest().len());
                 None
             }
             _ if self.recent[0] == Token::Operand => Some(Token::Operator),
@@ -249,6 +267,11 @@ impl Scanner<'_> {
         (self.at, self.depth) = (self.text.len(), -1);
         Token::Operand
     }
+}
+
+/// Of the comment that `rest` is, from its first `*`.
+pub(crate) fn comment_length(rest: &[u8]) -> Option<usize> {
+    memchr::memchr_iter(b'/', rest).find(|&slash| slash >= 2 && rest[slash - 1] == b'*').map(|slash| slash + 1)
 }
 
 pub(crate) fn is_in_word(byte: u8) -> bool {

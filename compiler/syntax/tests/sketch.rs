@@ -1,6 +1,10 @@
 //! What a sketch sees of a file, however the file is laid out.
 
-use toolc_syntax::{Inclusion, sketch};
+use toolc_syntax::{Dialect, Inclusion, Sketch};
+
+fn sketch(text: &str) -> Sketch {
+    toolc_syntax::sketch(text, Dialect::Ts)
+}
 
 fn imports(text: &str) -> String {
     let names = sketch(text).inclusions.into_iter().map(|inclusion| match inclusion {
@@ -67,5 +71,18 @@ fn the_last_inclusion_is_found_however_late_and_however_far_from_its_keyword() {
         ["import /* a */ ( /* b */ 'z')", "export * from // a\n'z'", "import z = require\n(\n'z')", "import\n'z'"]
     {
         assert_eq!(imports(&format!("import 'a'\nconst b = f('c')\n{last}\nf('d')")), "a z", "{last}");
+    }
+}
+
+#[test]
+fn a_declaration_file_lists_what_it_declares_for_all() {
+    let names = |text| Some(toolc_syntax::sketch(text, Dialect::Declaration).ambient?.names.join(" "));
+    let inner = "declare module 'm' { interface Inner { type: Field } global { var one: { a: 1 }, two: 2 } }";
+    let script = format!("interface A extends B {{ class: C }}\n{inner}\ndeclare namespace N.M {{ type Deep = 1 }}");
+    assert_eq!(names(&script).as_deref(), Some("A N m one two"));
+    let module = format!("export interface A {{}}\n{inner}\ndeclare global {{ function f(a: 1, b: 2): 1 }}");
+    assert_eq!(names(&module).as_deref(), Some("Inner one two f"));
+    for unsure in ["declare const { a }: A", "interface A {", "interface\u{a0}A {}"] {
+        assert_eq!(names(unsure), None, "{unsure}");
     }
 }

@@ -2,7 +2,10 @@
 
 use std::path::{Path, PathBuf};
 
-use toolc_syntax::{DeclarationKind, Dialect, STACK_BYTES, bodies, locate, parse, parse_whole, syntax_error};
+use toolc_syntax::{
+    DeclarationKind, Dialect, Name, Outline, STACK_BYTES, Scope, bodies, locate, parse, parse_whole, sketch,
+    syntax_error,
+};
 
 /// Each hides a brace, or something that looks like the start of a string or a comment.
 const STATEMENTS: &str = r#"
@@ -93,6 +96,15 @@ fn sources(folder: &Path, found: &mut Vec<PathBuf>) {
     }
 }
 
+fn ambient_names(outline: &Outline) -> Vec<Name> {
+    let locals = |scope: &Scope| Vec::from_iter(scope.locals.iter().map(|(name, _)| name.clone()));
+    let of_blocks = outline.ambient_blocks.iter().flat_map(|block| match &block.specifier {
+        Some(specifier) if !outline.is_module => vec![specifier.clone()],
+        _ => block.scope.iter().flat_map(locals).collect(),
+    });
+    of_blocks.chain(if outline.is_module { Vec::new() } else { locals(&outline.scope) }).collect()
+}
+
 /// A sample by default. `TOOLC_EVERY_FILE=1 cargo test --release -p toolc-syntax installed -- --nocapture` takes all.
 #[test]
 fn installed_packages_have_the_same_outlines_either_way() {
@@ -108,11 +120,16 @@ fn installed_packages_have_the_same_outlines_either_way() {
                 continue;
             }
             let dialect = Dialect::of(&path.to_string_lossy().replace(".jsx", ".tsx"));
-            match parse_whole(&text, dialect) {
-                Ok(whole) if whole == parse(&text, dialect) => compared += 1,
-                Ok(_) => panic!("{path:?} has another outline with its bodies skipped"),
-                Err(_) => unparsed += 1,
+            let Ok(whole) = parse_whole(&text, dialect) else {
+                unparsed += 1;
+                continue;
+            };
+            assert!(whole == parse(&text, dialect), "{path:?} has another outline with its bodies skipped");
+            if let Some(sketched) = sketch(&text, dialect).ambient {
+                let missed = ambient_names(&whole).into_iter().find(|name| !sketched.names.contains(name));
+                assert_eq!(missed, None, "{path:?}");
             }
+            compared += 1;
         }
         println!("{compared} files have the same outline, and {unparsed} do not parse");
         assert!(compared > unparsed * 50);

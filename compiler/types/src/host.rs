@@ -68,6 +68,11 @@ pub trait Host<'a> {
     /// What the top level of `file` declares or imports under `name`.
     fn local(&self, file: FileId, name: &str) -> Option<&'a Symbol>;
 
+    /// As [`Self::local`], but for a plain import it may give the declaration that this leads to, with its module.
+    fn meaning(&self, file: FileId, name: &str) -> Option<(FileId, &'a Symbol)> {
+        Some((file, self.local(file, name)?))
+    }
+
     /// What the module `file` exports under `name`, itself or through `export *`. Augmentations are not included.
     fn export(&self, file: FileId, name: &str) -> Export<'a>;
 

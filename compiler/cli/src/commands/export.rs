@@ -4,7 +4,7 @@ use camino::Utf8PathBuf;
 use clap::Args;
 use serde::Serialize;
 use serde_json::value::RawValue;
-use toolc_core::providers::FORMATS;
+use toolc_core::providers::{FORMATS, Rules};
 use toolc_core::{Goal, Report};
 
 use crate::options::CompileFlags;
@@ -38,13 +38,13 @@ struct Outcome<'a> {
 
 impl Export {
     pub fn run(self, cwd: Utf8PathBuf) -> ExitCode {
+        let rules = Box::leak(Box::new(Rules::start()));
         let driver = self.compile.driver(cwd, false);
         let build = output::with_progress(driver.progress(), || driver.build_once(Goal::INSPECT));
-        let pathname = match self.route.find(driver, &build) {
-            Ok(route) => route.pathname().to_owned(),
+        let export = match self.route.find(driver, &build) {
+            Ok(route) => route.export(rules, &self.format),
             Err(status) => return status,
         };
-        let export = driver.export(&pathname, &self.format);
         output::diagnostics(&export.diagnostics);
         if self.json {
             let tools = export.tools.as_deref().and_then(|text| serde_json::from_str(text).ok());

@@ -27,9 +27,9 @@ struct Listing<'a> {
 
 impl Routes {
     pub fn run(self, cwd: Utf8PathBuf) -> ExitCode {
-        // No schema is shown, so the checker has nothing to add.
-        let driver = Box::leak(Box::new(Driver::new(Options { cwd, workspace: false, checker: false, cache: false })));
-        let build = driver.build_once(Goal::INSPECT);
+        // These are the defaults of the commands whose record this takes up.
+        let driver = Box::leak(Box::new(Driver::new(Options { cwd, workspace: false, checker: true, cache: true })));
+        let build = driver.build_once(Goal::ROUTES);
         let Some(app) = driver.app_views().next() else { return output::failure(&build.diagnostics) };
         let errors = app.structure_errors();
         output::diagnostics(&errors);

@@ -94,7 +94,7 @@ fn the_log_says_what_ran_and_why() {
     app.run(&["typegen"]);
     app.write("src/app/a/tools/t.ts", tool("edited"));
     let logged = |level| Run::of(app.command(&["typegen"]).env("TOOLC_LOG", level));
-    let line = "Tool(src/app/a/tools/t.ts) ran because of Text(src/app/a/tools/t.ts): changed";
+    let line = "native_tool(src/app/a/tools/t.ts) ran because of Text(src/app/a/tools/t.ts): changed";
     assert!(logged("debug").stderr.contains(line));
     assert_eq!(logged("loud").status, Some(2));
 }

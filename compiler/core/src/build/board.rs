@@ -7,7 +7,7 @@ use rustc_hash::FxHashMap;
 use super::Goal;
 use crate::diagnostics::Severity;
 use crate::disk::db::Database;
-use crate::record::{Id, PathId, Stage, Unit};
+use crate::record::{Id, Project, Stage, Unit};
 use crate::render::finding::{Cause, Finding, Reach};
 use crate::render::report::Report;
 
@@ -18,7 +18,7 @@ pub(crate) struct Board {
     goal: Option<Goal>,
     causes: BTreeMap<Cause, Group>,
     touched: Vec<Cause>,
-    errors_by_app: FxHashMap<PathId, usize>,
+    errors_by_app: FxHashMap<Project, usize>,
     errors_in_sources: usize,
     /// How many reports the last build rendered.
     pub(crate) rendered: usize,
@@ -33,10 +33,10 @@ struct Group {
 }
 
 impl Board {
-    /// Replaces what `unit` has posted.
-    pub(super) fn post(&mut self, id: Id, unit: Unit, findings: Vec<Finding>) {
+    /// Replaces what `unit` has posted. Returns whether that differs.
+    pub(super) fn post(&mut self, id: Id, unit: Unit, findings: Vec<Finding>) -> bool {
         if self.posted.get(&id).map_or(&[][..], |(_, old)| old) == findings {
-            return;
+            return false;
         }
         if let Some((_, old)) = self.posted.remove(&id) {
             self.count(id, unit, &old, false);
@@ -45,12 +45,23 @@ impl Board {
             self.count(id, unit, &findings, true);
             self.posted.insert(id, (unit, findings));
         }
+        true
+    }
+
+    /// Takes back what units that write have posted, if they are due to run again and so may say otherwise.
+    pub(super) fn withdraw(&mut self, is_due: impl Fn(Id) -> bool) {
+        let due = self.posted().filter(|&(id, unit, _)| unit.job.stage() >= Stage::Members && is_due(id));
+        Vec::from_iter(due.map(|(id, unit, _)| (id, unit)))
+            .into_iter()
+            .for_each(|(id, unit)| _ = self.post(id, unit, Vec::new()));
     }
 
     pub(super) fn show(&mut self, goal: Goal) {
-        let posted = std::mem::take(self).posted;
-        self.goal = Some(goal);
-        posted.into_iter().for_each(|(id, (unit, findings))| self.post(id, unit, findings));
+        if self.goal != Some(goal) {
+            let posted = std::mem::take(self).posted;
+            self.goal = Some(goal);
+            posted.into_iter().for_each(|(id, (unit, findings))| _ = self.post(id, unit, findings));
+        }
     }
 
     fn count(&mut self, id: Id, unit: Unit, findings: &[Finding], is_added: bool) {
@@ -81,7 +92,7 @@ impl Board {
         self.errors_in_sources > 0
     }
 
-    pub(super) fn has_errors(&self, app: PathId) -> bool {
+    pub(super) fn has_errors(&self, app: Project) -> bool {
         self.errors_by_app.get(&app).is_some_and(|&errors| errors > 0)
     }
 

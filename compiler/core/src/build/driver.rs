@@ -7,16 +7,16 @@ use camino::{Utf8Path, Utf8PathBuf};
 use rustc_hash::FxHashSet;
 
 use super::checker::Checker;
+use super::lists::Tally;
 use super::session::Session;
 use super::store::Store;
-use super::units::{Context, Retry};
 use super::writer::WriterLog;
 use super::{AppSummary, Build, Goal, Options};
-use crate::disk::db::{Database, Db, Runs, on_pool};
+use crate::disk::db::{Database, Runs, on_pool};
 use crate::disk::{Folders, Found, Os, System, WatchedFolder, WithArchives, refresh};
 use crate::model::discover::app_around;
 use crate::program::project::Project;
-use crate::record::{Input, Job, Look};
+use crate::record::{Input, Look, Signal};
 use crate::text::relative;
 
 pub struct Driver {
@@ -59,7 +59,7 @@ impl Driver {
         let is_new = self.session.included.iter().all(|known| known != root);
         if is_new {
             self.session.included.push(root.to_owned());
-            self.session.graph.mark(self.session.workspace(&self.db), None);
+            self.session.touch(&mut self.db, Signal::Included);
         }
         is_new
     }
@@ -67,12 +67,12 @@ impl Driver {
     /// Runs what the changes since the last build have made dirty.
     pub fn build(&mut self, goal: Goal) -> Build {
         on_pool(move || {
-            self.db.runs.lock().clear();
+            self.db.runs().lock().clear();
             self.pending = 0;
             let log = self.session.run(&mut self.db, goal);
             self.session.must_clean = false;
             if goal.saves_caches() {
-                self.session.checker.get_mut().unwrap_or_else(PoisonError::into_inner).save(&self.db.disk);
+                self.session.checker.get_mut().unwrap_or_else(PoisonError::into_inner).save(&self.db);
             }
             self.report(&log)
         })
@@ -81,10 +81,8 @@ impl Driver {
     /// For a process that builds once. It goes on from the record that the last such run stored, and stores its own.
     pub fn build_once(&mut self, goal: Goal) -> Build {
         on_pool(move || {
-            self.session.is_one_shot = true;
-            let is_stored = self.session.options.cache && goal != Goal::INSPECT;
-            let store = is_stored.then(|| Store::find(&self.db.disk.system, &self.session.options)).flatten();
-            let is_new = self.db.disk.paths().next().is_none() && !self.session.must_clean;
+            let store = self.session.options.cache.then(|| Store::find(&self.db, &self.session.options)).flatten();
+            let is_new = self.db.disk().path_count() == 0 && !self.session.must_clean;
             if is_new
                 && let Some(store) = &store
                 && let Some(unchanged) = store.load(&self.db, &mut self.session, goal)
@@ -105,30 +103,26 @@ impl Driver {
     /// Has the next [`Goal::BUILD`] empty the build folder before it writes.
     pub fn clean_build_folder(&mut self) {
         self.session.must_clean = true;
-        let is_deployed = |job| matches!(job, Job::Deployment | Job::Entry(_));
-        let nodes = self.session.graph.nodes().map(|(id, ..)| id);
-        for id in Vec::from_iter(nodes.filter(|&id| self.db.keys().unit(id).is_some_and(|it| is_deployed(it.job)))) {
-            self.session.graph.mark(id, None);
-        }
+        self.session.touch(&mut self.db, Signal::Clean);
     }
 
     fn report(&mut self, log: &WriterLog) -> Build {
         let (db, session) = (&self.db, &mut self.session);
-        let mut apps: Vec<_> = session.inventory.apps().collect();
-        apps.sort_by_key(|&(root, is_main)| (!is_main, db.disk.path(root)));
-        self.apps = apps.into_iter().map(|(root, _)| Project::with_id(db, root)).collect();
+        let main = session.cwd(db).app_around().entries(db).pop();
+        self.apps = session.cwd(db).apps().entries(db);
+        self.apps.sort_by_key(|&app| (Some(app) != main, app.root(db)));
         let diagnostics = session.board.reports(db);
         let summaries = self.apps.iter().map(|&project| {
-            let totals = session.inventory.totals(project.id(db));
+            let count = |tally| db.inventory().givers(&project.tallies().gift(db.keys(), &tally));
             AppSummary {
                 root: project.root(db).to_owned(),
                 flavour: project.flavour(db).name.into(),
                 output_dir: project.output_dir(db),
-                routes: totals.routes,
-                stateful_routes: totals.stateful_routes,
-                tools: totals.tools,
-                checker_tools: totals.checker_tools,
-                errors: session.board.has_errors(project.id(db)),
+                routes: project.route_list().len(db),
+                stateful_routes: count(Tally::StatefulRoute),
+                tools: count(Tally::Tool),
+                checker_tools: count(Tally::CheckerTool),
+                errors: session.board.has_errors(project),
             }
         });
         let names = |paths: &[Utf8PathBuf]| {
@@ -143,7 +137,7 @@ impl Driver {
             changed: names(&mem::take(&mut self.changed)),
             written: names(&log.written),
             removed: names(&log.removed),
-            recompiled: db.runs.count("tool"),
+            recompiled: db.runs().count("tool"),
             cached: false,
         }
     }
@@ -154,7 +148,7 @@ impl Driver {
             let mut paths = paths.to_vec();
             // A listing can show an entry that came or went without a word.
             while !paths.is_empty() {
-                let inputs = self.folders.get_or_insert_default().inputs_near(&self.db.disk, &paths);
+                let inputs = self.folders.get_or_insert_default().inputs_near(self.db.disk(), &paths);
                 let known = self.changed.len();
                 self.take_up(&inputs);
                 let taken: FxHashSet<_> = paths.iter().collect();
@@ -167,9 +161,9 @@ impl Driver {
     /// Compares all that was read or written with the disk. Returns whether a build is due.
     pub fn rescan(&mut self) -> bool {
         on_pool(move || {
-            self.take_up(&Vec::from_iter(self.db.disk.inputs()));
+            self.take_up(&Vec::from_iter(self.db.keys().inputs(0)));
             if let Some(folders) = &mut self.folders {
-                folders.revisit_all(&self.db.disk);
+                folders.revisit_all(self.db.disk());
             }
             self.pending > 0
         })
@@ -178,9 +172,7 @@ impl Driver {
     fn take_up(&mut self, inputs: &[Input]) {
         let changes = refresh(&mut self.db, inputs);
         self.changed.extend(changes.paths);
-        for key in changes.keys {
-            self.pending += usize::from(self.session.graph.mark_readers(self.db.keys().id(key)));
-        }
+        self.pending += changes.ids.into_iter().filter(|&id| self.session.graph.mark_readers(id)).count();
     }
 
     /// It grows for as long as [`Self::apply`] and [`Self::rescan`] find more to build.
@@ -190,19 +182,19 @@ impl Driver {
 
     /// Whether a write has failed, which the next build tries again.
     pub fn has_failed_writes(&self) -> bool {
-        self.session.retries.values().any(|it| *it == Retry::Soon)
+        self.apps.iter().any(|app| app.tallies().contains(&self.db, &Tally::FailedWrite))
     }
 
     /// The folders in which a change can matter, artifacts' included. One comes again only after it may have been made anew.
     pub fn new_folders_to_watch(&mut self) -> Vec<WatchedFolder> {
-        self.folders.get_or_insert_default().take_new(&self.db.disk)
+        self.folders.get_or_insert_default().take_new(self.db.disk())
     }
 
     /// Every file that was read and every folder that was listed, with those that were looked for in vain.
     pub fn files_and_folders_read(&self) -> (Vec<Utf8PathBuf>, Vec<Utf8PathBuf>) {
-        let (disk, mut files, mut folders) = (&self.db.disk, Vec::new(), Vec::new());
+        let (disk, mut files, mut folders) = (self.db.disk(), Vec::new(), Vec::new());
         let outputs: Vec<_> = self.apps.iter().map(|project| project.output_dir(&self.db)).collect();
-        for input @ Input(look, id) in disk.inputs() {
+        for input @ Input(look, id) in disk.keys.inputs(0) {
             let path = disk.path(id);
             let is_file = match look {
                 _ if outputs.iter().any(|folder| path.starts_with(folder)) => continue,
@@ -225,13 +217,13 @@ impl Driver {
 
     /// A handle with which another thread can follow a build.
     pub fn progress(&self) -> Progress {
-        Progress(self.db.runs.clone())
+        Progress(self.db.runs().clone())
     }
 
     /// For a question about the last build. It may parse, which needs the pool's stacks.
-    pub(crate) fn query<R: Send>(&self, work: impl FnOnce(Context) -> R + Send) -> R {
-        let (db, session) = (self.db.clone(), &self.session);
-        on_pool(move || work(Context { db: &{ db }, session }))
+    pub(crate) fn query<R: Send>(&self, work: impl FnOnce(&Database) -> R + Send) -> R {
+        let db = self.db.clone();
+        on_pool(move || work(&{ db }))
     }
 }
 

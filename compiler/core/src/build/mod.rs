@@ -2,15 +2,14 @@
 
 mod board;
 pub(crate) mod checker;
+pub(crate) mod compiled;
 pub(crate) mod driver;
-mod facts;
-mod inventory;
-pub(crate) mod log;
+mod lists;
+mod log;
 pub(crate) mod node;
 mod session;
 mod store;
 pub(crate) mod units;
-mod warm_up;
 mod writer;
 
 use camino::Utf8PathBuf;
@@ -41,6 +40,8 @@ pub struct Goal {
 /// What a build does with the artifacts.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
 pub enum Output {
+    /// It stops once the routes are listed.
+    Routes,
     Skip,
     /// Reports those that differ from the disk as errors.
     Compare,
@@ -66,10 +67,14 @@ impl Goal {
     pub const WATCH: Goal = Goal { output: Output::Write, checks: Checks::All };
     /// Only compiles, for [`crate::Driver::app_views`].
     pub const INSPECT: Goal = Goal { output: Output::Skip, checks: Checks::None };
+    pub const ROUTES: Goal = Goal { output: Output::Routes, checks: Checks::None };
 
     /// The units of any other stage stay dirty, until a build has a goal that wants them.
     fn wants(self, stage: Stage) -> bool {
         match stage {
+            _ if self.output == Output::Routes => {
+                matches!(stage, Stage::Facts | Stage::Apps | Stage::Folders | Stage::Layout)
+            }
             Stage::Checks => self.checks != Checks::None,
             // Where code is being edited, tsc and the bundler report what is wrong inside a function.
             Stage::Syntax => self == Goal::CHECK || self.output == Output::Deploy,

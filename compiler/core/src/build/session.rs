@@ -1,50 +1,46 @@
 //! The loop of a build: run what is dirty, a stage at a time, until nothing is.
 
-use std::any::Any;
 use std::mem;
-use std::sync::{Arc, Mutex};
+use std::sync::Mutex;
 use std::time::Instant;
 
 use camino::Utf8PathBuf;
-use dashmap::DashMap;
-use rustc_hash::{FxBuildHasher, FxHashMap, FxHashSet};
-use toolc_syntax::Outline;
+use rustc_hash::{FxHashMap, FxHashSet};
 
 use super::board::Board;
 use super::checker::Checker;
-use super::inventory::{Inventory, Kept};
-use super::units::{self, Context, Outcome, Retry};
-use super::warm_up::WarmUp;
+use super::units::{self, Outcome};
 use super::writer::{Restores, Turn, WriterLog, settle_manifests_folder};
-use super::{Goal, Options, Output, facts, log};
-use crate::disk::db::{Database, Db};
-use crate::program::project::Project;
-use crate::record::{Dirty, Edges, Graph, Id, Job, Key, PathId, Stage, Traced, trace};
+use super::{Goal, Options, Output, log};
+use crate::disk::Dir;
+use crate::disk::db::{Database, Fact};
+use crate::record::{Dirty, Graph, Id, Job, Key, Project, Signal, Stage, Traced};
 
 /// All that lasts from one build to the next, besides the database.
 pub(crate) struct Session {
     pub(crate) options: Options,
     /// The roots of apps to build besides those that the options name.
     pub(super) included: Vec<Utf8PathBuf>,
-    pub(super) goal: Option<Goal>,
-    /// No build will follow, so salsa need keep no tool.
-    pub(super) is_one_shot: bool,
     pub(super) must_clean: bool,
 
-    // These three are what the store holds.
+    // The store holds these three, and the database's inventory.
+    pub(super) goal: Option<Goal>,
     pub(super) graph: Graph,
-    pub(crate) inventory: Inventory,
     pub(crate) board: Board,
 
-    /// The results of units, for as long as they hold. One that is absent is computed again when it is asked for.
-    pub(super) values: DashMap<Id, Arc<dyn Any + Send + Sync>, FxBuildHasher>,
-    /// The apps of whose inventory salsa has an older view.
-    pub(super) unpublished: FxHashSet<PathId>,
-    pub(super) retries: FxHashMap<Id, Retry>,
     pub(crate) checker: Mutex<Checker>,
     pub(super) restores: Restores,
     /// What ran in the last build.
     pub(crate) ran: Vec<Id>,
+    /// How often the unit of each route has run.
+    pub(crate) route_runs: FxHashMap<Id, u64>,
+    /// How many nodes were retired since salsa last dropped its values.
+    retired: usize,
+}
+
+enum Run {
+    Fact(Traced<u64>),
+    Unit(Traced<Outcome>),
 }
 
 impl Session {
@@ -52,157 +48,141 @@ impl Session {
         Session {
             options,
             included: Vec::new(),
-            goal: None,
-            is_one_shot: false,
             must_clean: false,
-            graph: Graph::new(db.disk.keys.clone()),
-            inventory: Inventory::default(),
+            goal: None,
+            graph: Graph::new(db.disk().keys.clone()),
             board: Board::default(),
-            values: DashMap::default(),
-            unpublished: FxHashSet::default(),
-            retries: FxHashMap::default(),
             checker: Mutex::default(),
             restores: Restores::default(),
             ran: Vec::new(),
+            route_runs: FxHashMap::default(),
+            retired: 0,
         }
     }
 
-    pub(super) fn workspace(&self, db: &Database) -> Id {
-        db.keys().id(Job::Workspace.of(db.disk.id(&self.options.cwd)))
+    pub(super) fn cwd(&self, db: &Database) -> Dir {
+        Dir::at(db, &self.options.cwd)
+    }
+
+    /// Says that a signal or a list has changed. Returns whether anything reads it.
+    pub(super) fn touch(&mut self, db: &mut Database, key: impl Into<Key>) -> bool {
+        let id = db.keys().id(key);
+        db.restamp(id);
+        self.graph.mark_readers(id)
     }
 
     pub(super) fn run(&mut self, db: &mut Database, goal: Goal) -> WriterLog {
         self.begin(db, goal);
-        let (mut written, mut warm_up) = (WriterLog::default(), WarmUp::default());
+        let mut written = WriterLog::default();
         loop {
-            self.publish(db);
             // `toolc build` writes all or nothing.
             let is_blocked = goal.output == Output::Deploy && self.board.has_errors_in_sources();
             let is_wanted = |stage| goal.wants(stage) && !(is_blocked && stage >= Stage::Members);
-            let Some((stage, mut wave)) = self.graph.next_wave(is_wanted) else { return written };
+            let Some((stage, mut wave)) = self.graph.next_wave(is_wanted) else {
+                if is_blocked {
+                    self.board.withdraw(|id| self.graph.is_dirty(id));
+                }
+                return written;
+            };
             let (started, size) = (Instant::now(), wave.len());
-            if self.is_one_shot {
-                warm_up.before(Context { db, session: self }, &wave);
-            }
             let runs = if stage >= Stage::Removal && goal.output.writes() {
                 self.run_under_locks(db, &mut wave)
             } else {
                 self.run_wave(db, stage, &wave, None)
             };
+            let ran_for = started.elapsed();
             self.take_in(db, wave, runs, &mut written);
-            tracing::info!("{stage:?}: {size} ran in {:.1?}", started.elapsed());
+            tracing::info!("{stage:?}: {size} ran in {ran_for:.1?}, and {:.1?} in all", started.elapsed());
         }
     }
 
-    fn take_in(&mut self, db: &Database, wave: Vec<Dirty>, runs: Vec<Traced<Outcome>>, written: &mut WriterLog) {
-        for (Dirty { id, cause }, mut run) in wave.into_iter().zip(runs) {
-            let has_written = !run.value.written.is_empty();
-            written.append(mem::take(&mut run.value.written));
-            let has_changed = self.commit(db, id, run);
-            log::run(db, &self.options.cwd, id, cause, has_changed || has_written);
+    fn begin(&mut self, db: &mut Database, goal: Goal) {
+        // What this drops has to be computed again, so it waits until that costs no more than the changes before it did.
+        if self.retired > self.graph.live_count() + 500 {
+            self.retired = 0;
+            db.forget_values();
         }
-        for id in self.graph.retire_unused() {
-            self.values.remove(&id);
-            self.file(db, id, Outcome::default());
-        }
-    }
-
-    fn begin(&mut self, db: &Database, goal: Goal) {
         self.ran.clear();
-        self.graph.bring_to_life(self.workspace(db), None);
-        let is_new_goal = self.goal.replace(goal) != Some(goal);
-        let due = self.retries.iter().filter(|(_, retry)| is_new_goal || **retry == Retry::Soon);
-        for id in Vec::from_iter(due.map(|(id, _)| *id)) {
-            self.graph.mark(id, None);
-            self.board.post(id, db.keys().unit(id).expect("only units are retried"), Vec::new());
+        self.graph.bring_to_life(db.keys().id(Job::Workspace.of(Project(self.cwd(db).0))), None);
+        self.touch(db, Signal::NextBuild);
+        if self.goal.replace(goal) != Some(goal) {
+            self.touch(db, Signal::Goal);
         }
-        if is_new_goal {
-            self.board.show(goal);
-        }
+        self.board.show(goal);
     }
 
-    fn run_wave(&self, db: &Database, stage: Stage, wave: &[Dirty], turn: Option<&Turn>) -> Vec<Traced<Outcome>> {
-        let run = |db: &Database, id: Id, outline: Option<&Outline>| {
-            let cx = Context { db, session: self };
-            trace(Some(id), || match db.keys().get(id) {
-                Key::Unit(unit) => units::run(cx, id, *unit, outline, turn),
-                Key::Fact(fact) => Outcome { digest: Some(facts::digest_of(cx, fact)), ..Outcome::default() },
-                _ => unreachable!("only facts and units are ever dirty"),
-            })
+    fn run_wave(&self, db: &Database, stage: Stage, wave: &[Dirty], turn: Option<&Turn>) -> Vec<Run> {
+        let run = |db: &Database, &Dirty { id, .. }: &Dirty| match db.keys().get(id) {
+            Key::Unit(unit) => Run::Unit(Traced::unit(|| units::run(db, self, *unit, turn))),
+            key => Run::Fact((Fact::of(key).expect("only facts and units are ever dirty").run)(db, id)),
         };
-        // Parsing a few files and then evaluating them keeps each phase's code in the processor's cache.
-        let run_tools = |db: &Database, batch: &&[Dirty]| {
-            let cx = Context { db, session: self };
-            let outlines: Vec<_> = batch.iter().map(|dirty| cx.parse_ahead(dirty.id)).collect();
-            Vec::from_iter(batch.iter().zip(&outlines).map(|(dirty, outline)| run(db, dirty.id, outline.as_ref())))
-        };
-        match stage {
-            Stage::Tools => db.map(&Vec::from_iter(wave.chunks(16)), run_tools).into_iter().flatten().collect(),
-            Stage::Artifacts => db.map(wave, |db, dirty| run(db, dirty.id, None)),
-            _ => db.map_short(wave, |db, dirty| run(db, dirty.id, None)),
-        }
+        let is_short = !matches!(stage, Stage::Sources | Stage::Tools | Stage::Removal | Stage::Artifacts);
+        if is_short || wave.len() <= 4 && stage == Stage::Sources { db.map_short(wave, run) } else { db.map(wave, run) }
     }
 
     /// One app at a time, so that two processes never wait for each other.
-    fn run_under_locks(&self, db: &Database, wave: &mut [Dirty]) -> Vec<Traced<Outcome>> {
+    fn run_under_locks(&self, db: &Database, wave: &mut [Dirty]) -> Vec<Run> {
         let app = |dirty: &Dirty| db.keys().unit(dirty.id).expect("only units write").app;
         wave.sort_by_key(app);
         let runs = wave.chunk_by(|left, right| app(left) == app(right)).flat_map(|units| {
-            let folder = Project::with_id(db, app(&units[0])).output_dir(db);
-            let turn = Turn::take(&db.disk, &folder);
+            let folder = app(&units[0]).output_dir(db);
+            let turn = Turn::take(db, &folder);
             let runs = self.run_wave(db, Stage::Artifacts, units, Some(&turn));
-            settle_manifests_folder(&db.disk, &folder);
+            settle_manifests_folder(db, &folder);
             runs
         });
         runs.collect()
     }
 
-    fn commit(&mut self, db: &Database, id: Id, Traced { value: mut outcome, reads }: Traced<Outcome>) -> bool {
-        self.ran.push(id);
-        outcome.needs.sort_unstable();
-        outcome.needs.dedup();
-        let edges = Edges { digest: outcome.digest, reads, needs: mem::take(&mut outcome.needs).into() };
-        let has_changed = self.graph.commit(id, edges);
-        self.file(db, id, outcome);
+    fn take_in(&mut self, db: &mut Database, wave: Vec<Dirty>, runs: Vec<Run>, written: &mut WriterLog) {
+        let mut changed_lists = FxHashSet::default();
+        for (Dirty { id, cause }, run) in wave.into_iter().zip(runs) {
+            let (edges, has_changed) = match run {
+                Run::Fact(Traced { value: digest, reads }) => (reads, self.graph.set_digest(id, digest)),
+                Run::Unit(Traced { value: mut outcome, reads }) => {
+                    let has_written = written.append(mem::take(&mut outcome.written));
+                    (reads, self.file(db, id, outcome, &mut changed_lists) || has_written)
+                }
+            };
+            self.graph.set_edges(id, edges);
+            self.ran.push(id);
+            log::run(db, &self.options.cwd, id, cause, has_changed);
+        }
+        // salsa has not heard of the changed lists yet, so it still has each new fact as its readers saw it.
+        while let newborn @ [_, ..] = &self.graph.take_newborn()[..] {
+            let runs = db.map_short(newborn, |db, &id| {
+                let fact = Fact::of(db.keys().get(id)).expect("of all queries, only facts are noted");
+                (fact.stage, (fact.run)(db, id))
+            });
+            for (&id, (stage, Traced { value: digest, reads })) in newborn.iter().zip(runs) {
+                self.graph.introduce(id, stage, digest);
+                self.graph.set_edges(id, reads);
+            }
+        }
+        for id in self.graph.retire_unused() {
+            self.retired += 1;
+            self.file(db, id, Outcome::default(), &mut changed_lists);
+        }
+        for (list, has_gained) in changed_lists {
+            let Key::List(topic) = *db.keys().get(list) else { unreachable!("gifts are for lists") };
+            self.touch(db, Key::List(topic));
+            if !has_gained {
+                self.touch(db, Key::Loss(topic));
+            }
+        }
+    }
+
+    /// Puts what a unit has left where others find it. Returns whether that differs from before.
+    fn file(&mut self, db: &Database, id: Id, outcome: Outcome, changed_lists: &mut FxHashSet<(Id, bool)>) -> bool {
+        let Some(unit) = db.keys().unit(id) else { return false };
+        if let Job::Route(_) = unit.job {
+            *self.route_runs.entry(id).or_default() += 1;
+        }
+        let mut has_changed = self.board.post(id, unit, outcome.findings);
+        db.inventory_mut().replace(id, outcome.gifts, |list, has_gained| {
+            has_changed = true;
+            changed_lists.insert((list, has_gained));
+        });
         has_changed
-    }
-
-    /// Puts what a unit has left where others find it.
-    fn file(&mut self, db: &Database, id: Id, outcome: Outcome) {
-        let Some(unit) = db.keys().unit(id) else { return };
-        _ = match outcome.retry {
-            Some(retry) => self.retries.insert(id, retry),
-            None => self.retries.remove(&id),
-        };
-        self.board.post(id, unit, outcome.findings);
-        let old = self.inventory.set(id, unit, outcome.kept);
-        let new = self.inventory.kept(id);
-        if old.as_ref() == new {
-            return;
-        }
-        let [old_slug, new_slug] = [old.as_ref(), new].map(|kept| Some(&kept?.route()?.slug));
-        if old_slug.is_some() && old_slug != new_slug {
-            self.graph.mark(db.keys().id(Job::Sweep.of(unit.app)), Some(id));
-        }
-        let targets = [old.as_ref(), new].map(|kept| kept?.exported_target());
-        if targets[0] != targets[1] {
-            for target in targets.into_iter().flatten() {
-                self.graph.mark_readers(db.keys().id(Key::Exporters(unit.app, target)));
-            }
-        }
-        if targets[0] != targets[1] || unit.job == Job::Ambients {
-            self.unpublished.insert(unit.app);
-        }
-    }
-
-    /// Tells salsa of the two parts of the inventory that queries read.
-    fn publish(&mut self, db: &mut Database) {
-        for app in self.unpublished.drain() {
-            let project = Project::with_id(db, app);
-            if let Some(Kept::Ambient(files)) = self.inventory.kept(db.keys().id(Job::Ambients.of(app))) {
-                project.set_ambient_files(db, files.clone());
-            }
-            project.set_routes_exporting(db, self.inventory.exporters(app));
-        }
     }
 }

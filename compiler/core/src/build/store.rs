@@ -3,7 +3,6 @@
 //! The file ends in a checksum of its contents, the executable and the options, so a damaged or foreign one just fails
 //! to match. An unchanged run decodes only its paths and inputs.
 
-use std::sync::Arc;
 use std::{env, mem};
 
 use camino::{Utf8Path, Utf8PathBuf};
@@ -13,14 +12,13 @@ use serde::{Deserialize, Serialize};
 use serde_bytes::Bytes;
 use xxhash_rust::xxh3::Xxh3Default;
 
-use super::inventory::Kept;
 use super::session::Session;
 use super::writer::{cache_dir, put_cache};
 use super::{AppSummary, Build, Goal, Options};
-use crate::disk::db::{Database, Db};
-use crate::disk::{Seen, System, look_again};
+use crate::disk::db::Database;
+use crate::disk::{Seen, look_again};
 use crate::model::discover::{app_around, first_app_below};
-use crate::record::{Edges, Id, Input, Key};
+use crate::record::{Gift, Id, Input, Key, Signal};
 use crate::render::finding::Finding;
 
 pub(super) struct Store {
@@ -34,14 +32,16 @@ pub(super) struct Store {
 /// of items is ever held.
 #[derive(Serialize, Deserialize)]
 struct Parts<'a> {
+    goal: Goal,
     /// What the run reported, if it had no diagnostics.
-    result: Option<(Goal, Vec<AppSummary>)>,
+    apps: Option<Vec<AppSummary>>,
     #[serde(borrow)]
     paths: Part<'a>,
     inputs: Part<'a>,
+    /// These two are in the order of their ids.
     keys: Part<'a>,
     nodes: Part<'a>,
-    kept: Part<'a>,
+    gifts: Part<'a>,
     findings: Part<'a>,
 }
 
@@ -49,9 +49,6 @@ type Part<'a> = &'a Bytes;
 
 /// With whether it is a probe of the package resolver.
 type StoredInput = (Input, Seen, bool);
-
-/// With whether it is live, and whether dirty.
-type StoredNode = (Id, Edges, bool, bool);
 
 fn encode<T: Serialize>(items: impl Iterator<Item = T>) -> Vec<u8> {
     let mut serializer = postcard::Serializer { output: StdVec::new() };
@@ -71,11 +68,11 @@ fn decode<'a, T: Deserialize<'a>>(part: Part<'a>) -> impl Iterator<Item = T> {
 
 impl Store {
     /// `None` if there is no app.
-    pub(super) fn find(system: &Arc<dyn System>, options: &Options) -> Option<Store> {
+    pub(super) fn find(db: &Database, options: &Options) -> Option<Store> {
         // The search must not number any path of the database that the store is loaded into.
-        let (db, cwd) = (&Database::new(system.clone()), Some(&options.cwd).filter(|cwd| cwd.is_absolute())?);
+        let (db, cwd) = (&Database::new(db.system().clone()), Some(&options.cwd).filter(|cwd| cwd.is_absolute())?);
         let app = if options.workspace { first_app_below(db, cwd, cwd) } else { app_around(db, cwd).ok() }?;
-        let executable = env::current_exe().ok().and_then(|path| system.stat(Utf8Path::from_path(&path)?).ok());
+        let executable = env::current_exe().ok().and_then(|path| db.system().stat(Utf8Path::from_path(&path)?).ok());
         Some(Store {
             output_dir: app.output_dir(db),
             name: if options.workspace { "workspace-record" } else { "record" },
@@ -86,7 +83,7 @@ impl Store {
     /// Fills a new session, and makes dirty what has changed since. Where a run would do nothing, and nobody will
     /// look at its apps, it returns that run's result instead.
     pub(super) fn load(&self, db: &Database, session: &mut Session, goal: Goal) -> Option<Build> {
-        let system = &*db.disk.system;
+        let system = &**db.system();
         let (bytes, _) = system.read(&cache_dir(&self.output_dir).join(self.name), u64::MAX).ok()?;
         let (contents, _) = bytes.split_last_chunk().filter(|(contents, sum)| self.checksum(contents) == **sum)?;
         let parts: Parts = postcard::from_bytes(contents).ok()?;
@@ -97,20 +94,18 @@ impl Store {
             (old.found != seen.found).then_some((*input, *is_probe))
         });
         let changed: Vec<_> = changed.collect();
-        if let Some((stored_goal, apps)) = &parts.result
-            && *stored_goal == goal
-            && goal.output.writes()
-            && changed.is_empty()
+        if let Some(apps) =
+            parts.apps.clone().filter(|_| parts.goal == goal && goal.output.writes() && changed.is_empty())
         {
-            return Some(Build { apps: apps.clone(), cached: true, ..Build::default() });
+            return Some(Build { apps, cached: true, ..Build::default() });
         }
 
         restore(db, session, &parts, &paths, &inputs);
         if changed.iter().any(|&(_, is_probe)| is_probe) {
-            session.graph.mark_readers(db.keys().id(Key::Packages));
+            session.graph.mark_readers(db.keys().id(Signal::Packages));
         } else {
             let probes = inputs.iter().filter(|(.., is_probe)| *is_probe);
-            probes.for_each(|(input, ..)| db.packages.restore_probe(*input));
+            probes.for_each(|(input, ..)| db.packages().add_probe(*input));
         }
         changed.into_iter().for_each(|(input, _)| _ = session.graph.mark_readers(db.keys().id(input)));
         None
@@ -118,35 +113,43 @@ impl Store {
 
     /// Only a run that writes artifacts makes the folder. Without it, nothing is saved.
     pub(super) fn save(&self, db: &Database, session: &Session, goal: Goal, build: &Build) {
-        let (disk, keys, packages, graph) = (&*db.disk, db.keys(), &*db.packages, &session.graph);
-        // Numbers are never reused. Once most are of things that are gone, the next run starts afresh.
-        if keys.len() > graph.nodes().count() * 2 + 1000 {
-            return put_cache(disk, &self.output_dir, self.name, &[]);
+        let (disk, keys, packages, graph) = (db.disk(), db.keys(), db.packages(), &session.graph);
+        // Digests hold the numbers of paths, so none is ever reused. Once most are unused, the next run starts afresh.
+        if disk.path_count() > graph.live_count() + packages.probes().len() + 1000 {
+            return put_cache(db, &self.output_dir, self.name, &[]);
         }
-        let is_retried = |id| session.retries.contains_key(&id);
+        let inventory = &*db.inventory();
+        let is_kept = |&id: &Id| graph.is_live(id) || (matches!(keys.get(id), Key::List(_)) && inventory.len(id) > 0);
+        let kept: Vec<_> = (0..keys.len() as u32).map(Id).filter(is_kept).collect();
+        let mut numbers = vec![Id(0); keys.len()];
+        kept.iter().zip(0..).for_each(|(id, number)| numbers[id.0 as usize] = Id(number));
+        let renumber = |id: Id| numbers[id.0 as usize];
+
         let names = || {
-            let read = graph.nodes().filter_map(|(id, ..)| match keys.get(id) {
+            let read = kept.iter().filter_map(|&id| match keys.get(id) {
                 Key::Input(input) if !packages.is_probe(*input) => Some((*input, false)),
                 _ => None,
             });
             let inputs = read.chain(packages.probes().into_iter().map(|input| (input, true)));
             let inputs = inputs.filter_map(|(input, is_probe)| Some((input, disk.seen(input)?, is_probe)));
-            [encode(disk.paths()), encode(inputs), encode(keys.all())]
+            [encode(disk.paths()), encode(inputs), encode(kept.iter().map(|&id| keys.get(id)))]
         };
         let results = || {
-            let nodes = graph.nodes().map(|(id, edges, is_live, dirty)| (id, edges, is_live, dirty || is_retried(id)));
-            let findings = session.board.posted().filter(|(id, ..)| !is_retried(*id)).map(|(id, _, found)| (id, found));
-            [encode(nodes), encode(session.inventory.all_kept()), encode(findings)]
+            let gifts = inventory.gifts().map(|(id, gifts)| {
+                (renumber(id), Vec::from_iter(gifts.iter().map(|Gift(list, it)| (renumber(*list), Bytes::new(it)))))
+            });
+            let findings = session.board.posted().map(|(id, _, findings)| (renumber(id), findings));
+            [encode(kept.iter().map(|&id| graph.stored(id, renumber))), encode(gifts), encode(findings)]
         };
         let (names, results) = rayon::join(names, results);
         let size: usize = names.iter().chain(&results).map(Vec::len).sum();
-        let [[paths, inputs, keys], [nodes, kept, findings]] =
+        let [[paths, inputs, keys], [nodes, gifts, findings]] =
             [&names, &results].map(|parts| parts.each_ref().map(|bytes| Bytes::new(bytes)));
-        let result = build.diagnostics.is_empty().then(|| (goal, build.apps.clone()));
-        let parts = Parts { result, paths, inputs, keys, nodes, kept, findings };
+        let apps = build.diagnostics.is_empty().then(|| build.apps.clone());
+        let parts = Parts { goal, apps, paths, inputs, keys, nodes, gifts, findings };
         if let Ok(mut bytes) = postcard::to_extend(&parts, Vec::with_capacity(size + (1 << 16))) {
             bytes.extend(self.checksum(&bytes));
-            put_cache(disk, &self.output_dir, self.name, &bytes);
+            put_cache(db, &self.output_dir, self.name, &bytes);
         }
     }
 
@@ -159,31 +162,22 @@ impl Store {
 }
 
 fn restore(db: &Database, session: &mut Session, parts: &Parts, paths: &[&Utf8Path], inputs: &[StoredInput]) {
-    let (disk, graph) = (&*db.disk, &mut session.graph);
-    let restore_names = || {
-        paths.iter().for_each(|path| _ = disk.id(path));
-        inputs.iter().for_each(|&(input, seen, _)| disk.set_seen(input, seen));
-        decode::<Key>(parts.keys).for_each(|key| _ = disk.keys.id(key));
-    };
-    let restore_nodes = || {
-        let mut dirty = Vec::new();
-        for (id, edges, is_live, is_dirty) in decode::<StoredNode>(parts.nodes) {
-            graph.restore(id, edges, is_live);
-            if is_dirty {
-                dirty.push(id);
+    let (disk, inventory, graph) = (db.disk(), &mut *db.inventory_mut(), &mut session.graph);
+    rayon::scope(|scope| {
+        scope.spawn(|_| decode::<Key>(parts.keys).for_each(|key| _ = disk.keys.id(key)));
+        scope.spawn(|_| {
+            paths.iter().for_each(|path| _ = disk.id(path));
+            inputs.iter().for_each(|&(input, seen, _)| disk.set_seen(input, seen));
+        });
+        scope.spawn(|_| {
+            for (id, gifts) in decode::<(Id, Vec<(Id, &[u8])>)>(parts.gifts) {
+                inventory.replace(id, gifts.into_iter().map(|(list, it)| Gift(list, it.into())).collect(), |_, _| {});
             }
-        }
-        dirty
-    };
-    let ((), dirty) = rayon::join(restore_names, restore_nodes);
-    dirty.into_iter().for_each(|id| graph.mark(id, None));
-
-    let unit = |id| disk.keys.unit(id).expect("only units leave results");
+        });
+        decode(parts.nodes).zip(0..).for_each(|(node, id)| graph.restore(Id(id), node));
+    });
     for (id, findings) in decode::<(Id, Vec<Finding>)>(parts.findings) {
-        session.board.post(id, unit(id), findings);
+        session.board.post(id, disk.keys.unit(id).expect("only units post findings"), findings);
     }
-    for (id, kept) in decode::<(Id, Kept)>(parts.kept) {
-        session.inventory.set(id, unit(id), Some(kept));
-        session.unpublished.insert(unit(id).app);
-    }
+    session.goal = Some(parts.goal);
 }

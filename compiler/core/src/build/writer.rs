@@ -13,7 +13,8 @@ use dashmap::DashMap;
 use rustc_hash::FxBuildHasher;
 
 use crate::diagnostics::{Code, Diagnostic, Place};
-use crate::disk::{Disk, Found, Listed, Lock, Removal, Seen};
+use crate::disk::db::Database;
+use crate::disk::{Found, Listed, Lock, Removal, Seen};
 use crate::record::{Input, Look, PathId};
 
 pub(super) const MANIFESTS: &str = "routes";
@@ -28,8 +29,8 @@ pub(super) struct Turn(Option<Lock>);
 impl Turn {
     /// Waits for other toolc processes. A folder that can't be locked may still be up to date, or lie on a disk that
     /// has no locks. Otherwise the write says what is wrong.
-    pub(super) fn take(disk: &Disk, output_dir: &Utf8Path) -> Turn {
-        Turn(disk.system.lock(&cache_dir(output_dir).join("lock")).ok())
+    pub(super) fn take(db: &Database, output_dir: &Utf8Path) -> Turn {
+        Turn(db.system().lock(&cache_dir(output_dir).join("lock")).ok())
     }
 
     fn temp_path(&self, path: &Utf8Path) -> Utf8PathBuf {
@@ -38,16 +39,16 @@ impl Turn {
 }
 
 /// A stale manifest that turns up shows as a change of their folder. toolc's own changes to it must not.
-pub(super) fn settle_manifests_folder(disk: &Disk, output_dir: &Utf8Path) {
-    disk.look_afresh(Look::Stat, &output_dir.join(MANIFESTS));
+pub(super) fn settle_manifests_folder(db: &Database, output_dir: &Utf8Path) {
+    db.disk().look_afresh(Look::Stat, &output_dir.join(MANIFESTS));
 }
 
 /// Writes a file that is no artifact, if the cache's folder is there. Without it the next run is slower, and as right.
-pub(super) fn put_cache(disk: &Disk, output_dir: &Utf8Path, name: &str, bytes: &[u8]) {
+pub(super) fn put_cache(db: &Database, output_dir: &Utf8Path, name: &str, bytes: &[u8]) {
     let folder = cache_dir(output_dir);
-    if disk.system.stat(&folder).is_ok() {
-        let (turn, path) = (Turn::take(disk, output_dir), folder.join(name));
-        _ = disk.system.replace(&path, &turn.temp_path(&path), bytes);
+    if db.system().stat(&folder).is_ok() {
+        let (turn, path) = (Turn::take(db, output_dir), folder.join(name));
+        _ = db.system().replace(&path, &turn.temp_path(&path), bytes);
     }
 }
 
@@ -85,19 +86,18 @@ pub(super) struct WriterLog {
 }
 
 impl WriterLog {
-    pub(super) fn is_empty(&self) -> bool {
-        self.written.is_empty() && self.removed.is_empty()
-    }
-
-    pub(super) fn append(&mut self, more: WriterLog) {
+    /// Returns whether `more` has anything.
+    pub(super) fn append(&mut self, more: WriterLog) -> bool {
+        let has_any = !more.written.is_empty() || !more.removed.is_empty();
         self.written.extend(more.written);
         self.removed.extend(more.removed);
+        has_any
     }
 }
 
 /// One unit's access to the output folder. Names are relative to that folder.
 pub(super) struct Writer<'a> {
-    disk: &'a Disk,
+    db: &'a Database,
     dir: Utf8PathBuf,
     mode: Mode<'a>,
     restores: &'a Restores,
@@ -106,33 +106,33 @@ pub(super) struct Writer<'a> {
 }
 
 impl<'a> Writer<'a> {
-    pub(super) fn new(disk: &'a Disk, dir: Utf8PathBuf, mode: Mode<'a>, restores: &'a Restores) -> Writer<'a> {
-        Writer { disk, dir, mode, restores, log: WriterLog::default(), diagnostics: Vec::new() }
+    pub(super) fn new(db: &'a Database, dir: Utf8PathBuf, mode: Mode<'a>, restores: &'a Restores) -> Writer<'a> {
+        Writer { db, dir, mode, restores, log: WriterLog::default(), diagnostics: Vec::new() }
     }
 
     pub(super) fn has(&self, name: &str) -> bool {
-        self.disk.look_afresh(Look::Written, &self.path(name)) != Found::Nothing
+        self.db.disk().look_afresh(Look::Written, &self.path(name)) != Found::Nothing
     }
 
     /// What the file holds now, or nothing.
     pub(super) fn old_text(&self, name: &str) -> String {
-        let bytes = self.disk.system.read(&self.path(name), u64::MAX).map(|(bytes, _)| bytes);
+        let bytes = self.db.system().read(&self.path(name), u64::MAX).map(|(bytes, _)| bytes);
         bytes.ok().and_then(|bytes| String::from_utf8(bytes).ok()).unwrap_or_default()
     }
 
     /// The names of the files, or of the folders, in `folder`.
     pub(super) fn list(&self, folder: &str, wanted: Listed) -> Vec<String> {
-        let entries = self.disk.system.list(&self.path(folder)).unwrap_or_default().into_iter();
+        let entries = self.db.system().list(&self.path(folder)).unwrap_or_default().into_iter();
         entries.filter(|(_, kind)| *kind == wanted).filter_map(|(name, _)| name.into_string().ok()).collect()
     }
 
     pub(super) fn put(&mut self, name: &str, text: &str) {
         let path = self.path(name);
-        let (found, wanted) = (self.disk.look_afresh(Look::Written, &path), Found::written(text.as_bytes()));
+        let (found, wanted) = (self.db.disk().look_afresh(Look::Written, &path), Found::bytes(text.as_bytes()));
         if found == wanted {
             return;
         }
-        let id = self.disk.id(&path);
+        let id = self.db.disk().id(&path);
         let Mode::Write(turn) = self.mode else {
             return self.stale(&path, if found == Found::Nothing { "is missing" } else { "is out of date" });
         };
@@ -141,9 +141,9 @@ impl<'a> Writer<'a> {
             let help = "stop that program, or run the same version of toolc in both; then delete the file";
             return self.diagnostics.push(Diagnostic::new(Code::Contested, message).at(Place::path(path)).help(help));
         }
-        match self.disk.system.replace(&path, &turn.temp_path(&path), text.as_bytes()) {
+        match self.db.system().replace(&path, &turn.temp_path(&path), text.as_bytes()) {
             Ok(stat) => {
-                self.disk.set_seen(Input(Look::Written, id), Seen::written(wanted, stat));
+                self.db.disk().set_seen(Input(Look::Written, id), Seen::written(wanted, stat));
                 self.log.written.push(path);
             }
             Err(error) => {
@@ -155,15 +155,15 @@ impl<'a> Writer<'a> {
 
     pub(super) fn remove(&mut self, name: &str) {
         let path = self.path(name);
-        if !matches!(self.disk.look_afresh(Look::Written, &path), Found::Something(_)) {
+        if !matches!(self.db.disk().look_afresh(Look::Written, &path), Found::Something(_)) {
             return;
         } else if !matches!(self.mode, Mode::Write(_)) {
             return self.stale(&path, "is no longer needed");
         }
-        match self.disk.system.remove(&path, Removal::File) {
+        match self.db.system().remove(&path, Removal::File) {
             Err(error) if error.kind() != ErrorKind::NotFound => self.fail("remove a file", &error),
             _ => {
-                self.disk.set_seen(Input(Look::Written, self.disk.id(&path)), Seen::NOTHING);
+                self.db.disk().set_seen(Input(Look::Written, self.db.disk().id(&path)), Seen::NOTHING);
                 self.log.removed.push(path);
             }
         }
@@ -174,13 +174,13 @@ impl<'a> Writer<'a> {
         self.remove(name);
         let path = self.path(name);
         if let (Some(folder), Mode::Write(turn)) = (path.parent(), self.mode) {
-            _ = self.disk.system.remove(&turn.temp_path(&path), Removal::File);
-            _ = self.disk.system.remove(folder, Removal::EmptyFolder);
+            _ = self.db.system().remove(&turn.temp_path(&path), Removal::File);
+            _ = self.db.system().remove(folder, Removal::EmptyFolder);
         }
     }
 
     pub(super) fn remove_folder(&mut self, name: &str) {
-        match self.disk.system.remove(&self.path(name), Removal::WholeFolder) {
+        match self.db.system().remove(&self.path(name), Removal::WholeFolder) {
             Err(error) if error.kind() != ErrorKind::NotFound => self.fail("remove a folder", &error),
             _ => {}
         }

@@ -1,20 +1,88 @@
 //! The salsa database, and the threads that may query it.
 
-use std::sync::{Arc, LazyLock, Mutex, MutexGuard, PoisonError};
+use std::sync::atomic::{AtomicUsize, Ordering::Relaxed};
+use std::sync::{Arc, LazyLock, Mutex, MutexGuard, OnceLock, PoisonError, RwLock};
+use std::thread;
 
 use rayon::prelude::*;
+use rustc_hash::FxHashMap;
+use salsa::plumbing::{AsId, FromId};
 
 use super::{Disk, File, Packages, System};
-use crate::record::{self, Keys};
+use crate::record::{self, Column, Id, Inventory, Key, Keys, Shown, Stage, Traced};
 
+/// What a query may use. Nothing here reads the disk without recording it.
 #[salsa::db]
 pub(crate) trait Db: salsa::Database {
-    fn disk(&self) -> &Disk;
-    fn keys(&self) -> &Keys;
-    /// Use [`super::packages`].
-    fn untracked_packages(&self) -> &Packages;
+    fn state(&self) -> &State;
+    fn fork(&self) -> Database;
+}
+
+/// All that lies beside salsa's storage.
+pub(crate) struct State {
+    pub(super) disk: Arc<Disk>,
+    pub(super) packages: Arc<Packages>,
+    pub(super) inventory: Arc<RwLock<Inventory>>,
+    /// salsa's input for each key that it knows.
+    handles: Column<OnceLock<salsa::Id>>,
+    runs: Arc<Runs>,
+}
+
+impl dyn Db + '_ {
+    pub(crate) fn disk(&self) -> &Disk {
+        &self.state().disk
+    }
+
+    pub(crate) fn keys(&self) -> &Keys {
+        &self.disk().keys
+    }
+
     /// Records that `query` really ran for `file`, rather than being reused.
-    fn note_run(&self, query: &'static str, file: File);
+    pub(crate) fn note_run(&self, query: &'static str, file: File) {
+        self.state().runs.lock().push((query, file));
+    }
+
+    /// Has other threads help with queries that the running one is about to ask, and that ask nothing of it in turn.
+    ///
+    /// rayon is no use here: a thread that waits for it takes up other work, which may wait for the running query.
+    pub(crate) fn prefetch<T: Sync>(&self, items: &[T], ask: impl Fn(&dyn Db, &T) + Sync) {
+        let next = AtomicUsize::new(0);
+        let work =
+            |db: &dyn Db| std::iter::from_fn(|| items.get(next.fetch_add(1, Relaxed))).for_each(|it| ask(db, it));
+        thread::scope(|scope| {
+            for db in (1..rayon::current_num_threads().min(items.len() / 16)).map(|_| self.fork()) {
+                // Without a helper it only takes longer.
+                _ = thread::Builder::new().stack_size(toolc_syntax::STACK_BYTES).spawn_scoped(scope, || work(&{ db }));
+            }
+            work(self);
+        });
+    }
+}
+
+/// The input that stands for `id` in salsa. Each kind of key has one type of input.
+#[inline]
+pub(crate) fn handle<T: AsId + FromId>(db: &dyn Db, id: Id, new: impl FnOnce() -> T) -> T {
+    T::from_id(*db.state().handles.get(id.0).get_or_init(|| new().as_id()))
+}
+
+/// What `#[query(fact)]` registers, so that the record can run a fact from its key.
+pub(crate) struct Fact {
+    pub(crate) query: u32,
+    pub(crate) name: &'static str,
+    pub(crate) stage: Stage,
+    /// Gives its digest.
+    pub(crate) run: fn(&dyn Db, Id) -> Traced<u64>,
+    pub(crate) describe: fn(&dyn Db, Id) -> Vec<Shown>,
+}
+
+inventory::collect!(Fact);
+
+impl Fact {
+    pub(crate) fn of(key: &Key) -> Option<&'static Fact> {
+        static ALL: LazyLock<FxHashMap<u32, &Fact>> =
+            LazyLock::new(|| inventory::iter::<Fact>().map(|fact| (fact.query, fact)).collect());
+        if let Key::Query(call) = key { ALL.get(&call.query).copied() } else { None }
+    }
 }
 
 /// The queries that have run since the build began.
@@ -31,13 +99,12 @@ impl Runs {
     }
 }
 
+/// Only the driver and its units have this, and with it the system's calls.
 #[salsa::db]
 #[derive(Clone)]
 pub(crate) struct Database {
     storage: salsa::Storage<Self>,
-    pub(crate) disk: Arc<Disk>,
-    pub(crate) packages: Arc<Packages>,
-    pub(crate) runs: Arc<Runs>,
+    state: Arc<State>,
 }
 
 const PIECES: usize = 128;
@@ -45,8 +112,33 @@ const PIECES: usize = 128;
 impl Database {
     pub(crate) fn new(system: Arc<dyn System>) -> Self {
         let disk = Arc::new(Disk::new(system));
-        let packages = Arc::new(Packages::new(disk.clone()));
-        Self { storage: salsa::Storage::default(), packages, disk, runs: Arc::default() }
+        let (packages, (inventory, handles, runs)) = (Arc::new(Packages::new(disk.clone())), Default::default());
+        Self { storage: salsa::Storage::default(), state: State { disk, packages, inventory, handles, runs }.into() }
+    }
+
+    /// Drops every value, since salsa never frees those of a file that is gone. The record stays, so this makes nothing
+    /// dirty: it leaves the database as a run finds it that has loaded the record.
+    pub(crate) fn forget_values(&mut self) {
+        let State { disk, packages, inventory, runs, .. } = &*self.state;
+        let (disk, packages, inventory, runs) = (disk.clone(), packages.clone(), inventory.clone(), runs.clone());
+        self.state = State { disk, packages, inventory, handles: Column::default(), runs }.into();
+        self.storage = salsa::Storage::default();
+    }
+
+    pub(super) fn known_handle<T: FromId>(&self, id: Id) -> Option<T> {
+        self.state.handles.get(id.0).get().copied().map(T::from_id)
+    }
+
+    pub(crate) fn system(&self) -> &Arc<dyn System> {
+        &self.state.disk.system
+    }
+
+    pub(crate) fn packages(&self) -> &Packages {
+        &self.state.packages
+    }
+
+    pub(crate) fn runs(&self) -> &Arc<Runs> {
+        &self.state.runs
     }
 
     /// Maps `items` on all threads. Never call this in a query or a unit, which would lose what the others read.
@@ -72,25 +164,25 @@ impl Database {
     }
 }
 
+impl std::ops::Deref for Database {
+    type Target = dyn Db;
+
+    fn deref(&self) -> &Self::Target {
+        self
+    }
+}
+
 #[salsa::db]
 impl salsa::Database for Database {}
 
 #[salsa::db]
 impl Db for Database {
-    fn disk(&self) -> &Disk {
-        &self.disk
+    fn state(&self) -> &State {
+        &self.state
     }
 
-    fn keys(&self) -> &Keys {
-        &self.disk.keys
-    }
-
-    fn untracked_packages(&self) -> &Packages {
-        &self.packages
-    }
-
-    fn note_run(&self, query: &'static str, file: File) {
-        self.runs.lock().push((query, file));
+    fn fork(&self) -> Database {
+        self.clone()
     }
 }
 

@@ -1,85 +1,73 @@
-//! Files and folders as salsa inputs, loaded on first use. Reading one notes it in the record.
+//! The contents of files and folders, as salsa inputs that are loaded on first use. Reading one notes it in the record.
 
 use camino::Utf8Path;
 use salsa::Durability;
 use toolc_macros::query;
-use toolc_syntax::Name;
 use toolc_types::FileId;
 
-use super::db::Db;
+use super::db::{Db, handle};
 use super::read::{Entry, EntryKind, Failure, read_listing, read_text};
-use crate::record::{self, Fact, Id, Input, Look, PathId};
+use crate::record::{Dir, File, Input, Look};
 use crate::text::folded;
 
-#[salsa::input(debug)]
-pub(crate) struct File {
-    #[returns(copy)]
-    pub(crate) key: PathId,
-    #[returns(copy)]
-    location: Location,
-    pub(super) content: (Id, Result<String, Failure>),
+#[salsa::input]
+pub(super) struct Text {
+    pub(super) content: Result<String, Failure>,
 }
 
-/// What each import of a file asks of its path.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub(crate) struct Location {
-    folder: PathId,
-    is_in_package: bool,
-}
-
-#[salsa::input(debug)]
-pub(crate) struct Dir {
-    #[returns(copy)]
-    pub(crate) key: PathId,
-    pub(super) content: (Id, Result<Vec<Entry>, Failure>),
+#[salsa::input]
+pub(super) struct Listing {
+    pub(super) content: Result<Vec<Entry>, Failure>,
 }
 
 impl File {
     pub(crate) fn at(db: &dyn Db, path: &Utf8Path) -> File {
-        File::with_id(db, db.disk().id(path))
+        File(db.disk().id(path))
     }
 
-    pub(crate) fn with_id(db: &dyn Db, id: impl Into<PathId>) -> File {
-        let (disk, id) = (db.disk(), id.into());
-        *disk.slot(id).file.get_or_init(|| {
-            let (input, path) = (Input(Look::Text, id), disk.path(id));
-            let (text, seen) = read_text(&*disk.system, path);
-            disk.saw(input, seen);
-            let location =
-                Location { folder: disk.id(path.parent().unwrap_or(path)), is_in_package: is_in_package(path) };
-            let is_steady = location.is_in_package || path.as_str().ends_with(".json");
-            let builder = File::builder(id, location, (disk.keys.id(input), text))
-                .key_durability(Durability::NEVER_CHANGE)
-                .location_durability(Durability::NEVER_CHANGE);
-            builder.content_durability(if is_steady { Durability::HIGH } else { Durability::LOW }).new(db)
-        })
-    }
-
-    pub(crate) fn id(self, db: &dyn Db) -> FileId {
-        FileId(self.key(db).0)
+    pub(crate) fn id(self) -> FileId {
+        FileId(self.0.0)
     }
 
     pub(crate) fn path(self, db: &dyn Db) -> &Utf8Path {
-        db.disk().path(self.key(db))
+        db.disk().path(self.0)
     }
 
     /// Without a byte order mark.
     pub(crate) fn text(self, db: &dyn Db) -> &Result<String, Failure> {
-        let (node, text) = self.content(db);
-        record::note(&[*node]);
-        text
+        let (disk, input) = (db.disk(), Input(Look::Text, self.0));
+        let load = || {
+            let (text, seen) = read_text(&*disk.system, self.path(db));
+            disk.saw(input, seen);
+            let is_steady = self.is_in_package(db) || self.path(db).as_str().ends_with(".json");
+            Text::builder(text).durability(if is_steady { Durability::HIGH } else { Durability::LOW }).new(db)
+        };
+        handle(db, disk.note(input), load).content(db)
     }
 
-    pub(crate) fn folder(self, db: &dyn Db) -> &Utf8Path {
-        db.disk().path(self.location(db).folder)
+    fn location(self, db: &dyn Db) -> (Dir, bool) {
+        *db.disk().slot(self.0).location.get_or_init(|| {
+            let path = self.path(db);
+            (Dir::at(db, path.parent().unwrap_or(path)), is_in_package(path))
+        })
     }
 
     pub(crate) fn dir(self, db: &dyn Db) -> Dir {
-        Dir::with_id(db, self.location(db).folder)
+        self.location(db).0
+    }
+
+    pub(crate) fn folder(self, db: &dyn Db) -> &Utf8Path {
+        self.dir(db).path(db)
     }
 
     pub(crate) fn is_in_package(self, db: &dyn Db) -> bool {
-        self.location(db).is_in_package
+        self.location(db).1
+    }
+
+    /// `Some(false)` for CommonJS, and `None` if its extension leaves that open.
+    pub(crate) fn is_module_by_name(self, db: &dyn Db) -> Option<bool> {
+        let path = self.path(db).as_str();
+        (path.ends_with(".mts") || path.ends_with(".cts")).then(|| path.ends_with(".mts"))
     }
 }
 
@@ -89,28 +77,22 @@ fn is_in_package(path: &Utf8Path) -> bool {
 
 impl Dir {
     pub(crate) fn at(db: &dyn Db, path: &Utf8Path) -> Dir {
-        Dir::with_id(db, db.disk().id(path))
-    }
-
-    pub(crate) fn with_id(db: &dyn Db, id: PathId) -> Dir {
-        let disk = db.disk();
-        *disk.slot(id).dir.get_or_init(|| {
-            let (input, path) = (Input(Look::Listing, id), disk.path(id));
-            let (listing, seen) = read_listing(&*disk.system, path);
-            disk.saw(input, seen);
-            let builder = Dir::builder(id, (disk.keys.id(input), listing)).key_durability(Durability::NEVER_CHANGE);
-            builder.content_durability(if is_in_package(path) { Durability::HIGH } else { Durability::MEDIUM }).new(db)
-        })
+        Dir(db.disk().id(path))
     }
 
     pub(crate) fn path(self, db: &dyn Db) -> &Utf8Path {
-        db.disk().path(self.key(db))
+        db.disk().path(self.0)
     }
 
     pub(crate) fn listing(self, db: &dyn Db) -> &Result<Vec<Entry>, Failure> {
-        let (node, listing) = self.content(db);
-        record::note(&[*node]);
-        listing
+        let (disk, input) = (db.disk(), Input(Look::Listing, self.0));
+        let load = || {
+            let (listing, seen) = read_listing(&*disk.system, self.path(db));
+            disk.saw(input, seen);
+            let durability = if is_in_package(self.path(db)) { Durability::HIGH } else { Durability::MEDIUM };
+            Listing::builder(listing).durability(durability).new(db)
+        };
+        handle(db, disk.note(input), load).content(db)
     }
 
     /// Empty if the folder is missing or unreadable.
@@ -152,9 +134,9 @@ impl Dir {
 }
 
 /// Like [`Dir::kind_of`], for what the whole app depends on: any other new file in the folder makes nothing dirty.
-#[query(copy, fact = Fact::Entry(dir.key(db), name.clone()))]
-pub(crate) fn entry_kind(db: &dyn Db, dir: Dir, name: Name) -> Option<EntryKind> {
-    dir.kind_of(db, &name)
+#[query(copy, fact)]
+pub(crate) fn entry_kind(db: &dyn Db, dir: Dir, name: &str) -> Option<EntryKind> {
+    dir.kind_of(db, name)
 }
 
 /// The file at `path`, if its folder lists it.

@@ -12,8 +12,8 @@ use crate::text::join;
 
 #[derive(Default)]
 pub(crate) struct Folders {
-    /// How many of the disk's inputs are taken in.
-    inputs_taken: usize,
+    /// How many of the record's keys are taken in.
+    keys_taken: usize,
     /// Every path that was looked at or is a link's target, and all above them: moving one of those moves what was read.
     children: FxHashMap<PathId, Vec<PathId>>,
     /// From a link to where it points, which need not exist, and back.
@@ -37,9 +37,7 @@ const MOST_LINKS_FOLLOWED: usize = 40;
 
 impl Folders {
     fn catch_up(&mut self, disk: &Disk) {
-        while self.inputs_taken < disk.looks.len() {
-            let input @ Input(look, id) = disk.looks.get(self.inputs_taken as u32).0;
-            self.inputs_taken += 1;
+        for input @ Input(look, id) in disk.keys.inputs(std::mem::replace(&mut self.keys_taken, disk.keys.len())) {
             let parent = self.insert(disk, id);
             let is_found = look != Look::Presence && disk.seen(input).is_some_and(|it| it.found != Found::Nothing);
             if let Some(folder) = if look == Look::Listing { Some(id) } else { parent } {

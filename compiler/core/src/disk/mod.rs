@@ -9,6 +9,7 @@ mod folders;
 mod packages;
 mod read;
 mod refresh;
+mod signals;
 mod system;
 mod yarn;
 
@@ -16,32 +17,38 @@ use std::borrow::{Borrow, Cow};
 use std::sync::{Arc, Mutex, MutexGuard, OnceLock, PoisonError};
 
 use camino::Utf8Path;
+use smallvec::SmallVec;
 
 pub(crate) use self::archives::WithArchives;
-pub(crate) use self::files::{Dir, File, entry_kind, existing_file};
+pub(crate) use self::files::{entry_kind, existing_file};
 pub(crate) use self::folders::Folders;
 pub use self::folders::WatchedFolder;
 pub(crate) use self::packages::{Packages, packages};
 pub(crate) use self::read::{EntryKind, Failure, Found, MAX_FILE_BYTES, Seen, look_again};
 pub(crate) use self::refresh::refresh;
+pub(crate) use self::signals::depend_on;
 #[cfg(test)]
 pub(crate) use self::system::Stat;
 pub(crate) use self::system::{Listed, Lock, Os, Removal, System};
-use crate::record::{self, Input, Keys, Look, PathId, Table};
+use crate::record::{self, Id, Input, Keys, Look, PathId, Table};
+pub(crate) use crate::record::{Dir, File};
 
 pub(crate) struct Disk {
-    pub(crate) system: Arc<dyn System>,
+    system: Arc<dyn System>,
     pub(crate) keys: Arc<Keys>,
     paths: Table<Slot>,
-    looks: Table<Looked>,
 }
 
-/// A path, with its contents once a query has asked for them. It compares as text, which is several times faster.
+/// It compares as text, which is several times faster than as a path.
 struct Slot {
     path: Box<str>,
-    file: OnceLock<File>,
-    dir: OnceLock<Dir>,
+    /// Each import of a file asks for its folder, and whether it is in a package.
+    location: OnceLock<(Dir, bool)>,
+    /// What each look at it last showed.
+    looks: Mutex<Looks>,
 }
+
+type Looks = SmallVec<[(Look, Seen); 1]>;
 
 impl Borrow<str> for Slot {
     fn borrow(&self) -> &str {
@@ -49,23 +56,18 @@ impl Borrow<str> for Slot {
     }
 }
 
-/// An input, with what it last showed.
-struct Looked(Input, Mutex<Seen>);
-
-impl Borrow<Input> for Looked {
-    fn borrow(&self) -> &Input {
-        &self.0
-    }
-}
-
 impl Disk {
     pub(crate) fn new(system: Arc<dyn System>) -> Disk {
-        Disk { system, keys: Arc::default(), paths: Table::default(), looks: Table::default() }
+        Disk { system, keys: Arc::default(), paths: Table::default() }
     }
 
     pub(crate) fn id(&self, path: &Utf8Path) -> PathId {
         let path = &*spelling(path);
-        PathId(self.paths.number(path, || Slot { path: path.into(), file: OnceLock::new(), dir: OnceLock::new() }))
+        PathId(self.paths.number(path, || Slot {
+            path: path.into(),
+            location: OnceLock::new(),
+            looks: Mutex::default(),
+        }))
     }
 
     fn known_id(&self, path: &Utf8Path) -> Option<PathId> {
@@ -85,32 +87,34 @@ impl Disk {
         self.paths.values().map(|slot| &*slot.path)
     }
 
-    /// Every look that was ever taken, in the order in which they first came.
-    pub(crate) fn inputs(&self) -> impl Iterator<Item = Input> {
-        self.looks.values().map(|looked| looked.0)
+    pub(crate) fn path_count(&self) -> usize {
+        self.paths.len()
     }
 
-    pub(crate) fn seen(&self, input: Input) -> Option<Seen> {
-        self.looks.find(&input).map(|number| *self.lock_look(number))
+    fn looks(&self, id: PathId) -> MutexGuard<'_, Looks> {
+        self.slot(id).looks.lock().unwrap_or_else(PoisonError::into_inner)
+    }
+
+    pub(crate) fn seen(&self, Input(look, id): Input) -> Option<Seen> {
+        self.looks(id).iter().find(|it| it.0 == look).map(|it| it.1)
     }
 
     /// Takes `seen` for the truth, without making its readers dirty.
     pub(crate) fn set_seen(&self, input: Input, seen: Seen) {
-        *self.last_look(input, seen) = seen;
+        self.update(input, seen, |_| seen);
     }
 
     /// Takes in a look that was taken in a build.
     fn saw(&self, input: Input, seen: Seen) {
-        let mut known = self.last_look(input, seen);
-        *known = if known.found == seen.found { seen } else { Seen::IN_FLUX };
+        self.update(input, seen, |known| if known.found == seen.found { seen } else { Seen::IN_FLUX });
     }
 
-    fn last_look(&self, input: Input, if_first: Seen) -> MutexGuard<'_, Seen> {
-        self.lock_look(self.looks.number(&input, || Looked(input, Mutex::new(if_first))))
-    }
-
-    fn lock_look(&self, number: u32) -> MutexGuard<'_, Seen> {
-        self.looks.get(number).1.lock().unwrap_or_else(PoisonError::into_inner)
+    fn update(&self, Input(look, id): Input, if_first: Seen, otherwise: impl FnOnce(Seen) -> Seen) {
+        let mut looks = self.looks(id);
+        match looks.iter_mut().find(|it| it.0 == look) {
+            Some((_, known)) => *known = otherwise(*known),
+            None => looks.push((look, if_first)),
+        }
     }
 
     /// Says that another program has seen something else there than this build has.
@@ -120,7 +124,8 @@ impl Disk {
 
     /// What is at `path`, as far as this build knows.
     pub(crate) fn look(&self, look: Look, path: &Utf8Path) -> Found {
-        let input = self.note(look, path);
+        let input = Input(look, self.id(path));
+        self.note(input);
         let seen = self.seen(input).unwrap_or_else(|| {
             let seen = read::read(&*self.system, look, path).1;
             self.saw(input, seen);
@@ -131,7 +136,8 @@ impl Disk {
 
     /// What is at `path` now. It is for toolc's own output, whose changes by toolc make nothing dirty.
     pub(crate) fn look_afresh(&self, look: Look, path: &Utf8Path) -> Found {
-        let input = self.note(look, path);
+        let input = Input(look, self.id(path));
+        self.note(input);
         let seen = look_again(&*self.system, look, path, self.seen(input).unwrap_or(Seen::NOTHING));
         self.set_seen(input, seen);
         seen.found
@@ -141,10 +147,10 @@ impl Disk {
         self.look(Look::Presence, path) != Found::Nothing
     }
 
-    fn note(&self, look: Look, path: &Utf8Path) -> Input {
-        let input = Input(look, self.id(path));
-        record::note(&[self.keys.id(input)]);
-        input
+    fn note(&self, input: Input) -> Id {
+        let id = self.keys.id(input);
+        record::note(&[id]);
+        id
     }
 }
 

@@ -5,58 +5,36 @@
 
 use std::io;
 use std::path::{Path, PathBuf};
-use std::sync::{Arc, OnceLock};
+use std::sync::Arc;
 
 use camino::{Utf8Path, Utf8PathBuf};
 use dashmap::DashSet;
 use oxc_resolver::{FileMetadata, FileSystem, ResolveError, ResolveOptions, ResolverGeneric};
 use rustc_hash::FxBuildHasher;
-use salsa::{Durability, Setter};
 
-use super::db::{Database, Db};
+use super::db::Db;
 use super::read::{Presence, read, read_text};
 use super::yarn::{Manifests, Restated};
-use super::{Disk, Os, Seen};
-use crate::record::{self, Input, Key, Look};
+use super::{Disk, Os, Seen, depend_on};
+use crate::record::{Input, Look, Signal};
 
 pub(crate) struct Packages {
     resolver: ResolverGeneric<Prober>,
     prober: Prober,
     yarn: Manifests,
-    epoch: OnceLock<Epoch>,
-}
-
-/// Raised when the cache is dropped.
-#[salsa::input]
-struct Epoch {
-    #[returns(copy)]
-    number: u64,
 }
 
 /// The resolver, for a query or a unit that thereby depends on all its probes.
 pub(crate) fn packages(db: &dyn Db) -> &Packages {
-    let packages = db.untracked_packages();
-    packages.epoch.get_or_init(|| Epoch::builder(0).durability(Durability::HIGH).new(db)).number(db);
-    record::note(&[db.keys().id(Key::Packages)]);
-    packages
-}
-
-pub(super) fn forget_packages(db: &mut Database) {
-    let packages = db.packages.clone();
-    packages.resolver.clear_cache();
-    packages.prober.probes.clear();
-    packages.yarn.forget();
-    if let Some(epoch) = packages.epoch.get() {
-        let next = epoch.number(db) + 1;
-        epoch.set_number(db).to(next);
-    }
+    depend_on(db, Signal::Packages);
+    &db.state().packages
 }
 
 impl Packages {
     pub(super) fn new(disk: Arc<Disk>) -> Packages {
         let prober = Prober { disk, probes: Arc::default() };
         let resolver = ResolverGeneric::new_with_file_system(prober.clone(), ResolveOptions::default());
-        Packages { resolver, prober, yarn: Manifests::default(), epoch: OnceLock::new() }
+        Packages { resolver, prober, yarn: Manifests::default() }
     }
 
     pub(crate) fn probes(&self) -> Vec<Input> {
@@ -67,8 +45,14 @@ impl Packages {
         self.prober.probes.contains(&input)
     }
 
-    pub(crate) fn restore_probe(&self, input: Input) {
-        self.prober.probes.insert(input);
+    pub(crate) fn add_probe(&self, input: Input) {
+        self.prober.add(input);
+    }
+
+    pub(super) fn forget(&self) {
+        self.resolver.clear_cache();
+        self.prober.probes.clear();
+        self.yarn.forget();
     }
 
     /// Has every lookup made again when the file at `path` is touched. Returns whether there is one.
@@ -167,6 +151,12 @@ impl Prober {
     fn record(&self, look: Look, path: &Utf8Path, seen: Seen) {
         let input = Input(look, self.disk.id(path));
         self.disk.saw(input, seen);
+        self.add(input);
+    }
+
+    fn add(&self, input: Input) {
+        // A watcher learns of inputs from their keys.
+        self.disk.keys.id(input);
         self.probes.insert(input);
     }
 

@@ -6,7 +6,6 @@ use std::time::SystemTime;
 
 use camino::{Utf8Path, Utf8PathBuf};
 use serde::{Deserialize, Serialize};
-use sha2::{Digest, Sha256};
 use toolc_syntax::Name;
 use xxhash_rust::xxh3::xxh3_64;
 
@@ -29,7 +28,7 @@ pub(crate) enum Found {
     Nothing,
     /// A digest of why it can't be read.
     Unreadable(u64),
-    /// A digest of what is there. For a text it is the start of the SHA-256, which the checker's child takes too.
+    /// A digest of what is there.
     Something(#[serde(with = "postcard::fixint::le")] u64),
     /// Two looks in one build disagreed, so whatever the next one finds is a change.
     InFlux,
@@ -56,7 +55,7 @@ impl Seen {
 }
 
 impl Found {
-    pub(crate) fn written(bytes: &[u8]) -> Found {
+    pub(crate) fn bytes(bytes: &[u8]) -> Found {
         Found::Something(xxh3_64(bytes))
     }
 }
@@ -80,7 +79,7 @@ pub(super) fn read(system: &dyn System, look: Look, path: &Utf8Path) -> (Content
         }
         Look::Presence => Ok(Presence::of(system, path).seen()),
         Look::Stat => system.stat(path).map(|stat| Seen { stat: Some(stat), found: Found::Something(digest(&stat)) }),
-        Look::Written => system.read(path, u64::MAX).map(|(bytes, stat)| Seen::written(Found::written(&bytes), stat)),
+        Look::Written => system.read(path, u64::MAX).map(|(bytes, stat)| Seen::written(Found::bytes(&bytes), stat)),
     };
     (Content::None, seen.unwrap_or_else(|error| Seen::failure(&error)))
 }
@@ -115,8 +114,7 @@ pub(super) fn read_text(system: &dyn System, path: &Utf8Path) -> (Result<String,
         Ok(read) => read,
         Err(error) => return (Err((&error).into()), Seen::failure(&error)),
     };
-    let sha256: [u8; 32] = Sha256::digest(&bytes).into();
-    let found = Found::Something(u64::from_be_bytes(*sha256.first_chunk().expect("32 is more than 8")));
+    let found = Found::bytes(&bytes);
     (decode(bytes), Seen { stat: stat.is_settled(started).then_some(stat), found })
 }
 

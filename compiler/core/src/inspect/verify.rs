@@ -5,10 +5,12 @@ use serde_json::Value;
 use toolc_types::{CallForm, Checked, Step, locate};
 
 use crate::build::Build;
-use crate::build::checker::{Checker, CheckerError};
+use crate::build::checker::{Checker, CheckerError, decode_answer};
+use crate::build::compiled::whole_app;
 use crate::build::driver::Driver;
-use crate::build::units::Context;
+use crate::build::units::ask_checker;
 use crate::diagnostics::{Code, Diagnostic, Place};
+use crate::disk::db::Database;
 use crate::model::app::WholeApp;
 use crate::model::tool::{Engine, Tool, field_path};
 use crate::render::report::reports;
@@ -27,18 +29,18 @@ impl Driver {
     /// Compares the engines on the apps of `build`, which must be the last one, and adds each difference to it.
     pub fn verify(&self, build: &mut Build) -> Verification {
         let (apps, cwd) = (&self.apps, self.cwd());
-        self.query(move |cx| {
+        self.query(move |db| {
             let mut verification = Verification::default();
             // An audit trusts nothing that was kept.
             let mut checker = Checker::default();
             for (&project, summary) in apps.iter().zip(&mut build.apps) {
-                let app = cx.whole_app(project);
-                let found = verify_app(cx, &app, &mut checker, &mut verification).unwrap_or_else(|error| {
+                let app = whole_app(db, project);
+                let found = verify_app(db, &app, &mut checker, &mut verification).unwrap_or_else(|error| {
                     let message = format!("`--verify` has no second opinion: {}", error.cause);
                     vec![Diagnostic::new(Code::NeedsChecker, message).help(error.help)]
                 });
                 summary.errors |= !found.is_empty();
-                build.diagnostics.extend(reports(cx.db, cwd, found.iter().map(|it| (app.root.flavour, it))));
+                build.diagnostics.extend(reports(db, cwd, found.iter().map(|it| (app.root.flavour, it))));
             }
             verification
         })
@@ -46,7 +48,7 @@ impl Driver {
 }
 
 fn verify_app(
-    cx: Context,
+    db: &Database,
     app: &WholeApp,
     checker: &mut Checker,
     verification: &mut Verification,
@@ -56,11 +58,12 @@ fn verify_app(
     let tools: Vec<&Tool> = app.tools().map(|tool| &**tool).filter(|tool| is_native(tool)).collect();
     verification.skipped += app.tools().count() - tools.len();
 
-    let files: Vec<_> = tools.iter().map(|tool| tool.file.key(cx.db)).collect();
-    let answers = cx.ask_checker(app.project, checker, &files, false)?.into_iter().map(|(answer, _)| answer);
+    let files: Vec<_> = tools.iter().map(|tool| tool.file).collect();
+    let answers = ask_checker(db, app.project, checker, &files, false)?;
     let pairs: Vec<_> = tools.into_iter().zip(answers).collect();
     let project = app.project;
-    let differences = cx.db.map_short(&pairs, |db, (native, answer)| {
+    let differences = db.map_short(&pairs, |db, (native, answer)| {
+        let answer = &decode_answer(db, project, native.file, answer);
         let checked = Tool::second_opinion(db, project, native.file, answer);
         let Difference { path, native: ours, checker: theirs } = Difference::between(native, &checked)?;
         let input = native.call.and_then(|call| call.origin).map(Place::from);
@@ -68,7 +71,7 @@ fn verify_app(
         let message = format!("the engines disagree on `{}` of `{}`", field_path(&path), native.name);
         let help = format!("native:  {ours}\nchecker: {theirs}\n{ADVICE}");
         let diagnostic = Diagnostic::new(Code::EnginesDisagree, message).at(place(answer, &path, &input)).help(help);
-        Some(diagnostic.affecting(native.file.id(db), Some((field_path(&path), input))))
+        Some(diagnostic.affecting(native.file.id(), Some((field_path(&path), input))))
     });
     let differences: Vec<_> = differences.into_iter().flatten().collect();
     verification.compared += pairs.len();

@@ -13,6 +13,7 @@ use crate::program::project::Project;
 use crate::text::locale_order;
 
 /// What all routes share. It has no list of them, so that work on one route costs the same in an app of any size.
+#[derive(Hash)]
 pub(crate) struct App {
     pub(crate) root: AppRoot,
     /// By name.
@@ -22,7 +23,7 @@ pub(crate) struct App {
     pub(crate) project: Project,
 }
 
-#[derive(Clone)]
+#[derive(Clone, PartialEq)]
 pub(crate) struct CompiledRoute {
     pub(crate) route: Arc<Route>,
     /// `None` after an error.

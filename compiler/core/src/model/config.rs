@@ -14,7 +14,6 @@ use crate::program::broken::{broken_file, dangling_links};
 use crate::program::host::FileHost;
 use crate::program::project::Project;
 use crate::program::tsconfig::tsconfig;
-use crate::record::Fact;
 use crate::text::{join, relative};
 use crate::values::{Evaluator, Kind, Value};
 
@@ -34,7 +33,7 @@ pub(crate) struct AppConfig {
 }
 
 /// Real configs spread objects that only exist at run time. Those are supposed not to hold these settings.
-#[query(fact = Fact::Config(project.id(db)))]
+#[query(fact)]
 pub(crate) fn config(db: &dyn Db, project: Project) -> Result<AppConfig, Diagnostic> {
     let root = project.root(db);
     let mut config = AppConfig {
@@ -94,7 +93,7 @@ pub(crate) fn config(db: &dyn Db, project: Project) -> Result<AppConfig, Diagnos
 }
 
 /// Every tool reads this, and so no more of the config.
-#[query(copy)]
+#[query(copy, fact)]
 pub(crate) fn wants_output_schemas(db: &dyn Db, project: Project) -> bool {
     config(db, project).as_ref().is_ok_and(|config| config.has_output_schemas)
 }
@@ -116,12 +115,12 @@ pub(crate) fn usable_config(db: &dyn Db, project: Project) -> Result<&AppConfig,
 
 /// To take one of these for a missing file would drop the guards or the types that it stands for.
 fn dangling_link(db: &dyn Db, project: Project) -> Option<Diagnostic> {
-    let root = Dir::at(db, project.root(db));
+    let root = project.dir();
     let in_root = ["src", "middleware.ts", "middleware.js"].into_iter().chain(FLAVOURS.map(|it| it.config_file));
     let in_source = ["tools", "app", "auth.ts", "middleware.ts", "middleware.js"];
     // Only packages are listed, since the other folders above an app may be large and busy.
     let packages = project.root(db).ancestors().filter(|it| File::at(db, &it.join("package.json")).text(db).is_ok());
-    let typed = packages.map(|it| Dir::at(db, it)).find(|&dir| entry_kind(db, dir, "tsconfig.json".into()).is_some());
+    let typed = packages.map(|it| Dir::at(db, it)).find(|&dir| entry_kind(db, dir, "tsconfig.json").is_some());
     dangling_links(db, root, in_root)
         .chain(dangling_links(db, Dir::at(db, &project.root(db).join("src")), in_source))
         .chain(typed.into_iter().flat_map(|dir| dangling_links(db, dir, ["tsconfig.json"])))
@@ -163,7 +162,7 @@ const MAX_WRAPPERS: usize = 8;
 
 pub(crate) fn config_file(db: &dyn Db, project: Project) -> Option<File> {
     let (root, name) = (project.root(db), project.flavour(db).config_file);
-    (entry_kind(db, Dir::at(db, root), name.into()) == Some(EntryKind::File)).then(|| File::at(db, &root.join(name)))
+    (entry_kind(db, Dir::at(db, root), name) == Some(EntryKind::File)).then(|| File::at(db, &root.join(name)))
 }
 
 /// Whether `file` default-exports a call of the SDK's `defineAuth`.

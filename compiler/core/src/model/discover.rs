@@ -9,10 +9,10 @@ use crate::diagnostics::{Code, Diagnostic, Place};
 use crate::disk::db::Db;
 use crate::disk::{Dir, Failure, File, entry_kind};
 use crate::flavour::Flavour;
-use crate::program::modules::surface;
+use crate::program::barrels::surface;
 use crate::program::project::{Project, configured_flavour};
 
-#[derive(Clone, Debug, PartialEq, Eq)]
+#[derive(Clone, Debug, PartialEq, Eq, Hash)]
 pub(crate) struct AppRoot {
     pub(crate) path: Utf8PathBuf,
     pub(crate) flavour: &'static Flavour,
@@ -32,7 +32,7 @@ pub(crate) fn app_around(db: &dyn Db, start: &Utf8Path) -> Result<Project, Diagn
         configured_flavour(db, dir).is_some() || ["tools", "app"].iter().any(|it| source_dir(db, dir, it).is_some())
     };
     let root = start.ancestors().filter(is_package).map(|folder| Dir::at(db, folder)).find(is_app);
-    root.map(|dir| Project::with_id(db, dir.key(db))).ok_or_else(|| {
+    root.map(|dir| Project(dir.0)).ok_or_else(|| {
         Diagnostic::new(Code::NoApp, format!("there is no app at or above `{start}`")).help(
             "an app is a folder with a `package.json`, and `b4.config.ts`, `src/tools` or `src/app`\n\
              run `toolc init` to start one, or pass `--cwd` or `--workspace` to find yours",
@@ -86,9 +86,8 @@ pub(crate) fn folders_to_search(db: &dyn Db, start: &Utf8Path, dir: Dir) -> Vec<
         return folders;
     }
     let top = start.ancestors().find(|folder| db.disk().exists(&folder.join(".git"))).unwrap_or(start);
-    let may_have_rules = |folder: &&Utf8Path| {
-        !folder.starts_with(start) || entry_kind(db, Dir::at(db, folder), ".gitignore".into()).is_some()
-    };
+    let may_have_rules =
+        |folder: &&Utf8Path| !folder.starts_with(start) || entry_kind(db, Dir::at(db, folder), ".gitignore").is_some();
     let above = dir.path(db).ancestors().take_while(|folder| folder.starts_with(top)).filter(may_have_rules);
     let rules: Vec<_> = above.map(|folder| &ignore_rules(db, File::at(db, &folder.join(".gitignore"))).0).collect();
     folders.retain(|path| {

@@ -9,8 +9,8 @@ use super::next;
 use super::route::shared_tools;
 use super::scope::may_export;
 use crate::diagnostics::{Code, Diagnostic, Place};
+use crate::disk::File;
 use crate::disk::db::Db;
-use crate::disk::{Dir, File};
 use crate::program::broken::broken_file;
 use crate::program::modules::file_kind;
 use crate::program::project::Project;
@@ -42,7 +42,7 @@ fn module_type_error(db: &dyn Db, project: Project) -> Option<Diagnostic> {
     if !needs_esm {
         return None;
     }
-    let file = Dir::at(db, project.root(db)).file(db, "package.json")?;
+    let file = project.dir().file(db, "package.json")?;
     let manifest = file
         .text(db)
         .as_ref()
@@ -51,7 +51,7 @@ fn module_type_error(db: &dyn Db, project: Project) -> Option<Diagnostic> {
     let written = manifest.as_ref().and_then(|it| it.as_object()?.get("type")).map(|it| &it.value);
     let place = match written {
         Some(value) if value.as_string_lit().is_some_and(|it| it.value == "module") => return None,
-        Some(value) => Place::range(file.id(db), value.start()..value.end()),
+        Some(value) => Place::range(file.id(), value.start()..value.end()),
         None => Place::path(file.path(db)),
     };
     let diagnostic = Diagnostic::new(Code::NotEsm, "the app is not an ES module package").at(place);
@@ -59,7 +59,7 @@ fn module_type_error(db: &dyn Db, project: Project) -> Option<Diagnostic> {
 }
 
 pub(crate) fn middleware(db: &dyn Db, project: Project) -> Result<Option<File>, Diagnostic> {
-    let root = Dir::at(db, project.root(db));
+    let root = project.dir();
     let folders = root.subdir(db, "src").into_iter().chain([root]);
     let mut files = folders.filter_map(|dir| dir.file(db, "middleware.ts").or_else(|| dir.file(db, "middleware.js")));
     let file = files.find(|&file| !next::owns_middleware(db, project, file));
@@ -75,7 +75,7 @@ pub(crate) fn auth(db: &dyn Db, project: Project) -> Result<Option<File>, Diagno
 }
 
 pub(crate) fn auth_file(db: &dyn Db, project: Project) -> Option<File> {
-    let file = Dir::at(db, project.root(db)).subdir(db, "src")?.file(db, "auth.ts");
+    let file = project.dir().subdir(db, "src")?.file(db, "auth.ts");
     file.filter(|&file| !next::owns_auth(db, project, file))
 }
 

@@ -9,7 +9,6 @@ use super::entry_points::{auth, middleware};
 use super::permissions::stored_rules;
 use crate::disk::db::Db;
 use crate::program::project::Project;
-use crate::record::Fact;
 
 #[derive(Debug, PartialEq, Eq, Hash)]
 pub(crate) struct AppGuards {
@@ -19,7 +18,7 @@ pub(crate) struct AppGuards {
     pub(crate) stored_denies: BTreeMap<String, Vec<String>>,
 }
 
-#[query(fact = Fact::Guards(project.id(db)))]
+#[query(fact)]
 pub(crate) fn app_guards(db: &dyn Db, project: Project) -> AppGuards {
     let files = [("auth", auth(db, project)), ("middleware", middleware(db, project))];
     let files = files.into_iter().filter(|(_, file)| *file != Ok(None)).map(|(name, _)| name.to_owned());

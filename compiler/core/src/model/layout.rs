@@ -39,7 +39,7 @@ impl RouteFolder {
 /// The errors of `routes`, which have one slug and are in order. Routes with one pathname have one slug too.
 pub(crate) fn collisions(db: &dyn Db, routes: &[&RouteSummary]) -> Vec<Diagnostic> {
     let [first, others @ ..] = routes else { return Vec::new() };
-    let entry = |route: &RouteSummary| Place::path(db.disk().path(route.dir).join("index.ts"));
+    let entry = |route: &RouteSummary| Place::path(route.dir.path(db).join("index.ts"));
     let errors = others.iter().map(|other| {
         let (one, another) = (&first.pathname, &other.pathname);
         let disks = if first.slug == other.slug { "" } else { " on macOS and Windows" };

@@ -185,7 +185,7 @@ impl Parts<'_> {
             let declarations = outline(db, file).scope.locals.iter().flat_map(|(_, symbol)| &symbol.declarations);
             declarations.filter_map(move |declaration| match &declaration.kind {
                 DeclarationKind::Import(AliasTarget::Export { specifier, name }) if is_sdk(specifier) => {
-                    Some((name.to_string(), Site { file: file.id(db), node: declaration.id }))
+                    Some((name.to_string(), Site { file: file.id(), node: declaration.id }))
                 }
                 _ => None,
             })

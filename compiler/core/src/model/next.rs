@@ -3,8 +3,8 @@
 
 use toolc_macros::query;
 
+use crate::disk::File;
 use crate::disk::db::Db;
-use crate::disk::{Dir, File};
 use crate::flavour::is_sdk;
 use crate::program::host::FileHost;
 use crate::program::project::Project;
@@ -12,7 +12,7 @@ use crate::values::{Evaluator, Kind};
 
 #[query(copy)]
 pub(crate) fn uses_next(db: &dyn Db, project: Project) -> bool {
-    let root = Dir::at(db, project.root(db));
+    let root = project.dir();
     let text = root.file(db, "package.json").and_then(|file| file.text(db).as_ref().ok());
     let manifest: serde_json::Value = text.and_then(|text| serde_json::from_str(text).ok()).unwrap_or_default();
     ["dependencies", "devDependencies"].iter().any(|list| manifest[list]["next"].is_string())

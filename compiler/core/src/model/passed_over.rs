@@ -40,7 +40,7 @@ pub(crate) fn passed_over_guards(db: &dyn Db, project: Project, dir: Dir) -> Vec
 
 /// Where to look for those, apart from the routes' own folders.
 pub(crate) fn guard_folders(db: &dyn Db, project: Project) -> Vec<Dir> {
-    let root = Dir::at(db, project.root(db));
+    let root = project.dir();
     let source = root.subdir(db, "src");
     let below = source.into_iter().flat_map(|dir| dir.folders(db).filter_map(move |name| dir.subdir(db, name)));
     [root].into_iter().chain(source).chain(below.filter(|dir| dir.path(db).file_name() != Some("tools"))).collect()
@@ -65,7 +65,7 @@ fn not_loaded(db: &dyn Db, project: Project, code: Code, file: File, loaded: &st
 }
 
 fn namesakes(db: &dyn Db, project: Project, name: &str) -> Vec<File> {
-    let root = Dir::at(db, project.root(db));
+    let root = project.dir();
     let paths = FOLDERS.iter().flat_map(|folder| ENDINGS.map(|ending| format!("{folder}{name}{ending}")));
     paths.filter_map(|path| file_below(db, root, &path)).collect()
 }

@@ -17,7 +17,7 @@ use crate::model::skipped::source_stem;
 use crate::program::broken::{broken_file, unreadable_file};
 use crate::program::host::FileHost;
 use crate::program::project::Project;
-use crate::record::{Fact, PathId, digest};
+use crate::record::digest;
 use crate::text::{folded, locale_order};
 use crate::values::{Evaluator, Kind};
 
@@ -50,7 +50,7 @@ impl Route {
 /// What lists of routes say of each.
 #[derive(Clone, Debug, PartialEq, Eq, Hash, Serialize, Deserialize)]
 pub(crate) struct RouteSummary {
-    pub(crate) dir: PathId,
+    pub(crate) dir: Dir,
     pub(crate) pathname: String,
     pub(crate) slug: String,
     pub(crate) kind: Option<RouteKind>,
@@ -61,7 +61,7 @@ pub(crate) struct RouteSummary {
 impl RouteSummary {
     pub(crate) fn of(db: &dyn Db, project: Project, route: &Route) -> RouteSummary {
         RouteSummary {
-            dir: route.dir.key(db),
+            dir: route.dir,
             pathname: route.pathname.clone(),
             slug: route.slug.clone(),
             kind: route.kind(db, project),
@@ -75,7 +75,7 @@ impl RouteSummary {
     }
 
     pub(crate) fn order(&self, other: &RouteSummary, db: &dyn Db) -> Ordering {
-        let path = |route: &RouteSummary| db.disk().path(route.dir);
+        let path = |route: &RouteSummary| route.dir.path(db);
         locale_order(&self.pathname, &other.pathname).then_with(|| path(self).cmp(path(other)))
     }
 }
@@ -163,7 +163,7 @@ fn is_app_dir(db: &dyn Db, project: Project, dir: Dir) -> bool {
     config(db, project).as_ref().is_ok_and(|config| config.app_dir == dir.path(db))
 }
 
-#[derive(Clone, Debug, Default, PartialEq, Eq)]
+#[derive(Clone, Debug, Default, PartialEq, Eq, Hash)]
 pub(crate) struct ToolFiles {
     /// In the order of their names.
     pub(crate) files: Vec<File>,
@@ -191,9 +191,9 @@ impl ToolFiles {
     }
 }
 
-#[query(fact = Fact::SharedFiles(project.id(db)))]
+#[query(fact)]
 pub(crate) fn shared_tools(db: &dyn Db, project: Project) -> ToolFiles {
-    let dir = source_dir(db, Dir::at(db, project.root(db)), "tools");
+    let dir = source_dir(db, project.dir(), "tools");
     dir.map(|dir| ToolFiles::of(db, dir)).unwrap_or_default()
 }
 

@@ -12,9 +12,10 @@ use crate::disk::File;
 use crate::disk::db::Db;
 use crate::program::ambient::{Ambient, Ambients, BlockIndex};
 use crate::program::installed::package;
+use crate::program::meaning::{imported, meaning};
 use crate::program::modules::{
-    body, changes, declaration, declaration_without_memo, export, file_kind, has_statements, kind_of, nodes_by_offset,
-    outline, precedes, precedes_in,
+    body, changes, declaration, export, file_kind, has_statements, kind_of, nodes_by_offset, outline, precedes,
+    precedes_in,
 };
 use crate::program::project::Project;
 use crate::program::resolve::resolve;
@@ -28,11 +29,12 @@ pub(crate) struct FileHost<'db> {
     pub(crate) home: FileId,
     /// Read directly. An edit to it nearly always matters, so a query for each name would only cost time.
     outline: &'db Outline,
-    is_in_query: bool,
+    /// Where an import has last led, which is known by that to be a module.
+    last_module: Cell<Option<FileId>>,
     reads: RefCell<SmallVec<[FileId; 16]>>,
     /// Each name of an import asks where it leads.
     imports: RefCell<FxHashMap<(FileId, Name), Resolution>>,
-    ambients: OnceCell<Ambients<'db>>,
+    ambients: OnceCell<Ambients>,
     tsconfig: OnceCell<&'db TsConfig>,
     /// A broken file that may declare a name which was looked up, or say where an import leads.
     pub(crate) doubt: Cell<Option<FileId>>,
@@ -40,18 +42,13 @@ pub(crate) struct FileHost<'db> {
 
 impl<'db> FileHost<'db> {
     pub(crate) fn new(db: &'db dyn Db, project: Project, home: File) -> Self {
-        Self { is_in_query: true, ..Self::outside_queries(db, project, home, outline(db, home)) }
-    }
-
-    /// For a result that salsa won't keep.
-    pub(crate) fn outside_queries(db: &'db dyn Db, project: Project, home: File, outline: &'db Outline) -> Self {
-        let (home, (ambients, tsconfig, doubt)) = (home.id(db), Default::default());
+        let (outline, home, (ambients, tsconfig, doubt)) = (outline(db, home), home.id(), Default::default());
         Self {
             db,
             project,
             home,
             outline,
-            is_in_query: false,
+            last_module: Cell::default(),
             reads: RefCell::new(smallvec![home]),
             imports: RefCell::default(),
             ambients,
@@ -71,7 +68,7 @@ impl<'db> FileHost<'db> {
         if reads.last() != Some(&id) {
             reads.push(id);
         }
-        File::with_id(self.db, id)
+        File::from(id)
     }
 
     /// `None` if reading all of it would make the evaluation depend on too much.
@@ -79,14 +76,17 @@ impl<'db> FileHost<'db> {
         (file == self.home).then_some(self.outline)
     }
 
+    fn ambients(&self) -> Ambients {
+        *self.ambients.get_or_init(|| Ambients::of(self.db, self.project))
+    }
+
     fn ambient_blocks(
         &self,
-        name: &str,
-        pick: fn(Ambient<'db>) -> &'db [(FileId, BlockIndex)],
+        ambient: Option<&'db Ambient>,
+        pick: fn(&Ambient) -> &Vec<(File, BlockIndex)>,
     ) -> impl Iterator<Item = (&'db str, Block<'db>)> {
-        let ambient = self.ambients.get_or_init(|| Ambients::of(self.db, self.project)).get(name);
-        self.doubt_from(ambient.doubt);
-        pick(ambient).iter().map(|&(file, index)| self.block(file, index))
+        self.doubt_from(ambient.and_then(|it| it.doubt).map(File::id));
+        ambient.into_iter().flat_map(pick).map(|&(file, index)| self.block(file.id(), index))
     }
 
     fn tsconfig(&self) -> &'db TsConfig {
@@ -118,22 +118,39 @@ impl<'db> FileHost<'db> {
 
 impl<'db> Host<'db> for FileHost<'db> {
     fn kind(&self, file: FileId) -> FileKind {
-        self.whole_outline(file).map_or_else(|| file_kind(self.db, self.read(file)), kind_of)
+        match self.whole_outline(file) {
+            Some(outline) => kind_of(outline),
+            None if self.last_module.get() == Some(file) => FileKind::Module,
+            None => file_kind(self.db, self.read(file)),
+        }
     }
 
     fn local(&self, file: FileId, name: &str) -> Option<&'db Symbol> {
         match self.whole_outline(file) {
             Some(outline) => outline.scope.locals.get(name).map(|symbol| &**symbol),
-            None if self.is_in_query => declaration(self.db, self.read(file), name.into()).as_deref(),
-            None => declaration_without_memo(self.db, self.read(file), name),
+            None => declaration(self.db, self.read(file), name).as_deref(),
         }
+    }
+
+    fn meaning(&self, file: FileId, name: &str) -> Option<(FileId, &'db Symbol)> {
+        let (found, symbol) = match self.whole_outline(file).map(|outline| outline.scope.locals.get(name)) {
+            None => meaning(self.db, self.project, self.read(file), name).as_ref()?,
+            Some(own) => match imported(self.db, self.project, self.ambients(), file.into(), own?) {
+                Some(declared) => declared,
+                None => return Some((file, own?)),
+            },
+        };
+        if found.id() != file {
+            self.last_module.set(Some(self.read(found.id()).id()));
+        }
+        Some((found.id(), symbol))
     }
 
     fn export(&self, file: FileId, name: &str) -> Export<'db> {
         if file == self.home && !self.outline.is_broken && self.outline.scope.stars.is_empty() {
             return self.outline.scope.exports.get(name).map_or(Export::Missing, |alias| Export::Found(file, alias));
         }
-        let found = export(self.db, self.project, self.read(file), name.into()).borrowed();
+        let found = export(self.db, self.project, self.read(file), name).borrowed();
         if let Export::Found(file, _) = found {
             self.read(file);
         }
@@ -148,7 +165,7 @@ impl<'db> Host<'db> for FileHost<'db> {
 
     fn resolve(&self, from: FileId, specifier: &str) -> Resolution {
         *self.imports.borrow_mut().entry((from, specifier.into())).or_insert_with(|| {
-            let resolved = resolve(self.db, self.project, File::with_id(self.db, from), specifier);
+            let resolved = resolve(self.db, self.project, File::from(from), specifier);
             self.doubt_from(resolved.bad_manifest);
             resolved.target
         })
@@ -159,7 +176,7 @@ impl<'db> Host<'db> for FileHost<'db> {
     }
 
     fn package(&self, file: FileId) -> Option<Package<'db>> {
-        package(self.db, self.project.root(self.db), File::with_id(self.db, file))
+        package(self.db, self.project.root(self.db), File::from(file))
     }
 
     fn has_statements(&self, file: FileId) -> bool {
@@ -177,20 +194,24 @@ impl<'db> Host<'db> for FileHost<'db> {
     }
 
     fn globals(&self, name: &str) -> Vec<Block<'db>> {
-        self.ambient_blocks(name, |it| it.globals).map(|(_, block)| block).collect()
+        self.ambient_blocks(self.ambients().declaring_global(self.db, name), |it| &it.globals)
+            .map(|(_, block)| block)
+            .collect()
     }
 
     fn augmentations(&self, name: &str) -> Vec<(&'db str, Block<'db>)> {
-        self.ambient_blocks(name, |it| it.augmentations).collect()
+        self.ambient_blocks(self.ambients().augmenting(self.db, name), |it| &it.augmentations).collect()
     }
 
     fn ambient_modules(&self, specifier: &str) -> Vec<Block<'db>> {
-        self.ambient_blocks(specifier, |it| it.modules).map(|(_, block)| block).collect()
+        self.ambient_blocks(self.ambients().declaring_module(self.db, specifier), |it| &it.modules)
+            .map(|(_, block)| block)
+            .collect()
     }
 
     fn source_order(&self, left: Site, right: Site) -> Ordering {
         if left.file != right.file {
-            let path = |file| relative(File::with_id(self.db, file).path(self.db), self.project.root(self.db));
+            let path = |file| relative(File::from(file).path(self.db), self.project.root(self.db));
             let is_home = |site: Site| site.file == self.home;
             return is_home(left).cmp(&is_home(right)).then_with(|| path(left.file).cmp(&path(right.file)));
         }

@@ -1,29 +1,46 @@
-//! The names of the record's nodes. They mean the same in the next run, which is what lets the record be stored.
+//! The names of the record's nodes. They mean the same in every run that shares a record.
 
 use serde::{Deserialize, Serialize};
-use toolc_syntax::Name;
 use toolc_types::FileId;
 
-use super::Table;
+use super::call::Arguments;
+use super::inventory::Topic;
+use super::{Call, Table};
 
-/// A path, by its place in the disk's table. An app goes by its root, and a route by its folder.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, PartialOrd, Ord, Serialize, Deserialize)]
-pub(crate) struct PathId(pub(crate) u32);
+macro_rules! ids {
+    ($($(#[$doc:meta])* $name:ident($inner:ty);)*) => {$(
+        $(#[$doc])*
+        #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, PartialOrd, Ord, Serialize, Deserialize)]
+        pub(crate) struct $name(pub(crate) $inner);
+    )*};
+}
 
-impl From<FileId> for PathId {
-    fn from(file: FileId) -> PathId {
-        PathId(file.0)
+ids! {
+    /// A path, by its place in the disk's table. Their order differs from one clean build to the next.
+    PathId(u32);
+    /// These three only name a path. Nothing is read until their contents are asked for.
+    File(PathId);
+    Dir(PathId);
+    /// One app. It goes by its root folder.
+    Project(PathId);
+    /// A key, by its place in this process's table.
+    Id(u32);
+}
+
+impl From<FileId> for File {
+    fn from(file: FileId) -> File {
+        File(PathId(file.0))
     }
 }
 
 #[derive(Clone, Debug, PartialEq, Eq, Hash, Serialize, Deserialize)]
 pub(crate) enum Key {
     Input(Input),
-    /// All that the package resolver has looked at. Its cache hides which lookup needed what.
-    Packages,
-    /// Which routes of an app export the subagent with this digest.
-    Exporters(PathId, u64),
-    Fact(Fact),
+    Signal(Signal),
+    List(Topic),
+    /// It changes only when that list loses an entry.
+    Loss(Topic),
+    Query(Call),
     Unit(Unit),
 }
 
@@ -47,43 +64,23 @@ impl Look {
     pub(crate) const ALL: [Look; 5] = [Look::Text, Look::Listing, Look::Presence, Look::Stat, Look::Written];
 }
 
-/// Each stands for the query of its name. Where there is an app, it comes first.
-#[derive(Clone, Debug, PartialEq, Eq, Hash, Serialize, Deserialize)]
-pub(crate) enum Fact {
-    Entry(PathId, #[serde(with = "name")] Name),
-    Flavour(PathId),
-    Tsconfig(PathId),
-    LookupFolder(PathId, PathId),
-    Resolved(PathId, PathId, Option<Format>, #[serde(with = "name")] Name),
-    Package(PathId),
-    FileKind(PathId),
-    HasStatements(PathId),
-    Declaration(PathId, #[serde(with = "name")] Name),
-    Body(PathId, u32, u32),
-    Precedes(PathId, u32, u32),
-    Surface(PathId),
-    Export(PathId, PathId, #[serde(with = "name")] Name),
-    /// A barrel's files, and which of them wins where several export one name.
-    BarrelFiles(PathId, PathId),
-    BarrelNames(PathId, PathId),
-    Ambient(PathId, #[serde(with = "name")] Name),
-    Config(PathId),
-    Guards(PathId),
-    SharedFiles(PathId),
-    /// The checker's, for one tool.
-    Answer(PathId, PathId),
-}
-
-/// What a file's extension says that it is.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, Serialize, Deserialize)]
-pub(crate) enum Format {
-    Module,
-    CommonJs,
+pub(crate) enum Signal {
+    /// All that the package resolver has looked at. Its cache hides which lookup needed what.
+    Packages,
+    Goal,
+    /// It changes with every build. A unit reads it after a failure that may pass, in order to try again.
+    NextBuild,
+    /// The apps that a plugin asks for, besides those that the options name.
+    Included,
+    /// The build folder is to be emptied.
+    Clean,
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, Serialize, Deserialize)]
 pub(crate) struct Unit {
-    pub(crate) app: PathId,
+    /// A job that belongs to no app has the path that it works on here.
+    pub(crate) app: Project,
     pub(crate) job: Job,
 }
 
@@ -93,40 +90,38 @@ pub(crate) enum Job {
     Workspace,
     Search,
     App,
-    SourceFolder(PathId),
-    Source(PathId),
+    SourceFolder(Dir),
+    Source(File),
+    Foreign,
     Ambients,
-    RouteFolder(PathId),
+    RouteFolder(Dir),
     SharedFolder,
     Layout,
     ImpliedRoute,
-    RouteList,
     /// By the digest of the slug as a case-insensitive disk sees it.
     Slug(u64),
-    Tool(PathId),
+    Tool(File),
     Checker,
-    Checked(PathId),
-    Shared,
-    Route(PathId),
+    Checked(File),
+    Skipped,
+    Route(Dir),
     AppChecks,
     LoadChecks,
-    RouteChecks(PathId),
-    ToolChecks(PathId),
-    Syntax(PathId),
+    RouteChecks(Dir),
+    ToolChecks(File),
+    Syntax(File),
     /// Of the app's own files, or of a route.
-    DeployChecks(Option<PathId>),
-    Members(PathId),
+    DeployChecks(Option<Dir>),
     Sweep,
-    Declarations,
-    Shard(u32),
-    Manifest(PathId),
-    Plan,
+    /// The main files, or a shard.
+    Declarations(Option<u32>),
+    Manifest(Dir),
     Deployment,
-    Entry(PathId),
+    Entry(Dir),
 }
 
-/// The order of a build. The dirty nodes of the earliest stage run together.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
+/// The order of a build. The dirty nodes of the earliest stage run together. No node reads a fact of a later stage.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize)]
 pub(crate) enum Stage {
     Facts,
     Apps,
@@ -149,50 +144,29 @@ pub(crate) enum Stage {
 }
 
 impl Job {
-    pub(crate) fn of(self, app: PathId) -> Unit {
+    pub(crate) fn of(self, app: Project) -> Unit {
         Unit { app, job: self }
     }
 
     pub(crate) fn stage(self) -> Stage {
         match self {
             Job::Workspace | Job::Search | Job::App => Stage::Apps,
-            Job::SourceFolder(_) | Job::Source(_) => Stage::Sources,
+            Job::SourceFolder(_) | Job::Source(_) | Job::Foreign => Stage::Sources,
             Job::Ambients => Stage::Ambients,
             Job::RouteFolder(_) | Job::SharedFolder | Job::ImpliedRoute => Stage::Folders,
-            Job::Layout | Job::RouteList | Job::Slug(_) => Stage::Layout,
+            Job::Layout | Job::Slug(_) => Stage::Layout,
             Job::Tool(_) => Stage::Tools,
             Job::Checker => Stage::Checker,
             Job::Checked(_) => Stage::Checked,
-            Job::Shared => Stage::Shared,
-            Job::Route(_) => Stage::Routes,
+            Job::Skipped | Job::Route(_) => Stage::Routes,
             Job::AppChecks | Job::LoadChecks | Job::RouteChecks(_) | Job::ToolChecks(_) => Stage::Checks,
             Job::Syntax(_) => Stage::Syntax,
             Job::DeployChecks(_) => Stage::DeployChecks,
-            Job::Members(_) | Job::Plan => Stage::Members,
             Job::Sweep | Job::Deployment => Stage::Removal,
-            Job::Declarations | Job::Shard(_) | Job::Manifest(_) | Job::Entry(_) => Stage::Artifacts,
+            Job::Declarations(_) | Job::Manifest(_) | Job::Entry(_) => Stage::Artifacts,
         }
     }
-
-    /// Whether it works on the units that need it, and so runs again when one of them comes, goes or changes.
-    pub(crate) fn gathers(self) -> bool {
-        matches!(
-            self,
-            Job::Workspace
-                | Job::Ambients
-                | Job::Layout
-                | Job::RouteList
-                | Job::Slug(_)
-                | Job::Checker
-                | Job::Declarations
-                | Job::Shard(_)
-        )
-    }
 }
-
-/// A key, by its place in this process's table.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, PartialOrd, Ord, Serialize, Deserialize)]
-pub(crate) struct Id(pub(crate) u32);
 
 #[derive(Default)]
 pub(crate) struct Keys(Table<Key>);
@@ -211,9 +185,14 @@ impl Keys {
         if let Key::Unit(unit) = self.get(id) { Some(*unit) } else { None }
     }
 
-    /// In the order of their ids.
-    pub(crate) fn all(&self) -> impl Iterator<Item = &Key> {
-        self.0.values()
+    pub(crate) fn arguments(&self, id: Id) -> Arguments<'_> {
+        let Key::Query(call) = self.get(id) else { unreachable!("only a query has arguments") };
+        call.arguments()
+    }
+
+    /// Those that were named after the first `skipped` keys.
+    pub(crate) fn inputs(&self, skipped: usize) -> impl Iterator<Item = Input> {
+        (skipped..self.len()).filter_map(|id| if let Key::Input(it) = self.0.get(id as u32) { Some(*it) } else { None })
     }
 
     pub(crate) fn len(&self) -> usize {
@@ -221,33 +200,14 @@ impl Keys {
     }
 }
 
-impl From<Input> for Key {
-    fn from(input: Input) -> Key {
-        Key::Input(input)
-    }
+macro_rules! into_key {
+    ($($from:ty => $variant:ident),*) => {$(
+        impl From<$from> for Key {
+            fn from(value: $from) -> Key {
+                Key::$variant(value)
+            }
+        }
+    )*};
 }
 
-impl From<Fact> for Key {
-    fn from(fact: Fact) -> Key {
-        Key::Fact(fact)
-    }
-}
-
-impl From<Unit> for Key {
-    fn from(unit: Unit) -> Key {
-        Key::Unit(unit)
-    }
-}
-
-mod name {
-    use serde::{Deserialize, Deserializer, Serializer};
-    use toolc_syntax::Name;
-
-    pub fn serialize<S: Serializer>(name: &Name, serializer: S) -> Result<S::Ok, S::Error> {
-        serializer.serialize_str(name)
-    }
-
-    pub fn deserialize<'de, D: Deserializer<'de>>(deserializer: D) -> Result<Name, D::Error> {
-        <&str>::deserialize(deserializer).map(Name::new)
-    }
-}
+into_key!(Input => Input, Signal => Signal, Call => Query, Unit => Unit);

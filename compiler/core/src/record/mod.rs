@@ -1,32 +1,33 @@
 //! The record of what read what. It alone decides what a build runs.
 //!
 //! salsa can say whether a result still holds, but only by checking all that lies below it, and only in the process
-//! that computed it. The record has the reverse edges, and can be stored. It has three kinds of node:
+//! that computed it. The record has the reverse edges, and can be stored.
 //!
-//! - An *input* is one look at one path, found or not.
-//! - A *fact* is a query's result that many depend on, such as one declaration. It is kept as a digest.
+//! - An *input* is one look at one path, found or not. A *list* is what units have given, and a *signal* stands for
+//!   anything else from outside, such as the goal. These three have no edges of their own.
+//! - A *fact* is a query whose result is kept as a digest.
 //! - A *unit* is a piece of a build's work. It runs while another unit needs it.
 //!
-//! A changed input makes its readers dirty. They run again, and an equal digest stops there. Values are not recorded:
-//! whoever needs one asks salsa, which always has the current one.
+//! A change makes its readers dirty. They run again, and an equal digest stops there. Values are not recorded: whoever
+//! needs one asks salsa, which always has the current one.
 
+mod call;
 mod graph;
+mod inventory;
 mod key;
 mod reads;
 mod table;
 
-use std::hash::{Hash, Hasher};
+use std::hash::{BuildHasher, Hash};
 
-use xxhash_rust::xxh3::Xxh3Default;
+pub(crate) use self::call::{Argument, Call, Shown, query_number};
+pub(crate) use self::graph::{Dirty, Graph};
+pub(crate) use self::inventory::{Gift, Inventory, List, Subject};
+pub(crate) use self::key::{Dir, File, Id, Input, Job, Key, Keys, Look, PathId, Project, Signal, Stage, Unit};
+pub(crate) use self::reads::{Digested, Traced, is_in_query, is_recording, note};
+pub(crate) use self::table::{Column, Table};
 
-pub(crate) use self::graph::{Dirty, Edges, Graph};
-pub(crate) use self::key::{Fact, Format, Id, Input, Job, Key, Keys, Look, PathId, Stage, Unit};
-pub(crate) use self::reads::{Traced, is_recording, note, through, trace};
-pub(crate) use self::table::Table;
-
-/// The same in every run of one executable, as long as `value` holds no `File` or `Dir`, which salsa numbers.
+/// The same in every run of one executable that shares a record.
 pub(crate) fn digest(value: &(impl Hash + ?Sized)) -> u64 {
-    let mut hasher = Xxh3Default::new();
-    value.hash(&mut hasher);
-    hasher.finish()
+    foldhash::quality::FixedState::default().hash_one(value)
 }

@@ -1,26 +1,19 @@
 //! Collects what the running unit or query reads. The disk notes every read here, so none can go unrecorded.
 
 use std::cell::RefCell;
+use std::hash::Hash;
 
-use super::Id;
+use super::{Id, digest};
 
-struct Frame {
-    /// The node whose own reads these are.
-    subject: Option<Id>,
-    /// Where its reads start in the thread's list.
-    start: usize,
-    /// Inside another node, whose reads are its own affair.
-    is_muted: bool,
-}
-
-#[derive(Default)]
 struct Recorder {
-    frames: Vec<Frame>,
+    /// Of all the work that is under way on this thread, the innermost last.
     reads: Vec<Id>,
+    units: usize,
+    queries: usize,
 }
 
 thread_local! {
-    static RECORDER: RefCell<Recorder> = RefCell::default();
+    static RECORDER: RefCell<Recorder> = const { RefCell::new(Recorder { reads: Vec::new(), units: 0, queries: 0 }) };
 }
 
 /// A result with what was read for it.
@@ -32,47 +25,85 @@ pub(crate) struct Traced<T> {
 }
 
 impl<T> Traced<T> {
+    pub(crate) fn unit(work: impl FnOnce() -> T) -> Self {
+        Self::counted(|recorder| &mut recorder.units, work)
+    }
+
+    pub(crate) fn query(work: impl FnOnce() -> T) -> Self {
+        Self::counted(|recorder| &mut recorder.queries, work)
+    }
+
+    fn counted(count: fn(&mut Recorder) -> &mut usize, work: impl FnOnce() -> T) -> Self {
+        let start = RECORDER.with_borrow_mut(|recorder| {
+            *count(recorder) += 1;
+            recorder.reads.len()
+        });
+        let value = work();
+        Traced { value, reads: RECORDER.with_borrow_mut(|recorder| recorder.finish(count, start)) }
+    }
+
     /// The result, for a caller who thereby reads what it did.
-    pub(crate) fn replay(&self) -> &T {
+    pub(crate) fn read(&self, _: Id) -> &T {
         note(&self.reads);
         &self.value
     }
 }
 
-pub(crate) fn trace<T>(subject: Option<Id>, work: impl FnOnce() -> T) -> Traced<T> {
-    RECORDER.with_borrow_mut(|it| it.frames.push(Frame { subject, start: it.reads.len(), is_muted: false }));
-    let value = work();
-    let mut reads = RECORDER.with_borrow_mut(|it| it.reads.split_off(it.frames.pop().expect("pushed above").start));
-    reads.sort_unstable();
-    reads.dedup();
-    Traced { value, reads: reads.into() }
+impl Recorder {
+    fn finish(&mut self, count: fn(&mut Recorder) -> &mut usize, start: usize) -> Box<[Id]> {
+        *count(self) -= 1;
+        let own = &mut self.reads[start..];
+        own.sort_unstable();
+        let distinct = own.chunk_by(Id::eq);
+        let mut reads = Vec::with_capacity(distinct.clone().count());
+        reads.extend(distinct.map(|same| same[0]));
+        self.reads.truncate(start);
+        reads.into()
+    }
 }
 
+/// The result of a fact. salsa compares the digests, as the record does.
+pub(crate) struct Digested<T> {
+    traced: Traced<T>,
+    digest: u64,
+}
+
+impl<T: Hash> Digested<T> {
+    pub(crate) fn query(work: impl FnOnce() -> T) -> Self {
+        let traced = Traced::query(work);
+        Digested { digest: digest(&traced.value), traced }
+    }
+
+    /// The result, for a caller who thereby reads the fact `id`.
+    pub(crate) fn read(&self, id: Id) -> &T {
+        note(&[id]);
+        &self.traced.value
+    }
+
+    pub(crate) fn edges(&self) -> Traced<u64> {
+        Traced { value: self.digest, reads: self.traced.reads.clone() }
+    }
+}
+
+impl<T> PartialEq for Digested<T> {
+    fn eq(&self, other: &Self) -> bool {
+        self.digest == other.digest
+    }
+}
+
+#[inline]
 pub(crate) fn note(reads: &[Id]) {
-    RECORDER.with_borrow_mut(|it| {
-        if it.frames.last().is_some_and(|frame| !frame.is_muted) {
-            it.reads.extend_from_slice(reads);
+    RECORDER.with_borrow_mut(|recorder| {
+        if recorder.units + recorder.queries > 0 {
+            recorder.reads.extend_from_slice(reads);
         }
     });
 }
 
 pub(crate) fn is_recording() -> bool {
-    RECORDER.with_borrow(|it| !it.frames.is_empty())
+    RECORDER.with_borrow(|recorder| recorder.units + recorder.queries > 0)
 }
 
-/// Notes a read of `node`, in place of what `get` reads to find its value. Only `node` itself records that.
-pub(crate) fn through<T>(node: Id, get: impl FnOnce() -> T) -> T {
-    let has_muted = RECORDER.with_borrow_mut(|it| match it.frames.last_mut() {
-        Some(frame) if !frame.is_muted && frame.subject != Some(node) => {
-            frame.is_muted = true;
-            it.reads.push(node);
-            true
-        }
-        _ => false,
-    });
-    let value = get();
-    if has_muted {
-        RECORDER.with_borrow_mut(|it| it.frames.last_mut().expect("muted above").is_muted = false);
-    }
-    value
+pub(crate) fn is_in_query() -> bool {
+    RECORDER.with_borrow(|recorder| recorder.queries > 0)
 }

@@ -3,7 +3,7 @@
 use std::borrow::Borrow;
 use std::hash::{BuildHasher, Hash};
 use std::sync::atomic::{AtomicU64, Ordering::Relaxed};
-use std::sync::{Mutex, MutexGuard, PoisonError};
+use std::sync::{Mutex, MutexGuard, OnceLock, PoisonError};
 
 use hashbrown::HashTable;
 use rustc_hash::FxBuildHasher;
@@ -117,6 +117,27 @@ impl<T> Table<T> {
 
     fn shard(&self, hash: u64) -> MutexGuard<'_, HashTable<Entry>> {
         self.shards[hash as usize % SHARDS].0.lock().unwrap_or_else(PoisonError::into_inner)
+    }
+}
+
+/// A value for each number, which any thread may ask for first.
+pub(crate) struct Column<T>([OnceLock<Box<[T]>>; 23]);
+
+impl<T> Default for Column<T> {
+    fn default() -> Self {
+        Column([const { OnceLock::new() }; _])
+    }
+}
+
+impl<T: Default> Column<T> {
+    /// Each block is twice as long as the one before.
+    #[inline]
+    pub(crate) fn get(&self, number: u32) -> &T {
+        const FIRST_BLOCK: usize = 1024;
+        let position = number as usize + FIRST_BLOCK;
+        let length = 1 << position.ilog2();
+        let block = &self.0[(position.ilog2() - FIRST_BLOCK.ilog2()) as usize];
+        &block.get_or_init(|| (0..length).map(|_| T::default()).collect())[position - length]
     }
 }
 

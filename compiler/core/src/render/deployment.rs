@@ -2,12 +2,14 @@
 
 use std::fmt::Write;
 
+use std::hash::{Hash, Hasher};
+
 use camino::{Utf8Path, Utf8PathBuf};
 use serde_json::{Map, Value, json};
 
 use crate::diagnostics::{Code, Diagnostic, Place};
+use crate::disk::File;
 use crate::disk::db::Db;
-use crate::disk::{Dir, File};
 use crate::flavour::Flavour;
 use crate::model::app::{App, CompiledRoute};
 use crate::model::config::{config, config_file};
@@ -16,7 +18,6 @@ use crate::model::route::{RouteKind, RouteSummary};
 use crate::model::scope::may_export;
 use crate::program::broken::unreadable_file;
 use crate::program::project::Project;
-use crate::record::digest;
 use crate::render::emit::{self, Ending, ModuleHome, NOTICE, module_file, relative_specifier};
 
 pub(crate) const FOLDER: &str = "build";
@@ -51,9 +52,17 @@ fn spare_name(routes: &[&RouteSummary], stem: &str) -> String {
     if is_taken { format!("[{stem}].ts") } else { format!("{stem}.ts") }
 }
 
+/// Only what [`Deployment::route_files`] takes from it.
+impl Hash for Deployment {
+    fn hash<H: Hasher>(&self, state: &mut H) {
+        (&self.folder, self.ending, self.package, self.config, self.auth, self.middleware, self.has_own_auth())
+            .hash(state);
+    }
+}
+
 impl Deployment {
     pub(crate) fn plan(db: &dyn Db, project: Project) -> Result<Deployment, Diagnostic> {
-        let own_manifest = Dir::at(db, project.root(db)).file(db, MANIFEST);
+        let own_manifest = project.dir().file(db, MANIFEST);
         Ok(Deployment {
             project,
             flavour: project.flavour(db),
@@ -66,12 +75,6 @@ impl Deployment {
             serves_subagents: config(db, project).as_ref().is_ok_and(|it| it.serves_subagents),
             settings: own_manifest.map(|file| own_settings(db, file)).transpose()?.unwrap_or_default(),
         })
-    }
-
-    /// A digest of what [`Self::route_files`] takes from it.
-    pub(crate) fn fingerprint(&self, db: &dyn Db) -> u64 {
-        let files = [self.config, self.auth, self.middleware].map(|file| file.map(|file| file.key(db)));
-        digest(&(&self.folder, self.ending, self.package, files, self.has_own_auth()))
     }
 
     /// These two give each file's name from the output folder, and its text.
@@ -222,7 +225,7 @@ fn own_settings(db: &dyn Db, file: File) -> Result<Map<String, Value>, Diagnosti
         let line_start: usize = text.split_inclusive('\n').take(error.line().saturating_sub(1)).map(str::len).sum();
         let at = (line_start + error.column().saturating_sub(1)).min(text.len());
         Diagnostic::new(Code::BadLanggraphJson, format!("`{MANIFEST}` is not a JSON object: {error}"))
-            .at(Place::range(file.id(db), at..at + 1))
+            .at(Place::range(file.id(), at..at + 1))
             .help("correct it, or remove it: the build writes one of its own")
     })
 }

@@ -71,7 +71,7 @@ impl Finding {
             notes: diagnostic.notes.iter().map(|(place, note)| (excerpt(place), note.clone())).collect(),
         };
         let reach = diagnostic.affected.as_ref().map(|affected| {
-            let path = db.disk().path(affected.tool.into());
+            let path = File::from(affected.tool).path(db);
             let (field, input) = affected.field.as_ref().map(|(field, place)| (field.clone(), excerpt(place))).unzip();
             let name = path.file_stem().unwrap_or_default().into();
             Reach { tool: AffectedTool { file: relative(path, base), name, field }, input }
@@ -101,9 +101,9 @@ impl Excerpt {
         };
         let (file, range) = match place {
             Place::Path(path) => return whole(path),
-            Place::Range(file, range) => (File::with_id(db, *file), Some(range)),
+            Place::Range(file, range) => (File::from(*file), Some(range)),
             Place::Node(site) => {
-                let file = File::with_id(db, site.file);
+                let file = File::from(site.file);
                 (file, spans(db, file).get(&site.node))
             }
         };

@@ -78,7 +78,7 @@ impl Fixture {
 
     /// Forgets all that the driver knows, as a new process would.
     pub(crate) fn restart(&mut self) {
-        self.driver = Driver::on(self.driver.db.disk.system.clone(), self.driver.session.options.clone());
+        self.driver = Driver::on(self.driver.db.system().clone(), self.driver.session.options.clone());
     }
 
     /// As a process that builds once.
@@ -122,7 +122,7 @@ impl Fixture {
     pub(crate) fn reran(&self, query: &str) -> Vec<String> {
         let db = &self.driver.db;
         let mut files: Vec<_> = db
-            .runs
+            .runs()
             .lock()
             .iter()
             .filter(|run| run.0 == query)

@@ -6,7 +6,6 @@ use std::sync::atomic::Ordering::Relaxed;
 use super::Fixture;
 use super::test_disk::TestDisk;
 use crate::disk::File;
-use crate::disk::db::Db;
 use crate::record::Job;
 use crate::{Build, Goal};
 
@@ -81,7 +80,7 @@ const CHANGES: [Change; 15] = [
 fn work(project: &Fixture, disk: &TestDisk, build: &Build) -> Work {
     let (db, session) = (&project.driver.db, &project.driver.session);
     let jobs: Vec<_> = session.ran.iter().filter_map(|&id| Some(db.keys().unit(id)?.job)).collect();
-    let size = |file| File::with_id(db, file).text(db).as_ref().map_or(0, String::len);
+    let size = |file: File| file.text(db).as_ref().map_or(0, String::len);
     Work {
         paths_looked_at: std::mem::take(&mut *disk.looked_at.lock().unwrap()).len(),
         writes: disk.writes.swap(0, Relaxed),

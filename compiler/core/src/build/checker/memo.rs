@@ -1,7 +1,7 @@
 //! One app's answers, with what they were computed from. It is kept in memory and in the cache file.
 //!
-//! Hashes come from the child, which takes them of the very bytes that it checks. They are held against what the disk
-//! layer has seen, which also makes those files inputs of the unit that asks.
+//! The child gives the SHA-256 of the very bytes that it checks. A file that still has those is remembered by what the
+//! disk layer finds there, which also makes it an input of the unit that asks.
 
 use std::collections::{BTreeMap, BTreeSet};
 
@@ -10,6 +10,7 @@ use serde::{Deserialize, Serialize};
 use sha2::{Digest, Sha256};
 
 use super::protocol::{Answer, Previous, Update};
+use crate::disk::db::Database;
 use crate::disk::{Disk, Found};
 use crate::record::Look;
 
@@ -18,9 +19,8 @@ pub struct Memo {
     /// A hash of all that is not a file: the versions, the options and the like.
     pub key: String,
     pub answers: BTreeMap<String, Answer>,
-    files: BTreeMap<String, String>,
-    /// Those of `files` that are folders, with their listings.
-    folders: BTreeMap<String, Found>,
+    /// Files and folders, each with the child's hash.
+    files: BTreeMap<String, (String, Look, Found)>,
     missing: BTreeSet<String>,
     context: String,
 }
@@ -41,8 +41,7 @@ impl Memo {
     pub fn change(&self, disk: &Disk) -> Change {
         let mut has_come_or_gone = self.missing.iter().filter(|path| disk.exists(Utf8Path::new(path))).count() > 0;
         let mut edited = Vec::new();
-        for (path, hash) in &self.files {
-            let (look, expected) = self.folders.get(path).map_or((Look::Text, text(hash)), |it| (Look::Listing, *it));
+        for (path, &(_, look, expected)) in &self.files {
             match disk.look(look, Utf8Path::new(path)) {
                 Found::Nothing => has_come_or_gone = true,
                 found if found != expected => edited.push(path.clone()),
@@ -57,7 +56,7 @@ impl Memo {
         let holds = |answer: &Answer| !answer.files.iter().any(|file| changed.contains(file));
         Previous {
             tools: self.answers.iter().filter(|(_, answer)| holds(answer)).map(|(tool, _)| tool.as_str()).collect(),
-            files: self.files.iter().map(|(path, hash)| (path.as_str(), hash.as_str())).collect(),
+            files: self.files.iter().map(|(path, (hash, ..))| (path.as_str(), hash.as_str())).collect(),
             changed,
             context: &self.context,
         }
@@ -65,29 +64,39 @@ impl Memo {
 
     /// Takes in the reply to a request for `tools`. Where the child has seen something else than this build, the path
     /// changed in between, and the next look at it has to count as a change.
-    pub fn apply(&mut self, disk: &Disk, update: Update, tools: &[Utf8PathBuf]) {
+    pub fn apply(&mut self, db: &Database, update: Update, tools: &[Utf8PathBuf]) {
         let mut kept = std::mem::replace(&mut self.answers, update.answers);
         for (tool, answer) in tools.iter().filter_map(|tool| kept.remove_entry(tool.as_str())) {
             self.answers.entry(tool).or_insert(answer);
         }
-        self.folders.clear();
-        for (name, hash) in &update.files {
-            let path = Utf8Path::new(name);
-            match disk.look(Look::Text, path) {
-                Found::Unreadable(_) if disk.system.stat(path).is_ok_and(|stat| stat.is_dir) => {
-                    self.folders.insert(name.clone(), disk.look(Look::Listing, path));
+        let (disk, known) = (db.disk(), std::mem::take(&mut self.files));
+        for (name, hash) in update.files {
+            let path = Utf8Path::new(&name);
+            let is_same = |found| {
+                let as_read =
+                    || db.system().read(path, u64::MAX).ok().map(|(it, _)| (sha256(&[&it]), Found::bytes(&it)));
+                known.get(&name).is_some_and(|old| old.0 == hash && old.2 == found)
+                    || as_read() == Some((hash.clone(), found))
+            };
+            let (look, found) = match disk.look(Look::Text, path) {
+                Found::Unreadable(_) if db.system().stat(path).is_ok_and(|stat| stat.is_dir) => {
+                    (Look::Listing, disk.look(Look::Listing, path))
                 }
-                Found::Unreadable(_) => {}
-                found if found != text(hash) => disk.doubt(Look::Text, path),
-                _ => {}
-            }
+                Found::Unreadable(_) => (Look::Text, Found::InFlux),
+                found if is_same(found) => (Look::Text, found),
+                _ => {
+                    disk.doubt(Look::Text, path);
+                    (Look::Text, Found::Nothing)
+                }
+            };
+            self.files.insert(name, (hash, look, found));
         }
         for name in &update.missing {
             if disk.exists(Utf8Path::new(name)) && !self.missing.contains(name) {
                 disk.doubt(Look::Presence, Utf8Path::new(name));
             }
         }
-        (self.files, self.missing, self.context) = (update.files, update.missing.into_iter().collect(), update.context);
+        (self.missing, self.context) = (update.missing.into_iter().collect(), update.context);
     }
 
     /// None if the bytes are damaged, or were written under another key.
@@ -100,11 +109,6 @@ impl Memo {
         let body = postcard::to_stdvec(self).unwrap_or_default();
         [sha256(&[self.key.as_bytes(), &body]).as_bytes(), &body].concat()
     }
-}
-
-/// What the disk layer finds in a file with this SHA-256.
-fn text(hash: &str) -> Found {
-    hash.get(..16).and_then(|start| u64::from_str_radix(start, 16).ok()).map_or(Found::InFlux, Found::Something)
 }
 
 pub fn sha256(parts: &[&[u8]]) -> String {

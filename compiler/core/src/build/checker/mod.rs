@@ -14,15 +14,17 @@ use std::time::Duration;
 
 use camino::{Utf8Path, Utf8PathBuf};
 use rustc_hash::FxHashMap;
+use serde::{Deserialize, Serialize};
 use serde_json::{Map, Value, json};
-use toolc_types::{Checked, FileId};
+use toolc_types::Checked;
 
 use self::memo::{Change, Memo, sha256};
 use self::protocol::{Reply, Update};
 use crate::build::node::{Node, NodeError};
 use crate::build::writer::{cache_dir, put_cache};
-use crate::disk::Disk;
-use crate::record::digest;
+use crate::disk::File;
+use crate::disk::db::{Database, Db};
+use crate::program::project::Project;
 
 const CACHE: &str = "checker";
 const SCRIPT: &str = include_str!("../../../embedded/checker.mjs");
@@ -54,15 +56,15 @@ pub(crate) struct Request<'a> {
     pub output_dir: Option<&'a Utf8Path>,
 }
 
-#[derive(Clone, Debug, PartialEq, Eq, Hash)]
+#[derive(Clone, Debug, Serialize, Deserialize)]
 pub(crate) struct CheckerError {
     pub cause: String,
     pub help: String,
 }
 
 impl Checker {
-    /// In the order of the request, each with its digest.
-    pub(crate) fn derive(&mut self, disk: &Disk, request: &Request) -> Result<Vec<(Checked, u64)>, CheckerError> {
+    /// In the order of the request, each encoded for [`decode_answer`].
+    pub(crate) fn derive(&mut self, db: &Database, request: &Request) -> Result<Vec<Vec<u8>>, CheckerError> {
         if request.tools.is_empty() {
             return Ok(Vec::new());
         }
@@ -76,14 +78,14 @@ impl Checker {
         let in_memory = self.memos.remove(request.root);
         // A live child follows the memo in memory. What another process has cached may be ahead of it.
         let cached = || {
-            let (bytes, _) = disk.system.read(&cache_dir(request.output_dir?).join(CACHE), u64::MAX).ok()?;
+            let (bytes, _) = db.system().read(&cache_dir(request.output_dir?).join(CACHE), u64::MAX).ok()?;
             Memo::from_bytes(&bytes, &key)
         };
         let known = in_memory.or_else(cached).filter(|memo| memo.key == key);
         let is_known = known.is_some();
         let memo = self.memos.entry(request.root.into()).or_insert(known.unwrap_or_else(|| Memo::new(key)));
 
-        let change = if is_known && !memo.answers.is_empty() { memo.change(disk) } else { Change::Structural };
+        let change = if is_known && !memo.answers.is_empty() { memo.change(db.disk()) } else { Change::Structural };
         let is_complete = request.tools.iter().all(|tool| memo.answers.contains_key(tool.as_str()));
         let is_current = is_complete && matches!(&change, Change::Edited(files) if files.is_empty());
         if !is_current {
@@ -102,24 +104,25 @@ impl Checker {
             let update = ask(&mut self.child, &message)?;
             self.computed += update.answers.len();
             tracing::debug!(answers = update.answers.len(), total = self.computed, "the checker answered");
-            memo.apply(disk, update, request.tools);
+            memo.apply(db, update, request.tools);
             self.unsaved.extend(request.output_dir.map(|folder| (request.root.to_owned(), folder.to_owned())));
         }
 
-        let derive = |tool: &Utf8PathBuf| {
-            let answer = &memo.answers[tool.as_str()];
-            let checked = convert::to_checked(answer, request.root, tool, &|path| FileId(disk.id(path).0));
-            (checked, digest(&postcard::to_stdvec(answer).ok()))
-        };
-        Ok(request.tools.iter().map(derive).collect())
+        let encoded = |tool: &Utf8PathBuf| postcard::to_stdvec(&memo.answers[tool.as_str()]).expect("answers encode");
+        Ok(request.tools.iter().map(encoded).collect())
     }
 
     /// Writes the caches that lack an answer.
-    pub(crate) fn save(&mut self, disk: &Disk) {
+    pub(crate) fn save(&mut self, db: &Database) {
         for (root, output_dir) in self.unsaved.drain() {
-            put_cache(disk, &output_dir, CACHE, &self.memos[&root].to_bytes());
+            put_cache(db, &output_dir, CACHE, &self.memos[&root].to_bytes());
         }
     }
+}
+
+pub(crate) fn decode_answer(db: &dyn Db, project: Project, tool: File, bytes: &[u8]) -> Checked {
+    let answer = postcard::from_bytes(bytes).expect("`derive` encoded it");
+    convert::to_checked(&answer, project.root(db), tool.path(db), &|path| File::at(db, path).id())
 }
 
 fn ask(child: &mut Option<Node>, request: &protocol::Request) -> Result<Update, CheckerError> {

@@ -7,8 +7,10 @@ use camino::Utf8PathBuf;
 use serde_json::{Value, json};
 use toolc_types::{FaultKind, Node};
 
-use super::{Checker, Request};
-use crate::disk::{Disk, Os};
+use super::{Checker, Request, decode_answer};
+use crate::disk::db::Database;
+use crate::disk::{File, Os};
+use crate::program::project::Project;
 
 struct App {
     _folder: tempfile::TempDir,
@@ -50,13 +52,18 @@ impl App {
             wants_outputs: false,
             output_dir: Some(&self.root),
         };
-        let disk = Disk::new(Arc::new(Os));
-        let answers = checker.derive(&disk, &request).unwrap();
-        checker.save(&disk);
-        let summaries = answers.iter().map(|(tool, _)| match tool.shape.as_ref().map(|shape| &shape.nodes[0]) {
-            Ok(Node::Object { fields, .. }) => fields.iter().map(|field| field.name.as_str()).collect::<String>(),
-            Ok(other) => format!("{other:?}"),
-            Err(faults) => format!("{:?}", faults[0].kind),
+        let db = &Database::new(Arc::new(Os));
+        let answers = checker.derive(db, &request).unwrap();
+        checker.save(db);
+        let decoded = |(tool, bytes): (&Utf8PathBuf, Vec<u8>)| {
+            decode_answer(db, Project::at(db, &self.root), File::at(db, tool), &bytes)
+        };
+        let summaries = self.tools.iter().zip(answers).map(decoded).map(|tool| {
+            match tool.shape.as_ref().map(|shape| &shape.nodes[0]) {
+                Ok(Node::Object { fields, .. }) => fields.iter().map(|field| field.name.as_str()).collect::<String>(),
+                Ok(other) => format!("{other:?}"),
+                Err(faults) => format!("{:?}", faults[0].kind),
+            }
         });
         (summaries.collect::<Vec<_>>().join(" "), checker.computed - before)
     }

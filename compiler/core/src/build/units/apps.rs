@@ -3,77 +3,74 @@
 use camino::Utf8Path;
 
 use super::Work;
-use crate::build::inventory::Kept;
+use crate::build::lists::Tally;
 use crate::diagnostics::{Code, Diagnostic};
-use crate::disk::db::Db;
-use crate::disk::{Dir, packages};
+use crate::disk::{Dir, depend_on, packages};
 use crate::flavour::B4;
 use crate::model::config::usable_config;
 use crate::model::discover::{app_around, folders_to_search, is_app, no_app_below};
-use crate::record::{Job, PathId};
+use crate::program::project::Project;
+use crate::record::{Job, Signal};
 use crate::render::finding::Finding;
 
 const LOCK_FILES: [&str; 5] = ["package-lock.json", "pnpm-lock.yaml", "yarn.lock", "bun.lock", "bun.lockb"];
 
 impl Work<'_> {
-    /// The root of the record. It gathers the apps that the search finds, to say so if there is none.
+    /// The root of the record.
     pub(super) fn workspace(&mut self) {
-        let (db, session) = (self.db, self.cx.session);
+        let (db, session) = (self.db, self.session);
         if let Err(diagnostic) = self.find_apps(&session.options.cwd) {
             self.outcome.findings.push(Finding::new(db, &session.options.cwd, B4, &diagnostic));
         }
+        depend_on(db, Signal::Included);
         for root in &session.included {
             if let Some(project) = app_around(db, root).ok().filter(|project| project.root(db) == root) {
-                self.need_unit(Job::App.of(project.id(db)));
+                self.need_unit(Job::App.of(project));
             }
         }
-        self.set_digest(&());
     }
 
     fn find_apps(&mut self, cwd: &Utf8Path) -> Result<(), Diagnostic> {
-        let disk = self.db.disk();
-        if !cwd.is_absolute() || !disk.exists(cwd) || !disk.system.stat(cwd).is_ok_and(|stat| stat.is_dir) {
+        let (db, dir) = (self.db, self.project.dir());
+        if !cwd.is_absolute() || !db.disk().exists(cwd) || !db.system().stat(cwd).is_ok_and(|stat| stat.is_dir) {
             return Err(Diagnostic::new(Code::NoApp, format!("`{cwd}` is not a folder")).help("correct `--cwd`"));
         }
-        if self.cx.session.options.workspace {
+        if self.session.options.workspace {
             self.need([Job::Search]);
-            return if self.owners().is_empty() { Err(no_app_below(cwd)) } else { Ok(()) };
+            return if dir.apps_below().len(db) == 0 { Err(no_app_below(cwd)) } else { Ok(()) };
         }
-        let root = app_around(self.db, cwd)?.id(self.db);
-        self.need_unit(Job::App.of(root));
-        self.outcome.kept = Some(Kept::Main(root));
+        let project = app_around(db, cwd)?;
+        self.need_unit(Job::App.of(project));
+        self.give(dir.app_around(), &project);
         Ok(())
     }
 
     /// One folder of a workspace, which may be an app.
-    pub(super) fn search(&mut self) {
-        let (db, cwd) = (self.db, &self.cx.session.options.cwd);
-        let dir = Dir::with_id(db, self.unit.app);
+    pub(super) fn search(&mut self, dir: Dir) {
+        let (db, cwd) = (self.db, &self.session.options.cwd);
         if is_app(db, dir) {
             self.need([Job::App]);
-            self.need_unit(Job::Workspace.of(db.disk.id(cwd)));
+            self.give(self.session.cwd(db).apps_below(), &Project(dir.0));
         }
-        folders_to_search(db, cwd, dir).iter().for_each(|path| self.need_unit(Job::Search.of(db.disk.id(path))));
-        self.set_digest(&());
+        folders_to_search(db, cwd, dir).iter().for_each(|path| self.need_unit(Job::Search.of(Project::at(db, path))));
     }
 
     /// With broken settings it needs nothing, and so no artifact is touched.
     pub(super) fn app(&mut self) {
-        let db = self.db;
+        let (db, project) = (self.db, self.project);
         // An install can swap a package behind an unchanged path. The lock file says when.
-        let mut lock_files = self.project.root(db).ancestors().flat_map(|it| LOCK_FILES.map(|name| it.join(name)));
+        let mut lock_files = project.root(db).ancestors().flat_map(|it| LOCK_FILES.map(|name| it.join(name)));
         lock_files.any(|path| packages(db).follow_lock_file(&path));
 
-        let app_dir: Result<PathId, _> = usable_config(db, self.project).map(|config| db.disk.id(&config.app_dir));
-        self.outcome.kept = Some(Kept::App { is_configured: app_dir.is_ok() });
-        self.set_digest(&());
+        self.give(self.session.cwd(db).apps(), &project);
         self.need([Job::LoadChecks]);
-        match app_dir {
+        match usable_config(db, project) {
             Err(diagnostic) => self.report([&diagnostic]),
-            Ok(app_dir) => {
-                self.need([Job::Ambients, Job::RouteFolder(app_dir), Job::SharedFolder, Job::Layout, Job::RouteList]);
-                self.need([Job::Shared, Job::AppChecks, Job::DeployChecks(None)]);
-                self.need([Job::Sweep, Job::Declarations, Job::Deployment]);
+            Ok(config) => {
+                self.count(Tally::Configured, true);
+                self.need([Job::Ambients, Job::RouteFolder(Dir::at(db, &config.app_dir)), Job::SharedFolder]);
+                self.need([Job::Layout, Job::Checker, Job::AppChecks, Job::DeployChecks(None)]);
+                self.need([Job::Sweep, Job::Declarations(None), Job::Deployment]);
             }
         }
     }

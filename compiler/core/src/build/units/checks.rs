@@ -1,9 +1,13 @@
 //! What `check` and `build` report beyond `typegen`.
 
-use super::{Retry, Work};
+use toolc_syntax::Inclusion;
+
+use super::Work;
 use crate::build::Checks;
+use crate::build::compiled::{routes, tool};
 use crate::diagnostics::Severity;
 use crate::disk::{Dir, File};
+use crate::model::config::config_file;
 use crate::model::entry_points::{deployment_faults, load_errors};
 use crate::model::left_out::left_out_of_route;
 use crate::model::passed_over::{guard_folders, passed_over_config, passed_over_guards};
@@ -12,16 +16,20 @@ use crate::model::route::{route, shared_tools, tool_name};
 use crate::model::scope::{compose, warnings};
 use crate::program::broken::broken_file;
 use crate::program::modules::syntax_error;
+use crate::program::reach::{is_in_output, sketch};
+use crate::program::resolve::resolve;
+use crate::record::Job;
 use crate::render::deployment::Deployment;
 
 impl Work<'_> {
     pub(super) fn app_checks(&mut self) {
-        let (cx, db, project) = (self.cx, self.db, self.project);
+        let (db, project) = (self.db, self.project);
         let tool_names = || {
-            let routes = cx.routes(project).into_iter().map(|it| route(db, project, Dir::with_id(db, it.dir)));
+            let routes = routes(db, project).iter().map(|it| route(db, project, it.dir));
             let files = shared_tools(db, project).files.iter().chain(routes.flat_map(|route| &route.tools.files));
             files.map(|&file| tool_name(db, file)).collect()
         };
+        self.need(shared_tools(db, project).files.iter().copied().chain(config_file(db, project)).map(Job::Syntax));
         self.report(&config_faults(db, project, tool_names));
         self.report(&stored_faults(db, project, tool_names));
         self.report(&passed_over_config(db, project));
@@ -30,10 +38,9 @@ impl Work<'_> {
 
     pub(super) fn load_checks(&mut self) {
         self.report(&load_errors(self.db, self.project));
-        if self.goal().checks == Checks::Bundled {
+        if !self.outcome.findings.is_empty() && self.goal().checks == Checks::Bundled {
             self.outcome.findings.iter_mut().for_each(|finding| finding.cause.severity = Severity::Warning);
         }
-        self.outcome.retry = (!self.outcome.findings.is_empty()).then_some(Retry::NextRun);
     }
 
     pub(super) fn route_checks(&mut self, dir: Dir) {
@@ -41,17 +48,27 @@ impl Work<'_> {
         let composition = compose(db, project, dir);
         self.report(&composition.errors);
         self.report(&passed_over_guards(db, project, dir));
-        self.report(&warnings(db, project, route(db, project, dir), composition));
+        let route = route(db, project, dir);
+        self.report(&warnings(db, project, route, composition));
+        self.need(route.tools.files.iter().copied().chain(route.entry).map(Job::Syntax));
     }
 
     pub(super) fn tool_checks(&mut self, file: File) {
-        self.report(&self.cx.tool(self.project, file).extras.checks);
+        self.report(&tool(self.db, self.project, file).extras.checks);
     }
 
+    /// Parses a file whole, and goes on to the app's own files that it imports. A limit matters only if it hides a type.
     pub(super) fn syntax(&mut self, file: File) {
-        if syntax_error(self.db, file).is_some() {
-            self.report([&broken_file(self.db, file)]);
+        let (db, project) = (self.db, self.project);
+        if syntax_error(db, file).as_ref().is_some_and(|error| !error.is_limit) {
+            self.report([&broken_file(db, file)]);
         }
+        let imports = sketch(db, file).inclusions.into_iter().filter_map(|inclusion| match inclusion {
+            Inclusion::Import(specifier) => resolve(db, project, file, &specifier).file(),
+            Inclusion::Path(_) | Inclusion::Types(_) => None,
+        });
+        let is_own = |file: &File| !file.is_in_package(db) && !is_in_output(file.path(db), project.root(db));
+        self.need(imports.filter(is_own).map(Job::Syntax));
     }
 
     pub(super) fn deploy_checks(&mut self, dir: Option<Dir>) {

@@ -1,57 +1,79 @@
-//! The files of an app's program, and those among them that may hold ambient declarations.
+//! The worklist that reads a program's files, and finds those that may hold ambient declarations.
+
+use rustc_hash::FxHashSet;
 
 use super::Work;
-use crate::build::inventory::Kept;
-use crate::disk::File;
-use crate::disk::db::Db;
+use crate::disk::{Dir, File};
 use crate::program::project::Project;
-use crate::program::reach::{Reach, reach};
+use crate::program::reach::{Links, follow, is_in_output, links, sketch};
 use crate::program::resolve::included_types;
-use crate::record::{Job, PathId};
+use crate::record::{Job, Unit};
+
+/// It belongs to no app, so all apps share it.
+fn foreign_unit(file: File) -> Unit {
+    Job::Foreign.of(Project(file.0))
+}
 
 impl Work<'_> {
-    /// It starts the search of the tsconfig's files, and gathers what that finds.
+    /// Starts the search of the tsconfig's files, and walks what those lead to.
     pub(super) fn ambients(&mut self) {
         let (db, project) = (self.db, self.project);
-        let (tsconfig, disk) = (project.tsconfig(db), db.disk());
-        let mut files = Vec::new();
+        let tsconfig = project.tsconfig(db);
         // One tsconfig can cover many apps, which then share the search.
         let owner = Project::at(db, &tsconfig.folder);
         if owner != project && owner.tsconfig(db) == tsconfig {
-            self.need_unit(Job::Ambients.of(owner.id(db)));
-            files.extend(owner.ambient_files(db));
+            self.need_unit(Job::Ambients.of(owner));
+            owner.ambient_list().entries(db).iter().for_each(|file| self.give(project.ambient_list(), file));
         } else {
-            self.need(tsconfig.files.bases(project.root(db)).into_iter().map(|it| Job::SourceFolder(disk.id(it))));
+            self.need(tsconfig.files.bases(project.root(db)).into_iter().map(|it| Job::SourceFolder(Dir::at(db, it))));
         }
-        self.need(included_types(db, project).into_iter().map(|file| Job::Source(file.key(db))));
 
-        for (id, job) in self.owners() {
-            if let (Job::Source(_), Some(Kept::Ambient(found))) = (job, self.cx.session.inventory.kept(id)) {
-                files.extend(found);
+        let mut pending = [project.outside_files().entries(db), included_types(db, project)].concat();
+        pending.iter().for_each(|&file| self.need_unit(foreign_unit(file)));
+        let (mut visited, mut followed) = (FxHashSet::default(), FxHashSet::default());
+        while let Some(file) = pending.pop() {
+            // A file whose unit has not run yet has no links. This runs again when it has.
+            let links = visited.insert(file).then(|| file.links().entries(db).pop()).flatten();
+            let Some(Links { may_be_ambient, files, open }) = links else { continue };
+            if may_be_ambient {
+                self.give(project.ambient_list(), &file);
+            }
+            pending.extend(files);
+            let kind = (file.dir(db), file.is_module_by_name(db));
+            let open = open.into_iter().filter(|inclusion| followed.insert((kind, inclusion.clone())));
+            for target in open.filter_map(|inclusion| follow(db, project, file, &inclusion)) {
+                self.need_unit(foreign_unit(target));
+                pending.push(target);
             }
         }
-        files.sort_by_key(|&file| disk.path(file).as_str());
-        files.dedup();
-        self.set_digest(&files);
-        self.outcome.kept = Some(Kept::Ambient(files));
     }
 
-    pub(super) fn source_folder(&mut self, path: PathId) {
-        let disk = self.db.disk();
-        let (files, folders) = self.project.tsconfig(self.db).files.visit(self.db, disk.path(path));
-        self.need(files.iter().map(|path| Job::Source(disk.id(path))));
-        self.need(folders.iter().map(|path| Job::SourceFolder(disk.id(path))));
-        self.outcome.digest = Some(0);
+    pub(super) fn source_folder(&mut self, dir: Dir) {
+        let db = self.db;
+        let (files, folders) = self.project.tsconfig(db).files.visit(db, dir.path(db));
+        self.need(files.iter().map(|path| Job::Source(File::at(db, path))));
+        self.need(folders.iter().map(|path| Job::SourceFolder(Dir::at(db, path))));
     }
 
+    /// One of the tsconfig's files, or a tool.
     pub(super) fn source(&mut self, file: File) {
-        let Reach { ambient, beyond } = reach(self.db, self.project, file);
-        self.need(beyond.into_iter().map(Job::Source));
-        self.outcome.digest = Some(0);
-        if !ambient.is_empty() {
-            self.need([Job::Ambients]);
-            self.set_digest(&ambient);
-            self.outcome.kept = Some(Kept::Ambient(ambient));
+        let (db, project) = (self.db, self.project);
+        if is_in_output(file.path(db), project.root(db)) {
+            return;
         }
+        let sketch = sketch(db, file);
+        if sketch.may_be_ambient() {
+            self.give(project.ambient_list(), &file);
+        }
+        for target in sketch.inclusions.iter().filter_map(|inclusion| follow(db, project, file, inclusion)) {
+            self.give(project.outside_files(), &target);
+        }
+    }
+
+    /// A file outside the tsconfig's own, such as a package's.
+    pub(super) fn foreign(&mut self, file: File) {
+        let links = links(self.db, file);
+        links.files.iter().for_each(|&file| self.need_unit(foreign_unit(file)));
+        self.give(file.links(), &links);
     }
 }

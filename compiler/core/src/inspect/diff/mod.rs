@@ -19,6 +19,7 @@ use serde_json::Value;
 
 use self::explain::Difference;
 use self::manifests::{Entry, Manifests};
+use crate::build::compiled::whole_app;
 use crate::build::driver::Driver;
 use crate::text::relative;
 
@@ -53,15 +54,15 @@ impl Driver {
     /// The changes from the artifacts in `old` to the app of the last build, which must have had no error.
     pub fn diff(&self, old: &Utf8Path) -> Result<Comparison, String> {
         let (Some(&project), cwd) = (self.apps.first(), self.cwd()) else { return Ok(Comparison::default()) };
-        self.query(|cx| {
-            let app = &cx.whole_app(project);
+        self.query(|db| {
+            let app = &whole_app(db, project);
             let texts = manifests::read(old)?;
             let parsed = texts.iter().map(|text| Ok((text.slug.as_str(), text.parse()?)));
             let old = parsed.collect::<Result<_, String>>()?;
             let unseen = app.tools().filter(|tool| tool.hides_schema());
             Ok(Comparison {
                 changes: changes(&old, &manifests::current(app)),
-                unseen: unseen.map(|tool| relative(tool.file.path(cx.db), cwd)).collect(),
+                unseen: unseen.map(|tool| relative(tool.file.path(db), cwd)).collect(),
             })
         })
     }

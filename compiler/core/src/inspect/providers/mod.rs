@@ -9,9 +9,11 @@ use rustc_hash::FxHashMap;
 use serde_json::value::RawValue;
 use toolc_types::{Derived, Options, Step};
 
+pub use self::script::Rules;
 use self::script::{Finding, Request, ToolSchema};
+use super::view::RouteView;
+use crate::build::compiled::{answer, whole_app};
 use crate::build::driver::Driver;
-use crate::build::units::Context;
 use crate::diagnostics::{Code, Diagnostic, Place, Severity, listed};
 use crate::disk::db::Database;
 use crate::model::app::{App, CompiledRoute};
@@ -31,46 +33,46 @@ pub struct Export {
     pub diagnostics: Vec<Report>,
 }
 
-impl Driver {
-    /// The authored tools in the scope of a route of the last build.
-    pub fn export(&self, pathname: &str, format: &str) -> Export {
-        let (Some(&project), cwd) = (self.apps.first(), self.cwd()) else { return Export::default() };
-        self.query(|cx| {
-            let app = &cx.whole_app(project);
-            let routes: Vec<_> = app.routes.iter().filter(|it| it.route.pathname == pathname).collect();
-            let errors: Vec<_> = routes.iter().flat_map(|route| app.errors_of(route)).cloned().collect();
-            let review = Review { cx, db: cx.db, app, is_export: true };
-            let (exported, diagnostics) =
-                if errors.is_empty() { review.run(format, &routes) } else { (String::new(), errors) };
+impl RouteView<'_> {
+    /// The authored tools in the route's scope.
+    pub fn export(self, rules: &mut Rules, format: &str) -> Export {
+        let (app, route) = match self.sound() {
+            Ok(compiled) => compiled,
+            Err(diagnostics) => return Export { tools: None, diagnostics },
+        };
+        let (driver, cwd) = (self.driver(), self.driver().cwd());
+        driver.query(|db| {
+            let (exported, diagnostics) = Review { db, app: &app, is_export: true }.run(rules, format, &[&route]);
             Export {
                 tools: if diagnostics.iter().any(Diagnostic::is_error) { None } else { Some(exported) },
-                diagnostics: reports(cx.db, cwd, diagnostics.iter().map(|it| (app.root.flavour, it))),
+                diagnostics: reports(db, cwd, diagnostics.iter().map(|it| (app.root.flavour, it))),
             }
         })
     }
+}
 
+impl Driver {
     /// What the providers would refuse in the agent routes that the last build found sound.
     pub fn check_providers(&self, formats: &[String]) -> Vec<Report> {
         if formats.is_empty() {
             return Vec::new();
         }
         let (apps, cwd) = (&self.apps, self.cwd());
-        self.query(|cx| {
-            let mut diagnostics = Vec::new();
-            for app in apps.iter().map(|&project| cx.whole_app(project)) {
+        self.query(|db| {
+            let (mut diagnostics, mut rules) = (Vec::new(), Rules::start());
+            for app in apps.iter().map(|&project| whole_app(db, project)) {
                 let is_sent = |it: &&CompiledRoute| it.kind == Some(RouteKind::Agent) && app.errors_of(it).is_empty();
                 let routes: Vec<_> = app.routes.iter().filter(is_sent).collect();
-                let review = Review { cx, db: cx.db, app: &app, is_export: false };
-                let found = formats.iter().flat_map(|format| review.run(format, &routes).1);
+                let review = Review { db, app: &app, is_export: false };
+                let found = formats.iter().flat_map(|format| review.run(&mut rules, format, &routes).1);
                 diagnostics.extend(found.map(|diagnostic| (app.root.flavour, diagnostic)));
             }
-            reports(cx.db, cwd, diagnostics.iter().map(|(flavour, it)| (*flavour, it)))
+            reports(db, cwd, diagnostics.iter().map(|(flavour, it)| (*flavour, it)))
         })
     }
 }
 
 struct Review<'a> {
-    cx: Context<'a>,
     db: &'a Database,
     app: &'a App,
     /// An export holds no built-in tools, and cannot do without a schema.
@@ -88,10 +90,10 @@ struct Offered<'a> {
 }
 
 impl<'a> Review<'a> {
-    fn run(&self, format: &str, routes: &[&'a CompiledRoute]) -> (String, Vec<Diagnostic>) {
+    fn run(&self, rules: &mut Rules, format: &str, routes: &[&'a CompiledRoute]) -> (String, Vec<Diagnostic>) {
         let Offered { schemas, sources, lists } = self.offered(routes);
         let request = Request { format, tools: schemas, lists: &lists, wants_export: self.is_export };
-        let reply = match script::ask(&request) {
+        let reply = match rules.ask(&request) {
             Ok(reply) => reply,
             Err(error) => {
                 let diagnostic = Diagnostic::new(Code::NeedsNode, format!("cannot apply a provider's rules: {error}"));
@@ -115,8 +117,10 @@ impl<'a> Review<'a> {
                     .extend(self.missing_schema(tool).map_or_else(|| tool.warnings.clone(), |error| vec![error]));
             }
             if !findings.is_empty() {
-                let (host, checked) =
-                    (FileHost::new(self.db, self.app.project, tool.file), self.cx.checked(self.app.project, tool.file));
+                let (host, checked) = (
+                    FileHost::new(self.db, self.app.project, tool.file),
+                    answer(self.db, self.app.project, tool.file).and_then(Result::ok),
+                );
                 let derived =
                     toolc_types::derive(&host, host.home, Options { checked: checked.as_ref(), ..Options::default() });
                 diagnostics.extend(findings.iter().map(|it| self.locate(diagnose(it, routes), it, tool, &derived)));
@@ -158,7 +162,7 @@ impl<'a> Review<'a> {
     }
 
     fn locate(&self, diagnostic: Diagnostic, finding: &Finding, tool: &Tool, derived: &Derived) -> Diagnostic {
-        let (file, id) = (Place::path(tool.file.path(self.db)), tool.file.id(self.db));
+        let (file, id) = (Place::path(tool.file.path(self.db)), tool.file.id());
         if finding.rule == "name" && finding.path.is_empty() {
             return diagnostic.at(file).affecting(id, None);
         }
@@ -178,12 +182,7 @@ impl<'a> Review<'a> {
         let exported = tool.exported?;
         let message = "this `schema` exists only at run time, and its type gives no JSON Schema";
         let help = "call `convertTools` of `toolc/providers` on the tools of `createTools`, which load it";
-        Some(
-            Diagnostic::new(Code::NoSchema, message)
-                .at(exported.site)
-                .help(help)
-                .affecting(tool.file.id(self.db), None),
-        )
+        Some(Diagnostic::new(Code::NoSchema, message).at(exported.site).help(help).affecting(tool.file.id(), None))
     }
 }
 

@@ -63,6 +63,17 @@ impl From<&Step> for toolc_types::Step {
     }
 }
 
-pub fn ask(request: &Request) -> Result<Reply, NodeError> {
-    Node::start(SCRIPT)?.ask(request, PATIENCE)
+/// Node takes a while to start, so this is made before the build whose tools it is for.
+pub struct Rules(Option<Node>);
+
+impl Rules {
+    /// A failure shows when they are applied.
+    pub fn start() -> Rules {
+        Rules(Node::start(SCRIPT).ok())
+    }
+
+    pub(super) fn ask(&mut self, request: &Request) -> Result<Reply, NodeError> {
+        let mut node = self.0.take().map_or_else(|| Node::start(SCRIPT), Ok)?;
+        node.ask(request, PATIENCE).inspect(|_| self.0 = Some(node))
+    }
 }

@@ -6,10 +6,11 @@ use serde_json::value::RawValue;
 
 use crate::diagnostics::Place;
 use crate::disk::db::Db;
-use crate::model::app::{CompiledRoute, WholeApp};
+use crate::model::app::{App, CompiledRoute};
 use crate::model::route::RouteKind;
-use crate::model::scope::{Capability, Composition, Dispatch, Gate, Role, Withholding};
+use crate::model::scope::{Capability, Composition, Dispatch, Gate, Role, Withholding, compose};
 use crate::model::tool::{Engine, Tool};
+use crate::program::project::Project;
 use crate::render::emit::compact_json;
 use crate::render::finding::{Location, locate};
 use crate::text::{locale_order, relative};
@@ -96,7 +97,7 @@ pub struct Subagent {
     pub subagents: Vec<Subagent>,
 }
 
-pub(super) fn explain(db: &dyn Db, cwd: &Utf8Path, app: &WholeApp, route: &CompiledRoute, role: Role) -> Explanation {
+pub(super) fn explain(db: &dyn Db, cwd: &Utf8Path, app: &App, route: &CompiledRoute, role: Role) -> Explanation {
     let composition = &*route.composition;
     let (mut tools, mut withheld) = (Vec::new(), Vec::new());
     let mut withhold = |name: &str, origin, withholding| {
@@ -137,15 +138,16 @@ pub(super) fn explain(db: &dyn Db, cwd: &Utf8Path, app: &WholeApp, route: &Compi
             None => tools.push(offered_capability(composition, capability)),
         }
     }
-    let is_parent = |it: &&CompiledRoute| it.composition.dispatchable().any(|child| child.dir == route.route.dir);
+    let mut parents = app.project.parents(route.route.dir).entries(db);
+    parents.sort_by(|left, right| locale_order(left, right));
     Explanation {
         route: route.route.pathname.clone(),
         kind: route.kind.unwrap_or(RouteKind::Agent),
         role,
         tools,
         withheld,
-        subagents: subagents(app, composition, &mut vec![&route.route.pathname]),
-        parents: app.routes.iter().filter(is_parent).map(|it| it.route.pathname.clone()).collect(),
+        subagents: subagents(db, app.project, composition, &mut vec![&route.route.pathname]),
+        parents,
     }
 }
 
@@ -185,18 +187,17 @@ fn offered_capability(composition: &Composition, capability: &Capability) -> Off
     OfferedTool::new(composition, &capability.name, Origin::Capability, description, Some(format!("{parameters:#}")))
 }
 
-fn subagents<'a>(app: &'a WholeApp, parent: &'a Composition, shown: &mut Vec<&'a str>) -> Vec<Subagent> {
+fn subagents<'a>(db: &'a dyn Db, project: Project, parent: &'a Composition, shown: &mut Vec<&'a str>) -> Vec<Subagent> {
     let children = parent.children.iter().map(|child| {
         let is_new = child.is_dispatchable() && !shown.contains(&child.pathname.as_str());
-        let route = app.routes.iter().find(|it| is_new && it.route.dir == child.dir);
-        shown.extend(route.map(|_| child.pathname.as_str()));
+        shown.extend(is_new.then_some(child.pathname.as_str()));
         Subagent {
             name: child.name.to_string(),
             route: child.pathname.clone(),
             by_alias: child.alias.is_some(),
             dispatch: child.dispatch,
             description: child.description.as_deref().map(Into::into),
-            subagents: route.map(|it| subagents(app, &it.composition, shown)).unwrap_or_default(),
+            subagents: if is_new { subagents(db, project, compose(db, project, child.dir), shown) } else { Vec::new() },
         }
     });
     children.collect()

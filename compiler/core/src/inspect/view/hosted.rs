@@ -75,16 +75,16 @@ impl RouteView<'_> {
         let ((app, route), AppView { driver, project }) = (self.sound()?, self.owner);
         let (db, offered) = (&driver.db, app.offered_tools(&route));
         let tools = self.select(&offered, wanted).map_err(|error| self.owner.reports(vec![&error]))?;
-        let unloaded = driver.query(|cx| {
-            let folders = guard_folders(cx.db, project).into_iter().chain([route.route.dir]).filter(|_| is_guarded);
-            let guards = folders.flat_map(|dir| passed_over_guards(cx.db, project, dir));
-            Vec::from_iter(guards.chain(passed_over_config(cx.db, project)))
+        let unloaded = driver.query(|db| {
+            let folders = guard_folders(db, project).into_iter().chain([route.route.dir]).filter(|_| is_guarded);
+            let guards = folders.flat_map(|dir| passed_over_guards(db, project, dir));
+            Vec::from_iter(guards.chain(passed_over_config(db, project)))
         });
         if !unloaded.is_empty() {
             return Err(self.owner.reports(unloaded.iter().collect()));
         }
-        let guards = driver.query(|cx| match is_guarded {
-            true => Ok([auth(cx.db, project)?, middleware(cx.db, project)?]),
+        let guards = driver.query(|db| match is_guarded {
+            true => Ok([auth(db, project)?, middleware(db, project)?]),
             false => Ok::<_, Diagnostic>([None, None]),
         });
         let path_of = |file: Option<File>| file.map(|file| file.path(db).to_owned());

@@ -11,14 +11,13 @@ use serde::Serialize;
 pub use self::explain::{Explanation, OfferedTool, Origin, Subagent, WithheldReason, WithheldTool};
 pub use self::hosted::{HostedRoute, NoRoute, Wanted};
 use crate::Driver;
-use crate::build::units::Context;
+use crate::build::compiled::{app, compile_tools_of, compiled_route, is_configured, layout, routes, routes_with_slug};
 use crate::diagnostics::{Code, Diagnostic, Severity, or_choices};
-use crate::disk::Dir;
 use crate::model::app::{App, CompiledRoute};
 use crate::model::route::{RouteKind, RouteSummary, Segment, slug_key, slug_of};
 use crate::model::scope::Role;
 use crate::program::project::Project;
-use crate::record::{Job, digest};
+use crate::record::{Id, Job, digest};
 use crate::render::emit::{self, ModuleHome};
 use crate::render::report::{Report, reports, reports_of};
 
@@ -35,13 +34,8 @@ pub struct RouteView<'a> {
 }
 
 /// A route as one build left it. It equals that of a later build only if the route was not touched in between.
-pub struct RouteRevision(Arc<CompiledRoute>);
-
-impl PartialEq for RouteRevision {
-    fn eq(&self, other: &Self) -> bool {
-        Arc::ptr_eq(&self.0, &other.0)
-    }
-}
+#[derive(PartialEq)]
+pub struct RouteRevision(Id, Option<u64>);
 
 /// A route as `b4 routes --json` gives it.
 #[derive(Clone, Debug, PartialEq, Eq, Serialize)]
@@ -71,19 +65,19 @@ impl<'a> AppView<'a> {
 
     /// By pathname.
     pub fn routes(self) -> impl ExactSizeIterator<Item = RouteView<'a>> {
-        self.context().routes(self.project).into_iter().map(move |summary| RouteView { owner: self, summary })
+        routes(&self.driver.db, self.project).iter().map(move |summary| RouteView { owner: self, summary })
     }
 
     /// The route at exactly `pathname`.
     pub fn find_route(self, pathname: &str) -> Option<RouteView<'a>> {
-        let namesakes = self.context().routes_with_slug(self.project, slug_key(&slug_of(pathname)));
-        namesakes.into_iter().find(|it| it.pathname == pathname).map(|summary| RouteView { owner: self, summary })
+        let namesakes = routes_with_slug(&self.driver.db, self.project, slug_key(&slug_of(pathname)));
+        namesakes.iter().find(|it| it.pathname == pathname).map(|summary| RouteView { owner: self, summary })
     }
 
     /// The route at exactly `pathname`, or why there is none.
     pub fn route(self, pathname: &str) -> Result<RouteView<'a>, Vec<Report>> {
         self.find_route(pathname).ok_or_else(|| {
-            if !self.is_configured() || self.context().layout(self.project).may_miss_routes {
+            if !self.is_configured() || layout(&self.driver.db, self.project).may_miss_routes {
                 return self.structure_errors();
             }
             let pathnames: Vec<_> = self.routes().map(RouteView::pathname).collect();
@@ -94,9 +88,9 @@ impl<'a> AppView<'a> {
 
     /// What is wrong with the app's settings and the list of its routes, whatever its tools and scopes are like.
     pub fn structure_errors(self) -> Vec<Report> {
-        let app = self.project.id(&self.driver.db);
         let posted = self.driver.session.board.posted().filter(|(_, unit, _)| {
-            unit.app == app && matches!(unit.job, Job::App | Job::RouteFolder(_) | Job::SharedFolder | Job::Slug(_))
+            unit.app == self.project
+                && matches!(unit.job, Job::App | Job::RouteFolder(_) | Job::SharedFolder | Job::Slug(_))
         });
         reports_of(
             posted.flat_map(|(.., findings)| findings).filter(|it| it.cause.severity == Severity::Error).cloned(),
@@ -108,28 +102,27 @@ impl<'a> AppView<'a> {
         if !self.is_configured() {
             return Err(self.structure_errors());
         }
-        Ok(emit::routes_module(self.project.flavour(&self.driver.db), &self.context().routes(self.project), home))
+        Ok(emit::routes_module(
+            self.project.flavour(&self.driver.db),
+            &Vec::from_iter(routes(&self.driver.db, self.project)),
+            home,
+        ))
     }
 
     /// It costs nothing, and differs from the last build's if [`Self::routes_module`] may.
     pub fn routes_revision(self) -> u64 {
         let db = &self.driver.db;
-        let routes = self.driver.session.inventory.totals(self.project.id(db)).routes_digest;
+        let routes = db.inventory().revision(db.keys().id(self.project.route_list().key()));
         digest(&(routes, self.is_configured(), self.project.flavour(db).name))
     }
 
     fn is_configured(self) -> bool {
-        self.driver.session.inventory.is_configured(self.project.id(&self.driver.db))
-    }
-
-    /// Only for what parses nothing. All else needs [`Driver::query`].
-    fn context(self) -> Context<'a> {
-        Context { db: &self.driver.db, session: &self.driver.session }
+        is_configured(&self.driver.db, self.project)
     }
 
     fn reports(self, diagnostics: Vec<&Diagnostic>) -> Vec<Report> {
         let (cwd, flavour) = (self.driver.cwd(), self.project.flavour(&self.driver.db));
-        self.driver.query(move |cx| reports(cx.db, cwd, diagnostics.into_iter().map(|it| (flavour, it))))
+        self.driver.query(move |db| reports(db, cwd, diagnostics.into_iter().map(|it| (flavour, it))))
     }
 }
 
@@ -143,7 +136,7 @@ impl<'a> RouteView<'a> {
     }
 
     pub fn info(self) -> RouteInfo {
-        let (route, dir) = (self.summary, self.owner.driver.db.disk.path(self.summary.dir));
+        let (route, dir) = (self.summary, self.summary.dir.path(&self.owner.driver.db));
         RouteInfo {
             id: route.pathname.clone(),
             pathname: route.pathname.clone(),
@@ -156,27 +149,28 @@ impl<'a> RouteView<'a> {
 
     /// Much quicker than [`Self::digest`], after a [`Driver::build`].
     pub fn revision(self) -> RouteRevision {
-        let cx = self.owner.context();
-        RouteRevision(cx.route(self.owner.project, Dir::with_id(cx.db, self.summary.dir)))
+        let AppView { driver, project } = self.owner;
+        let unit = driver.db.keys().id(Job::Route(self.summary.dir).of(project));
+        RouteRevision(unit, driver.session.route_runs.get(&unit).copied())
     }
 
     /// Differs from the last build's if [`Self::module`] would, short of where its errors stand. It holds for one driver.
     pub fn digest(self) -> u64 {
         let (app, route) = self.compiled();
-        self.owner.driver.query(|cx| emit::route_digest(cx.db, &app, &route))
+        self.owner.driver.query(|db| emit::route_digest(db, &app, &route))
     }
 
     /// The text of `b4:route/<pathname>`, or the errors of this route and of the tools that it offers.
     pub fn module(self, home: ModuleHome) -> Result<String, Vec<Report>> {
         let (app, route) = self.sound()?;
-        Ok(self.owner.driver.query(|cx| emit::route_module(cx.db, &app, &route, home)))
+        Ok(self.owner.driver.query(|db| emit::route_module(db, &app, &route, home)))
     }
 
     /// The route's tools after its scope. Without `role`, a route in a `subagents/` folder counts as dispatched.
     pub fn explain(self, role: Option<Role>) -> Result<Explanation, Vec<Report>> {
-        let ((_, route), AppView { driver, project }) = (self.sound()?, self.owner);
+        let ((app, route), AppView { driver, .. }) = (self.sound()?, self.owner);
         let (role, cwd) = (role.unwrap_or(route.composition.role()), driver.cwd());
-        Ok(driver.query(|cx| explain::explain(cx.db, cwd, &cx.whole_app(project), &route, role)))
+        Ok(driver.query(|db| explain::explain(db, cwd, &app, &route, role)))
     }
 
     /// Narrows `explanation` to one tool, offered or withheld.
@@ -192,13 +186,20 @@ impl<'a> RouteView<'a> {
         Ok(())
     }
 
+    pub(super) fn driver(self) -> &'a Driver {
+        self.owner.driver
+    }
+
     fn compiled(self) -> (Arc<App>, Arc<CompiledRoute>) {
         let (project, dir) = (self.owner.project, self.summary.dir);
-        self.owner.driver.query(|cx| (cx.app(project), cx.route(project, Dir::with_id(cx.db, dir))))
+        self.owner.driver.query(|db| {
+            compile_tools_of(db, project, &[dir]);
+            (app(db, project).clone(), compiled_route(db, project, dir).clone())
+        })
     }
 
     /// As [`Self::compiled`], unless an error leaves the route without a module.
-    fn sound(self) -> Result<(Arc<App>, Arc<CompiledRoute>), Vec<Report>> {
+    pub(super) fn sound(self) -> Result<(Arc<App>, Arc<CompiledRoute>), Vec<Report>> {
         let (app, route) = self.compiled();
         let errors = app.errors_of(&route);
         if errors.is_empty() { Ok((app, route)) } else { Err(self.owner.reports(errors)) }

@@ -71,7 +71,7 @@ pub(crate) fn stored_faults<'a>(
         ];
     }
     let json = parse_to_ast(text, &Default::default(), &Default::default()).ok().and_then(|it| it.value);
-    let mut settings = json.map(|json| stored_settings(file.id(db), &json)).unwrap_or_default();
+    let mut settings = json.map(|json| stored_settings(file.id(), &json)).unwrap_or_default();
     let mut found = faults(&settings, &["version"]);
     // An Always outlives its tool and does no harm, so only a deny rule has to name one.
     settings.retain(|it| it.key == "deny");
@@ -123,7 +123,7 @@ fn has_field(value: &Value, names: &[&str]) -> bool {
 /// Only the default export is ever loaded.
 fn named_config(db: &dyn Db, evaluator: &Evaluator, file: File) -> Vec<Diagnostic> {
     let exports = outline(db, file).scope.exports.iter().filter_map(|(name, _)| {
-        let (site, value) = evaluator.export(file.id(db), name)?;
+        let (site, value) = evaluator.export(file.id(), name)?;
         let value = unwrapped(evaluator, value);
         let has_rules = name == "permissions" || has_field(&value, &["permissions"]);
         let message = format!("the config exports `{name}`, but only its default export is read");

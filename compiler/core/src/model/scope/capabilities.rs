@@ -101,6 +101,6 @@ pub(super) fn active(
 }
 
 fn has_workspace(db: &dyn Db, project: Project) -> bool {
-    entry_kind(db, Dir::at(db, project.root(db)), "workspace".into()) == Some(EntryKind::Dir)
+    entry_kind(db, project.dir(), "workspace") == Some(EntryKind::Dir)
         || config(db, project).as_ref().is_ok_and(|config| config.has_sandbox)
 }

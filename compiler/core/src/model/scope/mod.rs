@@ -130,7 +130,7 @@ pub(crate) fn compose(db: &dyn Db, project: Project, dir: Dir) -> Arc<Compositio
 
 /// False only if importing `name` is sure to fail.
 pub(crate) fn may_export(db: &dyn Db, project: Project, file: File, name: &str) -> bool {
-    *export(db, project, file, name.into()) != OwnedExport::Missing
+    *export(db, project, file, name) != OwnedExport::Missing
 }
 
 impl Composition {

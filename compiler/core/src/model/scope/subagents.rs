@@ -107,15 +107,16 @@ fn in_folder(db: &dyn Db, project: Project, parent: Dir) -> Vec<(&str, Dir, File
 /// A digest of what another route gets when it imports this one as a subagent.
 pub(crate) fn exported_target(db: &dyn Db, project: Project, entry: File) -> Option<u64> {
     if file_kind(db, entry) == FileKind::Broken {
-        return Some(digest(&Target::Broken(entry.id(db))));
+        return Some(digest(&Target::Broken(entry.id())));
     }
     identity(db, project, entry).as_ref().map(|identity| digest(&Target::Made(identity.made_at)))
 }
 
 fn route_of(db: &dyn Db, project: Project, key: &Named, target: Target) -> Result<(Dir, File), Diagnostic> {
-    let dirs = project.routes_exporting(db, digest(&target)).into_iter();
-    match &dirs.filter_map(|dir| Some((dir, dir.file(db, "index.ts")?))).collect::<Vec<_>>()[..] {
-        [] if let Target::Broken(file) = target => Err(broken_file(db, File::with_id(db, file))),
+    let mut dirs = project.exporters(digest(&target)).entries(db);
+    dirs.sort_by_key(|dir| dir.path(db).as_str());
+    match &dirs.into_iter().filter_map(|dir| Some((dir, dir.file(db, "index.ts")?))).collect::<Vec<_>>()[..] {
+        [] if let Target::Broken(file) = target => Err(broken_file(db, File::from(file))),
         [only] => Ok(*only),
         [] => {
             let help = "move it to the `index.ts` of a folder of its own, and import that file's default export";

@@ -5,11 +5,12 @@ mod exports;
 mod faults;
 mod settings;
 
+use std::hash::{Hash, Hasher};
 use std::sync::Arc;
 
 use serde::Serialize;
 use toolc_macros::query;
-use toolc_syntax::{Name, Outline};
+use toolc_syntax::Name;
 use toolc_types::{Call, Checked, Derived, Exported, FileKind, Host, Options, Reading};
 use xxhash_rust::xxh3::xxh3_64;
 
@@ -27,7 +28,6 @@ use crate::model::route::tool_name;
 use crate::program::broken::broken_file;
 use crate::program::host::FileHost;
 use crate::program::project::Project;
-use crate::record;
 
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub(crate) struct Tool {
@@ -67,22 +67,11 @@ pub enum Engine {
 ///
 /// Reads only the declarations that its input and description reach, so editing their neighbours, or any function
 /// body, does not rerun it.
-#[query]
-pub(crate) fn tool(db: &dyn Db, project: Project, file: File) -> Arc<Tool> {
-    compile(FileHost::new(db, project, file), file, wants_output_schemas(db, project))
-}
-
-/// For a run that no other will follow. salsa is told neither of the tool nor of its outline, so the next tool reuses
-/// that memory, which is much quicker than touching more. What tools share goes through queries either way.
-pub(crate) fn tool_without_memo(db: &dyn Db, project: Project, file: File, outline: &Outline) -> Arc<Tool> {
-    // `outline` was parsed from it.
-    file.text(db);
-    compile(FileHost::outside_queries(db, project, file, outline), file, wants_output_schemas(db, project))
-}
-
-fn compile(host: FileHost, file: File, wants_output: bool) -> Arc<Tool> {
-    host.db.note_run("tool", file);
-    Arc::new(Tool::new(host, file, Options { wants_output, ..Options::default() }))
+#[query(fact = Tools)]
+pub(crate) fn native_tool(db: &dyn Db, project: Project, file: File) -> Arc<Tool> {
+    db.note_run("tool", file);
+    let options = Options { wants_output: wants_output_schemas(db, project), ..Options::default() };
+    Arc::new(Tool::new(FileHost::new(db, project, file), file, options))
 }
 
 /// A tool's schemas as text, with what went wrong on the way.
@@ -118,40 +107,16 @@ impl Schemas {
     }
 }
 
-impl Tool {
-    /// A digest of all of it, which holds from run to run.
-    pub(crate) fn fingerprint(&self, db: &dyn Db) -> u64 {
-        // `digest` stands for the fields that are passed over.
-        let Tool {
-            file,
-            call,
-            exported,
-            extras,
-            engine,
-            digest,
-            left_out,
-            diagnostics,
-            warnings,
-            is_declined,
-            name: _,
-            description: _,
-            entry: _,
-            members: _,
-        } = self;
-        record::digest(&(
-            file.key(db),
-            call,
-            exported,
-            extras,
-            engine,
-            digest,
-            left_out,
-            diagnostics,
-            warnings,
-            is_declined,
-        ))
+/// `digest` stands for the entry, and for the fields that are part of it.
+impl Hash for Tool {
+    fn hash<H: Hasher>(&self, state: &mut H) {
+        let Tool { file, call, exported, extras, engine, digest, left_out, diagnostics, warnings, is_declined, .. } =
+            self;
+        (file, call, exported, extras, engine, digest, left_out, diagnostics, warnings, is_declined).hash(state);
     }
+}
 
+impl Tool {
     /// The checker answers for what the native evaluator declines.
     pub(crate) fn from_checker(db: &dyn Db, project: Project, file: File, checked: &Checked) -> Tool {
         let options =

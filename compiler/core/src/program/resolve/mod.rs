@@ -10,14 +10,12 @@ use std::cell::Cell;
 use camino::{Utf8Path, Utf8PathBuf};
 use serde_json::Value;
 use toolc_macros::query;
-use toolc_syntax::Name;
 use toolc_types::{FileId, Resolution};
 
 use crate::disk::db::Db;
 use crate::disk::{Dir, EntryKind, File, packages};
 use crate::program::project::Project;
 use crate::program::tsconfig::{TsConfig, strings};
-use crate::record::{Fact, Format};
 use crate::text::join;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
@@ -30,28 +28,23 @@ pub(crate) struct Resolved {
 }
 
 impl Resolved {
-    pub(crate) fn file(self, db: &dyn Db) -> Option<File> {
+    pub(crate) fn file(self) -> Option<File> {
         match self.target {
-            Resolution::File(id) => Some(File::with_id(db, id)),
+            Resolution::File(id) => Some(id.into()),
             Resolution::Untyped | Resolution::Missing => None,
         }
     }
 }
 
 pub(crate) fn resolve(db: &dyn Db, project: Project, from: File, specifier: &str) -> Resolved {
-    let format = match from.path(db).as_str() {
-        path if path.ends_with(".mts") => Some(Format::Module),
-        path if path.ends_with(".cts") => Some(Format::CommonJs),
-        _ => None,
-    };
     let dir = from.dir(db);
     let dir = if is_relative(specifier) || from.is_in_package(db) { dir } else { lookup_folder(db, project, dir) };
-    resolve_in(db, project, dir, format, specifier.into())
+    resolve_in(db, project, dir, from.is_module_by_name(db), specifier)
 }
 
 /// The highest folder of the app from which a package's name means what it does from `dir`.
-#[query(copy, fact = Fact::LookupFolder(project.id(db), dir.key(db)))]
-pub(crate) fn lookup_folder(db: &dyn Db, project: Project, dir: Dir) -> Dir {
+#[query(copy, fact)]
+fn lookup_folder(db: &dyn Db, project: Project, dir: Dir) -> Dir {
     let parent = dir.path(db).parent().filter(|parent| parent.starts_with(project.root(db)));
     let is_plain = ["node_modules", "package.json"].iter().all(|name| dir.kind_of(db, name).is_none());
     match parent {
@@ -60,12 +53,19 @@ pub(crate) fn lookup_folder(db: &dyn Db, project: Project, dir: Dir) -> Dir {
     }
 }
 
-/// A relative import of a package's file, where no setting of an app has a say.
-pub(super) fn resolve_in_package(db: &dyn Db, from: File, specifier: &str) -> Option<File> {
+/// Where a relative import leads in any app, unless that has `moduleSuffixes`. `None` if only the settings can tell.
+pub(super) fn resolve_without_settings(db: &dyn Db, from: File, specifier: &str) -> Option<File> {
+    if !is_relative(specifier) {
+        return None;
+    }
     let tsconfig = TsConfig::default();
     let path = Lookup { finds_packages: false, ..Lookup::new(db, &tsconfig, from.folder(db)) }
-        .module_at(&join(from.folder(db), specifier), false)?;
+        .module_at(&join(from.folder(db), specifier), names_folder(specifier))?;
     is_typed(&path).then(|| File::at(db, &path))
+}
+
+fn names_folder(specifier: &str) -> bool {
+    matches!(specifier.rsplit('/').next(), Some("" | "." | ".."))
 }
 
 fn is_typed(path: &Utf8Path) -> bool {
@@ -77,24 +77,23 @@ pub(crate) fn is_relative(specifier: &str) -> bool {
 }
 
 /// Keyed by folder, so that neighbours share their lookups.
-#[query(copy, fact = Fact::Resolved(project.id(db), dir.key(db), format, specifier.clone()))]
-pub(crate) fn resolve_in(db: &dyn Db, project: Project, dir: Dir, format: Option<Format>, specifier: Name) -> Resolved {
+#[query(copy, fact)]
+fn resolve_in(db: &dyn Db, project: Project, dir: Dir, is_module: Option<bool>, specifier: &str) -> Resolved {
     let tsconfig = project.tsconfig(db);
-    let lookup = Lookup { format, ..Lookup::new(db, tsconfig, dir.path(db)) };
-    let is_path = is_relative(&specifier) || Utf8Path::new(&specifier).is_absolute();
-    let candidates =
-        if is_path { lookup.relative_candidates(&specifier) } else { lookup.aliased_candidates(&specifier) };
-    let only_folders = specifier.ends_with('/') || matches!(specifier.rsplit('/').next(), Some("." | ".."));
-    let among_candidates = |lookup: &Lookup| candidates.iter().find_map(|path| lookup.module_at(path, only_folders));
+    let lookup = Lookup { is_module, ..Lookup::new(db, tsconfig, dir.path(db)) };
+    let is_path = is_relative(specifier) || Utf8Path::new(specifier).is_absolute();
+    let candidates = if is_path { lookup.relative_candidates(specifier) } else { lookup.aliased_candidates(specifier) };
+    let among_candidates =
+        |lookup: &Lookup| candidates.iter().find_map(|path| lookup.module_at(path, names_folder(specifier)));
     let path = among_candidates(&lookup)
-        .or_else(|| if is_path { None } else { lookup.package(&specifier) })
+        .or_else(|| if is_path { None } else { lookup.package(specifier) })
         .or_else(|| among_candidates(&Lookup { is_lenient: true, ..Lookup::new(db, tsconfig, dir.path(db)) }));
     let target = match &path {
-        Some(path) if is_typed(path) => Resolution::File(File::at(db, path).id(db)),
+        Some(path) if is_typed(path) => Resolution::File(File::at(db, path).id()),
         Some(_) => Resolution::Untyped,
         None => Resolution::Missing,
     };
-    let bad_manifest = lookup.bad_manifest.take().filter(|_| path.is_none()).map(|path| File::at(db, &path).id(db));
+    let bad_manifest = lookup.bad_manifest.take().filter(|_| path.is_none()).map(|path| File::at(db, &path).id());
     Resolved { target, is_unscanned: path.is_some_and(|path| !tsconfig.files.includes(&path)), bad_manifest }
 }
 
@@ -135,7 +134,8 @@ struct Lookup<'db> {
     is_lenient: bool,
     tsconfig: &'db TsConfig,
     folder: &'db Utf8Path,
-    format: Option<Format>,
+    /// Of the importing file, if its extension tells.
+    is_module: Option<bool>,
     bad_manifest: Cell<Option<Utf8PathBuf>>,
 }
 
@@ -147,7 +147,7 @@ impl<'db> Lookup<'db> {
             is_lenient: false,
             tsconfig,
             folder,
-            format: None,
+            is_module: None,
             bad_manifest: Cell::new(None),
         }
     }
@@ -225,10 +225,7 @@ impl<'db> Lookup<'db> {
         let strategy = strategy.unwrap_or_default().to_ascii_lowercase();
         let is_legacy = matches!(strategy.as_str(), "node" | "node10" | "classic");
         let is_node = !is_legacy && strategy.starts_with("node");
-        let is_module = match self.format {
-            Some(format) => format == Format::Module,
-            None => !is_node || packages.is_module_scope(self.folder),
-        };
+        let is_module = self.is_module.unwrap_or_else(|| !is_node || packages.is_module_scope(self.folder));
         let conditions = [if is_module { "import" } else { "require" }].into_iter().chain(is_node.then_some("node"));
         let conditions = conditions.chain(self.tsconfig.strings("customConditions")).map(str::to_owned);
         let conditions: Vec<_> = conditions.collect();

@@ -15,7 +15,6 @@ use crate::disk::db::Db;
 use crate::disk::{Failure, File, packages};
 use crate::program::broken::unreadable_file;
 use crate::program::project::Project;
-use crate::record::Fact;
 use crate::text::join;
 
 #[derive(Clone, Debug, Default, PartialEq, Hash)]
@@ -56,7 +55,7 @@ pub(crate) fn strings(list: Option<&Value>) -> impl Iterator<Item = &str> {
 }
 
 /// The nearest `tsconfig.json` at or above `root`. If it only refers to others, the one of those that covers `src`.
-#[query(fact = Fact::Tsconfig(project.id(db)))]
+#[query(fact)]
 pub(crate) fn tsconfig(db: &dyn Db, project: Project) -> Result<TsConfig, Diagnostic> {
     let root = project.root(db);
     let mut candidates = root.ancestors().map(|folder| File::at(db, &folder.join("tsconfig.json")));
@@ -143,7 +142,7 @@ impl Reader<'_> {
                 ("compilerOptions", ast::Value::Object(options)) => {
                     for option in options.properties {
                         let name = option.name.as_str();
-                        check_type(db, file, name, &option.value)?;
+                        check_type(file, name, &option.value)?;
                         let mut value = Value::from(option.value);
                         match name {
                             "baseUrl" | "rootDirs" | "typeRoots" | "outDir" | "rootDir" | "declarationDir" => {
@@ -156,7 +155,7 @@ impl Reader<'_> {
                     }
                 }
                 (name @ ("files" | "include" | "exclude"), list) => {
-                    check_type(db, file, name, &list)?;
+                    check_type(file, name, &list)?;
                     let mut list = Value::from(list);
                     make_absolute(&mut list, folder, config_dir);
                     set(&mut self.merged.lists, name, list);
@@ -165,7 +164,7 @@ impl Reader<'_> {
                     let paths = references.elements.iter().filter_map(|it| it.as_object()?.get_string("path"));
                     self.merged.references = paths.map(|path| join(folder, &path.value)).collect();
                 }
-                (name, value) => check_type(db, file, name, &value)?,
+                (name, value) => check_type(file, name, &value)?,
             }
         }
         self.chain.pop();
@@ -174,9 +173,8 @@ impl Reader<'_> {
 
     fn extend(&mut self, file: File, base: &ast::Value) -> Result<(), Diagnostic> {
         let db = self.db;
-        let fault = |message: String, help: &str| {
-            Diagnostic::new(Code::BadTsconfig, message).at(place(db, file, base)).help(help)
-        };
+        let fault =
+            |message: String, help: &str| Diagnostic::new(Code::BadTsconfig, message).at(place(file, base)).help(help);
         let Some(specifier) = base.as_string_lit().map(|it| it.value.replace('\\', "/")) else {
             return Err(fault("`extends` must be a string or an array of strings".into(), "name a tsconfig file"));
         };
@@ -214,20 +212,20 @@ pub(crate) fn parse_object(db: &dyn Db, file: File, code: Code) -> Result<Option
         Ok(parsed) => match parsed.value {
             None => Ok(None),
             Some(ast::Value::Object(object)) => Ok(Some(object)),
-            Some(other) => Err(fault("it must hold an object".into(), place(db, file, &other))),
+            Some(other) => Err(fault("it must hold an object".into(), place(file, &other))),
         },
         Err(error) => {
-            Err(fault(error.kind().to_string(), Place::range(file.id(db), error.range().start..error.range().end)))
+            Err(fault(error.kind().to_string(), Place::range(file.id(), error.range().start..error.range().end)))
         }
     }
 }
 
-pub(crate) fn place(db: &dyn Db, file: File, value: &ast::Value) -> Place {
-    Place::range(file.id(db), value.range().start..value.range().end)
+pub(crate) fn place(file: File, value: &ast::Value) -> Place {
+    Place::range(file.id(), value.range().start..value.range().end)
 }
 
 /// Checks the settings that decide what an import means. Ignoring a malformed one could pick the wrong type.
-fn check_type(db: &dyn Db, file: File, name: &str, value: &ast::Value) -> Result<(), Diagnostic> {
+fn check_type(file: File, name: &str, value: &ast::Value) -> Result<(), Diagnostic> {
     let is_list = |value: &ast::Value| {
         value.as_array().is_some_and(|it| it.elements.iter().all(|it| it.as_string_lit().is_some()))
     };
@@ -246,7 +244,7 @@ fn check_type(db: &dyn Db, file: File, name: &str, value: &ast::Value) -> Result
         return Ok(());
     }
     let diagnostic = Diagnostic::new(Code::BadTsconfig, format!("`{name}` must be {expected}"));
-    Err(diagnostic.at(place(db, file, value)).help("correct the value, or remove the setting"))
+    Err(diagnostic.at(place(file, value)).help("correct the value, or remove the setting"))
 }
 
 /// `null` takes back an inherited setting.

@@ -176,8 +176,11 @@ impl<'e> Evaluator<'e, '_> {
                 Frame::Block { parent, scope, owner } => {
                     (self.in_block(name, env, scope.0, owner, meaning)?, Some(parent))
                 }
-                Frame::File { file, is_script: false } => match self.host.local(file, name) {
-                    Some(symbol) => (self.in_symbols(&[(symbol, env)], meaning)?, None),
+                Frame::File { file, is_script: false } => match self.host.meaning(file, name) {
+                    Some((file, symbol)) => {
+                        let env = self.file_env(file)?;
+                        (self.in_symbols(&[(symbol, env)], meaning)?, None)
+                    }
                     None => (None, None),
                 },
                 Frame::File { .. } | Frame::Prelude => (None, None),

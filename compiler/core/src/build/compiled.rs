@@ -1,0 +1,130 @@
+//! The queries that put an app together from its tools, its routes and the checker's answers.
+
+use std::sync::Arc;
+
+use toolc_macros::query;
+use toolc_types::Checked;
+
+use super::checker::{CheckerError, decode_answer};
+use super::lists::Tally;
+use crate::diagnostics::Code;
+use crate::disk::db::{Database, Db};
+use crate::disk::{Dir, File};
+use crate::model::app::{App, CompiledRoute, WholeApp};
+use crate::model::layout::collisions;
+use crate::model::route::{RouteSummary, route, shared_tools, slug_key};
+use crate::model::scope::compose;
+use crate::model::tool::{Tool, native_tool};
+use crate::program::project::Project;
+use crate::render::declarations::shard_count;
+use crate::render::deployment::Deployment;
+use crate::render::route_members::{Members, route_members};
+
+pub(super) fn tool(db: &dyn Db, project: Project, file: File) -> &Arc<Tool> {
+    let native = native_tool(db, project, file);
+    if native.is_declined { checked_tool(db, project, file) } else { native }
+}
+
+#[query(fact = Checked)]
+fn checked_tool(db: &dyn Db, project: Project, file: File) -> Arc<Tool> {
+    let way_out = match answer(db, project, file) {
+        Some(Ok(answer)) => return Arc::new(Tool::from_checker(db, project, file, &answer)),
+        Some(Err(CheckerError { cause, help })) => format!("{cause}\n{help}"),
+        None => "leave out `--no-checker`, so that TypeScript's checker answers".into(),
+    };
+    // Each construct that was declined says why the checker gave no answer.
+    let mut tool = Tool::clone(native_tool(db, project, file));
+    for diagnostic in tool.diagnostics.iter_mut().filter(|it| it.code == Code::NeedsChecker) {
+        diagnostic.help =
+            if diagnostic.help.is_empty() { way_out.clone() } else { format!("{way_out}\nor {}", diagnostic.help) };
+    }
+    Arc::new(tool)
+}
+
+/// `None` if the checker was not asked about this tool.
+pub(crate) fn answer(db: &dyn Db, project: Project, file: File) -> Option<Result<Checked, CheckerError>> {
+    Some(project.answer(file).entries(db).pop()?.map(|bytes| decode_answer(db, project, file, &bytes)))
+}
+
+#[query(fact = Shared)]
+pub(crate) fn app(db: &dyn Db, project: Project) -> Arc<App> {
+    let files = shared_tools(db, project);
+    let shared = files.files.iter().map(|&file| tool(db, project, file).clone()).collect();
+    Arc::new(App::new(db, project, shared, files.diagnostics.clone()))
+}
+
+#[query]
+pub(crate) fn compiled_route(db: &dyn Db, project: Project, dir: Dir) -> Arc<CompiledRoute> {
+    let route = route(db, project, dir);
+    let namesakes = Vec::from_iter(routes_with_slug(db, project, slug_key(&route.slug)));
+    Arc::new(CompiledRoute {
+        route: route.clone(),
+        kind: route.kind(db, project),
+        local: route.tools.files.iter().map(|&file| tool(db, project, file).clone()).collect(),
+        composition: compose(db, project, dir).clone(),
+        errors: route.errors(db, project).cloned().chain(collisions(db, &namesakes)).collect(),
+    })
+}
+
+#[query(fact = Members)]
+pub(super) fn members(db: &dyn Db, project: Project, dir: Dir) -> Arc<Members> {
+    Arc::new(route_members(db, app(db, project), compiled_route(db, project, dir)))
+}
+
+#[query(fact = Members)]
+pub(super) fn plan(db: &dyn Db, project: Project) -> Option<Deployment> {
+    Deployment::plan(db, project).ok()
+}
+
+/// What the artifacts take from the list of routes as a whole. Few changes of that list change it.
+#[derive(Clone, Copy, Hash)]
+pub(crate) struct Layout {
+    /// An error hides part of the routes' folders, so what was not seen is not stale.
+    pub(crate) may_miss_routes: bool,
+    pub(super) shards: u32,
+}
+
+#[query(copy, fact = Layout)]
+pub(crate) fn layout(db: &dyn Db, project: Project) -> Layout {
+    let may_miss_routes = project.tallies().contains(db, &Tally::Gap);
+    Layout { may_miss_routes, shards: shard_count(project.route_list().len(db)) }
+}
+
+pub(crate) fn is_configured(db: &dyn Db, project: Project) -> bool {
+    project.tallies().contains(db, &Tally::Configured)
+}
+
+/// By pathname.
+#[query]
+pub(crate) fn routes(db: &dyn Db, project: Project) -> Vec<RouteSummary> {
+    sorted(db, project.route_list().entries(db))
+}
+
+/// By pathname.
+#[query]
+pub(crate) fn routes_with_slug(db: &dyn Db, project: Project, key: u64) -> Vec<RouteSummary> {
+    sorted(db, project.namesakes(key).entries(db))
+}
+
+fn sorted(db: &dyn Db, mut routes: Vec<RouteSummary>) -> Vec<RouteSummary> {
+    routes.sort_by(|left, right| left.order(right, db));
+    routes
+}
+
+/// For questions that are asked after a build. It compiles on all threads what that build had no need of.
+pub(crate) fn whole_app(db: &Database, project: Project) -> WholeApp {
+    if !is_configured(db, project) {
+        return WholeApp { app: Arc::new(App::new(db, project, Vec::new(), Vec::new())), routes: Vec::new() };
+    }
+    let dirs = Vec::from_iter(routes(db, project).iter().map(|it| it.dir));
+    compile_tools_of(db, project, &dirs);
+    let routes = db.map(&dirs, |db, &dir| CompiledRoute::clone(compiled_route(db, project, dir)));
+    WholeApp { app: app(db, project).clone(), routes }
+}
+
+/// The shared tools too. A query would take them one after the other.
+pub(crate) fn compile_tools_of(db: &Database, project: Project, routes: &[Dir]) {
+    let mut files = db.map_short(routes, |db, &dir| route(db, project, dir).tools.files.clone()).concat();
+    files.extend(&shared_tools(db, project).files);
+    db.map_short(&files, |db, &file| _ = tool(db, project, file));
+}

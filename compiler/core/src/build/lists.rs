@@ -1,0 +1,90 @@
+//! The lists through which units tell of what they have found.
+
+use serde::{Deserialize, Serialize};
+
+use crate::disk::{Dir, File};
+use crate::model::route::RouteSummary;
+use crate::program::project::Project;
+use crate::program::reach::Links;
+use crate::record::{List, Subject};
+
+/// What an app's summary counts.
+#[derive(Serialize, Deserialize)]
+pub(crate) enum Tally {
+    /// Its config and its tsconfig can be used. Otherwise no artifact is touched.
+    Configured,
+    RouteFolder,
+    StatefulRoute,
+    /// An error kept part of a folder from being seen.
+    Gap,
+    Tool,
+    CheckerTool,
+    FailedWrite,
+}
+
+/// These belong to the working directory.
+impl Dir {
+    /// Those that are built.
+    pub(super) fn apps(self) -> List<Project> {
+        List::new(Subject::Apps, self.0, 0)
+    }
+
+    pub(super) fn apps_below(self) -> List<Project> {
+        List::new(Subject::FoundApps, self.0, 0)
+    }
+
+    pub(super) fn app_around(self) -> List<Project> {
+        List::new(Subject::MainApp, self.0, 0)
+    }
+}
+
+impl File {
+    /// One entry, for a file outside the tsconfig's own.
+    pub(super) fn links(self) -> List<Links> {
+        List::new(Subject::Links, self.0, 0)
+    }
+}
+
+impl Project {
+    /// The files outside the tsconfig's own to which those lead directly.
+    pub(super) fn outside_files(self) -> List<File> {
+        List::new(Subject::Sources, self.0, 0)
+    }
+
+    pub(crate) fn route_list(self) -> List<RouteSummary> {
+        List::new(Subject::Routes, self.0, 0)
+    }
+
+    pub(super) fn slugs(self) -> List<String> {
+        List::new(Subject::Slugs, self.0, 0)
+    }
+
+    /// The routes whose slugs a case-insensitive disk takes for the same.
+    pub(super) fn namesakes(self, slug_key: u64) -> List<RouteSummary> {
+        List::new(Subject::Namesakes, self.0, slug_key)
+    }
+
+    /// The pathnames of the routes that can dispatch to `child`.
+    pub(crate) fn parents(self, child: Dir) -> List<String> {
+        List::new(Subject::Parents, self.0, child.0.0.into())
+    }
+
+    /// The routes that the main declarations have, or those of a shard.
+    pub(super) fn declared_routes(self, shard: Option<u32>) -> List<Dir> {
+        List::new(Subject::Shard, self.0, shard.map_or(u64::MAX, u64::from))
+    }
+
+    /// The tools for which the checker is wanted.
+    pub(super) fn declined(self) -> List<File> {
+        List::new(Subject::Declined, self.0, 0)
+    }
+
+    /// One entry, if the checker was asked. It is the encoded answer.
+    pub(super) fn answer(self, tool: File) -> List<Result<serde_bytes::ByteBuf, super::checker::CheckerError>> {
+        List::new(Subject::Answer, self.0, tool.0.0.into())
+    }
+
+    pub(crate) fn tallies(self) -> List<Tally> {
+        List::new(Subject::Tallies, self.0, 0)
+    }
+}

@@ -1,0 +1,125 @@
+//! Lists that many units add to, such as an app's routes. They are how work on all threads comes together.
+//!
+//! A unit *gives* entries, which stay until it runs again or is retired. A list is a set: it changes when an entry gets
+//! its first giver or loses its last. Entries are held encoded, so they are stored as they are.
+
+use std::collections::BTreeMap;
+use std::collections::btree_map::Entry;
+use std::marker::PhantomData;
+
+use rustc_hash::FxHashMap;
+use serde::de::DeserializeOwned;
+use serde::{Deserialize, Serialize};
+use smallvec::SmallVec;
+
+use super::{Id, Key, Keys, PathId};
+
+/// The function that makes each [`List`] says what it holds.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, Serialize, Deserialize)]
+pub(crate) enum Subject {
+    Apps,
+    FoundApps,
+    MainApp,
+    Sources,
+    Links,
+    AmbientFiles,
+    Routes,
+    Slugs,
+    Namesakes,
+    Exporters,
+    Parents,
+    Shard,
+    Declined,
+    Answer,
+    Tallies,
+}
+
+/// With the path that the list belongs to, and a number that tells it from others of that path.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, Serialize, Deserialize)]
+pub(crate) struct Topic(pub(crate) Subject, pub(crate) PathId, u64);
+
+pub(crate) struct List<T>(Topic, PhantomData<T>);
+
+impl<T: Serialize + DeserializeOwned> List<T> {
+    pub(crate) fn new(subject: Subject, path: PathId, part: u64) -> Self {
+        List(Topic(subject, path, part), PhantomData)
+    }
+
+    pub(crate) fn key(&self) -> Key {
+        Key::List(self.0)
+    }
+
+    pub(crate) fn losses(&self) -> Key {
+        Key::Loss(self.0)
+    }
+
+    pub(crate) fn gift(&self, keys: &Keys, entry: &T) -> Gift {
+        Gift(keys.id(self.key()), postcard::to_extend(entry, Bytes::new()).expect("entries encode"))
+    }
+}
+
+type Bytes = SmallVec<[u8; 16]>;
+
+/// An entry for the list with this id.
+#[derive(Debug, PartialEq, Eq)]
+pub(crate) struct Gift(pub(crate) Id, pub(crate) Bytes);
+
+#[derive(Default)]
+pub(crate) struct Inventory {
+    gifts: FxHashMap<Id, Box<[Gift]>>,
+    lists: FxHashMap<Id, Entries>,
+}
+
+#[derive(Default)]
+struct Entries {
+    /// How often each was given.
+    counts: BTreeMap<Bytes, usize>,
+    changes: u64,
+}
+
+impl Inventory {
+    /// Replaces what `unit` has given. `changed` is told of each list that gains an entry (`true`) or loses one.
+    pub(crate) fn replace(&mut self, unit: Id, gifts: Vec<Gift>, mut changed: impl FnMut(Id, bool)) {
+        let old = self.gifts.remove(&unit).unwrap_or_default();
+        for (Gift(list, bytes), is_added) in gifts.iter().map(|it| (it, true)).chain(old.iter().map(|it| (it, false))) {
+            let entries = self.lists.entry(*list).or_default();
+            match entries.counts.entry(bytes.clone()) {
+                Entry::Vacant(entry) => _ = entry.insert(1),
+                Entry::Occupied(entry) if !is_added && *entry.get() == 1 => _ = entry.remove(),
+                Entry::Occupied(mut entry) => {
+                    *entry.get_mut() = if is_added { entry.get() + 1 } else { entry.get() - 1 };
+                    continue;
+                }
+            }
+            entries.changes += 1;
+            changed(*list, is_added);
+        }
+        if !gifts.is_empty() {
+            self.gifts.insert(unit, gifts.into());
+        }
+    }
+
+    pub(crate) fn gifts(&self) -> impl Iterator<Item = (Id, &[Gift])> {
+        self.gifts.iter().map(|(unit, gifts)| (*unit, &**gifts))
+    }
+
+    /// In no order that may show in a result.
+    pub(crate) fn entries<T: DeserializeOwned>(&self, list: Id) -> Vec<T> {
+        let entries = self.lists.get(&list).into_iter().flat_map(|it| it.counts.keys());
+        entries.map(|bytes| postcard::from_bytes(bytes).expect("a list has one type")).collect()
+    }
+
+    pub(crate) fn len(&self, list: Id) -> usize {
+        self.lists.get(&list).map_or(0, |it| it.counts.len())
+    }
+
+    /// How many units give this. Only whether there is any counts as a change of the list.
+    pub(crate) fn givers(&self, Gift(list, bytes): &Gift) -> usize {
+        self.lists.get(list).and_then(|it| it.counts.get(bytes)).copied().unwrap_or_default()
+    }
+
+    /// It grows with each change of the list, within one process.
+    pub(crate) fn revision(&self, list: Id) -> u64 {
+        self.lists.get(&list).map_or(0, |it| it.changes)
+    }
+}
