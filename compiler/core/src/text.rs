@@ -13,24 +13,29 @@ pub(crate) fn locale_order(left: &str, right: &str) -> Ordering {
         CollatorBorrowed::try_new(Default::default(), Default::default()).expect("the root collation is compiled in")
     });
     // Among letters and digits, the collation is the order of ASCII with case ignored. Most names need no more.
-    let is_plain = |name: &str| name.bytes().all(|byte| byte.is_ascii_alphanumeric());
-    let fold = |byte: u8| byte.to_ascii_lowercase();
-    let quick = if is_plain(left) && is_plain(right) {
-        left.bytes().map(fold).cmp(right.bytes().map(fold))
-    } else {
-        Ordering::Equal
+    let quick = match left.bytes().zip(right.bytes()).find(|(left, right)| left != right) {
+        None => return left.len().cmp(&right.len()),
+        Some((left, right)) if left.is_ascii_alphanumeric() && right.is_ascii_alphanumeric() => {
+            left.to_ascii_lowercase().cmp(&right.to_ascii_lowercase())
+        }
+        Some(_) => Ordering::Equal,
     };
     quick.then_with(|| COLLATOR.compare(left, right)).then_with(|| left.cmp(right))
 }
 
 /// A name as the disks of macOS and Windows compare it, with case and Unicode form ignored.
 pub(crate) fn folded(name: &str) -> String {
+    if name.is_ascii() {
+        return name.to_ascii_lowercase();
+    }
     icu_normalizer::ComposingNormalizerBorrowed::new_nfc().normalize(&name.to_lowercase()).into_owned()
 }
 
 /// A string literal of JSON and TypeScript.
 pub(crate) fn quote(text: &str) -> String {
-    serde_json::to_string(text).expect("a string is JSON")
+    let mut json = String::new();
+    toolc_types::push_quoted(&mut json, text);
+    json
 }
 
 /// A property name of TypeScript, quoted only if it has to be.
@@ -55,6 +60,20 @@ pub fn relative(path: &Utf8Path, base: &Utf8Path) -> String {
         None => pathdiff::diff_utf8_paths(path, base).unwrap_or_else(|| path.to_owned()).into_string(),
     };
     if cfg!(windows) { path.replace('\\', "/") } else { path }
+}
+
+/// As `starts_with` of `Utf8Path`, for paths that are spelled alike, and several times quicker.
+pub(crate) fn is_within(path: &Utf8Path, folder: &Utf8Path) -> bool {
+    let rest = path.as_str().strip_prefix(folder.as_str().trim_end_matches(std::path::is_separator));
+    rest.is_some_and(|rest| rest.is_empty() || rest.starts_with(std::path::is_separator))
+}
+
+/// As `join` of `Utf8Path`, for the name of an entry, and several times quicker.
+pub(crate) fn child(folder: &Utf8Path, name: &str) -> Utf8PathBuf {
+    let separator = if folder.as_str().ends_with(std::path::is_separator) { "" } else { std::path::MAIN_SEPARATOR_STR };
+    let mut path = String::with_capacity(folder.as_str().len() + 1 + name.len());
+    path.extend([folder.as_str(), separator, name]);
+    path.into()
 }
 
 /// Joins `path` to `base` and folds away `.` and `..`, as TypeScript does, without asking the disk.

@@ -1,5 +1,7 @@
 //! The `#[query]` attribute of `toolc-core`.
 
+use std::hash::{BuildHasher, BuildHasherDefault, DefaultHasher};
+
 use proc_macro::TokenStream;
 use quote::{format_ident, quote};
 use syn::{FnArg, Ident, ItemFn, ReturnType, Token, parse_macro_input};
@@ -35,6 +37,8 @@ pub fn query(settings: TokenStream, function: TokenStream) -> TokenStream {
         #(let #names: #types = crate::record::Argument::take(&mut arguments);)*
     };
 
+    // It tells this query from all others, in the keys of the record.
+    let number = BuildHasherDefault::<DefaultHasher>::new().hash_one(quote!(#sig #block).to_string()) as u32;
     let memo = if stage.is_some() { quote!(Digested) } else { quote!(Traced) };
     let registration = stage.map(|stage| {
         quote! {
@@ -55,7 +59,7 @@ pub fn query(settings: TokenStream, function: TokenStream) -> TokenStream {
         #(#attrs)*
         #[allow(clippy::needless_lifetimes)]
         #vis fn #name<'db>(db: &'db dyn Db, #(#names: #types),*) -> #returned {
-            const QUERY: u32 = crate::record::query_number(concat!(module_path!(), stringify!(#name)));
+            const QUERY: u32 = #number;
 
             // salsa's name for one call. The record's table has the arguments, so salsa need not intern them too.
             #[salsa::input]

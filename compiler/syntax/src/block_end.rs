@@ -4,6 +4,7 @@
 //! always tells a regular expression from a division. Where it doesn't, or where JSX may start, this gives up.
 
 use memchr::{memchr2, memchr3};
+use wide::u8x16;
 
 use crate::sketch::{comment_length, is_in_word};
 
@@ -28,20 +29,15 @@ enum Before {
     Either,
 }
 
-static MATTERS: [bool; 256] = {
-    let (mut table, mut rest) = ([false; 256], b"{}'\"`/<".as_slice());
-    while let [byte, others @ ..] = rest {
-        (table[*byte as usize], rest) = (true, others);
-    }
-    table
-};
-
-fn next_that_matters(text: &[u8]) -> Option<usize> {
-    // Testing several bytes before one branch takes half the time.
-    let matters = |&byte: &u8| MATTERS[byte as usize];
-    let plain = text.as_chunks::<8>().0.iter().take_while(|it| !it.iter().fold(false, |any, it| any | matters(it)));
-    let start = plain.count() * 8;
-    Some(start + text[start..].iter().position(matters)?)
+fn next_that_matters(text: &[u8], has_jsx: bool) -> Option<usize> {
+    let wanted = [b'{', b'}', b'\'', b'"', b'`', b'/', if has_jsx { b'<' } else { b'/' }];
+    let (chunks, rest) = text.as_chunks::<16>();
+    let in_chunks = chunks.iter().map(|&it| u8x16::from_array(it)).enumerate().find_map(|(index, chunk)| {
+        let found =
+            wanted.iter().fold(u8x16::ZERO, |found, &byte| found | chunk.simd_eq(u8x16::splat(byte))).to_bitmask();
+        (found != 0).then(|| index * 16 + found.trailing_zeros() as usize)
+    });
+    in_chunks.or_else(|| Some(chunks.len() * 16 + rest.iter().position(|byte| wanted.contains(byte))?))
 }
 
 impl Search<'_> {
@@ -49,7 +45,7 @@ impl Search<'_> {
         // `templates` has the depth outside each `${` that is open.
         let (mut depth, mut templates) = (0u32, Vec::new());
         loop {
-            let start = self.find(next_that_matters)?;
+            let start = self.find(|rest| next_that_matters(rest, has_jsx))?;
             let is_in_template = match self.text[start] {
                 b'}' if depth == 0 => return Some(start),
                 b'}' => {
@@ -61,7 +57,7 @@ impl Search<'_> {
                     match other {
                         b'{' => depth += 1,
                         b'/' => self.slash(start)?,
-                        b'<' if has_jsx && self.before(start) != Before::Operand => return None,
+                        b'<' if self.before(start) != Before::Operand => return None,
                         b'<' => {}
                         quote => self.string(quote)?,
                     }

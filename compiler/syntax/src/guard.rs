@@ -30,15 +30,15 @@ pub(crate) struct Refusal {
 }
 
 #[derive(Clone)]
-pub(crate) struct Guard<'a> {
+pub(crate) struct Guard<'a, 's> {
     lexer: Lexer<'a>,
     stack_top: usize,
     fuel: usize,
-    skipper: Option<&'a RefCell<Skipper<'a>>>,
+    skipper: Option<&'s RefCell<Skipper<'a>>>,
 }
 
-impl<'a> Guard<'a> {
-    pub(crate) fn new(lexer: Lexer<'a>, bytes: usize, skipper: Option<&'a RefCell<Skipper<'a>>>) -> Self {
+impl<'a, 's> Guard<'a, 's> {
+    pub(crate) fn new(lexer: Lexer<'a>, bytes: usize, skipper: Option<&'s RefCell<Skipper<'a>>>) -> Self {
         Self { lexer, stack_top: stack_position(), fuel: ((bytes + 64) * TOKENS_PER_BYTE).min(MAX_TOKENS), skipper }
     }
 
@@ -87,7 +87,7 @@ macro_rules! forward {
     };
 }
 
-impl<'a> Tokens for Guard<'a> {
+impl<'a> Tokens for Guard<'a, '_> {
     type Checkpoint = <Lexer<'a> as Tokens>::Checkpoint;
 
     forward! { ref:

@@ -51,7 +51,13 @@ pub type Bodies = FxHashMap<NodeId, Arc<Body>>;
 
 /// The outline of `text`, which has no byte order mark. If it is broken, [`syntax_error`] says why.
 pub fn parse(text: &str, dialect: Dialect) -> Outline {
-    outline(text, dialect, None).unwrap_or_else(|_| Outline::broken())
+    outline(text, dialect, &skipper(text, dialect), None).unwrap_or_else(|_| Outline::broken())
+}
+
+/// With a digest of the text that the outline was made from, which leaves out the bodies that were skipped.
+pub fn parse_and_digest(text: &str, dialect: Dialect) -> (Outline, u64) {
+    let skipper = skipper(text, dialect);
+    (outline(text, dialect, &skipper, None).unwrap_or_else(|_| Outline::broken()), skipper.borrow().digest())
 }
 
 /// As [`parse`], but with no body skipped. It is the measure for that.
@@ -73,19 +79,32 @@ pub fn bodies(text: &str, dialect: Dialect, outline: &Outline, item: u32) -> Opt
 /// Parses `text` again, for positions. Only diagnostics need them. What has a syntax error has none.
 pub fn locate(text: &str, dialect: Dialect) -> Spans {
     let mut spans = Spans::default();
-    let Ok(outline) = outline(text, dialect, Some(&mut spans)) else { return Spans::default() };
+    let Ok(outline) = outline(text, dialect, &skipper(text, dialect), Some(&mut spans)) else {
+        return Spans::default();
+    };
     for statement in &outline.statements.0 {
         bodies_in(text, dialect, &outline, statement, Some(&mut spans));
     }
     spans
 }
 
-fn outline(text: &str, dialect: Dialect, spans: Option<&mut Spans>) -> Result<Outline, SyntaxError> {
-    let skipper = RefCell::new(Skipper::new(text, dialect == Dialect::Tsx));
-    let module = match tree(text, 0..text.len(), dialect, Some(&skipper).filter(|_| dialect != Dialect::Declaration)) {
+fn skipper(text: &str, dialect: Dialect) -> RefCell<Skipper<'_>> {
+    RefCell::new(Skipper::new(text, dialect == Dialect::Tsx))
+}
+
+fn outline<'a>(
+    text: &'a str,
+    dialect: Dialect,
+    skipper: &RefCell<Skipper<'a>>,
+    spans: Option<&mut Spans>,
+) -> Result<Outline, SyntaxError> {
+    let module = match tree(text, 0..text.len(), dialect, Some(skipper).filter(|_| dialect != Dialect::Declaration)) {
         Ok(module) if skipper.borrow().skipped_only_bodies(&module) => module,
         Err(error) if !skipper.borrow().has_skipped() => return Err(error),
-        _ => module(text, dialect)?,
+        _ => {
+            skipper.borrow_mut().forget();
+            module(text, dialect)?
+        }
     };
     Lowering::new(text, spans).outline(&module, dialect).map_err(too_deep)
 }
@@ -109,7 +128,7 @@ fn tree<'a>(
     text: &'a str,
     part: Range<usize>,
     dialect: Dialect,
-    skipper: Option<&'a RefCell<Skipper<'a>>>,
+    skipper: Option<&RefCell<Skipper<'a>>>,
 ) -> Result<Module, SyntaxError> {
     let is_declaration = dialect == Dialect::Declaration;
     let syntax = Syntax::Typescript(TsSyntax {

@@ -9,6 +9,7 @@ use memchr::memmem::Finder;
 use memchr::{memchr, memchr2};
 
 use crate::ambient_names::Collector;
+use crate::block_end::block_end;
 use crate::{AmbientNames, Dialect, Name};
 
 #[derive(Debug, Default, PartialEq, Eq, Hash)]
@@ -40,7 +41,6 @@ pub enum Inclusion {
 
 pub fn sketch(text: &str, dialect: Dialect) -> Sketch {
     let sketch = Sketch { may_be_script: true, ..Sketch::default() };
-    let mut scanner = Scanner { text, at: 0, recent: [Token::Start; 6], depth: 0, templates: Vec::new(), sketch };
     let mut collector = (dialect == Dialect::Declaration).then(Collector::default);
     let [declare, global, module, includers @ ..] = &*WORDS;
     let has = |word: &Finder| word.find(text.as_bytes()).is_some();
@@ -48,6 +48,8 @@ pub fn sketch(text: &str, dialect: Dialect) -> Sketch {
     // Past this, no word is left that could begin an inclusion or a block. In most files that is just after the imports.
     let ends = includers.iter().filter_map(|word| Some(word.find_iter(text.as_bytes()).last()? + word.needle().len()));
     let end = if may_have_blocks { text.len() } else { ends.max().unwrap_or(0) };
+    let (recent, skips_blocks) = ([Token::Start; 6], collector.is_none());
+    let mut scanner = Scanner { text, at: 0, end, skips_blocks, recent, depth: 0, templates: Vec::new(), sketch };
     while scanner.skip_space() && (scanner.at < end || scanner.is_undecided()) {
         let start = scanner.at;
         let Some(token) = scanner.next_token() else { continue };
@@ -87,6 +89,9 @@ enum Token {
 struct Scanner<'a> {
     text: &'a str,
     at: usize,
+    /// Past this there is no inclusion and no block.
+    end: usize,
+    skips_blocks: bool,
     /// The latest first.
     recent: [Token; 6],
     /// Of braces.
@@ -120,6 +125,12 @@ impl Scanner<'_> {
             b'/' => return self.slash(),
             b'"' | b'\'' => self.string(byte),
             b'`' => self.template(),
+            // Only an `export` at the top level is still of interest.
+            b'{' if self.at > self.end && self.depth == 0 && self.skips_blocks => {
+                let end = block_end(self.text.as_bytes(), self.at - 1, true);
+                (self.at, self.skips_blocks) = end.map_or((self.at - 1, false), |end| (end + 1, true));
+                return end.ok().map(|_| Token::Operand);
+            }
             b'{' => {
                 self.depth += 1;
                 Token::Operator

@@ -3,6 +3,7 @@
 //! The tokens before a `{` suggest that it opens a body, but only the grammar can tell. So the guesses are held against
 //! the tree afterwards, and one that was wrong has the file parsed whole. A guess can cost time, and never changes a result.
 
+use std::hash::{BuildHasher, Hash, Hasher};
 use std::ops::Range;
 
 use swc_ecma_ast as ast;
@@ -86,6 +87,20 @@ impl<'a> Skipper<'a> {
 
     fn position(&self, open: usize) -> Option<usize> {
         self.skipped.binary_search_by_key(&open, |block| block.start).ok()
+    }
+
+    /// Of the text outside the bodies.
+    pub(crate) fn digest(&self) -> u64 {
+        let (mut hasher, mut start) = (foldhash::quality::FixedState::default().build_hasher(), 0);
+        for body in &self.skipped {
+            self.text[std::mem::replace(&mut start, body.end)..body.start].hash(&mut hasher);
+        }
+        self.text[start..].hash(&mut hasher);
+        hasher.finish()
+    }
+
+    pub(crate) fn forget(&mut self) {
+        self.skipped.clear();
     }
 
     pub(crate) fn has_skipped(&self) -> bool {

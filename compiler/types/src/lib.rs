@@ -25,5 +25,5 @@ pub use facets::Facets;
 pub use fault::*;
 pub use host::*;
 pub use locate::locate;
-pub use schema::{Written, write_output_schema, write_schema};
+pub use schema::{Written, push_quoted, write_output_schema, write_schema};
 pub use shape::*;

@@ -6,7 +6,7 @@ use toolc_macros::query;
 use toolc_types::Checked;
 
 use super::checker::{CheckerError, decode_answer};
-use super::lists::Tally;
+use super::lists::Trait;
 use crate::diagnostics::Code;
 use crate::disk::db::{Database, Db};
 use crate::disk::{Dir, File};
@@ -86,12 +86,12 @@ pub(crate) struct Layout {
 
 #[query(copy, fact = Layout)]
 pub(crate) fn layout(db: &dyn Db, project: Project) -> Layout {
-    let may_miss_routes = project.tallies().contains(db, &Tally::Gap);
+    let may_miss_routes = project.traits().contains(db, &Trait::Gap);
     Layout { may_miss_routes, shards: shard_count(project.route_list().len(db)) }
 }
 
 pub(crate) fn is_configured(db: &dyn Db, project: Project) -> bool {
-    project.tallies().contains(db, &Tally::Configured)
+    project.traits().contains(db, &Trait::UsableSettings)
 }
 
 /// By pathname.

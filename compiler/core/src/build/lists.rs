@@ -11,15 +11,20 @@ use crate::record::{List, Subject};
 /// What an app's summary counts.
 #[derive(Serialize, Deserialize)]
 pub(crate) enum Tally {
-    /// Its config and its tsconfig can be used. Otherwise no artifact is touched.
-    Configured,
-    RouteFolder,
     StatefulRoute,
-    /// An error kept part of a folder from being seen.
-    Gap,
     Tool,
     CheckerTool,
     FailedWrite,
+}
+
+/// What an app has, once or more.
+#[derive(Serialize, Deserialize)]
+pub(crate) enum Trait {
+    /// A config and a tsconfig that can be used. Otherwise no artifact is touched.
+    UsableSettings,
+    RouteFolder,
+    /// An error that kept part of a folder from being seen.
+    Gap,
 }
 
 /// These belong to the working directory.
@@ -84,7 +89,11 @@ impl Project {
         List::new(Subject::Answer, self.0, tool.0.0.into())
     }
 
-    pub(crate) fn tallies(self) -> List<Tally> {
+    pub(super) fn traits(self) -> List<Trait> {
+        List::new(Subject::Traits, self.0, 0)
+    }
+
+    pub(super) fn tallies(self) -> List<Tally> {
         List::new(Subject::Tallies, self.0, 0)
     }
 }

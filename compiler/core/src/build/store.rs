@@ -6,11 +6,10 @@
 use std::{env, mem};
 
 use camino::{Utf8Path, Utf8PathBuf};
-use postcard::ser_flavors::{Flavor, StdVec};
 use rayon::prelude::*;
 use serde::{Deserialize, Serialize};
 use serde_bytes::Bytes;
-use xxhash_rust::xxh3::Xxh3Default;
+use twox_hash::XxHash3_64;
 
 use super::session::Session;
 use super::writer::{cache_dir, put_cache};
@@ -18,7 +17,7 @@ use super::{AppSummary, Build, Goal, Options};
 use crate::disk::db::Database;
 use crate::disk::{Seen, look_again};
 use crate::model::discover::{app_around, first_app_below};
-use crate::record::{Gift, Id, Input, Key, Signal};
+use crate::record::{Gift, Id, Input, Key, Signal, digest};
 use crate::render::finding::Finding;
 
 pub(super) struct Store {
@@ -50,10 +49,10 @@ type Part<'a> = &'a Bytes;
 /// With whether it is a probe of the package resolver.
 type StoredInput = (Input, Seen, bool);
 
-fn encode<T: Serialize>(items: impl Iterator<Item = T>) -> Vec<u8> {
-    let mut serializer = postcard::Serializer { output: StdVec::new() };
-    items.for_each(|item| item.serialize(&mut serializer).expect("these types encode"));
-    serializer.output.finalize().unwrap_or_default()
+/// `bytes` is a generous guess at the size, since memory that is never written costs nothing.
+fn encode<T: Serialize>(bytes: usize, items: impl Iterator<Item = T>) -> Vec<u8> {
+    let extend = |encoded, item| postcard::to_extend(&item, encoded).expect("these types encode");
+    items.fold(Vec::with_capacity(bytes), extend)
 }
 
 fn decode<'a, T: Deserialize<'a>>(part: Part<'a>) -> impl Iterator<Item = T> {
@@ -125,6 +124,7 @@ impl Store {
         kept.iter().zip(0..).for_each(|(id, number)| numbers[id.0 as usize] = Id(number));
         let renumber = |id: Id| numbers[id.0 as usize];
 
+        let room = kept.len() * 32;
         let names = || {
             let read = kept.iter().filter_map(|&id| match keys.get(id) {
                 Key::Input(input) if !packages.is_probe(*input) => Some((*input, false)),
@@ -132,14 +132,14 @@ impl Store {
             });
             let inputs = read.chain(packages.probes().into_iter().map(|input| (input, true)));
             let inputs = inputs.filter_map(|(input, is_probe)| Some((input, disk.seen(input)?, is_probe)));
-            [encode(disk.paths()), encode(inputs), encode(kept.iter().map(|&id| keys.get(id)))]
+            [encode(room, disk.paths()), encode(room, inputs), encode(room, kept.iter().map(|&id| keys.get(id)))]
         };
         let results = || {
             let gifts = inventory.gifts().map(|(id, gifts)| {
                 (renumber(id), Vec::from_iter(gifts.iter().map(|Gift(list, it)| (renumber(*list), Bytes::new(it)))))
             });
             let findings = session.board.posted().map(|(id, _, findings)| (renumber(id), findings));
-            [encode(kept.iter().map(|&id| graph.stored(id, renumber))), encode(gifts), encode(findings)]
+            [encode(room, kept.iter().map(|&id| graph.stored(id, renumber))), encode(room, gifts), encode(0, findings)]
         };
         let (names, results) = rayon::join(names, results);
         let size: usize = names.iter().chain(&results).map(Vec::len).sum();
@@ -153,11 +153,8 @@ impl Store {
         }
     }
 
-    fn checksum(&self, contents: &[u8]) -> [u8; 16] {
-        let mut hasher = Xxh3Default::new();
-        hasher.update(self.key.as_bytes());
-        hasher.update(contents);
-        hasher.digest128().to_le_bytes()
+    fn checksum(&self, contents: &[u8]) -> [u8; 8] {
+        digest(&(&self.key, XxHash3_64::oneshot(contents))).to_le_bytes()
     }
 }
 

@@ -1,6 +1,9 @@
 //! The contents of files and folders, as salsa inputs that are loaded on first use. Reading one notes it in the record.
 
+use std::sync::LazyLock;
+
 use camino::Utf8Path;
+use memchr::memmem::Finder;
 use salsa::Durability;
 use toolc_macros::query;
 use toolc_types::FileId;
@@ -8,7 +11,7 @@ use toolc_types::FileId;
 use super::db::{Db, handle};
 use super::read::{Entry, EntryKind, Failure, read_listing, read_text};
 use crate::record::{Dir, File, Input, Look};
-use crate::text::folded;
+use crate::text::{child, folded};
 
 #[salsa::input]
 pub(super) struct Text {
@@ -72,7 +75,8 @@ impl File {
 }
 
 fn is_in_package(path: &Utf8Path) -> bool {
-    path.as_str().contains("node_modules") && path.iter().any(|part| part == "node_modules")
+    static NAME: LazyLock<Finder> = LazyLock::new(|| Finder::new("node_modules"));
+    NAME.find(path.as_str().as_bytes()).is_some() && path.iter().any(|part| part == "node_modules")
 }
 
 impl Dir {
@@ -110,7 +114,7 @@ impl Dir {
         self.entry(db, name).or_else(|| {
             let wanted = folded(name);
             let similar = self.entries(db).iter().find(|entry| folded(&entry.name) == wanted)?;
-            super::packages(db).exists(&self.path(db).join(name)).then_some(similar)
+            super::packages(db).exists(&child(self.path(db), name)).then_some(similar)
         })
     }
 
@@ -119,11 +123,11 @@ impl Dir {
     }
 
     pub(crate) fn file(self, db: &dyn Db, name: &str) -> Option<File> {
-        (self.kind_of(db, name)? == EntryKind::File).then(|| File::at(db, &self.path(db).join(name)))
+        (self.kind_of(db, name)? == EntryKind::File).then(|| File::at(db, &child(self.path(db), name)))
     }
 
     pub(crate) fn subdir(self, db: &dyn Db, name: &str) -> Option<Dir> {
-        (self.kind_of(db, name)? == EntryKind::Dir).then(|| Dir::at(db, &self.path(db).join(name)))
+        (self.kind_of(db, name)? == EntryKind::Dir).then(|| Dir::at(db, &child(self.path(db), name)))
     }
 
     /// The names of the folders in this one. Symlinks are left out, so that no walk goes in a circle.

@@ -1,5 +1,6 @@
 //! Each way of looking at a path, and the fingerprint that it leaves.
 
+use std::borrow::Cow;
 use std::ffi::OsStr;
 use std::io;
 use std::time::SystemTime;
@@ -7,7 +8,7 @@ use std::time::SystemTime;
 use camino::{Utf8Path, Utf8PathBuf};
 use serde::{Deserialize, Serialize};
 use toolc_syntax::Name;
-use xxhash_rust::xxh3::xxh3_64;
+use twox_hash::XxHash3_64;
 
 use super::system::{Listed, Stat, System};
 use crate::flavour::is_output_dir;
@@ -56,7 +57,7 @@ impl Seen {
 
 impl Found {
     pub(crate) fn bytes(bytes: &[u8]) -> Found {
-        Found::Something(xxh3_64(bytes))
+        Found::Something(XxHash3_64::oneshot(bytes))
     }
 }
 
@@ -156,7 +157,8 @@ pub(super) fn read_listing(system: &dyn System, path: &Utf8Path) -> (Result<Vec<
         Ok(read) => read,
         Err(error) => return (Err((&error).into()), Seen::failure(&error)),
     };
-    let mut entries: Vec<_> = listed.iter().filter_map(|(name, kind)| entry(system, path, name, *kind)).collect();
+    let mut entries = Vec::with_capacity(listed.len());
+    entries.extend(listed.iter().filter_map(|(name, kind)| entry(system, path, name, *kind)));
     entries.sort_unstable();
     // A link's target can come or go without touching this folder.
     let is_telling = stat.is_settled(started) && !entries.iter().any(|entry| entry.is_symlink);
@@ -166,7 +168,7 @@ pub(super) fn read_listing(system: &dyn System, path: &Utf8Path) -> (Result<Vec<
 
 fn entry(system: &dyn System, folder: &Utf8Path, raw_name: &OsStr, listed: Listed) -> Option<Entry> {
     const EXTENSIONS: [&str; 11] = ["gitignore", "ts", "tsx", "mts", "cts", "js", "jsx", "mjs", "cjs", "json", "md"];
-    let name = raw_name.to_string_lossy();
+    let name = raw_name.to_str().map_or_else(|| raw_name.to_string_lossy(), Cow::from);
     let kind = match listed {
         Listed::File => EntryKind::File,
         Listed::Folder => EntryKind::Dir,
@@ -177,7 +179,7 @@ fn entry(system: &dyn System, folder: &Utf8Path, raw_name: &OsStr, listed: Liste
             Err(_) => EntryKind::Dangling,
         },
     };
-    let is_source = || name.rsplit_once('.').is_some_and(|(_, extension)| EXTENSIONS.contains(&extension));
+    let is_source = || name.ends_with(".ts") || name.rsplit_once('.').is_some_and(|(_, it)| EXTENSIONS.contains(&it));
     let matters = match kind {
         EntryKind::Dir => !is_output_dir(&name),
         // Emacs marks an open file with a dangling `.#name`, and macOS archives leave `._name` beside it.
@@ -188,7 +190,7 @@ fn entry(system: &dyn System, folder: &Utf8Path, raw_name: &OsStr, listed: Liste
     };
     let is_symlink = listed == Listed::Link;
     let real_folder = (is_symlink && kind == EntryKind::Dir).then(|| system.real_path(&folder.join(&*name)).ok());
-    let (real_folder, is_utf8) = (real_folder.flatten().map(Into::into), raw_name.to_str().is_some());
+    let (real_folder, is_utf8) = (real_folder.flatten().map(Into::into), matches!(name, Cow::Borrowed(_)));
     matters.then(|| Entry { name: Name::new(&name), kind, is_symlink, real_folder, is_utf8 })
 }
 

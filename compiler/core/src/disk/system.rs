@@ -119,7 +119,7 @@ impl System for Os {
     }
 
     fn list(&self, path: &Utf8Path) -> io::Result<Vec<(OsString, Listed)>> {
-        let mut entries = Vec::new();
+        let mut entries = Vec::with_capacity(16);
         for entry in fs::read_dir(path)? {
             let entry = entry?;
             let listed = match entry.file_type() {

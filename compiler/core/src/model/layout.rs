@@ -8,6 +8,7 @@ use crate::disk::db::Db;
 use crate::disk::{Dir, EntryKind, Failure};
 use crate::program::broken::unreadable_file;
 use crate::program::project::Project;
+use crate::text::child;
 
 /// `appDir`, or a folder below it.
 pub(crate) struct RouteFolder {
@@ -30,7 +31,7 @@ impl RouteFolder {
             unnamed.chain(dangling.map(|it| unreadable_file(&dir.path(db).join(&*it.name), &Failure::Missing)));
         RouteFolder {
             is_route: dir.file(db, "index.ts").is_some_and(|entry| !is_passed_over(db, project, entry)),
-            subfolders: dir.folders(db).filter(|name| is_public(name)).map(|name| dir.path(db).join(name)).collect(),
+            subfolders: dir.folders(db).filter(|name| is_public(name)).map(|name| child(dir.path(db), name)).collect(),
             gaps: failure.map(|failure| unreadable_file(dir.path(db), failure)).into_iter().chain(unread).collect(),
         }
     }

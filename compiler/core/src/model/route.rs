@@ -1,6 +1,8 @@
 //! A route: its address, its kind and its tool files.
 
 use std::cmp::Ordering;
+use std::path::MAIN_SEPARATOR;
+
 use toolc_macros::query;
 
 use camino::Utf8Path;
@@ -18,7 +20,7 @@ use crate::program::broken::{broken_file, unreadable_file};
 use crate::program::host::FileHost;
 use crate::program::project::Project;
 use crate::record::digest;
-use crate::text::{folded, locale_order};
+use crate::text::{child, folded, locale_order};
 use crate::values::{Evaluator, Kind};
 
 /// What the listings say of a route. No file is read for it.
@@ -127,7 +129,7 @@ const LONGEST_SLUG: usize = 248;
 
 #[query]
 pub(crate) fn route(db: &dyn Db, project: Project, dir: Dir) -> std::sync::Arc<Route> {
-    let is_implied = dir.path(db) == project.root(db) && !is_app_dir(db, project, dir);
+    let is_implied = dir == project.dir() && !is_app_dir(db, project, dir);
     let entry = if is_implied { None } else { dir.file(db, "index.ts") };
     let app_dir = config(db, project).as_ref().map_or(project.root(db), |config| &config.app_dir);
     let folders = dir.path(db).strip_prefix(app_dir).unwrap_or(Utf8Path::new("")).iter();
@@ -177,7 +179,7 @@ impl ToolFiles {
         tools.diagnostics.extend(dir.listing(db).as_ref().err().map(|failure| unreadable_file(dir.path(db), failure)));
         let is_tool = |name: &str| name.ends_with(".ts") && source_stem(name).is_some();
         for entry in dir.entries(db).iter().filter(|entry| entry.kind != EntryKind::Dir && is_tool(&entry.name)) {
-            let path = dir.path(db).join(&*entry.name);
+            let path = child(dir.path(db), &entry.name);
             match entry.kind {
                 _ if !entry.is_utf8 => tools.diagnostics.push(name_is_not_text(&path)),
                 EntryKind::File => tools.files.push(File::at(db, &path)),
@@ -198,7 +200,8 @@ pub(crate) fn shared_tools(db: &dyn Db, project: Project) -> ToolFiles {
 }
 
 pub(crate) fn tool_name(db: &dyn Db, file: File) -> &str {
-    let name = file.path(db).as_str().rsplit(std::path::is_separator).next().unwrap_or_default();
+    let path = file.path(db).as_str();
+    let name = &path[memchr::memrchr(MAIN_SEPARATOR as u8, path.as_bytes()).map_or(0, |at| at + 1)..];
     name.strip_suffix(".ts").unwrap_or(name)
 }
 

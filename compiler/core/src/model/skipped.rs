@@ -15,7 +15,7 @@ const MOST_WRAPPERS: u8 = 3;
 
 /// The file's name without its extension, unless that says that it holds types or tests.
 pub(super) fn source_stem(name: &str) -> Option<&str> {
-    let (stem, _) = name.rsplit_once('.').filter(|(stem, it)| !stem.is_empty() && EXTENSIONS.contains(it))?;
+    let stem = EXTENSIONS.iter().find_map(|it| name.strip_suffix(it)?.strip_suffix('.')).filter(|it| !it.is_empty())?;
     (![".d", ".test", ".spec"].iter().any(|suffix| stem.ends_with(suffix))).then_some(stem)
 }
 

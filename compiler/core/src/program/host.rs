@@ -42,7 +42,11 @@ pub(crate) struct FileHost<'db> {
 
 impl<'db> FileHost<'db> {
     pub(crate) fn new(db: &'db dyn Db, project: Project, home: File) -> Self {
-        let (outline, home, (ambients, tsconfig, doubt)) = (outline(db, home), home.id(), Default::default());
+        Self::with_outline(db, project, home, outline(db, home))
+    }
+
+    pub(crate) fn with_outline(db: &'db dyn Db, project: Project, home: File, outline: &'db Outline) -> Self {
+        let (home, (ambients, tsconfig, doubt)) = (home.id(), Default::default());
         Self {
             db,
             project,

@@ -4,7 +4,7 @@
 
 use std::cmp::Reverse;
 use std::collections::BTreeMap;
-use std::sync::Arc;
+use std::sync::{Arc, Mutex};
 
 use rustc_hash::FxHashMap;
 use toolc_macros::query;
@@ -25,6 +25,31 @@ fn parsed<T>(db: &dyn Db, file: File, parse: impl FnOnce(&str, Dialect) -> T) ->
 #[query]
 pub(crate) fn outline(db: &dyn Db, file: File) -> Outline {
     parsed(db, file, toolc_syntax::parse).unwrap_or_else(Outline::broken)
+}
+
+/// The outline of a file that only one query reads, which is most of an app. salsa keeps just the digest, and so knows
+/// that an edit of a function's body changes nothing.
+pub(crate) fn outline_to_drop(db: &dyn Db, file: File) -> Outline {
+    let taken = handover(db, file).outline.lock().ok().and_then(|mut outline| outline.take());
+    taken.map_or_else(|| parsed(db, file, toolc_syntax::parse).unwrap_or_else(Outline::broken), |outline| *outline)
+}
+
+struct Handover {
+    /// Until it is first asked for.
+    outline: Mutex<Option<Box<Outline>>>,
+    digest: Option<u64>,
+}
+
+impl PartialEq for Handover {
+    fn eq(&self, other: &Self) -> bool {
+        self.digest == other.digest
+    }
+}
+
+#[query]
+fn handover(db: &dyn Db, file: File) -> Handover {
+    let (outline, digest) = parsed(db, file, toolc_syntax::parse_and_digest).unzip();
+    Handover { outline: Mutex::new(outline.map(Box::new)), digest }
 }
 
 /// The first one in a file that can be read, in a body or not.

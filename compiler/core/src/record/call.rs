@@ -1,12 +1,14 @@
 //! A query with its arguments, as a key that can be stored. `#[query]` packs and unpacks them.
 
+use std::hash::{Hash, Hasher};
+
 use serde::{Deserialize, Serialize};
 use toolc_syntax::{Name, NodeId};
 
 use super::{Dir, File, PathId, Project};
 
 /// There is room for three numbers and one name.
-#[derive(Clone, Debug, PartialEq, Eq, Hash, Serialize, Deserialize)]
+#[derive(Clone, Debug, Eq, Serialize, Deserialize)]
 pub(crate) struct Call {
     #[serde(with = "postcard::fixint::le")]
     pub(crate) query: u32,
@@ -14,8 +16,23 @@ pub(crate) struct Call {
     name: Name,
 }
 
-pub(crate) const fn query_number(path: &str) -> u32 {
-    xxhash_rust::const_xxh3::xxh3_64(path.as_bytes()) as u32
+/// Most calls have no name, and the table is asked several times for each tool.
+impl Hash for Call {
+    fn hash<H: Hasher>(&self, state: &mut H) {
+        let [first, second, third] = self.numbers.map(u64::from);
+        state.write_u64(u64::from(self.query) << 32 | first);
+        state.write_u64(second << 32 | third);
+        if !self.name.is_empty() {
+            state.write(self.name.as_bytes());
+        }
+    }
+}
+
+impl PartialEq for Call {
+    fn eq(&self, other: &Self) -> bool {
+        let have_no_names = self.name.is_empty() && other.name.is_empty();
+        self.query == other.query && self.numbers == other.numbers && (have_no_names || self.name == other.name)
+    }
 }
 
 /// A call that is being packed.

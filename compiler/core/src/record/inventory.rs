@@ -32,6 +32,7 @@ pub(crate) enum Subject {
     Declined,
     Answer,
     Tallies,
+    Traits,
 }
 
 /// With the path that the list belongs to, and a number that tells it from others of that path.

@@ -20,7 +20,7 @@ mod table;
 
 use std::hash::{BuildHasher, Hash};
 
-pub(crate) use self::call::{Argument, Call, Shown, query_number};
+pub(crate) use self::call::{Argument, Call, Shown};
 pub(crate) use self::graph::{Dirty, Graph};
 pub(crate) use self::inventory::{Gift, Inventory, List, Subject};
 pub(crate) use self::key::{Dir, File, Id, Input, Job, Key, Keys, Look, PathId, Project, Signal, Stage, Unit};

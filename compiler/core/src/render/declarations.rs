@@ -6,7 +6,7 @@
 use std::fmt::Write;
 use std::sync::Arc;
 
-use xxhash_rust::xxh3::xxh3_64;
+use twox_hash::XxHash3_64;
 
 use super::emit::NOTICE;
 use super::route_members::{Members, ToolLines, old_members};
@@ -32,7 +32,7 @@ pub(crate) fn has_shard(shards: u32, index: u32) -> bool {
 }
 
 pub(crate) fn shard_of(pathname: &str, shards: u32) -> u32 {
-    xxh3_64(pathname.as_bytes()) as u32 % shards
+    XxHash3_64::oneshot(pathname.as_bytes()) as u32 % shards
 }
 
 fn file_name(stem: &str, shard: Option<u32>) -> String {

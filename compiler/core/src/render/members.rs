@@ -1,41 +1,54 @@
 //! The TypeScript that declares one tool. Result types are left to TypeScript, through `typeof import`.
 
+use std::borrow::Cow;
+
 use camino::Utf8Path;
 use serde_json::Value;
-use toolc_types::{Call, CallForm, Input};
+use toolc_types::{Call, CallForm, Input, push_quoted};
 
 use crate::model::scope::{Capability, Composition};
-use crate::text::{property, quote, relative};
+use crate::text::{property, relative};
+
+/// Unlike `extend`, it copies each literal in place. There are a dozen for every tool.
+macro_rules! push {
+    ($text:expr, $($part:expr),+) => {{ $($text.push_str($part);)+ }};
+}
+pub(super) use push;
 
 /// The type of the module at `path`, as a file in the output folder of the app at `root` names it.
 pub(super) fn module_type(root: &Utf8Path, path: &Utf8Path) -> String {
     let path = relative(path, root);
-    let specifier = ["../", path.strip_suffix(".ts").unwrap_or(&path), ".js"].concat();
-    ["typeof import(", &quote(&specifier), ")"].concat()
+    let [mut specifier, mut ty] = [6, 32].map(|more| String::with_capacity(path.len() + more));
+    push!(specifier, "../", path.strip_suffix(".ts").unwrap_or(&path), ".js");
+    push!(ty, "typeof import(");
+    push_quoted(&mut ty, &specifier);
+    ty + ")"
 }
 
 /// How `ctx.tools` calls the tool in `module`.
-pub(super) fn signature(module: &str, call: Call) -> String {
-    let mut function = match call.form {
-        CallForm::Function => [module, ".default"].concat(),
-        CallForm::RunObject => format!("{module}.default[\"run\"]"),
+pub(super) fn push_signature(text: &mut String, module: &str, call: Call) {
+    let (mut function, mut member): (Cow<str>, _) = match call.form {
+        CallForm::Function => (module.into(), ".default"),
+        CallForm::RunObject => (module.into(), ".default[\"run\"]"),
         CallForm::AiSdk => {
-            let execute = format!("NonNullable<{module}.default[\"execute\"]>");
-            let result = format!("Exclude<Awaited<ReturnType<{execute}>>, AsyncIterable<unknown>>");
-            return format!("(input: Parameters<{execute}>[0]) => Promise<{result}>");
+            let execute = &format!("NonNullable<{module}.default[\"execute\"]>");
+            push!(text, "(input: Parameters<", execute, ">[0]) => Promise<Exclude<Awaited<ReturnType<", execute);
+            return push!(text, ">>, AsyncIterable<unknown>>>");
         }
     };
     if call.signatures > 1 {
         // `Parameters` would take the last overload.
         let others = "; (...args: never): unknown".repeat(call.signatures as usize - 1);
-        function = format!("{function} extends {{ (...args: infer A): infer R{others} }} ? (...args: A) => R : never");
+        let first =
+            format!("{module}{member} extends {{ (...args: infer A): infer R{others} }} ? (...args: A) => R : never");
+        (function, member) = (first.into(), "");
     }
-    let parameter = match call.input {
-        Input::Absent => return format!("() => Promise<Awaited<ReturnType<{function}>>>"),
-        Input::Optional => "input?",
-        Input::Required => "input",
-    };
-    ["(", parameter, ": Parameters<", &function, ">[0]) => Promise<Awaited<ReturnType<", &function, ">>>"].concat()
+    match call.input {
+        Input::Absent => push!(text, "()"),
+        Input::Optional => push!(text, "(input?: Parameters<", &function, member, ">[0])"),
+        Input::Required => push!(text, "(input: Parameters<", &function, member, ">[0])"),
+    }
+    push!(text, " => Promise<Awaited<ReturnType<", &function, member, ">>>");
 }
 
 /// `memory` is the type of the route's `memory.ts`, whose schema gives `remember` its `data`.

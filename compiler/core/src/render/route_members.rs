@@ -5,8 +5,9 @@
 
 use rustc_hash::FxHashMap;
 use toolc_syntax::Name;
+use toolc_types::push_quoted;
 
-use super::members::{capability_signature, module_type, signature};
+use super::members::{capability_signature, module_type, push, push_signature};
 use crate::disk::EntryKind;
 use crate::disk::db::Db;
 use crate::model::app::{App, CompiledRoute};
@@ -45,12 +46,17 @@ impl ToolLines {
     fn add(&mut self, db: &dyn Db, app: &App, tool: &Tool, indent: &str, is_offered: bool) {
         let Some(call) = tool.call else { return };
         let module = module_type(&app.root.path, tool.file.path(db));
-        let (name, signature) = (property(&tool.name), signature(&module, call));
+        push!(self.scenarios, indent, "readonly ");
+        push_quoted(&mut self.scenarios, &tool.name);
+        let start = self.scenarios.len();
+        push!(self.scenarios, ": ");
+        push_signature(&mut self.scenarios, &module, call);
         if is_offered {
-            self.calls.extend([indent, "readonly ", &name, ": ", &signature, ";\n"]);
-            self.modules.extend([indent, &name, ": ", &module, ";\n"]);
+            let name = property(&tool.name);
+            push!(self.calls, indent, "readonly ", &name, &self.scenarios[start..], ";\n");
+            push!(self.modules, indent, &name, ": ", &module, ";\n");
         }
-        self.scenarios.extend([indent, "readonly ", &quote(&tool.name), ": ", &signature, "\n"]);
+        push!(self.scenarios, "\n");
     }
 }
 
@@ -63,7 +69,8 @@ pub(crate) fn route_members(db: &dyn Db, app: &App, compiled: &CompiledRoute) ->
     let is_withheld = |name: &Name| composition.withholding(name).is_some();
     let beside_entry = |name: &str| module_type(root, &route.dir.path(db).join(name));
 
-    let mut own = ToolLines::default();
+    let lines = || String::with_capacity(compiled.local.len() * 256);
+    let mut own = ToolLines { calls: lines(), modules: lines(), scenarios: lines() };
     for tool in &compiled.local {
         own.add(db, app, tool, INDENT, !is_withheld(&tool.name));
     }

@@ -239,7 +239,9 @@ impl<'e> Evaluator<'e, '_> {
             syntax.name.as_ref().map_or(Ok(true), |it| self.only_filters(it, mapped.env, &[&syntax.parameter]))?;
         let lender = if model.is_some() && keeps_sources { None } else { self.lender(mapped) };
         let mut collector = Collector::default();
-        for key in self.source_keys(mapped)? {
+        let keys = self.source_keys(mapped)?;
+        collector.properties.reserve(keys.len());
+        for key in keys {
             let value = self.derived(Derivation::MappedValue(mapped, key));
             let mut like = match model.zip(self.key_name(key)) {
                 Some((model, name)) => self.common_property(model, name)?,

@@ -1,7 +1,9 @@
 //! The members of object types, from their declarations.
 
+use std::cmp::Ordering;
 use std::sync::Arc;
 
+use smallvec::SmallVec;
 use toolc_syntax::{DeclarationKind, Doc, Key, Member, MemberKind, Type};
 
 use super::env::Env;
@@ -79,15 +81,21 @@ impl<'e> Property<'e> {
 
 impl<'e> Members<'e> {
     pub fn property(&self, name: &str) -> Option<Property<'e>> {
-        let position = self.properties.binary_search_by(|property| property.name.cmp(name)).ok()?;
+        let position = self.properties.binary_search_by(|property| by_name(property.name, name)).ok()?;
         Some(self.properties[position])
     }
+}
+
+/// The order of `str`. Most names differ in their first byte, which spares a call.
+#[inline]
+fn by_name(left: &str, right: &str) -> Ordering {
+    left.bytes().next().cmp(&right.bytes().next()).then_with(|| left.cmp(right))
 }
 
 /// Members under construction. Namesakes are merged at the end.
 #[derive(Default)]
 pub(super) struct Collector<'e> {
-    pub properties: List<Property<'e>>,
+    pub properties: Vec<Property<'e>>,
     pub indexes: Vec<IndexSignature<'e>>,
     pub callables: Vec<Callable<'e>>,
 }
@@ -130,19 +138,22 @@ impl<'e> Evaluator<'e, '_> {
     /// `merge` makes one property of several with the same name.
     pub(super) fn finish(
         &mut self,
-        Collector { mut properties, indexes, callables }: Collector<'e>,
+        collector: Collector<'e>,
         merge: impl Fn(&mut Self, &[Property<'e>]) -> Outcome<'e, Property<'e>>,
     ) -> Outcome<'e, Members<'e>> {
+        let Collector { properties, indexes, callables } = &collector;
         self.spend(properties.len() + indexes.len() * indexes.len() / 16 + callables.len())?;
-        properties.sort_by(|left, right| left.name.cmp(right.name));
-        let groups = properties.chunk_by(|left, right| left.name == right.name);
-        let properties =
-            self.each(groups, |it, group| if let [only] = *group { Ok(only) } else { merge(it, group) })?;
-        Ok(Members {
-            properties: self.slice(&properties),
-            indexes: self.slice(&indexes),
-            callables: self.slice(&callables),
-        })
+        // Properties are large, so references are sorted, and each is copied once.
+        let mut sorted: SmallVec<[&Property; 32]> = properties.iter().collect();
+        sorted.sort_by(|left, right| by_name(left.name, right.name));
+        let mut properties = &*self.arena.alloc_slice_fill_with(sorted.len(), |position| *sorted[position]);
+        if properties.windows(2).any(|pair| pair[0].name == pair[1].name) {
+            let groups = properties.chunk_by(|left, right| left.name == right.name);
+            let merged =
+                self.each(groups, |it, group| if let [only] = *group { Ok(only) } else { merge(it, group) })?;
+            properties = self.slice(&merged);
+        }
+        Ok(Members { properties, indexes: self.slice(indexes), callables: self.slice(callables) })
     }
 
     pub(super) fn joined_sources(&self, properties: &[Property<'e>]) -> &'e [Source<'e>] {
@@ -189,6 +200,7 @@ impl<'e> Evaluator<'e, '_> {
         members: impl Iterator<Item = &'e Member>,
         env: Env,
     ) -> Outcome<'e, ()> {
+        collector.properties.reserve(members.size_hint().0);
         for member in members {
             let outcome = self.declare(collector, member, env);
             self.at(env, member.id, outcome)?;

@@ -91,19 +91,24 @@ impl<'e> Evaluator<'e, '_> {
         Err(self.stop(FaultKind::InvalidType, message, help))
     }
 
+    #[inline]
     pub(super) fn within(&self, limit: Limit, amount: usize) -> Outcome<'e, ()> {
-        if amount <= limit.most() {
-            return Ok(());
-        }
+        if amount <= limit.most() { Ok(()) } else { Err(self.past(limit)) }
+    }
+
+    #[cold]
+    fn past(&self, limit: Limit) -> &'e Stop<'e> {
         let (message, help) = limit.wording();
-        Err(self.stop(FaultKind::TooLarge, message, help))
+        self.stop(FaultKind::TooLarge, message, help)
     }
 
     /// Gives a stop its place, unless it has one.
+    #[inline(always)]
     pub(super) fn at<T>(&self, env: Env, node: NodeId, outcome: Outcome<'e, T>) -> Outcome<'e, T> {
         outcome.map_err(|stop| self.site(env, node).map_or(stop, |site| self.placed(stop, site)))
     }
 
+    #[cold]
     pub(super) fn placed(&self, stop: &'e Stop<'e>, site: Site) -> &'e Stop<'e> {
         if stop.site.is_some() { stop } else { self.arena.alloc(Stop { site: Some(site), ..*stop }) }
     }

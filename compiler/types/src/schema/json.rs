@@ -1,12 +1,12 @@
 //! Pretty JSON, written straight into one buffer.
 
-use std::io::Write;
+use std::fmt::Write;
 
 use serde_json::Value;
 use toolc_syntax::Number;
 
 pub(super) struct Json {
-    bytes: Vec<u8>,
+    text: String,
     indent: usize,
     /// Nothing has been written since the last bracket opened.
     is_empty: bool,
@@ -14,19 +14,19 @@ pub(super) struct Json {
 
 impl Json {
     pub fn new(indent: usize, capacity: usize) -> Self {
-        Self { bytes: Vec::with_capacity(capacity), indent, is_empty: true }
+        Self { text: String::with_capacity(capacity), indent, is_empty: true }
     }
 
     pub fn len(&self) -> usize {
-        self.bytes.len()
+        self.text.len()
     }
 
     pub fn finish(self) -> String {
-        String::from_utf8(self.bytes).unwrap_or_default()
+        self.text
     }
 
     pub fn open(&mut self, bracket: u8) {
-        self.bytes.push(bracket);
+        self.text.push(char::from(bracket & 0x7f));
         self.indent += 2;
         self.is_empty = true;
     }
@@ -36,14 +36,14 @@ impl Json {
         if !self.is_empty {
             self.new_line();
         }
-        self.bytes.push(bracket);
+        self.text.push(char::from(bracket & 0x7f));
         self.is_empty = false;
     }
 
     /// Starts the next element of an array.
     pub fn item(&mut self) -> &mut Self {
         if !self.is_empty {
-            self.bytes.push(b',');
+            self.text.push(',');
         }
         self.is_empty = false;
         self.new_line();
@@ -51,6 +51,7 @@ impl Json {
     }
 
     /// Starts an entry whose key is a schema keyword, and so needs no escapes.
+    #[inline(always)]
     pub fn keyword(&mut self, keyword: &'static str) -> &mut Self {
         self.item().raw("\"").raw(keyword).raw("\": ")
     }
@@ -59,19 +60,19 @@ impl Json {
         self.item().string(key).raw(": ")
     }
 
+    #[inline(always)]
     pub fn raw(&mut self, json: &'static str) -> &mut Self {
-        self.bytes.extend_from_slice(json.as_bytes());
+        self.text.push_str(json);
         self
     }
 
     pub fn string(&mut self, text: &str) -> &mut Self {
-        // Writing to memory cannot fail.
-        let _ = serde_json::to_writer(&mut self.bytes, text);
+        push_quoted(&mut self.text, text);
         self
     }
 
     pub fn number(&mut self, number: f64) {
-        let _ = write!(self.bytes, "{}", Number::new(number));
+        let _ = write!(self.text, "{}", Number::new(number));
     }
 
     pub fn value(&mut self, value: &Value) {
@@ -86,12 +87,39 @@ impl Json {
                 entries.iter().for_each(|(key, entry)| self.key(key).value(entry));
                 self.close(b'}');
             }
-            _ => drop(serde_json::to_writer(&mut self.bytes, value)),
+            Value::String(text) => _ = self.string(text),
+            _ => _ = write!(self.text, "{value}"),
         }
     }
 
     fn new_line(&mut self) {
-        self.bytes.push(b'\n');
-        self.bytes.resize(self.bytes.len() + self.indent, b' ');
+        // A copy of a fixed length is a few instructions, and one of any other length is a call.
+        const SPACES: &str = "\n                               ";
+        let end = self.text.len() + 1 + self.indent;
+        self.text.push_str(SPACES);
+        while self.text.len() < end {
+            self.text.push_str(&SPACES[1..]);
+        }
+        self.text.truncate(end);
+    }
+}
+
+/// Appends a string literal of JSON and TypeScript.
+pub fn push_quoted(json: &mut String, text: &str) {
+    static IS_PLAIN: [bool; 256] = {
+        let (mut table, mut byte) = ([false; 256], 0x20);
+        while byte < table.len() {
+            table[byte] = byte != b'"' as usize && byte != b'\\' as usize;
+            byte += 1;
+        }
+        table
+    };
+    if text.bytes().all(|byte| IS_PLAIN[byte as usize]) {
+        json.reserve(text.len() + 2);
+        json.push('"');
+        json.push_str(text);
+        json.push('"');
+    } else {
+        json.push_str(&serde_json::to_string(text).expect("a string is JSON"));
     }
 }

@@ -15,6 +15,7 @@ use rustc_hash::{FxHashMap, FxHashSet};
 
 use self::definitions::Definitions;
 use self::json::Json;
+pub use self::json::push_quoted;
 use self::normal::{Alternative, Label, Normal, Path, Via};
 pub(crate) use self::tags::{admits, contradiction, is_bound_tag, is_standard_format};
 use crate::facets::{Bounds, Keys};

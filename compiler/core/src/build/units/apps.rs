@@ -3,7 +3,7 @@
 use camino::Utf8Path;
 
 use super::Work;
-use crate::build::lists::Tally;
+use crate::build::lists::Trait;
 use crate::diagnostics::{Code, Diagnostic};
 use crate::disk::{Dir, depend_on, packages};
 use crate::flavour::B4;
@@ -67,7 +67,7 @@ impl Work<'_> {
         match usable_config(db, project) {
             Err(diagnostic) => self.report([&diagnostic]),
             Ok(config) => {
-                self.count(Tally::Configured, true);
+                self.give(project.traits(), &Trait::UsableSettings);
                 self.need([Job::Ambients, Job::RouteFolder(Dir::at(db, &config.app_dir)), Job::SharedFolder]);
                 self.need([Job::Layout, Job::Checker, Job::AppChecks, Job::DeployChecks(None)]);
                 self.need([Job::Sweep, Job::Declarations(None), Job::Deployment]);

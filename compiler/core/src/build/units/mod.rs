@@ -12,10 +12,10 @@ use serde::Serialize;
 use serde::de::DeserializeOwned;
 
 pub(crate) use self::tools::ask_checker;
-use super::Goal;
 use super::lists::Tally;
 use super::session::Session;
 use super::writer::{Turn, WriterLog};
+use super::{Goal, compiled};
 use crate::diagnostics::Diagnostic;
 use crate::disk::db::Database;
 use crate::disk::{File, depend_on};
@@ -48,7 +48,7 @@ pub(super) fn run(db: &Database, session: &Session, Unit { app, job }: Unit, tur
         Job::Slug(key) => work.slug(key),
         Job::Tool(file) => work.tool(file),
         Job::Checker => work.checker(),
-        Job::Checked(file) => work.finish_tool(file),
+        Job::Checked(file) => work.finish_tool(compiled::tool(db, app, file)),
         Job::Skipped => work.skipped(),
         Job::Route(dir) => work.route(dir),
         Job::AppChecks => work.app_checks(),

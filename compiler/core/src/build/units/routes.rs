@@ -2,7 +2,7 @@
 
 use super::Work;
 use crate::build::compiled::{app, compiled_route, layout, routes_with_slug};
-use crate::build::lists::Tally;
+use crate::build::lists::{Tally, Trait};
 use crate::disk::{Dir, File};
 use crate::model::discover::source_dir;
 use crate::model::guards::app_guards;
@@ -20,9 +20,11 @@ impl Work<'_> {
         let RouteFolder { subfolders, gaps, is_route } = RouteFolder::read(db, project, dir);
         self.need(subfolders.iter().map(|path| Job::RouteFolder(Dir::at(db, path))));
         self.report(&gaps);
-        self.count(Tally::Gap, !gaps.is_empty());
-        self.count(Tally::RouteFolder, is_route);
+        if !gaps.is_empty() {
+            self.give(project.traits(), &Trait::Gap);
+        }
         if is_route {
+            self.give(project.traits(), &Trait::RouteFolder);
             self.add_route(dir);
             if let Some(target) = dir.file(db, "index.ts").and_then(|entry| exported_target(db, project, entry)) {
                 self.give(project.exporters(target), &dir);
@@ -59,7 +61,7 @@ impl Work<'_> {
 
     pub(super) fn layout(&mut self) {
         let (db, project) = (self.db, self.project);
-        let has_routes = [Tally::RouteFolder, Tally::Gap].iter().any(|tally| project.tallies().contains(db, tally));
+        let has_routes = [Trait::RouteFolder, Trait::Gap].iter().any(|it| project.traits().contains(db, it));
         // Tools that can't be read count too, so that the route keeps its artifacts.
         if !has_routes && *shared_tools(db, project) != Default::default() {
             self.need([Job::ImpliedRoute]);

@@ -4,22 +4,22 @@ use std::sync::PoisonError;
 
 use super::Work;
 use crate::build::checker::{Checker, CheckerError, Request};
-use crate::build::compiled::tool;
 use crate::build::lists::Tally;
 use crate::disk::db::Database;
 use crate::disk::{File, depend_on, packages};
 use crate::model::config::wants_output_schemas;
-use crate::model::tool::{Engine, native_tool};
+use crate::model::tool::{Engine, Tool, native_tool};
 use crate::program::project::Project;
 use crate::record::{Job, Signal};
 
 impl Work<'_> {
     pub(super) fn tool(&mut self, file: File) {
-        if native_tool(self.db, self.project, file).is_declined {
+        let tool = native_tool(self.db, self.project, file);
+        if tool.is_declined {
             self.give(self.project.declined(), &file);
             self.need([Job::Checked(file)]);
         } else {
-            self.finish_tool(file);
+            self.finish_tool(tool);
         }
     }
 
@@ -45,11 +45,10 @@ impl Work<'_> {
         }
     }
 
-    pub(super) fn finish_tool(&mut self, file: File) {
-        let tool = tool(self.db, self.project, file);
+    pub(super) fn finish_tool(&mut self, tool: &Tool) {
         self.report(tool.diagnostics.iter().chain(&tool.warnings));
         if !tool.extras.checks.is_empty() {
-            self.need([Job::ToolChecks(file)]);
+            self.need([Job::ToolChecks(tool.file)]);
         }
         self.count(Tally::Tool, tool.diagnostics.is_empty());
         self.count(Tally::CheckerTool, tool.diagnostics.is_empty() && tool.engine == Engine::Checker);

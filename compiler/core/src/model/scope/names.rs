@@ -29,7 +29,6 @@ pub(super) fn is_child_name(name: &str) -> bool {
 #[derive(Debug, Default, PartialEq, Eq)]
 struct NameIndex {
     files: FxHashMap<Name, File>,
-    sorted: Vec<Name>,
     reserved: Vec<File>,
 }
 
@@ -37,11 +36,10 @@ impl NameIndex {
     fn of(db: &dyn Db, project: Project, files: &[File]) -> NameIndex {
         let reserves_prefix = project.flavour(db).has_client_tools;
         let is_reserved = |name: &str| name == TASK || (reserves_prefix && name.starts_with(CLIENT_PREFIX));
-        NameIndex {
-            files: files.iter().map(|&file| (tool_name(db, file).into(), file)).collect(),
-            sorted: files.iter().map(|&file| tool_name(db, file).into()).collect(),
-            reserved: files.iter().copied().filter(|&file| is_reserved(tool_name(db, file))).collect(),
-        }
+        let mut reserved = Vec::new();
+        let named = files.iter().map(|&file| (tool_name(db, file), file));
+        let named = named.inspect(|&(name, file)| reserved.extend(is_reserved(name).then_some(file)));
+        NameIndex { files: named.map(|(name, file)| (name.into(), file)).collect(), reserved }
     }
 }
 
@@ -125,7 +123,7 @@ impl<'db> Authored<'db> {
     }
 
     fn available<'a>(&'a self, active: &[&'a Capability]) -> Vec<&'a str> {
-        let authored = self.shared.sorted.iter().chain(&self.local.sorted).map(Name::as_str);
+        let authored = self.shared.files.keys().chain(self.local.files.keys()).map(Name::as_str);
         let mut names: Vec<_> = authored.chain(active.iter().map(|it| it.name.as_str())).collect();
         names.retain(|name| *name != TASK);
         names.sort_by(|left, right| locale_order(left, right));

@@ -12,7 +12,7 @@ use serde::Serialize;
 use toolc_macros::query;
 use toolc_syntax::Name;
 use toolc_types::{Call, Checked, Derived, Exported, FileKind, Host, Options, Reading};
-use xxhash_rust::xxh3::xxh3_64;
+use twox_hash::XxHash3_64;
 
 pub(crate) use self::entry::Member;
 pub(crate) use self::exports::ICONS;
@@ -27,6 +27,7 @@ use crate::model::config::wants_output_schemas;
 use crate::model::route::tool_name;
 use crate::program::broken::broken_file;
 use crate::program::host::FileHost;
+use crate::program::modules::outline_to_drop;
 use crate::program::project::Project;
 
 #[derive(Clone, Debug, PartialEq, Eq)]
@@ -71,7 +72,7 @@ pub enum Engine {
 pub(crate) fn native_tool(db: &dyn Db, project: Project, file: File) -> Arc<Tool> {
     db.note_run("tool", file);
     let options = Options { wants_output: wants_output_schemas(db, project), ..Options::default() };
-    Arc::new(Tool::new(FileHost::new(db, project, file), file, options))
+    Arc::new(Tool::new(FileHost::with_outline(db, project, file, &outline_to_drop(db, file)), file, options))
 }
 
 /// A tool's schemas as text, with what went wrong on the way.
@@ -189,7 +190,7 @@ impl Tool {
             exported,
             extras,
             engine,
-            digest: xxh3_64(entry.as_bytes()),
+            digest: XxHash3_64::oneshot(entry.as_bytes()),
             entry,
             members,
             left_out,

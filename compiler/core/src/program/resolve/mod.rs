@@ -16,7 +16,7 @@ use crate::disk::db::Db;
 use crate::disk::{Dir, EntryKind, File, packages};
 use crate::program::project::Project;
 use crate::program::tsconfig::{TsConfig, strings};
-use crate::text::join;
+use crate::text::{child, is_within, join};
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub(crate) struct Resolved {
@@ -45,7 +45,7 @@ pub(crate) fn resolve(db: &dyn Db, project: Project, from: File, specifier: &str
 /// The highest folder of the app from which a package's name means what it does from `dir`.
 #[query(copy, fact)]
 fn lookup_folder(db: &dyn Db, project: Project, dir: Dir) -> Dir {
-    let parent = dir.path(db).parent().filter(|parent| parent.starts_with(project.root(db)));
+    let parent = dir.path(db).parent().filter(|parent| is_within(parent, project.root(db)));
     let is_plain = ["node_modules", "package.json"].iter().all(|name| dir.kind_of(db, name).is_none());
     match parent {
         Some(parent) if is_plain => lookup_folder(db, project, Dir::at(db, parent)),
@@ -210,13 +210,13 @@ impl<'db> Lookup<'db> {
         let added = if kind == Kind::Typed { PLAIN } else { &[] };
         let spellings = replacements.iter().map(|it| (stem, it)).chain(added.iter().map(|it| (name, it)));
         spellings
-            .flat_map(|(stem, extension)| suffixes.iter().map(move |suffix| format!("{stem}{suffix}{extension}")))
+            .flat_map(|(stem, extension)| suffixes.iter().map(move |suffix| [stem, suffix, extension].concat()))
             .find_map(|name| self.entry(dir, &name, EntryKind::File))
     }
 
     fn entry(&self, dir: Dir, name: &str, kind: EntryKind) -> Option<Utf8PathBuf> {
         let entry = if self.is_lenient { dir.entry_opened_as(self.db, name) } else { dir.entry(self.db, name) };
-        entry.filter(|entry| entry.kind == kind).map(|entry| dir.path(self.db).join(&*entry.name))
+        entry.filter(|entry| entry.kind == kind).map(|entry| child(dir.path(self.db), &entry.name))
     }
 
     fn package(&self, specifier: &str) -> Option<Utf8PathBuf> {

@@ -1,6 +1,7 @@
 //! The files that a tsconfig names through `files`, `include` and `exclude`.
 
 use std::hash::{Hash, Hasher};
+use std::path::is_separator;
 
 use camino::{Utf8Path, Utf8PathBuf};
 use globset::{GlobBuilder, GlobSet};
@@ -10,6 +11,7 @@ use super::strings;
 use crate::disk::db::Db;
 use crate::disk::{Dir, EntryKind, existing_file};
 use crate::program::reach::is_in_output;
+use crate::text::child;
 
 #[derive(Clone, Debug, Default, PartialEq, Hash)]
 pub(crate) struct FileSet {
@@ -34,8 +36,13 @@ impl FileSet {
 
     pub(crate) fn includes(&self, path: &Utf8Path) -> bool {
         let is_walked = |base: &Utf8Path| {
+            // A name that wildcards don't match starts with a dot or has an underscore, and few paths have either.
+            let is_plain = |rest: &str| {
+                let mut marks = memchr::memchr2_iter(b'.', b'_', rest.as_bytes());
+                marks.all(|at| rest.as_bytes()[at] == b'.' && !rest[..at].ends_with(is_separator))
+            };
             below(base.as_str(), path)
-                .is_some_and(|rest| rest.split(std::path::is_separator).all(is_matched_by_wildcards))
+                .is_some_and(|it| is_plain(it) || it.split(is_separator).all(is_matched_by_wildcards))
         };
         self.files.iter().any(|file| file == path) || (self.matches(path) && self.include.bases().any(is_walked))
     }
@@ -58,7 +65,7 @@ impl FileSet {
         }
         let (mut files, mut folders) = (Vec::new(), Vec::new());
         for entry in Dir::at(db, path).entries(db).iter().filter(|entry| entry.is_utf8) {
-            let child = path.join(&*entry.name);
+            let child = child(path, &entry.name);
             match entry.kind {
                 EntryKind::File if is_source(&entry.name) && self.matches(&child) && !self.is_outranked(db, &child) => {
                     files.push(child)
@@ -96,8 +103,8 @@ impl FileSet {
 
 /// What follows `base` in `path`. Comparing text is much quicker than comparing paths.
 fn below<'a>(base: &str, path: &'a Utf8Path) -> Option<&'a str> {
-    let rest = path.as_str().strip_prefix(base.trim_end_matches(std::path::is_separator))?;
-    (rest.is_empty() || rest.starts_with(std::path::is_separator)).then_some(rest)
+    let rest = path.as_str().strip_prefix(base.trim_end_matches(is_separator))?;
+    (rest.is_empty() || rest.starts_with(is_separator)).then_some(rest)
 }
 
 fn is_matched_by_wildcards(name: &str) -> bool {

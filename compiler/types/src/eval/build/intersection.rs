@@ -144,13 +144,13 @@ impl<'e> Evaluator<'e, '_> {
                 self.once(Task::Reduce(ty), |it| it.map_union(ty, Self::reduced))
             }
             Kind::Intersection(parts) if !self.has_variable(ty) => {
-                self.once(Task::Reduce(ty), |it| Ok(if it.has_conflict(parts)? { Ty::NEVER } else { ty }))
+                self.once(Task::Reduce(ty), |it| Ok(if it.has_conflict(ty, parts)? { Ty::NEVER } else { ty }))
             }
             _ => Ok(ty),
         }
     }
 
-    fn has_conflict(&mut self, parts: &[Ty]) -> Outcome<'e, bool> {
+    fn has_conflict(&mut self, ty: Ty, parts: &[Ty]) -> Outcome<'e, bool> {
         let (objects, others): (List<Ty>, List<Ty>) =
             parts.iter().copied().partition(|&it| matches!(self.kind(it), Kind::Object(_)));
         if others.iter().filter(|&&other| matches!(self.kind(other), Kind::Tuple { .. })).count() > 1 {
@@ -168,7 +168,9 @@ impl<'e> Evaluator<'e, '_> {
         if objects.len() < 2 {
             return Ok(false);
         }
-        for property in self.intersect_members(&objects)?.properties {
+        // Those of `ty` itself are kept, and whoever reduces it is about to read them.
+        let members = if others.is_empty() { *self.members(ty)? } else { self.intersect_members(&objects)? };
+        for property in members.properties {
             let Lazy::Derived(derivation) = property.ty else { continue };
             let (Derivation::Intersection(sides), false) = (*derivation, property.optional) else { continue };
             if property.is_hidden {

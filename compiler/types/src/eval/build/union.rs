@@ -26,7 +26,10 @@ impl<'e> Evaluator<'e, '_> {
         if let Some(&top) = members.first().filter(|first| first.is_top()) {
             return Ok(top);
         }
-        self.drop_covered(&mut members)?;
+        let is_wide = |&member: &Ty| member <= Ty::SYMBOL || matches!(self.kind(member), Kind::Template { .. });
+        if members.iter().any(is_wide) {
+            self.drop_covered(&mut members)?;
+        }
         Ok(self.sorted_union(&members))
     }
 
