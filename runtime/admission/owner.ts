@@ -8,7 +8,7 @@ export type Owner = `account:${string}` | `visitor:${string}` | "local"
 
 /** Who is calling. */
 export interface Caller {
-  /** What tools get as `ctx.principal`. Given as `undefined`, it stands for an anonymous visitor. */
+  /** What tools get as `ctx.principal`. `null` is a visitor, and so is `undefined` in an app that has auth. */
   readonly principal?: unknown
   /** What tools get as `ctx.middleware`. */
   readonly middleware?: Readonly<Record<string, unknown>>
@@ -19,7 +19,8 @@ export interface Caller {
 /** `place` is the thread or the session, which is all that tells one visitor from another. */
 export function ownerOf({ principal, account }: Caller, hasAuth: boolean, place = ""): Owner | undefined {
   if (account !== undefined) return `account:${account}`
-  if (principal === undefined || principal === null) return hasAuth ? `visitor:${place}` : undefined
+  if (principal === undefined || principal === null)
+    return hasAuth || principal === null ? `visitor:${place}` : undefined
   const id = isRecord(principal) ? (principal.id ?? principal.identity ?? principal) : principal
   return `account:${typeof id === "object" ? canonicalJson(id) : String(id)}`
 }

@@ -12,7 +12,8 @@ export const MOVED_RESULTS = "tool-outputs"
 
 export interface OwnCopy {
   readonly path: string
-  readonly isNotes: boolean
+  /** The owner has no notes yet, and so reads the app's. */
+  readonly isUnwritten?: boolean
 }
 
 export async function folderOf(root: string, owner: Owner): Promise<string> {
@@ -27,15 +28,18 @@ export async function ownCopy(
   realRoot: string,
   real: string,
 ): Promise<OwnCopy | undefined> {
-  const [first = "", ...rest] = real.slice(realRoot.length + 1).split(separator)
   // Some disks ignore case.
-  const top = first.toLowerCase()
-  if (top === OWNERS) throw new Error(`The folder ${OWNERS} can't be reached.`)
+  const isIn = (folder: string): boolean =>
+    (real + separator).toLowerCase().startsWith(folder.toLowerCase() + separator)
+  if (isIn(realRoot + separator + OWNERS)) throw new Error(`The folder ${OWNERS} can't be reached.`)
   if (!owner) return undefined
-  const areNotes = await isNotes(backend, ctx, real)
-  if (!areNotes && top !== MOVED_RESULTS) return undefined
-  const name = areNotes ? NOTES : [MOVED_RESULTS, ...rest].join("/")
-  return { path: resolvePath(await folderOf(ctx.workspaceRoot, owner), name), isNotes: areNotes }
+  const home = await folderOf(ctx.workspaceRoot, owner)
+  if (await isNotes(backend, ctx, real)) {
+    const isWritten = (await backend.listDir(home, ctx).catch((): string[] => [])).includes(NOTES)
+    return { path: resolvePath(home, NOTES), isUnwritten: !isWritten }
+  }
+  const moved = await backend.realPath(resolvePath(ctx.workspaceRoot, MOVED_RESULTS), ctx)
+  return isIn(moved) ? { path: resolvePath(home, MOVED_RESULTS) + real.slice(moved.length) } : undefined
 }
 
 /** The notes may be a link to another file. */

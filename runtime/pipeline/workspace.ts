@@ -67,12 +67,8 @@ export function createWorkspaceFs(
     }
   }
 
-  /** An owner reads the app's notes until it has its own. */
   function reading<T>(asked: string, read: (path: string, isOwn: boolean) => Promise<T>): Promise<T> {
-    return at("readFile", asked, (path, own) => {
-      if (!own) return read(path, false)
-      return own.isNotes ? read(own.path, true).catch(() => read(path, false)) : read(own.path, true)
-    })
+    return at("readFile", asked, (path, own) => (own && !own.isUnwritten ? read(own.path, true) : read(path, false)))
   }
 
   const limit = (options?: { readonly maxBytes?: number }) => ({ maxBytes: options?.maxBytes ?? MAX_READ_BYTES })

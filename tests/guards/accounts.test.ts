@@ -4,6 +4,7 @@ import { spawn } from "node:child_process"
 import { randomUUID } from "node:crypto"
 import { once } from "node:events"
 import { readFileSync, rmSync } from "node:fs"
+import { get } from "node:http"
 import { join } from "node:path"
 import { afterAll, beforeAll, describe, expect, test, vi } from "vitest"
 import { createMcpFetchHandler } from "../../runtime/mcp/index.js"
@@ -260,6 +261,13 @@ describe.concurrent("LangGraph's server", () => {
     const command = { id: 1, method: "run.start", params: { assistant_id: "/shop#agent", ...api.saying([["who"]]) } }
     await api.send({ ...ann, "x-plan": "silver" }, `/threads/${thread}/commands`, command)
     await eventually(async () => expect((await api.send(ann, `/threads/${thread}/state`)).text).toContain("ann silver"))
+  })
+
+  test("a WebSocket is refused, since its runs would have no headers of their own", async () => {
+    const upgrade = { connection: "upgrade", upgrade: "websocket", "sec-websocket-version": "13" }
+    const headers = { ...account(), ...upgrade, "sec-websocket-key": btoa("0123456789abcdef") }
+    const [response] = await once(get(`${server.url}/threads/${randomUUID()}/stream/events`, { headers }), "response")
+    expect(response.resume().statusCode).toBe(403)
   })
 
   test("a thread and a memory from before owners belong to the account that made them", async () => {

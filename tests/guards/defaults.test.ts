@@ -1,6 +1,6 @@
 // What holds with no setting turned on, at the lowest layer that shows it.
 
-import { existsSync, readdirSync, utimesSync } from "node:fs"
+import { existsSync, readdirSync, symlinkSync, utimesSync } from "node:fs"
 import { join } from "node:path"
 import { Command, MemorySaver } from "@langchain/langgraph"
 import { afterEach, describe, expect, onTestFinished, test, vi } from "vitest"
@@ -162,6 +162,19 @@ describe("secrets", () => {
     const run = graph.invoke(saying(["runBash", { command: "echo $HOME,$SHOP_REGION,$SHOP_OTHER" }]), thread)
     expect(JSON.parse(await replyOf(run)).stdout).toBe("set,set,\n")
   })
+})
+
+test("a link leads to no other owner's files, and a principal of null is a visitor in any app", async () => {
+  const appRoot = tempApp({ "workspace/notes.md": "Be brief.", "workspace/cache/a": "" })
+  symlinkSync("notes.md", join(appRoot, "workspace/AGENTS.md"))
+  symlinkSync("cache", join(appRoot, "workspace/tool-outputs"))
+  const fsOf = (principal) => createRuntimeContext(agentRoute({}), { appRoot, principal }).fs
+  for (const writer of [fsOf({ id: "ann" }), fsOf(null)]) {
+    for (const path of ["notes.md", "cache/b"]) await writer.writeFile(path, "Private.")
+    expect([await writer.readFile("AGENTS.md"), await writer.listDir("tool-outputs")]).toEqual(["Private.", ["b"]])
+  }
+  expect([await fsOf().readFile("notes.md"), await fsOf().listDir("cache")]).toEqual(["Be brief.", ["a"]])
+  await expect(fsOf({ id: "bob" }).readFile("cache/b")).rejects.toThrow("no such file")
 })
 
 test("moved results go when they are old or too many, whoever owns them, and other files stay", async () => {
