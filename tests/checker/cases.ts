@@ -35,8 +35,11 @@ export const EXACT: Record<string, [tool: string, plain: string]> = {
   "zod template": [infers(`z.object({ a: z.templateLiteral([z.number(), "px"]) })`), "{ a: `${number}px` }"],
   "zod tuple": [infers("z.object({ a: z.tuple([z.string()], z.number()) })"), "{ a: [string, ...number[]] }"],
   valibot: [
-    takes("v.InferInput<typeof S>", "const S = v.object({ a: v.pipe(v.string(), v.email()), b: v.nullish(v.any()) })"),
-    "{ a: string; b?: any }",
+    takes(
+      "v.InferInput<typeof S>",
+      "const S = v.object({ a: v.pipe(v.string(), v.maxLength(9)), b: v.optional(v.any()) })",
+    ),
+    "{\n/** @maxLength 9 */\na: string; b?: any }",
   ],
   "wrapped run object": [
     "declare const make: <T>(run: T) => { run: T }\nexport default make((input: { a: 1 }) => {})",
@@ -87,7 +90,7 @@ export default define(z.object({ a: z.unknown() }), (input, c: Context) => clien
     "{ a: null }",
   ],
   "missing values that leave the type alone": [
-    infers("z.object({ a: z.string().max(gone).default(client.name).refine((text) => gone(text)) })"),
+    infers("z.object({ a: z.string().describe(gone).default(client.name).refine((text) => gone(text)) })"),
     "{ a: string }",
   ],
   "broken member that is not picked": [takes(`Pick<U, "a">`, "interface U { a: unknown; b: Gone }"), "{ a: unknown }"],

@@ -9,12 +9,10 @@ import { expect, onTestFinished, test } from "vitest"
 import { binary } from "../support/files.js"
 import { App } from "./app.js"
 
-const tool = (field: string) => `import * as v from "valibot"
-const Input = v.object({ ${field}: v.string() })
-export default (input: v.InferInput<typeof Input>) => input`
+const tool = (field: string) => `export default (input: { ${field}: Intl.CollatorOptions["usage"] }) => input`
 
-function valibotApp(files: Record<string, string> = {}): App {
-  const app = new App({ "src/tools/lookup.ts": tool("first"), ...files }, ["valibot"])
+function checkedApp(files: Record<string, string> = {}): App {
+  const app = new App({ "src/tools/lookup.ts": tool("first"), ...files })
   onTestFinished(() => app.remove())
   return app
 }
@@ -35,28 +33,28 @@ function expectRefusal({ status, diagnostics }: ReturnType<App["run"]>, ...words
 }
 
 test("--no-checker names the construct that needs it", () => {
-  expectRefusal(valibotApp().run(["typegen", "--no-checker"]), "v.object", "leave out `--no-checker`")
+  expectRefusal(checkedApp().run(["typegen", "--no-checker"]), "Intl", "leave out `--no-checker`")
 })
 
 test("without Node, the error says to install it", () => {
-  const app = valibotApp()
+  const app = checkedApp()
   expectRefusal(app.run(["typegen"], { env: withNode(app) }), "`node` is not on the PATH", "install Node")
 })
 
 test("a child that dies is quoted", () => {
-  const app = valibotApp()
+  const app = checkedApp()
   const env = withNode(app, "echo 'FATAL ERROR: out of memory' >&2; exit 3")
   expectRefusal(app.run(["typegen"], { env }), "FATAL ERROR: out of memory")
 })
 
 test("a child that hangs is ended", () => {
-  const app = valibotApp()
+  const app = checkedApp()
   const env = { ...withNode(app, "exec /bin/sleep 600"), TOOLC_CHECKER_TIMEOUT: "0.2" }
   expectRefusal(app.run(["typegen"], { env }), "no answer for 0.2 s", "TOOLC_CHECKER_TIMEOUT")
 })
 
 test("TypeScript is sought beside the binary and then in the app", () => {
-  const app = valibotApp()
+  const app = checkedApp()
   const command = join(app.root, "toolc")
   copyFileSync(binary, command)
   const options = { command, env: { NODE_PATH: "" } }
@@ -66,13 +64,13 @@ test("TypeScript is sought beside the binary and then in the app", () => {
   expectRefusal(app.run(["typegen"], options), "the installed TypeScript is 5.9.3")
   expect(app.run(["typegen"])).toMatchObject({ status: 0, apps: [{ checkerTools: 1 }] })
 
-  const other = new App({ "src/tools/lookup.ts": tool("first") }, ["valibot", "typescript"])
+  const other = new App({ "src/tools/lookup.ts": tool("first") }, ["typescript"])
   onTestFinished(() => other.remove())
   expect(other.run(["typegen"], options)).toMatchObject({ status: 0, apps: [{ checkerTools: 1 }] })
 })
 
 test("the cache answers without Node, until a file that the checker read changes", () => {
-  const app = valibotApp()
+  const app = checkedApp()
   const env = withNode(app)
   app.run(["typegen"])
   app.write({ "src/tools/plain.ts": "export default (input: { plain: 1 }) => input" })
@@ -86,7 +84,7 @@ test("the cache answers without Node, until a file that the checker read changes
 })
 
 test("watch keeps one child, and replaces it if it dies", async () => {
-  const app = valibotApp()
+  const app = checkedApp()
   const watch = spawn(binary, ["watch", "--json"], { cwd: app.root, stdio: ["ignore", "pipe", "ignore"] })
   const ended = once(watch, "exit")
   const events = createInterface({ input: watch.stdout })[Symbol.asyncIterator]()

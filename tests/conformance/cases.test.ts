@@ -28,7 +28,7 @@ const cases = readdirSync("testdata/conformance").flatMap((tier) =>
     const { files } = splitArchive(readFileSync(`testdata/conformance/${tier}/${file}`, "utf8"))
     // Ajv ignores a property called __proto__.
     const expected: Expected = JSON.parse(withoutProto(files.get("expect.json") ?? ""))
-    const needsChecker = tier === "inferred" && (!file.startsWith("zod-") || file.startsWith("zod-transform"))
+    const needsChecker = tier === "inferred" && (!/^(zod|valibot)-/.test(file) || file.startsWith("zod-transform"))
     return { name: `${tier}/${file.replace(".txtar", "")}`, files, expected, needsChecker }
   }),
 )

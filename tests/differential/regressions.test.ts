@@ -63,6 +63,13 @@ const REGRESSIONS: [parameter: string, declarations?: string][] = [
   ["input: { it: Parameters<(a: 1, b?: 2) => void> extends [1, (infer I)?] ? 0 : 1 }"],
   // biome-ignore lint/suspicious/noTemplateCurlyInString: the string is TypeScript source
   ["input: { [K in `x${string}` as never]: 1 }"],
+  ["input: { it: Record<1, undefined> | 1 }"],
+  [
+    `input: { a: 0; "a-b": E } | ({ d: 1; a: E; id: 0 } & { [K in "a" | "b"]: K | E } & { "a-b": number })`,
+    "enum E { A, B, C = 5 }",
+  ],
+  ["input: { a: string | number; b?: string } & Record<string, number>"],
+  ["input: { a: string; b?: 1 } & { a: any; b?: any }"],
   ["input: { it: Nest<Nest<[], { id?: 1 }>, {}> }", "type Nest<A, B> = A | [/** One. */ 1, B] | [A]"],
 ]
 

@@ -71,16 +71,14 @@ function wording({ text, messageChain = [] }: Diagnostic): string {
 
 /** Whether TypeScript's `objection` to a value is to something that a schema takes on purpose. */
 function isByDesign(objection: string, program: string): boolean {
-  const mayLackUndefined = objection.includes("missing") && /undefined|void|\?: never/.test(program)
+  const mayLackUndefined =
+    /missing|^Type '\{\}'|\. Type '\{\}'/.test(objection) && /undefined|void|\?: never/.test(program)
   const asksForUndefined = mayLackUndefined || /(: |to type ')(undefined|void)[;']/.test(objection)
   const asksForBrandedText = program.includes("__brand") && /\$\{|only specify known properties/.test(objection)
   const isNarrowing = /\b(name|role)\b/.test(objection)
   const asksForOtherBrand =
     !isNarrowing && /\]\)? & | & \(?(readonly )?[^ ]*\[|missing in type '\w+ & Marks'/.test(objection)
-  const holdsFieldToIndex = objection.includes("incompatible with index signature") && program.includes(" & ")
-  const holdsAnyToOtherSide =
-    objection.includes("Types of property") && /: any\b/.test(program) && program.includes(" & ")
-  return holdsAnyToOtherSide || asksForUndefined || asksForBrandedText || asksForOtherBrand || holdsFieldToIndex
+  return asksForUndefined || asksForBrandedText || asksForOtherBrand
 }
 
 function samplesOf(schema: Schema, program: string, options: Options): Sample[] {
@@ -94,12 +92,19 @@ function samplesOf(schema: Schema, program: string, options: Options): Sample[] 
   const damaged = [...members, ...members].map((value) => JSON.stringify(sampler.damaged(value)))
   const outsiders = damaged
     .filter((json) => !mayFit(JSON.parse(json)))
-    .map((json) => ({ json, code: json, fits: false }))
+    .map((json) => ({ json, code: withExactNumbers(json), fits: false }))
   // A schema takes the values of an enum of strings, and TypeScript only its members.
   if (/enum \w+ \{ A = "/.test(program)) return outsiders
   // TypeScript wants a field of the type `T | undefined` to be there, and under this option an optional one not to be.
   const absent = options.exactOptionalPropertyTypes ? "undefined as never" : "undefined"
   return [...members.map((it) => ({ json: JSON.stringify(it), code: spelled(it, absent), fits: true })), ...outsiders]
+}
+
+/** Beside a member that takes any `number`, `7.5` is typed as a `number`, which TypeScript assigns to every numeric enum. */
+function withExactNumbers(json: string): string {
+  return json.replace(/"(?:\\.|[^"\\])*"|-?\d[\d.e+-]*/g, (token) =>
+    token.startsWith('"') ? token : `${token} as const`,
+  )
 }
 
 function spelled(value: unknown, absent: string): string {

@@ -29,7 +29,7 @@ export function appWith(tools: Files, files: Files = {}): string {
     ...Object.fromEntries(Object.entries(tools).map(([name, text]) => [`src/tools/${name}.ts`, text])),
     ...files,
   })
-  linkPackages(root, ["ai", "valibot", "arktype", "typebox", "langchain", "@langchain"])
+  linkPackages(root, ["ai", "valibot", "arktype", "typebox", "@sinclair", "langchain", "@langchain"])
   return root
 }
 

@@ -1,49 +1,85 @@
 // Schemas that toolc can read only in part, or not at all: each is reported, and still validates.
 
-import { describe, expect, test } from "vitest"
+import { readFileSync } from "node:fs"
+import { join } from "node:path"
+import { expect, test } from "vitest"
 import { toolc } from "../support/toolc.js"
 import { appWith, echoTool, loadBuilt, reported, typeErrors, ZOD } from "./app.js"
 
-const OTHERS = {
-  arktype: echoTool(
-    'import { type } from "arktype"',
-    'type({ n: "number <= 5", "size?": "string.numeric.parse" })',
-    "typeof schema.infer",
-  ),
-  typebox: echoTool(
-    'import { type Static, Type } from "typebox"',
-    "Type.Object({ n: Type.Number({ maximum: 5 }), size: Type.Optional(Type.String()) })",
-    "Static<typeof schema>",
-  ),
-  valibot: echoTool(
-    'import * as v from "valibot"',
-    "v.object({ n: v.pipe(v.number(), v.maxValue(5)), size: v.optional(v.pipe(v.string(), v.transform(Number))) })",
-    "v.InferOutput<typeof schema>",
-  ),
-}
+const ARKTYPE = echoTool(
+  'import { type } from "arktype"',
+  'type({ n: "number <= 5", "size?": "string.numeric.parse" })',
+  "typeof schema.infer",
+)
 
-describe("another library's schema", () => {
-  test("is compiled to its input type, and served as the library's own JSON Schema if it has one", async () => {
-    const root = appWith(OTHERS)
-    expect(reported(root, "build")).toEqual(Object.keys(OTHERS).map((name) => `unseen-schema ${name}.ts:2`))
-    expect(typeErrors(root)).toBe("")
-    const { tools, manifest } = await loadBuilt(root)
-    const inputType = { n: { type: "number" }, size: { type: "string" } }
-    for (const name of Object.keys(OTHERS)) {
-      expect(manifest[name].parameters.properties, name).toEqual(inputType)
-      expect(manifest[name].parameters.required, name).toEqual(["n"])
-      expect(tools[name].parameters.properties.n.maximum, name).toBe(name === "valibot" ? undefined : 5)
-      expect((await tools[name].call({ n: 6 })).text, name).toContain("input.n: ")
-      const size = name === "typebox" ? "2" : 2
-      expect((await tools[name].call({ n: 5, size: "2" })).output, name).toEqual({ n: 5, size })
-    }
-  })
+test("valibot and TypeBox are read without the checker, and validate each call", async () => {
+  const typebox = (name) =>
+    echoTool(
+      `import { type Static, Type } from "${name}"`,
+      'Type.Object({ n: Type.Number({ maximum: 5, description: "Count." }), size: Type.Optional(Type.String()) })',
+      "Static<typeof schema>",
+    )
+  const sources = {
+    old: typebox("@sinclair/typebox"),
+    typebox: typebox("typebox"),
+    valibot: echoTool(
+      'import * as v from "valibot"',
+      'v.object({ n: v.pipe(v.number(), v.maxValue(5), v.description("Count.")), size: v.optional(v.pipe(v.string(), v.transform(Number))) })',
+      "v.InferOutput<typeof schema>",
+    ),
+  }
+  const root = appWith(sources)
+  expect(reported(root, "build", "--no-checker")).toEqual([])
+  expect(typeErrors(root)).toBe("")
+  const { tools, manifest } = await loadBuilt(root)
+  const properties = { n: { type: "number", maximum: 5, description: "Count." }, size: { type: "string" } }
+  for (const name of Object.keys(sources)) {
+    expect(manifest[name].parameters, name).toMatchObject({ properties, required: ["n"] })
+    expect(tools[name].parameters, name).toEqual(manifest[name].parameters)
+    expect((await tools[name].call({ n: 6 })).text, name).toContain("input.n: ")
+    const size = name === "valibot" ? 2 : "2"
+    expect((await tools[name].call({ n: 5, size: "2" })).output, name).toEqual({ n: 5, size })
+  }
+})
 
-  test("is an error without the checker, which a later run with it does not repeat", () => {
-    const root = appWith({ valibot: OTHERS.valibot })
-    expect(reported(root, "typegen", "--no-checker")).toEqual(["needs-checker valibot.ts:2"])
-    expect(reported(root, "typegen")).toEqual(["unseen-schema valibot.ts:2"])
+test("another library's schema needs the checker for its type, and is served as the library's own JSON Schema", async () => {
+  const root = appWith({ ark: ARKTYPE })
+  expect(reported(root, "typegen", "--no-checker")).toEqual(["needs-checker ark.ts:2"])
+  expect(reported(root, "build")).toEqual(["unseen-schema ark.ts:2"])
+  expect(typeErrors(root)).toBe("")
+  const { tools, manifest } = await loadBuilt(root)
+  expect(manifest.ark.parameters.properties).toEqual({ n: { type: "number" }, size: { type: "string" } })
+  expect(tools.ark.parameters.properties.n.maximum).toBe(5)
+  expect((await tools.ark.call({ n: 6 })).text).toContain("input.n: ")
+  expect((await tools.ark.call({ n: 5, size: "2" })).output).toEqual({ n: 5, size: 2 })
+})
+
+test("behind the checker, a bound is kept or is an error", () => {
+  const before = `${ZOD}
+/** @minimum 1 */
+type Size = number
+type Page<T, Rest = {}> = { sizes: T[] } & Rest
+const make = () => ({ extra: [1].map(String).length })
+declare function wrap<I>(run: (input: I) => unknown): (input: I) => unknown
+declare function wrap(): void
+declare function money(): z.ZodNumber
+declare function parsing<S extends z.ZodType>(schema: S): (input: z.infer<S>) => unknown
+declare function parsing(): void
+/** A tool. */`
+  const kept = appWith({
+    argument: `${before}\nexport default (input: Page<Size, ReturnType<typeof make>>) => input`,
+    wrapped: `${before}\nexport default wrap((input: Page<Size>) => input)`,
   })
+  expect(reported(kept, "typegen")).toEqual([])
+  const manifest = JSON.parse(readFileSync(join(kept, ".b4/routes/shop/tools.json"), "utf8"))
+  for (const name of ["argument", "wrapped"])
+    expect(manifest[name].parameters.properties.sizes.items.minimum, name).toBe(1)
+
+  const lost = appWith({
+    field: `${before}\nexport default parsing(z.object({ cents: money() }))`,
+    whole: `${before}\nexport default (input: { cents: z.infer<typeof Cents> }) => input\nconst Cents = money()`,
+  })
+  expect(reported(lost, "typegen")).toEqual(["unknown-bound field.ts:12", "unknown-bound whole.ts:12"])
 })
 
 test("an unknown part of a zod schema costs only that part, and a server shows zod's own JSON Schema", async () => {

@@ -145,7 +145,20 @@ var MAX_DEPTH = 12;
 function declarationsOf(symbol) {
   return symbol.declarations.flatMap((handle) => handle.resolve() ?? []);
 }
+var SCHEMA_MARKS = ["~standard", "_def", "~kind", "static"];
 function* commentsOf(checker, owner, property) {
+  const comments = yield* sourcesOf(checker, owner, property);
+  const areSchemas = yield* ts.all(...comments.map(({ node }) => holdsSchema(checker, node)));
+  return comments.map((comment, at) => ({ ...comment, isSchema: areSchemas[at] === true }));
+}
+function* holdsSchema(checker, member) {
+  if (!ast.isPropertyAssignment(member) && !ast.isShorthandPropertyAssignment(member)) return false;
+  const type = yield* checker.getTypeAtLocation.gen(member.name);
+  if (!type || type.flags & ts.TypeFlags.Primitive) return false;
+  const marks = yield* ts.all(...SCHEMA_MARKS.map((name) => checker.getPropertyOfType.gen(type, name)));
+  return marks.some((mark) => mark?.declarations.some(({ path }) => path.includes("/node_modules/")));
+}
+function* sourcesOf(checker, owner, property) {
   const own = declarationsOf(property);
   const isMoved = (property.checkFlags & ts.CheckFlags.Mapped) !== 0;
   const comments = own.map((node) => ({ node, case: 0, isMoved, isLent: false }));
@@ -848,8 +861,25 @@ function* describeIntersection(checker, type) {
   if (primitives[0]) return yield* describeDecorated(checker, type, primitives[0], parts);
   for (const part of parts) if (yield* hasUnknownKeys(checker, part)) return yield* inexact(checker, type);
   const object = yield* describeObject(checker, type);
+  for (const member of object.kind === "object" ? object.members : []) {
+    const held = member.type.flags & ts.TypeFlags.Any ? yield* besideAny(checker, parts, member) : member.type;
+    if (!held) return yield* inexact(checker, type);
+    member.type = held;
+  }
   const isEmpty = object.kind === "object" && object.members.length + object.indexes.length === 0;
   return isEmpty && parts.some((part) => part.flags & ts.TypeFlags.NonPrimitive) ? leaf("nonPrimitive") : object;
+}
+function* besideAny(checker, parts, member) {
+  const sides = /* @__PURE__ */ new Set();
+  for (const part of parts) {
+    const property = yield* checker.getPropertyOfType.gen(part, member.name);
+    const side = property && (yield* checker.getTypeOfSymbol.gen(property));
+    if (side && !(side.flags & ts.TypeFlags.AnyOrUnknown)) sides.add(side);
+  }
+  const [only = member.type, ...others] = sides;
+  if (others.length > 0) return void 0;
+  const alternatives = only.isUnionType() ? yield* only.getTypes.gen() : [only];
+  return member.optional || !alternatives.some(({ flags }) => flags & ts.TypeFlags.Undefined) ? only : void 0;
 }
 function* describeDecorated(checker, type, value, parts) {
   const members = [];
@@ -870,7 +900,8 @@ function* decorations(checker, properties) {
   const required = properties.filter((it) => !(it.flags & ts.SymbolFlags.Optional) && !isSymbolKeyed(it));
   const types = required.length > 0 ? yield* checker.getTypeOfSymbol.gen(required) : [];
   const isTag = (type) => ((type?.flags ?? 0) & (Unit | Never | Void | ESSymbolLike)) !== 0;
-  return required.map(({ name }, at) => ({ name: wellFormed(name), isTag: isTag(types[at]) }));
+  const text = (type) => type?.isStringLiteralType() ? wellFormed(type.value) : void 0;
+  return required.map(({ name }, at) => ({ name: wellFormed(name), isTag: isTag(types[at]), text: text(types[at]) }));
 }
 function* decorate(checker, type, members) {
   return members.length > 0 ? { name: wellFormed(yield* checker.typeToString.gen(type)), members } : void 0;

@@ -3,7 +3,7 @@
 import type { Node } from "typescript/ast"
 import type { Checker, MappedType, Symbol as TsSymbol, Type } from "typescript/sync"
 import { gapBefore } from "./places.js"
-import { type Task, ts } from "./typescript.js"
+import { ast, type Task, ts } from "./typescript.js"
 
 export interface Comment {
   node: Node
@@ -13,6 +13,8 @@ export interface Comment {
   isMoved: boolean
   /** Only its comment concerns the field. */
   isLent: boolean
+  /** Its value is a library's schema, whose bounds no type shows. */
+  isSchema: boolean
 }
 
 /** Mapped types of mapped types, and the like. */
@@ -22,7 +24,24 @@ export function declarationsOf(symbol: TsSymbol): Node[] {
   return symbol.declarations.flatMap((handle) => handle.resolve() ?? [])
 }
 
+/** A schema has one of these: Standard Schema's, or that of a library which is none or was none. */
+const SCHEMA_MARKS = ["~standard", "_def", "~kind", "static"]
+
 export function* commentsOf(checker: Checker, owner: Type, property: TsSymbol): Task<Comment[]> {
+  const comments = yield* sourcesOf(checker, owner, property)
+  const areSchemas = yield* ts.all(...comments.map(({ node }) => holdsSchema(checker, node)))
+  return comments.map((comment, at) => ({ ...comment, isSchema: areSchemas[at] === true }))
+}
+
+function* holdsSchema(checker: Checker, member: Node): Task<boolean> {
+  if (!ast.isPropertyAssignment(member) && !ast.isShorthandPropertyAssignment(member)) return false
+  const type = yield* checker.getTypeAtLocation.gen(member.name)
+  if (!type || type.flags & ts.TypeFlags.Primitive) return false
+  const marks = yield* ts.all(...SCHEMA_MARKS.map((name) => checker.getPropertyOfType.gen(type, name)))
+  return marks.some((mark) => mark?.declarations.some(({ path }) => path.includes("/node_modules/")))
+}
+
+function* sourcesOf(checker: Checker, owner: Type, property: TsSymbol): Task<Omit<Comment, "isSchema">[]> {
   const own = declarationsOf(property)
   const isMoved = (property.checkFlags & ts.CheckFlags.Mapped) !== 0
   const comments = own.map((node) => ({ node, case: 0, isMoved, isLent: false }))

@@ -108,8 +108,27 @@ function* describeIntersection(checker: Checker, type: IntersectionType): Task<D
   for (const part of parts) if (yield* hasUnknownKeys(checker, part)) return yield* inexact(checker, type)
 
   const object = yield* describeObject(checker, type)
+  for (const member of object.kind === "object" ? object.members : []) {
+    const held = member.type.flags & ts.TypeFlags.Any ? yield* besideAny(checker, parts, member) : member.type
+    if (!held) return yield* inexact(checker, type)
+    member.type = held
+  }
   const isEmpty = object.kind === "object" && object.members.length + object.indexes.length === 0
   return isEmpty && parts.some((part) => part.flags & ts.TypeFlags.NonPrimitive) ? leaf("nonPrimitive") : object
+}
+
+/** In `{ a: string } & { a: any }`, `a` is read as `any`. What is written there must still fit each side. */
+function* besideAny(checker: Checker, parts: readonly Type[], member: Member): Task<Type | undefined> {
+  const sides = new Set<Type>()
+  for (const part of parts) {
+    const property = yield* checker.getPropertyOfType.gen(part, member.name)
+    const side = property && (yield* checker.getTypeOfSymbol.gen(property))
+    if (side && !(side.flags & ts.TypeFlags.AnyOrUnknown)) sides.add(side)
+  }
+  const [only = member.type, ...others] = sides
+  if (others.length > 0) return undefined
+  const alternatives = only.isUnionType() ? yield* only.getTypes.gen() : [only]
+  return member.optional || !alternatives.some(({ flags }) => flags & ts.TypeFlags.Undefined) ? only : undefined
 }
 
 /** `value` is one of `parts`. Whether the others are a brand or rule it out is for the parent to say. */
@@ -133,7 +152,9 @@ function* decorations(checker: Checker, properties: readonly TsSymbol[]): Task<D
   const required = properties.filter((it) => !(it.flags & ts.SymbolFlags.Optional) && !isSymbolKeyed(it))
   const types = required.length > 0 ? yield* checker.getTypeOfSymbol.gen(required) : []
   const isTag = (type: Type | undefined): boolean => ((type?.flags ?? 0) & (Unit | Never | Void | ESSymbolLike)) !== 0
-  return required.map(({ name }, at) => ({ name: wellFormed(name), isTag: isTag(types[at]) }))
+  const text = (type: Type | undefined): string | undefined =>
+    type?.isStringLiteralType() ? wellFormed(type.value) : undefined
+  return required.map(({ name }, at) => ({ name: wellFormed(name), isTag: isTag(types[at]), text: text(types[at]) }))
 }
 
 function* decorate(checker: Checker, type: Type, members: Decoration[]): Task<Decorated | undefined> {

@@ -101,6 +101,8 @@ export interface Decoration {
   name: string
   /** Its type has at most one value, or is a symbol. */
   isTag: boolean
+  /** Its value, if that is one string. */
+  text?: string | undefined
 }
 
 export interface Field {
@@ -118,6 +120,7 @@ export interface Declaration {
   case: number
   isMoved: boolean
   isLent: boolean
+  isSchema: boolean
 }
 
 export type FaultKind = "unresolvedImport" | "unresolvedName" | "notJson" | "invalidType" | "tooLarge" | "notATool"

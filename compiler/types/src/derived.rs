@@ -41,7 +41,7 @@ pub struct Exported {
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub enum Reading {
     Whole,
-    /// It is zod's, and a warning names each part that is missing.
+    /// A warning names each part that is missing.
     Partial,
     /// At most its type.
     TypeOnly,

@@ -36,12 +36,16 @@ pub enum FaultKind {
     NotATool,
     /// An exported schema is none that toolc can run.
     BadSchema,
+    /// A schema that is only used as a type may have a bound that can't be known.
+    UnknownBound,
 
     // The rest are warnings.
     /// A JSDoc tag has no effect where it stands.
     IgnoredTag,
-    /// A part of a zod schema can't be known.
+    /// A part of a library's schema can't be known.
     UnreadSchema,
+    /// All of a library's schema is known, but it refuses more than a JSON Schema can.
+    LooseSchema,
     /// A schema that is only used as a type does something that takes running it.
     UnrunSchema,
     /// An exported schema is another library's, or exists only at run time.

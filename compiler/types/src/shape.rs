@@ -158,6 +158,8 @@ pub struct Decoration {
     pub name: Name,
     /// Its type has at most one value, or is a symbol.
     pub is_tag: bool,
+    /// Its value, if that is one string.
+    pub text: Option<Name>,
 }
 
 /// The member that keeps an object type from having JSON values.
@@ -166,6 +168,10 @@ pub enum Obstacle {
     Method(Name),
     /// It is asked of a primitive or an array.
     Field(Name),
+    /// It is the value of a field that the index signature beside it rules out, wholly if `is_empty`.
+    Index {
+        is_empty: bool,
+    },
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, PartialOrd, Ord)]
@@ -186,6 +192,8 @@ pub struct Field {
     pub origin: Option<Origin>,
     /// One of TypeScript's own libraries declares it.
     pub is_built_in: bool,
+    /// A library's schema declares it, and holds only its other keys to the index signature.
+    pub is_beside_index: bool,
     /// Only the checker lists them. They become notes on `shape` before it is written.
     pub declarations: Option<Box<[Declared]>>,
 }
@@ -199,6 +207,8 @@ pub struct Declared {
     pub case: u32,
     /// It came through a mapped type.
     pub is_moved: bool,
+    /// Its value is a library's schema.
+    pub is_schema: bool,
 }
 
 /// An index signature. `key` is a [`Node::String`], a [`Node::Number`] or a [`Node::Template`].

@@ -128,17 +128,19 @@ codes! {
     BadRoot: Error "bad-root",
     /// TypeScript itself rejects an input type, for instance as circular.
     InvalidType: Error "invalid-type",
-    /// A JSDoc constraint such as `@minimum` is malformed, or a bound of JSDoc's or zod's contradicts another.
+    /// A JSDoc constraint such as `@minimum` is malformed, or a bound of JSDoc's or a library's contradicts another.
     BadConstraint: Error "bad-constraint",
     /// A tool's `schema` or `outputSchema` is no Standard Schema, object of them or JSON Schema, or is sure to throw.
     BadSchema: Error "bad-schema",
-    /// A JSDoc tag of the app's does not fit its type, is a near miss such as `@min`, or bounds an exported zod schema.
+    /// A schema that is only used as a type may have a bound that can't be known, so nothing would hold a call to it.
+    UnknownBound: Error "unknown-bound",
+    /// A JSDoc tag of the app's does not fit its type, is a near miss such as `@min`, or bounds an exported schema.
     IgnoredTag: Warning "ignored-tag",
-    /// A part of a zod schema can't be known without running the code, so the JSON Schema lacks that part.
+    /// A part of a library's schema can't be known without running the code, or no JSON Schema can state it.
     UnreadSchema: Warning "unread-schema",
     /// A schema that is only used as a type has a default, a refinement, a transform or a coercion, which nothing runs.
     UnrunSchema: Warning "unrun-schema",
-    /// A field can only be `null` once what has no JSON form is left out, or a zod schema lost such a part or its default.
+    /// A field can only be `null` once what has no JSON form is left out, or a library's schema lost such a part or its default.
     NotSendable: Warning "not-sendable",
     /// A tool's second parameter can't be the context, or it requires a third.
     BadContext: Warning "bad-context",

@@ -1,11 +1,13 @@
-//! The comments of a property, which may have several declarations.
+//! The comments of a property, which may have several declarations, and those of an enum's members.
 
-use toolc_syntax::TypeKind;
+use toolc_syntax::{DeclarationKind, TypeKind};
 
+use super::lazy::Task;
 use super::mapped::MappedType;
 use super::members::{Property, Source};
 use super::mentions::{bare_name, descendants};
 use super::model::{Ref, Ty};
+use super::names::Entity;
 use super::notes::{Noted, Remark, Said};
 use super::stop::Outcome;
 use super::{Evaluator, List};
@@ -70,6 +72,25 @@ impl<'e> Evaluator<'e, '_> {
         let value = self.by_cases(property, value)?;
         let comments = self.comments(property, Subject::Type).into_iter().rev();
         Ok(comments.fold(value, |noted, said| self.remarked(Remark::Comment(said), noted)))
+    }
+
+    /// An enum, with the comment of each member.
+    pub(super) fn commented_enum(&mut self, owner: Entity<'e>) -> Outcome<'e, Noted> {
+        let ty = self.enum_type(owner)?;
+        let members = owner.parts.iter().flat_map(|part| match &part.declaration.kind {
+            DeclarationKind::Enum { members, .. } => members.iter().zip(std::iter::repeat(part.env)),
+            _ => [].iter().zip(std::iter::repeat(part.env)),
+        });
+        self.once_noted(Task::CommentedEnum(owner), |it| {
+            if members.clone().all(|(member, _)| member.doc.is_none()) {
+                return Ok(ty.into());
+            }
+            let members = it.each(members, |it, (member, env)| {
+                let ty = it.enum_member(owner, &member.name)?.unwrap_or(Ty::NEVER);
+                Ok(it.documented(ty.into(), member.doc.as_ref(), (env, member.id), Subject::Type))
+            })?;
+            it.noted_union(&members)
+        })
     }
 
     /// The `T` of the first `T[K]` in a mapped type's value. Where TypeScript has lost sight of the fields that the keys

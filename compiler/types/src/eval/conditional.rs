@@ -46,6 +46,10 @@ impl<'e> Evaluator<'e, '_> {
 
     fn branch(&mut self, conditional: &'e Conditional, checked: Noted, outer: Env) -> Outcome<'e, Noted> {
         let check = checked.ty;
+        // It may stand for a type that takes the other branch.
+        if self.is_guide && check == Ty::UNKNOWN {
+            return Ok(check.into());
+        }
         self.indirectly(|it| {
             let inference = it.infer(checked, &conditional.extends, outer)?;
             let extends = it.evaluate(&conditional.extends, inference.env)?;

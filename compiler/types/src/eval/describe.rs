@@ -7,7 +7,7 @@ use toolc_syntax::DeclarationKind;
 use super::build::{fixed_length, least_length};
 use super::lazy::{Derivation, Lazy};
 use super::members::{Property, Source};
-use super::model::{Element, Kind, Object, Slot, Ty};
+use super::model::{Element, Kind, Object, Ref, Slot, Ty};
 use super::notes::Noted;
 use super::stop::Outcome;
 use super::walk::{Via, Walk};
@@ -117,6 +117,7 @@ impl<'e> Evaluator<'e, '_> {
             return self.decline(format_args!("the intersection `{}`", self.display(ty)));
         };
         let value = walk.member(value);
+        walk.has_decorations |= !members.is_empty();
         Ok(if members.is_empty() {
             Node::Union(vec![value])
         } else {
@@ -180,10 +181,14 @@ impl<'e> Evaluator<'e, '_> {
                 return Ok(None);
             }
             let required = members.properties.iter().filter(|it| !it.optional && !is_position(it));
-            for property in required.filter(|it| !it.is_symbol() && !is_brand_name(it.name)) {
-                let ty = self.force(property.ty)?;
+            for property in required.filter(|it| !it.is_symbol()) {
+                // The type of a brand's member need not be one that can be read.
+                let ty = self
+                    .force(property.ty)
+                    .or_else(|stop| is_brand_name(property.name).then_some(Ty::NEVER).ok_or(stop))?;
                 let is_tag = matches!(ty, Ty::NEVER | Ty::VOID | Ty::SYMBOL) || self.is_unit(ty);
-                decorations.push(Decoration { name: property.name.into(), is_tag });
+                let text = if let Kind::StringLiteral(text) = self.value_kind(ty) { Some(text.into()) } else { None };
+                decorations.push(Decoration { name: property.name.into(), is_tag, text });
             }
         }
         Ok(Some(decorations))
@@ -210,7 +215,11 @@ impl<'e> Evaluator<'e, '_> {
                 _ => left.is_none().cmp(&right.is_none()),
             }),
         }
-        let fields = named.into_iter().map(|(property, first)| self.field(walk, property, first)).collect();
+        let fields = named.into_iter().map(|(property, first)| Field {
+            is_beside_index: !members.indexes.is_empty() && self.is_beside_index(ty, property),
+            ..self.field(walk, property, first)
+        });
+        let fields = fields.collect();
         let mut indexes: Vec<Index> = Vec::new();
         for index in members.indexes {
             let key = self.unbranded(index.key);
@@ -233,7 +242,7 @@ impl<'e> Evaluator<'e, '_> {
 
     fn field(&mut self, walk: &mut Walk<'e>, property: &Property<'e>, first: Option<Source<'e>>) -> Field {
         let site = first.map(|source| source.site);
-        let value = self.force_noted(property.ty).and_then(|value| self.by_cases(property, value));
+        let value = self.field_value(property).and_then(|value| self.by_cases(property, value));
         let mut shape = walk.reach(value, walk.arrival(Via::Field(property.name), site));
         for said in self.comments(property, Subject::Field).into_iter().rev() {
             shape = walk.shape.noted(shape, self.comment(said));
@@ -245,7 +254,28 @@ impl<'e> Evaluator<'e, '_> {
             shape,
             origin,
             is_built_in: false,
+            is_beside_index: false,
             declarations: None,
+        }
+    }
+
+    /// In `{ a: string } & { a: any }`, `a` is read as `any`. What is written there must still fit each side.
+    fn field_value(&mut self, property: &Property<'e>) -> Outcome<'e, Noted> {
+        let value = self.force_noted(property.ty)?;
+        let (Ty::ANY, Lazy::Derived(Ref(&Derivation::Intersection(sides)))) = (value.ty, property.ty) else {
+            return Ok(value);
+        };
+        let mut sides = self.each(sides, |it, &side| it.force_noted(side))?;
+        sides.retain(|side| !side.ty.is_top());
+        match sides[..] {
+            [] => Ok(value),
+            [only]
+                if property.optional
+                    || !self.alternatives(only.ty).iter().any(|&it| it == Ty::MISSING || it == Ty::UNDEFINED) =>
+            {
+                Ok(only)
+            }
+            _ => self.decline("a field that is intersected with `any`"),
         }
     }
 }

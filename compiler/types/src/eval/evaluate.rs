@@ -9,7 +9,7 @@ use super::notes::Noted;
 use super::signature::{Callable, Role};
 use super::stop::Outcome;
 use super::{Evaluator, List};
-use crate::Subject;
+use crate::{FaultKind, Subject};
 
 impl<'e> Evaluator<'e, '_> {
     pub(super) fn evaluate(&mut self, node: &'e Type, env: Env) -> Outcome<'e, Ty> {
@@ -22,7 +22,10 @@ impl<'e> Evaluator<'e, '_> {
             it.expect_no_placeholder(node, env, noted.ty)?;
             Ok(it.documented(noted, node.doc.as_ref(), (env, node.id), Subject::Type))
         });
-        self.at(env, node.id, outcome)
+        match outcome {
+            Err(stop) if self.is_guide && stop.kind == FaultKind::Declined => Ok(Ty::UNKNOWN.into()),
+            outcome => self.at(env, node.id, outcome),
+        }
     }
 
     pub(super) fn evaluate_all(&mut self, nodes: &'e [Type], env: Env) -> Outcome<'e, List<Noted>> {

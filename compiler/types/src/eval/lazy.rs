@@ -49,6 +49,7 @@ pub(super) enum Task<'e> {
     KeyOf(Ty),
     TypeOf(Entity<'e>),
     Enum(Entity<'e>),
+    CommentedEnum(Entity<'e>),
     Constant(Entity<'e>),
 }
 

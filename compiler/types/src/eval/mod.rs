@@ -79,6 +79,8 @@ struct Evaluator<'e, 'h: 'e> {
     warnings: Vec<Fault>,
     /// Some type was inferred from a library's schema.
     uses_schema: bool,
+    /// Its types only lend their notes to the checker's, so a part that it declines is `unknown` and costs no others.
+    is_guide: bool,
 }
 
 impl<'e, 'h: 'e> Evaluator<'e, 'h> {
@@ -105,6 +107,7 @@ impl<'e, 'h: 'e> Evaluator<'e, 'h> {
             indirections: 0,
             warnings: Vec::new(),
             uses_schema: false,
+            is_guide: false,
         }
     }
 

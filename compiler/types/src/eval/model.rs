@@ -87,7 +87,7 @@ pub(super) enum Object<'e> {
     Class(Entity<'e>),
     /// The values of a schema of an object or a record.
     Validated(SchemaId, Side),
-    /// A library's schema itself, with the annotation of its constant. Only `z.infer` and its kind can look inside.
+    /// A library's schema itself, with the annotation of its constant. Only the types that infer its values can look inside.
     Schema(SchemaId, Option<Ty>),
 }
 

@@ -63,7 +63,13 @@ impl<'e> Evaluator<'e, '_> {
                 let noted = self.instantiate(entity, arguments, env)?;
                 Ok(self.with_own_comments(noted, entity, arguments, env))
             }
-            Named::EnumMember(ty) => Ok(ty.into()),
+            Named::EnumMember(ty) => match self.kind(ty) {
+                Kind::EnumMember { owner, .. } => {
+                    let whole = self.commented_enum(owner)?;
+                    self.member_of(whole, ty)
+                }
+                _ => Ok(ty.into()),
+            },
             Named::Builtin(builtin) => Ok(self.builtin(builtin.0, arguments, env).into()),
             Named::Module(_) => self.decline("a module that is used as a type"),
         }
@@ -104,7 +110,7 @@ impl<'e> Evaluator<'e, '_> {
         let defaults = |(parameters, _): &(&[TypeParameter], Env)| parameters.iter().flat_map(|it| &it.default).count();
         let Some((parameters, home)) = entity.parameter_lists().max_by_key(defaults) else {
             self.check_arity(entity, &[], arguments.len())?;
-            return self.enum_type(entity).map(Noted::from);
+            return self.commented_enum(entity);
         };
         self.check_arity(entity, parameters, arguments.len())?;
         let mut parts: List<_> = arguments.iter().map(|argument| self.defer_part(argument, env)).collect();

@@ -39,7 +39,7 @@ pub(super) enum Remark<'e> {
     /// A position in [`Trails::facets`].
     Facets(u32),
     FromPackage,
-    /// The schema of `const S: z.ZodType<T>`, which lends `T` its facets.
+    /// A schema whose annotation states its type, and which lends that type its facets.
     Guide(SchemaId, Side),
 }
 

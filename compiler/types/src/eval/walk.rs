@@ -6,7 +6,7 @@ use super::Evaluator;
 use super::model::Ty;
 use super::notes::{Noted, Remark, Said, Trail};
 use super::stop::{Limit, Outcome, Stop};
-use crate::refine::Overlay;
+use crate::refine::{Overlay, settle_named_brands};
 use crate::{Comment, Fault, FaultKind, Node, Note, Origin, Shape, ShapeId, Site, Step};
 
 /// The first way to a type.
@@ -44,6 +44,8 @@ pub(super) struct Walk<'e> {
     composites: usize,
     /// Nodes that wait for the notes of a guide, each with its shape and that guide.
     guided: Vec<[ShapeId; 3]>,
+    /// Some were added since brands were last settled.
+    pub has_decorations: bool,
     pub faults: Vec<Fault>,
     reported: FxHashSet<Stop<'e>>,
 }
@@ -59,6 +61,7 @@ impl<'e> Walk<'e> {
             current: 0,
             composites: 0,
             guided: Vec::new(),
+            has_decorations: false,
             faults: Vec::new(),
             reported: FxHashSet::default(),
         }
@@ -134,6 +137,9 @@ impl<'e> Evaluator<'e, '_> {
                 Err(stop) => walk.report(stop, arrival),
             }
             walk.current += 1;
+        }
+        if std::mem::take(&mut walk.has_decorations) {
+            settle_named_brands(&mut walk.shape);
         }
         let mut overlay = Overlay::default();
         while let Some([slot, shape, guide]) = walk.guided.pop() {

@@ -1,39 +1,49 @@
-//! The zod reader: what zod 3, zod 4 and zod/mini would build from a chain of calls, without running any.
+//! Schemas as libraries build them, in one model, learned without running any call.
 //!
 //! A [`Schema`] is a value of the constant evaluator, and its parts are read only when something reaches them.
-//! `eval/zod` makes a type of it. Whatever can't be known is a [`Gap`] of the one schema that it concerns.
+//! `eval/schemas` makes a type of it. Whatever can't be known is a [`Gap`] of the one schema that it concerns.
+//! Each library has a reader in a folder of its own, which `table` names. The other files here serve them all.
 
+mod bounds;
+mod defaults;
+mod keys;
+mod literals;
+mod metadata;
+mod objects;
+mod pipes;
 mod presence;
 mod regex;
+mod rules;
+mod strings;
 mod table;
 mod templates;
+mod typebox;
+mod valibot;
 mod zod;
 
 use std::cell::RefCell;
+use std::fmt::Display;
 use std::rc::Rc;
 use std::sync::Arc;
 
+use rustc_hash::FxHashMap;
 use toolc_syntax::{Name, Type};
 
-pub use self::table::Library;
-use crate::constants::{Evaluator, Kind, Lazy, Object, Value};
-use crate::{Facets, Fault, Site};
-
-/// zod/mini is zod 4 with functions in place of methods.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub enum Dialect {
-    Three,
-    Four,
-}
+pub(crate) use self::literals::Literals;
+pub(crate) use self::rules::{Presence, Rules};
+pub(crate) use self::table::{CONVERSION_HELP, DATE_HELP, READ_LIBRARIES, may_infer};
+pub use self::table::{Library, Reader};
+use crate::constants::{Evaluator, Kind, Known, Lazy, Object, Value};
+use crate::{Facets, Fault, FaultKind, Site};
 
 /// Which of a schema's sets of values is wanted.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub(crate) enum Side {
     /// The JSON that a model should send to an exported schema, which runs on each call.
     Sent,
-    /// `z.input`
+    /// The type of what goes in.
     Input,
-    /// `z.infer` and `z.output`
+    /// The type of what comes out.
     Output,
 }
 
@@ -43,7 +53,7 @@ pub struct SchemaId(u32);
 #[derive(Clone)]
 pub(crate) struct Schema<'v> {
     pub site: Site,
-    pub dialect: Dialect,
+    pub reader: Reader,
     pub form: Form<'v>,
     pub facets: Option<Arc<Facets>>,
     pub effects: Vec<(Effect, Site)>,
@@ -52,6 +62,8 @@ pub(crate) struct Schema<'v> {
     pub mistakes: Vec<Fault>,
     /// Later checks see the text without the spaces around it.
     is_trimmed: bool,
+    /// One check gave both bounds of its length.
+    has_exact_length: bool,
 }
 
 #[derive(Clone)]
@@ -78,7 +90,7 @@ pub(crate) enum Form<'v> {
         elements: Rc<[Lazy<'v>]>,
         rest: Option<Lazy<'v>>,
     },
-    /// `rest` takes the other keys.
+    /// `rest` takes the other keys. Without one they are dropped, or at least not asked for.
     Object {
         fields: Rc<Object<'v>>,
         rest: Option<Lazy<'v>>,
@@ -86,7 +98,7 @@ pub(crate) enum Form<'v> {
     Record {
         key: Option<Lazy<'v>>,
         value: Lazy<'v>,
-        is_partial: bool,
+        keys: Coverage,
     },
     Union(Rc<[Lazy<'v>]>),
     Intersection(Lazy<'v>, Lazy<'v>),
@@ -96,7 +108,7 @@ pub(crate) enum Form<'v> {
     Pipe(Lazy<'v>, Lazy<'v>),
     /// The function that makes the schema.
     Deferred(Lazy<'v>),
-    /// `z.custom<T>(test)`
+    /// What a function of the user's takes, with the type that they state.
     Custom {
         ty: Option<&'v Type>,
         has_test: bool,
@@ -106,17 +118,31 @@ pub(crate) enum Form<'v> {
 #[derive(Clone, Copy, PartialEq)]
 pub(crate) enum Wrapper {
     Optional,
+    /// It may be missing, but its type has no `undefined`.
+    ExactOptional,
     Nullable,
     NonOptional,
+    NonNull,
+    /// A model must send it, though its type says otherwise.
+    Demanded,
+    /// Has a value in place of a missing one.
     Default,
+    /// Has a value in place of `null`.
+    NullDefault,
+    /// Has a value in place of an invalid one.
     Catch,
+    /// Like `Catch`, and its input type is `unknown`.
+    CatchAny,
 }
 
-pub(crate) struct Literals<'v> {
-    /// Each with its key in `.enum`.
-    pub values: Vec<(Name, Lazy<'v>)>,
-    /// The object that lists them, which may be one of TypeScript's enums.
-    pub source: Option<Lazy<'v>>,
+/// How a record treats its keys.
+#[derive(Clone, Copy, PartialEq)]
+pub(crate) enum Coverage {
+    /// Each that is listed must be there.
+    All,
+    Some,
+    /// Like `All`, but a key that doesn't fit passes with any value.
+    Loose,
 }
 
 /// What only running a schema can do.
@@ -124,6 +150,8 @@ pub(crate) struct Literals<'v> {
 pub(crate) enum Effect {
     Default,
     Refinement,
+    /// A check of the library's own that no keyword can state, such as a checksum.
+    Unstated,
     /// A refinement whose function is a type guard, and so changes the output type.
     Guard,
     Transform,
@@ -135,9 +163,11 @@ pub(crate) enum Effect {
 pub(crate) struct Gap {
     pub site: Site,
     pub message: Rc<str>,
+    /// It may rule values out, as a description does not.
+    pub narrows: bool,
 }
 
-/// A call of one of zod's functions or methods.
+/// A call of one of a library's functions or methods.
 #[derive(Clone, Copy)]
 pub(crate) struct Call<'a, 'v> {
     pub name: &'a str,
@@ -147,27 +177,38 @@ pub(crate) struct Call<'a, 'v> {
     pub site: Site,
 }
 
-pub(crate) struct Schemas<'v>(RefCell<Vec<Rc<Schema<'v>>>>);
-
-impl Default for Schemas<'_> {
-    fn default() -> Self {
-        Schemas(RefCell::new(Vec::with_capacity(48)))
-    }
+#[derive(Default)]
+pub(crate) struct Schemas<'v> {
+    all: RefCell<Vec<Rc<Schema<'v>>>>,
+    /// Those that others refer to by a name. `None` where two have one name.
+    named: RefCell<FxHashMap<Name, Option<Lazy<'v>>>>,
 }
 
 impl<'v> Schemas<'v> {
     pub fn get(&self, id: SchemaId) -> Rc<Schema<'v>> {
-        self.0.borrow()[id.0 as usize].clone()
-    }
-
-    fn next(&self) -> SchemaId {
-        SchemaId(self.0.borrow().len() as u32)
+        self.all.borrow()[id.0 as usize].clone()
     }
 
     pub fn add(&self, schema: Schema<'v>) -> SchemaId {
-        let id = self.next();
-        self.0.borrow_mut().push(Rc::new(schema));
-        id
+        let mut all = self.all.borrow_mut();
+        // Most tools have no schema, and the others would grow the list several times.
+        if all.is_empty() {
+            all.reserve(48);
+        }
+        all.push(Rc::new(schema));
+        SchemaId(all.len() as u32 - 1)
+    }
+
+    fn replace(&self, id: SchemaId, schema: Schema<'v>) {
+        self.all.borrow_mut()[id.0 as usize] = Rc::new(schema);
+    }
+
+    /// A schema that holds itself. `make` must not read what it is given.
+    fn recursive(&self, reader: Reader, site: Site, make: impl FnOnce(Lazy<'v>) -> Schema<'v>) -> Schema<'v> {
+        let id = self.add(Schema::unread(reader, Value::unknown(site)));
+        let schema = make(Lazy::schema(site, id));
+        self.replace(id, schema.clone());
+        schema
     }
 
     fn lazy(&self, schema: Schema<'v>) -> Lazy<'v> {
@@ -180,21 +221,26 @@ impl<'v> Schemas<'v> {
 }
 
 impl<'v> Schema<'v> {
-    pub fn new(dialect: Dialect, site: Site, form: Form<'v>) -> Self {
+    pub fn new(reader: Reader, site: Site, form: Form<'v>) -> Self {
         Schema {
             site,
-            dialect,
+            reader,
             form,
             facets: None,
             effects: Vec::new(),
             gaps: Vec::new(),
             mistakes: Vec::new(),
             is_trimmed: false,
+            has_exact_length: false,
         }
     }
 
-    fn unread(dialect: Dialect, cause: Value<'v>) -> Self {
-        Schema::new(dialect, cause.site, Form::Unread(Rc::new(cause)))
+    fn unread(reader: Reader, cause: Value<'v>) -> Self {
+        Schema::new(reader, cause.site, Form::Unread(Rc::new(cause)))
+    }
+
+    pub fn rules(&self) -> &'static Rules {
+        self.reader.rules()
     }
 
     fn facets(&mut self) -> &mut Facets {
@@ -211,53 +257,117 @@ impl<'v> Schema<'v> {
         self.effects.iter().any(|&(effect, _)| effect == Effect::Transform)
     }
 
-    /// `subject` is what can't be known, as in "the argument of `max`".
-    fn lacks(&mut self, subject: impl std::fmt::Display, site: Site) {
-        let message = format!("{subject} can't be known without running the code, so the schema leaves it out");
-        self.gaps.push(Gap { site, message: message.into() });
+    /// `subject` is the bound that can't be known, as in "this pattern".
+    fn lacks(&mut self, subject: impl Display, site: Site) {
+        self.leaves_out(format_args!("{subject} can't be known without running the code"), site, true);
+    }
+
+    fn lacks_argument(&mut self, call: Call, site: Site) {
+        self.lacks(format_args!("the argument of `{}`", call.name), site);
+    }
+
+    /// Like [`Self::lacks`], for what only tells of values.
+    fn lacks_label(&mut self, subject: impl Display, site: Site) {
+        self.leaves_out(format_args!("{subject} can't be known without running the code"), site, false);
+    }
+
+    fn leaves_out(&mut self, cause: impl Display, site: Site, narrows: bool) {
+        self.gaps.push(Gap { site, message: format!("{cause}, so the schema leaves it out").into(), narrows });
+    }
+
+    /// `cause` is a clause, such as "this object has no field `a`".
+    fn throws(&mut self, cause: impl Display, help: &str, site: Site) {
+        let message = format!("{cause}, so {} throws", self.rules().name);
+        self.mistakes.push(Fault::new(FaultKind::BadSchema, message, help).at(site));
     }
 }
 
 impl<'h: 'v, 'v> Evaluator<'_, 'h, 'v> {
-    /// The schema that `part` is. `dialect` is that of the schema which holds it.
-    pub(crate) fn schema_at(&self, part: Lazy<'v>, dialect: Dialect) -> SchemaId {
-        self.as_schema(self.force(part), dialect)
+    /// The schema that `part` is. `reader` is that of the schema which holds it.
+    pub(crate) fn schema_at(&self, part: Lazy<'v>, reader: Reader) -> SchemaId {
+        self.as_schema(self.force(part), reader)
     }
 
-    pub(crate) fn as_schema(&self, value: Value<'v>, dialect: Dialect) -> SchemaId {
-        const WRAPPERS: [&str; 7] = ["optional", "nullable", "nullish", "default", "describe", "meta", "array"];
+    pub(crate) fn as_schema(&self, value: Value<'v>, reader: Reader) -> SchemaId {
         match &value.kind {
             Kind::Schema(id) => return *id,
             // In `unknown.optional().describe("…")`, only the receiver is unknown.
             Kind::Call { callee, arguments }
                 if let Some((receiver, name)) = callee.as_member()
-                    && WRAPPERS.contains(&name.as_str())
+                    && reader.rules().wrapping_methods.contains(&name.as_str())
                     && self.other_library(&value).is_none() =>
             {
                 let call = Call { name, arguments, type_argument: None, site: value.site };
                 let wrapped =
-                    self.nested(value.site, || Ok(self.schema_method(self.schema_at(receiver, dialect), call)));
+                    self.nested(value.site, || Ok(self.schema_method(self.schema_at(receiver, reader), call)));
                 if let Kind::Schema(id) = wrapped.kind {
                     return id;
                 }
             }
             _ => {}
         }
-        self.schemas.add(Schema::unread(dialect, value))
+        self.schemas.add(Schema::unread(reader, value))
     }
 
     /// The schema that `part` of `whole` is.
     pub(crate) fn part(&self, whole: &Schema<'v>, part: Lazy<'v>) -> Rc<Schema<'v>> {
-        self.schemas.get(self.schema_at(part, whole.dialect))
+        self.schemas.get(self.schema_at(part, whole.reader))
     }
 
-    /// What `z.preprocess` is given could be anything, so a model is shown what should come of it.
-    pub(crate) fn sent_half(&self, pipe: &Schema<'v>, first: Lazy<'v>, second: Lazy<'v>) -> Lazy<'v> {
-        if matches!(self.part(pipe, first).form, Form::Transform) { second } else { first }
-    }
-
-    /// What the function of `z.lazy` makes.
+    /// What the function of a [`Form::Deferred`] makes.
     pub(crate) fn deferred(&self, whole: &Schema<'v>, function: Lazy<'v>) -> SchemaId {
-        self.as_schema(self.apply(function, &[]), whole.dialect)
+        self.as_schema(self.apply(function, &[]), whole.reader)
+    }
+
+    fn first_argument(&self, call: Call<'_, 'v>) -> Value<'v> {
+        call.arguments.first().map_or(Value::unknown(call.site), |&first| self.force(first))
+    }
+
+    /// The setting `name` among `options`, which may also be just a message.
+    fn option(&self, options: Option<&Lazy<'v>>, name: &str) -> Known<'v, Option<Value<'v>>> {
+        let setting = match options.map(|&options| self.force(options)) {
+            Some(Value { kind: Kind::Object(options), .. }) => options.get(name).map_err(Value::unknown)?,
+            _ => None,
+        };
+        Ok(setting.map(|it| self.force(it)).filter(|it| !matches!(it.kind, Kind::Undefined)))
+    }
+
+    /// The schemas in the array `list`.
+    fn schema_list(&self, list: Lazy<'v>) -> Known<'v, Rc<[Lazy<'v>]>> {
+        Ok(self.array(self.force(list))?.into())
+    }
+
+    /// `like` gives the reader and the place.
+    fn intersection_of(&self, parts: &[Lazy<'v>], like: &Schema<'v>) -> Form<'v> {
+        let made = |form| self.schemas.lazy(Schema::new(like.reader, like.site, form));
+        match *parts {
+            [] => Form::Never,
+            [only] => Form::Union([only].into()),
+            [first, ref between @ .., last] => Form::Intersection(
+                between.iter().fold(first, |left, &right| made(Form::Intersection(left, right))),
+                last,
+            ),
+        }
+    }
+
+    /// A copy of the schema that `part` is, to be changed.
+    fn copy_of(&self, part: Lazy<'v>, reader: Reader) -> Schema<'v> {
+        Schema::clone(&self.schemas.get(self.schema_at(part, reader)))
+    }
+
+    /// Answers a question whose `test` asks it of parts, within the evaluator's limits. `None` past those.
+    fn verdict(&self, site: Site, test: impl FnOnce() -> bool) -> Option<bool> {
+        let verdict = self.nested(site, || Ok(Value { site, kind: Kind::Boolean(test()) }));
+        if let Kind::Boolean(verdict) = verdict.kind { Some(verdict) } else { None }
+    }
+}
+
+impl<'v> Form<'v> {
+    /// The class that `class` names.
+    fn instance(class: Lazy<'v>) -> Self {
+        match class.expr().map(|class| &class.kind) {
+            Some(toolc_syntax::ExprKind::Identifier(name)) => Form::Foreign(name.clone()),
+            _ => Form::Foreign("Object".into()),
+        }
     }
 }

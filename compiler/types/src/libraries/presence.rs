@@ -1,41 +1,46 @@
-//! Whether a field or an element may be left out. zod 4 goes by its wrappers, and zod 3 by whether it takes `undefined`.
+//! Whether a field or an element may be left out.
 
-use super::{Dialect, Form, Schema, Side, Wrapper};
-use crate::constants::{Evaluator, Kind, Lazy, Value};
+use super::{Form, Presence, Schema, Side, Wrapper};
+use crate::constants::{Evaluator, Kind, Lazy};
 
 impl<'h: 'v, 'v> Evaluator<'_, 'h, 'v> {
     pub(crate) fn may_be_absent(&self, schema: &Schema<'v>, side: Side) -> bool {
-        let verdict = self
-            .nested(schema.site, || Ok(Value { site: schema.site, kind: Kind::Boolean(self.absence(schema, side)) }));
-        matches!(verdict.kind, Kind::Boolean(true))
+        self.verdict(schema.site, || self.absence(schema, side)) == Some(true)
     }
 
     fn absence(&self, schema: &Schema<'v>, side: Side) -> bool {
         let of = |part: Lazy<'v>| self.may_be_absent(&self.part(schema, part), side);
-        let is_three = schema.dialect == Dialect::Three;
-        // zod 4 takes a missing value for any `catch`, but its JSON Schema says so only where that is inside a union.
+        let presence = schema.rules().presence;
+        let is_by_value = presence == Presence::Undefined;
+        // Any fallback takes a missing value, but a library's own JSON Schema says so only inside a union.
         let of_member = |part: Lazy<'v>| {
             of(part) || side == Side::Sent && matches!(self.part(schema, part).form, Form::Wrapped(Wrapper::Catch, _))
         };
         match schema.form {
-            Form::Wrapped(Wrapper::Optional, _) => true,
+            Form::Wrapped(Wrapper::Optional | Wrapper::ExactOptional, _) => true,
             Form::Wrapped(Wrapper::NonOptional, _) => false,
             Form::Wrapped(Wrapper::Default, _) => side != Side::Output,
-            Form::Wrapped(Wrapper::Catch, _) if is_three && side != Side::Output => true,
-            Form::Wrapped(Wrapper::Catch, inner) => of(inner),
-            Form::Wrapped(Wrapper::Nullable, inner) => of_member(inner),
+            Form::Wrapped(Wrapper::Demanded, _) if side == Side::Sent => false,
+            Form::Wrapped(Wrapper::CatchAny, _) if side != Side::Output => true,
+            Form::Wrapped(Wrapper::Catch | Wrapper::CatchAny | Wrapper::Demanded, inner) => of(inner),
+            Form::Pipe(first, _) if presence == Presence::Outermost => of(first),
+            _ if presence == Presence::Outermost => false,
+            Form::Wrapped(_, inner) => of_member(inner),
             Form::Deferred(function) => self.may_be_absent(&self.schemas.get(self.deferred(schema, function)), side),
             Form::Union(ref members) => members.iter().any(|&member| of_member(member)),
             Form::Pipe(_, second) if side == Side::Output => of(second),
             Form::Pipe(first, second) => match self.part(schema, first).form {
-                Form::Transform => side == Side::Input && is_three || of(second),
+                Form::Transform => side == Side::Input && is_by_value || of(second),
                 // What is missing at first is missing for the second schema too.
-                Form::Wrapped(Wrapper::Optional, _) | Form::Any | Form::Unknown if side == Side::Sent && is_three => {
+                Form::Wrapped(Wrapper::Optional, _) | Form::Any | Form::Unknown
+                    if side == Side::Sent && is_by_value =>
+                {
                     of(first) && (matches!(self.part(schema, second).form, Form::Transform) || of(second))
                 }
+                Form::Wrapped(Wrapper::Optional, _) if side == Side::Sent && self.is_leaf(schema, second) => of(second),
                 _ => of(first),
             },
-            _ if !is_three => false,
+            _ if !is_by_value => false,
             Form::Any | Form::Unknown | Form::Undefined | Form::Void => true,
             Form::Custom { has_test, ty } => ty.is_none() && side != Side::Sent || !has_test && side == Side::Sent,
             Form::Intersection(left, right) => of(left) && of(right),

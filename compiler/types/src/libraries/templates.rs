@@ -1,4 +1,4 @@
-//! The pattern of `z.templateLiteral(…)`.
+//! The pattern of a template of literals and schemas.
 
 use super::{Form, Schema, Wrapper};
 use crate::constants::{Evaluator, Kind, Lazy, Value};
@@ -27,7 +27,7 @@ impl<'h: 'v, 'v> Evaluator<'_, 'h, 'v> {
         };
         Some(match &schema.form {
             _ if !schema.gaps.is_empty() => return None,
-            // As in zod, the last pattern stands for the string.
+            // As in the library, the last pattern stands for the string.
             Form::String if let Some(pattern) = bounds.string.patterns.last() => {
                 let pattern = pattern.strip_prefix('^').unwrap_or(pattern);
                 format!("(?:{})", pattern.strip_suffix('$').unwrap_or(pattern))

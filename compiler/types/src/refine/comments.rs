@@ -1,4 +1,4 @@
-//! Doc comments inside an exported zod schema. Only zod validates its calls, so what zod says comes first.
+//! Doc comments inside an exported schema. Only that validates the calls, so what it says comes first.
 
 use std::sync::Arc;
 
@@ -7,7 +7,7 @@ use toolc_syntax::{Doc, Tag};
 use crate::schema::is_bound_tag;
 use crate::{Comment, Fault, FaultKind, Node, Note, Shape, ShapeId};
 
-/// Takes out the tags that nothing would enforce, and the texts that `.describe(…)` replaces.
+/// Takes out the tags that nothing would enforce, and the texts that the library's descriptions replace.
 pub(crate) fn subordinate_comments(shape: &mut Shape, warnings: &mut Vec<Fault>) {
     for id in (0..shape.nodes.len() as u32).map(ShapeId) {
         let &Node::Noted { shape: inner, note: Note::Comment(ref comment) } = shape.node(id) else { continue };
@@ -29,8 +29,8 @@ pub(crate) fn subordinate_comments(shape: &mut Shape, warnings: &mut Vec<Fault>)
 }
 
 fn unenforced(tag: &Tag) -> Fault {
-    let message = format!("`@{}` has no effect here: only zod validates this tool's calls", tag.name);
-    Fault::new(FaultKind::IgnoredTag, message, "say it with one of zod's checks, such as `.min(1)`")
+    let message = format!("`@{}` has no effect here: only the exported schema validates this tool's calls", tag.name);
+    Fault::new(FaultKind::IgnoredTag, message, "say it with one of the library's checks")
 }
 
 fn is_described(shape: &Shape, mut id: ShapeId) -> bool {

@@ -1,6 +1,6 @@
 //! Lays the notes of one shape over another of the same values.
 //!
-//! The checker knows a type exactly but has forgotten its aliases, and never saw zod's bounds. The native evaluator has
+//! The checker knows a type exactly but has forgotten its aliases, and never saw a library's bounds. The native evaluator has
 //! those for all that it could read. So its shape is the guide: the structure is kept, and each part takes the notes of
 //! the guide's part that matches it. Where the guide says `any`, it may only have failed to read that part.
 
@@ -17,6 +17,8 @@ const DEPTH: u8 = 3;
 pub(crate) struct Overlay {
     laid: FxHashMap<(ShapeId, ShapeId), ShapeId>,
     likenesses: FxHashMap<(ShapeId, u8), u64>,
+    /// The guide may have seen only some of a field's declarations.
+    is_partial: bool,
 }
 
 /// The members of a union that wait for their notes.
@@ -30,6 +32,10 @@ struct Members {
 }
 
 impl Overlay {
+    pub fn partial() -> Self {
+        Overlay { is_partial: true, ..Overlay::default() }
+    }
+
     pub fn lay(&mut self, shape: &mut Shape, id: ShapeId, guide: ShapeId) -> ShapeId {
         if let Some(&laid) = self.laid.get(&(id, guide)) {
             return laid;
@@ -133,11 +139,18 @@ impl Overlay {
         match (&mut node, guide_node) {
             (Node::Noted { .. }, _) => return self.lay(shape, id, guide),
             (Node::Object { fields, indexes }, Node::Object { fields: guides, indexes: guide_indexes }) => {
-                let guides: FxHashMap<_, _> = guides.iter().map(|field| (&field.name, field.shape)).collect();
+                let guides: FxHashMap<_, _> =
+                    guides.iter().zip(0..).map(|(it, at)| (&it.name, (at, it.shape))).collect();
+                // A library's types may have lost the declarations that give the fields their order.
+                if fields.iter().any(|it| it.origin.is_none()) && fields.iter().all(|it| guides.contains_key(&it.name))
+                {
+                    fields.sort_by_key(|field| guides[&field.name].0);
+                }
                 for field in fields {
-                    if let Some(&guide) = guides.get(&field.name) {
+                    if let Some(&(_, guide)) = guides.get(&field.name) {
+                        field.shape = self.lay(shape, field.shape, guide);
                         // The guide has the field's comments too.
-                        (field.shape, field.declarations) = (self.lay(shape, field.shape, guide), None);
+                        field.declarations.take_if(|_| !self.is_partial);
                     }
                 }
                 for index in indexes {

@@ -157,7 +157,7 @@ impl Pruner<'_> {
             && !path[self.path.len()..].iter().any(|step| matches!(step, Step::Field(_)))
         {
             let message = format!("the schema leaves out the `{name}` of `{}`, which a model cannot send", field.name);
-            self.warn(message, "accept what JSON has and convert it, as `z.coerce.date()` does");
+            self.warn(message, crate::libraries::CONVERSION_HELP);
         }
         self.path.pop();
         self.origin = outer;

@@ -97,11 +97,15 @@ impl ObjectBounds {
 
 impl Keys {
     pub(super) fn write(&self, json: &mut Json) {
+        if let Keys::Matching(_) = self {
+            return;
+        }
         json.keyword("propertyNames").open(b'{');
         json.keyword("type").raw("\"string\"");
         match self {
             Keys::Bounded(bounds) => bounds.write(json, None),
             Keys::Listed { names, .. } => json.keyword("enum").value(&texts(names)),
+            Keys::Matching(_) => {}
         }
         json.close(b'}');
     }

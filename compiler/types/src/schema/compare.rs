@@ -33,13 +33,26 @@ impl Normal<'_> {
 
     pub fn compare(&self, left: Alternative, right: Alternative) -> Ordering {
         let nodes = || self.compare_nodes(left.node, right.node);
-        match (self.node(left.node), self.node(right.node)) {
-            // Literals with equal facets must stand together, to share an `enum`.
-            (Node::StringLiteral(_), Node::StringLiteral(_)) | (Node::NumberLiteral(_), Node::NumberLiteral(_)) => {
-                self.compare_facets(left, right).then_with(nodes)
-            }
-            _ => nodes().then_with(|| self.compare_facets(left, right)),
+        // Literals with equal facets must stand together, to share an `enum`.
+        if self.are_like_literals(left, right) {
+            return self.compare_facets(left, right).then_with(nodes);
         }
+        nodes().then_with(|| self.compare_facets(left, right))
+    }
+
+    pub fn are_like_literals(&self, left: Alternative, right: Alternative) -> bool {
+        matches!(
+            (self.node(left.node), self.node(right.node)),
+            (Node::StringLiteral(_), Node::StringLiteral(_)) | (Node::NumberLiteral(_), Node::NumberLiteral(_))
+        )
+    }
+
+    /// The order in which literals are written. Those without a rank come last.
+    pub fn compare_literals(&self, left: Alternative, right: Alternative) -> Ordering {
+        left.rank
+            .wrapping_sub(1)
+            .cmp(&right.rank.wrapping_sub(1))
+            .then_with(|| self.compare_nodes(left.node, right.node))
     }
 
     pub fn compare_facets(&self, left: Alternative, right: Alternative) -> Ordering {

@@ -1,5 +1,8 @@
 //! From unions and notes to alternatives with facets.
 
+use rustc_hash::FxHashMap;
+use toolc_syntax::Name;
+
 use super::normal::{Alternative, Alternatives, BOOLEAN, Flat, Label, Normal};
 use crate::facets::Bounds;
 use crate::{Facets, Node, Note, ShapeId};
@@ -89,7 +92,7 @@ impl<'s> Normal<'s> {
     fn faceted(&mut self, mut flat: Flat, facets: &'s Facets) -> Flat {
         let description = facets.description.as_deref().unwrap_or_default();
         let inner = self.labels[flat.label as usize].description;
-        // zod shows both texts of `a.describe("…").nullable().describe("…")`.
+        // Both texts show in `a.describe("…").nullable().describe("…")`.
         if !description.is_empty() && !inner.is_empty() && inner != description && self.set(flat.set).len() > 1 {
             let label = self.add_label(Label { description: inner, ..Label::default() });
             flat.set = self.add_set(&self.handed_down(Flat { label, ..flat }));
@@ -99,8 +102,23 @@ impl<'s> Normal<'s> {
                 self.set(flat.set).iter().map(|&it| Alternative { is_listed: true, ..it }).collect();
             flat.set = self.add_set(&listed);
         }
+        if !facets.order.is_empty() {
+            flat.set = self.ranked(flat.set, &facets.order);
+        }
         flat.set = self.bounded(flat.set, &facets.bounds);
         self.labelled(flat, Label { description, annotations: facets.annotations.clone() })
+    }
+
+    fn ranked(&mut self, set: u32, order: &[Name]) -> u32 {
+        let ranks: FxHashMap<&str, u32> = order.iter().map(Name::as_str).zip(1..order.len() as u32 + 1).rev().collect();
+        let rank = |it: &Alternative| match self.node(it.node) {
+            Node::StringLiteral(text) => ranks.get(text.as_str()).copied(),
+            Node::NumberLiteral(number) => ranks.get(&*number.to_string()).copied(),
+            _ => None,
+        };
+        let ranked: Alternatives =
+            self.set(set).iter().map(|it| Alternative { rank: rank(it).unwrap_or(0), ..*it }).collect();
+        self.add_set(&ranked)
     }
 
     pub(super) fn labelled(&mut self, flat: Flat, label: Label<'s>) -> Flat {

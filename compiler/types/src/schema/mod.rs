@@ -16,7 +16,7 @@ use rustc_hash::{FxHashMap, FxHashSet};
 use self::definitions::Definitions;
 use self::json::Json;
 pub use self::json::push_quoted;
-use self::normal::{Alternative, Label, Normal, Path, Via};
+use self::normal::{Alternative, Alternatives, Label, Normal, Path, Via};
 pub(crate) use self::tags::{admits, contradiction, is_bound_tag, is_standard_format};
 use crate::facets::{Bounds, Keys};
 use crate::{Fault, FaultKind, Field, Index, Node, Origin, Shape, ShapeId};
@@ -188,11 +188,7 @@ impl<'s> Writer<'_, 's> {
     }
 
     fn share_enum(&self, left: Alternative, right: Alternative) -> bool {
-        let are_alike = matches!(
-            (self.normal.node(left.node), self.normal.node(right.node)),
-            (Node::StringLiteral(_), Node::StringLiteral(_)) | (Node::NumberLiteral(_), Node::NumberLiteral(_))
-        );
-        are_alike && self.normal.compare_facets(left, right).is_eq()
+        self.normal.are_like_literals(left, right) && self.normal.compare_facets(left, right).is_eq()
     }
 
     fn is_one_branch(&self, alternatives: &[Alternative]) -> bool {
@@ -214,7 +210,11 @@ impl<'s> Writer<'_, 's> {
         }
         let normal = self.normal;
         self.json.keyword("anyOf").open(b'[');
-        let branches: Vec<_> = alternatives.chunk_by(|&left, &right| self.share_enum(left, right)).collect();
+        let mut branches: Vec<_> = alternatives.chunk_by(|&left, &right| self.share_enum(left, right)).collect();
+        // Literals that each have a comment stand in the order of their values, or in that of their enum.
+        for alike in branches.chunk_by_mut(|left, right| normal.are_like_literals(left[0], right[0])) {
+            alike.sort_by(|left, right| normal.compare_literals(left[0], right[0]));
+        }
         for branch in branches {
             if *normal.node(branch[0].node) == Node::NonPrimitive {
                 self.json.item().open(b'{');
@@ -282,7 +282,9 @@ impl<'s> Writer<'_, 's> {
             return;
         }
         self.json.keyword("enum").open(b'[');
-        for literal in branch {
+        let mut literals = Alternatives::from_slice(branch);
+        literals.sort_by(|&left, &right| self.normal.compare_literals(left, right));
+        for literal in literals {
             let item = self.json.item();
             match self.normal.node(literal.node) {
                 Node::StringLiteral(text) => _ = item.string(text),
@@ -329,7 +331,7 @@ impl<'s> Writer<'_, 's> {
         }
         self.json.close(b'}');
         // The keys of a record say nothing of the fields that an intersection puts beside it.
-        let keys = bounds.object.keys.as_deref().filter(|_| fields.is_empty());
+        let keys = bounds.object.keys.as_deref().filter(|_| fields.is_empty() && indexes.len() < 2);
         match keys {
             Some(Keys::Listed { names, are_required: true }) => self.required(names.iter()),
             _ => self.required(fields.iter().filter(|field| !normal.is_optional(field)).map(|field| &field.name)),
@@ -348,6 +350,14 @@ impl<'s> Writer<'_, 's> {
                 self.child(Via::Entry, index.value);
             }
             self.json.close(b'}');
+        }
+        if let (Some(Keys::Matching(pattern)), Some(other)) = (keys, other) {
+            self.json.keyword("patternProperties").open(b'{');
+            self.json.key(pattern);
+            self.child(Via::Entry, other);
+            self.json.close(b'}');
+            self.json.keyword("additionalProperties").raw("{}");
+            return bounds.object.write_size(&mut self.json);
         }
         self.json.keyword("additionalProperties");
         match other {

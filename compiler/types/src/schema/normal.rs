@@ -26,6 +26,8 @@ pub(super) struct Alternative {
     pub label: u32,
     /// See [`crate::Facets::is_listed`].
     pub is_listed: bool,
+    /// Orders the literals of one `enum`, and counts in no comparison. See [`crate::Facets::order`].
+    pub rank: u32,
 }
 
 pub(super) type Alternatives = SmallVec<[Alternative; 8]>;
@@ -101,7 +103,7 @@ enum Visit {
 
 impl Alternative {
     pub fn plain(node: ShapeId) -> Self {
-        Alternative { node, bounds: 0, label: 0, is_listed: false }
+        Alternative { node, bounds: 0, label: 0, is_listed: false, rank: 0 }
     }
 
     pub fn has_label(self) -> bool {

@@ -5,7 +5,10 @@ use toolc_syntax::Name;
 use crate::Hole;
 
 /// The keys that JavaScript prints for finite numbers.
-pub(super) const NUMERIC_KEY: &str = r"^(?:0|-?(?:0\.\d*[1-9]|[1-9]\d*(?:\.\d*[1-9])?(?:e[+-]\d+)?))$";
+pub(super) const NUMERIC_KEY: &str = concat!(
+    r"^(?:0|-?(?:0\.0{0,5}[1-9](?:\d*[1-9])?|[1-9]\d{0,20}(?:\.\d*[1-9])?",
+    r"|[1-9](?:\.\d*[1-9])?e(?:\+(?:2[1-9]|[3-9]\d|[1-3]\d\d)|-(?:[7-9]|[1-9]\d|[1-3]\d\d))))$"
+);
 
 const OTHER_BASES: &str = "0[xX][0-9a-fA-F]+|0[oO][0-7]+|0[bB][01]+";
 
@@ -35,7 +38,12 @@ pub(super) fn template_pattern(texts: &[Name], holes: &[Hole]) -> String {
                     Some("+") => "-?",
                     _ => "[+-]?",
                 };
-                format!(r"(?:{sign}{digits}(?:[eE]{sign}\d+)?|{OTHER_BASES})")
+                let number = format!(r"(?:{sign}{digits}(?:[eE]{sign}\d+)?|{OTHER_BASES})");
+                // TypeScript converts the text as `Number` does, which skips spaces and makes 0 of them alone.
+                match delimiter.and_then(|text| text.chars().next()).filter(|first| first.is_whitespace()) {
+                    Some(_) => number,
+                    None => format!(r"(?:\s*{number}\s*|\s+)"),
+                }
             }
             (Hole::BigInt, _) => {
                 format!(r"{}(?:0|[1-9]\d*|{OTHER_BASES})", if delimiter == Some("-") { "" } else { "-?" })

@@ -1,11 +1,11 @@
 //! The JSDoc reader: from a comment's tags to facets.
 
 use serde_json::Value;
-use toolc_syntax::{Number, Tag};
+use toolc_syntax::Tag;
 
 use super::flatten::Measure;
 use super::normal::{Alternative, Flat, Label, Normal, located};
-use crate::facets::{Bounds, Range, add_new};
+use crate::facets::{Bounds, Keyword, Range, add_new};
 use crate::{Comment, Fault, FaultKind, Node, Subject};
 
 /// The formats that JSON Schema defines. Validators refuse or ignore any other.
@@ -63,6 +63,10 @@ impl<'s> Normal<'s> {
                 Err(problem) => self.complain(comment, problem),
             }
         }
+        let examples = self.examples(comment, flat.set);
+        if !examples.is_empty() {
+            label.annotations.set("examples", examples.into());
+        }
         if comment.subject == Subject::Field && comment.doc.tag("deprecated").is_some() {
             label.annotations.set("deprecated", true.into());
         }
@@ -106,7 +110,7 @@ impl<'s> Normal<'s> {
 
     /// Prose, as in `@default the current time`, gives no default and is no fault.
     fn default_value(&self, text: &str, alternatives: &[Alternative]) -> Result<Option<Value>, Fault> {
-        let text = text.strip_prefix('`').and_then(|it| it.strip_suffix('`')).unwrap_or(text).trim();
+        let text = unfenced(text);
         let fits = |value: &Value| {
             alternatives.iter().any(|&it| self.is_value_of(it, value) && admits(self.bounds_of(it), value))
         };
@@ -128,6 +132,30 @@ impl<'s> Normal<'s> {
                 Err(Fault::new(FaultKind::IgnoredTag, message, "correct the default or the type"))
             }
         }
+    }
+
+    /// The examples that are values of `set`. On anything but a field, an example is mostly code for a programmer.
+    fn examples(&mut self, comment: &Comment, set: u32) -> Vec<Value> {
+        let mut examples = Vec::new();
+        for tag in comment.doc.tags.iter().filter(|tag| tag.name == "example" && comment.subject != Subject::Helper) {
+            let text = unfenced(&tag.text);
+            let stated = serde_json::from_str(text).ok().or_else(|| unquote(text).map(Value::from));
+            let is_bare_text =
+                comment.subject == Subject::Field && !text.is_empty() && !text.contains(['\n', '`', '"']);
+            let fits = |value: &Value| {
+                self.set(set).iter().any(|&it| self.is_value_of(it, value) && admits(self.bounds_of(it), value))
+            };
+            match stated.into_iter().chain(is_bare_text.then(|| text.into())).find(fits) {
+                Some(example) => add_new(&mut examples, example),
+                None if comment.subject == Subject::Field => {
+                    let message = "this `@example` has no effect: it is not a JSON value that the field takes";
+                    let help = "write one value as JSON, or move the text before the tags";
+                    self.complain(comment, Fault::new(FaultKind::IgnoredTag, message, help));
+                }
+                None => {}
+            }
+        }
+        examples
     }
 
     /// Looks into arrays, but takes any object for an object type: a default often leaves required fields out.
@@ -169,51 +197,31 @@ fn add(tag: &Tag, bounds: &mut Bounds) -> Result<(), Fault> {
         let found = if line.is_empty() { "nothing".into() } else { format!("`{line}`") };
         Fault::new(FaultKind::BadConstraint, format!("`@{}` needs {wanted}, but has {found}", tag.name), help)
     };
-    let number = |wanted: &str, test: fn(f64) -> bool| {
-        let number = word.replace('_', "").parse().ok().filter(|&number: &f64| number.is_finite() && test(number));
-        number.ok_or_else(|| malformed(wanted, format!("write it like `@{} 1`", tag.name)))
-    };
-    let any = || number("a number", |_| true);
-    let count = || number("a whole number that is not negative", |it| it >= 0.0 && it.fract() == 0.0);
-    match tag.name.as_str() {
-        "integer" => bounds.number.is_integer = word != "false",
-        "minimum" => bounds.number.inclusive.at_least(any()?),
-        "maximum" => bounds.number.inclusive.at_most(any()?),
-        "exclusiveMinimum" => bounds.number.exclusive.at_least(any()?),
-        "exclusiveMaximum" => bounds.number.exclusive.at_most(any()?),
-        "multipleOf" => {
-            add_new(&mut bounds.number.multiples, Number::new(number("a number above zero", |it| it > 0.0)?))
-        }
-        "minLength" => bounds.string.length.at_least(count()?),
-        "maxLength" => bounds.string.length.at_most(count()?),
-        "minItems" => bounds.array.length.at_least(count()?),
-        "maxItems" => bounds.array.length.at_most(count()?),
-        "uniqueItems" => bounds.array.is_unique = word != "false",
-        "minProperties" => bounds.object.size.at_least(count()?),
-        "maxProperties" => bounds.object.size.at_most(count()?),
+    let value = match tag.name.as_str() {
+        "integer" | "uniqueItems" => Value::Bool(word != "false"),
         "format" => {
             let format = Some(unquote(word).unwrap_or(word)).filter(|it| is_standard_format(it));
             let help = || format!("use `@pattern`, or one of: {}", FORMATS.replace(' ', ", "));
-            add_new(
-                &mut bounds.string.formats,
-                format.ok_or_else(|| malformed("a JSON Schema format", help()))?.into(),
-            );
+            format.ok_or_else(|| malformed("a JSON Schema format", help()))?.into()
         }
-        _ => {
+        "pattern" => {
             // Slashes around an anchored pattern can only be those of a regular expression literal.
             let literal = line.strip_prefix('/').and_then(|it| it.strip_suffix('/')).or_else(|| unquote(line));
             let pattern = literal.filter(|it| it.starts_with('^') || it.ends_with('$')).unwrap_or(line);
             let help = "write it like `@pattern ^[a-z]+$`; it is read with JavaScript's `u` flag";
             match regress::Regex::with_flags(pattern, "u") {
-                Ok(_) if !pattern.is_empty() && !pattern.starts_with("/^") => {
-                    add_new(&mut bounds.string.patterns, pattern.into())
-                }
+                Ok(_) if !pattern.is_empty() && !pattern.starts_with("/^") => pattern.into(),
                 Ok(_) => return Err(malformed("a regular expression without flags", help.into())),
                 Err(error) => return Err(malformed("a regular expression", format!("{error}: {help}"))),
             }
         }
-    }
-    Ok(())
+        _ => word.replace('_', "").parse::<f64>().map_or(Value::Null, Value::from),
+    };
+    let Some(keyword) = Keyword::named(&tag.name) else {
+        bounds.number.is_integer = value == true;
+        return Ok(());
+    };
+    keyword.add(&value, bounds).map_err(|wanted| malformed(wanted, format!("write it like `@{} 1`", tag.name)))
 }
 
 pub(crate) fn contradiction(Bounds { number, string, array, object }: &Bounds) -> Option<Fault> {
@@ -249,6 +257,12 @@ pub(crate) fn admits(bounds: &Bounds, value: &Value) -> bool {
         Value::Array(items) => bounds.array.length.contains(items.len() as f64),
         _ => true,
     }
+}
+
+/// Without the backticks of Markdown, and the name of a block's language.
+fn unfenced(text: &str) -> &str {
+    let block = text.strip_prefix("```").and_then(|it| Some(it.strip_suffix("```")?.split_once('\n')?.1));
+    block.or_else(|| text.strip_prefix('`')?.strip_suffix('`')).unwrap_or(text).trim()
 }
 
 fn unquote(text: &str) -> Option<&str> {

@@ -1,5 +1,6 @@
 //! What to tell the author about a type that has no schema.
 
+use crate::libraries::DATE_HELP;
 use crate::{Node, Obstacle};
 
 /// The message and the fix for a [`Node::NotJson`].
@@ -8,10 +9,18 @@ pub(super) fn not_json(name: &str, obstacle: Option<&Obstacle>) -> (String, &'st
         let message = format!("no JSON value is a `{name}`, since only an object can have `{field}`");
         return (message, "keep one side of the intersection; for a brand, write `& { readonly __brand: \"Name\" }`");
     }
+    if let Some(&Obstacle::Index { is_empty }) = obstacle {
+        let subject = if is_empty { "no value fits" } else { "no JSON Schema says exactly which values fit" };
+        let message = format!("{subject} both the field `{name}` and what its object asks of every key");
+        return (
+            message,
+            "let the index signature or the strict side take this field, or put the other keys in a field of their own",
+        );
+    }
     let fix = match name.split('<').next().unwrap_or(name) {
         "bigint" | "BigInt" => "use `number`, or accept a `string` and call `BigInt()` in the tool",
         "symbol" | "unique symbol" => "use a `string`, or a union of string literals",
-        "Date" => "accept a `string` with `@format date-time`, or export a zod `schema` with `z.coerce.date()`",
+        "Date" => DATE_HELP,
         "URL" => "accept a `string` with `@format uri`, and call `new URL()` in the tool",
         "RegExp" => "accept a `string`, and call `new RegExp()` in the tool",
         "Map" | "ReadonlyMap" | "WeakMap" => "use a `Record`, or an array of entries",
@@ -21,7 +30,7 @@ pub(super) fn not_json(name: &str, obstacle: Option<&Obstacle>) -> (String, &'st
         "Object" => "use `Record<string, unknown>`, or list the fields",
         "Uint8Array" | "ArrayBuffer" | "Buffer" | "Blob" | "File" => "accept a `string` that holds base64 or a path",
         "function" | "Function" => "leave the field out of the input, with `Omit` if the type is shared",
-        "NaN" => "use `z.number()`, or `z.null()` for a missing number",
+        "NaN" => "accept a number, or `null` for a missing one",
         tuple if tuple.starts_with('[') => "JSON Schema cannot place elements after a rest element: move it to the end",
         _ => "",
     };

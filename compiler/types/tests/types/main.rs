@@ -1,6 +1,7 @@
 //! What no other engine can vouch for: the spelling of schemas, the wording of faults, and the limits.
 
 mod faults;
+mod libraries;
 mod limits;
 mod memory;
 mod schemas;

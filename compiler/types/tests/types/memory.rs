@@ -110,7 +110,7 @@ impl<'a> Host<'a> for Memory<'a> {
     }
 
     fn resolve(&self, _from: FileId, specifier: &str) -> Resolution {
-        let position = self.files.iter().position(|(name, _)| match name.split_once('@') {
+        let position = self.files.iter().position(|(name, _)| match name.rsplit_once('@') {
             Some((package, _)) => specifier == package,
             None => specifier.strip_prefix("./") == Some(name),
         });
@@ -122,7 +122,7 @@ impl<'a> Host<'a> for Memory<'a> {
     }
 
     fn package(&self, file: FileId) -> Option<Package<'a>> {
-        let (name, version) = self.files[file.0 as usize].0.split_once('@')?;
+        let (name, version) = self.files[file.0 as usize].0.rsplit_once('@')?;
         Some(Package { name, version, path: "index.d.ts" })
     }
 

@@ -83,3 +83,38 @@ fn indexing_a_huge_interface_reads_one_member() {
     assert_eq!(schema.map(|written| written.text), compile(&tool("", "{ a: 1 }")));
     assert_eq!(lookups.into_iter().filter(|name| name != "default").collect::<Vec<_>>(), ["All", "Type7"]);
 }
+
+#[test]
+fn a_field_that_an_object_in_the_same_union_has_is_no_brand() {
+    let takes_text = |it: &str| {
+        let user = "type User = { __typename: 'User'; _tag: 'User'; __brand: 'User'; id: string }";
+        let found = crate::field(&crate::tool(user, &format!("{{ it: {it} }}")));
+        found["anyOf"][0]["type"] == "string"
+    };
+    assert!(!takes_text("(string | User) & { __typename: 'User' }"));
+    assert!(!takes_text("(string | User) & { _tag: 'User' }"));
+    assert!(takes_text("(string & { _tag: 'Id' }) | User"));
+    assert!(takes_text("(string | User) & { __brand: 'User' }"));
+}
+
+#[test]
+fn a_field_must_fit_each_side_of_an_intersection() {
+    let json = "type Json = null | boolean | number | string | Json[] | { [key: string]: Json }";
+    for (input, plain) in [
+        ("{ it: string | number } & Record<string, number>", "number"),
+        ("{ it: string } & Record<string, 'a' | 1>", "'a'"),
+        ("{ it: unknown } & Record<string, number[]>", "number[]"),
+        ("{ it?: string } & Record<string, number>", "never"),
+        ("{ it: { a: [1] } } & Record<string, Json>", "{ a: [1] }"),
+        ("{ it: string } & { it: any }", "string"),
+    ] {
+        let plain = format!("{{ it: {plain} }}");
+        assert_eq!(crate::field(&crate::tool(json, input)), crate::field(&crate::tool("", &plain)), "{input}");
+    }
+    for (input, start) in [
+        ("{ name: string } & Record<string, number>", "no value fits both the field `name`"),
+        ("{ name: { a: 1 } } & Record<string, { b: 1 }>", "no JSON Schema says exactly"),
+    ] {
+        assert!(crate::faults("", input)[0].message.starts_with(start), "{input}");
+    }
+}

@@ -62,3 +62,30 @@ fn a_tag_without_effect_gets_a_warning_unless_a_package_wrote_it() {
         assert_eq!(field(&tool(&package, "Input")).as_object().unwrap().len(), 1);
     }
 }
+
+#[test]
+fn the_members_of_an_enum_keep_their_comments() {
+    let urgency = "enum Urgency {\n/** Wakes. */\nNow = 1,\n/** Can wait. */\nLater = 2 }";
+    let member = |value, text| json!({ "type": "number", "enum": [value], "description": text });
+    assert_eq!(field(&tool(urgency, "{ it: Urgency }"))["anyOf"], json!([member(1, "Wakes."), member(2, "Can wait.")]));
+    assert_eq!(field(&tool(urgency, "{ it: Urgency.Later }")), member(2, "Can wait."));
+}
+
+#[test]
+fn an_example_is_shown_if_it_is_a_value_of_its_field() {
+    for (comment, ty, examples) in [
+        ("@example \"15 6 * * 2\"", "string", json!(["15 6 * * 2"])),
+        ("@example ann@example.com", "string", json!(["ann@example.com"])),
+        ("@example 12", "string", json!(["12"])),
+        ("@example 1\n@example `2`", "number", json!([1, 2])),
+        ("@example\n```json\n{ \"a\": 1 }\n```", "{ a: number }", json!([{ "a": 1 }])),
+    ] {
+        assert_eq!(field(&tool("", &format!("{{\n/** {comment}\n*/\nit: {ty} }}")))["examples"], examples, "{comment}");
+    }
+    let (found, warnings) = field_and_warnings(&tool("", "{ /** @maximum 3 @example 4 */ it: number }"));
+    assert_eq!((found.get("examples"), warnings.len()), (None, 1));
+    assert_eq!(
+        field(&tool("/** @example const n: N = 1 */ type N = number", "{ it: N }")),
+        json!({ "type": "number" })
+    );
+}

@@ -268,7 +268,7 @@ fn in_an_exported_schema_zod_wins_over_a_comment() {
     };
     let (found, warnings) = commented("Count. @minimum 5", "z.number()");
     assert_eq!(found, json!({ "type": "number", "description": "Count." }));
-    assert_eq!(warnings, ["`@minimum` has no effect here: only zod validates this tool's calls"]);
+    assert_eq!(warnings, ["`@minimum` has no effect here: only the exported schema validates this tool's calls"]);
     for it in ["z.number().describe('Zod.')", "z.number().describe('Zod.').nullish().default(1)"] {
         let (found, warnings) = commented("Comment.\n@deprecated", it);
         assert_eq!((&found["description"], &found["deprecated"], warnings.len()), (&json!("Zod."), &json!(true), 0));

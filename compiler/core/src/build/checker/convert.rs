@@ -92,7 +92,11 @@ impl Files {
                 name: name.clone(),
                 members: members
                     .iter()
-                    .map(|it| Decoration { name: it.name.as_str().into(), is_tag: it.is_tag })
+                    .map(|it| Decoration {
+                        name: it.name.as_str().into(),
+                        is_tag: it.is_tag,
+                        text: it.text.as_ref().map(Into::into),
+                    })
                     .collect(),
             },
             Wire::Array(element) => Node::Array(ShapeId(*element)),
@@ -126,6 +130,7 @@ impl Files {
             shape: ShapeId(field.shape),
             origin: self.origin(first),
             is_built_in: first.is_some_and(|first| self.0[first.file].id.is_none()),
+            is_beside_index: declarations.iter().any(|declaration| declaration.is_schema),
             declarations: Some(declarations.into_iter().map(|declaration| self.declared(declaration)).collect()),
         });
         fields.collect()
@@ -137,6 +142,7 @@ impl Files {
             doc: declaration.gap.as_deref().and_then(Doc::in_gap).map(Arc::new),
             case: declaration.case,
             is_moved: declaration.is_moved,
+            is_schema: declaration.is_schema,
         }
     }
 

@@ -143,6 +143,7 @@ pub struct Declaration {
     pub case: u32,
     pub is_moved: bool,
     pub is_lent: bool,
+    pub is_schema: bool,
 }
 
 #[derive(Serialize, Deserialize)]
@@ -150,6 +151,7 @@ pub struct Declaration {
 pub struct Decoration {
     pub name: String,
     pub is_tag: bool,
+    pub text: Option<String>,
 }
 
 #[derive(Serialize, Deserialize)]

@@ -22,7 +22,8 @@ pub(super) fn diagnose(host: &FileHost, input: Option<&Place>, fault: &Fault) ->
         FaultKind::NotATool => Code::ToolShape,
         FaultKind::BadSchema => Code::BadSchema,
         FaultKind::IgnoredTag => Code::IgnoredTag,
-        FaultKind::UnreadSchema => Code::UnreadSchema,
+        FaultKind::UnknownBound => Code::UnknownBound,
+        FaultKind::UnreadSchema | FaultKind::LooseSchema => Code::UnreadSchema,
         FaultKind::UnrunSchema => Code::UnrunSchema,
         FaultKind::UnseenSchema => Code::UnseenSchema,
         FaultKind::NotSendable => Code::NotSendable,
@@ -31,8 +32,8 @@ pub(super) fn diagnose(host: &FileHost, input: Option<&Place>, fault: &Fault) ->
     let place = fault.origin.map(Place::from).or(input.cloned());
     let place = place.unwrap_or_else(|| Place::path(host.read(host.home).path(host.db)));
     let diagnostic = Diagnostic::new(code, &fault.message).at(place).help(&fault.help);
-    let has_field =
-        !fault.path.is_empty() || diagnostic.is_error() && !matches!(code, Code::ToolShape | Code::BadSchema);
+    let has_field = !fault.path.is_empty()
+        || diagnostic.is_error() && !matches!(code, Code::ToolShape | Code::BadSchema | Code::UnknownBound);
     diagnostic.affecting(host.home, input.filter(|_| has_field).map(|input| (field_path(&fault.path), input.clone())))
 }
 

@@ -18,8 +18,13 @@ impl<'e> Evaluator<'e, '_> {
         side: Side,
     ) -> Outcome<'e, List<Noted>> {
         let sides = self.each([left, right], |it, part| {
-            let id = it.constants.schema_at(part, whole.dialect);
+            let id = it.constants.schema_at(part, whole.reader);
             let noted = it.schema_type(id, side)?;
+            if it.key_facet(&it.constants.schemas.get(id), side)?.is_some() {
+                let message =
+                    "JSON Schema can't bound the keys of one side of an intersection, so the schema may take others";
+                it.report_unknown(message, part.site(), Side::Sent);
+            }
             if side != Side::Sent || !noted.ty.is_top() {
                 return Ok(List::from_iter([noted]));
             }
@@ -32,7 +37,7 @@ impl<'e> Evaluator<'e, '_> {
     /// The alternatives of a schema that take less than any value.
     fn swallowed(&mut self, id: SchemaId) -> Outcome<'e, List<Noted>> {
         let (noted, schema) = (self.schema_type(id, Side::Sent)?, self.constants.schemas.get(id));
-        let part = |&part: &Lazy<'e>| self.constants.schema_at(part, schema.dialect);
+        let part = |&part: &Lazy<'e>| self.constants.schema_at(part, schema.reader);
         let parts: List<_> = match &schema.form {
             _ if !noted.ty.is_top() => return Ok(List::from_iter([noted])),
             &Form::Intersection(left, right) => {
@@ -41,7 +46,9 @@ impl<'e> Evaluator<'e, '_> {
             }
             Form::Union(members) => members.iter().map(part).collect(),
             Form::Wrapped(_, inner) => List::from_iter([part(inner)]),
-            &Form::Pipe(first, second) => List::from_iter([part(&self.constants.sent_half(&schema, first, second))]),
+            &Form::Pipe(first, second) => {
+                self.constants.sent_stages(&schema, first, second).last().map(part).into_iter().collect()
+            }
             &Form::Deferred(function) => List::from_iter([self.constants.deferred(&schema, function)]),
             _ => List::new(),
         };

@@ -1,18 +1,12 @@
-//! The members of zod's objects and records.
+//! The members of a library's objects.
 
-use std::sync::Arc;
-
-use super::READABLE;
-use crate::constants::{self, Member};
+use crate::constants::Member;
 use crate::eval::Evaluator;
 use crate::eval::lazy::{Derivation, Lazy};
-use crate::eval::members::{Collector, IndexSignature, Members, Property};
-use crate::eval::model::{Kind, Object, Ty};
-use crate::eval::notes::Noted;
+use crate::eval::members::{Collector, IndexSignature, Members, Property, Source};
+use crate::eval::model::{Kind, Object, Ref, Ty};
 use crate::eval::stop::Outcome;
-use crate::facets::Keys;
-use crate::libraries::{Form, Schema, SchemaId, Side, Wrapper};
-use crate::{Facets, Fault, FaultKind};
+use crate::libraries::{Form, Schema, SchemaId, Side};
 
 impl<'e> Evaluator<'e, '_> {
     pub(in crate::eval) fn schema_members(&mut self, id: SchemaId, side: Side) -> Outcome<'e, Members<'e>> {
@@ -23,17 +17,18 @@ impl<'e> Evaluator<'e, '_> {
                 for member in &fields.0 {
                     self.declare_field(&mut collector, &schema, member, side)?;
                 }
-                let rest = rest.filter(|&rest| !matches!(self.constants.part(&schema, rest).form, Form::Never));
+                // Every object is shown as closed. To say so here makes it refuse the other side of an intersection.
+                let stays_closed = side == Side::Sent && !schema.rules().shares_fields;
+                let rest = rest
+                    .filter(|&rest| stays_closed || !matches!(self.constants.part(&schema, rest).form, Form::Never));
+                // The type of a JSON Schema's object has only its fields.
+                let rest = rest.filter(|_| side == Side::Sent || !schema.rules().is_json);
                 if let (Some(rest), []) = (rest, &collector.indexes[..]) {
                     let value = self.deferred_part(&schema, rest, side);
                     collector.indexes.push(IndexSignature { key: Ty::STRING, value, readonly: false });
                 }
             }
-            &Form::Record { key, value, is_partial } => {
-                let keys = key.map_or(Ok(Ty::STRING.into()), |key| self.part_type(&schema, key, side))?.ty;
-                let value = self.deferred_part(&schema, value, side);
-                self.declare_keys(&mut collector, keys, value, is_partial, side)?;
-            }
+            Form::Record { .. } => self.declare_keys(&mut collector, &schema, side)?,
             _ => {}
         }
         self.finish(collector, |_, group| Ok(group[0]))
@@ -48,7 +43,7 @@ impl<'e> Evaluator<'e, '_> {
     ) -> Outcome<'e, ()> {
         let cause = match *member {
             Member::Field { ref name, key, doc, value } => {
-                let field = self.constants.schema_at(value, object.dialect);
+                let field = self.constants.schema_at(value, object.reader);
                 let ty = self.shared(Derivation::Schema(field, side));
                 collector.properties.push(Property {
                     optional: self.constants.may_be_absent(&self.constants.schemas.get(field), side),
@@ -65,7 +60,7 @@ impl<'e> Evaluator<'e, '_> {
             "their bounds and descriptions are lost"
         };
         let message = format!("these fields can't be known without running the code, so {loss}");
-        self.warn(Fault::new(FaultKind::UnreadSchema, message, READABLE).at(cause));
+        self.report_unknown(message, cause, side);
         let any = Lazy::Ready(Ty::UNKNOWN);
         match member.name() {
             _ if side != Side::Sent => return self.at_site(cause, self.decline("this object")),
@@ -77,89 +72,19 @@ impl<'e> Evaluator<'e, '_> {
         Ok(())
     }
 
-    /// An exported record keeps the spelling that zod gives it, with `propertyNames`.
-    fn declare_keys(
-        &mut self,
-        collector: &mut Collector<'e>,
-        keys: Ty,
-        value: Lazy<'e>,
-        is_partial: bool,
-        side: Side,
-    ) -> Outcome<'e, ()> {
-        for &key in self.alternatives(keys) {
-            let key = match self.key_name(key) {
-                Some(_) if side == Side::Sent => Ty::STRING,
-                Some(name) => {
-                    collector.properties.push(Property {
-                        key: Some(key),
-                        optional: is_partial,
-                        ..Property::new(name, value)
-                    });
-                    continue;
+    /// Whether a schema declares `property` of `object`, and with it each index signature that `object` has.
+    pub(in crate::eval) fn is_beside_index(&mut self, object: Ty, property: &Property<'e>) -> bool {
+        let is_of_schema = |source: &Source| matches!(source.ty, Lazy::Derived(Ref(Derivation::Schema(..))));
+        match self.kind(object) {
+            Kind::Object(Object::Validated(..)) => true,
+            Kind::Intersection(parts) => parts.iter().all(|&part| match self.members(part) {
+                Ok(members) if !members.indexes.is_empty() => {
+                    members.property(property.name).is_some_and(|own| self.is_beside_index(part, &own))
                 }
-                None if key.is_top() => Ty::STRING,
-                None if self.is_index_key(key) => key,
-                None => return self.decline(format_args!("a record with the key `{}`", self.display(key))),
-            };
-            if collector.indexes.iter().all(|index| index.key != key) {
-                collector.indexes.push(IndexSignature { key, value, readonly: false });
-            }
+                _ => true,
+            }),
+            _ => property.sources.iter().any(is_of_schema),
         }
-        Ok(())
-    }
-
-    pub(super) fn record_type(
-        &mut self,
-        id: SchemaId,
-        schema: &Schema<'e>,
-        key: Option<constants::Lazy<'e>>,
-        side: Side,
-    ) -> Outcome<'e, Noted> {
-        let record = Noted::from(self.object(Object::Validated(id, side)));
-        let (Some(key), &Form::Record { value, is_partial, .. }) = (key, &schema.form) else { return Ok(record) };
-        let keys = self.part_type(schema, key, side)?.ty;
-        let names: Option<Vec<_>> =
-            self.alternatives(keys).iter().map(|&key| Some(self.key_name(key)?.into())).collect();
-        let keys = match names {
-            Some(names) if side == Side::Sent => {
-                let are_required =
-                    !is_partial && !self.constants.may_be_absent(&self.constants.part(schema, value), side);
-                Keys::Listed { names, are_required }
-            }
-            None if self.kind(keys) == Kind::String => match self.key_bounds(schema, key, side) {
-                Some(bounds) => Keys::Bounded(bounds),
-                None => return Ok(record),
-            },
-            _ => return Ok(record),
-        };
-        let mut facets = Facets::default();
-        facets.bounds.object.keys = Some(Box::new(keys));
-        Ok(self.faceted(record, Arc::new(facets)))
-    }
-
-    fn key_bounds(
-        &self,
-        record: &Schema<'e>,
-        key: constants::Lazy<'e>,
-        side: Side,
-    ) -> Option<crate::facets::StringBounds> {
-        let mut key = self.constants.part(record, key);
-        let mut bounds = crate::facets::StringBounds::default();
-        loop {
-            key.facets.iter().for_each(|facets| bounds.narrow(&facets.bounds.string));
-            key = match key.form {
-                Form::Pipe(first, _) if side != Side::Output => self.constants.part(&key, first),
-                Form::Wrapped(Wrapper::NonOptional | Wrapper::Catch, inner) | Form::Pipe(_, inner) => {
-                    self.constants.part(&key, inner)
-                }
-                Form::Template(ref parts) => {
-                    bounds.patterns.extend(self.constants.template_pattern(parts).map(|it| format!("^{it}$").into()));
-                    break;
-                }
-                _ => break,
-            };
-        }
-        (bounds != Default::default()).then_some(bounds)
     }
 
     /// The place of each field of an exported object, which keeps its author's order.

@@ -1,9 +1,10 @@
-//! Where the type level meets a schema: `typeof S`, and `z.infer` of it.
+//! Where the type level meets a schema: `typeof S`, and the types that infer its values.
 
 use std::rc::Rc;
 
 use toolc_syntax::{Expr, Name, Type};
 
+use crate::FaultKind;
 use crate::constants::{self, Closure, Library, Member, Scope, Value};
 use crate::eval::Evaluator;
 use crate::eval::env::{Env, Frame};
@@ -13,71 +14,81 @@ use crate::eval::names::Entity;
 use crate::eval::notes::{Noted, Remark};
 use crate::eval::signature::Callable;
 use crate::eval::stop::Outcome;
-use crate::libraries::{Dialect, Form, Schema, SchemaId, Side};
-use crate::{Fault, FaultKind, Site};
+use crate::libraries::{Form, Reader, Schema, SchemaId, Side, may_infer};
 
 impl<'e> Evaluator<'e, '_> {
-    fn zod_dialect(&self, entity: Entity<'e>) -> Option<Dialect> {
+    fn reader_of(&self, entity: Entity<'e>) -> Option<Reader> {
         let package = self.host.package(self.file_of(entity.parts[0].env)?)?;
-        if let Library::Zod(dialect) = Library::of(package)? { Some(dialect) } else { None }
+        if let Library::Read(reader) = Library::of(package)? { Some(reader) } else { None }
     }
 
-    /// The side that `entity` reads, if it is `z.infer` or one of its kind.
+    /// The side that `entity` reads, if it is a library's type that infers the values of a schema.
     pub(in crate::eval) fn inferred_side(&self, entity: Entity<'e>) -> Option<Side> {
-        let side = side_named(entity.name)?;
-        self.zod_dialect(entity).map(|_| side)
+        self.reader_of(may_infer(entity.name).then_some(entity)?)?.rules().inferred_side(entity.name)
     }
 
-    /// Like [`Self::inferred_side`], for `z.infer` as it is usually written. It spares a walk through zod's modules.
+    /// Like [`Self::inferred_side`], for such a type as it is usually written. It spares reading the library's types.
     pub(in crate::eval) fn written_side(&self, path: &[Name], env: Env) -> Option<Side> {
-        let [namespace, name] = path else { return None };
-        let (side, scope) = (side_named(name)?, self.constant_scope(env)?);
-        let namespace =
-            self.constants.at_path(scope.file, std::slice::from_ref(namespace), scope.site(Default::default()));
-        matches!(namespace.kind, constants::Kind::Library(Library::Zod(_), _)).then_some(side)
+        let scope = self.constant_scope(path.last().filter(|name| may_infer(name)).map(|_| env)?)?;
+        match self.constants.at_path(scope.file, path, scope.site(Default::default())).kind {
+            constants::Kind::Library(Library::Read(reader), name) => reader.rules().inferred_side(&name),
+            _ => None,
+        }
     }
 
     pub(in crate::eval) fn inferred(&mut self, argument: &'e Type, env: Env, side: Side) -> Outcome<'e, Noted> {
-        let schemas = self.evaluate(argument, env)?;
         self.uses_schema = true;
+        // A package's type is all that its author promises.
+        let site = self.site(env, argument.id).filter(|site| self.host.package(site.file).is_none());
+        let report =
+            |it: &mut Self| site.into_iter().for_each(|site| it.warn(Self::unknown_bounds("this schema").at(site)));
+        let schemas = self.evaluate(argument, env).inspect_err(|stop| {
+            if stop.kind == FaultKind::Declined {
+                report(self);
+            }
+        })?;
         self.map_noted(schemas, |it, schema| match it.kind(schema) {
             Kind::Object(Object::Schema(id, None)) => it.schema_type(id, side),
-            Kind::Object(Object::Schema(id, Some(annotation))) => {
-                let stated = it.stated_type(annotation, side)?;
-                Ok(it.remarked(Remark::Guide(id, side), stated))
+            Kind::Object(Object::Schema(id, Some(annotation))) => match it.stated_type(annotation, side) {
+                Ok(stated) => Ok(it.remarked(Remark::Guide(id, side), stated)),
+                Err(_) if it.is_guide => it.schema_type(id, side),
+                Err(stop) => Err(stop),
+            },
+            _ => {
+                if let Some(object) = it.object_of_shape(schema)? {
+                    return it.schema_type(object, side);
+                }
+                let stated = it.stated_type(schema, side);
+                // Any value fits the constraint of a generic function, which stands for no schema in particular.
+                if !stated.is_ok_and(|stated| stated.ty.is_top()) {
+                    report(it);
+                }
+                stated
             }
-            _ => it.stated_type(schema, side),
         })
     }
 
-    /// What `z.ZodType<T>` or `z.ZodObject<typeof shape>` says.
+    /// What the annotation of a schema says of its values.
     fn stated_type(&mut self, schema: Ty, side: Side) -> Outcome<'e, Noted> {
+        if let Some(object) = self.object_of_shape(schema)? {
+            return self.schema_type(object, side);
+        }
         if let Kind::Object(Object::Instance(entity, arguments)) = self.kind(schema)
-            && let Some(dialect) = self.zod_dialect(entity)
+            && let Some(reader) = self.reader_of(entity)
+            && let Some(&(_, input, output)) = reader.rules().annotations.iter().find(|it| it.0 == entity.name)
+            && let Some(&stated) = arguments.get(if side == Side::Output { output } else { input })
         {
-            let input = if dialect == Dialect::Three { 2 } else { 1 };
-            match entity.name {
-                "ZodType" | "ZodMiniType" | "$ZodType" => {
-                    if let Some(&stated) = arguments.get(if side == Side::Output { 0 } else { input }) {
-                        return self.force_noted(stated);
-                    }
-                }
-                "ZodObject" if let Some(object) = self.object_of_shape(entity, arguments, dialect)? => {
-                    return self.schema_type(object, side);
-                }
-                _ => {}
-            }
+            return self.force_noted(stated);
         }
         self.decline(format_args!("the values of the schema `{}`", self.display(schema)))
     }
 
-    /// `None` unless the shape is the only argument, and is all schemas.
-    fn object_of_shape(
-        &mut self,
-        entity: Entity<'e>,
-        arguments: &[Lazy<'e>],
-        dialect: Dialect,
-    ) -> Outcome<'e, Option<SchemaId>> {
+    /// The schema that an object's annotation stands for. `None` unless a shape of schemas is its only argument.
+    fn object_of_shape(&mut self, annotation: Ty) -> Outcome<'e, Option<SchemaId>> {
+        let Kind::Object(Object::Instance(entity, arguments)) = self.kind(annotation) else { return Ok(None) };
+        let Some(reader) = self.reader_of(entity).filter(|it| it.rules().object_annotation == Some(entity.name)) else {
+            return Ok(None);
+        };
         let is_default = |argument: &Lazy<'e>| matches!(argument, Lazy::Syntax(_, env) if self.file_of(*env) == self.file_of(entity.parts[0].env));
         let Some((&shape, _)) = arguments.split_first().filter(|(_, others)| others.iter().all(is_default)) else {
             return Ok(None);
@@ -93,7 +104,7 @@ impl<'e> Evaluator<'e, '_> {
         }
         let Some(&Member::Field { key, .. }) = fields.first() else { return Ok(None) };
         let form = Form::Object { fields: Rc::new(constants::Object(fields)), rest: None };
-        Ok(Some(self.constants.schemas.add(Schema::new(dialect, key, form))))
+        Ok(Some(self.constants.schemas.add(Schema::new(reader, key, form))))
     }
 
     /// The constant evaluator knows only the top level of a file.
@@ -101,11 +112,11 @@ impl<'e> Evaluator<'e, '_> {
         if let Frame::File { file, .. } = self.frame(self.lexical(env)) { Some(Scope::of(file)) } else { None }
     }
 
-    /// The type of `expr`, if it is a zod schema. `annotation` is the type that its author gave it.
+    /// The type of `expr`, if it is a library's schema. `annotation` is the type that its author gave it.
     pub(in crate::eval) fn schema_value(&mut self, expr: &'e Expr, env: Env, annotation: Option<Ty>) -> Option<Ty> {
         if let Some(annotation) = annotation {
             let Kind::Object(Object::Instance(entity, _)) = self.kind(annotation) else { return None };
-            self.zod_dialect(entity)?;
+            self.reader_of(entity)?;
         }
         let value = self.constants.force(constants::Lazy::written(expr, self.constant_scope(env)?));
         self.type_of_schema(&value, annotation)
@@ -117,12 +128,6 @@ impl<'e> Evaluator<'e, '_> {
         }
         let constants::Kind::Schema(id) = value.kind else { return None };
         Some(self.object(Object::Schema(id, annotation)))
-    }
-
-    pub(in crate::eval) fn warn_of_library(&mut self, library: &str, site: Site) {
-        let message = format!("only the type of this {library} schema counts, and not its bounds or descriptions");
-        let help = "export the input's schema as `schema`, and toolc runs it on each call";
-        self.warn(Fault::new(FaultKind::UnrunSchema, message, help).at(site));
     }
 
     /// `typeof S.shape.name`
@@ -138,13 +143,5 @@ impl<'e> Evaluator<'e, '_> {
         let closure = Closure { signature: callable.signature.0, scope: self.constant_scope(callable.env)? };
         let value = self.constants.result_of(closure, &self.constants.unknown_arguments(closure))?;
         self.type_of_schema(&value, None)
-    }
-}
-
-fn side_named(name: &str) -> Option<Side> {
-    match name {
-        "infer" | "output" | "TypeOf" | "Infer" => Some(Side::Output),
-        "input" => Some(Side::Input),
-        _ => None,
     }
 }

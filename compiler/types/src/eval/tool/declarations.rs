@@ -16,7 +16,7 @@ use crate::eval::stop::Outcome;
 use crate::eval::walk::{Purpose, Walk};
 use crate::libraries::Side;
 use crate::refine::Overlay;
-use crate::{Comment, Declared, Node, Note, Origin, ShapeId, Subject};
+use crate::{Comment, Declared, Fault, FaultKind, Node, Note, Origin, ShapeId, Subject};
 
 /// What a field's declaration says of its value.
 enum Written<'e> {
@@ -58,6 +58,12 @@ impl<'e> Evaluator<'e, '_> {
             declarations.iter().any(|it| it.case != 0 && it.doc.as_ref().is_some_and(|doc| !doc.tags.is_empty()));
         for declared in declarations {
             let written = declared.origin.and_then(|origin| self.written_at(origin, side));
+            if declared.is_schema
+                && written.is_none()
+                && declared.origin.is_some_and(|it| self.host.package(it.file()).is_none())
+            {
+                self.warn_of_unread_field(declared.origin);
+            }
             let guide = written.map(|written| self.walk_from(walk, written, Purpose::Guide));
             match guide {
                 _ if declared.case != 0 => {
@@ -80,6 +86,17 @@ impl<'e> Evaluator<'e, '_> {
             let subject = if has_cases && declared.case != 0 { Subject::Case } else { Subject::Field };
             self.declared_comment(declared, subject).map_or(shape, |comment| walk.shape.noted(shape, comment))
         })
+    }
+
+    /// Nothing is added where a warning has named the field's library, or the whole schema that it is in.
+    fn warn_of_unread_field(&mut self, origin: Option<Origin>) {
+        let is_told = |it: &Fault| match it.kind {
+            FaultKind::UnrunSchema => it.message.starts_with("only the type"),
+            kind => matches!(kind, FaultKind::UnknownBound | FaultKind::UnseenSchema),
+        };
+        if !self.warnings.iter().any(is_told) {
+            self.warn(Fault { origin, ..Self::unknown_bounds("this field's schema") });
+        }
     }
 
     fn declared_comment(&self, declared: &Declared, subject: Subject) -> Option<Note> {

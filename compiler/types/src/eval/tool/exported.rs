@@ -7,13 +7,13 @@ use serde_json::Value as Json;
 use super::written::written_parameters;
 use crate::constants::{Kind, Library, Object, Value};
 use crate::eval::Evaluator;
-use crate::libraries::{Dialect, Form, Schema, SchemaId, Side};
+use crate::libraries::{Form, READ_LIBRARIES, Reader, Schema, SchemaId, Side};
 use crate::refine::subordinate_comments;
 use crate::{
     Call, CallForm, Checked, Derived, Exported, Fault, FaultKind, Node, Parameters, Reading, SchemaKind, Setting, Site,
 };
 
-const FORMS: &str = "export a zod schema or another Standard Schema, an object of them, or a JSON Schema";
+const FORMS: &str = "export a Standard Schema, an object of them, or a JSON Schema";
 
 /// What an exported value turns out to be.
 pub(super) enum Source<'e> {
@@ -58,7 +58,7 @@ impl<'e> Evaluator<'e, '_> {
     ) -> (Reading, Result<Parameters, Vec<Fault>>) {
         let source = match &schema.value.kind {
             // The MCP SDK's way to say that a tool has no arguments.
-            Kind::Object(fields) if fields.0.is_empty() => self.bare_shape(fields, Dialect::Four, schema.site),
+            Kind::Object(fields) if fields.0.is_empty() => self.bare_shape(fields, Reader::ANY, schema.site),
             _ => self.source_of(schema.value.clone()),
         };
         let unknown = match source {
@@ -88,8 +88,14 @@ impl<'e> Evaluator<'e, '_> {
 
     /// Whether `value` is surely a JSON Schema, though not one that is written out.
     pub(super) fn is_unknown_json(&self, value: &Value<'e>) -> bool {
-        let Kind::Object(object) = &value.kind else {
-            return self.constants.other_library(value).is_some_and(|library| library.ends_with("typebox"));
+        let object = match (&value.kind, self.constants.library_call(value)) {
+            (Kind::Object(object), _) => object,
+            (_, Some((Library::Read(reader), ..))) => return reader.rules().is_json,
+            (&Kind::Schema(id), _) => {
+                return self.constants.schemas.get(id).rules().is_json
+                    && matches!(self.read_source(id), Source::Unknown(_));
+            }
+            _ => return false,
         };
         let has_type = |it| matches!(self.constants.force(it).kind, Kind::String(_));
         object.get_written("type").is_ok_and(|it| it.is_some_and(has_type)) && self.constants.json(value).is_none()
@@ -105,7 +111,12 @@ impl<'e> Evaluator<'e, '_> {
         let Some(checked) = checked else {
             let message = format!("the input type of {subject} needs TypeScript's checker");
             return Err(vec![
-                Fault::new(FaultKind::Declined, message, "write the schema with zod, or as a JSON Schema").at(site),
+                Fault::new(
+                    FaultKind::Declined,
+                    message,
+                    format!("write the schema with {READ_LIBRARIES}, or as a JSON Schema"),
+                )
+                .at(site),
             ]);
         };
         let is_any = |shape: &crate::Shape| *shape.node(shape.root) == Node::Any;
@@ -125,7 +136,9 @@ impl<'e> Evaluator<'e, '_> {
                 let is_shown = kind != Some(SchemaKind::Standard { offers_json: false });
                 let loser = if is_shown { "`tools.json` shows" } else { "a model sees" };
                 let message = format!("{subject} is known only when it runs, so {loser} only its input type");
-                let help = "calls are still validated; to show its bounds too, write it with zod or as a JSON Schema";
+                let help = format!(
+                    "calls are still validated; to show its bounds too, write it with {READ_LIBRARIES}, or as a JSON Schema"
+                );
                 self.warn(Fault::new(FaultKind::UnseenSchema, message, help).at(site));
                 Ok(Parameters::Shape(self.annotated(shape.clone(), None, Side::Input)))
             }
@@ -134,7 +147,9 @@ impl<'e> Evaluator<'e, '_> {
 
     fn unseen(&mut self, site: Site, subject: &str) -> Parameters {
         let message = format!("{subject} is known only when it runs, so `tools.json` has no `parameters` for it");
-        let help = "a server shows it; to have it in `tools.json` too, write it with zod or as a JSON Schema";
+        let help = format!(
+            "a server shows it; to have it in `tools.json` too, write it with {READ_LIBRARIES}, or as a JSON Schema"
+        );
         self.warn(Fault::new(FaultKind::UnseenSchema, message, help).at(site));
         Parameters::Unseen
     }
@@ -147,7 +162,7 @@ impl<'e> Evaluator<'e, '_> {
             return inner;
         }
         match &value.kind {
-            &Kind::Schema(id) => self.zod_source(id),
+            &Kind::Schema(id) => self.read_source(id),
             Kind::Object(object) => self.object_source(object, &value),
             // The SDK's lazy form.
             Kind::Function(Some(closure)) if closure.signature.parameters.is_empty() => Source::Unknown(value),
@@ -157,13 +172,13 @@ impl<'e> Evaluator<'e, '_> {
     }
 
     /// Of a root that can't be read, the checker tells more than that it is any value.
-    fn zod_source(&self, id: SchemaId) -> Source<'e> {
+    fn read_source(&self, id: SchemaId) -> Source<'e> {
         let mut schema = self.constants.schemas.get(id);
         for _ in 0..64 {
             schema = match schema.form {
                 Form::Unread(ref cause) => return Source::Unknown(Value::clone(cause)),
                 Form::Pipe(first, second) => {
-                    self.constants.part(&schema, self.constants.sent_half(&schema, first, second))
+                    self.constants.part(&schema, self.constants.sent_stages(&schema, first, second)[0])
                 }
                 Form::Wrapped(_, inner) => self.constants.part(&schema, inner),
                 Form::Deferred(function) => self.constants.schemas.get(self.constants.deferred(&schema, function)),
@@ -180,11 +195,14 @@ impl<'e> Evaluator<'e, '_> {
         }
         let values: Vec<_> =
             object.fields().into_iter().map(|(name, _, value)| (name, self.constants.force(value))).collect();
-        let dialect = values.iter().find_map(|(_, value)| match value.kind {
-            Kind::Schema(id) => Some(self.constants.schemas.get(id).dialect),
+        let reader = values.iter().find_map(|(_, value)| match value.kind {
+            Kind::Schema(id) => Some(self.constants.schemas.get(id).reader).filter(|it| !it.rules().is_json),
             _ => None,
         });
-        let Some(dialect): Option<Dialect> = dialect else {
+        let Some(reader) = reader else {
+            if !values.is_empty() && values.iter().all(|(_, value)| matches!(value.kind, Kind::Schema(_))) {
+                return Source::Invalid(invalid("lists fields, but is not a JSON Schema of an object", whole.site));
+            }
             let unknown = values.into_iter().map(|it| it.1).find(Value::is_unknown);
             return Source::Unknown(unknown.unwrap_or(Value::unknown(whole.site)));
         };
@@ -192,16 +210,16 @@ impl<'e> Evaluator<'e, '_> {
             values.iter().find(|(_, it)| !matches!(it.kind, Kind::Schema(_)) && !it.is_unknown())
         {
             return Source::Invalid(invalid(
-                &format!("has zod schemas beside `{name}`, which is {}", other.noun()),
+                &format!("has schemas beside `{name}`, which is {}", other.noun()),
                 other.site,
             ));
         }
-        self.bare_shape(object, dialect, whole.site)
+        self.bare_shape(object, reader, whole.site)
     }
 
-    fn bare_shape(&self, fields: &Object<'e>, dialect: Dialect, site: Site) -> Source<'e> {
+    fn bare_shape(&self, fields: &Object<'e>, reader: Reader, site: Site) -> Source<'e> {
         let form = Form::Object { fields: Rc::new(fields.clone().settled()), rest: None };
-        Source::Read(self.constants.schemas.add(Schema::new(dialect, site, form)))
+        Source::Read(self.constants.schemas.add(Schema::new(reader, site, form)))
     }
 }
 

@@ -4,6 +4,7 @@ mod call;
 mod context;
 mod declarations;
 mod exported;
+mod guides;
 mod output;
 mod written;
 
@@ -12,10 +13,13 @@ use bumpalo::Bump;
 use self::call::Entry;
 use super::Evaluator;
 use super::notes::Noted;
+use super::schemas::{excuse_losses, unenforced_bounds};
 use super::stop::Outcome;
 use super::walk::{Purpose, Walk};
 use crate::libraries::Side;
-use crate::refine::{Leniency, Overlay, add_parameter_comments, drop_named_brands, prune, settle_brands};
+use crate::refine::{
+    Leniency, Overlay, add_parameter_comments, hold_fields_to_indexes, prune, settle_brands, settle_named_brands,
+};
 use crate::{
     Checked, Derived, Exported, Fault, FaultKind, FileId, Host, Options, Parameters, Reading, SchemaKind, Setting,
     Shape, tool_comment,
@@ -41,7 +45,7 @@ impl<'e> Evaluator<'e, '_> {
         let entry = self.entry(file, definition.as_ref(), schema.is_some());
         let mut derived = self.native_input(&entry, schema.as_ref());
         if let Some(checked) = options.checked.filter(|_| options.prefers_checker || is_declined(&derived.parameters)) {
-            derived = self.checked_input(file, &entry, schema.as_ref(), checked);
+            derived = self.checked_input(file, &entry, schema.as_ref(), checked, is_declined(&derived.parameters));
         }
         let entry = entry.ok();
         entry.iter().for_each(|entry| self.check_other_parameters(entry));
@@ -79,6 +83,7 @@ impl<'e> Evaluator<'e, '_> {
         entry: &Outcome<'e, Entry<'e>>,
         schema: Option<&Setting<'e>>,
         checked: &Checked,
+        is_declined: bool,
     ) -> Derived {
         let derived = match (checked.call, schema, checked.schema) {
             (None, ..) => Derived::new(None, checked.shape.clone().map(Parameters::Shape)),
@@ -93,17 +98,22 @@ impl<'e> Evaluator<'e, '_> {
             }
             (call, None, _) => {
                 let guide = entry.clone().and_then(|entry| self.input(&entry, &mut None));
-                let shape = checked.shape.clone().map(|shape| self.annotated(shape, Some(guide), Side::Output));
+                let shape = checked.shape.clone().map(|mut shape| {
+                    if is_declined {
+                        shape = self.with_loose_guides(shape, file);
+                    }
+                    self.annotated(shape, Some(guide), Side::Output)
+                });
                 Derived::new(call, shape.map(Parameters::Shape))
             }
         };
         Derived { is_checked: true, ..derived }
     }
 
-    /// The checker's `shape`, with the notes of `guide` and of each field's declarations. `side` is the one of zod's
-    /// schemas that it is likely to show.
+    /// The checker's `shape`, with the notes of `guide` and of each field's declarations. `side` is the one of a
+    /// library's schemas that it is likely to show.
     fn annotated(&mut self, mut shape: Shape, guide: Option<Outcome<'e, Noted>>, side: Side) -> Shape {
-        drop_named_brands(&mut shape);
+        settle_named_brands(&mut shape);
         let (mut walk, mut overlay) = (Walk::new(shape), Overlay::default());
         if let Some(guide) = guide {
             let (root, guide) = (walk.shape.root, self.walk_from(&mut walk, guide, Purpose::Guide));
@@ -117,6 +127,7 @@ impl<'e> Evaluator<'e, '_> {
         let mut warnings = std::mem::take(&mut self.warnings);
         if let Ok(Parameters::Shape(shape)) = &mut derived.parameters {
             settle_brands(shape);
+            hold_fields_to_indexes(shape);
             let is_foreign = |file| self.host.package(file).is_some();
             let leniency =
                 if derived.exported.is_some() { Leniency::Everywhere } else { Leniency::InPackages(&is_foreign) };
@@ -129,7 +140,11 @@ impl<'e> Evaluator<'e, '_> {
             }
         }
         if derived.exported.is_some() {
-            warnings.retain(|warning| warning.kind != FaultKind::UnrunSchema);
+            excuse_losses(&mut warnings);
+        } else if let unenforced @ [_, ..] = &unenforced_bounds(&mut warnings)[..]
+            && derived.parameters.is_ok()
+        {
+            derived.parameters = Err(unenforced.into());
         } else if let Some(site) = self.host.value_export(file, "inputSchema").filter(|_| !self.uses_schema) {
             let message = "nothing uses `inputSchema`: the export that validates calls is called `schema`";
             warnings.push(Fault::new(FaultKind::UnrunSchema, message, "export it as `schema`").at(site));

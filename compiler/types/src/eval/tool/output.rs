@@ -4,6 +4,7 @@ use super::call::Entry;
 use super::exported::Source;
 use crate::eval::Evaluator;
 use crate::eval::notes::Noted;
+use crate::eval::schemas::excuse_losses;
 use crate::eval::stop::Outcome;
 use crate::libraries::Side;
 use crate::refine::{settle_brands, stringify, unwrap_result};
@@ -37,8 +38,9 @@ impl<'e> Evaluator<'e, '_> {
             (shape, _) => shape,
         };
         // Nothing runs an output schema: it says what the tool has done already.
-        let own = self.warnings.split_off(earlier);
-        self.warnings.extend(own.into_iter().filter(|warning| warning.kind != FaultKind::UnrunSchema));
+        let mut own = self.warnings.split_off(earlier);
+        excuse_losses(&mut own);
+        self.warnings.append(&mut own);
         let is_result = stated.is_none() || checked.is_some_and(|checked| checked.is_result) && root.is_err();
         shape.map(|shape| serialised(shape, is_result)).transpose().map(|shape| shape.and_then(described))
     }

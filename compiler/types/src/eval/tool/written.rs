@@ -18,7 +18,7 @@ pub(super) fn written_parameters(json: Json, site: Site) -> Result<Parameters, V
         keywords.clone().next().is_none() || keywords.clone().any(|(name, _)| KEYWORDS.contains(&name.as_str()));
     let fault = match &json["type"] {
         _ if !is_schema || json["type"].is_object() => {
-            let help = "write `{ type: \"object\", properties: { … } }`, or give each field a zod schema";
+            let help = "write `{ type: \"object\", properties: { … } }`, or give each field a library's schema";
             Fault::new(FaultKind::BadSchema, "this export lists fields, but is not a JSON Schema of an object", help)
         }
         Json::String(other) if other != "object" => {

@@ -1,21 +1,12 @@
 //! Checks: the methods that leave a schema's type as it is. In zod 4 they are also functions, given to `.check(…)`.
 
-use toolc_syntax::{Number, TypeKind};
+use toolc_syntax::TypeKind;
 
-use super::mistakes::throws;
-use super::{Call, Dialect, Effect, Form, Gap, Schema};
-use crate::constants::{Evaluator, Kind, Lazy, Library, Value};
-use crate::facets::add_new;
-
-#[derive(Clone, Copy)]
-enum Bound {
-    AtLeast,
-    AtMost,
-    Above,
-    Below,
-    Exactly,
-    MultipleOf,
-}
+use super::Dialect;
+use crate::FaultKind;
+use crate::constants::{Evaluator, Kind, Lazy, Library};
+use crate::libraries::bounds::Bound;
+use crate::libraries::{Call, Effect, Form, Schema};
 
 /// The bound that a check sets, with its amount unless the argument gives that.
 fn bound_of(name: &str) -> Option<(Bound, Option<f64>)> {
@@ -39,7 +30,7 @@ fn bound_of(name: &str) -> Option<(Bound, Option<f64>)> {
 pub(super) fn add_number_format(schema: &mut Schema, name: &str) -> bool {
     let (is_integer, least, most) = match name {
         "int" => (true, f64::NEG_INFINITY, f64::INFINITY),
-        "safe" => (schema.dialect == Dialect::Four, f64::NEG_INFINITY, f64::INFINITY),
+        "safe" => (schema.reader.dialect() == Dialect::Four, f64::NEG_INFINITY, f64::INFINITY),
         "int32" => (true, i32::MIN.into(), i32::MAX.into()),
         "uint32" => (true, 0.0, u32::MAX.into()),
         "float32" => (false, f32::MIN.into(), f32::MAX.into()),
@@ -59,12 +50,8 @@ impl<'h: 'v, 'v> Evaluator<'_, 'h, 'v> {
     pub(super) fn add_check(&self, schema: &mut Schema<'v>, call: Call<'_, 'v>) -> bool {
         match (call.name, call.arguments) {
             ("describe", &[text]) => self.describe(schema, text),
-            ("meta", &[metadata]) => self.add_metadata(schema, metadata),
+            ("meta", &[metadata]) => self.add_metadata(schema, metadata, &[]),
             ("openapi", [.., metadata]) => self.add_openapi(schema, *metadata),
-            ("register", &[registry, metadata]) if self.is_global_registry(registry) => {
-                self.add_metadata(schema, metadata)
-            }
-            ("register", _) => {}
             ("check" | "with", checks) => checks.iter().for_each(|&check| self.add_check_value(schema, check)),
             ("refine", &[test, ..]) if self.is_guard(test) => schema.effects.push((Effect::Guard, call.site)),
             ("refine" | "superRefine" | "refinement" | "property" | "properties" | "mime", _) => {
@@ -83,7 +70,7 @@ impl<'h: 'v, 'v> Evaluator<'_, 'h, 'v> {
     /// An argument of `.check(…)`.
     fn add_check_value(&self, schema: &mut Schema<'v>, check: Lazy<'v>) {
         let check = self.force(check);
-        if let Some((Library::Zod(_), name, arguments)) = self.library_call(&check) {
+        if let Some((Library::Read(_), name, arguments)) = self.library_call(&check) {
             let name = if name == "check" { "refine" } else { &name };
             if self.add_check(schema, Call { name, arguments, type_argument: None, site: check.site }) {
                 return;
@@ -110,73 +97,49 @@ impl<'h: 'v, 'v> Evaluator<'_, 'h, 'v> {
     fn add_bound(&self, schema: &mut Schema<'v>, bound: Bound, amount: Option<f64>, call: Call<'_, 'v>) {
         let form = if let Form::Coerced(form) = &schema.form { form } else { &schema.form };
         let is_method = matches!(call.name, "min" | "max" | "nonempty");
-        let (is_number, is_sized) = match form {
+        let is_sized = match form {
             // No JSON Schema compares dates.
             Form::Foreign(name) if name != "bigint" => return schema.effects.push((Effect::Refinement, call.site)),
-            Form::Number | Form::Foreign(_) => (true, false),
-            Form::String | Form::Template(_) | Form::Array(_) | Form::Tuple { .. } => (false, true),
+            Form::Number | Form::Foreign(_) => false,
+            Form::String | Form::Template(_) | Form::Array(_) | Form::Tuple { .. } => true,
             Form::Wrapped(..) | Form::Pipe(..) if is_method => {
                 let cause = format_args!("this kind of schema has no `{}`", call.name);
                 let help = "move it before `optional`, `default`, `transform` and their like";
-                return schema.mistakes.push(throws(cause, help, call.site));
+                return schema.throws(cause, help, call.site);
             }
             _ if is_method && !matches!(form, Form::Union(_)) => {
-                let message = format!("`{}` is not known on this kind of schema, which leaves it out", call.name);
-                return schema.gaps.push(Gap { site: call.site, message: message.into() });
+                let cause = format_args!("`{}` is not known on this kind of schema", call.name);
+                return schema.leaves_out(cause, call.site, true);
             }
             // Only the functions of zod 4 apply to a wrapper, and their names tell what they measure.
-            _ => {
-                let is_sized = is_method || matches!(call.name, "minLength" | "maxLength" | "length");
-                (!is_sized, is_sized)
+            _ => is_method || matches!(call.name, "minLength" | "maxLength" | "length"),
+        };
+        let Some(amount) = amount.or_else(|| self.amount_of(schema, call)) else { return };
+        match (is_sized, schema.reader.dialect()) {
+            (true, Dialect::Three) if matches!(schema.form, Form::Array(_)) => {
+                forget_length(schema, bound);
+                schema.bound_length(bound, amount, call.site);
             }
-        };
-        let given = || call.arguments.first().map_or(Value::unknown(call.site), |&amount| self.force(amount));
-        let amount = match amount.ok_or_else(given) {
-            Ok(amount) | Err(Value { kind: Kind::Number(amount), .. }) if !amount.is_nan() => amount,
-            Ok(_) => return,
-            Err(other) => return schema.lacks(format_args!("the argument of `{}`", call.name), other.site),
-        };
-        if is_number {
-            add_number_bound(schema, bound, amount);
+            (true, _) => schema.bound_length(bound, amount, call.site),
+            (false, Dialect::Three) => schema.bound_value(bound, amount, call.site),
+            (false, Dialect::Four) => {
+                schema.bound_value(bound, amount, call.site);
+                schema.facets().bounds.number.drop_looser();
+            }
         }
-        if is_sized {
-            add_length(schema, bound, amount);
-        }
-        schema.check_bounds(call.site);
     }
 }
 
-fn add_number_bound(schema: &mut Schema, bound: Bound, amount: f64) {
-    let dialect = schema.dialect;
-    let bounds = &mut schema.facets().bounds.number;
-    match bound {
-        Bound::AtLeast => bounds.inclusive.at_least(amount),
-        Bound::AtMost => bounds.inclusive.at_most(amount),
-        Bound::Above => bounds.exclusive.at_least(amount),
-        Bound::Below => bounds.exclusive.at_most(amount),
-        Bound::MultipleOf if amount.is_normal() => add_new(&mut bounds.multiples, Number::new(amount.abs())),
-        Bound::MultipleOf | Bound::Exactly => {}
+/// An array of zod 3 has one `min`, one `max` and one `length`, and a later one replaces the earlier.
+fn forget_length(array: &mut Schema, bound: Bound) {
+    if array.has_exact_length && bound != Bound::Exactly {
+        return;
     }
-    if dialect == Dialect::Four {
-        bounds.drop_looser();
-    }
-}
-
-fn add_length(schema: &mut Schema, bound: Bound, amount: f64) {
-    let is_trimmed = schema.is_trimmed;
-    let bounds = &mut schema.facets().bounds;
-    let (least, most) = (amount.ceil().max(0.0), amount.floor().max(0.0));
+    array.has_exact_length = bound == Bound::Exactly;
+    array.mistakes.retain(|mistake| mistake.kind != FaultKind::BadConstraint);
+    let bounds = &mut array.facets().bounds;
     for length in [&mut bounds.string.length, &mut bounds.array.length] {
-        if let Bound::AtLeast | Bound::Exactly = bound {
-            length.at_least(least);
-        }
-        if let Bound::AtMost | Bound::Exactly = bound {
-            length.at_most(most);
-        }
-    }
-    // Spaces at the ends would meet the bound here, and then be trimmed away.
-    if is_trimmed && least >= 1.0 && matches!(bound, Bound::AtLeast | Bound::Exactly) {
-        let pattern = if least == 1.0 { r"\S".into() } else { format!(r"\S[\s\S]{{{},}}\S", least - 2.0) };
-        add_new(&mut bounds.string.patterns, pattern.into());
+        length.least = length.least.filter(|_| bound == Bound::AtMost);
+        length.most = length.most.filter(|_| bound == Bound::AtLeast);
     }
 }

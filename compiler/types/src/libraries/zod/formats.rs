@@ -1,59 +1,27 @@
 //! The checks of strings. A format keeps the name that zod gives it, and has a pattern for what zod accepts, since
 //! that is often less than the standard format of that name.
 
-use toolc_syntax::Name;
-
-use super::{Call, Dialect, Effect, Form, Gap, Schema};
+use super::Dialect;
 use crate::constants::{Evaluator, Kind, Known, Value};
 use crate::facets::add_new;
+use crate::libraries::strings::{Format, HEX, IPV4, IPV6, LABEL, MINUTES, uuid_pattern};
+use crate::libraries::{Call, Effect, Reader, Schema};
+use crate::schema::is_standard_format;
 
 const DATE: &str = concat!(
     r"(?:\d{4}-(?:(?:0[1-9]|1[0-2])-(?:0[1-9]|1\d|2[0-8])|(?:0[13-9]|1[0-2])-(?:29|30)|(?:0[13578]|1[02])-31)",
     r"|(?:\d\d(?:0[48]|[2468][048]|[13579][26])|(?:[02468][048]|[13579][26])00)-02-29)"
 );
-const MINUTES: &str = r"(?:[01]\d|2[0-3]):[0-5]\d";
 const DURATION: &str =
     r"P(?:\d+W|(?=\d|T\d)(?:\d+Y)?(?:\d+M)?(?:\d+D)?(?:T(?=\d)(?:\d+H)?(?:\d+M)?(?:\d+(?:[.,]\d+)?S)?)?)";
 const EMAIL: &str = r"(?:[\w'+-]+\.)*[\w'+-]*[\w+-]@(?:[A-Za-z\d][A-Za-z\d-]*\.)+[A-Za-z]{2,}";
-const HEX: &str = "[0-9a-fA-F]";
-const IPV4: &str = r"(?:(?:25[0-5]|2[0-4]\d|1\d\d|[1-9]?\d)\.){3}(?:25[0-5]|2[0-4]\d|1\d\d|[1-9]?\d)";
-/// Eight groups, or at most seven around one `::`.
-const IPV6: &str = concat!(
-    r"(?:(?:[0-9a-fA-F]{1,4}:){7}[0-9a-fA-F]{1,4}|(?!(?::*[0-9a-fA-F]+(?![0-9a-fA-F])){8})",
-    r"(?:[0-9a-fA-F]{1,4}(?::[0-9a-fA-F]{1,4})*)?::(?:[0-9a-fA-F]{1,4}(?::[0-9a-fA-F]{1,4})*)?)"
-);
-const LABEL: &str = r"[A-Za-z\d](?:[A-Za-z\d-]{0,61}[A-Za-z\d])?";
-
-/// What one check asks of a string.
-#[derive(Default)]
-struct Format {
-    name: Option<Name>,
-    /// For the whole string.
-    pattern: Option<String>,
-    /// zod also checks what no pattern can, such as a checksum.
-    is_refined: bool,
-}
-
-impl Format {
-    fn named(name: &str, pattern: impl Into<String>) -> Format {
-        Format { name: Some(name.into()), ..Format::nameless(pattern) }
-    }
-
-    fn nameless(pattern: impl Into<String>) -> Format {
-        Format { pattern: Some(pattern.into()), ..Format::default() }
-    }
-
-    fn refined(self) -> Format {
-        Format { is_refined: true, ..self }
-    }
-}
 
 impl<'h: 'v, 'v> Evaluator<'_, 'h, 'v> {
     /// Returns whether `call` is a check of strings.
     pub(super) fn add_string_check(&self, schema: &mut Schema<'v>, call: Call<'_, 'v>) -> bool {
         let (format, before, after) = match call.name {
             "regex" => {
-                self.add_regex(schema, call.arguments.first().map_or(Value::unknown(call.site), |&it| self.force(it)));
+                self.add_regex(schema, self.first_argument(call));
                 return true;
             }
             "lowercase" | "uppercase" => {
@@ -64,12 +32,12 @@ impl<'h: 'v, 'v> Evaluator<'_, 'h, 'v> {
             "startsWith" => ("starts_with", "^", ""),
             "endsWith" => ("ends_with", "", "$"),
             "includes" => ("includes", "", ""),
-            _ => return self.add_format(schema, call),
+            _ => return self.add_zod_format(schema, call),
         };
         let pattern = || -> Known<'v, String> {
-            let text = self.text(call.arguments.first().map_or(Value::unknown(call.site), |&it| self.force(it)))?;
+            let text = self.text(self.first_argument(call))?;
             let before = match self.option(call.arguments.get(1), "position")? {
-                Some(position) if call.name == "includes" => format!(r"^[\s\S]{{{},}}", self.count(position)?),
+                Some(position) if call.name == "includes" => format!(r"^[\s\S]{{{},}}", self.count_in(position)?),
                 _ => before.into(),
             };
             Ok([before, regress::escape(&text), after.into()].concat())
@@ -79,59 +47,50 @@ impl<'h: 'v, 'v> Evaluator<'_, 'h, 'v> {
                 add_new(&mut schema.facets().bounds.string.patterns, pattern.into());
                 add(schema, Format { name: Some(format.into()), ..Format::default() }, call);
             }
-            Err(cause) => schema.lacks(format_args!("the argument of `{}`", call.name), cause.site),
+            Err(cause) => schema.lacks_argument(call, cause.site),
         }
         true
     }
 
-    fn add_regex(&self, schema: &mut Schema<'v>, regex: Value<'v>) {
-        let Kind::Regex { source, flags } = &regex.kind else { return schema.lacks("this pattern", regex.site) };
-        match super::regex::portable(source, flags) {
-            Some(pattern) => add_new(&mut schema.facets().bounds.string.patterns, pattern),
-            None => {
-                let message = "JSON Schema has no pattern for this regular expression, so the schema leaves it out";
-                schema.gaps.push(Gap { site: regex.site, message: message.into() });
-            }
-        }
-    }
-
     /// Returns whether `call` is a format, which in zod 4 also stands alone, as in `z.email()`.
-    pub(super) fn add_format(&self, schema: &mut Schema<'v>, call: Call<'_, 'v>) -> bool {
+    pub(super) fn add_zod_format(&self, schema: &mut Schema<'v>, call: Call<'_, 'v>) -> bool {
         let own_pattern = match call.name {
             "email" => self.option(call.arguments.first(), "pattern").unwrap_or_else(Some),
             "stringFormat" => call.arguments.get(1).map(|&it| self.force(it)),
             _ => None,
         };
-        match (self.format(schema.dialect, call), own_pattern) {
+        match (self.zod_format(schema.reader, call), own_pattern) {
             (Ok(None), _) => return false,
-            (Ok(Some(format)), Some(Value { kind: Kind::Function(_), .. })) => add(schema, format.refined(), call),
+            (Ok(Some(format)), Some(Value { kind: Kind::Function(_), .. })) => {
+                add(schema, format, call);
+                schema.effects.push((Effect::Refinement, call.site));
+            }
             (Ok(Some(format)), Some(pattern)) => {
                 add(schema, Format { pattern: None, ..format }, call);
                 self.add_regex(schema, pattern);
             }
-            // Either kind of address will do.
-            (Ok(Some(Format { name: None, .. })), _) if call.name == "ip" => {
-                let of = |name, pattern| {
-                    let mut address = Schema::new(schema.dialect, call.site, Form::String);
-                    add(&mut address, Format::named(name, pattern), call);
-                    self.schemas.lazy(address)
-                };
-                schema.form = Form::Union([of("ipv4", IPV4), of("ipv6", IPV6)].into());
-            }
+            (Ok(Some(Format { name: None, .. })), _) if call.name == "ip" => self.either_address(schema, call.site),
             (Ok(Some(format)), None) => add(schema, format, call),
             (Err(cause), _) => schema.lacks(format_args!("the format of `{}`", call.name), cause.site),
         }
         true
     }
 
-    fn format(&self, dialect: Dialect, call: Call<'_, 'v>) -> Known<'v, Option<Format>> {
+    fn zod_format(&self, reader: Reader, call: Call<'_, 'v>) -> Known<'v, Option<Format>> {
         let options = call.arguments.get(usize::from(call.name == "hash"));
         let word = |name| self.option(options, name)?.map(|value| self.text(value)).transpose();
-        let first = || self.text(call.arguments.first().map_or(Value::unknown(call.site), |&it| self.force(it)));
+        let first = || self.text(self.first_argument(call));
+        let is_before = |version| reader.version < version;
+        let uuid = |version: Option<&str>| {
+            let digit = version.and_then(|it| it.strip_prefix('v')).filter(|digit| digit.parse::<u8>().is_ok());
+            let extremes = if is_before((4, 1)) { "0" } else { "0f" };
+            Format::named("uuid", uuid_pattern(digit.unwrap_or("[1-8]"), if digit.is_some() { "" } else { extremes }))
+        };
         let named = |pattern: &str| Format::named(call.name, pattern);
         let cidr4 = || format!(r"{IPV4}/(?:3[0-2]|[12]?\d)");
         let cidr6 = || format!(r"{IPV6}/(?:12[0-8]|1[01]\d|[1-9]?\d)");
-        Ok(Some(match (call.name, dialect) {
+        Ok(Some(match (call.name, reader.dialect()) {
+            ("email", _) if is_before((3, 23)) => named(&EMAIL.replace('\'', "")),
             ("email", _) => named(EMAIL),
             ("url", _) => {
                 let is_narrowed = self.option(options, "protocol")?.or(self.option(options, "hostname")?).is_some();
@@ -145,26 +104,33 @@ impl<'h: 'v, 'v> Evaluator<'_, 'h, 'v> {
             }
             ("uuid", _) => uuid(word("version")?.as_deref()),
             ("uuidv4" | "uuidv6" | "uuidv7", _) => uuid(call.name.strip_prefix("uuid")),
-            ("cuid", Dialect::Three) => named(r"[cC][^\s-]{8,}"),
+            ("cuid", _) if is_before((4, 4)) => named(r"[cC][^\s-]{8,}"),
             ("cuid", _) => named("[cC][0-9a-z]{6,}"),
+            ("cuid2", _) if is_before((3, 23)) => named("[a-z][0-9a-z]*"),
             ("cuid2", _) => named("[0-9a-z]+"),
+            ("ulid", _) if is_before((3, 24)) => named("[0-9A-HJKMNP-TV-Z]{26}"),
+            ("ulid", _) if is_before((4, 5)) => named("[0-9A-HJKMNP-TV-Za-hjkmnp-tv-z]{26}"),
             ("ulid", _) => named("[0-7][0-9A-HJKMNP-TV-Za-hjkmnp-tv-z]{25}"),
             ("xid", _) => named("[0-9a-vA-V]{20}"),
             ("ksuid", _) => named("[0-9A-Za-z]{27}"),
             ("nanoid", _) => {
-                let length = self.option(options, "length")?.map_or(Ok(21), |length| self.count(length))?;
+                let length = self.option(options, "length")?.map_or(Ok(21), |length| self.count_in(length))?;
                 named(&format!(r"[\w-]{{{length}}}"))
             }
+            ("emoji", _) if is_before((4, 6)) => named(r"[\p{Extended_Pictographic}\p{Emoji_Component}]+"),
             ("emoji", _) => named(
                 r"(?=.*[\p{Extended_Pictographic}\p{Regional_Indicator}\u20E3])[\p{Extended_Pictographic}\p{Emoji_Component}]+",
             ),
             ("base64", _) => named(r"(?:[A-Za-z\d+/]{4})*(?:[A-Za-z\d+/]{2}==|[A-Za-z\d+/]{3}=)?"),
+            ("base64url", Dialect::Three) => named(r"(?:[\w-]{4})*(?:[\w-]{2}(?:==)?|[\w-]{3}=?)?"),
             ("base64url", _) => named(r"(?:[\w-]{4})*(?:[\w-]{2,3})?"),
             ("hex", _) => named(&format!("{HEX}*")),
             ("hash", _) => {
                 hash(&first()?, word("enc")?.as_deref().unwrap_or("hex")).ok_or(Value::unknown(call.site))?
             }
-            ("jwt", _) => named(r"[\w-]+\.[\w-]+\.[\w-]*").refined(),
+            // The header is a JSON object with `alg`, in base64.
+            ("jwt", _) => named(r"e[wy][\w-]{10,}\.[\w-]*\.[\w-]*").refined(),
+            ("e164", _) if is_before((4, 3)) => named(r"\+\d{7,15}"),
             ("e164", _) => named(r"\+[1-9]\d{6,14}"),
             ("creditCard", _) => Format::named("credit_card", r"\d(?:[ -]?\d){11,18}").refined(),
             ("iban", _) => named(r"[A-Z]{2}\d\d[A-Z\d]{11,30}").refined(),
@@ -189,26 +155,28 @@ impl<'h: 'v, 'v> Evaluator<'_, 'h, 'v> {
             },
             ("date", _) => named(DATE),
             // The standard `time` has an offset, which zod refuses.
-            ("time", _) => Format::nameless(time(self.precision(call)?, false)),
-            ("datetime", _) => self.datetime(dialect, call)?,
+            ("time", _) => Format::nameless(time(self.precision(call)?, is_before((3, 24)))),
+            ("datetime", _) => self.datetime(reader, call)?,
+            // zod 3 also takes signs, fractions of any unit, and weeks beside other units. The standard format does not.
             ("duration", _) => named(DURATION),
             ("stringFormat", _) => Format { name: Some(first()?), ..Format::default() },
             _ => return Ok(None),
         }))
     }
 
-    fn datetime(&self, dialect: Dialect, call: Call<'_, 'v>) -> Known<'v, Format> {
+    fn datetime(&self, reader: Reader, call: Call<'_, 'v>) -> Known<'v, Format> {
         let is_set = |name| self.option(call.arguments.first(), name)?.map_or(Ok(false), Self::truth);
         let precision = self.precision(call)?;
-        let zone = if is_set("offset")? { format!("(?:Z|[+-]{MINUTES})") } else { "Z".into() };
-        let zoned = time(precision, true) + &zone;
-        let is_local = is_set("local")?;
+        let offset = if reader.dialect() == Dialect::Three { r"\d\d:?\d\d" } else { MINUTES };
+        let zone = if is_set("offset")? { format!("(?:Z|[+-]{offset})") } else { "Z".into() };
+        let zoned = time(precision, !((3, 24)..(4, 5)).contains(&reader.version)) + &zone;
+        let is_local = is_set("local")? && reader.version >= (3, 23);
         let pattern = match is_local {
-            true => format!("{DATE}T(?:{zoned}|{})", time(precision, false)),
+            true => format!("{DATE}T(?:{zoned}|{})", time(precision, reader.version < (3, 24))),
             false => format!("{DATE}T{zoned}"),
         };
         // The standard `date-time` has seconds and a zone.
-        let is_standard = precision != Some(-1) && (!is_local || dialect == Dialect::Three);
+        let is_standard = precision != Some(-1) && (!is_local || reader.dialect() == Dialect::Three);
         Ok(if is_standard { Format::named("date-time", pattern) } else { Format::nameless(pattern) })
     }
 
@@ -225,37 +193,15 @@ impl<'h: 'v, 'v> Evaluator<'_, 'h, 'v> {
         }
     }
 
-    fn count(&self, value: Value<'v>) -> Known<'v, u32> {
+    fn count_in(&self, value: Value<'v>) -> Known<'v, u32> {
         if let Kind::Number(count) = value.kind { Ok(count as u32) } else { Err(value) }
     }
 }
 
-fn add(schema: &mut Schema, Format { name, pattern, is_refined }: Format, call: Call) {
-    if is_refined {
-        schema.effects.push((Effect::Refinement, call.site));
-    }
-    // zod 3 has no JSON Schema of its own, and so no names beyond the standard ones.
-    let name = name.filter(|name| schema.dialect == Dialect::Four || crate::schema::is_standard_format(name));
-    let bounds = &mut schema.facets().bounds.string;
-    if let Some(name) = name.filter(|name| !bounds.formats.contains(name)) {
-        bounds.formats.insert(0, name);
-    }
-    if let Some(pattern) = pattern {
-        add_new(&mut bounds.patterns, Name::from_iter(["^", &pattern, "$"]));
-    }
-}
-
-/// `version` is such as `v4`.
-fn uuid(version: Option<&str>) -> Format {
-    let digit = version.and_then(|version| version.strip_prefix('v')).filter(|digit| digit.parse::<u8>().is_ok());
-    let body = |digit| format!("{HEX}{{8}}-{HEX}{{4}}-{digit}{HEX}{{3}}-[89abAB]{HEX}{{3}}-{HEX}{{12}}");
-    Format::named(
-        "uuid",
-        match digit {
-            Some(digit) => body(digit),
-            None => format!("(?:{}|0{{8}}(?:-0{{4}}){{3}}-0{{12}}|f{{8}}(?:-f{{4}}){{3}}-f{{12}})", body("[1-8]")),
-        },
-    )
+/// zod 3 has no JSON Schema of its own, and so no names beyond the standard ones.
+fn add(schema: &mut Schema, mut format: Format, call: Call) {
+    format.name.take_if(|name| schema.reader.dialect() == Dialect::Three && !is_standard_format(name));
+    schema.add_format(format, call.site);
 }
 
 fn hash(algorithm: &str, encoding: &str) -> Option<Format> {

@@ -3,12 +3,12 @@
 use std::rc::Rc;
 
 use rustc_hash::FxHashSet;
-use toolc_syntax::Name;
 
-use super::mistakes::throws;
-use super::{Call, Dialect, Form, Literals, Schema, Wrapper};
+use super::Dialect;
+use crate::Site;
 use crate::constants::{Evaluator, Kind, Known, Lazy, Member, Object, Value};
-use crate::{Fault, Site};
+use crate::libraries::objects::{Mask, changed, picked};
+use crate::libraries::{Call, Form, Schema, Wrapper};
 
 impl<'h: 'v, 'v> Evaluator<'_, 'h, 'v> {
     /// `None` if it is no method of objects alone.
@@ -20,12 +20,14 @@ impl<'h: 'v, 'v> Evaluator<'_, 'h, 'v> {
         call: Call<'_, 'v>,
     ) -> Known<'v, Option<Schema<'v>>> {
         self.spend(fields.0.len(), call.site)?;
-        let made = |form| self.schemas.lazy(Schema::new(receiver.dialect, call.site, form));
+        let made = |form| self.schemas.lazy(Schema::new(receiver.reader, call.site, form));
         let extended = |more: &[Member<'v>]| Rc::new(Object([&fields.0, more].concat()).settled());
-        let mut mistakes = Vec::from_iter(self.lost_refinement(receiver, call));
-        let mut masked = |mask: Option<&Lazy<'v>>| self.mask(receiver, fields, mask, &mut mistakes);
+        let mut schema = receiver.reformed(Form::Never);
+        self.check_refined(receiver, fields, call, &mut schema);
+        let mut masked = |mask: Option<&Lazy<'v>>| self.mask(fields, mask, &mut schema);
         let (fields, rest) = match (call.name, call.arguments) {
-            ("strict" | "strip", _) => (fields.clone(), None),
+            ("strip", _) => (fields.clone(), None),
+            ("strict", _) => (fields.clone(), Some(made(Form::Never))),
             ("passthrough" | "loose" | "nonstrict", _) => (fields.clone(), Some(made(Form::Unknown))),
             ("catchall", &[rest]) => (fields.clone(), Some(rest)),
             ("setKey", &[key, value]) => (extended(&[Member::field(self.text(self.force(key))?, value)]), rest),
@@ -36,46 +38,58 @@ impl<'h: 'v, 'v> Evaluator<'_, 'h, 'v> {
                 {
                     let merged = Form::Object { fields: extended(&fields.0), rest: *rest };
                     let effects = self.schemas.get(id).effects.clone();
-                    return Ok(Some(Schema { effects, ..Schema::new(receiver.dialect, call.site, merged) }));
+                    return Ok(Some(Schema {
+                        effects,
+                        mistakes: schema.mistakes,
+                        ..Schema::new(receiver.reader, call.site, merged)
+                    }));
                 }
                 unknown => (extended(&[Member::Unknown(unknown.site)]), rest),
             },
-            ("pick" | "omit", [mask]) => {
-                let mask = masked(Some(mask))?;
-                let is_kept = |it: &&Member<'v>| it.name().is_none_or(|name| mask.has(name) == (call.name == "pick"));
-                (Rc::new(Object(fields.0.iter().filter(is_kept).cloned().collect())), rest)
-            }
+            ("pick" | "omit", [mask]) => (picked(fields, &masked(Some(mask))?, call.name == "pick"), rest),
             ("partial" | "exactPartial", mask) => {
                 (changed(fields, &masked(mask.first())?, |it| made(Form::Wrapped(Wrapper::Optional, it))), rest)
             }
             ("required", mask) => {
-                let required = |field| match receiver.dialect {
+                let required = |field| match receiver.reader.dialect() {
                     Dialect::Three => self.without_optional(receiver, field),
                     Dialect::Four => made(Form::Wrapped(Wrapper::NonOptional, field)),
                 };
                 (changed(fields, &masked(mask.first())?, required), rest)
             }
-            ("keyof", []) => return Ok(Some(Schema::new(receiver.dialect, call.site, self.keys(fields, call.site)?))),
+            ("keyof", []) => {
+                return Ok(Some(Schema::new(receiver.reader, call.site, self.field_names(fields, call.site)?)));
+            }
             _ => return Ok(None),
         };
-        let mut schema = receiver.reformed(Form::Object { fields, rest });
-        schema.mistakes.extend(mistakes);
-        Ok(Some(schema))
+        Ok(Some(Schema { form: Form::Object { fields, rest }, ..schema }))
     }
 
-    fn mask(
-        &self,
-        receiver: &Schema<'v>,
-        fields: &Object<'v>,
-        mask: Option<&Lazy<'v>>,
-        mistakes: &mut Vec<Fault>,
-    ) -> Known<'v, Mask> {
+    /// Where zod once dropped an object's refinements, later versions throw. `made` gets the mistake.
+    fn check_refined(&self, object: &Schema<'v>, fields: &Object<'v>, call: Call<'_, 'v>, made: &mut Schema<'v>) {
+        let replaces_field = || match self.first_argument(call).kind {
+            Kind::Object(more) => more.fields().iter().any(|(name, ..)| matches!(fields.get(name), Ok(Some(_)))),
+            _ => false,
+        };
+        let throws = match (call.name, object.reader.version) {
+            _ if object.effects.is_empty() => false,
+            ("pick" | "omit" | "partial", (4, 3..)) | ("merge", (4, 4..)) | ("extend", (4, 1..3)) => true,
+            ("extend", (4, 3..)) => replaces_field(),
+            _ => false,
+        };
+        if throws {
+            let cause = format_args!("`{}` is called on an object that has a refinement", call.name);
+            made.throws(cause, "call it on the plain object, and refine the result", call.site);
+        }
+    }
+
+    fn mask(&self, fields: &Object<'v>, mask: Option<&Lazy<'v>>, made: &mut Schema<'v>) -> Known<'v, Mask> {
         let Some(&mask) = mask else { return Ok(Mask::All) };
         let mut chosen = FxHashSet::default();
         for (name, flag) in self.entries(self.force(mask))? {
-            if receiver.dialect == Dialect::Four && matches!(fields.get(&name), Ok(None)) {
+            if made.reader.dialect() == Dialect::Four && matches!(fields.get(&name), Ok(None)) {
                 let cause = format_args!("this object has no field `{name}`");
-                mistakes.push(throws(cause, "correct the name, or remove it", flag.site()));
+                made.throws(cause, "correct the name, or remove it", flag.site());
             }
             if Self::truth(self.force(flag))? {
                 chosen.insert(name);
@@ -94,12 +108,6 @@ impl<'h: 'v, 'v> Evaluator<'_, 'h, 'v> {
         field
     }
 
-    fn keys(&self, fields: &Object<'v>, site: Site) -> Known<'v, Form<'v>> {
-        let names = self.entries(Value { site, kind: Kind::Object(fields.clone()) })?.into_iter();
-        let values = names.map(|(name, _)| (name.clone(), self.keep(Value { site, kind: Kind::String(name) })));
-        Ok(Form::Literals(Rc::new(Literals { values: values.collect(), source: None })))
-    }
-
     /// zod 3 stops at whatever is not an object, an array, a tuple, `optional` or `nullable`.
     pub(super) fn deep_partial(&self, schema: &Schema<'v>, site: Site) -> Schema<'v> {
         let deep = |part: Lazy<'v>| {
@@ -107,9 +115,9 @@ impl<'h: 'v, 'v> Evaluator<'_, 'h, 'v> {
             self.keep(self.nested(site, made))
         };
         let optional =
-            |part| self.schemas.lazy(Schema::new(schema.dialect, site, Form::Wrapped(Wrapper::Optional, part)));
+            |part| self.schemas.lazy(Schema::new(schema.reader, site, Form::Wrapped(Wrapper::Optional, part)));
         let all = |parts: &[Lazy<'v>]| parts.iter().copied().map(deep).collect();
-        let form = match (&schema.form, schema.dialect) {
+        let form = match (&schema.form, schema.reader.dialect()) {
             (Form::Object { fields, rest }, _) => {
                 Form::Object { fields: changed(fields, &Mask::All, |field| optional(deep(field))), rest: *rest }
             }
@@ -122,36 +130,10 @@ impl<'h: 'v, 'v> Evaluator<'_, 'h, 'v> {
             (Form::Union(members), _) => Form::Union(all(members)),
             (&Form::Intersection(left, right), _) => Form::Intersection(deep(left), deep(right)),
             (&Form::Pipe(first, second), _) => Form::Pipe(deep(first), deep(second)),
-            (&Form::Record { key, value, is_partial }, _) => Form::Record { key, value: deep(value), is_partial },
-            (Form::Deferred(_), _) => return Schema::unread(schema.dialect, Value::unknown(site)),
+            (&Form::Record { key, value, keys }, _) => Form::Record { key, value: deep(value), keys },
+            (Form::Deferred(_), _) => return Schema::unread(schema.reader, Value::unknown(site)),
             _ => return schema.clone(),
         };
         Schema { form, ..schema.clone() }
     }
-}
-
-enum Mask {
-    All,
-    Only(FxHashSet<Name>),
-}
-
-impl Mask {
-    fn has(&self, name: &str) -> bool {
-        match self {
-            Mask::All => true,
-            Mask::Only(names) => names.contains(name),
-        }
-    }
-}
-
-fn changed<'v>(fields: &Object<'v>, mask: &Mask, change: impl Fn(Lazy<'v>) -> Lazy<'v>) -> Rc<Object<'v>> {
-    let mut fields = fields.clone();
-    for member in &mut fields.0 {
-        if let Member::Field { name, value, .. } = member
-            && mask.has(name)
-        {
-            *value = change(*value);
-        }
-    }
-    Rc::new(fields)
 }

@@ -2,6 +2,7 @@ export interface JsonSchema {
   [keyword: string]: unknown
   $ref?: string
   properties?: Record<string, JsonSchema>
+  patternProperties?: Record<string, JsonSchema>
   required?: string[]
 }
 
@@ -25,7 +26,13 @@ export function statements(root: JsonSchema): Set<string> {
       if (schema.required?.includes(name)) say(`requires ${name}`)
       visit(field, [...path, name])
     }
-    const parts = [schema.prefixItems, schema.items, schema.additionalItems, schema.additionalProperties]
+    const parts = [
+      schema.prefixItems,
+      schema.items,
+      schema.additionalItems,
+      schema.additionalProperties,
+      Object.values(schema.patternProperties ?? {}),
+    ]
     for (const part of parts.flat()) visit(part, [...path, "*"])
     const target = schema.$ref && pointed(root, schema.$ref)
     for (const branch of [target, schema.anyOf, schema.oneOf, schema.allOf].flat()) visit(branch, path)
@@ -35,6 +42,16 @@ export function statements(root: JsonSchema): Set<string> {
 }
 
 function pointed(root: JsonSchema, pointer: string): unknown {
+  if (!pointer.startsWith("#")) return identified(root, pointer)
   const keys = pointer.split("/").slice(1)
   return keys.reduce((node: JsonSchema, key) => node[key] as JsonSchema, root)
+}
+
+function identified(node: unknown, id: string): unknown {
+  if (typeof node !== "object" || node === null) return undefined
+  return "$id" in node && node.$id === id
+    ? node
+    : Object.values(node)
+        .map((part) => identified(part, id))
+        .find(Boolean)
 }

@@ -1,9 +1,13 @@
 //! What a schema says beyond a type: bounds, which narrow its values, and a label, which tells of them.
 //!
-//! The JSDoc reader and the zod reader both produce facets. Assignability never looks at them.
+//! The JSDoc reader and the readers of libraries all produce facets. Assignability never looks at them.
+
+mod keywords;
 
 use serde_json::Value as Json;
 use toolc_syntax::{Name, Number};
+
+pub(crate) use self::keywords::Keyword;
 
 #[derive(Clone, Debug, Default, PartialEq, Eq)]
 pub struct Facets {
@@ -13,6 +17,8 @@ pub struct Facets {
     pub(crate) annotations: Annotations,
     /// The author listed this member of a union, so it stays though a wider member covers it.
     pub(crate) is_listed: bool,
+    /// The texts of an enum's values, in the order in which they are to be written.
+    pub(crate) order: Vec<Name>,
 }
 
 #[derive(Clone, Debug, Default, PartialEq, Eq)]
@@ -80,7 +86,12 @@ pub(crate) struct ObjectBounds {
 #[derive(Clone, Debug, PartialEq, Eq, PartialOrd, Ord)]
 pub(crate) enum Keys {
     Bounded(StringBounds),
-    Listed { names: Vec<Name>, are_required: bool },
+    /// Only the keys that match this pattern are held to the record's value.
+    Matching(Name),
+    Listed {
+        names: Vec<Name>,
+        are_required: bool,
+    },
 }
 
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, PartialOrd, Ord)]

@@ -1,38 +1,24 @@
-// Random zod schemas, as source text that is both TypeScript and JavaScript.
+// Random zod schemas.
 
-import { Random } from "../support/random.js"
+import { type Fields, Generator, KEYS, list, made, type Sample, STRAYS, shape, using } from "../sample.js"
+import { type Dialect, withChecks, withMethod } from "./dialects.js"
 import { type Kind, leaf } from "./leaves.js"
-import { type Dialect, type Sample, withChecks, withMethod } from "./sample.js"
-
-export interface Program extends Sample {
-  dialect: Dialect
-  /** Statements that `code` refers to. */
-  declarations: string[]
-}
 
 type Sort = Kind | "array" | "object"
 
 const SORTS: Sort[] = ["string", "string", "string", "number", "number", "boolean", "array", "object", "object"]
-const KEYS = ["a", "b", "c", "d", "a-b", "größe"]
-const STRAYS = [null, undefined, "", "a", 0, 1.5, true, [], {}, ["a"]]
 
-export function generate(seed: number, dialect: Dialect): Program {
-  const schemas = new Schemas(new Random(seed), dialect)
-  return { ...schemas.object(3, 1), dialect, declarations: schemas.declarations }
-}
-
-type Fields = [key: string, sample: Sample][]
-
-class Schemas {
-  readonly declarations: string[] = []
+export class Zod extends Generator {
   private takesAnything = false
 
   constructor(
-    private readonly random: Random,
+    seed: number,
     private readonly dialect: Dialect,
-  ) {}
+  ) {
+    super(seed)
+  }
 
-  object(depth: number, least = 0): Sample {
+  protected object(depth: number, least = 0): Sample {
     const { random, dialect } = this
     const fields = this.fields(random.some(KEYS, least, 3), depth)
     const plain = this.objectOf(fields)
@@ -53,8 +39,8 @@ class Schemas {
       [1, () => ({ ...this.objectOf(fields.slice(1)), code: derived("omit", mask).code })],
       [2, () => using(more(), (added) => overlaid(derived("extend", shape(added)).code, added))],
       [1, () => using(more(), (added) => overlaid(`z.object({ ...${plain.code}.shape, ...${shape(added)} })`, added))],
-      [1, () => using(this.of("number", 0), (rest) => this.open(derived("catchall", rest.code), rest))],
-      [1, () => this.open(this.loose(plain, fields), this.of("string", 0))],
+      [1, () => using(this.of("number", 0), (rest) => this.withOtherKey(derived("catchall", rest.code), rest))],
+      [1, () => this.withOtherKey(this.loose(plain, fields), this.of("string", 0))],
     ])
   }
 
@@ -65,29 +51,15 @@ class Schemas {
     }
   }
 
-  private open(object: Sample, rest: Sample): Sample {
-    return made(object.code, [object, rest], () => ({ ...(object.value() as object), other: rest.value() }))
-  }
-
-  private fields(keys: string[], depth: number): Fields {
-    return keys.map((key) => [key, this.field(depth - 1)])
-  }
-
   private objectOf(fields: Fields): Sample {
-    const value = () => Object.fromEntries(fields.map(([key, it]) => [key, this.near(it)]))
-    return made(`z.object(${shape(fields)})`, Array.from(new Map(fields).values()), value)
+    return this.withFields(`z.object(${shape(fields)})`, fields)
   }
 
-  private near(sample: Sample): unknown {
-    return this.random.chance(6) ? this.random.pick(STRAYS) : sample.value()
-  }
-
-  private field(depth: number): Sample {
+  protected field(depth: number): Sample {
     const { random, dialect } = this
     let field = this.any(depth)
     for (const wrapper of random.some(["optional", "nullable", "nullish", "default", "describe", "catch"], 0, 2)) {
       const inner = field
-      const or = (other: unknown) => () => (random.chance(30) ? other : inner.value())
       const method = (...args: string[]) => withMethod(dialect, inner.code, wrapper, ...args)
       // zod 3 parses a default, so one that is not in the schema would fail a call that leaves the field out.
       // A default that is too short gets a warning, and a named part may have such a bound.
@@ -95,11 +67,11 @@ class Schemas {
         dialect === "three" || inner.takesMore || /\b(min|minLength|length|nonempty)\(|\bpart\d/.test(inner.code)
       const fallback = inner.valid ?? (needsValid ? undefined : `"a"`)
       if (wrapper === "describe") field = { ...inner, code: this.described(inner.code) }
-      else if (wrapper === "nullable" || wrapper === "nullish") field = { ...inner, code: method(), value: or(null) }
-      else if (wrapper === "optional") field = { ...inner, code: method(), value: or(undefined) }
+      else if (wrapper === "nullable" || wrapper === "nullish") field = this.or(method(), inner, null)
+      else if (wrapper === "optional") field = this.or(method(), inner, undefined)
       else if (fallback && (wrapper === "default" || random.chance(20))) {
         const takesMore = inner.takesMore || wrapper === "catch"
-        field = { ...inner, code: method(fallback), value: or(undefined), takesMore }
+        field = { ...this.or(method(fallback), inner, undefined), takesMore }
       }
     }
     return field
@@ -158,9 +130,10 @@ class Schemas {
     const element = this.element(depth)
     const bounds =
       dialect === "mini" ? ["minLength(1)", "maxLength(2)"] : [random.pick(["min(1)", "nonempty()"]), "max(2)"]
-    const checks = random.some(bounds, 0, 2)
+    // In zod 3, a later bound of an array replaces the earlier one.
+    const checks = random.some(dialect === "mini" ? bounds : [...bounds, "max(3)"], 0, 2)
     const code = withChecks(dialect, withMethod(dialect, element.code, "array"), checks)
-    const array = made(code, [element], () => random.times(0, 3, () => this.near(element)))
+    const array = this.withElements(code, element)
     return checks.length === 0 ? { ...array, valid: "[]" } : array
   }
 
@@ -168,7 +141,7 @@ class Schemas {
     const { random } = this
     const elements = random.times(1, 2, () => this.element(depth))
     const rest = random.times(0, 1, () => this.element(depth))
-    const listed = `[${elements.map(({ code }) => code)}]`
+    const listed = list(elements)
     const tail = rest.map(({ code }) => (this.dialect === "three" ? `).rest(${code}` : `, ${code}`))
     const value = () =>
       [...elements, ...rest, ...elements].slice(0, random.below(2) + elements.length).map((it) => it.value())
@@ -184,23 +157,28 @@ class Schemas {
       `z.enum(["a", "b"])`,
       withChecks(dialect, "z.string()", ["regex(/^a/)"]),
     ])
-    const name = dialect !== "three" && random.chance(25) ? "partialRecord" : "record"
-    const value = () =>
-      Object.fromEntries(random.some(["a", "b", "a", "b", "c"], 0, 3).map((it) => [it, this.near(values)]))
-    const record = made(`z.${name}(${key}, ${values.code})`, [values], value)
+    const isNumeric = dialect !== "three" && random.chance(20)
+    const name = dialect === "three" ? "record" : random.pick(["record", "record", "partialRecord", "looseRecord"])
+    const record = isNumeric
+      ? this.withEntries(
+          `z.record(${withChecks(dialect, "z.int()", ["gte(2)"])}, ${values.code})`,
+          ["1", "2", "30", "2.5"],
+          values,
+        )
+      : this.withEntries(`z.${name}(${key}, ${values.code})`, ["a", "b", "a", "b", "c"], values)
     // zod 4 then lets a listed key be missing, though its own JSON Schema requires it.
     return { ...record, takesMore: record.takesMore || this.takesAnything }
   }
 
   private union(members: Sample[], tag?: string): Sample {
-    const listed = `[${members.map(({ code }) => code)}]`
-    const code = tag ? `z.discriminatedUnion("${tag}", ${listed})` : `z.union(${listed})`
-    return made(code, members, () => this.random.pick(members).value())
+    return this.oneOf(tag ? `z.discriminatedUnion("${tag}", ${list(members)})` : `z.union(${list(members)})`, members)
   }
 
   private tagged(depth: number): Sample {
     const member = (tag: string) => {
-      const kind: Sample = { code: `z.literal("${tag}")`, value: () => tag }
+      const literal = `z.literal("${tag}")`
+      const code = this.random.chance(30) ? withMethod(this.dialect, literal, "default", `"${tag}"`) : literal
+      const kind = this.leaf(code, [tag, tag, tag, undefined])
       return this.objectOf([["kind", kind], ...this.fields(this.random.some(KEYS, 0, 2), depth)])
     }
     return this.union(["x", "y"].map(member), this.random.chance(70) ? "kind" : undefined)
@@ -208,8 +186,7 @@ class Schemas {
 
   private intersection(depth: number): Sample {
     const sides = [["a", "b"], ["c"]].map((keys) => this.objectOf(this.fields(keys, depth)))
-    const value = () => Object.assign({}, ...sides.map((side) => side.value()))
-    return made(`z.intersection(${sides.map(({ code }) => code)})`, sides, value)
+    return this.allOf(`z.intersection(${sides.map(({ code }) => code)})`, sides)
   }
 
   private tree(depth: number): Sample {
@@ -221,27 +198,6 @@ class Schemas {
         ? `const ${name} = z.lazy(() => z.object({ label: ${label.code}, children: ${children(name)} }))`
         : `const ${name} = z.object({ label: ${label.code}, get children() { return ${children(name)} } })`,
     )
-    const value = (): unknown => ({ label: this.near(label), children: random.chance(40) ? [value()] : undefined })
-    return made(code, [label], value)
+    return this.withChildren(code, label)
   }
-
-  /** Returns the name. */
-  private declare(statement: (name: string) => string): string {
-    const name = `part${this.declarations.length}`
-    this.declarations.push(statement(name))
-    return name
-  }
-}
-
-function made(code: string, parts: Sample[], value: () => unknown): Sample {
-  return { code, value, takesMore: parts.some((it) => it.takesMore) }
-}
-
-function shape(fields: Fields): string {
-  return `{ ${fields.map(([key, { code }]) => `"${key}": ${code}`).join(", ")} }`
-}
-
-/** Names `value` inside an expression. */
-function using<T, R>(value: T, use: (value: T) => R): R {
-  return use(value)
 }
