@@ -8,7 +8,7 @@ import { codeBlocks, fileOf, readPage } from "./markdown.js"
 
 function compiledSamples(page: string) {
   const root = installedApp(Object.assign({}, ...codeBlocks(readPage(page)).map(fileOf)))
-  linkPackages(root, ["ai"])
+  linkPackages(root, ["ai", "valibot", "typebox"])
   expect(toolc(root, "check", "--no-checker")).toMatchObject({ status: 0, stderr: "" })
   toolc(root, "init")
   toolc(root, "typegen")
