@@ -26,6 +26,6 @@ test("the README's tools compile without a warning", () => {
 test("the tools of the page on zod compile without a warning, the first to the schema that it shows", () => {
   const tools = compiledSamples("docs/zod.md")
   const shown = codeBlocks(readPage("docs/zod.md")).find(({ language }) => language === "json")
-  expect(Object.keys(tools)).toEqual(["double", "greet", "search", "weather"])
+  expect(Object.keys(tools)).toEqual(["double", "greet", "page", "resize", "search", "weather"])
   expect(tools.search.parameters).toEqual(JSON.parse(shown?.text ?? ""))
 })
