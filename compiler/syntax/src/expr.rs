@@ -1,10 +1,10 @@
-//! The part of expression syntax that constants and `typeof` need. Parentheses are dropped.
+//! Expressions. Parentheses are dropped.
 
 use std::cmp::Ordering;
 use std::fmt;
 use std::sync::Arc;
 
-use crate::{Doc, Key, Name, NodeId, Signature, Type};
+use crate::{Class, Doc, Key, Name, Named, NamedList, NodeId, Pattern, Signature, Type};
 
 #[derive(Debug, PartialEq, Eq, Hash)]
 pub struct Expr {
@@ -28,6 +28,8 @@ pub enum ExprKind {
         texts: Box<[Name]>,
         holes: Box<[Expr]>,
     },
+    Tagged(Box<Tagged>),
+    This,
     /// Includes `undefined`.
     Identifier(Name),
     /// `object.name`, where `index` is a string, or `object[index]`.
@@ -36,16 +38,21 @@ pub enum ExprKind {
         index: Box<Expr>,
     },
     Array(Box<[Element]>),
-    Object(Box<[Property]>),
+    Object(NamedList<Property>),
     /// An arrow, a function expression or a method.
     Function(Box<Signature>),
     /// The value of `get name() { … }`, which is what this function returns.
     Getter(Box<Signature>),
+    Setter(Box<Signature>),
+    Class(Box<Class>),
+    /// `import("specifier")` or `require("specifier")`, as [`crate::Code::loading`] names it.
+    Import(Name),
     Call {
         callee: Box<Expr>,
         arguments: Box<[Element]>,
-        /// The first one, as in `z.custom<T>()`.
-        type_argument: Option<Box<Type>>,
+        type_arguments: Box<[Type]>,
+        /// It is part of a chain that has a `?.`.
+        is_optional: bool,
     },
     New {
         callee: Box<Expr>,
@@ -61,11 +68,12 @@ pub enum ExprKind {
         ty: Box<Type>,
     },
     NonNull(Box<Expr>),
+    /// Includes `await` and `delete`.
     Unary {
         operator: &'static str,
         operand: Box<Expr>,
     },
-    /// Operands joined from the left by one operator, so that a long chain is not a deep tree.
+    /// Operands joined from the left by one operator, so that a long chain is not a deep tree. `,` is one.
     Binary {
         operator: &'static str,
         operands: Box<[Expr]>,
@@ -75,30 +83,66 @@ pub enum ExprKind {
         then: Box<Expr>,
         otherwise: Box<Expr>,
     },
-    /// Anything else.
+    Assign {
+        /// For `+=` and its kind, the binary operator.
+        operator: Option<&'static str>,
+        target: Box<Pattern>,
+        value: Box<Expr>,
+    },
+    /// `++` or `--`
+    Update {
+        step: i8,
+        is_prefix: bool,
+        target: Box<Expr>,
+    },
+    /// Anything else, with the expressions that are written in it.
+    Other(Box<[Expr]>),
+    /// Code that may do anything to any name: `eval`, `with`, or what nests too deeply to copy.
     Opaque,
+}
+
+/// ``tag`text${hole}` ``
+#[derive(Debug, PartialEq, Eq, Hash)]
+pub struct Tagged {
+    pub tag: Expr,
+    /// Each as it reads, unless it has a bad escape, and as it is written. Empty if UTF-8 can't hold them.
+    pub texts: Box<[(Option<Name>, Name)]>,
+    pub holes: Box<[Expr]>,
+}
+
+impl Expr {
+    /// Without the assertions around it, which say nothing of its value.
+    pub fn uncast(&self) -> &Expr {
+        match &self.kind {
+            ExprKind::As { value, .. }
+            | ExprKind::Satisfies { value, .. }
+            | ExprKind::AsConst(value)
+            | ExprKind::NonNull(value) => value.uncast(),
+            _ => self,
+        }
+    }
+
+    /// The two sides of `object.name`, `object[index]` or `object?.name`.
+    pub fn as_member(&self) -> Option<(&Expr, &Expr)> {
+        match &self.kind {
+            ExprKind::Member { object, index } => Some((object, index)),
+            ExprKind::Binary { operator: OPTIONAL_MEMBER, operands } => Some((&operands[0], &operands[1])),
+            _ => None,
+        }
+    }
+
+    /// The name of the variable that it is. `this` counts as one.
+    pub fn as_variable(&self) -> Option<&str> {
+        match &self.kind {
+            ExprKind::Identifier(name) => Some(name),
+            ExprKind::This => Some("this"),
+            _ => None,
+        }
+    }
 }
 
 /// The operator of `object?.key`, whose operands are the object and the key.
 pub const OPTIONAL_MEMBER: &str = "?.";
-/// The operator of a default in a pattern, which replaces only `undefined`.
-pub const OR_DEFAULT: &str = "=";
-
-/// What a function returns, where that can be said without its statements.
-#[derive(Debug, PartialEq, Eq, Hash)]
-pub enum Body {
-    /// The `constants` are its own, and the names in the patterns of its parameters.
-    Builds { constants: Box<[(Name, Expr)]>, result: Expr },
-    /// It returns the argument at this position, after code that may do anything else.
-    PassesOn(usize),
-}
-
-impl Body {
-    /// How a body refers to the argument for a parameter that is a pattern.
-    pub fn unnamed(position: usize) -> Name {
-        format!("#{position}").into()
-    }
-}
 
 /// An array element or an argument.
 #[derive(Debug, PartialEq, Eq, Hash)]
@@ -109,7 +153,7 @@ pub struct Element {
 
 #[derive(Debug, PartialEq, Eq, Hash)]
 pub enum Property {
-    /// `id` points at the key. The value of a setter is opaque.
+    /// `id` points at the key.
     Field {
         id: NodeId,
         doc: Option<Arc<Doc>>,
@@ -117,6 +161,12 @@ pub enum Property {
         value: Expr,
     },
     Spread(Expr),
+}
+
+impl Named for Property {
+    fn name(&self) -> Option<&str> {
+        if let Property::Field { key: Key::Name(name), .. } = self { Some(name) } else { None }
+    }
 }
 
 /// A JavaScript number that compares by its bits, with `-0` read as `0`.

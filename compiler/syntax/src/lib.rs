@@ -2,23 +2,27 @@
 
 mod ambient_names;
 mod block_end;
-mod changes;
 mod doc;
 mod expr;
-mod fixed_vars;
 mod guard;
 mod lower;
+mod mentions;
+mod named_list;
 mod outline;
 mod parse;
 mod sketch;
 mod skip;
+mod statement;
 mod ty;
 
 pub use ambient_names::AmbientNames;
-pub use changes::*;
 pub use doc::*;
 pub use expr::*;
+pub use lower::code;
+pub use mentions::*;
+pub use named_list::*;
 pub use outline::*;
 pub use parse::*;
 pub use sketch::*;
+pub use statement::*;
 pub use ty::*;

@@ -8,7 +8,7 @@ use std::hash::{Hash, Hasher};
 use std::ops::Range;
 use std::sync::Arc;
 
-use crate::{Doc, Expr, Member, MemberList, Signature, Type, TypeParameter};
+use crate::{Doc, Expr, Member, MemberList, Named, NamedList, Property, Signature, Type, TypeParameter};
 
 pub type Name = compact_str::CompactString;
 
@@ -115,7 +115,7 @@ pub enum DeclarationKind {
     },
     Class(Box<Class>),
     Enum {
-        members: Box<[EnumMember]>,
+        members: NamedList<EnumMember>,
         is_ambient: bool,
     },
     Namespace(Box<Scope>),
@@ -141,6 +141,10 @@ pub struct Class {
     /// Includes parameter properties. Constructors are [`crate::MemberKind::Construct`], without a result.
     pub members: Box<[Member]>,
     pub statics: Box<[Member]>,
+    /// The getters and setters that have bodies, static or not.
+    pub accessors: Box<[Property]>,
+    /// Its decorators and static blocks.
+    pub effects: Box<[Expr]>,
     pub is_abstract: bool,
 }
 
@@ -150,6 +154,14 @@ pub struct EnumMember {
     pub doc: Option<Arc<Doc>>,
     pub name: Name,
     pub initializer: Option<Expr>,
+    /// How far back the nearest member with an initializer is, or else the first member.
+    pub distance: u32,
+}
+
+impl Named for EnumMember {
+    fn name(&self) -> Option<&str> {
+        Some(&self.name)
+    }
 }
 
 /// One exported name.
@@ -173,6 +185,17 @@ pub enum AliasTarget {
     Namespace { specifier: Name },
     /// `import x = require("…")`
     Require { specifier: Name },
+}
+
+impl AliasTarget {
+    pub fn specifier(&self) -> Option<&Name> {
+        match self {
+            AliasTarget::Export { specifier, .. }
+            | AliasTarget::Namespace { specifier }
+            | AliasTarget::Require { specifier } => Some(specifier),
+            AliasTarget::Local(_) | AliasTarget::Path(_) => None,
+        }
+    }
 }
 
 /// A map sorted by name. Most scopes hold a handful of entries, where a hash table costs more.

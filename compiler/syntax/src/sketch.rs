@@ -10,12 +10,15 @@ use memchr::{memchr, memchr2};
 
 use crate::ambient_names::Collector;
 use crate::block_end::block_end;
+use crate::mentions::taken_names;
 use crate::{AmbientNames, Dialect, Name};
 
 #[derive(Debug, Default, PartialEq, Eq, Hash)]
 pub struct Sketch {
     /// Its references and imports of every form, in source order.
     pub inclusions: Vec<Inclusion>,
+    /// The values that it takes from each specifier, or [`crate::EVERY_EXPORT`].
+    pub taken: Vec<(Name, Name)>,
     /// It has no `import` or `export` at its top level.
     pub may_be_script: bool,
     /// It has `declare global`, `declare module` or a reference to one of TypeScript's libraries.
@@ -49,7 +52,17 @@ pub fn sketch(text: &str, dialect: Dialect) -> Sketch {
     let ends = includers.iter().filter_map(|word| Some(word.find_iter(text.as_bytes()).last()? + word.needle().len()));
     let end = if may_have_blocks { text.len() } else { ends.max().unwrap_or(0) };
     let (recent, skips_blocks) = ([Token::Start; 6], collector.is_none());
-    let mut scanner = Scanner { text, at: 0, end, skips_blocks, recent, depth: 0, templates: Vec::new(), sketch };
+    let mut scanner = Scanner {
+        text,
+        at: 0,
+        end,
+        skips_blocks,
+        has_code: skips_blocks,
+        recent,
+        depth: 0,
+        templates: Vec::new(),
+        sketch,
+    };
     while scanner.skip_space() && (scanner.at < end || scanner.is_undecided()) {
         let start = scanner.at;
         let Some(token) = scanner.next_token() else { continue };
@@ -92,6 +105,8 @@ struct Scanner<'a> {
     /// Past this there is no inclusion and no block.
     end: usize,
     skips_blocks: bool,
+    /// It is no declaration file.
+    has_code: bool,
     /// The latest first.
     recent: [Token; 6],
     /// Of braces.
@@ -239,7 +254,11 @@ impl Scanner<'_> {
             _ => return Token::Operand,
         };
         self.sketch.may_be_script &= !is_statement || self.depth != 0;
-        self.sketch.inclusions.push(Inclusion::Import(Name::new(&self.text[start..self.at - 1])));
+        let specifier = Name::new(&self.text[start..self.at - 1]);
+        if self.has_code && self.recent[0] != Import {
+            taken_names(&self.text[..start - 1], |name| self.sketch.taken.push((specifier.clone(), name)));
+        }
+        self.sketch.inclusions.push(Inclusion::Import(specifier));
         Token::Operand
     }
 

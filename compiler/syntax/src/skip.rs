@@ -11,7 +11,7 @@ use swc_ecma_parser::unstable::Token;
 use swc_ecma_visit::{Visit, VisitWith};
 
 use crate::block_end::block_end;
-use crate::changes::visit_chain;
+use crate::lower::visit_chain;
 use crate::sketch::is_in_word;
 
 pub(crate) struct Skipper<'a> {

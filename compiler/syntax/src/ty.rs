@@ -1,9 +1,8 @@
 //! Type syntax, as written. Parentheses are dropped.
 
-use std::ops::Deref;
 use std::sync::Arc;
 
-use crate::{Doc, Expr, Name, NodeId, Number};
+use crate::{Doc, Expr, Name, Named, NamedList, NodeId, Number};
 
 #[derive(Debug, PartialEq, Eq, Hash)]
 pub struct Type {
@@ -149,49 +148,7 @@ pub struct Parameter {
 }
 
 /// The members of an object type or an interface, in source order.
-#[derive(Debug, PartialEq, Eq, Hash)]
-pub struct MemberList {
-    members: Box<[Member]>,
-    /// Positions, sorted by name. Empty unless the list is long and every member has a plain name.
-    by_name: Box<[u32]>,
-}
-
-impl MemberList {
-    const LONG: usize = 24;
-
-    pub fn is_indexed(&self) -> bool {
-        !self.by_name.is_empty()
-    }
-
-    /// The members that may be called `name`. Generated types hold thousands, of which a tool needs one.
-    pub fn candidates(&self, name: &str) -> impl Iterator<Item = &Member> {
-        let name_at = |&position: &u32| self.members[position as usize].name();
-        let start = self.by_name.partition_point(|position| name_at(position) < Some(name));
-        let end = self.by_name.partition_point(|position| name_at(position) <= Some(name));
-        let unindexed = if self.is_indexed() { &[] } else { &*self.members };
-        self.by_name[start..end].iter().map(|&position| &self.members[position as usize]).chain(unindexed)
-    }
-}
-
-impl FromIterator<Member> for MemberList {
-    fn from_iter<I: IntoIterator<Item = Member>>(members: I) -> Self {
-        let members: Box<[Member]> = members.into_iter().collect();
-        let mut by_name = Box::<[u32]>::default();
-        if members.len() >= Self::LONG && members.iter().all(|member| member.name().is_some()) {
-            by_name = (0..members.len() as u32).collect();
-            by_name.sort_by_key(|&position| members[position as usize].name());
-        }
-        Self { members, by_name }
-    }
-}
-
-impl Deref for MemberList {
-    type Target = [Member];
-
-    fn deref(&self) -> &[Member] {
-        &self.members
-    }
-}
+pub type MemberList = NamedList<Member>;
 
 /// A member of an object type, an interface or a class.
 #[derive(Debug, PartialEq, Eq, Hash)]
@@ -216,7 +173,9 @@ impl Member {
             MemberKind::Index { .. } | MemberKind::Call(_) | MemberKind::Construct { .. } => None,
         }
     }
+}
 
+impl Named for Member {
     fn name(&self) -> Option<&str> {
         if let Key::Name(name) = self.key()? { Some(name) } else { None }
     }

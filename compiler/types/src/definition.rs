@@ -32,7 +32,7 @@ impl<'h: 'v, 'v> Evaluator<'_, 'h, 'v> {
             _ if is_ai_sdk => Object(vec![crate::constants::Member::Unknown(value.site)]),
             _ => return None,
         };
-        let has = |name| matches!(members.get_written(name), Ok(Some(_)));
+        let has = |name| !matches!(members.get_written(name), Ok(None));
         // `tool` only returns its argument, so people also write the object alone.
         let is_ai_sdk = is_ai_sdk || !has("run") && has("execute") && has("inputSchema");
         Some(Definition {
@@ -59,13 +59,11 @@ impl<'h: 'v, 'v> Evaluator<'_, 'h, 'v> {
             _ => &[name],
         };
         aliases.iter().find_map(|&member| {
-            let written = definition.members.get_written(member).ok()??;
-            let value = self.force(written);
-            (!matches!(value.kind, Kind::Undefined)).then(|| Setting {
-                site: written.site(),
-                member: Some(member),
-                value,
-            })
+            let (site, value) = match definition.members.get_written(member).transpose()? {
+                Ok(written) => (written.site(), self.force(written)),
+                Err(cause) => (cause, Value::unknown(cause)),
+            };
+            (!matches!(value.kind, Kind::Undefined)).then_some(Setting { site, member: Some(member), value })
         })
     }
 }

@@ -2,7 +2,9 @@
 
 use std::cmp::Ordering;
 
-use toolc_syntax::{Alias, AliasTarget, Body, Changes, Declaration, DeclarationKind, NodeId, Scope, Symbol};
+use toolc_syntax::{Alias, AliasTarget, Body, Code, Declaration, DeclarationKind, NodeId, PlainUses, Scope, Symbol};
+
+use crate::constants::Changes;
 
 /// A file, as its host numbers it. Numbers differ from run to run, so no output may depend on their order.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
@@ -99,7 +101,14 @@ pub trait Host<'a> {
     /// See [`toolc_syntax::Outline::has_statements`].
     fn has_statements(&self, file: FileId) -> bool;
 
-    fn changes(&self, file: FileId) -> &'a Changes;
+    /// All of `file`, which any edit changes. Only the search for changes should ask for it.
+    fn code(&self, file: FileId) -> &'a Code;
+
+    /// What [`toolc_syntax::plain_uses`] says of `file`. Any edit changes that too.
+    fn plain_uses(&self, file: FileId, name: &str) -> Option<PlainUses>;
+
+    /// What [`crate::constants::changes_to`] finds for a top-level variable of `file`.
+    fn changes(&self, file: FileId, name: &str) -> &'a Changes;
 
     /// The syntax that starts at a byte of `file`, with the top-level name that it is declared under.
     fn node_at(&self, file: FileId, offset: u32) -> Option<(NodeId, &'a Symbol)>;

@@ -46,7 +46,8 @@ pub(crate) fn config(db: &dyn Db, project: Project) -> Result<AppConfig, Diagnos
         guards: Vec::new(),
     };
     let Some(file) = config_file(db, project) else { return Ok(config) };
-    let host = FileHost::new(db, project, file);
+    let mut host = FileHost::new(db, project, file);
+    host.minds_importers = false;
     if host.kind(host.home) == FileKind::Broken {
         return Err(broken_file(db, file));
     }
@@ -54,7 +55,7 @@ pub(crate) fn config(db: &dyn Db, project: Project) -> Result<AppConfig, Diagnos
     let Some((_, settings)) = evaluator.export(host.home, "default") else { return Ok(config) };
     let settings = unwrapped(&evaluator, settings);
     let unknown_app_dir = |value: &Value| match value.kind {
-        Kind::Broken(file) => broken_file(db, host.read(file)),
+        Kind::Broken(file) => broken_file(db, File::from(file)),
         _ => Diagnostic::new(Code::BadConfig, "`appDir` can't be known without running the config")
             .at(value.site)
             .help("default-export an object whose `appDir` is absent or a constant, such as `\"src/app\"`"),

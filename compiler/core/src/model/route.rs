@@ -246,7 +246,7 @@ pub(crate) fn route_kind(db: &dyn Db, project: Project, entry: File) -> Result<R
     let default = evaluator.export(host.home, "default").map(|(_, value)| value);
     match default.as_ref().map(|value| &value.kind) {
         Some(Kind::Agent(_)) => return Ok(RouteKind::Agent),
-        Some(Kind::Broken(file)) => return Err(broken_file(db, host.read(*file))),
+        Some(Kind::Broken(file)) => return Err(broken_file(db, File::from(*file))),
         _ => {}
     }
     let named = RouteKind::ALL.into_iter().filter_map(|kind| Some((kind, host.value_export(host.home, kind.name())?)));

@@ -14,7 +14,7 @@ const EXTENSIONS: [&str; 8] = ["ts", "tsx", "mts", "cts", "js", "jsx", "mjs", "c
 const MOST_WRAPPERS: u8 = 3;
 
 /// The file's name without its extension, unless that says that it holds types or tests.
-pub(super) fn source_stem(name: &str) -> Option<&str> {
+pub(crate) fn source_stem(name: &str) -> Option<&str> {
     let stem = EXTENSIONS.iter().find_map(|it| name.strip_suffix(it)?.strip_suffix('.')).filter(|it| !it.is_empty())?;
     (![".d", ".test", ".spec"].iter().any(|suffix| stem.ends_with(suffix))).then_some(stem)
 }

@@ -2,19 +2,21 @@
 
 use std::cell::{Cell, OnceCell, RefCell};
 use std::cmp::Ordering;
+use std::sync::LazyLock;
 
-use rustc_hash::{FxHashMap, FxHashSet};
-use smallvec::{SmallVec, smallvec};
-use toolc_syntax::{Body, Changes, Name, NodeId, Outline, Symbol};
+use rustc_hash::FxHashMap;
+use toolc_syntax::{Body, Code, Name, NodeId, Outline, PlainUses, Symbol};
+use toolc_types::constants::Changes;
 use toolc_types::{Block, Export, FileId, FileKind, Host, Package, Resolution, Site};
 
 use crate::disk::File;
 use crate::disk::db::Db;
 use crate::program::ambient::{Ambient, Ambients, BlockIndex};
+use crate::program::changes::changes;
 use crate::program::installed::package;
 use crate::program::meaning::{imported, meaning};
 use crate::program::modules::{
-    body, changes, declaration, export, file_kind, has_statements, kind_of, nodes_by_offset, outline, precedes,
+    body, code, declaration, export, file_kind, has_statements, kind_of, nodes_by_offset, outline, parsed, precedes,
     precedes_in,
 };
 use crate::program::project::Project;
@@ -31,7 +33,8 @@ pub(crate) struct FileHost<'db> {
     outline: &'db Outline,
     /// Where an import has last led, which is known by that to be a module.
     last_module: Cell<Option<FileId>>,
-    reads: RefCell<SmallVec<[FileId; 16]>>,
+    /// False for the settings that decide which files there are.
+    pub(crate) minds_importers: bool,
     /// Each name of an import asks where it leads.
     imports: RefCell<FxHashMap<(FileId, Name), Resolution>>,
     ambients: OnceCell<Ambients>,
@@ -45,6 +48,12 @@ impl<'db> FileHost<'db> {
         Self::with_outline(db, project, home, outline(db, home))
     }
 
+    /// It reads no file as a whole.
+    pub(super) fn without_home(db: &'db dyn Db, project: Project) -> Self {
+        static EMPTY: LazyLock<Outline> = LazyLock::new(Outline::default);
+        Self::with_outline(db, project, File(project.0), &EMPTY)
+    }
+
     pub(crate) fn with_outline(db: &'db dyn Db, project: Project, home: File, outline: &'db Outline) -> Self {
         let (home, (ambients, tsconfig, doubt)) = (home.id(), Default::default());
         Self {
@@ -53,26 +62,12 @@ impl<'db> FileHost<'db> {
             home,
             outline,
             last_module: Cell::default(),
-            reads: RefCell::new(smallvec![home]),
+            minds_importers: true,
             imports: RefCell::default(),
             ambients,
             tsconfig,
             doubt,
         }
-    }
-
-    /// The files read so far, each once, in the order of reading.
-    pub(crate) fn reads(&self) -> Vec<FileId> {
-        let mut seen = FxHashSet::default();
-        self.reads.borrow().iter().copied().filter(|&id| seen.insert(id)).collect()
-    }
-
-    pub(crate) fn read(&self, id: FileId) -> File {
-        let mut reads = self.reads.borrow_mut();
-        if reads.last() != Some(&id) {
-            reads.push(id);
-        }
-        File::from(id)
     }
 
     /// `None` if reading all of it would make the evaluation depend on too much.
@@ -104,7 +99,7 @@ impl<'db> FileHost<'db> {
     }
 
     fn block(&self, file: FileId, index: BlockIndex) -> (&'db str, Block<'db>) {
-        let outline = outline(self.db, self.read(file));
+        let outline = outline(self.db, file.into());
         let Some(index) = index else {
             return ("", Block { file, scope: Some(&outline.scope), parent: None });
         };
@@ -125,27 +120,27 @@ impl<'db> Host<'db> for FileHost<'db> {
         match self.whole_outline(file) {
             Some(outline) => kind_of(outline),
             None if self.last_module.get() == Some(file) => FileKind::Module,
-            None => file_kind(self.db, self.read(file)),
+            None => file_kind(self.db, file.into()),
         }
     }
 
     fn local(&self, file: FileId, name: &str) -> Option<&'db Symbol> {
         match self.whole_outline(file) {
             Some(outline) => outline.scope.locals.get(name).map(|symbol| &**symbol),
-            None => declaration(self.db, self.read(file), name).as_deref(),
+            None => declaration(self.db, file.into(), name).as_deref(),
         }
     }
 
     fn meaning(&self, file: FileId, name: &str) -> Option<(FileId, &'db Symbol)> {
         let (found, symbol) = match self.whole_outline(file).map(|outline| outline.scope.locals.get(name)) {
-            None => meaning(self.db, self.project, self.read(file), name).as_ref()?,
+            None => meaning(self.db, self.project, file.into(), name).as_ref()?,
             Some(own) => match imported(self.db, self.project, self.ambients(), file.into(), own?) {
                 Some(declared) => declared,
                 None => return Some((file, own?)),
             },
         };
         if found.id() != file {
-            self.last_module.set(Some(self.read(found.id()).id()));
+            self.last_module.set(Some(found.id()));
         }
         Some((found.id(), symbol))
     }
@@ -154,15 +149,11 @@ impl<'db> Host<'db> for FileHost<'db> {
         if file == self.home && !self.outline.is_broken && self.outline.scope.stars.is_empty() {
             return self.outline.scope.exports.get(name).map_or(Export::Missing, |alias| Export::Found(file, alias));
         }
-        let found = export(self.db, self.project, self.read(file), name).borrowed();
-        if let Export::Found(file, _) = found {
-            self.read(file);
-        }
-        found
+        export(self.db, self.project, file.into(), name).borrowed()
     }
 
     fn body(&self, file: FileId, id: NodeId) -> Option<&'db Body> {
-        let found = body(self.db, self.read(file), id).as_ref();
+        let found = body(self.db, file.into(), id).as_ref();
         self.doubt.set(self.doubt.get().or(found.is_none().then_some(file)));
         found?.as_deref()
     }
@@ -184,16 +175,23 @@ impl<'db> Host<'db> for FileHost<'db> {
     }
 
     fn has_statements(&self, file: FileId) -> bool {
-        self.whole_outline(file)
-            .map_or_else(|| has_statements(self.db, self.read(file)), |outline| outline.has_statements)
+        self.whole_outline(file).map_or_else(|| has_statements(self.db, file.into()), |outline| outline.has_statements)
     }
 
-    fn changes(&self, file: FileId) -> &'db Changes {
-        changes(self.db, self.read(file))
+    fn code(&self, file: FileId) -> &'db Code {
+        code(self.db, file.into())
+    }
+
+    fn plain_uses(&self, file: FileId, name: &str) -> Option<PlainUses> {
+        parsed(self.db, file.into(), |text, _| toolc_syntax::plain_uses(text, name))?
+    }
+
+    fn changes(&self, file: FileId, name: &str) -> &'db Changes {
+        changes(self.db, self.project, file.into(), self.minds_importers, name)
     }
 
     fn node_at(&self, file: FileId, offset: u32) -> Option<(NodeId, &'db Symbol)> {
-        let (node, name) = nodes_by_offset(self.db, self.read(file)).get(&offset)?;
+        let (node, name) = nodes_by_offset(self.db, file.into()).get(&offset)?;
         Some((*node, self.local(file, name)?))
     }
 
@@ -225,7 +223,7 @@ impl<'db> Host<'db> for FileHost<'db> {
         let (first, second) = (left.node.item, right.node.item);
         let is_first = match self.whole_outline(left.file) {
             Some(outline) => precedes_in(outline, first, second),
-            None => precedes(self.db, self.read(left.file), first, second),
+            None => precedes(self.db, left.file.into(), first, second),
         };
         if is_first { Ordering::Less } else { Ordering::Greater }
     }

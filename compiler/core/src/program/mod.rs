@@ -3,6 +3,7 @@
 pub(crate) mod ambient;
 pub(crate) mod barrels;
 pub(crate) mod broken;
+mod changes;
 pub(crate) mod host;
 pub(crate) mod installed;
 mod meaning;

@@ -4,11 +4,12 @@
 
 use std::cmp::Reverse;
 use std::collections::BTreeMap;
+use std::ops::Range;
 use std::sync::{Arc, Mutex};
 
 use rustc_hash::FxHashMap;
 use toolc_macros::query;
-use toolc_syntax::{Alias, Bodies, Body, Changes, Dialect, Name, NodeId, Outline, Spans, Symbol, SyntaxError};
+use toolc_syntax::{Alias, Bodies, Body, Code, Dialect, Name, NodeId, Outline, Spans, Symbol, SyntaxError};
 use toolc_types::{Export, FileId, FileKind};
 
 use super::barrels::behind_stars;
@@ -17,7 +18,7 @@ use crate::disk::File;
 use crate::disk::db::Db;
 
 /// `None` if the file can't be read.
-fn parsed<T>(db: &dyn Db, file: File, parse: impl FnOnce(&str, Dialect) -> T) -> Option<T> {
+pub(super) fn parsed<T>(db: &dyn Db, file: File, parse: impl FnOnce(&str, Dialect) -> T) -> Option<T> {
     Some(parse(file.text(db).as_ref().ok()?, Dialect::of(file.path(db).as_str())))
 }
 
@@ -75,6 +76,10 @@ pub(crate) fn spans(db: &dyn Db, file: File) -> Spans {
     parsed(db, file, toolc_syntax::locate).unwrap_or_default()
 }
 
+pub(crate) fn span(db: &dyn Db, file: File, node: NodeId) -> Option<&Range<usize>> {
+    if Code::has(node) { &code(db, file).spans } else { spans(db, file) }.get(&node)
+}
+
 /// The outermost node that starts at each byte, with the top-level name that it is declared under. It is how the
 /// checker's places lead back to the outline.
 #[query]
@@ -92,8 +97,8 @@ pub(crate) fn nodes_by_offset(db: &dyn Db, file: File) -> BTreeMap<u32, (NodeId,
 
 /// Parses the file again, since an outline has no statements.
 #[query]
-pub(crate) fn changes(db: &dyn Db, file: File) -> Changes {
-    parsed(db, file, toolc_syntax::changes).unwrap_or_default()
+pub(crate) fn code(db: &dyn Db, file: File) -> Code {
+    parsed(db, file, toolc_syntax::code).unwrap_or_default()
 }
 
 #[query(copy, fact)]

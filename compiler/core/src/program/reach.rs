@@ -5,7 +5,7 @@
 use camino::Utf8Path;
 use serde::{Deserialize, Serialize};
 use toolc_macros::query;
-use toolc_syntax::{Dialect, Inclusion, Sketch};
+use toolc_syntax::{Dialect, Inclusion, Name, Sketch};
 
 use super::project::Project;
 use super::resolve::{resolve, resolve_types, resolve_without_settings};
@@ -36,11 +36,14 @@ pub(crate) struct Links {
     pub(crate) files: Vec<File>,
     /// Only an app's settings can say where these lead.
     pub(crate) open: Vec<Inclusion>,
+    /// See [`Sketch::taken`].
+    pub(crate) taken: Vec<(Name, Name)>,
 }
 
 pub(crate) fn links(db: &dyn Db, file: File) -> Links {
     let sketch = sketch_of(db, file);
-    let mut links = Links { may_be_ambient: sketch.may_be_ambient(), files: Vec::new(), open: Vec::new() };
+    let taken = if file.is_in_package(db) { Vec::new() } else { sketch.taken.clone() };
+    let mut links = Links { may_be_ambient: sketch.may_be_ambient(), files: Vec::new(), open: Vec::new(), taken };
     for inclusion in &sketch.inclusions {
         let target = match inclusion {
             Inclusion::Import(specifier) => resolve_without_settings(db, file, specifier),

@@ -135,6 +135,7 @@ arguments! {
     Dir: |it| [it.0.0], |next| Dir(PathId(next())), |it: Dir| Shown::Path(it.0);
     Project: |it| [it.0.0], |next| Project(PathId(next())), |_| Shown::Nothing;
     Option<Project>: |it| [it.map_or(0, |it| it.0.0 + 1)], |next| next().checked_sub(1).map(|it| Project(PathId(it))), |_| Shown::Nothing;
+    bool: |it| [it.into()], |next| next() == 1, |_| Shown::Nothing;
     Option<bool>: |it| [it.map_or(0, |it| 1 + u32::from(it))], |next| next().checked_sub(1).map(|it| it == 1), |_| Shown::Nothing;
     NodeId: |it| [it.item, it.index], |next| NodeId { item: next(), index: next() }, |_| Shown::Nothing;
     u64: |it| [it as u32, (it >> 32) as u32], |next| u64::from(next()) | u64::from(next()) << 32, |_| Shown::Nothing;

@@ -22,6 +22,7 @@ pub(crate) enum Subject {
     MainApp,
     Sources,
     Links,
+    Importers,
     AmbientFiles,
     Routes,
     Slugs,

@@ -7,7 +7,7 @@ use crate::diagnostics::{Diagnostic, Place, Severity};
 use crate::disk::File;
 use crate::disk::db::Db;
 use crate::flavour::Flavour;
-use crate::program::modules::spans;
+use crate::program::modules::span;
 use crate::program::positions::position;
 use crate::text::relative;
 
@@ -104,7 +104,7 @@ impl Excerpt {
             Place::Range(file, range) => (File::from(*file), Some(range)),
             Place::Node(site) => {
                 let file = File::from(site.file);
-                (file, spans(db, file).get(&site.node))
+                (file, span(db, file, site.node))
             }
         };
         let excerpt = whole(file.path(db));

@@ -53,6 +53,8 @@ fn scopes_that_can_be_known() {
         ("const D = ['pay']; function f() { const D = []; D.push(1) }", "tools: { deny: D }"),
         ("const D = ['pay']; const f = (D: string[]) => D.pop()", "tools: { deny: D }"),
         ("const s = { tools: { deny: ['pay'] }, model: '' }; s.model = 'x'", "...s"),
+        ("let deny = ['pay']", "tools: { deny: deny.filter(Boolean) }"),
+        ("const without = (...deny: string[]) => ({ deny })", "tools: without('pay')"),
         ("const D = ['pay'], seen = []", "tools: { deny: D, constrain: { read: () => seen.push(1) > 0 } }"),
     ] {
         assert_eq!(project(&agent_route("a", before, settings)).offered("/a"), "read", "{before} {settings}");
@@ -78,13 +80,11 @@ fn scopes_that_cannot_be_known() {
         ("", "tools: scope()", "scope()"),
         ("", "tools: { deny: ['pay', process.env.TOOL] }", "process.env.TOOL"),
         ("", "tools: { deny: process.env.SAFE ? ['pay'] : [] }", "process.env.SAFE"),
-        ("", "tools: { deny: ['pay'].filter(Boolean) }", "['pay'].filter(Boolean)"),
         ("", "tools: { deny: ['pay'] }, ...overrides", "overrides"),
         ("", "tools: { ...more, deny: ['pay'] }", "more"),
-        ("", "tools: { get deny() { return [] } }", "get deny() { return [] }"),
         ("", "tools: { constrain: { [key]: () => true } }", "key"),
         ("", "tools: { approve: [{ tool: 'pay', allowAlways: flag }] }", "flag"),
-        ("let deny = ['pay']", "tools: { deny }", "deny"),
+        ("let deny = ['pay']; deny = []", "tools: { deny }", "deny"),
         ("import { D } from './gone.js'", "tools: { deny: [...D] }", "D"),
         ("const A = [...B], B = [...A]", "tools: { deny: [pick(A)] }", "pick(A)"),
         ("", "subagents: load(), delegation: { rules: { b: { action: 'deny' } } }", "load()"),
@@ -93,8 +93,21 @@ fn scopes_that_cannot_be_known() {
         assert_unknown(&agent_route("a", before, settings), culprit);
     }
     assert_unknown("//- /src/app/a/index.ts\nexport default factory({})", "factory({})");
-    let named = "//- /src/app/a/index.ts\nimport * as sdk from 'toolc'\nconst f = () => sdk.agent({})\nexport const agent = f()";
+    let named = "//- /src/app/a/index.ts\nimport * as sdk from 'toolc'\nconst f = () => load() && sdk.agent({})\nexport const agent = f()";
     assert_unknown(named, "f()");
+}
+
+#[test]
+fn a_factory_gives_each_route_an_agent_of_its_own() {
+    let factory = "//- /src/make.ts\nimport { agent } from 'toolc'\n\
+        export const make = (name: string, subagents = {}) => agent({ description: 'Helps.', tools: { deny: [name] }, subagents })\n";
+    let route = |name, code| format!("//- /src/app/{name}/index.ts\nimport {{ make }} from '../../make.js'\n{code}\n");
+    let (child, parent) = (
+        route("a", "export default make('pay')"),
+        route("b", "import a from '../a/index.js'\nexport default make('read', { a })"),
+    );
+    let mut project = project(&format!("{factory}{child}{parent}"));
+    assert_eq!((project.offered("/a"), project.offered("/b")), ("read".into(), "pay task".into()));
 }
 
 #[test]
@@ -112,8 +125,9 @@ fn a_scope_that_code_changes_cannot_be_known() {
         ("$", "scope[key].push('read')"),
         ("$", "Object.assign(scope, more)"),
         ("$", "Array.prototype.push.apply(D, more)"),
-        ("$", "add(D)"),
-        ("[$] = more", "scope.deny"),
+        ("$", "load(D)"),
+        ("[{ D }].forEach((it) => $)", "it.D.push('read')"),
+        ("$", "[scope.deny] = more"),
         ("const same = D; $", "same.pop()"),
         ("let same; same = D; $", "same.pop()"),
         ("function later() { const { deny } = scope; $ }", "deny.splice(0)"),
@@ -125,6 +139,7 @@ fn a_scope_that_code_changes_cannot_be_known() {
             culprit,
         );
     }
+    assert_unknown(&agent_route("a", &format!("{declarations}add(D)"), "tools: scope"), "list.push('read')");
     let importing =
         |code: &str| agent_route("a", &format!("import {{ D }} from '../../list.js'\n{code}"), "tools: { deny: D }");
     assert_unknown(&(importing("D.push('read')") + "//- /src/list.ts\nexport const D = ['pay']"), "D.push('read')");
@@ -141,6 +156,26 @@ fn a_change_is_noticed_when_it_is_added() {
     assert_eq!(project.offered("/a"), "read");
     project.replace("src/list.ts", "\n", "\nD.push('read')\n");
     assert_eq!(project.check_codes(), ["unknown-scope"]);
+}
+
+#[test]
+fn a_change_counts_in_any_file_but_a_test() {
+    let route = agent_route("a", "import { D } from '../../list.js'", "tools: { deny: D }");
+    let files = "//- /src/list.ts\nexport const D = ['pay']\n//- /src/all.ts\nexport * from './list.js'\n\
+        //- /src/list.test.ts\nimport { D } from './list.js'\nexpect(D)\n//- /src/other.ts\nexport {}\n";
+    let mut project = project(&(route + files));
+    assert_eq!(project.offered("/a"), "read");
+    for import in [
+        "import { D } from './all.js'",
+        "import { D as E } from './list.js'; const D = E",
+        "const { D } = await import('./all.js')",
+    ] {
+        let code = format!("{import}\nD.push('read')\nexport");
+        project.replace("src/other.ts", "export", &code);
+        assert_eq!(project.check_codes(), ["unknown-scope"], "{import}");
+        project.replace("src/other.ts", &code, "export");
+        assert_eq!(project.offered("/a"), "read");
+    }
 }
 
 #[test]

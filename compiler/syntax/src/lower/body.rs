@@ -1,217 +1,242 @@
-//! The bodies of small functions, which is how people make one schema from another.
+//! Function bodies and their statements.
 
 use swc_common::{Span, Spanned};
-use swc_ecma_ast::{self as ast, Stmt};
-use swc_ecma_visit::{Visit, VisitWith};
+use swc_ecma_ast as ast;
 
+use super::pattern::declared_names;
 use super::{Lowering, name};
-use crate::{Body, Expr, ExprKind, Name, NodeId, OR_DEFAULT};
+use crate::{Binder, Block, Body, Each, Expr, ExprKind, Loop, Name, NodeId, Pattern, Stmt};
 
-/// More than any function has that only builds a value.
-const MAX_STATEMENTS: usize = 64;
+/// A block under construction.
+#[derive(Default)]
+pub(super) struct Builder {
+    names: Vec<Name>,
+    statements: Vec<Stmt>,
+}
+
+impl Builder {
+    pub(super) fn push(&mut self, statement: Stmt) {
+        self.statements.push(statement);
+    }
+
+    pub(super) fn finish(self) -> Block {
+        Block { names: self.names.into(), statements: self.statements.into() }
+    }
+}
 
 impl Lowering<'_> {
-    pub(super) fn function_body(&mut self, function: &ast::Function) -> Option<NodeId> {
+    pub(super) fn function_body(&mut self, function: &ast::Function, own_name: Option<&ast::Ident>) -> Option<NodeId> {
         let block = function.body.as_ref()?;
+        Some(self.body(block.span, |lowering| Body {
+            own_name: own_name.map(|it| name(&it.sym)),
+            is_async: function.is_async,
+            is_generator: function.is_generator,
+            ..lowering.function_of(block.span, function.params.iter().map(|it| &it.pat), |it| it.block(&block.stmts))
+        }))
+    }
+
+    pub(super) fn constructor_body(&mut self, constructor: &ast::Constructor) -> Option<NodeId> {
+        let block = constructor.body.as_ref()?;
         Some(self.body(block.span, |lowering| {
-            let parameters: Vec<_> = function.params.iter().map(|parameter| &parameter.pat).collect();
-            (!function.is_async && !function.is_generator).then(|| lowering.block_body(&parameters, &block.stmts))?
+            let parameters = constructor.params.iter().map(|parameter| match parameter {
+                ast::ParamOrTsParamProp::Param(it) => it.pat.clone(),
+                ast::ParamOrTsParamProp::TsParamProp(it) => match &it.param {
+                    ast::TsParamPropParam::Ident(binding) => binding.clone().into(),
+                    ast::TsParamPropParam::Assign(pattern) => pattern.clone().into(),
+                },
+            });
+            lowering.function_of(block.span, Vec::from_iter(parameters).iter(), |it| it.block(&block.stmts))
         }))
     }
 
-    pub(super) fn arrow_body(&mut self, arrow: &ast::ArrowExpr) -> Option<NodeId> {
-        Some(self.body(arrow.body.span(), |lowering| {
-            let parameters: Vec<_> = arrow.params.iter().collect();
-            match &*arrow.body {
-                _ if arrow.is_async => None,
-                ast::ArrowFunctionBody::FunctionBody(block) => lowering.block_body(&parameters, &block.stmts),
-                ast::ArrowFunctionBody::Expr(result) => {
-                    let constants = lowering.destructured(&parameters)?.into();
-                    Some(Body::Builds { constants, result: lowering.expr(result) })
-                }
-            }
-        }))
+    pub(super) fn arrow_body(&mut self, arrow: &ast::ArrowExpr) -> NodeId {
+        self.body(arrow.body.span(), |lowering| Body {
+            is_arrow: true,
+            is_async: arrow.is_async,
+            ..lowering.function_of(arrow.span, arrow.params.iter(), |it| match &*arrow.body {
+                ast::ArrowFunctionBody::FunctionBody(block) => it.block(&block.stmts),
+                ast::ArrowFunctionBody::Expr(result) => only(Stmt::Return(Some(it.expr(result)))),
+            })
+        })
     }
 
-    fn block_body(&mut self, parameters: &[&ast::Pat], statements: &[Stmt]) -> Option<Body> {
-        let (last, earlier) = statements.split_last().filter(|_| statements.len() <= MAX_STATEMENTS)?;
-        let result = returned(last)?;
-        if !earlier.iter().all(only_builds) {
-            return passed_on(parameters, earlier, result).map(Body::PassesOn);
-        }
-        let mut constants = self.destructured(parameters)?;
-        let mut exits = Vec::new();
-        for statement in earlier {
-            match statement {
-                Stmt::Decl(ast::Decl::Var(declaration)) => {
-                    for declarator in &declaration.decls {
-                        let value = self.expr(declarator.init.as_deref()?);
-                        self.bind(&declarator.name, value, &mut constants)?;
-                    }
-                }
-                Stmt::If(exit) if let Some(early) = returned(&exit.cons) => {
-                    exits.push((self.id(exit.span), self.boxed(&exit.test), self.boxed(early)));
-                }
-                _ => {}
-            }
-        }
-        let result = exits.into_iter().rev().fold(self.expr(result), |otherwise, (id, test, then)| Expr {
-            id,
-            kind: ExprKind::Conditional { test, then, otherwise: Box::new(otherwise) },
-        });
-        Some(Body::Builds { constants: constants.into(), result })
+    fn function_of<'p>(
+        &mut self,
+        span: Span,
+        parameters: impl Iterator<Item = &'p ast::Pat> + Clone,
+        block: impl FnOnce(&mut Self) -> Block,
+    ) -> Body {
+        let mut names = Vec::new();
+        parameters.clone().for_each(|parameter| declared_names(parameter, &mut names));
+        let parameters = self.array_pattern(span, parameters.map(Some));
+        let outer_vars = std::mem::take(&mut self.vars);
+        let Block { names: own, statements } = block(self);
+        let vars = std::mem::replace(&mut self.vars, outer_vars).into_iter().filter(|it| !names.contains(it));
+        let block = Block { names: own.into_iter().chain(vars).collect(), statements };
+        let (is_arrow, is_async, is_generator, own_name) = Default::default();
+        Body { parameters, names: names.into(), own_name, block, is_arrow, is_async, is_generator }
     }
 
-    /// The names that patterns among `parameters` declare.
-    fn destructured(&mut self, parameters: &[&ast::Pat]) -> Option<Vec<(Name, Expr)>> {
-        let mut constants = Vec::new();
-        for (position, parameter) in parameters.iter().enumerate() {
-            let pattern = match parameter {
-                ast::Pat::Assign(defaulted) => &*defaulted.left,
-                ast::Pat::Rest(rest) if rest.arg.is_ident() => continue,
-                other => other,
-            };
-            if !pattern.is_ident() {
-                let argument = self.leaf(pattern.span(), ExprKind::Identifier(Body::unnamed(position)));
-                self.bind(pattern, argument, &mut constants)?;
-            }
-        }
-        Some(constants)
+    fn block(&mut self, statements: &[ast::Stmt]) -> Block {
+        let mut builder = Builder::default();
+        statements.iter().filter(|it| is_hoisted(it)).for_each(|it| self.stmt(it, &mut builder));
+        statements.iter().filter(|it| !is_hoisted(it)).for_each(|it| self.stmt(it, &mut builder));
+        builder.finish()
     }
 
-    fn bind(&mut self, pattern: &ast::Pat, value: Expr, constants: &mut Vec<(Name, Expr)>) -> Option<()> {
-        let parts: Vec<(Name, &ast::Pat)> = match pattern {
-            ast::Pat::Ident(binding) => {
-                constants.push((name(&binding.sym), value));
-                return Some(());
+    fn branch(&mut self, statement: &ast::Stmt) -> Block {
+        self.block(statement.as_block().map_or(std::slice::from_ref(statement), |block| &block.stmts))
+    }
+
+    pub(super) fn stmt(&mut self, statement: &ast::Stmt, builder: &mut Builder) {
+        match self.nested(|lowering| lowering.stmt_kind(statement, builder)) {
+            Some(lowered) => builder.statements.extend(lowered),
+            None => builder.push(Stmt::Expr(self.opaque(statement.span()))),
+        }
+    }
+
+    fn stmt_kind(&mut self, statement: &ast::Stmt, builder: &mut Builder) -> Option<Stmt> {
+        let label = |label: &Option<ast::Ident>| label.as_ref().map(|it| name(&it.sym));
+        Some(match statement {
+            ast::Stmt::Empty(_) | ast::Stmt::Debugger(_) => return None,
+            ast::Stmt::Decl(declaration) => return self.local_declaration(declaration, builder),
+            ast::Stmt::Expr(it) => Stmt::Expr(self.expr(&it.expr)),
+            ast::Stmt::Block(it) => Stmt::Block(self.block(&it.stmts)),
+            ast::Stmt::With(it) => Stmt::Expr(self.opaque(it.span)),
+            ast::Stmt::Return(it) => Stmt::Return(it.arg.as_deref().map(|it| self.expr(it))),
+            ast::Stmt::Throw(it) => Stmt::Throw(self.expr(&it.arg)),
+            ast::Stmt::Labeled(it) => Stmt::Labeled(name(&it.label.sym), self.block(std::slice::from_ref(&it.body))),
+            ast::Stmt::Break(it) => Stmt::Break(label(&it.label)),
+            ast::Stmt::Continue(it) => Stmt::Continue(label(&it.label)),
+            ast::Stmt::If(it) => Stmt::If {
+                test: self.expr(&it.test),
+                then: self.branch(&it.cons),
+                otherwise: it.alt.as_deref().map(|it| self.branch(it)).unwrap_or_default(),
+            },
+            ast::Stmt::Switch(it) => self.switch(it),
+            ast::Stmt::Try(it) => Stmt::Try {
+                id: self.id(it.span),
+                block: self.block(&it.block.stmts),
+                handler: it.handler.as_ref().map(|it| self.handler(it)),
+                finalizer: it.finalizer.as_ref().map(|it| self.block(&it.stmts)).unwrap_or_default(),
+            },
+            ast::Stmt::While(it) => Stmt::Loop(Box::new(self.repetition(it.span, Some(&it.test), &it.body))),
+            ast::Stmt::DoWhile(it) => {
+                Stmt::Loop(Box::new(Loop { tests_first: false, ..self.repetition(it.span, Some(&it.test), &it.body) }))
             }
-            ast::Pat::Assign(defaulted) => {
-                let value = self.or_default(value, &defaulted.right);
-                return self.bind(&defaulted.left, value, constants);
+            ast::Stmt::For(it) => {
+                let mut start = Builder::default();
+                match &it.init {
+                    Some(ast::VarDeclOrExpr::VarDecl(it)) => self.variables(&it.decls, it.kind, &mut start),
+                    Some(ast::VarDeclOrExpr::Expr(it)) => start.push(Stmt::Expr(self.expr(it))),
+                    None => {}
+                }
+                let (start, update) = (start.finish(), it.update.as_deref().map(|it| self.expr(it)));
+                Stmt::Loop(Box::new(Loop { start, update, ..self.repetition(it.span, it.test.as_deref(), &it.body) }))
             }
-            ast::Pat::Object(object) => return self.bind_fields(object, value, constants),
-            ast::Pat::Array(array) => {
-                let present = array.elems.iter().enumerate().filter_map(|(at, part)| Some((at, part.as_ref()?)));
-                present.map(|(at, part)| (at.to_string().into(), part)).collect()
+            ast::Stmt::ForIn(it) => self.each(&it.left, &it.right, &it.body, true),
+            ast::Stmt::ForOf(it) => self.each(&it.left, &it.right, &it.body, false),
+        })
+    }
+
+    pub(super) fn local_declaration(&mut self, declaration: &ast::Decl, builder: &mut Builder) -> Option<Stmt> {
+        let (declared, kind) = match declaration {
+            ast::Decl::Var(it) => {
+                self.variables(&it.decls, it.kind, builder);
+                return None;
             }
-            _ => return None,
+            ast::Decl::Using(it) => {
+                self.variables(&it.decls, ast::VarDeclKind::Const, builder);
+                return None;
+            }
+            ast::Decl::TsInterface(_) | ast::Decl::TsTypeAlias(_) => return Some(Stmt::Type),
+            ast::Decl::Fn(it) if it.function.body.is_none() => return None,
+            ast::Decl::Fn(it) => (&it.ident, ExprKind::Function(self.function_signature(&it.function))),
+            ast::Decl::Class(it) => (&it.ident, ExprKind::Class(self.class(&it.class))),
+            ast::Decl::TsEnum(it) => (&it.id, self.other(&**it)),
+            ast::Decl::TsModule(it) => (it.id.as_ident()?, self.other(&**it)),
         };
-        let whole = hold(value, constants);
-        for (key, part) in parts {
-            let value = self.part_of(&whole, key, part.span());
-            self.nested(|lowering| lowering.bind(part, value, constants))??;
-        }
-        Some(())
+        builder.names.push(name(&declared.sym));
+        let value = self.leaf(declared.span, kind);
+        Some(self.declaration_of(name(&declared.sym), declared.span, value))
     }
 
-    fn bind_fields(&mut self, object: &ast::ObjectPat, value: Expr, constants: &mut Vec<(Name, Expr)>) -> Option<()> {
-        let whole = hold(value, constants);
-        for property in &object.props {
-            match property {
-                ast::ObjectPatProp::KeyValue(field) => {
-                    let value = self.part_of(&whole, name(&field.key.as_ident()?.sym), field.key.span());
-                    self.nested(|lowering| lowering.bind(&field.value, value, constants))??;
-                }
-                ast::ObjectPatProp::Assign(field) => {
-                    let mut value = self.part_of(&whole, name(&field.key.sym), field.span);
-                    if let Some(default) = &field.value {
-                        value = self.or_default(value, default);
-                    }
-                    constants.push((name(&field.key.sym), value));
-                }
-                ast::ObjectPatProp::Rest(rest) => {
-                    constants.push((name(&rest.arg.as_ident()?.sym), self.leaf(rest.span, ExprKind::Opaque)));
-                }
+    pub(super) fn declaration_of(&mut self, name: Name, span: Span, value: Expr) -> Stmt {
+        Stmt::Declare {
+            binder: Binder::Const,
+            target: Pattern::Target(self.leaf(span, ExprKind::Identifier(name))),
+            value,
+        }
+    }
+
+    fn variables(&mut self, declarators: &[ast::VarDeclarator], kind: ast::VarDeclKind, builder: &mut Builder) {
+        let binder = match kind {
+            ast::VarDeclKind::Const => Binder::Const,
+            ast::VarDeclKind::Let => Binder::Let,
+            ast::VarDeclKind::Var => Binder::Var,
+        };
+        for declarator in declarators {
+            let names = if binder == Binder::Var { &mut self.vars } else { &mut builder.names };
+            declared_names(&declarator.name, names);
+            if let Some(value) = &declarator.init {
+                builder.push(Stmt::Declare { binder, target: self.pattern(&declarator.name), value: self.expr(value) });
             }
         }
-        Some(())
     }
 
-    fn part_of(&mut self, whole: &Name, key: Name, span: Span) -> Expr {
-        let object = Box::new(self.leaf(span, ExprKind::Identifier(whole.clone())));
-        let index = Box::new(self.leaf(span, ExprKind::String(key)));
-        self.leaf(span, ExprKind::Member { object, index })
+    fn switch(&mut self, switch: &ast::SwitchStmt) -> Stmt {
+        let (value, mut builder) = (self.expr(&switch.discriminant), Builder::default());
+        let cases = switch.cases.iter().map(|case| {
+            let start = (case.test.as_deref().map(|test| self.expr(test)), builder.statements.len());
+            for statement in &case.cons {
+                match is_hoisted(statement) {
+                    // It would belong to every case.
+                    true => builder.push(Stmt::Expr(self.opaque(statement.span()))),
+                    false => self.stmt(statement, &mut builder),
+                }
+            }
+            start
+        });
+        Stmt::Switch { value, cases: cases.collect(), block: builder.finish() }
     }
 
-    fn or_default(&mut self, value: Expr, default: &ast::Expr) -> Expr {
-        let operands = Box::new([value, self.expr(default)]);
-        self.leaf(default.span(), ExprKind::Binary { operator: OR_DEFAULT, operands })
-    }
-}
-
-/// Keeps a value that is taken apart under a name that no code can spell.
-fn hold(value: Expr, constants: &mut Vec<(Name, Expr)>) -> Name {
-    let whole = Name::from(format!("%{}", constants.len()));
-    constants.push((whole.clone(), value));
-    whole
-}
-
-fn only_statement(statement: &Stmt) -> &Stmt {
-    match statement {
-        Stmt::Block(block) if let [only] = &block.stmts[..] => only,
-        other => other,
-    }
-}
-
-fn returned(statement: &Stmt) -> Option<&ast::Expr> {
-    only_statement(statement).as_return_stmt()?.arg.as_deref()
-}
-
-/// A constant, a type, an early `return`, or a `throw` that guards the arguments.
-fn only_builds(statement: &Stmt) -> bool {
-    match statement {
-        Stmt::Decl(ast::Decl::Var(declaration)) => declaration.kind == ast::VarDeclKind::Const,
-        Stmt::Decl(ast::Decl::TsTypeAlias(_) | ast::Decl::TsInterface(_)) | Stmt::Empty(_) => true,
-        Stmt::If(exit) => {
-            exit.alt.is_none() && (returned(&exit.cons).is_some() || only_statement(&exit.cons).is_throw())
+    fn handler(&mut self, clause: &ast::CatchClause) -> Block {
+        let mut builder = Builder::default();
+        if let Some(parameter) = &clause.param {
+            declared_names(parameter, &mut builder.names);
+            let value = self.leaf(parameter.span(), ExprKind::Other(Box::default()));
+            builder.push(Stmt::Declare { binder: Binder::Let, target: self.pattern(parameter), value });
         }
-        _ => false,
+        builder.push(Stmt::Block(self.block(&clause.body.stmts)));
+        builder.finish()
+    }
+
+    fn repetition(&mut self, span: Span, test: Option<&ast::Expr>, body: &ast::Stmt) -> Loop {
+        let (id, test) = (self.id(span), test.map(|test| self.expr(test)));
+        Loop { id, start: Block::default(), test, update: None, body: self.branch(body), tests_first: true }
+    }
+
+    fn each(&mut self, head: &ast::ForHead, source: &ast::Expr, body: &ast::Stmt, takes_keys: bool) -> Stmt {
+        let mut names = Vec::new();
+        let (declarators, declared) = match head {
+            ast::ForHead::VarDecl(it) if it.kind == ast::VarDeclKind::Var => (&it.decls[..], &mut self.vars),
+            ast::ForHead::VarDecl(it) => (&it.decls[..], &mut names),
+            ast::ForHead::UsingDecl(it) => (&it.decls[..], &mut names),
+            ast::ForHead::Pat(_) => (&[][..], &mut names),
+        };
+        declarators.iter().for_each(|it| declared_names(&it.name, declared));
+        let Some(target) = declarators.first().map(|it| &it.name).or(head.as_pat().map(|it| &**it)) else {
+            return Stmt::Expr(self.opaque(head.span()));
+        };
+        let (target, source) = (self.pattern(target), self.expr(source));
+        Stmt::Each(Box::new(Each { names: names.into(), target, source, body: self.branch(body), takes_keys }))
     }
 }
 
-/// The position of the parameter that the function always returns, whatever `earlier` does.
-fn passed_on(parameters: &[&ast::Pat], earlier: &[Stmt], result: &ast::Expr) -> Option<usize> {
-    let result = &result.as_ident()?.sym;
-    let position = parameters.iter().position(|pattern| pattern.as_ident().is_some_and(|it| it.sym == *result))?;
-    let mut finder = OtherResults { parameter: result, is_nested: false, is_found: false };
-    earlier.iter().for_each(|statement| statement.visit_with(&mut finder));
-    (!finder.is_found).then_some(position)
+fn only(statement: Stmt) -> Block {
+    Block { names: Box::default(), statements: Box::new([statement]) }
 }
 
-/// Looks for another `return`, and for anything that gives the parameter's name another value.
-struct OtherResults<'a> {
-    parameter: &'a swc_atoms::Atom,
-    is_nested: bool,
-    is_found: bool,
-}
-
-impl OtherResults<'_> {
-    fn within(&mut self, function: &impl VisitWith<Self>) {
-        let was_nested = std::mem::replace(&mut self.is_nested, true);
-        function.visit_children_with(self);
-        self.is_nested = was_nested;
-    }
-}
-
-impl Visit for OtherResults<'_> {
-    fn visit_function(&mut self, node: &ast::Function) {
-        self.within(node);
-    }
-
-    fn visit_arrow_expr(&mut self, node: &ast::ArrowExpr) {
-        self.within(node);
-    }
-
-    fn visit_return_stmt(&mut self, node: &ast::ReturnStmt) {
-        self.is_found |= !self.is_nested;
-        node.visit_children_with(self);
-    }
-
-    fn visit_binding_ident(&mut self, node: &ast::BindingIdent) {
-        self.is_found |= node.sym == *self.parameter;
-    }
-
-    fn visit_bin_expr(&mut self, node: &ast::BinExpr) {
-        crate::changes::visit_chain(self, node);
-    }
+fn is_hoisted(statement: &ast::Stmt) -> bool {
+    matches!(statement, ast::Stmt::Decl(ast::Decl::Fn(_)))
 }

@@ -4,7 +4,8 @@ use swc_common::{BytePos, Span, Spanned};
 use swc_ecma_ast::{self as ast, ClassMember};
 
 use super::Lowering;
-use crate::{Arity, Class, DeclarationKind, Key, Member, MemberKind, Parameter, Signature, Type};
+use super::expr::private_name;
+use crate::{Arity, Class, ExprKind, Key, Member, MemberKind, Parameter, Property, Signature, Type};
 
 #[derive(Default)]
 struct Modifiers {
@@ -15,7 +16,7 @@ struct Modifiers {
 }
 
 impl Lowering<'_> {
-    pub(super) fn class(&mut self, class: &ast::Class) -> DeclarationKind {
+    pub(super) fn class(&mut self, class: &ast::Class) -> Box<Class> {
         let parameters = self.type_parameters(class.type_params.as_deref());
         let extends = class.super_class.as_deref();
         let extends = extends.map(|base| (self.expr(base), self.type_arguments(class.super_type_params.as_deref())));
@@ -42,17 +43,37 @@ impl Lowering<'_> {
             }
         }
         let (members, statics) = (members.into(), statics.into());
-        DeclarationKind::Class(Box::new(Class {
-            parameters,
-            extends,
-            members,
-            statics,
-            is_abstract: class.is_abstract,
-        }))
+        let accessors = class.body.iter().filter_map(|member| self.accessor(member)).collect();
+        let mut effects: Vec<_> = decorators(class).map(|it| self.expr(&it.expr)).collect();
+        for block in class.body.iter().filter_map(ClassMember::as_static_block) {
+            let kind = self.other(block);
+            effects.push(self.leaf(block.span, kind));
+        }
+        let (effects, is_abstract) = (effects.into(), class.is_abstract);
+        Box::new(Class { parameters, extends, members, statics, accessors, effects, is_abstract })
+    }
+
+    fn accessor(&mut self, member: &ClassMember) -> Option<Property> {
+        let (kind, function) = match member {
+            ClassMember::Method(it) => (it.kind, &it.function),
+            ClassMember::PrivateMethod(it) => (it.kind, &it.function),
+            _ => return None,
+        };
+        let kind = match kind {
+            ast::MethodKind::Getter if function.body.is_some() => ExprKind::Getter,
+            ast::MethodKind::Setter if function.body.is_some() => ExprKind::Setter,
+            _ => return None,
+        };
+        let key = match member {
+            ClassMember::PrivateMethod(it) => Key::Name(private_name(&it.key)),
+            _ => self.property_key(&member.as_method()?.key),
+        };
+        let (id, signature) = (self.id(member.span()), self.function_signature(function));
+        Some(Property::Field { id, doc: None, key, value: self.leaf(function.span, kind(signature)) })
     }
 
     fn class_member(&mut self, member: &ClassMember) -> Option<MemberKind> {
-        let private = |key: &ast::PrivateName| Key::Name(format!("#{}", key.name).into());
+        let private = |key: &ast::PrivateName| Key::Name(private_name(key));
         Some(match member {
             ClassMember::Constructor(it) => MemberKind::Construct {
                 signature: Box::new(Signature {
@@ -60,7 +81,7 @@ impl Lowering<'_> {
                     parameters: it.params.iter().map(|parameter| self.constructor_parameter(parameter)).collect(),
                     this: None,
                     result: None,
-                    body: None,
+                    body: self.constructor_body(it),
                 }),
                 has_body: it.body.is_some(),
             },
@@ -131,6 +152,17 @@ impl Lowering<'_> {
             });
         }
     }
+}
+
+fn decorators(class: &ast::Class) -> impl Iterator<Item = &ast::Decorator> {
+    class.decorators.iter().chain(class.body.iter().flat_map(|member| match member {
+        ClassMember::Method(it) => &it.function.decorators[..],
+        ClassMember::PrivateMethod(it) => &it.function.decorators,
+        ClassMember::ClassProp(it) => &it.decorators,
+        ClassMember::PrivateProp(it) => &it.decorators,
+        ClassMember::AutoAccessor(it) => &it.decorators,
+        _ => &[],
+    }))
 }
 
 fn heading(member: &ClassMember) -> Option<(Span, Modifiers)> {

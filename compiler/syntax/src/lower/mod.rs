@@ -2,7 +2,9 @@
 
 mod body;
 mod class;
+mod code;
 mod expr;
+mod pattern;
 mod scope;
 mod signature;
 mod ty;
@@ -14,6 +16,8 @@ use rustc_hash::{FxBuildHasher, FxHashMap};
 use swc_common::{BytePos, Span};
 use swc_ecma_ast as ast;
 
+pub use self::code::code;
+pub(crate) use self::expr::visit_chain;
 use crate::outline::{Statement, Statements};
 use crate::parse::range;
 use crate::{AmbientBlock, Bodies, Body, Dialect, Doc, Name, NodeId, Outline, Spans};
@@ -33,6 +37,10 @@ pub(crate) struct Lowering<'a> {
     has_body: bool,
     /// `None` for an outline.
     in_bodies: Option<InBodies<'a>>,
+    /// The names that `var` has declared in the function that is being lowered.
+    vars: Vec<Name>,
+    /// The names that the statement mentions. `None` unless the file is lowered as [`crate::Code`].
+    mentions: Option<Vec<Name>>,
     too_deep: Option<Span>,
     ambient_blocks: Vec<AmbientBlock>,
 }
@@ -58,6 +66,8 @@ impl<'a> Lowering<'a> {
             statements: Vec::new(),
             has_body: false,
             in_bodies: None,
+            vars: Vec::new(),
+            mentions: None,
             too_deep: None,
             ambient_blocks: Vec::new(),
         }
@@ -87,7 +97,7 @@ impl<'a> Lowering<'a> {
     }
 
     /// Names the body at `span`, and lowers it if bodies are wanted.
-    fn body(&mut self, span: Span, lower: impl FnOnce(&mut Self) -> Option<Body>) -> NodeId {
+    fn body(&mut self, span: Span, lower: impl FnOnce(&mut Self) -> Body) -> NodeId {
         self.has_body = true;
         let id = self.id(span);
         let Some(in_bodies) = &self.in_bodies else { return id };
@@ -98,7 +108,7 @@ impl<'a> Lowering<'a> {
         }
         let body = lower(self);
         if let Some(in_bodies) = &mut self.in_bodies {
-            in_bodies.found.extend(body.map(|body| (id, Arc::new(body))));
+            in_bodies.found.insert(id, Arc::new(body));
             if is_outermost {
                 in_bodies.next_index = std::mem::replace(&mut self.next.index, outer);
             }
@@ -145,6 +155,13 @@ impl<'a> Lowering<'a> {
             spans.insert(id, range(span));
         }
         id
+    }
+
+    fn mention(&mut self, name: &str) -> Name {
+        if let Some(mentions) = &mut self.mentions {
+            mentions.push(name.into());
+        }
+        name.into()
     }
 
     /// Runs `lower` one level down, or gives `None` at the limit.

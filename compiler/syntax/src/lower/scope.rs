@@ -8,7 +8,7 @@ use swc_ecma_ast::{self as ast, ModuleDecl, ModuleItem};
 use super::{Lowering, entity_path, expression_path, lossy, name};
 use crate::{
     Alias, AliasTarget, AmbientBlock, Declaration, DeclarationKind, Doc, EXPORT_ASSIGNMENT, EnumMember, Expr, ExprKind,
-    Name, Scope, Symbol,
+    Name, NamedList, Scope, Symbol,
 };
 
 /// A scope under construction, with the state of the statement being read.
@@ -79,7 +79,9 @@ impl Lowering<'_> {
                     ident.as_ref().map_or((Name::const_new("default"), export.span), |it| (name(&it.sym), it.span))
                 };
                 match &export.decl {
-                    ast::DefaultDecl::Class(it) => self.declare(builder, named(&it.ident), |l| l.class(&it.class)),
+                    ast::DefaultDecl::Class(it) => {
+                        self.declare(builder, named(&it.ident), |l| DeclarationKind::Class(l.class(&it.class)))
+                    }
                     ast::DefaultDecl::Fn(it) => self.declare(builder, named(&it.ident), |l| l.function(&it.function)),
                     ast::DefaultDecl::TsInterfaceDecl(it) => self.declare(builder, ident(&it.id), |l| l.interface(it)),
                 }
@@ -178,7 +180,9 @@ impl Lowering<'_> {
     fn declaration(&mut self, builder: &mut Builder, declaration: &ast::Decl) {
         let is_ambient = builder.is_ambient;
         match declaration {
-            ast::Decl::Class(it) => self.declare(builder, ident(&it.ident), |l| l.class(&it.class)),
+            ast::Decl::Class(it) => {
+                self.declare(builder, ident(&it.ident), |l| DeclarationKind::Class(l.class(&it.class)))
+            }
             ast::Decl::Fn(it) => self.declare(builder, ident(&it.ident), |l| l.function(&it.function)),
             ast::Decl::Var(it) => {
                 it.decls.iter().for_each(|one| self.variable(builder, one, it.kind == ast::VarDeclKind::Const));
@@ -275,9 +279,9 @@ impl Lowering<'_> {
         DeclarationKind::Function { signature: self.function_signature(function), has_body: function.body.is_some() }
     }
 
-    fn enum_members(&mut self, declaration: &ast::TsEnumDecl) -> Box<[EnumMember]> {
-        let mut cursor = declaration.id.span.hi;
-        let members = declaration.members.iter().map(|member| EnumMember {
+    fn enum_members(&mut self, declaration: &ast::TsEnumDecl) -> NamedList<EnumMember> {
+        let (mut cursor, mut last_given) = (declaration.id.span.hi, 0);
+        let members = (0..).zip(&declaration.members).map(|(position, member)| EnumMember {
             id: self.id(member.id.span()),
             doc: self.doc(&mut cursor, member.span),
             name: match &member.id {
@@ -285,6 +289,10 @@ impl Lowering<'_> {
                 ast::TsEnumMemberId::Str(string) => lossy(string),
             },
             initializer: member.init.as_deref().map(|it| self.expr(it)),
+            distance: {
+                last_given = if member.init.is_some() { position } else { last_given };
+                position - last_given
+            },
         });
         members.collect()
     }

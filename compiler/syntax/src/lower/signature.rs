@@ -21,12 +21,16 @@ impl Lowering<'_> {
     }
 
     pub(super) fn function_signature(&mut self, function: &ast::Function) -> Box<Signature> {
+        self.named_signature(function, None)
+    }
+
+    pub(super) fn named_signature(&mut self, function: &ast::Function, name: Option<&ast::Ident>) -> Box<Signature> {
         Box::new(Signature {
             type_parameters: self.type_parameters(function.type_params.as_deref()),
             this: function.this_param.as_ref().and_then(|this| self.annotation(this.type_ann.as_deref())),
             parameters: function.params.iter().map(|parameter| self.parameter(&parameter.pat)).collect(),
             result: self.annotation(function.return_type.as_deref()),
-            body: self.function_body(function),
+            body: self.function_body(function, name),
         })
     }
 
@@ -36,7 +40,7 @@ impl Lowering<'_> {
             this: None,
             parameters: arrow.params.iter().map(|parameter| self.parameter(parameter)).collect(),
             result: self.annotation(arrow.return_type.as_deref()),
-            body: self.arrow_body(arrow),
+            body: Some(self.arrow_body(arrow)),
         })
     }
 

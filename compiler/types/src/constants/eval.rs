@@ -1,17 +1,44 @@
 //! The rules of the constant evaluator, one kind of expression at a time.
 
-use toolc_syntax::{Element, Expr, ExprKind, Key, Name, Property};
+use toolc_syntax::{Expr, ExprKind, Key, Name};
 
-use super::{Closure, Evaluator, Kind, Known, Lazy, Member, Object, Scope, Value};
+use super::{Closure, Evaluator, Kind, Known, Lazy, Scope, Value};
+use crate::Site;
 
 impl<'h: 'v, 'v> Evaluator<'_, 'h, 'v> {
     pub(super) fn evaluate(&self, expr: &'v Expr, scope: Scope) -> Value<'v> {
         self.nested(scope.site(expr.id), || self.expression(expr, scope))
     }
 
+    /// `expr` as a member or an argument.
+    pub(super) fn operand(&self, expr: &'v Expr, scope: Scope) -> Lazy<'v> {
+        if scope.is_lazy() { Lazy::written(expr, scope) } else { self.keep(self.evaluate(expr, scope)) }
+    }
+
+    /// Keep its locals few: it is on the stack once for each level of the limit on depth.
     fn expression(&self, expr: &'v Expr, scope: Scope) -> Known<'v, Value<'v>> {
         let site = scope.site(expr.id);
-        let evaluate = |expr: &'v Expr| self.evaluate(expr, scope);
+        match &expr.kind {
+            ExprKind::Identifier(name) => Ok(self.name(scope, name, site)),
+            ExprKind::This => Ok(self.name(scope, "this", site)),
+            ExprKind::Member { object, index } => self.indexed(self.evaluate(object, scope), index, scope, site),
+            ExprKind::Call { .. } | ExprKind::Tagged(_) | ExprKind::New { .. } => Ok(self.call(expr, scope)),
+            ExprKind::As { .. } | ExprKind::Satisfies { .. } | ExprKind::AsConst(_) | ExprKind::NonNull(_) => {
+                Ok(self.evaluate(expr.uncast(), scope))
+            }
+            ExprKind::Array(elements) => self.array_literal(elements, scope, site),
+            ExprKind::Object(properties) => Ok(self.object_literal(properties, scope, site)),
+            ExprKind::Template { texts, holes } => self.template(texts, holes, scope, site),
+            ExprKind::Unary { operator, operand } => self.unary(operator, operand, scope, site),
+            ExprKind::Binary { operator, operands } => self.chain(operator, operands, scope, site),
+            ExprKind::Conditional { test, then, otherwise } => self.conditional(test, [then, otherwise], scope),
+            ExprKind::Assign { operator, target, value } => self.assign(*operator, target, value, scope, site),
+            ExprKind::Update { step, is_prefix, target } => self.update(*step, *is_prefix, target, scope, site),
+            _ => Ok(self.leaf(expr, scope, site)),
+        }
+    }
+
+    fn leaf(&self, expr: &'v Expr, scope: Scope, site: Site) -> Value<'v> {
         let kind = match &expr.kind {
             ExprKind::String(text) => Kind::String(text.clone()),
             ExprKind::Number(number) => Kind::Number(number.get()),
@@ -19,48 +46,57 @@ impl<'h: 'v, 'v> Evaluator<'_, 'h, 'v> {
             ExprKind::Null => Kind::Null,
             ExprKind::Regex { source, flags } => Kind::Regex { source: source.clone(), flags: flags.clone() },
             ExprKind::Function(signature) => Kind::Function(Some(Closure { signature, scope })),
-            ExprKind::Getter(signature) => {
-                return Ok(self.result_of(Closure { signature, scope }, &[]).unwrap_or(Value::unknown(site)));
+            ExprKind::Getter(signature) => return self.got(Closure { signature, scope }, Value::unknown(site), site),
+            ExprKind::Setter(signature) => {
+                self.escape(&Value { site, kind: Kind::Function(Some(Closure { signature, scope })) }, site);
+                Kind::Unknown
             }
-            ExprKind::Template { texts, holes } => {
-                let mut text = texts[0].clone();
-                for (hole, after) in holes.iter().zip(&texts[1..]) {
-                    text.extend([self.text(evaluate(hole))?.as_str(), after]);
-                }
-                Kind::String(text)
+            ExprKind::Class(_) if scope.frame().is_none() => Kind::Function(None),
+            // Its members may do anything to the variables around it.
+            ExprKind::Class(_) | ExprKind::Opaque => {
+                self.spoil(site);
+                Kind::Unknown
             }
-            ExprKind::Identifier(name) => return Ok(self.name(scope, name, site)),
-            ExprKind::Member { object, index } => {
-                let name = self.text(evaluate(index))?;
-                match self.global_name(object, scope) {
-                    Some(global) => super::builtins::global_member(global, &name),
-                    None => return Ok(self.member(evaluate(object), &name, site)),
-                }
+            ExprKind::Other(parts) => {
+                parts.iter().for_each(|part| self.perhaps_evaluate(part, scope, site));
+                Kind::Unknown
             }
-            ExprKind::Array(elements) => Kind::Array(self.elements(elements, scope)?),
-            ExprKind::Object(properties) => Kind::Object(self.object(properties, scope)?),
-            ExprKind::Call { callee, arguments, type_argument } => {
-                return self.call(callee, arguments, type_argument.as_deref(), scope, site);
-            }
-            ExprKind::New { callee, arguments } => match self.global_name(callee, scope) {
-                Some("RegExp") => self.regex(&self.elements(arguments, scope)?)?,
-                _ => Kind::New { callee: Lazy::written(callee, scope) },
-            },
-            ExprKind::As { value, .. }
-            | ExprKind::Satisfies { value, .. }
-            | ExprKind::AsConst(value)
-            | ExprKind::NonNull(value) => return Ok(evaluate(value)),
-            ExprKind::Unary { operator, operand } => Self::unary(operator, evaluate(operand))?,
-            ExprKind::Binary { operator, operands } => {
-                let apply = |left, right| self.binary(operator, left, || evaluate(right), site);
-                return operands[1..].iter().try_fold(evaluate(&operands[0]), apply);
-            }
-            ExprKind::Conditional { test, then, otherwise } => {
-                return Ok(evaluate(if Self::truth(evaluate(test))? { then } else { otherwise }));
-            }
-            ExprKind::Opaque => Kind::Unknown,
+            _ => Kind::Unknown,
         };
-        Ok(self.doubting_changes(Value { site, kind }))
+        Value { site, kind }
+    }
+
+    /// For its effects, which only an expression that can see a variable has.
+    pub(super) fn perhaps_evaluate(&self, expr: &'v Expr, scope: Scope, cause: Site) {
+        if scope.frame().is_some() {
+            self.perhaps(cause, || self.evaluate(expr, scope));
+        }
+    }
+
+    fn conditional(&self, test: &'v Expr, branches: [&'v Expr; 2], scope: Scope) -> Known<'v, Value<'v>> {
+        let is_true = Self::truth(self.evaluate(test, scope)).inspect_err(|unknown| {
+            branches.into_iter().for_each(|branch| self.perhaps_evaluate(branch, scope, unknown.site));
+        })?;
+        Ok(self.evaluate(branches[usize::from(!is_true)], scope))
+    }
+
+    fn template(&self, texts: &[Name], holes: &'v [Expr], scope: Scope, site: Site) -> Known<'v, Value<'v>> {
+        // An unknown hole must not keep the later ones from having their effects.
+        let holes: Vec<_> = holes.iter().map(|hole| self.text(self.evaluate(hole, scope))).collect();
+        let mut text = texts[0].clone();
+        for (hole, after) in holes.into_iter().zip(&texts[1..]) {
+            text.extend([hole?.as_str(), after]);
+        }
+        self.spend(text.len() / super::limits::BYTES_A_STEP, site)?;
+        Ok(Value { site, kind: Kind::String(text) })
+    }
+
+    pub(super) fn key(&self, key: &'v Key, scope: Scope) -> Known<'v, Name> {
+        match key {
+            Key::Name(name) => Ok(name.clone()),
+            Key::Number(number) => Ok(number.to_string().into()),
+            Key::Computed(expr) => self.text(self.evaluate(expr, scope)),
+        }
     }
 
     pub(crate) fn truth(value: Value<'v>) -> Known<'v, bool> {
@@ -70,75 +106,35 @@ impl<'h: 'v, 'v> Evaluator<'_, 'h, 'v> {
     /// What `String(value)` gives for a primitive or an array.
     pub(crate) fn text(&self, value: Value<'v>) -> Known<'v, Name> {
         let site = value.site;
-        let text = match (value.text(), &value.kind) {
-            (Some(text), _) => text,
-            (None, Kind::Array(elements)) => match self.nested(site, || self.joined(elements, ",", site)) {
-                Value { kind: Kind::String(text), .. } => text,
-                unknown => return Err(unknown),
-            },
-            (None, _) => return Err(value.unusable()),
+        let text = match value.kind {
+            Kind::String(text) => text,
+            _ if let Some(text) = value.text() => text,
+            _ => self.deeper(site, || self.joined(&self.array(value)?, ",", site))?,
         };
-        self.spend(text.len(), site).map(|()| text)
-    }
-
-    pub(super) fn elements(&self, elements: &'v [Element], scope: Scope) -> Known<'v, Vec<Lazy<'v>>> {
-        let mut all = Vec::with_capacity(elements.len());
-        for Element { is_spread, value } in elements {
-            if *is_spread {
-                all.extend(self.array(self.evaluate(value, scope))?);
-            } else {
-                all.push(Lazy::written(value, scope));
-            }
-        }
-        Ok(all)
+        self.reserve(text.len(), site).map(|()| text)
     }
 
     pub(crate) fn array(&self, value: Value<'v>) -> Known<'v, Vec<Lazy<'v>>> {
+        let value = self.view(value);
         let Kind::Array(elements) = value.kind else { return Err(value.unusable()) };
         self.spend(elements.len(), value.site).map(|()| elements)
     }
 
-    fn object(&self, properties: &'v [Property], scope: Scope) -> Known<'v, Object<'v>> {
-        let mut members = Vec::with_capacity(properties.len());
-        for property in properties {
-            match property {
-                Property::Spread(expr) => {
-                    let spread = self.spread(expr, scope);
-                    self.spend(spread.len(), scope.site(expr.id))?;
-                    members.extend(spread);
-                }
-                Property::Field { id, key, value, doc } => {
-                    let name = match key {
-                        Key::Name(name) => Ok(name.clone()),
-                        Key::Number(number) => Ok(number.to_string().into()),
-                        Key::Computed(expr) => self.text(self.evaluate(expr, scope)),
-                    };
-                    let (key, doc, value) = (scope.site(*id), doc.as_ref(), Lazy::written(value, scope));
-                    members.push(match name {
-                        Ok(name) => Member::Field { name, key, doc, value },
-                        Err(cause) => Member::Unknown(cause.site),
-                    });
-                }
-            }
+    /// What `...value` gives.
+    pub(super) fn iterated(&self, value: &Value<'v>) -> Known<'v, Vec<Lazy<'v>>> {
+        if let Kind::String(text) = &value.kind {
+            self.spend(text.len(), value.site)?;
+            return Ok(text.chars().map(|it| self.keep_text(it.encode_utf8(&mut [0; 4]), value.site)).collect());
         }
-        Ok(Object(members))
+        let elements = self.with_elements(value, <[_]>::to_vec)?;
+        self.spend(elements.len(), value.site).map(|()| elements)
     }
 
-    fn spread(&self, expr: &'v Expr, scope: Scope) -> Vec<Member<'v>> {
-        let value = self.settings_of(self.evaluate(expr, scope));
-        let cause = value.site;
-        let branches: Vec<&Expr> = match (value.kind, &expr.kind) {
-            (Kind::Object(object), _) => return object.0,
-            (Kind::Undefined | Kind::Null | Kind::Boolean(_) | Kind::Number(_), _) => return Vec::new(),
-            (Kind::Unknown, ExprKind::Conditional { then, otherwise, .. }) => vec![then, otherwise],
-            (Kind::Unknown, ExprKind::Binary { operator: "&&", operands }) => operands.last().into_iter().collect(),
-            _ => return vec![Member::Unknown(cause)],
-        };
-        let members = branches.into_iter().flat_map(|expr| self.spread(expr, scope));
-        let doubt = |member| match member {
-            Member::Field { name, .. } => Member::Conditional { name, cause },
-            other => other,
-        };
-        members.map(doubt).collect()
+    pub(super) fn keep_text(&self, text: &str, site: Site) -> Lazy<'v> {
+        self.keep(Value { site, kind: Kind::String(text.into()) })
+    }
+
+    pub(super) fn keep_number(&self, number: usize, site: Site) -> Lazy<'v> {
+        self.keep(Value { site, kind: Kind::Number(number as f64) })
     }
 }

@@ -1,60 +1,77 @@
 //! The constant evaluator: what a value is, learned without running the code.
 //!
-//! Members of arrays and objects stay unevaluated until they are read, so an unknown part matters only to its reader,
-//! and no import is followed that nobody needs.
+//! At the top level of a file it works on demand. Members of arrays and objects stay unevaluated until they are read,
+//! so an unknown part matters only to its reader, and no import is followed that nobody needs. Inside a call it follows
+//! the statements in JavaScript's order (`runs`).
+//!
+//! It is sound by one rule: an array or an object is known only if every mention of it is a plain read, or is in code
+//! that was followed. `runs` keeps that rule for what a call makes, and `changes` for what has a top-level name.
 
+mod assignments;
 mod builtins;
 mod calls;
 mod changes;
+mod enums;
 mod eval;
+mod frames;
+mod heap;
 mod json;
 mod libraries;
+mod limits;
+mod literals;
+mod members;
 mod names;
 mod operators;
+mod runs;
+mod statements;
 mod value;
 
-use std::cell::{Cell, RefCell};
+use std::cell::RefCell;
 
-use rustc_hash::FxHashMap;
-use toolc_syntax::{Expr, ExprKind, Name};
+use rustc_hash::{FxHashMap, FxHashSet};
+use toolc_syntax::{Declaration, Expr, ExprKind, Name, Signature, Symbol};
 
-use self::calls::Frames;
-pub use self::calls::{Closure, Scope};
-pub use self::changes::Changed;
+pub use self::changes::{Changes, Importer, Trace, changes_to, trace};
+use self::frames::Frame;
+pub use self::frames::{Closure, Scope};
+use self::limits::Budget;
+pub use self::limits::Limit;
+use self::runs::Runs;
 use self::value::Source;
 pub use self::value::{Kind, Lazy, Member, Object, Value};
 pub use crate::libraries::Library;
 use crate::libraries::Schemas;
 use crate::{Export, FileId, Host, Site};
 
-/// Counts expressions, elements and bytes. Constants that double each other would otherwise never finish.
-const FUEL: usize = 4_000_000;
-const MAX_DEPTH: usize = 2_000;
-
 /// Its values live for `'v`, and borrow syntax that the host keeps for `'h`.
 pub struct Evaluator<'host, 'h, 'v> {
     pub(crate) host: &'host dyn Host<'h>,
     subject: Subject,
-    fuel: Cell<usize>,
-    depth: Cell<usize>,
-    /// `None` while it is being evaluated. A schema is told from others by its id, so it must be made only once.
+    /// False while the changes themselves are looked for.
+    minds_changes: bool,
+    budget: Budget,
+    /// `None` while it is being evaluated. Schemas and objects have identities, so each must be made only once.
     memo: RefCell<FxHashMap<(*const Expr, Scope), Option<Value<'v>>>>,
+    /// The schemas that functions have given for no arguments. One that calls its own maker then has a cycle, and ends.
+    bare_results: RefCell<FxHashMap<(*const Signature, Scope), Value<'v>>>,
     /// Values that no expression spells, such as the elements that `map` gives.
     made: RefCell<Vec<Value<'v>>>,
     /// A name such as `z` is on every line of a schema, and its import is followed only once.
     library_names: RefCell<FxHashMap<(FileId, Name), Kind<'v>>>,
-    frames: Frames<'v>,
+    /// The top-level variables whose changes have been applied.
+    minded: RefCell<FxHashSet<*const Symbol>>,
+    enums: RefCell<FxHashMap<*const Declaration, (Scope, heap::CellId)>>,
+    heap: RefCell<Vec<heap::Cell<'v>>>,
+    frames: RefCell<Vec<Frame<'v>>>,
+    runs: Runs,
     pub(crate) schemas: Schemas<'v>,
-    /// Only what has a name can be changed later.
-    has_read_named_object: Cell<bool>,
-    changed: RefCell<Vec<Changed>>,
 }
 
 #[derive(Clone, Copy, PartialEq)]
 enum Subject {
-    /// A config or a route. The call of a function stays a [`Kind::Call`].
+    /// A config or a route. The call of a function whose result is unknown stays a [`Kind::Call`].
     Settings,
-    /// What a tool exports. Small functions are followed, and schema libraries are known.
+    /// What a tool exports. Schema libraries are known.
     Tool,
 }
 
@@ -67,15 +84,18 @@ impl<'host, 'h: 'v, 'v> Evaluator<'host, 'h, 'v> {
         Evaluator {
             host,
             subject: Subject::Settings,
-            fuel: Cell::new(FUEL),
-            depth: Cell::new(0),
+            minds_changes: true,
+            budget: Budget::default(),
             memo: RefCell::default(),
+            bare_results: RefCell::default(),
             made: RefCell::default(),
             library_names: RefCell::default(),
-            frames: Frames::default(),
+            minded: RefCell::default(),
+            enums: RefCell::default(),
+            heap: RefCell::default(),
+            frames: RefCell::default(),
+            runs: Runs::default(),
             schemas: Schemas::default(),
-            has_read_named_object: Cell::new(false),
-            changed: RefCell::default(),
         }
     }
 
@@ -83,18 +103,24 @@ impl<'host, 'h: 'v, 'v> Evaluator<'host, 'h, 'v> {
         Evaluator { subject: Subject::Tool, ..Self::new(host) }
     }
 
-    /// What `file` exports under `name`, with the place of the export. Each export has fuel of its own.
+    /// What `file` exports under `name`, with the place of the export. Each export has a budget of its own.
     pub fn export(&self, file: FileId, name: &str) -> Option<(Site, Value<'v>)> {
         let Export::Found(file, alias) = self.host.export(file, name) else { return None };
         let site = Site { file, node: alias.id };
-        self.fuel.set(FUEL);
-        Some((site, self.follow(file, &alias.target, site)))
+        self.budget.renew();
+        let value = self.anonymous_default(file, &alias.target, site);
+        Some((site, self.view(value.unwrap_or_else(|| self.follow(file, &alias.target, site)))))
     }
 
     pub fn force(&self, lazy: Lazy<'v>) -> Value<'v> {
+        self.view(self.load(lazy))
+    }
+
+    /// As [`Self::force`], but an array or an object keeps its identity.
+    fn load(&self, lazy: Lazy<'v>) -> Value<'v> {
         let (expr, scope) = match lazy.source {
             Source::Expr(expr, scope) => (expr, scope),
-            Source::Made(position) => return self.made.borrow()[position as usize].clone(),
+            Source::Made(position) => return self.copied(&self.made.borrow()[position as usize]),
             Source::Schema(id) => return Value { site: lazy.site(), kind: Kind::Schema(id) },
         };
         if matches!(expr.kind, ExprKind::String(_) | ExprKind::Number(_) | ExprKind::Boolean(_) | ExprKind::Function(_))
@@ -102,21 +128,17 @@ impl<'host, 'h: 'v, 'v> Evaluator<'host, 'h, 'v> {
             return self.evaluate(expr, scope);
         }
         let key = (std::ptr::from_ref(expr), scope);
-        let known = self.memo.borrow().get(&key).cloned();
-        match known {
-            Some(Some(value)) => self.nested(value.site, || self.copied(value)),
-            Some(None) => Value::unknown(lazy.site()),
-            None => {
-                self.begin(key);
-                let value = self.evaluate(expr, scope);
-                if self.fuel.get() == 0 {
-                    self.memo.borrow_mut().remove(&key);
-                } else {
-                    self.memo.borrow_mut().insert(key, Some(value.clone()));
-                }
-                value
-            }
+        if let Some(known) = self.memo.borrow().get(&key) {
+            return known.as_ref().map_or(Value::unknown(lazy.site()), |value| self.copied(value));
         }
+        self.begin(key);
+        let value = self.outside_runs(|| self.evaluate(expr, scope));
+        if self.limit().is_some() {
+            self.memo.borrow_mut().remove(&key);
+        } else {
+            self.memo.borrow_mut().insert(key, Some(value.clone()));
+        }
+        value
     }
 
     fn begin(&self, key: (*const Expr, Scope)) {
@@ -129,15 +151,9 @@ impl<'host, 'h: 'v, 'v> Evaluator<'host, 'h, 'v> {
     }
 
     /// Pays for handing out a remembered value.
-    fn copied(&self, value: Value<'v>) -> Known<'v, Value<'v>> {
-        let size = match &value.kind {
-            Kind::Array(elements) => elements.len(),
-            Kind::Object(object) => object.0.len(),
-            Kind::String(text) => text.len(),
-            _ => 0,
-        };
-        self.spend(size / 16, value.site)?;
-        Ok(self.doubting_changes(value))
+    fn copied(&self, value: &Value<'v>) -> Value<'v> {
+        let cost = if let Kind::String(text) = &value.kind { text.len() / limits::BYTES_A_STEP } else { 0 };
+        self.spend(cost + 1, value.site).map_or_else(|unknown| unknown, |()| value.clone())
     }
 
     /// `value` as a member of an array or an object.
@@ -145,24 +161,11 @@ impl<'host, 'h: 'v, 'v> Evaluator<'host, 'h, 'v> {
         if let Kind::Schema(id) = value.kind {
             return Lazy::schema(value.site, id);
         }
+        let value = self.adopted(value);
+        self.hold_value(&value);
         let mut made = self.made.borrow_mut();
         let lazy = Lazy { site: value.site, source: Source::Made(made.len() as u32) };
         made.push(value);
         lazy
-    }
-
-    pub(crate) fn nested(&self, site: Site, evaluate: impl FnOnce() -> Known<'v, Value<'v>>) -> Value<'v> {
-        if self.depth.get() >= MAX_DEPTH {
-            self.fuel.set(0);
-        }
-        self.depth.set(self.depth.get() + 1);
-        let value = self.spend(1, site).and_then(|()| evaluate());
-        self.depth.set(self.depth.get() - 1);
-        value.unwrap_or_else(|unknown| unknown)
-    }
-
-    pub(crate) fn spend(&self, cost: usize, site: Site) -> Known<'v, ()> {
-        self.fuel.set(self.fuel.get().saturating_sub(cost));
-        if self.fuel.get() == 0 { Err(Value::unknown(site)) } else { Ok(()) }
     }
 }

@@ -3,13 +3,14 @@
 use rustc_hash::{FxHashMap, FxHashSet};
 use toolc_syntax::{Doc, Expr, ExprKind, Name, Number};
 
+use super::heap::CellId;
 use super::{Closure, Library, Scope};
 use crate::libraries::SchemaId;
 use crate::{FileId, Site};
 
 #[derive(Clone, Debug)]
 pub struct Value<'v> {
-    /// Where the value is written, which also tells one object from another. For an unknown one, the part at fault.
+    /// Where the value is written. For an unknown one, the part at fault.
     pub site: Site,
     pub kind: Kind<'v>,
 }
@@ -27,7 +28,11 @@ pub enum Kind<'v> {
     },
     Array(Vec<Lazy<'v>>),
     Object(Object<'v>),
-    /// With `None`, a class or a function with overloads.
+    /// An array, an object or a set that has an identity. Readers never see one: they get its contents.
+    Cell(CellId),
+    /// A built-in such as `Object.keys`, by its path. To readers it is unknown.
+    Global(Name),
+    /// With `None`, a class.
     Function(Option<Closure<'v>>),
     /// `import * as`
     Module(FileId),
@@ -77,6 +82,22 @@ impl<'v> Lazy<'v> {
         Lazy { site, source: Source::Schema(id) }
     }
 
+    /// Whether both are the very same member.
+    pub(super) fn is(self, other: Lazy<'v>) -> bool {
+        match (self.source, other.source) {
+            (Source::Expr(own, scope), Source::Expr(other, its)) => std::ptr::eq(own, other) && scope == its,
+            (Source::Made(own), Source::Made(other)) => own == other,
+            (Source::Schema(own), Source::Schema(other)) => own == other,
+            _ => false,
+        }
+    }
+
+    /// The getter that it is the result of.
+    pub(super) fn getter(self) -> Option<Closure<'v>> {
+        let Source::Expr(Expr { kind: ExprKind::Getter(signature), .. }, scope) = self.source else { return None };
+        Some(Closure { signature, scope })
+    }
+
     pub fn site(self) -> Site {
         self.site
     }
@@ -89,9 +110,8 @@ impl<'v> Lazy<'v> {
 
     /// The two sides of `receiver.name`.
     pub(crate) fn as_member(self) -> Option<(Lazy<'v>, &'v Name)> {
-        let Source::Expr(Expr { kind: ExprKind::Member { object, index }, .. }, scope) = self.source else {
-            return None;
-        };
+        let Source::Expr(expr, scope) = self.source else { return None };
+        let (object, index) = expr.as_member()?;
         let ExprKind::String(name) = &index.kind else { return None };
         Some((Lazy::written(object, scope), name))
     }
@@ -200,13 +220,22 @@ impl Value<'_> {
         Value { site, kind: Kind::Unknown }
     }
 
+    pub(super) fn undefined(site: Site) -> Self {
+        Value { site, kind: Kind::Undefined }
+    }
+
+    pub(super) fn is_nullish(&self) -> bool {
+        matches!(self.kind, Kind::Undefined | Kind::Null)
+    }
+
     /// What stands for an operand that is unknown, or of a kind that its operator can't use.
     pub(crate) fn unusable(self) -> Self {
         if matches!(self.kind, Kind::Broken(_)) { self } else { Value::unknown(self.site) }
     }
 
     pub fn is_unknown(&self) -> bool {
-        matches!(self.kind, Kind::Unknown | Kind::Broken(_) | Kind::Call { .. } | Kind::New { .. } | Kind::Library(..))
+        matches!(self.kind, Kind::Unknown | Kind::Broken(_) | Kind::Call { .. } | Kind::New { .. })
+            || matches!(self.kind, Kind::Library(..) | Kind::Global(_))
     }
 
     pub fn may_be_function(&self) -> bool {

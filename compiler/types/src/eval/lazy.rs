@@ -1,6 +1,6 @@
 //! Types that are evaluated only when they are read, and only once.
 
-use toolc_syntax::{Expr, ExprKind, Type, TypeKind};
+use toolc_syntax::{EnumMember, Expr, ExprKind, Type, TypeKind};
 
 use super::Evaluator;
 use super::env::{Binding, Env};
@@ -50,6 +50,7 @@ pub(super) enum Task<'e> {
     TypeOf(Entity<'e>),
     Enum(Entity<'e>),
     CommentedEnum(Entity<'e>),
+    EnumMember(Ref<'e, EnumMember>),
     Constant(Entity<'e>),
 }
 

@@ -47,7 +47,6 @@ use self::names::{Entity, Names};
 use self::notes::Trails;
 use self::relate::Relations;
 use self::stop::{Limit, Outcome};
-use self::values::Enums;
 use crate::{Fault, Host, constants};
 
 pub use self::tool::derive;
@@ -60,7 +59,6 @@ struct Evaluator<'e, 'h: 'e> {
     types: Types<'e>,
     envs: Envs<'e>,
     names: Names<'e>,
-    enums: Enums<'e>,
     relations: Relations,
     tasks: FxHashMap<Task<'e>, Memo<'e>>,
     members: FxHashMap<Ty, Collection<'e>>,
@@ -93,7 +91,6 @@ impl<'e, 'h: 'e> Evaluator<'e, 'h> {
             types: Types::new(),
             envs: Envs::new(),
             names: Names::new(),
-            enums: Enums::default(),
             relations: Relations::default(),
             tasks: FxHashMap::with_capacity_and_hasher(28, Default::default()),
             members: FxHashMap::with_capacity_and_hasher(14, Default::default()),

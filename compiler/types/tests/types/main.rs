@@ -7,6 +7,7 @@ mod memory;
 mod schemas;
 mod sendable;
 mod tags;
+mod values;
 mod zod;
 
 use serde_json::Value;

@@ -1,9 +1,11 @@
 //! A program in memory. The fuzz targets use it too.
 
-use std::cell::RefCell;
+use std::cell::{OnceCell, RefCell};
 use std::cmp::Ordering;
+use std::collections::HashMap;
 
-use toolc_syntax::{Bodies, Body, Changes, Dialect, NodeId, Outline, STACK_BYTES, Symbol, parse};
+use toolc_syntax::{Bodies, Body, Code, Dialect, Name, NodeId, Outline, STACK_BYTES, Symbol, parse};
+use toolc_types::constants::{Changes, Importer, changes_to, trace};
 use toolc_types::{
     Block, Derived, Export, Fault, FileId, FileKind, Host, Options, Package, Parameters, Resolution, Site, Written,
     derive, write_schema,
@@ -32,8 +34,17 @@ pub fn compile_and_trace(text: &str) -> (Result<Written, Vec<Fault>>, Vec<String
                 .collect()
         });
         let bodies: Vec<Bodies> = bodies.collect();
-        let changes: Vec<_> = texts.map(|text| toolc_syntax::changes(text, Dialect::Ts)).collect();
-        let host = Memory { files: &files, bodies: &bodies, changes: &changes, lookups: RefCell::default() };
+        let code: Vec<_> = texts.clone().map(|text| toolc_syntax::code(text, Dialect::Ts)).collect();
+        let changes =
+            Vec::from_iter(files.iter().map(|it| it.1.scope.locals.iter().map(|it| (it.0, OnceCell::new())).collect()));
+        let host = Memory {
+            files: &files,
+            bodies: &bodies,
+            texts: texts.collect(),
+            code: &code,
+            changes: &changes,
+            lookups: RefCell::default(),
+        };
         let schema = written(derive(&host, FileId(0), Options::default()));
         (schema, host.lookups.into_inner())
     })
@@ -58,7 +69,9 @@ pub fn on_large_stack<T: Send>(run: impl FnOnce() -> T + Send) -> T {
 struct Memory<'a> {
     files: &'a [(&'a str, Outline)],
     bodies: &'a [Bodies],
-    changes: &'a [Changes],
+    texts: Vec<&'a str>,
+    code: &'a [Code],
+    changes: &'a [HashMap<&'a Name, OnceCell<Changes>>],
     lookups: RefCell<Vec<String>>,
 }
 
@@ -130,8 +143,25 @@ impl<'a> Host<'a> for Memory<'a> {
         self.outline(file).has_statements
     }
 
-    fn changes(&self, file: FileId) -> &'a Changes {
-        &self.changes[file.0 as usize]
+    fn code(&self, file: FileId) -> &'a Code {
+        &self.code[file.0 as usize]
+    }
+
+    fn plain_uses(&self, file: FileId, name: &str) -> Option<toolc_syntax::PlainUses> {
+        toolc_syntax::plain_uses(self.texts[file.0 as usize], name)
+    }
+
+    fn changes(&self, file: FileId, name: &str) -> &'a Changes {
+        // Each file may import anything of any other.
+        let importers = |from: FileId, _: &str| {
+            let specifier = Name::from(format!("./{}", self.files[from.0 as usize].0));
+            (0..self.files.len() as u32)
+                .map(|it| Importer { file: FileId(it), specifier: specifier.clone(), is_by_name: false })
+                .collect()
+        };
+        self.changes[file.0 as usize][&Name::from(name)].get_or_init(|| {
+            changes_to(self, file, name, importers, |importer, entrance| trace(self, file, importer, entrance))
+        })
     }
 
     fn node_at(&self, _file: FileId, _offset: u32) -> Option<(NodeId, &'a Symbol)> {

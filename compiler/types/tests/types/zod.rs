@@ -274,19 +274,3 @@ fn in_an_exported_schema_zod_wins_over_a_comment() {
         assert_eq!((&found["description"], &found["deprecated"], warnings.len()), (&json!("Zod."), &json!(true), 0));
     }
 }
-
-#[test]
-fn methods_of_strings_are_followed_where_their_result_is_certain() {
-    let described = |text: &str| field_and_warnings(&exported(&format!("z.string().describe({text})"), ""));
-    for (text, expected) in [
-        ("'ab'.repeat(2)", "abab"),
-        ("'a-b-c'.replace('-', '+')", "a+b-c"),
-        ("'a-b-c'.replaceAll('-', '')", "abc"),
-        ("'a,,b'.split(',').join('|')", "a||b"),
-    ] {
-        assert_eq!(described(text), (json!({ "type": "string", "description": expected }), vec![]));
-    }
-    for text in ["'a'.repeat(-1)", "'a'.replace('a', '$&')", "'a'.replace(/a/, 'b')", "'ab'.split('').join()"] {
-        assert_eq!(described(text).1.len(), 1, "{text}");
-    }
-}

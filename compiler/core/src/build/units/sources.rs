@@ -1,12 +1,14 @@
-//! The worklist that reads a program's files, and finds those that may hold ambient declarations.
+//! The worklist that reads a program's files, and finds their imports and those that may hold ambient declarations.
 
 use rustc_hash::FxHashSet;
+use toolc_syntax::Name;
 
 use super::Work;
 use crate::disk::{Dir, File};
+use crate::model::skipped::source_stem;
 use crate::program::project::Project;
 use crate::program::reach::{Links, follow, is_in_output, links, sketch};
-use crate::program::resolve::included_types;
+use crate::program::resolve::{included_types, resolve};
 use crate::record::{Job, Unit};
 
 /// It belongs to no app, so all apps share it.
@@ -34,7 +36,8 @@ impl Work<'_> {
         while let Some(file) = pending.pop() {
             // A file whose unit has not run yet has no links. This runs again when it has.
             let links = visited.insert(file).then(|| file.links().entries(db).pop()).flatten();
-            let Some(Links { may_be_ambient, files, open }) = links else { continue };
+            let Some(Links { may_be_ambient, files, open, taken }) = links else { continue };
+            self.list_as_importer(file, taken);
             if may_be_ambient {
                 self.give(project.ambient_list(), &file);
             }
@@ -67,6 +70,22 @@ impl Work<'_> {
         }
         for target in sketch.inclusions.iter().filter_map(|inclusion| follow(db, project, file, inclusion)) {
             self.give(project.outside_files(), &target);
+        }
+        self.list_as_importer(file, sketch.taken);
+    }
+
+    /// No test runs in the app, so what one does with a value doesn't count.
+    fn list_as_importer(&mut self, file: File, taken: Vec<(Name, Name)>) {
+        let (db, project) = (self.db, self.project);
+        let is_test = |path: &str| source_stem(path).is_none() || path.contains("__tests__");
+        if taken.is_empty() || is_test(file.path(db).as_str()) {
+            return;
+        }
+        for names in taken.chunk_by(|left, right| left.0 == right.0) {
+            let module = resolve(db, project, file, &names[0].0).file().filter(|it| !it.is_in_package(db));
+            for (module, (specifier, name)) in module.into_iter().cycle().zip(names) {
+                self.give(project.importers(module, name), &(file, specifier.clone()));
+            }
         }
     }
 

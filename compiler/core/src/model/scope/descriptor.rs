@@ -124,7 +124,7 @@ fn exported<'db>(host: &FileHost<'db>, evaluator: &Evaluator<'_, 'db>) -> Option
         Kind::Unknown => named.site.file,
         _ => return None,
     };
-    imports_agent(host.db, host.read(origin)).then_some((site, named))
+    imports_agent(host.db, File::from(origin)).then_some((site, named))
 }
 
 fn imports_agent(db: &dyn Db, file: File) -> bool {
@@ -140,9 +140,7 @@ fn imports_agent(db: &dyn Db, file: File) -> bool {
 #[query]
 pub(super) fn descriptor_of(db: &dyn Db, project: Project, entry: File) -> Descriptor {
     let host = FileHost::new(db, project, entry);
-    let evaluator = Evaluator::new(&host);
-    let as_written = read(&host, &evaluator);
-    evaluator.minding_changes(&host.reads()).map_or(as_written, |evaluator| read(&host, &evaluator))
+    read(&host, &Evaluator::new(&host))
 }
 
 fn read<'db>(host: &FileHost<'db>, evaluator: &Evaluator<'_, 'db>) -> Descriptor {

@@ -2,8 +2,10 @@
 
 use toolc_syntax::Name;
 use toolc_types::Site;
+use toolc_types::constants::Limit;
 
-use crate::diagnostics::{Code, Diagnostic, Place, or_choices};
+use crate::diagnostics::{Code, Diagnostic, or_choices};
+use crate::disk::File;
 use crate::program::broken::broken_file;
 use crate::program::host::FileHost;
 use crate::values::{Evaluator, Kind, Lazy, Object, Value};
@@ -42,7 +44,7 @@ impl<'db> Reader<'_, 'db> {
     /// Reports that `value`, which is `subject`, is not `expected`.
     pub(super) fn refuse(&mut self, value: &Value, subject: &str, expected: &str) {
         let diagnostic = match value.kind {
-            Kind::Broken(file) => broken_file(self.host.db, self.host.read(file)),
+            Kind::Broken(file) => broken_file(self.host.db, File::from(file)),
             _ if value.is_unknown() || matches!(value.kind, Kind::Module(_) | Kind::Sdk(_)) => {
                 self.unknown(value.site, subject)
             }
@@ -54,14 +56,16 @@ impl<'db> Reader<'_, 'db> {
     }
 
     fn unknown(&self, site: Site, subject: &str) -> Diagnostic {
-        if let Some(change) = self.evaluator.change_to(site) {
+        if let Some((limit, site)) = self.evaluator.limit() {
+            return Diagnostic::new(Code::UnknownScope, format!("{subject} {limit}")).at(site).help(Limit::HELP);
+        } else if let Some(change) = self.evaluator.change_to(site) {
             return Diagnostic::new(
                 Code::UnknownScope,
                 format!("{subject} can't be known, because this code may change it"),
             )
-            .at(Place::range(change.file, change.range.clone()))
+            .at(change)
             .note(site, "made here")
-            .help("leave the `const` as it is made, and derive others from it, as in `[...DENIED, \"name\"]`");
+            .help("leave the `const` as it is made, and derive others from it, as in `[...DENIED, \"name\"]`\nif this code only reads it, declare it `as const`");
         }
         Diagnostic::new(Code::UnknownScope, format!("{subject} can't be known without running the code")).at(site).help(
             "write it out, or build it from `const`s and spreads, which may be imported from your own files\n\

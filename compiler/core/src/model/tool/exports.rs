@@ -5,6 +5,7 @@ use toolc_types::Host;
 
 use super::settings::Settings;
 use crate::diagnostics::{Code, Diagnostic, or_choices};
+use crate::disk::File;
 use crate::program::broken::broken_file;
 use crate::program::host::FileHost;
 use crate::values::{Evaluator, Kind, Lazy, Value};
@@ -62,7 +63,7 @@ pub(super) fn wrong_kind(
     help: &str,
 ) -> Option<Diagnostic> {
     match value.kind {
-        Kind::Broken(file) => Some(broken_file(host.db, host.read(file))),
+        Kind::Broken(file) => Some(broken_file(host.db, File::from(file))),
         Kind::Undefined | Kind::Module(_) | Kind::Sdk(_) => None,
         _ if value.is_unknown() => None,
         _ => {

@@ -3,6 +3,7 @@
 use toolc_types::{Fault, FaultKind, Host, Step};
 
 use crate::diagnostics::{Code, Diagnostic, Place};
+use crate::disk::File;
 use crate::program::broken::broken_file;
 use crate::program::host::FileHost;
 use crate::text::{property, quote};
@@ -10,7 +11,7 @@ use crate::text::{property, quote};
 /// `input` is where the tool's input is declared, if it has a function.
 pub(super) fn diagnose(host: &FileHost, input: Option<&Place>, fault: &Fault) -> Diagnostic {
     let code = match fault.kind {
-        FaultKind::Broken(file) => return broken_file(host.db, host.read(file)).affecting(host.home, None),
+        FaultKind::Broken(file) => return broken_file(host.db, File::from(file)).affecting(host.home, None),
         FaultKind::Declined => Code::NeedsChecker,
         FaultKind::UnresolvedImport => Code::UnresolvedImport,
         FaultKind::UnresolvedName => Code::UnresolvedName,
@@ -30,7 +31,7 @@ pub(super) fn diagnose(host: &FileHost, input: Option<&Place>, fault: &Fault) ->
         FaultKind::BadContext => Code::BadContext,
     };
     let place = fault.origin.map(Place::from).or(input.cloned());
-    let place = place.unwrap_or_else(|| Place::path(host.read(host.home).path(host.db)));
+    let place = place.unwrap_or_else(|| Place::path(File::from(host.home).path(host.db)));
     let diagnostic = Diagnostic::new(code, &fault.message).at(place).help(&fault.help);
     let has_field = !fault.path.is_empty()
         || diagnostic.is_error() && !matches!(code, Code::ToolShape | Code::BadSchema | Code::UnknownBound);

@@ -87,7 +87,9 @@ impl Schemas {
     fn write(host: &FileHost, derived: Derived) -> Schemas {
         let declared = derived.exported.map(|exported| Place::from(exported.site));
         let input = derived.call.map(|call| {
-            declared.or(call.origin.map(Place::from)).unwrap_or_else(|| Place::path(host.read(host.home).path(host.db)))
+            declared
+                .or(call.origin.map(Place::from))
+                .unwrap_or_else(|| Place::path(File::from(host.home).path(host.db)))
         });
         let (mut errors, mut warnings, mut found) = (Vec::new(), Vec::new(), derived.warnings);
         let parameters = derived.parameters.and_then(|it| entry::written(it, toolc_types::write_schema, &mut found));
@@ -213,7 +215,7 @@ fn engine_of(derived: &Derived) -> Engine {
 fn obstacle(settings: &Settings, call: Option<Call>) -> Option<Diagnostic> {
     let host = settings.host;
     match host.doubt.get().or((host.kind(host.home) == FileKind::Broken).then_some(host.home)) {
-        Some(broken) => Some(broken_file(host.db, host.read(broken))),
+        Some(broken) => Some(broken_file(host.db, File::from(broken))),
         None if call.is_none() => langchain_tool(host, &settings.evaluator),
         None => None,
     }

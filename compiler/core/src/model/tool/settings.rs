@@ -1,10 +1,12 @@
 //! Reads what a tool says of itself, in named exports or in the object that it default-exports.
 
 use serde_json::{Map, Value as Json};
+use toolc_types::constants::Limit;
 use toolc_types::{CallForm, Definition, Host, Setting, tool_comment};
 
 use super::exports::wrong_kind;
 use crate::diagnostics::{Code, Diagnostic, or_choices};
+use crate::disk::File;
 use crate::program::broken::broken_file;
 use crate::program::host::FileHost;
 use crate::values::{Evaluator, Kind, Value};
@@ -40,7 +42,15 @@ impl<'a, 'db> Settings<'a, 'db> {
                 return Ok(text.as_str().into());
             }
             Some(Setting { value: Value { kind: Kind::Broken(file), .. }, .. }) => {
-                return Err(broken_file(self.host.db, self.host.read(file)));
+                return Err(broken_file(self.host.db, File::from(file)));
+            }
+            Some(Setting { value, .. })
+                if value.is_unknown()
+                    && let Some((limit, site)) = self.evaluator.limit() =>
+            {
+                return Err(Diagnostic::new(Code::TooLarge, format!("`description` {limit}"))
+                    .at(site)
+                    .help(Limit::HELP));
             }
             Some(Setting { site, member, value }) if value.is_unknown() && (member.is_none() || is_ai_sdk) => {
                 let mut error =

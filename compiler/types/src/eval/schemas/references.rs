@@ -141,7 +141,7 @@ impl<'e> Evaluator<'e, '_> {
     /// `ReturnType<typeof makeSchema>`
     pub(in crate::eval) fn schema_result(&mut self, callable: Callable<'e>) -> Option<Ty> {
         let closure = Closure { signature: callable.signature.0, scope: self.constant_scope(callable.env)? };
-        let value = self.constants.result_of(closure, &self.constants.unknown_arguments(closure))?;
+        let value = self.constants.with_any_arguments(closure)?.0;
         self.type_of_schema(&value, None)
     }
 }

@@ -2,7 +2,7 @@
 
 use rustc_hash::FxHashSet;
 use toolc_syntax::{
-    Body, Declaration, DeclarationKind, Expr, ExprKind, Member, MemberKind, NodeId, Property, Type, TypeKind,
+    Declaration, DeclarationKind, Expr, ExprKind, Member, MemberKind, NodeId, Property, Stmt, Type, TypeKind,
     TypeParameter,
 };
 
@@ -160,9 +160,12 @@ impl<'e> Evaluator<'e, '_> {
         let env = self.unbound(env, &signature.type_parameters);
         let mut types = signature.parameters.iter().flat_map(|parameter| &parameter.ty).chain(&signature.result);
         types.find_map(|ty| in_type(ty, env, node)).or_else(|| {
-            let Body::Builds { constants, result } = self.constants.body(closure)? else { return None };
-            let scope = self.constants.inside(closure);
-            constants.iter().map(|it| &it.1).chain([result]).find_map(|value| self.in_value(value, scope, env, node))
+            let statements = &self.constants.body(closure)?.block.statements;
+            let (_, scope) = self.constants.with_any_arguments(closure)?;
+            statements.iter().find_map(|statement| match statement {
+                Stmt::Declare { value, .. } | Stmt::Return(Some(value)) => self.in_value(value, scope, env, node),
+                _ => None,
+            })
         })
     }
 
@@ -179,8 +182,9 @@ impl<'e> Evaluator<'e, '_> {
                     Property::Field { value, .. } | Property::Spread(value) => self.in_value(value, scope, env, node),
                 });
             }
-            ExprKind::As { ty, .. } | ExprKind::Call { type_argument: Some(ty), .. }
-                if let Some(found) = in_type(ty, env, node) =>
+            ExprKind::As { ty, .. } if let Some(found) = in_type(ty, env, node) => return Some(found),
+            ExprKind::Call { type_arguments, .. }
+                if let Some(found) = type_arguments.iter().find_map(|ty| in_type(ty, env, node)) =>
             {
                 return Some(found);
             }

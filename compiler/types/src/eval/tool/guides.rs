@@ -84,8 +84,8 @@ impl<'e> Evaluator<'e, '_> {
     fn inputs_of_value(&mut self, value: &'e Expr, env: Env, inputs: &mut List<Noted>) {
         match &value.kind {
             ExprKind::Function(signature) => self.add_input(first_parameter(signature), env, inputs),
-            ExprKind::Call { callee, arguments, type_argument } => {
-                self.add_input(type_argument.as_deref(), env, inputs);
+            ExprKind::Call { callee, arguments, type_arguments, .. } => {
+                self.add_input(type_arguments.first(), env, inputs);
                 arguments.iter().for_each(|argument| self.inputs_of_value(&argument.value, env, inputs));
                 // As in `define<Input>()(…)` and `tool.input<Input>().run(…)`.
                 let receiver = if let ExprKind::Member { object, .. } = &callee.kind { object } else { callee };
@@ -94,7 +94,7 @@ impl<'e> Evaluator<'e, '_> {
                 }
             }
             ExprKind::Object(properties) => {
-                for Property::Field { value, .. } | Property::Spread(value) in properties {
+                for Property::Field { value, .. } | Property::Spread(value) in properties.iter() {
                     self.inputs_of_value(value, env, inputs);
                 }
             }

@@ -16,6 +16,7 @@ use super::notes::Noted;
 use super::schemas::{excuse_losses, unenforced_bounds};
 use super::stop::Outcome;
 use super::walk::{Purpose, Walk};
+use crate::constants::Limit;
 use crate::libraries::Side;
 use crate::refine::{
     Leniency, Overlay, add_parameter_comments, hold_fields_to_indexes, prune, settle_brands, settle_named_brands,
@@ -48,6 +49,7 @@ impl<'e> Evaluator<'e, '_> {
             derived = self.checked_input(file, &entry, schema.as_ref(), checked, is_declined(&derived.parameters));
         }
         let entry = entry.ok();
+        self.name_limit(&mut derived);
         entry.iter().for_each(|entry| self.check_other_parameters(entry));
         self.refine(file, entry.as_ref(), &mut derived);
         let stated = setting(self, "outputSchema");
@@ -57,6 +59,17 @@ impl<'e> Evaluator<'e, '_> {
             derived.warnings.append(&mut self.warnings);
         }
         derived
+    }
+
+    /// What a limit of the constant evaluator has left unknown is no fault of the code's form.
+    fn name_limit(&mut self, derived: &mut Derived) {
+        let Some((limit, site)) = self.constants.limit() else { return };
+        let is_unread =
+            |it: &Fault| matches!(it.kind, FaultKind::UnreadSchema | FaultKind::UnseenSchema | FaultKind::UnknownBound);
+        if self.warnings.iter().any(is_unread) || derived.parameters.is_err() && derived.exported.is_some() {
+            let fault = Fault::new(FaultKind::TooLarge, format!("this value {limit}"), Limit::HELP);
+            derived.parameters = Err(vec![fault.at(site)]);
+        }
     }
 
     fn native_input(&mut self, entry: &Outcome<'e, Entry<'e>>, schema: Option<&Setting<'e>>) -> Derived {

@@ -5,7 +5,6 @@ mod literals;
 
 use toolc_syntax::{DeclarationKind, Element, Expr, ExprKind, Reference, Type, TypeKind};
 
-pub(super) use self::enums::Enums;
 use super::env::Env;
 use super::lazy::{Lazy, Task};
 use super::members::SYMBOL_PREFIX;
@@ -200,7 +199,7 @@ impl<'e> Evaluator<'e, '_> {
             ExprKind::Null => Value::settled(Ty::NULL),
             ExprKind::Identifier(name) if name == "undefined" => Value::settled(Ty::UNDEFINED),
             ExprKind::Template { .. } if place == Place::Mutable => Value::settled(Ty::STRING),
-            ExprKind::Template { .. } => Value::fresh(self.constant(expr, env, None)?),
+            ExprKind::Template { .. } => Value::fresh(self.constant(expr, env)?),
             ExprKind::Identifier(_) | ExprKind::Member { .. } => match (self.named_value(expr, env)?, &expr.kind) {
                 (Some(named), _) => self.value_of(named)?,
                 (None, _) if let Some(schema) = self.schema_value(expr, env, None) => Value::settled(schema),
@@ -228,7 +227,9 @@ impl<'e> Evaluator<'e, '_> {
             ExprKind::Call { callee, .. } if place == Place::Declared && self.makes_symbol(callee, env)? => {
                 Value::fresh(self.unique_symbol(expr))
             }
-            ExprKind::Call { callee, arguments, type_argument: None } if self.is_freeze(callee, env) => {
+            ExprKind::Call { callee, arguments, type_arguments, .. }
+                if type_arguments.is_empty() && self.is_freeze(callee, env) =>
+            {
                 Value::settled(self.frozen(arguments, env)?)
             }
             ExprKind::New { callee, .. } => {

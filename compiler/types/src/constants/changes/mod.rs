@@ -1,0 +1,243 @@
+//! What the program may do to the value of a top-level variable, after it is made.
+//!
+//! The search starts in the variable's own file and goes on in each file that imports it, or imports something that
+//! holds a part of it. Each file's [`Trace`] is nearly always empty, so a host that keeps them apart redoes little.
+
+mod calls;
+mod held;
+mod schemas;
+mod tracer;
+
+use std::borrow::Borrow;
+
+use rustc_hash::FxHashSet;
+use serde::{Deserialize, Serialize};
+use toolc_syntax::{DeclarationKind, Expr, ExprKind, Name, Symbol, Type, TypeKind};
+
+use self::held::{Held, Step};
+use self::tracer::{Effects, Tracer};
+use super::heap::{Cause, CellId};
+use super::{Closure, Evaluator, Kind, Value};
+use crate::{FileId, Host, Site};
+
+#[derive(Clone, Debug, Default, PartialEq, Eq, Hash)]
+pub struct Changes {
+    /// The variable itself is given another value.
+    is_reassigned: bool,
+    list: Vec<Change>,
+    /// The positions of the top-level statements that tell a library more of this schema.
+    registrations: Vec<u32>,
+}
+
+#[derive(Clone, Debug, PartialEq, Eq, Hash)]
+struct Change {
+    /// From the variable to the array or the object.
+    path: Vec<Name>,
+    /// `None` if any member may change.
+    key: Option<Name>,
+    /// What it holds may change too.
+    is_deep: bool,
+    site: Site,
+}
+
+/// An export that holds a part of the value.
+#[derive(Clone, Debug, PartialEq, Eq, Hash, Serialize, Deserialize)]
+struct Exit {
+    name: Name,
+    path: Vec<Name>,
+    wrap: Vec<Step>,
+}
+
+/// A file that may import an export.
+#[derive(PartialEq)]
+pub struct Importer {
+    pub file: FileId,
+    pub specifier: Name,
+    /// It names the export in braces.
+    pub is_by_name: bool,
+}
+
+/// How a part of the variable `origin` gets into a file. A host sees it as text, which it can store.
+#[derive(Serialize, Deserialize)]
+struct Entrance {
+    origin: Name,
+    specifier: Name,
+    is_by_name: bool,
+    export: Exit,
+}
+
+/// What one file does with the value, with the functions that it calls.
+#[derive(Clone, Debug, Default, PartialEq, Eq, Hash)]
+pub struct Trace {
+    changes: Vec<Change>,
+    exits: Vec<(FileId, Exit)>,
+}
+
+/// Past this many, the value is taken to be changed.
+const MOST_EXITS: usize = 10_000;
+
+/// What [`Host::changes`] gives. `importers` lists the files that may import an export, and
+/// `trace` gives what [`trace`] does.
+pub fn changes_to<'h, T: Borrow<Trace>>(
+    host: &dyn Host<'h>,
+    file: FileId,
+    name: &str,
+    importers: impl Fn(FileId, &str) -> Vec<Importer>,
+    trace: impl Fn(FileId, &str) -> T,
+) -> Changes {
+    let evaluator = Evaluator { minds_changes: false, ..Evaluator::for_tool(host) };
+    if evaluator.is_reassigned(file, name) {
+        return Changes { is_reassigned: true, ..Changes::default() };
+    }
+    let Some((site, value)) = evaluator.origin(file, name) else { return Changes::default() };
+    if let Kind::Schema(_) = value.kind {
+        return evaluator.schema_changes(file, name);
+    }
+    let Trace { changes: mut list, mut exits } = evaluator.traced(file, name, file, None);
+    let mut seen = FxHashSet::default();
+    while let Some((from, export)) = exits.pop() {
+        if seen.len() > MOST_EXITS {
+            list.push(Change { path: Vec::new(), key: None, is_deep: true, site });
+            break;
+        } else if !seen.insert((from, export.clone())) {
+            continue;
+        }
+        for Importer { file, specifier, is_by_name } in importers(from, &export.name) {
+            let entrance = Entrance { origin: name.into(), specifier, is_by_name, export: export.clone() };
+            let found = trace(file, &serde_json::to_string(&entrance).expect("it is all text"));
+            list.extend_from_slice(&found.borrow().changes);
+            exits.extend_from_slice(&found.borrow().exits);
+        }
+    }
+    let mut seen = FxHashSet::default();
+    list.retain(|change| seen.insert((change.path.clone(), change.key.clone(), change.is_deep)));
+    Changes { list, ..Changes::default() }
+}
+
+/// What `importer` does with the variable of `file` that `entrance` is about.
+pub fn trace<'h>(host: &dyn Host<'h>, file: FileId, importer: FileId, entrance: &str) -> Trace {
+    let entrance: Entrance = serde_json::from_str(entrance).expect("`changes_to` wrote it");
+    let evaluator = Evaluator { minds_changes: false, ..Evaluator::for_tool(host) };
+    evaluator.traced(file, &entrance.origin, importer, Some(&entrance))
+}
+
+impl<'h: 'v, 'v> Evaluator<'_, 'h, 'v> {
+    pub(super) fn is_reassigned(&self, file: FileId, name: &str) -> bool {
+        if self.minds_changes {
+            return self.host.changes(file, name).is_reassigned;
+        }
+        let is_variable = |kind: &DeclarationKind| matches!(kind, DeclarationKind::Variable { is_const: false, .. });
+        self.host.local(file, name).is_some_and(|symbol| {
+            symbol.declarations.iter().any(|it| is_variable(&it.kind)) && Tracer::new(self).assigns(file, &symbol.name)
+        })
+    }
+
+    /// Takes from the value of a top-level variable whatever a change puts in doubt.
+    pub(super) fn minding_changes(&self, file: FileId, symbol: &'v Symbol, value: Value<'v>) -> Value<'v> {
+        if let Kind::Schema(_) = value.kind {
+            return self.minding_statements(file, symbol, value);
+        }
+        // A parent reads no more of an agent than which one it is.
+        let is_agent = matches!(value.kind, Kind::Agent(_)) && symbol.name == "default";
+        let Some(root) = self.cell_of(&value).filter(|_| self.minds_changes && !is_agent) else { return value };
+        if !self.minded.borrow_mut().insert(symbol) {
+            return value;
+        }
+        let changes = self.host.changes(file, &symbol.name).list.iter();
+        for (id, change) in
+            Vec::from_iter(changes.filter_map(|change| Some((self.part_at(root, &change.path)?, change))))
+        {
+            let cause = Cause { unknown: self.with_cell(id, |cell| cell.site), change: Some(change.site) };
+            self.lose(id, change.key.as_ref(), change.is_deep, cause);
+        }
+        value
+    }
+
+    fn part_at(&self, root: CellId, path: &[Name]) -> Option<CellId> {
+        path.iter().try_fold(root, |id, name| self.cell_of(&self.load(self.part_named(id, name)?)))
+    }
+
+    fn part_named(&self, id: CellId, name: &str) -> Option<super::Lazy<'v>> {
+        match self.last_known(id, name, self.with_cell(id, |cell| cell.site)) {
+            Ok(part) => part,
+            Err(_) if self.is_array(id) => None,
+            Err(_) => self.parts(id).into_iter().find(|part| part.0 == name).map(|part| part.1),
+        }
+    }
+
+    fn origin(&self, file: FileId, name: &str) -> Option<(Site, Value<'v>)> {
+        let site = Site { file, node: self.host.local(file, name)?.declarations.last()?.id };
+        Some((site, self.name(super::Scope::of(file), name, site)))
+    }
+
+    /// The trace of a file whose text shows that it only reads `held`, which it has under `name`.
+    fn plainly_traced(&self, file: FileId, name: &Name, held: &Held) -> Option<Trace> {
+        let uses = self.host.plain_uses(file, name)?;
+        let is_shared =
+            |(_, part): (Name, super::Lazy<'v>)| part.getter().is_some() || self.cell_of(&self.load(part)).is_some();
+        if uses.is_spread && (!held.wrap.is_empty() || self.parts(held.cell).into_iter().any(is_shared)) {
+            return None;
+        }
+        let exit = uses.is_declared.then(|| (file, Exit { name: name.clone(), path: Vec::new(), wrap: Vec::new() }));
+        Some(Trace { changes: Vec::new(), exits: exit.into_iter().collect() })
+    }
+
+    fn traced(&self, file: FileId, name: &str, within: FileId, entrance: Option<&Entrance>) -> Trace {
+        let origin = self.origin(file, name).zip(self.host.local(file, name));
+        let Some(((site, value), symbol)) = origin else { return Trace::default() };
+        let path = entrance.map(|entrance| entrance.export.path.clone()).unwrap_or_default();
+        let Some(cell) = self.cell_of(&value).and_then(|root| self.part_at(root, &path)) else {
+            return Trace::default();
+        };
+        let held = Held { cell, wrap: entrance.map(|it| it.export.wrap.clone()).unwrap_or_default() };
+        let own_name = entrance.map_or(Some(&symbol.name), |it| it.is_by_name.then_some(&it.export.name));
+        if let Some(trace) = own_name.and_then(|name| self.plainly_traced(within, name, &held)) {
+            return trace;
+        }
+        let mut tracer = Tracer::new(self);
+        tracer.paths.insert(cell, path.clone());
+        match entrance {
+            Some(entrance) => tracer.import(within, &entrance.specifier, &entrance.export.name, held),
+            None => tracer.declare(file, &symbol.name, vec![held], site),
+        }
+        if !tracer.finish() {
+            return Trace { changes: vec![Change { path, key: None, is_deep: true, site }], exits: Vec::new() };
+        }
+        let trusts_others = is_read_only(symbol);
+        let path = |cell| tracer.paths.get(&cell).cloned().unwrap_or_default();
+        let changes = tracer.changed.iter().filter(|found| found.is_seen || !trusts_others);
+        let changes =
+            changes.map(|it| Change { path: path(it.cell), key: it.key.clone(), is_deep: it.is_deep, site: it.site });
+        let exit = |(file, name, held): &(FileId, Name, Held)| {
+            (*file, Exit { name: name.clone(), path: path(held.cell), wrap: held.wrap.clone() })
+        };
+        Trace { changes: changes.collect(), exits: tracer.exits.iter().map(exit).collect() }
+    }
+
+    /// What `closure` may do to the variables around it. `None` if that can't be told.
+    pub(super) fn effects_of(&self, closure: Closure<'v>) -> Option<Effects> {
+        Tracer::new(self).release(closure)
+    }
+}
+
+/// Whether its type keeps code that is not followed, such as a package's, from changing it.
+fn is_read_only(symbol: &Symbol) -> bool {
+    fn is_as_const(value: &Expr) -> bool {
+        match &value.kind {
+            ExprKind::AsConst(_) => true,
+            ExprKind::Satisfies { value, .. } => is_as_const(value),
+            _ => false,
+        }
+    }
+    let says_so = |ty: &Type| match &ty.kind {
+        TypeKind::Readonly(_) => true,
+        TypeKind::Reference(reference) => matches!(&*reference.path, [name] if name.starts_with("Readonly")),
+        _ => false,
+    };
+    symbol.declarations.iter().any(|declaration| match &declaration.kind {
+        DeclarationKind::Variable { ty, initializer, .. } => {
+            ty.as_ref().is_some_and(says_so) || initializer.as_ref().is_some_and(is_as_const)
+        }
+        _ => false,
+    })
+}
