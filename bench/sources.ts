@@ -64,7 +64,7 @@ const inputs: ((entity: number) => [imports: string[], type: string])[] = [
 export function tool(n: number, entities: number): string {
   const [names, input] = inputs[n % inputs.length]?.((n * 7919) % entities) ?? [[], "{}"]
   const imports = names.length ? `import type { ${names.join(", ")} } from "@acme/contracts"\n\n` : ""
-  return `${imports}type Input = ${input}
+  return `${imports}type Input = ${input} & { readonly ref${n}?: string }
 
 const ENDPOINT = "/v1/operations/${n}"
 

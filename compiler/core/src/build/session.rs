@@ -25,7 +25,7 @@ pub(crate) struct Session {
 
     // The store holds these three, and the database's inventory.
     pub(super) goal: Option<Goal>,
-    pub(super) graph: Graph,
+    pub(crate) graph: Graph,
     pub(crate) board: Board,
 
     pub(crate) checker: Mutex<Checker>,

@@ -130,15 +130,6 @@ impl Packages {
             (path.extension() == Some("json")).then_some(path)
         })
     }
-
-    /// Whether the nearest `package.json` has `"type": "module"`.
-    pub(crate) fn is_module_scope(&self, folder: &Utf8Path) -> bool {
-        let mut manifests = folder.ancestors().map(|folder| folder.join("package.json"));
-        let manifest = manifests.find_map(|path| self.text(&path));
-        manifest
-            .and_then(|text| serde_json::from_str::<serde_json::Value>(&text).ok())
-            .is_some_and(|it| it["type"] == "module")
-    }
 }
 
 #[derive(Clone)]

@@ -2,7 +2,7 @@
 //!
 //! To search a barrel for each name would cost the product of their numbers, so its files are indexed. To index all that
 //! each barrel leads to would cost as much again where barrels lead to each other. So an index covers a *region*, which
-//! ends at large barrels and at intervals in a long chain. Those have regions of their own, which all who lead there share.
+//! ends at what is large and at intervals in a long chain. Those have regions of their own, which all who lead there share.
 
 use std::hash::{Hash, Hasher};
 use std::sync::Arc;
@@ -126,18 +126,40 @@ fn region_names(db: &dyn Db, settings: Option<Project>, start: File) -> Relied {
     Relied(region.clone(), region.names_digest)
 }
 
+/// What a region starts at, which decides how much it takes in.
+#[derive(Clone, Copy)]
+enum Kind {
+    Large,
+    /// One barrel in every few dozen, so that a long chain falls into stretches.
+    Interval,
+    /// There may be thousands of these that lead to the same files, so each copies only a few names.
+    Small,
+}
+
 #[query]
 fn region(db: &dyn Db, settings: Option<Project>, start: File) -> Arc<Region> {
     let (mut region, mut visited) = (Region::default(), FxHashSet::default());
     let (mut pending, mut files, mut contested) = (vec![(start, 0)], Vec::new(), Vec::new());
-    let is_large = surface(db, start).stars.len() > FEW;
+    let is_interval = |file: File, stars: &[_]| !stars.is_empty() && digest(&file).is_multiple_of(2 * FEW as u64);
+    let kind = match &surface(db, start).stars {
+        stars if stars.len() > FEW => Kind::Large,
+        stars if is_interval(start, stars) => Kind::Interval,
+        _ => Kind::Small,
+    };
     while let Some((file, depth)) = pending.pop() {
         if !visited.insert(file) {
             continue;
         }
         let Surface { names, stars, gaps } = surface(db, file);
-        let is_interval = depth > FEW && !stars.is_empty() && digest(&file).is_multiple_of(2 * FEW as u64);
-        if is_interval || (!is_large && stars.len() > FEW) {
+        let is_exit = match kind {
+            _ if file == start => false,
+            Kind::Large => is_interval(file, stars) && depth > FEW,
+            Kind::Interval => is_interval(file, stars) && depth > FEW || stars.len() > FEW || names.len() > FEW * FEW,
+            Kind::Small => {
+                is_interval(file, stars) || stars.len() > FEW || region.names.len() + names.len() > FEW * FEW
+            }
+        };
+        if is_exit {
             region.exits.push(file);
             continue;
         }

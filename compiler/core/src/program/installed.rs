@@ -1,4 +1,4 @@
-//! Which installed package a file belongs to.
+//! Which package a file belongs to.
 
 use camino::Utf8Path;
 use serde::Deserialize;
@@ -7,18 +7,26 @@ use toolc_types::Package;
 
 use crate::disk::File;
 use crate::disk::db::Db;
+use crate::text::child;
 
 #[derive(Debug, Default, PartialEq, Eq, Hash, Deserialize)]
 #[serde(default)]
 pub(crate) struct Manifest {
     name: String,
     version: String,
+    r#type: String,
 }
 
 /// A package whose manifest is missing or malformed has no name.
-#[query]
+#[query(fact)]
 fn manifest(db: &dyn Db, file: File) -> Manifest {
     file.text(db).as_ref().ok().and_then(|text| serde_json::from_str(text).ok()).unwrap_or_default()
+}
+
+/// Whether the nearest `package.json` has `"type": "module"`.
+pub(super) fn is_module_scope(db: &dyn Db, folder: &Utf8Path) -> bool {
+    let mut manifests = folder.ancestors().map(|folder| File::at(db, &child(folder, "package.json")));
+    manifests.find(|file| file.text(db).is_ok()).is_some_and(|file| manifest(db, file).r#type == "module")
 }
 
 /// The manifest of the package that holds `file`, and the path of `file` inside that.
@@ -43,6 +51,6 @@ pub(crate) fn package<'db>(db: &'db dyn Db, root: &Utf8Path, file: File) -> Opti
         return None;
     }
     let (manifest_file, path) = place(db, file).as_ref()?;
-    let Manifest { name, version } = manifest(db, *manifest_file);
+    let Manifest { name, version, .. } = manifest(db, *manifest_file);
     Some(Package { name, version, path })
 }

@@ -25,6 +25,7 @@ pub(super) fn parsed<T>(db: &dyn Db, file: File, parse: impl FnOnce(&str, Dialec
 /// An unreadable file has a broken outline, like one with a syntax error.
 #[query]
 pub(crate) fn outline(db: &dyn Db, file: File) -> Outline {
+    db.note_run("outline", file);
     parsed(db, file, toolc_syntax::parse).unwrap_or_else(Outline::broken)
 }
 

@@ -18,6 +18,7 @@ pub(crate) struct Call {
 
 /// Most calls have no name, and the table is asked several times for each tool.
 impl Hash for Call {
+    #[inline]
     fn hash<H: Hasher>(&self, state: &mut H) {
         let [first, second, third] = self.numbers.map(u64::from);
         state.write_u64(u64::from(self.query) << 32 | first);
@@ -29,6 +30,7 @@ impl Hash for Call {
 }
 
 impl PartialEq for Call {
+    #[inline]
     fn eq(&self, other: &Self) -> bool {
         let have_no_names = self.name.is_empty() && other.name.is_empty();
         self.query == other.query && self.numbers == other.numbers && (have_no_names || self.name == other.name)
@@ -97,7 +99,7 @@ impl<'a> Argument<'a> for u32 {
 
 impl<'a> Argument<'a> for &'a str {
     fn put(self, packing: &mut Packing) {
-        packing.call.name = self.into();
+        packing.call.name = Name::new(self);
     }
 
     fn take(arguments: &mut Arguments<'a>) -> Self {

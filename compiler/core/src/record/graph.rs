@@ -191,6 +191,11 @@ impl Graph {
         self.live
     }
 
+    #[cfg(test)]
+    pub(crate) fn edge_count(&self) -> usize {
+        self.blocks.iter().flat_map(|block| block.iter()).map(|node| node.edges.len()).sum()
+    }
+
     /// Ends the nodes that nothing reads or needs any more, and returns them.
     pub(crate) fn retire_unused(&mut self) -> Vec<Id> {
         let mut retired = Vec::new();

@@ -4,7 +4,6 @@
 //! its first giver or loses its last. Entries are held encoded, so they are stored as they are.
 
 use std::collections::BTreeMap;
-use std::collections::btree_map::Entry;
 use std::marker::PhantomData;
 
 use rustc_hash::FxHashMap;
@@ -75,7 +74,7 @@ pub(crate) struct Inventory {
 #[derive(Default)]
 struct Entries {
     /// How often each was given.
-    counts: BTreeMap<Bytes, usize>,
+    counts: BTreeMap<Box<[u8]>, usize>,
     changes: u64,
 }
 
@@ -85,11 +84,11 @@ impl Inventory {
         let old = self.gifts.remove(&unit).unwrap_or_default();
         for (Gift(list, bytes), is_added) in gifts.iter().map(|it| (it, true)).chain(old.iter().map(|it| (it, false))) {
             let entries = self.lists.entry(*list).or_default();
-            match entries.counts.entry(bytes.clone()) {
-                Entry::Vacant(entry) => _ = entry.insert(1),
-                Entry::Occupied(entry) if !is_added && *entry.get() == 1 => _ = entry.remove(),
-                Entry::Occupied(mut entry) => {
-                    *entry.get_mut() = if is_added { entry.get() + 1 } else { entry.get() - 1 };
+            match entries.counts.get_mut(&**bytes) {
+                None => _ = entries.counts.insert(bytes[..].into(), 1),
+                Some(1) if !is_added => _ = entries.counts.remove(&**bytes),
+                Some(count) => {
+                    *count = if is_added { *count + 1 } else { *count - 1 };
                     continue;
                 }
             }
@@ -117,7 +116,7 @@ impl Inventory {
 
     /// How many units give this. Only whether there is any counts as a change of the list.
     pub(crate) fn givers(&self, Gift(list, bytes): &Gift) -> usize {
-        self.lists.get(list).and_then(|it| it.counts.get(bytes)).copied().unwrap_or_default()
+        self.lists.get(list).and_then(|it| it.counts.get(&**bytes)).copied().unwrap_or_default()
     }
 
     /// It grows with each change of the list, within one process.

@@ -172,6 +172,7 @@ impl Job {
 pub(crate) struct Keys(Table<Key>);
 
 impl Keys {
+    #[inline]
     pub(crate) fn id(&self, key: impl Into<Key>) -> Id {
         let key = key.into();
         Id(self.0.number(&key, || key.clone()))

@@ -54,11 +54,14 @@ impl Recorder {
         *count(self) -= 1;
         let own = &mut self.reads[start..];
         own.sort_unstable();
-        let distinct = own.chunk_by(Id::eq);
-        let mut reads = Vec::with_capacity(distinct.clone().count());
-        reads.extend(distinct.map(|same| same[0]));
+        let mut count = usize::from(!own.is_empty());
+        for position in 1..own.len() {
+            own[count] = own[position];
+            count += usize::from(own[count] != own[count - 1]);
+        }
+        let reads = own[..count].into();
         self.reads.truncate(start);
-        reads.into()
+        reads
     }
 }
 
@@ -93,10 +96,10 @@ impl<T> PartialEq for Digested<T> {
 
 #[inline]
 pub(crate) fn note(reads: &[Id]) {
-    RECORDER.with_borrow_mut(|recorder| {
-        if recorder.units + recorder.queries > 0 {
-            recorder.reads.extend_from_slice(reads);
-        }
+    RECORDER.with_borrow_mut(|recorder| match reads {
+        _ if recorder.units + recorder.queries == 0 => {}
+        &[only] => recorder.reads.push(only),
+        _ => recorder.reads.extend_from_slice(reads),
     });
 }
 

@@ -1,12 +1,12 @@
 //! Numbers values on all threads, in the order in which they first come.
 
 use std::borrow::Borrow;
-use std::hash::{BuildHasher, Hash};
+use std::hash::{BuildHasher, Hash, Hasher};
 use std::sync::atomic::{AtomicU64, Ordering::Relaxed};
 use std::sync::{Mutex, MutexGuard, OnceLock, PoisonError};
 
 use hashbrown::HashTable;
-use rustc_hash::FxBuildHasher;
+use rustc_hash::{FxBuildHasher, FxHasher};
 
 /// Each value is held once. The index has only numbers, so it is small and grows without a look at any value.
 pub(crate) struct Table<T> {
@@ -62,18 +62,30 @@ impl<T> Table<T> {
     }
 
     /// The number of the value that `key` stands for, which is made if there is none.
+    #[inline]
     pub(crate) fn number<Q: Eq + Hash + ?Sized>(&self, key: &Q, make: impl FnOnce() -> T) -> u32
     where
         T: Borrow<Q>,
     {
-        let hash = FxBuildHasher.hash_one(key);
-        self.guess(hash, key).unwrap_or_else(|| {
-            let mut shard = self.shard(hash);
-            self.search(&shard, hash, key).unwrap_or_else(|| {
-                let entry = Entry(hash & Entry::HASH | self.values.push(make()) as u64);
-                shard.insert_unique(entry.index_hash(), entry, |entry| entry.index_hash());
-                entry.number()
-            })
+        // Spelled out, so that it is inlined where the kind of key is known.
+        let mut hasher = FxHasher::default();
+        key.hash(&mut hasher);
+        let hash = hasher.finish();
+        self.guess(hash, key).unwrap_or_else(|| self.search_or_add(hash, key, make))
+    }
+
+    #[inline(never)]
+    fn search_or_add<Q: Eq + ?Sized>(&self, hash: u64, key: &Q, make: impl FnOnce() -> T) -> u32
+    where
+        T: Borrow<Q>,
+    {
+        let mut shard = self.shard(hash);
+        self.search(&shard, hash, key).unwrap_or_else(|| {
+            let entry = Entry(hash & Entry::HASH | self.values.push(make()) as u64);
+            shard.insert_unique(entry.index_hash(), entry, |entry| entry.index_hash());
+            // What is new is mostly asked for again at once.
+            self.guesses[hash as usize % GUESSES].store(entry.0, Relaxed);
+            entry.number()
         })
     }
 
@@ -90,6 +102,7 @@ impl<T> Table<T> {
         self.values.iter().map(|(_, value)| value)
     }
 
+    #[inline]
     fn guess<Q: Eq + ?Sized>(&self, hash: u64, key: &Q) -> Option<u32>
     where
         T: Borrow<Q>,
@@ -107,6 +120,7 @@ impl<T> Table<T> {
         Some(entry.number())
     }
 
+    #[inline]
     fn is_match<Q: Eq + ?Sized>(&self, entry: Entry, hash: u64, key: &Q) -> bool
     where
         T: Borrow<Q>,

@@ -143,7 +143,7 @@ impl Fixture {
     /// Everything in `.b4` but the caches. A folder has no text.
     pub(crate) fn artifacts(&self) -> BTreeMap<String, String> {
         let mut found = BTreeMap::new();
-        let mut folders = vec![self.root.join(".b4")];
+        let mut folders = vec![self.root.join(".b4"), self.root.join("apps/other/.b4")];
         while let Some(folder) = folders.pop() {
             for path in folder.read_dir_utf8().into_iter().flatten().map(|entry| entry.unwrap().into_path()) {
                 if path.ends_with("cache") {
@@ -155,7 +155,7 @@ impl Fixture {
                 }
             }
         }
-        found.remove(".b4/routes");
+        found.retain(|name, _| !name.ends_with(".b4/routes"));
         found
     }
 }

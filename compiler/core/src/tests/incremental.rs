@@ -1,6 +1,7 @@
 //! Which queries an edit reruns, and which files it rewrites.
 
 use super::Fixture;
+use crate::Goal;
 
 fn built() -> Fixture {
     let mut project = Fixture::new(
@@ -91,4 +92,56 @@ fn a_file_that_nobody_imports_can_change_a_type() {
         .write("src/extra.ts", "export {}\ndeclare module './types/search.js' { interface Search { page?: number } }");
     project.build_ok();
     assert!(project.read(".b4/routes/find/tools.json").contains("page"));
+}
+
+#[test]
+fn a_syntax_error_in_a_body_is_left_to_check_and_build() {
+    for path in [REFUND, "src/types/money.ts", "src/app/pay/index.ts"] {
+        let mut project = built();
+        project.replace(path, "return 1", "return = 1");
+        project.build_ok();
+        assert!(!project.driver.build(Goal::WATCH).has_errors());
+        for goal in [Goal::CHECK, Goal::BUILD] {
+            let errors = project.diagnostics(goal);
+            assert!(errors.contains("error[syntax]") && errors.contains(path), "{errors}");
+        }
+    }
+}
+
+#[test]
+fn a_declaration_file_is_parsed_only_for_a_name_that_it_declares() {
+    let mut project = built();
+    project.write("src/one.d.ts", "interface One { one: 1 }");
+    project.write("src/two.d.ts", "declare module 'two' { global { interface Two { two: 2 } } }");
+    project.write(REFUND, "export default (input: Two) => 1");
+    project.build_ok();
+    assert!(project.read(".b4/routes/pay/tools.json").contains("two"));
+    assert_eq!(project.reran("outline"), ["src/two.d.ts"]);
+}
+
+#[test]
+fn a_question_about_one_route_compiles_only_that_route() {
+    let mut project = built();
+    project.typegen_once();
+    project.once(Goal::ROUTES);
+    assert_eq!(project.driver.app_views().next().unwrap().routes().len(), 2);
+    assert!(project.reran("outline").is_empty());
+    project.once(Goal::INSPECT);
+    project.driver.app_views().next().unwrap().route("/pay").unwrap().explain(None).unwrap();
+    assert_eq!(project.reran("tool"), [REFUND]);
+}
+
+#[test]
+fn tools_that_cannot_be_read_leave_the_artifacts_alone() {
+    let mut project = Fixture::new("//- /vendor/t.ts\nexport default () => 1\n//- /src/tools/notes.md\n");
+    let link = project.root.join("src/tools/t.ts");
+    #[cfg(unix)]
+    std::os::unix::fs::symlink("../../vendor/t.ts", link).unwrap();
+    #[cfg(windows)]
+    std::os::windows::fs::symlink_file("../../vendor/t.ts", link).unwrap();
+    project.build_ok();
+    let before = project.artifacts();
+    project.remove("vendor/t.ts");
+    assert!(project.typegen_once().has_errors());
+    assert_eq!(project.artifacts(), before);
 }

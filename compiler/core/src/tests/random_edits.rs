@@ -9,7 +9,7 @@ use proptest::prelude::*;
 use proptest::test_runner::{Config, RngSeed};
 
 use super::Fixture;
-use crate::{Build, Goal, ModuleHome, RouteRevision};
+use crate::{Build, Goal, ModuleHome, Options, RouteRevision};
 
 const FOLDERS: [&str; 5] = ["src/app/a", "src/app/(g)/b", "src/app/a/subagents/c", "src/app/[id]", "src/app/_off"];
 const TYPE_FILES: [&str; 7] = [
@@ -21,8 +21,10 @@ const TYPE_FILES: [&str; 7] = [
     "lib/more.ts",
     "node_modules/pkg/index.d.ts",
 ];
+/// The compiler knows zod by its name and version, and reads none of it.
+const ZOD: &str = r#"{ "name": "zod", "version": "4.6.7" }"#;
 const FIELDS: [&str; 5] = ["a: 1", "a: 2", "b?: string", "/** Doc. */ c: string[]", "when: Date"];
-const TOOLS: [&str; 11] = [
+const TOOLS: [&str; 15] = [
     "export default () => 1",
     "/** One. */\nexport default (input: { n: number }) => 1",
     "/** Two. */\nexport default { run: (input?: { n: string }) => 1 }",
@@ -30,11 +32,15 @@ const TOOLS: [&str; 11] = [
     "import type { T } from '@all'\nexport default (input: Partial<T>) => 1",
     "import type { T } from 'pkg'\nexport default (input: { t: T }) => 1",
     "import { TEXT } from '@all'\nexport const description = TEXT\nexport default () => 1",
+    "import { Shared } from '@schemas'\nexport const schema = Shared.partial()\nexport default (input: unknown) => 1",
+    "import { z } from 'zod'\nimport { Shared } from '@schemas'\nexport default (input: z.infer<typeof Shared>) => 1",
+    "import { z } from 'zod'\nfunction text() { return z.string().max(3) }\nexport const schema = z.object({ a: text() })\nexport default () => { return 1 }",
+    "export default (input: { n: number }) => { const = 1 }",
     "export default (input: { global: Ambient }) => 1",
     "import type { T } from '@linked'\nexport default (input: T) => 1",
     "export default (input: {",
     // The native evaluator declines this one.
-    "import type { T } from '@t'\nconst wrap = <F,>(f: F) => f\nexport default wrap((input: { t: T; global: Ambient }) => 1)",
+    "import type { T } from '@t'\ndeclare function wrap(): 0\ndeclare function wrap<F>(f: F): F\nexport default wrap((input: { t: T; global: Ambient }) => 1)",
 ];
 const ENTRIES: [&str; 5] = [
     "export const workflow = 1",
@@ -53,6 +59,16 @@ const AMBIENTS: [&str; 6] = [
     "export {}\ndeclare module '@t' { interface T { added?: true } }",
     "export {}\ndeclare module '@t' { interface T { other?: true } }",
 ];
+const SCHEMAS: [&str; 5] = [
+    "export const Shared = z.object({ a: z.number().min(1) })",
+    "const limit = () => { return 2 }\nexport const Shared = z.object({ a: z.number().min(limit()) })",
+    "const limit = () => { return 3 }\nexport const Shared = z.object({ a: z.number().min(limit()) })",
+    "const limit = () => { return = }\nexport const Shared = z.object({ a: z.number().min(limit()) })",
+    "import { TEXT } from './all'\nexport const Shared = z.object({ a: z.string().describe(TEXT) })",
+];
+/// A second app, which only a workspace builds. It shares the first one's files, under settings of its own.
+const OTHER_APP: [&str; 3] = ["apps/other/package.json", "apps/other/tsconfig.json", "apps/other/src/tools/t0.ts"];
+const CHECKED: &str = "src/tools/checked.ts";
 const MARKERS: [&str; 4] = ["src/app/a/plan.md", "src/app/a/state.ts", "workspace/notes.md", "src/auth.ts"];
 
 #[derive(Clone, Debug)]
@@ -63,16 +79,36 @@ enum Change {
     /// Points `lib/linked` at a folder beside it.
     Link(String),
     Restart,
+    /// As a watcher does once it has seen many files go.
+    Forget,
+    /// The checker is asked once more, and gives no answer.
+    FailChecker,
+    /// Several changes before one build, as from a checkout.
+    Batch(Vec<Change>),
+}
+
+#[derive(Clone, Copy)]
+struct Setup {
+    checker: bool,
+    workspace: bool,
+}
+
+fn schemas(text: &str) -> String {
+    format!("import {{ z }} from 'zod'\n{text}")
 }
 
 fn tsconfig(folder: &str, includes_ambients: bool) -> String {
     let paths = format!(
-        r#"{{ "@t": ["./lib/{folder}/t"], "@all": ["./lib/all.ts"], "@linked": ["./lib/linked/t"], "@other": ["./src/app/(g)/b"] }}"#
+        r#"{{ "@t": ["./lib/{folder}/t"], "@all": ["./lib/all.ts"], "@schemas": ["./lib/schemas.ts"], "@linked": ["./lib/linked/t"], "@other": ["./src/app/(g)/b"] }}"#
     );
     format!(
         r#"{{ "compilerOptions": {{ "paths": {paths} }}, "include": ["src"{}] }}"#,
         if includes_ambients { r#", "ambient""# } else { "" }
     )
+}
+
+fn other_tsconfig(folder: &str) -> String {
+    tsconfig(folder, false).replace("./", "../../")
 }
 
 fn types(field: &str) -> String {
@@ -85,6 +121,11 @@ fn large_barrel() -> String {
 }
 
 fn change(uses_checker: bool) -> impl Strategy<Value = Change> {
+    let batch = prop::collection::vec(single_change(uses_checker), 2..5).prop_map(Change::Batch);
+    prop_oneof![5 => single_change(uses_checker), 1 => batch]
+}
+
+fn single_change(uses_checker: bool) -> impl Strategy<Value = Change> {
     let pick = |list: &'static [&'static str]| prop::sample::select(list).prop_map(str::to_owned);
     let folder = || pick(&FOLDERS);
     let tool = || {
@@ -92,14 +133,19 @@ fn change(uses_checker: bool) -> impl Strategy<Value = Change> {
     };
     let write = |(path, text): (String, String)| Change::Write(path, text);
     prop_oneof![
-        6 => (tool(), pick(if uses_checker { &TOOLS[7..] } else { &TOOLS })).prop_map(write),
+        6 => (tool(), pick(if uses_checker { &TOOLS[11..] } else { &TOOLS })).prop_map(write),
         6 => (pick(&TYPE_FILES), pick(&FIELDS).prop_map(|field| types(&field))).prop_map(write),
         2 => (folder().prop_map(|folder| folder + "/index.ts"), pick(&ENTRIES)).prop_map(write),
         1 => (Just("lib/all.ts".to_owned()), pick(&BARRELS)).prop_map(write),
         1 => Just(Change::Write("lib/all.ts".into(), large_barrel())),
         1 => (pick(&["lib/barrel/b1.ts", "lib/barrel/b3.ts"]), Just("export {}".to_owned())).prop_map(write),
         2 => pick(&["one", "two", "nowhere"]).prop_map(Change::Link),
-        1 => Just(Change::Restart),
+        1 => prop_oneof![Just(Change::Restart), Just(Change::Forget)],
+        5 => if uses_checker { Just(Change::FailChecker).boxed() } else { (tool(), pick(&TOOLS[7..11])).prop_map(write).boxed() },
+        3 => pick(&SCHEMAS).prop_map(|text| Change::Write("lib/schemas.ts".into(), schemas(&text))),
+        1 => pick(&["one", "two"]).prop_map(|it| Change::Write(OTHER_APP[1].into(), other_tsconfig(&it))),
+        1 => (Just(OTHER_APP[2].to_owned()), pick(&TOOLS[..5])).prop_map(write),
+        1 => pick(&OTHER_APP).prop_map(Change::Remove),
         1 => (Just("lib/empty.ts".to_owned()), pick(&["export {}", "export const OTHER = 1", "("])).prop_map(write),
         2 => (pick(&["ambient/x.ts", "src/x.d.ts"]), pick(&AMBIENTS)).prop_map(write),
         1 => (pick(&MARKERS), Just("export default 1".to_owned())).prop_map(write),
@@ -110,7 +156,7 @@ fn change(uses_checker: bool) -> impl Strategy<Value = Change> {
     ]
 }
 
-fn start(uses_checker: bool) -> Fixture {
+fn start(Setup { checker: uses_checker, workspace }: Setup) -> Fixture {
     let mut files = vec![("tsconfig.json".to_owned(), tsconfig("one", true)), ("lib/all.ts".into(), large_barrel())];
     files.extend((0..20).map(|at| (format!("lib/barrel/b{at}.ts"), "export {}".into())));
     files.push(("lib/outside.ts".into(), "import './outside'\ndeclare global { interface Ambient { far: 3 } }".into()));
@@ -121,15 +167,27 @@ fn start(uses_checker: bool) -> Fixture {
     files.extend(
         TYPE_FILES.iter().zip(FIELDS[..4].iter().cycle()).map(|(path, field)| (path.to_string(), types(field))),
     );
+    files.push(("lib/schemas.ts".into(), schemas(SCHEMAS[0])));
+    files.extend(OTHER_APP.map(String::from).into_iter().zip([
+        r#"{ "type": "module" }"#.into(),
+        other_tsconfig("two"),
+        TOOLS[4].into(),
+    ]));
+    files.extend(
+        [("package.json", ZOD), ("index.d.ts", "export * as z from './index'")]
+            .map(|(name, text)| (format!("node_modules/zod/{name}"), text.into())),
+    );
     for (index, folder) in FOLDERS.iter().enumerate() {
         files.push((format!("{folder}/index.ts"), ENTRIES[index % 3].into()));
-        files.extend((0..2).map(|n| (format!("{folder}/tools/t{n}.ts"), TOOLS[3 + (index + n * 3) % 6].into())));
+        files.extend((0..2).map(|n| {
+            (format!("{folder}/tools/t{n}.ts"), TOOLS[[3, 4, 5, 6, 7, 8, 9, 11, 12][(index + n * 5) % 9]].into())
+        }));
     }
     if uses_checker {
-        files.push(("src/app/a/tools/checked.ts".into(), TOOLS[10].into()));
+        files.push((CHECKED.into(), TOOLS[14].into()));
     }
     let text: String = files.iter().map(|(path, text)| format!("//- /{path}\n{text}\n")).collect();
-    let mut project = Fixture::with(&text, |options| options.checker = uses_checker);
+    let mut project = Fixture::with(&text, |options| (options.checker, options.workspace) = (uses_checker, workspace));
     apply(&mut project, &Change::Link("one".into()));
     project
 }
@@ -162,6 +220,23 @@ fn apply(project: &mut Fixture, change: &Change) -> Option<Change> {
         Change::Restart => {
             project.restart();
             None
+        }
+        Change::Forget => {
+            project.driver.db.forget_values();
+            None
+        }
+        Change::FailChecker => {
+            let text = project.read(CHECKED);
+            project.write(CHECKED, text + "\n// Edited.");
+            project.driver.session.checker.get_mut().unwrap().fails_once = true;
+            let has_failed = project.diagnostics(Goal::CHECK).contains("the checker failed");
+            // With broken settings it is not asked at all.
+            assert_ne!(has_failed, std::mem::take(&mut project.driver.session.checker.get_mut().unwrap().fails_once));
+            None
+        }
+        Change::Batch(changes) => {
+            let undos: Vec<_> = changes.iter().filter_map(|change| apply(project, change)).collect();
+            Some(Change::Batch(undos.into_iter().rev().collect()))
         }
         _ => None,
     }
@@ -204,7 +279,8 @@ impl Copies {
 
     /// Returns whether the app is valid.
     fn compare(&mut self, goal: Goal) -> bool {
-        let mut clean = Fixture::with("", |options| options.checker = self.live.driver.session.options.checker);
+        let Options { checker, workspace, .. } = self.live.driver.session.options;
+        let mut clean = Fixture::with("", |options| (options.checker, options.workspace) = (checker, workspace));
         copy_sources(&self.live.root, &clean.root);
         let expected = clean.driver.build(goal);
         let builds = [self.live.driver.build(goal), self.stored.once(goal)];
@@ -212,17 +288,20 @@ impl Copies {
             // The clean copy has no modules of an earlier `toolc build`.
             build.diagnostics.retain(|report| report.code != "stale-build");
             assert_eq!(project.render(&build), clean.render(&expected));
-            let totals =
-                |build: &Build| build.apps.first().map(|it| (it.routes, it.tools, it.checker_tools, it.errors));
+            let totals = |build: &Build| {
+                Vec::from_iter(build.apps.iter().map(|it| (it.routes, it.tools, it.checker_tools, it.errors)))
+            };
             assert_eq!(totals(&build), totals(&expected));
 
             let (mut found, mut wanted) = (project.artifacts(), clean.artifacts());
-            found.retain(|name, _| goal == Goal::BUILD || !name.starts_with(".b4/build"));
+            found.retain(|name, _| goal == Goal::BUILD || !name.contains(".b4/build"));
             // A route with an error keeps its old files, so only the manifests of the others can be compared.
             if expected.has_errors() || goal == Goal::CHECK {
                 wanted.retain(|name, _| name.ends_with("tools.json"));
                 found.retain(|name, _| wanted.contains_key(name));
             }
+            // An app that has gone leaves its files behind.
+            found.retain(|name, _| !name.starts_with("apps/") || expected.apps.len() > 1);
             assert_eq!(found, wanted);
         }
 
@@ -242,8 +321,8 @@ fn steps(uses_checker: bool, count: usize) -> impl Strategy<Value = Vec<(Change,
     prop::collection::vec((change(uses_checker), prop::sample::select(goals), prop::bool::weighted(0.1)), count)
 }
 
-fn run(uses_checker: bool, steps: &[(Change, Goal, bool)]) {
-    let mut copies = Copies { live: start(uses_checker), stored: start(uses_checker), modules: BTreeMap::new() };
+fn run(setup: Setup, steps: &[(Change, Goal, bool)]) {
+    let mut copies = Copies { live: start(setup), stored: start(setup), modules: BTreeMap::new() };
     assert!(copies.compare(Goal::WATCH));
     let mut was_valid = true;
     for (change, goal, stands) in steps {
@@ -257,16 +336,23 @@ fn run(uses_checker: bool, steps: &[(Change, Goal, bool)]) {
     }
 }
 
+/// `TOOLC_SEED=7 cargo test random_edits` tries other changes.
 fn config(cases: u32) -> Config {
-    Config { cases, rng_seed: RngSeed::Fixed(1), failure_persistence: None, max_shrink_iters: 20, ..Config::default() }
+    let rng_seed = RngSeed::Fixed(std::env::var("TOOLC_SEED").map_or(1, |seed| seed.parse().unwrap()));
+    Config { cases, rng_seed, failure_persistence: None, max_shrink_iters: 20, ..Config::default() }
 }
 
 #[test]
 fn incremental_builds_equal_clean_ones() {
-    proptest!(config(12), |(steps in steps(false, 20))| run(false, &steps));
+    proptest!(config(8), |(steps in steps(false, 20))| run(Setup { checker: false, workspace: false }, &steps));
+}
+
+#[test]
+fn incremental_builds_equal_clean_ones_in_a_workspace() {
+    proptest!(config(4), |(steps in steps(false, 20))| run(Setup { checker: false, workspace: true }, &steps));
 }
 
 #[test]
 fn incremental_builds_equal_clean_ones_with_the_checker() {
-    proptest!(config(1), |(steps in steps(true, 10))| run(true, &steps));
+    proptest!(config(1), |(steps in steps(true, 10))| run(Setup { checker: true, workspace: false }, &steps));
 }

@@ -149,3 +149,58 @@ fn a_large_app_rewrites_one_shard_of_its_declarations() {
     assert_eq!(shards(&project), 0);
     assert!(project.read(".b4/b4.generated.d.ts").contains("readonly added: "));
 }
+
+/// The edges of the record are what a build has read, and what it keeps.
+fn edges(text: String, workspace: bool) -> usize {
+    let mut project = Fixture::with(&text, |options| options.workspace = workspace);
+    project.build_ok();
+    project.driver.session.graph.edge_count()
+}
+
+fn lines(count: usize, line: impl Fn(usize) -> String) -> String {
+    (0..count).map(line).collect()
+}
+
+fn tool_of(path: String, name: String, specifier: String) -> String {
+    format!("//- /{path}.ts\nimport type {{ {name} }} from '{specifier}'\nexport default (input: {name}) => 1\n")
+}
+
+#[test]
+fn the_work_grows_with_the_subpaths_and_files_of_a_package_and_not_with_their_product() {
+    let [small, large] = [40, 160].map(|count| {
+        let files = lines(count, |at| {
+            format!("//- /node_modules/sdk/c{at}.d.ts\nimport './c{}'\n", (at + 1) % count)
+                + &format!("//- /node_modules/sdk/s{at}.d.ts\nimport './c0'\nexport interface In {{ a: 1 }}\n")
+                + &tool_of(format!("src/tools/t{at}"), "In".into(), format!("sdk/s{at}"))
+        });
+        edges(files + "//- /node_modules/sdk/package.json\n{}", false)
+    });
+    assert!(large < small * 5, "{small} and {large}");
+}
+
+#[test]
+fn tools_that_enter_a_chain_of_barrels_anywhere_share_its_index() {
+    let [small, large] = [150, 600].map(|count| {
+        let files = lines(count, |at| {
+            let name = format!("T{}", (at + 40).min(count - 1));
+            format!("//- /src/b{at}.ts\nexport * from './b{}'\nexport interface T{at} {{ a: 1 }}\n", at + 1)
+                + &tool_of(format!("src/tools/t{at}"), name, format!("../b{at}"))
+        });
+        edges(files + &format!("//- /src/b{count}.ts\nexport {{}}"), false)
+    });
+    assert!(large < small * 8, "{small} and {large}");
+}
+
+#[test]
+fn a_watcher_drops_the_values_of_files_that_are_gone() {
+    let mut project =
+        Fixture::new("//- /src/tools/t0.ts\nexport default () => 1\n//- /src/tools/kept.ts\nexport default () => 1");
+    project.build_ok();
+    let mut recompiled = (0..200).map(|at| {
+        project.rename(&format!("src/tools/t{at}.ts"), &format!("src/tools/t{}.ts", at + 1));
+        project.build_ok().recompiled
+    });
+    // The tool that never changed has to be compiled again only after that.
+    assert_eq!(Vec::from_iter(recompiled.by_ref().take(30)), [1; 30]);
+    assert!(recompiled.any(|count| count == 2));
+}

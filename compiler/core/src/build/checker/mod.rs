@@ -41,6 +41,8 @@ pub(crate) struct Checker {
     unsaved: FxHashMap<Utf8PathBuf, Utf8PathBuf>,
     /// How many answers have been computed, rather than kept.
     computed: usize,
+    #[cfg(test)]
+    pub(crate) fails_once: bool,
 }
 
 pub(crate) struct Request<'a> {
@@ -67,6 +69,10 @@ impl Checker {
     pub(crate) fn derive(&mut self, db: &Database, request: &Request) -> Result<Vec<Vec<u8>>, CheckerError> {
         if request.tools.is_empty() {
             return Ok(Vec::new());
+        }
+        #[cfg(test)]
+        if std::mem::take(&mut self.fails_once) {
+            return Err(NodeError::Died("it was told to".into()).into());
         }
         let executable =
             env::current_exe().map_or(request.root.to_string(), |path| path.to_string_lossy().into_owned());

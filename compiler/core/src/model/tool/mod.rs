@@ -21,8 +21,8 @@ pub(crate) use self::faults::field_path;
 use self::faults::{diagnose, diagnose_output};
 use self::settings::Settings;
 use crate::diagnostics::{Code, Diagnostic, Place};
-use crate::disk::File;
 use crate::disk::db::Db;
+use crate::disk::{Failure, File};
 use crate::model::config::wants_output_schemas;
 use crate::model::route::tool_name;
 use crate::program::broken::broken_file;
@@ -70,9 +70,13 @@ pub enum Engine {
 /// body, does not rerun it.
 #[query(fact = Tools)]
 pub(crate) fn native_tool(db: &dyn Db, project: Project, file: File) -> Arc<Tool> {
-    db.note_run("tool", file);
+    let outline = outline_to_drop(db, file);
+    // A tool that was deleted may be asked for once more, before its route has heard of that.
+    if !outline.is_broken || *file.text(db) != Err(Failure::Missing) {
+        db.note_run("tool", file);
+    }
     let options = Options { wants_output: wants_output_schemas(db, project), ..Options::default() };
-    Arc::new(Tool::new(FileHost::with_outline(db, project, file, &outline_to_drop(db, file)), file, options))
+    Arc::new(Tool::new(FileHost::with_outline(db, project, file, &outline), file, options))
 }
 
 /// A tool's schemas as text, with what went wrong on the way.

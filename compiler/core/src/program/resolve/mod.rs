@@ -14,6 +14,7 @@ use toolc_types::{FileId, Resolution};
 
 use crate::disk::db::Db;
 use crate::disk::{Dir, EntryKind, File, packages};
+use crate::program::installed::is_module_scope;
 use crate::program::project::Project;
 use crate::program::tsconfig::{TsConfig, strings};
 use crate::text::{child, is_within, join};
@@ -225,7 +226,7 @@ impl<'db> Lookup<'db> {
         let strategy = strategy.unwrap_or_default().to_ascii_lowercase();
         let is_legacy = matches!(strategy.as_str(), "node" | "node10" | "classic");
         let is_node = !is_legacy && strategy.starts_with("node");
-        let is_module = self.is_module.unwrap_or_else(|| !is_node || packages.is_module_scope(self.folder));
+        let is_module = self.is_module.unwrap_or_else(|| !is_node || is_module_scope(self.db, self.folder));
         let conditions = [if is_module { "import" } else { "require" }].into_iter().chain(is_node.then_some("node"));
         let conditions = conditions.chain(self.tsconfig.strings("customConditions")).map(str::to_owned);
         let conditions: Vec<_> = conditions.collect();
