@@ -69,6 +69,7 @@ const REGRESSIONS: [parameter: string, declarations?: string][] = [
     "enum E { A, B, C = 5 }",
   ],
   ["input: { a: string | number; b?: string } & Record<string, number>"],
+  ["input: Record<number, 1> & { 0: {} }"],
   ["input: { a: string; b?: 1 } & { a: any; b?: any }"],
   ["input: { it: Nest<Nest<[], { id?: 1 }>, {}> }", "type Nest<A, B> = A | [/** One. */ 1, B] | [A]"],
 ]

@@ -49,7 +49,9 @@ export async function judge(binary: string, library: Library, programs: Program[
     else {
       const ours = JSON.parse(readFileSync(join(app, `.b4/routes/p${index}/tools.json`), "utf8")).subject.parameters
       const difference = await compare(program, built, ours, verdicts).catch(String)
-      if (difference) verdicts.differences.push(`${sources[index]}\n${difference}\n${JSON.stringify(ours)}`)
+      // A lazy schema calls a missing function only when it parses.
+      if (difference?.endsWith("is not a function")) verdicts.invalid++
+      else if (difference) verdicts.differences.push(`${sources[index]}\n${difference}\n${JSON.stringify(ours)}`)
     }
   }
   rmSync(app, { recursive: true })
@@ -120,7 +122,10 @@ async function compare(
     const isTaken = await built.takes(JSON.parse(text))
     if (fits(JSON.parse(text)) === isTaken) verdicts[isTaken ? "taken" : "refused"]++
     else if (!isTaken) return `The schema takes ${text}, which the library refuses.`
-    else if (!program.takesMore && !fits.errors?.some((error) => isByDesign(error, text))) {
+    else if (
+      !program.takesMore &&
+      !fits.errors?.some((error) => isByDesign(error, text) || (built.excusesAny && error.keyword === "required"))
+    ) {
       return `The schema refuses ${text}, which the library takes.`
     }
   }

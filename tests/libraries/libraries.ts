@@ -27,6 +27,8 @@ export interface Library {
 
 export interface Built {
   takes(value: unknown): Promise<boolean>
+  /** It lets a field of any value be missing, though its types and its JSON Schema require the field. */
+  excusesAny?: boolean
   /** The library's own account of the schema. */
   jsonSchema?: (() => JsonSchema) | undefined
 }
@@ -88,6 +90,7 @@ export function library(name: Name, home = repository): Library {
       // Only the checkout's version is held to its JSON Schema, since earlier ones got theirs wrong in places.
       return {
         takes: async (value) => schema.safeParse(value).success,
+        excusesAny: /^(3\.25|4\.[0-3])\./.test(version) && dialect !== "three" && /z\.(any|unknown)\(/.test(body),
         jsonSchema: home === repository ? jsonSchema : undefined,
       }
     },

@@ -205,15 +205,16 @@ impl<'e> Evaluator<'e, '_> {
         }
         self.spend(members.properties.iter().map(|property| 1 + property.name.len() / 32).sum())?;
         // A symbol can't be a JSON key, so such a member is a brand.
-        let named = members.properties.iter().filter(|property| !property.is_symbol());
+        let written = self.written_order(ty, members);
+        let all = members.properties.iter().filter(|_| written.is_none());
+        let named = written.iter().flatten().copied().chain(all).filter(|property| !property.is_symbol());
         let mut named: List<_> = named.map(|property| (property, self.first_source(property))).collect();
-        match self.written_order(ty) {
-            Some(order) => named.sort_by_key(|(property, _)| order.get(property.name)),
-            None => named.sort_by(|(_, left), (_, right)| match (left, right) {
+        if written.is_none() {
+            named.sort_by(|(_, left), (_, right)| match (left, right) {
                 (Some(left), Some(right)) if left.site == right.site => Ordering::Equal,
                 (Some(left), Some(right)) => self.host.source_order(left.site, right.site),
                 _ => left.is_none().cmp(&right.is_none()),
-            }),
+            });
         }
         let fields = named.into_iter().map(|(property, first)| Field {
             is_beside_index: !members.indexes.is_empty() && self.is_beside_index(ty, property),

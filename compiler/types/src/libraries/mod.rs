@@ -31,7 +31,7 @@ use toolc_syntax::{Name, Type};
 
 pub(crate) use self::literals::Literals;
 pub(crate) use self::rules::{Presence, Rules};
-pub(crate) use self::table::{CONVERSION_HELP, DATE_HELP, READ_LIBRARIES, may_infer};
+pub(crate) use self::table::{CONVERSION_HELP, DATE_HELP, READ_LIBRARIES, SCHEMA_ADAPTERS, may_infer};
 pub use self::table::{Library, Reader};
 use crate::constants::{Evaluator, Kind, Known, Lazy, Object, Value};
 use crate::{Facets, Fault, FaultKind, Site};

@@ -13,6 +13,9 @@ pub(crate) const DATE_HELP: &str =
     "accept a `string` with `@format date-time`, or export a zod `schema` with `z.coerce.date()`";
 pub(crate) const CONVERSION_HELP: &str = "accept what JSON has and convert it, as `z.coerce.date()` does";
 
+/// The AI SDK's functions that hand on the schema which they are given.
+pub(crate) const SCHEMA_ADAPTERS: [&str; 3] = ["zodSchema", "jsonSchema", "asSchema"];
+
 const UNREAD_LIBRARIES: [&str; 3] = ["arktype", "yup", "superstruct"];
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]

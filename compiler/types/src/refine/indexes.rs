@@ -4,41 +4,52 @@
 //! its index signature, but an intersection can, as `{ name: string } & Record<string, number>` does.
 
 use rustc_hash::FxHashSet;
+use toolc_syntax::Number;
 
-use crate::{Field, Node, Obstacle, Shape, ShapeId};
+use crate::{Field, Index, Node, Obstacle, Shape, ShapeId};
 
 pub(crate) fn hold_fields_to_indexes(shape: &mut Shape) {
     for id in (0..shape.nodes.len() as u32).map(ShapeId) {
         let Node::Object { fields, indexes } = shape.node(id) else { continue };
-        let Some(other) = other_values(shape, indexes) else { continue };
-        let breaks = |field: &Field| {
-            let is_any = || shape.leaves(field.shape).into_iter().any(|leaf| *shape.node(leaf) == Node::Any);
-            !field.is_beside_index && (!fits(shape, field.shape, other, &mut FxHashSet::default()) || is_any())
-        };
-        if shape.leaves(other).into_iter().any(|leaf| *shape.node(leaf) == Node::Any) || !fields.iter().any(breaks) {
+        if fields.is_empty() || indexes.is_empty() {
             continue;
         }
-        let broken: Vec<bool> = fields.iter().map(breaks).collect();
         let (mut fields, indexes) = (fields.clone(), indexes.clone());
-        for (field, _) in fields.iter_mut().zip(broken).filter(|it| it.1) {
-            let common = common_values(shape, field.shape, other);
-            let is_value = |leaf: ShapeId| !matches!(shape.node(leaf), Node::Never | Node::Undefined);
-            let may_be_absent =
-                field.optional || shape.leaves(field.shape).iter().any(|&it| *shape.node(it) == Node::Undefined);
-            field.shape = match common {
-                Some(common) if may_be_absent || shape.leaves(common).into_iter().any(is_value) => common,
-                _ => {
-                    let obstacle = Obstacle::Index { is_empty: common.is_some() };
-                    shape.add(Node::NotJson { name: field.name.to_string(), obstacle: Some(obstacle) })
+        for field in fields.iter_mut().filter(|field| !field.is_beside_index) {
+            let is_numeric = field.name.parse().is_ok_and(|number| Number::new(number).to_string() == field.name);
+            for index in &indexes {
+                // JSON Schema holds a field to the pattern of a template by itself.
+                if *shape.node(index.key) == Node::String || is_numeric && *shape.node(index.key) == Node::Number {
+                    field.shape = held(shape, field, index.value);
                 }
-            };
+            }
         }
         shape.set(id, Node::Object { fields, indexes });
     }
 }
 
-/// What the signature for every key takes. JSON Schema holds fields to the other signatures by itself.
-fn other_values(shape: &Shape, indexes: &[crate::Index]) -> Option<ShapeId> {
+/// The shape of `field`, under an index signature that takes `other`.
+fn held(shape: &mut Shape, field: &Field, other: ShapeId) -> ShapeId {
+    let has = |shape: &Shape, id, wanted: Node| shape.leaves(id).into_iter().any(|leaf| *shape.node(leaf) == wanted);
+    let is_within =
+        || !has(shape, field.shape, Node::Any) && fits(shape, field.shape, other, &mut FxHashSet::default());
+    if has(shape, other, Node::Any) || is_within() {
+        return field.shape;
+    }
+    let common = common_values(shape, field.shape, other);
+    let is_value = |leaf: ShapeId| !matches!(shape.node(leaf), Node::Never | Node::Undefined);
+    let may_be_absent = field.optional || has(shape, field.shape, Node::Undefined);
+    match common {
+        Some(common) if may_be_absent || shape.leaves(common).into_iter().any(is_value) => common,
+        _ => {
+            let obstacle = Obstacle::Index { is_empty: common.is_some() };
+            shape.add(Node::NotJson { name: field.name.to_string(), obstacle: Some(obstacle) })
+        }
+    }
+}
+
+/// What the signature for every key takes.
+fn other_values(shape: &Shape, indexes: &[Index]) -> Option<ShapeId> {
     indexes.iter().find(|index| *shape.node(index.key) == Node::String).map(|index| index.value)
 }
 

@@ -47,12 +47,9 @@ impl Normal<'_> {
         )
     }
 
-    /// The order in which literals are written. Those without a rank come last.
+    /// The order in which literals are written.
     pub fn compare_literals(&self, left: Alternative, right: Alternative) -> Ordering {
-        left.rank
-            .wrapping_sub(1)
-            .cmp(&right.rank.wrapping_sub(1))
-            .then_with(|| self.compare_nodes(left.node, right.node))
+        left.place().cmp(&right.place()).then_with(|| self.compare_nodes(left.node, right.node))
     }
 
     pub fn compare_facets(&self, left: Alternative, right: Alternative) -> Ordering {

@@ -110,14 +110,23 @@ impl<'s> Normal<'s> {
     }
 
     fn ranked(&mut self, set: u32, order: &[Name]) -> u32 {
-        let ranks: FxHashMap<&str, u32> = order.iter().map(Name::as_str).zip(1..order.len() as u32 + 1).rev().collect();
+        const FEW: usize = 16;
+        let many = order.iter().map(Name::as_str).zip(0..order.len()).rev().filter(|_| order.len() > FEW);
+        let many: FxHashMap<&str, usize> = many.collect();
+        let position = |text: &str| match order.len() {
+            ..=FEW => order.iter().position(|it| it == text),
+            _ => many.get(text).copied(),
+        };
         let rank = |it: &Alternative| match self.node(it.node) {
-            Node::StringLiteral(text) => ranks.get(text.as_str()).copied(),
-            Node::NumberLiteral(number) => ranks.get(&*number.to_string()).copied(),
+            Node::StringLiteral(text) => position(text),
+            Node::NumberLiteral(number) => position(&number.to_string()),
             _ => None,
         };
-        let ranked: Alternatives =
-            self.set(set).iter().map(|it| Alternative { rank: rank(it).unwrap_or(0), ..*it }).collect();
+        let ranked: Alternatives = self
+            .set(set)
+            .iter()
+            .map(|it| Alternative { rank: rank(it).map_or(0, |position| position as u32 + 1), ..*it })
+            .collect();
         self.add_set(&ranked)
     }
 

@@ -283,7 +283,7 @@ impl<'s> Writer<'_, 's> {
         }
         self.json.keyword("enum").open(b'[');
         let mut literals = Alternatives::from_slice(branch);
-        literals.sort_by(|&left, &right| self.normal.compare_literals(left, right));
+        literals.sort_by_key(|literal| literal.place());
         for literal in literals {
             let item = self.json.item();
             match self.normal.node(literal.node) {

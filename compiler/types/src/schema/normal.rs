@@ -106,6 +106,11 @@ impl Alternative {
         Alternative { node, bounds: 0, label: 0, is_listed: false, rank: 0 }
     }
 
+    /// Literals without a rank come last.
+    pub fn place(self) -> u32 {
+        self.rank.wrapping_sub(1)
+    }
+
     pub fn has_label(self) -> bool {
         self.label != 0
     }

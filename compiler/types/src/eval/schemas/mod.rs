@@ -17,7 +17,7 @@ use super::notes::Noted;
 use super::stop::Outcome;
 use super::{Evaluator, List};
 use crate::constants;
-use crate::libraries::{Effect, Form, Schema, SchemaId, Side, Wrapper};
+use crate::libraries::{Effect, Form, Presence, Schema, SchemaId, Side, Wrapper};
 use crate::{Facets, Fault, FaultKind, Site};
 
 static LISTED: LazyLock<Arc<Facets>> = LazyLock::new(|| Arc::new(Facets { is_listed: true, ..Facets::default() }));
@@ -144,6 +144,8 @@ impl<'e> Evaluator<'e, '_> {
             (Wrapper::Optional, _) | (Wrapper::Default, Side::Input) => {
                 self.noted_union(&[inner, Ty::UNDEFINED.into()])
             }
+            // Such a library does not look into the schema that it wraps.
+            (Wrapper::Default, _) if schema.rules().presence == Presence::Outermost => Ok(inner),
             (Wrapper::NonOptional | Wrapper::Default, _) => {
                 Ok(inner.on(self.filter_union(inner.ty, |it| it != Ty::UNDEFINED)?))
             }

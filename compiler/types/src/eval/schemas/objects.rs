@@ -1,11 +1,11 @@
 //! The members of a library's objects.
 
 use crate::constants::Member;
-use crate::eval::Evaluator;
 use crate::eval::lazy::{Derivation, Lazy};
 use crate::eval::members::{Collector, IndexSignature, Members, Property, Source};
 use crate::eval::model::{Kind, Object, Ref, Ty};
 use crate::eval::stop::Outcome;
+use crate::eval::{Evaluator, List};
 use crate::libraries::{Form, Schema, SchemaId, Side};
 
 impl<'e> Evaluator<'e, '_> {
@@ -87,10 +87,12 @@ impl<'e> Evaluator<'e, '_> {
         }
     }
 
-    /// The place of each field of an exported object, which keeps its author's order.
-    pub(in crate::eval) fn written_order(&self, ty: Ty) -> Option<rustc_hash::FxHashMap<toolc_syntax::Name, usize>> {
+    /// The `members` of an exported object, which keep their author's order.
+    pub(in crate::eval) fn written_order(&self, ty: Ty, members: &Members<'e>) -> Option<List<&'e Property<'e>>> {
         let Kind::Object(Object::Validated(id, Side::Sent)) = self.kind(ty) else { return None };
         let Form::Object { fields, .. } = &self.constants.schemas.get(id).form else { return None };
-        Some(fields.0.iter().filter_map(|member| member.name().cloned()).zip(0..).collect())
+        let all = members.properties;
+        let property = |name: &str| Some(&all[all.binary_search_by(|property| property.name.cmp(name)).ok()?]);
+        Some(fields.0.iter().filter_map(|member| property(member.name()?)).collect())
     }
 }

@@ -7,7 +7,7 @@ use serde_json::Value as Json;
 use super::written::written_parameters;
 use crate::constants::{Kind, Library, Object, Value};
 use crate::eval::Evaluator;
-use crate::libraries::{Form, READ_LIBRARIES, Reader, Schema, SchemaId, Side};
+use crate::libraries::{Form, READ_LIBRARIES, Reader, SCHEMA_ADAPTERS, Schema, SchemaId, Side};
 use crate::refine::subordinate_comments;
 use crate::{
     Call, CallForm, Checked, Derived, Exported, Fault, FaultKind, Node, Parameters, Reading, SchemaKind, Setting, Site,
@@ -156,7 +156,7 @@ impl<'e> Evaluator<'e, '_> {
 
     pub(super) fn source_of(&mut self, value: Value<'e>) -> Source<'e> {
         if let Some((Library::AiSdk, name, &[inner, ..])) = self.constants.library_call(&value)
-            && matches!(name.as_str(), "zodSchema" | "jsonSchema" | "asSchema")
+            && SCHEMA_ADAPTERS.contains(&name.as_str())
             && let inner @ (Source::Read(_) | Source::Json(_)) = self.source_of(self.constants.force(inner))
         {
             return inner;
