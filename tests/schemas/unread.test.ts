@@ -68,11 +68,14 @@ declare function parsing(): void
 /** A tool. */`
   const kept = appWith({
     argument: `${before}\nexport default (input: Page<Size, ReturnType<typeof make>>) => input`,
+    guarded: `${before}
+      export default (input: z.infer<typeof S>) => input
+      const S = z.object({ sizes: z.number().min(1).refine((n): n is 1 | 2 => n < 3).array() })`,
     wrapped: `${before}\nexport default wrap((input: Page<Size>) => input)`,
   })
-  expect(reported(kept, "typegen")).toEqual([])
+  expect(reported(kept, "typegen")).toEqual(["unrun-schema guarded.ts:13"])
   const manifest = JSON.parse(readFileSync(join(kept, ".b4/routes/shop/tools.json"), "utf8"))
-  for (const name of ["argument", "wrapped"])
+  for (const name of ["argument", "guarded", "wrapped"])
     expect(manifest[name].parameters.properties.sizes.items.minimum, name).toBe(1)
 
   const lost = appWith({

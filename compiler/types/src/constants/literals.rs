@@ -119,6 +119,7 @@ impl<'h: 'v, 'v> Evaluator<'_, 'h, 'v> {
         let mut members = match seen.kind {
             Kind::Object(object) if self.spend(object.0.len(), seen.site).is_ok() => object.0,
             Kind::Undefined | Kind::Null | Kind::Boolean(_) | Kind::Number(_) => Vec::new(),
+            Kind::Schema(id) => self.spread_schema(id, seen.site),
             _ => {
                 self.escape(&value, seen.site);
                 vec![Member::Unknown(seen.site)]

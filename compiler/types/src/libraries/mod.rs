@@ -14,6 +14,7 @@ mod pipes;
 mod presence;
 mod regex;
 mod rules;
+mod spreads;
 mod strings;
 mod table;
 mod templates;
@@ -291,6 +292,9 @@ impl<'h: 'v, 'v> Evaluator<'_, 'h, 'v> {
     pub(crate) fn as_schema(&self, value: Value<'v>, reader: Reader) -> SchemaId {
         match &value.kind {
             Kind::Schema(id) => return *id,
+            Kind::Object(object) if let Some(copy) = self.spread_copy(object, value.site) => {
+                return self.schemas.add(copy);
+            }
             // In `unknown.optional().describe("…")`, only the receiver is unknown.
             Kind::Call { callee, arguments }
                 if let Some((receiver, name)) = callee.as_member()

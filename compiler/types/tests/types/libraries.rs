@@ -150,3 +150,28 @@ fn an_object_of_json_schemas_is_no_schema() {
     let program = TYPEBOX.program("export const schema = { it: Type.String() }\nexport default (input) => {}");
     assert_eq!(compile(&program).unwrap_err()[0].kind, FaultKind::BadSchema);
 }
+
+#[test]
+fn a_spread_of_a_json_schema_keeps_it_under_further_keywords() {
+    let it = "{ ...Type.String({ minLength: 3, maxLength: 5 }), minLength: 1, description: 'Name.' }";
+    let expected = json!({ "type": "string", "minLength": 1, "maxLength": 5, "description": "Name." });
+    assert_eq!(field(&TYPEBOX.exported(it)), expected);
+    assert_eq!(field(&TYPEBOX.exported(&format!("Type.Unsafe<Name>({it})"))), expected);
+    let root = format!("export const schema = {{ ...Type.Object({{ it: {it} }}), additionalProperties: false }}");
+    assert_eq!(field(&TYPEBOX.program(&format!("{root}\nexport default (input) => {{}}"))), expected);
+    for program in [TYPEBOX.exported("{ ...Type.String(), ...load() }"), ZOD.exported("{ ...z.string() }")] {
+        assert_eq!(field_and_warnings(&program).1.len(), 1, "{program}");
+    }
+}
+
+#[test]
+fn a_registry_describes_a_schema_wherever_it_is_used() {
+    for statement in [
+        "z.globalRegistry.add(Id, { description: 'An id.' })",
+        "Id.register(z.globalRegistry, { description: 'An id.' })",
+    ] {
+        let tool = "export const schema = z.object({ it: Id })\nexport default (input) => {}";
+        let found = field(&ZOD.program(&format!("const Id = z.string()\n{statement}\n{tool}")));
+        assert_eq!(found["description"], "An id.", "{statement}");
+    }
+}

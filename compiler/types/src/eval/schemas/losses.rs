@@ -96,7 +96,9 @@ impl<'e> Evaluator<'e, '_> {
 
 /// Settles the `warnings` of a schema that is run, or that only describes a result.
 pub(in crate::eval) fn excuse_losses(warnings: &mut Vec<Fault>) {
-    warnings.retain(|warning| warning.kind != FaultKind::UnrunSchema);
+    // One warning is enough for a schema that is not read at all.
+    let is_unseen = warnings.iter().any(|warning| warning.kind == FaultKind::UnseenSchema);
+    warnings.retain(|it| it.kind != FaultKind::UnrunSchema && !(is_unseen && it.kind == FaultKind::UnknownBound));
     for warning in warnings.iter_mut().filter(|warning| warning.kind == FaultKind::UnknownBound) {
         warning.kind = FaultKind::UnreadSchema;
     }

@@ -55,7 +55,7 @@ impl<'e> Evaluator<'e, '_> {
     }
 
     fn form_type(&mut self, id: SchemaId, schema: &Schema<'e>, side: Side) -> Outcome<'e, Noted> {
-        if side == Side::Output && schema.effects.iter().any(|it| it.0 == Effect::Guard) {
+        if side == Side::Output && !self.is_guide && schema.effects.iter().any(|it| it.0 == Effect::Guard) {
             return self.decline("the output of a type guard");
         }
         let ty = match &schema.form {
@@ -95,7 +95,9 @@ impl<'e> Evaluator<'e, '_> {
                 };
             }
             &Form::Wrapped(wrapper, inner) => return self.wrapped_type(schema, wrapper, inner, side),
-            Form::Transform if side == Side::Output => return self.decline("the output of a transform"),
+            Form::Transform if side == Side::Output && !self.is_guide => {
+                return self.decline("the output of a transform");
+            }
             Form::Transform => Ty::UNKNOWN,
             &Form::Pipe(first, second) if side == Side::Sent => {
                 let stages = self.constants.sent_stages(schema, first, second);
@@ -158,7 +160,7 @@ impl<'e> Evaluator<'e, '_> {
     fn coerced_type(&mut self, id: SchemaId, schema: &Schema<'e>, form: &Form<'e>, side: Side) -> Outcome<'e, Noted> {
         let mut facets = Facets::default();
         let ty = match (form, side) {
-            (_, Side::Input) if !schema.rules().has_loose_types => {
+            (_, Side::Input) if !schema.rules().has_loose_types && !self.is_guide => {
                 return self.decline("the input of a coercion, which its type argument may set,");
             }
             (Form::Foreign(name), Side::Sent) if name == "Date" => {

@@ -163,6 +163,9 @@ impl<'e> Evaluator<'e, '_> {
         }
         match &value.kind {
             &Kind::Schema(id) => self.read_source(id),
+            Kind::Object(object) if let Some(copy) = self.constants.spread_copy(object, value.site) => {
+                self.read_source(self.constants.schemas.add(copy))
+            }
             Kind::Object(object) => self.object_source(object, &value),
             // The SDK's lazy form.
             Kind::Function(Some(closure)) if closure.signature.parameters.is_empty() => Source::Unknown(value),

@@ -93,7 +93,7 @@ impl<'h: 'v, 'v> Evaluator<'_, 'h, 'v> {
                 codec.gaps.push(Gap { site: call.site, message, narrows: false });
                 (codec, NO_OPTIONS)
             }
-            ("With" | "Options", &[inner, options]) => (self.with_options(copy(inner), options), NO_OPTIONS),
+            ("With" | "Options", &[inner, options]) => (self.with_keywords(copy(inner), options), NO_OPTIONS),
             ("Unsafe", &[written]) => (self.unsafe_schema(reader, written, call.site)?, NO_OPTIONS),
             ("Recursive", &[make, ..]) => {
                 let made = |this| Schema::clone(&self.schemas.get(self.as_schema(self.apply(make, &[this]), reader)));
@@ -169,7 +169,7 @@ impl<'h: 'v, 'v> Evaluator<'_, 'h, 'v> {
     }
 
     /// These options replace the schema's own, where others only add to them.
-    fn with_options(&self, mut schema: Schema<'v>, options: Lazy<'v>) -> Schema<'v> {
+    pub(super) fn with_keywords(&self, mut schema: Schema<'v>, options: Lazy<'v>) -> Schema<'v> {
         if let (Kind::Object(given), Some(_)) = (self.force(options).kind, &schema.facets) {
             let bounds: &mut Bounds = &mut schema.facets().bounds;
             given
@@ -186,6 +186,9 @@ impl<'h: 'v, 'v> Evaluator<'_, 'h, 'v> {
     fn unsafe_schema(&self, reader: Reader, written: Lazy<'v>, site: Site) -> Known<'v, Schema<'v>> {
         let mut keywords = match self.force(written) {
             Value { kind: Kind::Schema(_), .. } => return Ok(self.copy_of(written, reader)),
+            Value { kind: Kind::Object(object), .. } if let Some(copy) = self.spread_copy(&object, site) => {
+                return Ok(copy);
+            }
             Value { kind: Kind::Object(keywords), .. } if keywords.doubt().is_none() => keywords,
             other => return Err(other.unusable()),
         };
