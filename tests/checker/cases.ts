@@ -1,4 +1,4 @@
-// Tool files that only the checker can answer. Each follows `PRELUDE`.
+// Tool files that only the checker can answer. Each follows `PRELUDE`, whose functions have overloads for that.
 // biome-ignore-all lint/suspicious/noTemplateCurlyInString: the strings are TypeScript source
 
 export const PRELUDE = `import { z } from "zod"
@@ -11,6 +11,8 @@ export const SUPPORT = {
   "src/lib.ts": `export type { Far } from "./barrel.js"
 export type { Cracked } from "cracked"
 export declare function takes<T>(): (input: T) => void
+export declare function takes(overload: 0): void
+export declare function wrap(): void
 export declare function wrap<A extends unknown[], R>(run: (...args: A) => R): (...args: A) => R`,
   "src/barrel.ts": `export type { Far } from "./nowhere.js"`,
   "node_modules/cracked/package.json": "{}",
@@ -135,7 +137,7 @@ export const REFUSED: Record<string, [tool: string, message: string]> = {
   "zod helper": [infers("z.object({ a: id() })", "function id() { return gone.uuid() }"), MISSING],
   "zod date": [infers("z.object({ a: z.array(z.date()) })"), "Date"],
   "inferred result": [takes("ReturnType<typeof f>", "const f = () => ({ a: gone() })"), MISSING],
-  "missing wrapper": ["export default gone((input: { a: 1 }) => {})", MISSING],
+  "missing wrapper": ["export default gone((input: { a: 1 }) => {})", 'cannot find the module "not-installed"'],
   "wrapped input": ["export default wrap((input: Omit<Gone, 'a'>) => {})", MISSING],
   "class with a private member": [takes("{ a: Secret }", "class Secret { a = 1; #b = 2 }"), "Secret"],
   "rest in the middle": [takes("{ a: [...string[], number] }"), "no JSON Schema accepts exactly"],

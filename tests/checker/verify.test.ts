@@ -9,7 +9,8 @@ function appWith(files: Record<string, string>): App {
 
 test("--verify counts the tools that both engines judged", () => {
   const app = appWith({
-    "src/tools/wrapped.ts": "const wrap = <T>(run: T) => run\nexport default wrap((input: { a: 1 }) => {})",
+    "src/tools/wrapped.ts":
+      "declare const wrap: { (): 0; <T>(run: T): T }\nexport default wrap((input: { a: 1 }) => {})",
   })
   const verification = { compared: 1, different: 0, skipped: 1 }
   expect(app.run(["check", "--verify"])).toMatchObject({ status: 0, diagnostics: [], verification })

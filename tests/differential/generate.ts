@@ -65,8 +65,74 @@ const TOOLS: [before: string, after: string][] = [
   ["export default <T extends ", ">(input: T) => {}"],
 ]
 
+/** Functions that make a tool of a function. Each has its declaration, and the text before and after its argument. */
+const WRAPPERS: [declaration: string, before?: string, after?: string][] = [
+  ["declare function $<I, R>(run: (input: I) => R, tries?: number): (input: I) => R"],
+  ["declare function $<I, R>(run: (input: I) => Promise<R>): (input: I) => Promise<R | null>"],
+  ["const $ = <F extends (...all: never[]) => unknown>(name: string, run: F): F => run", `"name", `],
+  ["declare function $<A extends unknown[], R>(run: (...all: A) => R): (...all: A) => Promise<Awaited<R>>"],
+  ["declare function $<F extends (input: any) => any>(run: F): (...all: Parameters<F>) => ReturnType<F>"],
+  [
+    "declare function $<I>(run: (input: I, context: { signal: Date }) => unknown): (input: I & { key?: string }) => void",
+  ],
+  ["declare function $<I extends object>(run: (input: I) => unknown): (input: Partial<I>) => void"],
+  ["declare function $<I>(run: (input: { it: I }) => unknown): (input: { it: I[] }) => void"],
+  [
+    "declare function $<I>(run: (input: { it?: I | null }) => unknown): (input: { it: I extends string ? [I] : I }) => void",
+  ],
+  [
+    "declare function $<I>(run: (input: I) => unknown, test: (input: I) => boolean): (input: I) => void",
+    "",
+    ", () => true",
+  ],
+  [
+    "declare function $<I>(run: (input: I) => unknown, test: (input: I) => boolean): (input: I) => void",
+    "",
+    ", (it: {}) => true",
+  ],
+  [
+    "declare function $<I, N extends string>(name: N, run: (input: I) => unknown): (input: { it: I; name: N }) => void",
+    `"a", `,
+  ],
+  ["type $T<I, R> = (input: I) => R\ndeclare function $<I, R>(run: $T<I, R>): $T<I, R> & { tag?: 1 }"],
+  ["interface $T<I, R> { run(input: I): R }\nconst $ = <I, R>(tool: $T<I, R>) => tool.run", "{ run: ", " }"],
+  ["function $<I, R>(run: (input: I) => R) { return async (input: I) => run(input) }"],
+  ["function $<I>(tool: { run: (input: I) => unknown }) { if (!tool.run) throw 0; return tool }", "{ run: ", " }).run"],
+  ["const $ = <T extends { run: (input: any) => unknown }>(tool: T) => ({ ...tool }).run", "{ run: ", " }"],
+  ["const $ = <I>(name: string) => <R>(run: (input: I) => R) => run", `"name")(`],
+  ["const $ = (name: string) => <I>(run: (input: I) => unknown) => run", `"name")(`],
+]
+
+const WRAPPED: [before: string, after: string][] = [
+  ["async (input: ", ") => input"],
+  ["async (input: ", ") => input"],
+  ["async (input: ", ", context?) => {}"],
+  ["async function (input?: ", "): Promise<void> {}"],
+  ["async <T extends ", ">(input: T) => {}"],
+]
+
+/** Types that are worked out from values. Each declares `Made`. */
+const MADE = [
+  "const two = 2\nenum Made { A = two << 1, B, C = A | 8, D = C ** 2 }",
+  `const make = (n: number) => ({ n, s: "s", all: [n] })\ntype Made = ReturnType<typeof make>`,
+  `const make = <T>(it: T) => ({ it })\nconst made = make<"a" | 1>(1)\ntype Made = typeof made`,
+]
+
+/** A tool inside one to three wrappers. */
+function wrapped(random: Random, type: Code): Code {
+  const made = random.chance(20) ? [random.pick(MADE)] : []
+  const input = made.length > 0 ? text`{ it: ${type}; made: Made }` : type
+  const [before, after] = random.pick(WRAPPED)
+  const wrappers = random.times(1, random.pick([1, 2, 3]), () => random.pick(WRAPPERS))
+  const call = wrappers.reduce((inner, [, before = "", after = ""], at) => {
+    return text`wrap${`${at}`}(${before}${inner}${after.includes(").") ? after : `${after})`}`
+  }, text`${before}${input}${after}`)
+  const declarations = wrappers.map(([declaration], at) => declaration.replaceAll("$", `wrap${at}`))
+  return text`${list([...made, ...declarations], "\n")}\nexport default ${call}`
+}
+
 /** A text archive, whose comment is the tool. */
-export function generate(seed: number): Code {
+export function generate(seed: number, wrappedPercent = 15): Code {
   const random = new Random(seed)
   const names: Named[] = []
   const files = random.chance(25) ? ambientFiles(random, names) : []
@@ -82,7 +148,9 @@ export function generate(seed: number): Code {
   const subject = last && random.chance(60) ? types.use(last, 2) : types.of("any", 3)
   const input = random.chance(25) ? types.of("object", 3) : text`{ it: ${subject} }`
   const [before, after] = random.chance(15) ? random.pick(TOOLS) : ["export default (input: ", ") => {}"]
-  const tool = text`${imports}${list(own, "\n")}\n${before}${input}${after}\n`
+  const other = new Random(~seed)
+  const exported = other.chance(wrappedPercent) ? wrapped(other, input) : text`${before}${input}${after}`
+  const tool = text`${imports}${list(own, "\n")}\n${exported}\n`
   return text`${tool}-- shared.ts --\nexport {}\n${list(shared, "\n")}\n${list(files, "")}`
 }
 

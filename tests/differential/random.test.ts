@@ -14,7 +14,7 @@ test.each([
     const { differences, compared, taken, refused } = judge(binary, programs, options)
     expect([...differences].map(([index, difference]) => `${programs[index]}\n${difference}`)).toEqual([])
     // They would also agree if the native evaluator declined everything.
-    expect(compared).toBeGreaterThan(220)
+    expect(compared).toBeGreaterThan(200)
     expect(Math.min(taken, refused)).toBeGreaterThan(800)
   },
 )

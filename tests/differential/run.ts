@@ -1,5 +1,5 @@
 // Judges many random programs, and prints the shortest of those that show a difference, minimised.
-//   npx tsx tests/differential/run.ts [--bin PATH] [--from SEED] [--count N] [--show N] [--exact-optional]
+//   npx tsx tests/differential/run.ts [--bin PATH] [--from SEED] [--count N] [--show N] [--wrapped PERCENT] [--exact-optional]
 
 import { parseArgs } from "node:util"
 import { type Code, print } from "./code.js"
@@ -12,6 +12,7 @@ const { values } = parseArgs({
     from: { type: "string", default: "0" },
     count: { type: "string", default: "2000" },
     show: { type: "string", default: "20" },
+    wrapped: { type: "string", default: "15" },
     "exact-optional": { type: "boolean", default: false },
   },
 })
@@ -22,7 +23,9 @@ const totals = { generated: 0, invalid: 0, declined: 0, compared: 0, taken: 0, r
 const failures: Code[] = []
 while (totals.generated < Number(values.count)) {
   const length = Math.min(PROGRAMS_PER_APP, Number(values.count) - totals.generated)
-  const programs = Array.from({ length }, (_, at) => generate(Number(values.from) + totals.generated + at))
+  const programs = Array.from({ length }, (_, at) =>
+    generate(Number(values.from) + totals.generated + at, Number(values.wrapped)),
+  )
   const { invalid, declined, compared, taken, refused, differences } = judge(values.bin, programs.map(print), options)
   failures.push(...programs.filter((_, at) => differences.has(at)))
   totals.generated += length

@@ -24,7 +24,7 @@ fn hostile_tools() -> Vec<(Vec<u8>, Option<&'static str>)> {
             doubling("const s0 = 'x'\n", &|n| format!("const s{n} = s{0} + s{0}\n", n - 1))
                 + "export const description = s40\n"
                 + &run("{}"),
-            Some("unknown-description"),
+            Some("too-large"),
         ),
         (format!("const a = b, b = a\nexport const description = a\n{}", run("{}")), Some("unknown-description")),
     ];

@@ -34,6 +34,7 @@ export default (input: { a: A }) => 1
 export default (input: { /** @minimum many */ n: number }) => 1
 //- /src/tools/declined.ts
 export default wrap((input: { a: 1 }) => 1)
+declare const wrap: any
 //- /src/tools/description.ts
 export const description = `Uses ${process.env.MODEL}`
 export default () => 1

@@ -138,5 +138,10 @@ impl<'h: 'v, 'v> Evaluator<'_, 'h, 'v> {
 
 /// Whether `function` is known to give back its argument, or a copy of it.
 pub(super) fn returns_argument(function: &Value) -> bool {
-    matches!(function.kind, Kind::Sdk(_) | Kind::Library(Library::AiSdk, _))
+    match &function.kind {
+        Kind::Library(Library::AiSdk, name) => {
+            matches!(&**name, "tool" | "dynamicTool" | "jsonSchema" | "zodSchema" | "asSchema")
+        }
+        other => matches!(other, Kind::Sdk(_)),
+    }
 }

@@ -71,6 +71,7 @@ impl<'e> Evaluator<'e, '_> {
             Kind::MethodNames(builtin) => format!("keyof {}", builtin.name),
             Kind::Unlisted(unlisted) => unlisted.name.into(),
             Kind::Variable(parameter) => format!("infer {}", parameter.name),
+            Kind::Pending(_) => "unknown".into(),
             Kind::Object(Object::Instance(entity, arguments)) => applied(entity.name, arguments),
             Kind::Object(Object::Enum(entity) | Object::Class(entity)) => format!("typeof {}", entity.name),
             Kind::Object(Object::Function { .. }) => "function".into(),

@@ -3,10 +3,11 @@
 use rustc_hash::FxHashMap;
 use toolc_syntax::{NodeId, Scope, Type};
 
-use super::model::{Ref, Ty};
+use super::model::{Kind, Ref, Ty};
 use super::names::Entity;
 use super::notes::{Noted, Notes};
 use super::stop::Outcome;
+use super::values::Local;
 use super::{Evaluator, List};
 use crate::{FaultKind, FileId, FileKind, Site};
 
@@ -20,9 +21,24 @@ impl Env {
 #[derive(Clone, Copy, PartialEq, Eq, Hash)]
 pub(super) enum Frame<'e> {
     Prelude,
-    File { file: FileId, is_script: bool },
-    Block { parent: Env, scope: Ref<'e, Scope>, owner: Owner<'e> },
-    Binding { parent: Env, binding: Binding<'e> },
+    File {
+        file: FileId,
+        is_script: bool,
+    },
+    Block {
+        parent: Env,
+        scope: Ref<'e, Scope>,
+        owner: Owner<'e>,
+    },
+    /// The body of a function, whose names hide those around it.
+    Function {
+        parent: Env,
+        locals: &'e [Local<'e>],
+    },
+    Binding {
+        parent: Env,
+        binding: Binding<'e>,
+    },
 }
 
 /// What the exported declarations of a block merge into.
@@ -71,6 +87,7 @@ struct Entry<'e> {
     /// The nearest frame that is not a binding.
     lexical: Env,
     binds_variable: bool,
+    binds_pending: bool,
 }
 
 pub(super) struct Envs<'e> {
@@ -92,7 +109,7 @@ impl<'e> Envs<'e> {
 
     fn push_root(&mut self, frame: Frame<'e>, file: Option<FileId>) -> Env {
         let env = Env(self.entries.len() as u32);
-        self.entries.push(Entry { frame, file, lexical: env, binds_variable: false });
+        self.entries.push(Entry { frame, file, lexical: env, binds_variable: false, binds_pending: false });
         env
     }
 
@@ -122,6 +139,10 @@ impl<'e> Evaluator<'e, '_> {
         self.envs.entry(env).binds_variable
     }
 
+    pub(super) fn binds_pending(&self, env: Env) -> bool {
+        self.envs.entry(env).binds_pending
+    }
+
     /// `None` in the prelude.
     pub(super) fn file_of(&self, env: Env) -> Option<FileId> {
         self.envs.entry(env).file
@@ -149,14 +170,26 @@ impl<'e> Evaluator<'e, '_> {
     }
 
     pub(super) fn block_env(&mut self, parent: Env, scope: &'e Scope, owner: Owner<'e>) -> Env {
-        let (frame, file) = (Frame::Block { parent, scope: Ref(scope), owner }, self.file_of(parent));
-        self.envs.intern(frame, |lexical| Entry { frame, file, lexical, binds_variable: false })
+        self.lexical_env(parent, Frame::Block { parent, scope: Ref(scope), owner })
+    }
+
+    /// It keeps the type parameters of `outer`.
+    pub(super) fn function_env(&mut self, outer: Env, locals: &'e [Local<'e>]) -> Env {
+        let (bindings, parent) = (List::from_iter(self.bindings(outer)), self.lexical(outer));
+        let inner = self.lexical_env(parent, Frame::Function { parent, locals });
+        bindings.into_iter().rev().fold(inner, |env, binding| self.bind(env, binding))
+    }
+
+    fn lexical_env(&mut self, parent: Env, frame: Frame<'e>) -> Env {
+        let file = self.file_of(parent);
+        self.envs.intern(frame, |lexical| Entry { frame, file, lexical, binds_variable: false, binds_pending: false })
     }
 
     pub(super) fn bind(&mut self, parent: Env, binding: Binding<'e>) -> Env {
         let (frame, outer) = (Frame::Binding { parent, binding }, *self.envs.entry(parent));
         let binds_variable = outer.binds_variable || self.has_variable(binding.ty);
-        self.envs.intern(frame, |_| Entry { frame, binds_variable, ..outer })
+        let binds_pending = outer.binds_pending || matches!(self.kind(binding.ty), Kind::Pending(_));
+        self.envs.intern(frame, |_| Entry { frame, binds_variable, binds_pending, ..outer })
     }
 
     /// Innermost first.

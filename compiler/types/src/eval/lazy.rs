@@ -4,8 +4,9 @@ use toolc_syntax::{EnumMember, Expr, ExprKind, Type, TypeKind};
 
 use super::Evaluator;
 use super::env::{Binding, Env};
+use super::infer::Call;
 use super::mapped::MappedType;
-use super::model::{Ref, Ty};
+use super::model::{Kind, Ref, Ty};
 use super::names::Entity;
 use super::notes::{Noted, Remark};
 use super::stop::Outcome;
@@ -36,6 +37,8 @@ pub(super) enum Derivation<'e> {
     Value(Ref<'e, Expr>, Env, Place<'e>),
     /// What an expression's context expects of one property, or of an element if there is no name.
     Expected(Lazy<'e>, Option<&'e str>),
+    /// By its position.
+    TypeArgument(&'e Call<'e>, usize),
     /// Names a construct that is declined if it is ever read.
     Declined(&'static str),
 }
@@ -52,6 +55,8 @@ pub(super) enum Task<'e> {
     CommentedEnum(Entity<'e>),
     EnumMember(Ref<'e, EnumMember>),
     Constant(Entity<'e>),
+    /// Of a function that returns this.
+    Result(Ref<'e, Expr>, Env),
 }
 
 #[derive(Clone, Copy)]
@@ -115,7 +120,9 @@ impl<'e> Evaluator<'e, '_> {
             _ if node.doc.is_some() => None,
             TypeKind::Keyword(_) if self.checked_types.contains_key(&Ref(node)) => None,
             TypeKind::Keyword(keyword) => super::evaluate::keyword(*keyword).map(Noted::from),
-            _ => self.parameter(node, env).map(Binding::noted),
+            _ => {
+                self.parameter(node, env).filter(|it| !matches!(self.kind(it.ty), Kind::Pending(_))).map(Binding::noted)
+            }
         }
     }
 
@@ -176,6 +183,7 @@ impl<'e> Evaluator<'e, '_> {
                 _ => self.placed_type(expr.0, env, place).map(Noted::from),
             },
             Derivation::Expected(context, name) => self.expected_part(context, name).map(Noted::from),
+            Derivation::TypeArgument(call, position) => self.type_argument(call, position),
             Derivation::Declined(construct) => self.decline(construct),
         }
     }
@@ -192,9 +200,11 @@ impl<'e> Evaluator<'e, '_> {
                     self.may_yield_variable(inner)
                 }
                 Derivation::MappedValue(mapped, _) => self.binds_variable(mapped.env),
-                Derivation::Value(..) | Derivation::Expected(..) | Derivation::Schema(..) | Derivation::Declined(_) => {
-                    false
-                }
+                Derivation::Value(..)
+                | Derivation::TypeArgument(..)
+                | Derivation::Expected(..)
+                | Derivation::Schema(..)
+                | Derivation::Declined(_) => false,
             },
         }
     }

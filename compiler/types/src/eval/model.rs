@@ -67,6 +67,8 @@ pub(super) enum Kind<'e> {
     Unlisted(Unlisted<'e>),
     /// Stands for `infer X` while the pattern around it is matched.
     Variable(Ref<'e, TypeParameter>),
+    /// A type argument of a call that has not been worked out. Only a binding has it.
+    Pending(Lazy<'e>),
 }
 
 #[derive(Clone, Copy, PartialEq, Eq, Hash)]

@@ -4,6 +4,7 @@ use toolc_syntax::{DeclarationKind, Keyword, Reference, Type, TypeKind, TypePara
 
 use super::builtins::Builtin;
 use super::env::{Binding, Env};
+use super::infer::defers_parts;
 use super::lazy::{Lazy, Task};
 use super::mentions::bare_name;
 use super::model::{Kind, Object, Ref, Ty};
@@ -129,12 +130,16 @@ impl<'e> Evaluator<'e, '_> {
 
     /// In `Tool<Input, Missing>`, what is missing may be only the result, which the checker can do without.
     fn alias_arguments(&mut self, alias: Alias<'e>, arguments: &'e [Type], env: Env) -> Outcome<'e, List<Noted>> {
-        let TypeKind::Function(signature) = &alias.body.kind else { return self.evaluate_all(arguments, env) };
-        let input = signature.parameters.first().and_then(|parameter| parameter.ty.as_ref());
+        let function = if let TypeKind::Function(signature) = &alias.body.kind { Some(signature) } else { None };
+        let input = function.and_then(|it| it.parameters.first()?.ty.as_ref());
         self.each(arguments.iter().zip(alias.parameters), |it, (argument, parameter)| {
+            let given = it.binds_pending(env).then(|| it.parameter(argument, env)).flatten();
+            if let Some(pending) = given.filter(|given| matches!(it.kind(given.ty), Kind::Pending(_))) {
+                return Ok(pending.noted());
+            }
             let is_input = input.is_some_and(|input| it.mentions(input).names.contains(&parameter.name.as_str()));
             match it.evaluate_noted(argument, env) {
-                Err(stop) if !is_input && stop.kind == FaultKind::UnresolvedImport => {
+                Err(stop) if function.is_some() && !is_input && stop.kind == FaultKind::UnresolvedImport => {
                     it.decline("a function type with a part from a missing module")
                 }
                 outcome => outcome,
@@ -147,8 +152,11 @@ impl<'e> Evaluator<'e, '_> {
         entity: Entity<'e>,
         alias: Alias<'e>,
         arguments: &'e [Type],
-        env: Env,
+        mut env: Env,
     ) -> Outcome<'e, Noted> {
+        for argument in arguments.iter().filter(|it| it.doc.is_some() || !defers_parts(alias.body)) {
+            env = self.settled_env(argument, env)?;
+        }
         if alias.env == Env::PRELUDE && alias.body.kind == TypeKind::Keyword(Keyword::Intrinsic) {
             return self.intrinsic(entity.name, &arguments[0], env);
         }

@@ -105,6 +105,7 @@ impl<'e> Evaluator<'e, '_> {
             return Ok(self.defer_part(ty, callable.env));
         }
         Ok(match (callable.context, &parameter.default) {
+            (Some(declined @ Lazy::Derived(Ref(Derivation::Declined(_)))), _) => declined,
             (Some(context), None) if parameter.arity != Arity::Rest => self.expected_parameter(context, position)?,
             (None, None) if parameter.name.is_some() => Lazy::Ready(Ty::ANY),
             (None, Some(default)) if parameter.name.is_some() => {
@@ -138,7 +139,7 @@ impl<'e> Evaluator<'e, '_> {
             Some(result) => self.force(Lazy::Syntax(Ref(result), callable.env)),
             None => {
                 let known = callable.instance.or_else(|| self.schema_result(callable));
-                known.map_or_else(|| self.decline("the result of a function without a return type"), Ok)
+                known.map_or_else(|| self.inferred_result(callable), Ok)
             }
         }
     }

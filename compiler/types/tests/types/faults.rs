@@ -51,7 +51,12 @@ fn a_fault_says_what_is_wrong() {
             BadConstraint,
             "`@default 2` breaks this field's constraints",
         ),
-        ("const made = make()", "typeof made", Declined, "the type of a call needs TypeScript's checker"),
+        (
+            "declare const make: { (): 1; (a: 1): 2 }\nconst made = make()",
+            "typeof made",
+            Declined,
+            "the type of a call needs TypeScript's checker",
+        ),
     ];
     for (declarations, input, kind, message) in cases {
         let found: Vec<_> = faults(declarations, input).into_iter().map(|fault| (fault.kind, fault.message)).collect();

@@ -172,6 +172,14 @@ fn code_that_is_not_seen_is_trusted_with_what_is_read_only() {
 }
 
 #[test]
+fn a_tool_may_be_handed_to_a_framework() {
+    let tool = "import { z } from 'zod'\nimport { tool } from 'ai'\nimport { Agent } from 'other'\n\
+        const find = tool({ inputSchema: z.object({ it: z.null() }), execute() {} })\nnew Agent({ find })\n\
+        export default find\n-- zod@4.6.7 --\nexport {}\n-- ai@7.0.0 --\nexport {}";
+    assert_eq!(field(tool), json!({ "type": "null" }));
+}
+
+#[test]
 fn a_statement_that_changes_a_schema_makes_it_unknown() {
     assert_eq!(field_and_warnings(&program("S", "const S = z.object({})\nS.shape.a = z.string()")).1.len(), 1);
 }

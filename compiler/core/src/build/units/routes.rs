@@ -38,6 +38,7 @@ impl Work<'_> {
         let (summary, key) = (RouteSummary::of(db, project, route), slug_key(&route.slug));
         self.report(route.errors(db, project));
         self.need_tools(&route.tools.files);
+        self.need_sources(dir.file(db, "index.ts").as_slice());
         self.need([Job::Slug(key), Job::Route(dir), Job::RouteChecks(dir), Job::DeployChecks(Some(dir))]);
         self.need([Job::Manifest(dir)]);
         self.give(project.route_list(), &summary);
@@ -54,8 +55,13 @@ impl Work<'_> {
     }
 
     fn need_tools(&mut self, files: &[File]) {
-        let (db, listed) = (self.db, &self.project.tsconfig(self.db).files);
         self.need(files.iter().copied().map(Job::Tool));
+        self.need_sources(files);
+    }
+
+    /// They are part of the program, even if the tsconfig leaves them out.
+    fn need_sources(&mut self, files: &[File]) {
+        let (db, listed) = (self.db, &self.project.tsconfig(self.db).files);
         self.need(files.iter().copied().filter(|file| !listed.includes(file.path(db))).map(Job::Source));
     }
 

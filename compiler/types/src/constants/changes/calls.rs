@@ -1,13 +1,14 @@
 //! What calls do with a value that is being traced.
 
-use toolc_syntax::{Element, Expr, ExprKind, Name};
+use toolc_syntax::{DeclarationKind, Element, Expr, ExprKind, Name};
 
+use super::context::{Context, Function, Variable};
 use super::held::{Held, Set, Step, results, wrapped};
-use super::tracer::{Context, Function, Tracer, Variable};
-use crate::Site;
+use super::tracer::Tracer;
 use crate::constants::builtins::only_reads;
 use crate::constants::members::returns_argument;
-use crate::constants::{Kind, Value};
+use crate::constants::{Kind, Scope, Value};
+use crate::{FileId, Resolution, Site};
 
 /// Of a receiver that is not known, such as a parameter, these are taken for the methods of a schema.
 const SCHEMA_METHODS: [&str; 16] = [
@@ -32,7 +33,7 @@ const SCHEMA_METHODS: [&str; 16] = [
 enum Callee<'v> {
     Function(Function<'v>),
     BuiltIn(Name),
-    /// A schema library's function, or the method of a schema.
+    /// A function of a known library or of toolc's runtime, or the method of a schema.
     Reader,
     /// Such as `agent` or `tool`.
     ReturnsArgument,
@@ -131,6 +132,10 @@ impl<'h: 'v, 'v> Tracer<'_, '_, 'h, 'v> {
         {
             return Callee::Function(Function { signature, context });
         }
+        let package = self.import_of(callee, context).and_then(|(_, specifier)| specifier.rsplit_once('/'));
+        if package.is_some_and(|(package, _)| self.evaluator.host.is_sdk(package)) {
+            return Callee::Reader;
+        }
         let receiver = callee.as_member().map(|(object, _)| object.uncast());
         if let Some(Expr { kind: ExprKind::Call { callee: earlier, .. }, .. }) = receiver {
             // The result of `parse` is data, with methods of its own.
@@ -142,7 +147,7 @@ impl<'h: 'v, 'v> Tracer<'_, '_, 'h, 'v> {
         }
         match receiver.and_then(|receiver| self.value(receiver, context)) {
             Some(Value { kind: Kind::Schema(_), .. }) => return Callee::Reader,
-            Some(Value { kind: Kind::Unknown, .. }) if receiver.is_some_and(|it| self.is_imported(it, context)) => {
+            Some(Value { kind: Kind::Unknown, .. }) if receiver.is_some_and(|it| self.is_from_package(it, context)) => {
                 return Callee::Foreign;
             }
             _ => {}
@@ -151,21 +156,25 @@ impl<'h: 'v, 'v> Tracer<'_, '_, 'h, 'v> {
             Some(function) if returns_argument(&function) => Callee::ReturnsArgument,
             Some(Value { kind: Kind::Library(..), .. }) => Callee::Reader,
             Some(Value { kind: Kind::Global(path), .. }) => Callee::BuiltIn(path),
-            other => other.and_then(|it| Self::as_function(&it.kind)).map_or(Callee::Unknown, Callee::Function),
+            other => other.and_then(|it| Function::of(&it)).map_or(Callee::Unknown, Callee::Function),
         }
     }
 
-    fn is_imported(&self, expr: &'v Expr, context: &Context<'v>) -> bool {
-        let Some(Variable::TopLevel(file, name)) = expr.as_variable().map(|name| self.variable(name, context)) else {
-            return false;
+    /// The file and the specifier, if `expr` is a name that is imported.
+    fn import_of(&self, expr: &'v Expr, context: &Context<'v>) -> Option<(FileId, &'v Name)> {
+        let Variable::TopLevel(file, name) = self.variable(expr.as_variable()?, context) else { return None };
+        let DeclarationKind::Import(target) = &self.evaluator.host.local(file, name)?.declarations[0].kind else {
+            return None;
         };
-        let specifier = self.evaluator.host.local(file, name).and_then(|symbol| match &symbol.declarations[0].kind {
-            toolc_syntax::DeclarationKind::Import(target) => target.specifier(),
-            _ => None,
-        });
-        specifier.is_some_and(|specifier| match self.evaluator.host.resolve(file, specifier) {
-            crate::Resolution::File(file) => self.evaluator.host.package(file).is_some(),
-            _ => true,
+        Some((file, target.specifier()?))
+    }
+
+    fn is_from_package(&self, expr: &'v Expr, context: &Context<'v>) -> bool {
+        self.import_of(expr, context).is_some_and(|(file, specifier)| {
+            match self.evaluator.host.resolve(file, specifier) {
+                Resolution::File(file) => self.evaluator.host.package(file).is_some(),
+                Resolution::Untyped | Resolution::Missing => true,
+            }
         })
     }
 
@@ -178,7 +187,7 @@ impl<'h: 'v, 'v> Tracer<'_, '_, 'h, 'v> {
             return Some(self.evaluator.outside_runs(|| self.evaluator.read(object, name, site)));
         }
         let Variable::TopLevel(file, name) = self.variable(path.as_variable()?, context) else { return None };
-        Some(self.evaluator.outside_runs(|| self.evaluator.name(crate::constants::Scope::of(file), name, site)))
+        Some(self.evaluator.outside_runs(|| self.evaluator.name(Scope::of(file), name, site)))
     }
 
     /// Calls the argument at `position` with `given`.
@@ -248,8 +257,7 @@ impl<'h: 'v, 'v> Tracer<'_, '_, 'h, 'v> {
         let mut is_covered = !receivers.is_empty();
         for held in receivers {
             let own = held.wrap.is_empty().then(|| self.evaluator.part_named(held.cell, name)).flatten();
-            let function =
-                own.filter(|it| it.getter().is_none()).and_then(|it| Self::as_function(&self.evaluator.load(it).kind));
+            let function = own.filter(|it| it.getter().is_none()).and_then(|it| Function::of(&self.evaluator.load(it)));
             match (function, name) {
                 (Some(function), _) if !call.has_spread() => {
                     result.extend(self.call_elsewhere(&function, vec![held], listed(&call.arguments)));

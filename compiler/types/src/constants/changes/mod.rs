@@ -4,9 +4,11 @@
 //! holds a part of it. Each file's [`Trace`] is nearly always empty, so a host that keeps them apart redoes little.
 
 mod calls;
+mod context;
 mod held;
 mod schemas;
 mod tracer;
+mod walk;
 
 use std::borrow::Borrow;
 
@@ -203,7 +205,8 @@ impl<'h: 'v, 'v> Evaluator<'_, 'h, 'v> {
         if !tracer.finish() {
             return Trace { changes: vec![Change { path, key: None, is_deep: true, site }], exits: Vec::new() };
         }
-        let trusts_others = is_read_only(symbol);
+        // What `tool` or `agent` has made is meant to be handed to a framework.
+        let trusts_others = is_read_only(symbol) || !matches!(value.kind, Kind::Cell(_));
         let path = |cell| tracer.paths.get(&cell).cloned().unwrap_or_default();
         let changes = tracer.changed.iter().filter(|found| found.is_seen || !trusts_others);
         let changes =

@@ -2,11 +2,13 @@
 //!
 //! Inference only proposes types. Whether the condition holds is decided afterwards, by assignability.
 
+mod calls;
 mod structures;
 
 use rustc_hash::FxHashSet;
 use toolc_syntax::Type;
 
+pub(super) use self::calls::{Call, defers_parts};
 use super::build::numeric_name;
 use super::env::{Binding, Env};
 use super::lazy::Lazy;
@@ -51,6 +53,8 @@ struct Matching {
     visited: FxHashSet<(Ty, Ty)>,
     /// The candidates are in the order in which TypeScript would find them.
     is_ordered: bool,
+    /// For a call, the one variable that is wanted.
+    only: Option<Ty>,
 }
 
 impl<'e> Evaluator<'e, '_> {
@@ -78,6 +82,7 @@ impl<'e> Evaluator<'e, '_> {
             arguments: List::new(),
             visited: FxHashSet::default(),
             is_ordered: self.is_union(source.ty) && matches!(self.kind(target), Kind::Object(Object::Function { .. })),
+            only: None,
         };
         self.collect_noted(&mut matching, source, target, Mode::default())?;
 
@@ -198,7 +203,7 @@ impl<'e> Evaluator<'e, '_> {
         target: Lazy<'e>,
         mode: Mode,
     ) -> Outcome<'e, ()> {
-        if !self.may_yield_variable(target) {
+        if !self.may_tell(matching, target) {
             return Ok(());
         }
         let (source, target) = (self.force_noted(source)?, self.force(target)?);

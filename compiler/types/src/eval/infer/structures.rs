@@ -58,7 +58,7 @@ impl<'e> Evaluator<'e, '_> {
         }
         let members = self.members(target)?;
         for &wanted in members.properties {
-            if self.may_yield_variable(wanted.ty)
+            if self.may_tell(matching, wanted.ty)
                 && let Some(found) = self.property(source, wanted.name)?
             {
                 let found = self.force_noted(found.ty)?.on(self.present_type(found)?);
@@ -180,7 +180,7 @@ impl<'e> Evaluator<'e, '_> {
             self.collect_lazy(matching, found, wanted, parameter_mode)?;
         }
         let targets = self.parameters(target)?;
-        if targets.iter().any(|target| self.may_yield_variable(target.ty)) {
+        if targets.iter().any(|target| self.may_tell(matching, target.ty)) {
             let mode = parameter_mode;
             let (sources, fixed) = (self.parameters(source)?, fixed_length(targets));
             if fixed_length(sources) + 1 < sources.len() || fixed + 1 < targets.len() {
@@ -198,6 +198,9 @@ impl<'e> Evaluator<'e, '_> {
                 let wanted = if rest.slot == Slot::Spread { self.force(rest.ty)? } else { self.tuple(&[rest], false)? };
                 self.collect(matching, found, wanted, mode)?;
             }
+        }
+        if !target.signature.0.result.as_ref().is_none_or(|result| self.involves(matching, result, target.env)) {
+            return Ok(());
         }
         let wanted = self.result(target)?;
         if self.has_variable(wanted) {

@@ -172,7 +172,10 @@ impl<'e> Evaluator<'e, '_> {
     fn search(&mut self, name: &'e str, mut env: Env, meaning: Meaning) -> Found<'e> {
         loop {
             let (found, parent) = match self.frame(env) {
-                Frame::Binding { parent, .. } => (None, Some(parent)),
+                Frame::Function { locals, .. } if locals.iter().any(|local| local.name == name) => {
+                    return self.decline(format_args!("the type of `{name}` here"));
+                }
+                Frame::Binding { parent, .. } | Frame::Function { parent, .. } => (None, Some(parent)),
                 Frame::Block { parent, scope, owner } => {
                     (self.in_block(name, env, scope.0, owner, meaning)?, Some(parent))
                 }

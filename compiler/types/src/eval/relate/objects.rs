@@ -115,7 +115,8 @@ impl<'e> Evaluator<'e, '_> {
                 };
                 let pairs: List<_> =
                     self.bindings(left).zip(self.bindings(right)).map(|(left, right)| (left.ty, right.ty)).collect();
-                return Ok(Some(pairs).filter(|pairs| pairs.iter().any(|(left, right)| left != right)));
+                let is_pending = self.binds_pending(left) || self.binds_pending(right);
+                return Ok(Some(pairs).filter(|pairs| !is_pending && pairs.iter().any(|(left, right)| left != right)));
             }
             _ => return Ok(None),
         };

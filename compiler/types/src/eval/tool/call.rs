@@ -10,7 +10,7 @@ use crate::eval::notes::Noted;
 use crate::eval::signature::Callable;
 use crate::eval::stop::Outcome;
 use crate::eval::{Evaluator, List};
-use crate::{Call, CallForm, Definition, Export, FaultKind, FileId, Input, Origin};
+use crate::{Call, CallForm, Definition, Export, FaultKind, FileId, Input, Origin, Site};
 
 const EXPORT_HELP: &str = "export the tool as `export default async (input: { … }) => …`";
 
@@ -34,23 +34,24 @@ impl<'e> Evaluator<'e, '_> {
         };
         let outcome = match definition {
             Some(definition) if definition.form == CallForm::AiSdk => self.ai_sdk_entry(definition, has_schema),
-            _ => match self.default_export(&alias.target, env).and_then(|ty| self.signatures(ty)) {
-                Ok((callables, form)) => Ok(self.typed_entry(&callables, form)),
+            _ => match self.default_export(&alias.target, env).and_then(|ty| self.signatures(ty, definition.is_some()))
+            {
+                Ok((callables, form)) => Ok(self.typed_entry(&callables, form, Site { file, node: alias.id })),
                 // With a schema the input type is not needed, so a small function that makes the tool is no obstacle.
-                Err(stop) if has_schema && stop.kind == FaultKind::Declined => {
-                    self.made_entry(file, definition).ok_or(stop)
-                }
+                Err(stop) if has_schema => self.made_entry(file, definition).ok_or(stop),
                 Err(stop) => Err(stop),
             },
         };
         self.at(env, alias.id, outcome)
     }
 
-    fn typed_entry(&self, callables: &[Callable<'e>], form: CallForm) -> Entry<'e> {
+    fn typed_entry(&self, callables: &[Callable<'e>], form: CallForm, export: Site) -> Entry<'e> {
         let first = callables[0];
         let parameter = first.signature.0.parameters.first();
         let node = parameter.map(|parameter| parameter.ty.as_ref().map_or(parameter.id, |ty| ty.id));
-        let origin = node.and_then(|node| self.site(first.env, node)).map(Origin::Node);
+        // A wrapper's parameter would lead a reader away from the tool.
+        let site = |node| if self.binds_pending(first.env) { Some(export) } else { self.site(first.env, node) };
+        let origin = node.and_then(site).map(Origin::Node);
         let call = Call { form, input: presence(first.signature.0), signatures: callables.len() as u32, origin };
         Entry { call, function: Some(first) }
     }
@@ -104,7 +105,7 @@ impl<'e> Evaluator<'e, '_> {
         Ok(self.value_at(start, path)?.ty)
     }
 
-    fn signatures(&mut self, exported: Ty) -> Outcome<'e, (List<Callable<'e>>, CallForm)> {
+    fn signatures(&mut self, exported: Ty, is_known: bool) -> Outcome<'e, (List<Callable<'e>>, CallForm)> {
         let callables = self.callables(exported, false)?;
         if !callables.is_empty() {
             return Ok((callables, CallForm::Function));
@@ -113,6 +114,9 @@ impl<'e> Evaluator<'e, '_> {
         if let Kind::Object(_) | Kind::Intersection(_) = self.kind(exported) {
             if self.property(exported, "invoke")?.is_some() {
                 return self.decline("a default export with an `invoke` method");
+            }
+            if !is_known && self.property(exported, "schema")?.is_some() {
+                return self.decline("the `schema` of a tool that is known only by its type");
             }
             if let Some(run) = self.property(exported, "run")? {
                 last = self.property_type(run)?;

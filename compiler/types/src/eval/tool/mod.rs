@@ -146,8 +146,9 @@ impl<'e> Evaluator<'e, '_> {
                 if derived.exported.is_some() { Leniency::Everywhere } else { Leniency::InPackages(&is_foreign) };
             derived.left_out = prune(shape, leniency, &mut warnings);
             if let Some(doc) = tool_comment(self.host, file, |doc| doc.tag("param").is_some()) {
-                let parameters =
-                    entry.and_then(|entry| entry.function).map_or(&[][..], |it| &it.signature.0.parameters);
+                // The comment knows nothing of the names that a wrapper gives to its parameters.
+                let function = entry.and_then(|entry| entry.function).filter(|it| !self.binds_pending(it.env));
+                let parameters = function.map_or(&[][..], |it| &it.signature.0.parameters);
                 let names: Vec<_> = parameters.iter().map(|parameter| parameter.name.as_deref()).collect();
                 add_parameter_comments(shape, doc, &names, &mut warnings);
             }

@@ -20,6 +20,7 @@ impl<'e> Evaluator<'e, '_> {
         let expected = place.expected().map(|expected| self.shared(Derivation::Expected(expected, name)));
         match (place, expected) {
             (Place::Frozen, _) if name.is_some() => Place::Declared,
+            (Place::Argument, _) => Place::Argument,
             (Place::Const(_), _) => Place::Const(expected),
             (_, Some(expected)) => Place::Expected(expected),
             _ => Place::Mutable,
@@ -76,6 +77,7 @@ impl<'e> Evaluator<'e, '_> {
         env: Env,
         place: Place<'e>,
     ) -> Outcome<'e, &'e [Property<'e>]> {
+        self.expect_spelled_out(value, env)?;
         let ty = self.value(value, env, place)?.ty;
         let members = self.listed_members(ty)?;
         let is_plain = |property: &Property| !property.optional && !property.is_method && !property.is_hidden;
@@ -98,7 +100,10 @@ impl<'e> Evaluator<'e, '_> {
         self.spend(written.len())?;
         let elements = self.each(written, |it, syntax::Element { is_spread, value }| {
             Ok(match is_spread {
-                true => Element { ty: Lazy::Ready(it.value(value, env, place)?.ty), slot: Slot::Spread },
+                true => {
+                    it.expect_spelled_out(value, env)?;
+                    Element { ty: Lazy::Ready(it.value(value, env, place)?.ty), slot: Slot::Spread }
+                }
                 false => Element { ty: it.shared(Derivation::Value(Ref(value), env, inside)), slot: Slot::Required },
             })
         })?;

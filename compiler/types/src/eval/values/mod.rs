@@ -1,12 +1,14 @@
 //! The types of values, as far as they follow from literals and annotations.
 
+mod calls;
 mod enums;
 mod literals;
 
 use toolc_syntax::{DeclarationKind, Element, Expr, ExprKind, Reference, Type, TypeKind};
 
+pub(super) use self::calls::Local;
 use super::env::Env;
-use super::lazy::{Lazy, Task};
+use super::lazy::{Derivation, Lazy, Task};
 use super::members::SYMBOL_PREFIX;
 use super::model::{Kind, Object, Ty};
 use super::names::{Entity, Meaning, Named};
@@ -24,6 +26,8 @@ pub(super) enum Place<'e> {
     Frozen,
     /// Inside the operand of `satisfies`, with the type that is expected of it.
     Expected(Lazy<'e>),
+    /// In an argument from which type arguments are inferred.
+    Argument,
     /// Inside `as const`, perhaps with an expected type.
     Const(Option<Lazy<'e>>),
 }
@@ -200,20 +204,28 @@ impl<'e> Evaluator<'e, '_> {
             ExprKind::Identifier(name) if name == "undefined" => Value::settled(Ty::UNDEFINED),
             ExprKind::Template { .. } if place == Place::Mutable => Value::settled(Ty::STRING),
             ExprKind::Template { .. } => Value::fresh(self.constant(expr, env)?),
+            ExprKind::Identifier(_) | ExprKind::Member { .. } if let Some(value) = self.local_value(expr, env) => {
+                value?
+            }
             ExprKind::Identifier(_) | ExprKind::Member { .. } => match (self.named_value(expr, env)?, &expr.kind) {
                 (Some(named), _) => self.value_of(named)?,
                 (None, _) if let Some(schema) = self.schema_value(expr, env, None) => Value::settled(schema),
                 (None, ExprKind::Member { object, index }) => {
+                    self.expect_spelled_out(object, env)?;
                     let object = self.placed_type(object, env, Place::Declared)?;
                     let key = self.placed_type(index, env, Place::Declared)?;
                     self.read(object, key)?
                 }
                 _ => return self.decline("the type of this expression"),
             },
+            ExprKind::Array(_) if place == Place::Argument => return self.decline("an array as an argument"),
             ExprKind::Array(elements) => Value::settled(self.array_literal(elements, env, place)?),
             ExprKind::Object(properties) => Value::settled(self.object_literal(properties, env, place)),
             ExprKind::Function(signature) => {
-                let callable = Callable { context: place.expected(), ..Callable::new(signature, env, Role::Function) };
+                let unknown =
+                    (place == Place::Argument).then(|| self.shared(Derivation::Declined("a parameter without a type")));
+                let callable =
+                    Callable { context: place.expected().or(unknown), ..Callable::new(signature, env, Role::Function) };
                 Value::settled(self.overloaded(&[callable], true))
             }
             ExprKind::As { ty, value } if ty.kind != TypeKind::UniqueSymbol => {
@@ -244,7 +256,9 @@ impl<'e> Evaluator<'e, '_> {
             {
                 Value::settled(schema)
             }
-            ExprKind::Call { .. } => return self.decline("the type of a call"),
+            ExprKind::Call { callee, arguments, type_arguments, is_optional: false } => {
+                Value::settled(self.call_type(callee, arguments, type_arguments, env)?)
+            }
             _ => return self.decline("the type of this expression"),
         })
     }
@@ -277,6 +291,7 @@ impl<'e> Evaluator<'e, '_> {
     fn widened(&mut self, value: Value, place: Place<'e>) -> Outcome<'e, Ty> {
         let Some(primitive) = self.primitive(value.ty) else { return Ok(value.ty) };
         let stays = match place {
+            Place::Argument => return self.argument_type(value),
             _ if primitive == Ty::SYMBOL => matches!(place, Place::Declared | Place::Const(_)),
             Place::Declared | Place::Frozen | Place::Const(_) => true,
             _ if !value.is_fresh => true,
