@@ -3,6 +3,7 @@
 //! Both type engines come here, because swc and TypeScript disagree about comments that share a line with code.
 
 use crate::Name;
+use crate::sketch::comment_length;
 
 #[derive(Debug, Default, PartialEq, Eq, Hash, PartialOrd, Ord)]
 pub struct Doc {
@@ -29,8 +30,11 @@ impl Doc {
         let mut above = None;
         let mut beside = None;
         while let Some(&byte) = rest.as_bytes().first() {
-            if let Some(after) = rest.strip_prefix("/*") {
-                let (body, after) = after.split_once("*/")?;
+            if byte == b' ' {
+                rest = &rest[1..];
+            } else if let Some(after) = rest.strip_prefix("/*") {
+                let (body, after) = after.split_at(comment_length(&rest.as_bytes()[1..])? - 1);
+                let body = &body[..body.len() - 2];
                 if let Some(body) = body.strip_prefix('*') {
                     *(if follows_code { &mut beside } else { &mut above }) = Some(body);
                 }
@@ -52,14 +56,14 @@ impl Doc {
 
     /// Like [`Self::in_gap`], for a member of a union, whose comment may stand on either side of its `|`.
     pub(crate) fn before_member(gap: &str) -> Option<Doc> {
-        memchr::memchr(b'*', gap.as_bytes())?;
+        gap.bytes().find(|&byte| byte == b'*')?;
         Doc::in_gap(gap.trim_end().strip_suffix('|').unwrap_or(gap))
     }
 
     /// Reads the text between `/**` and `*/`.
     fn parse(body: &str) -> Doc {
         let body = body.trim_end_matches('*');
-        if !body.contains(['\n', '\r', '@']) {
+        if memchr::memchr3(b'\n', b'\r', b'@', body.as_bytes()).is_none() {
             return Doc { text: body.trim().into(), tags: Box::default() };
         }
         let mut sections = vec![String::new()];

@@ -8,6 +8,8 @@ use std::hash::{Hash, Hasher};
 use std::ops::Range;
 use std::sync::Arc;
 
+use smallvec::SmallVec;
+
 use crate::{Doc, Expr, Member, MemberList, Named, NamedList, Property, Signature, Type, TypeParameter};
 
 pub type Name = compact_str::CompactString;
@@ -91,7 +93,7 @@ pub struct Scope {
 #[derive(Debug, PartialEq, Eq, Hash)]
 pub struct Symbol {
     pub name: Name,
-    pub declarations: Vec<Declaration>,
+    pub declarations: SmallVec<[Declaration; 1]>,
 }
 
 #[derive(Debug, PartialEq, Eq, Hash)]
@@ -200,15 +202,25 @@ impl AliasTarget {
 
 /// A map sorted by name. Most scopes hold a handful of entries, where a hash table costs more.
 #[derive(Debug, PartialEq, Eq, Hash)]
-pub struct NameMap<T>(Box<[(Name, T)]>);
+pub struct NameMap<T>(Vec<(Name, T)>);
 
 impl<T> NameMap<T> {
+    /// Of several entries with one name the first stays, and `merge` is given each later one with it.
+    pub(crate) fn new(mut entries: Vec<(Name, T)>, merge: impl Fn(&mut T, &mut T)) -> Self {
+        entries.sort_by(|left, right| name_order(&left.0, &right.0));
+        entries.dedup_by(|later, first| {
+            let is_same = later.0 == first.0;
+            is_same.then(|| merge(&mut later.1, &mut first.1)).is_some()
+        });
+        Self(entries)
+    }
+
     pub fn get(&self, name: &str) -> Option<&T> {
         // Names mostly differ in length, so telling them apart is far quicker than ordering them.
         const FEW: usize = 12;
         let index = match self.0.len() {
-            ..=FEW => self.0.iter().position(|(key, _)| key == name),
-            _ => self.0.binary_search_by(|(key, _)| key.as_str().cmp(name)).ok(),
+            ..=FEW => self.0.iter().position(|(key, _)| key.len() == name.len() && name_order(key, name).is_eq()),
+            _ => self.0.binary_search_by(|(key, _)| name_order(key, name)).ok(),
         };
         Some(&self.0[index?].1)
     }
@@ -220,15 +232,12 @@ impl<T> NameMap<T> {
 
 impl<T> Default for NameMap<T> {
     fn default() -> Self {
-        Self(Box::default())
+        Self(Vec::new())
     }
 }
 
-/// Of several entries with one name, the first stays.
-impl<T> From<Vec<(Name, T)>> for NameMap<T> {
-    fn from(mut entries: Vec<(Name, T)>) -> Self {
-        entries.sort_by(|left, right| left.0.cmp(&right.0));
-        entries.dedup_by(|later, earlier| later.0 == earlier.0);
-        Self(entries.into())
-    }
+/// The order of `str`. Most names differ in their first byte, which spares a call.
+#[inline]
+pub fn name_order(left: &str, right: &str) -> std::cmp::Ordering {
+    left.bytes().next().cmp(&right.bytes().next()).then_with(|| left.cmp(right))
 }

@@ -139,12 +139,15 @@ impl Store {
                 (renumber(id), Vec::from_iter(gifts.iter().map(|Gift(list, it)| (renumber(*list), Bytes::new(it)))))
             });
             let findings = session.board.posted().map(|(id, _, findings)| (renumber(id), findings));
-            [encode(room, kept.iter().map(|&id| graph.stored(id, renumber))), encode(room, gifts), encode(0, findings)]
+            let mut nodes = Vec::with_capacity(room);
+ kept.iter().for_each(|&id| graph.store(id, renumber, &mut nodes));
+ (nodes, [encode(room, gifts), encode(0, findings)])
         };
-        let (names, results) = rayon::join(names, results);
-        let size: usize = names.iter().chain(&results).map(Vec::len).sum();
-        let [[paths, inputs, keys], [nodes, gifts, findings]] =
-            [&names, &results].map(|parts| parts.each_ref().map(|bytes| Bytes::new(bytes)));
+        let (names, (nodes, results)) = rayon::join(names, results);
+        let nodes = Bytes::new(bytemuck::cast_slice(&nodes));
+        let size = nodes.len() + names.iter().chain(&results).map(Vec::len).sum::<usize>();
+        let ([paths, inputs, keys], [gifts, findings]) =
+            (names.each_ref().map(|it| Bytes::new(it)), results.each_ref().map(|it| Bytes::new(it)));
         let apps = build.diagnostics.is_empty().then(|| build.apps.clone());
         let parts = Parts { goal, apps, paths, inputs, keys, nodes, gifts, findings };
         if let Ok(mut bytes) = postcard::to_extend(&parts, Vec::with_capacity(size + (1 << 16))) {
@@ -171,7 +174,7 @@ fn restore(db: &Database, session: &mut Session, parts: &Parts, paths: &[&Utf8Pa
                 inventory.replace(id, gifts.into_iter().map(|(list, it)| Gift(list, it.into())).collect(), |_, _| {});
             }
         });
-        decode(parts.nodes).zip(0..).for_each(|(node, id)| graph.restore(Id(id), node));
+        graph.restore(parts.nodes);
     });
     for (id, findings) in decode::<(Id, Vec<Finding>)>(parts.findings) {
         session.board.post(id, disk.keys.unit(id).expect("only units post findings"), findings);

@@ -7,7 +7,6 @@ use std::mem;
 use std::sync::Arc;
 
 use rustc_hash::FxHashSet;
-use serde::{Deserialize, Serialize};
 use smallvec::SmallVec;
 
 use super::{Id, Job, Key, Keys, Stage};
@@ -15,7 +14,7 @@ use super::{Id, Job, Key, Keys, Stage};
 pub(crate) struct Graph {
     keys: Arc<Keys>,
     /// By id. They lie in blocks, since one list that grows would be copied again and again.
-    blocks: Vec<Box<[Node; BLOCK]>>,
+    blocks: Vec<Box<[Node]>>,
     dirty: BTreeMap<Stage, Vec<Dirty>>,
     /// Facts that have just got their first reader, and have no edges yet.
     newborn: Vec<Id>,
@@ -45,16 +44,13 @@ struct Node {
     digest: u64,
 }
 
-#[derive(Clone, Copy, Default, Serialize, Deserialize)]
+#[derive(Clone, Copy, Default)]
 struct State {
     /// `None` for a node that never runs.
     stage: Option<Stage>,
     is_live: bool,
     is_dirty: bool,
 }
-
-#[derive(Serialize, Deserialize)]
-pub(crate) struct StoredNode<Edges>(State, #[serde(with = "postcard::fixint::le")] u64, Edges);
 
 impl Graph {
     pub(crate) fn new(keys: Arc<Keys>) -> Graph {
@@ -76,7 +72,7 @@ impl Graph {
 
     #[cold]
     fn grow(&mut self, blocks: usize) {
-        self.blocks.resize_with(blocks, || Box::new(std::array::from_fn(|_| Node::default())));
+        self.blocks.resize_with(blocks, || (0..BLOCK).map(|_| Node::default()).collect());
     }
 
     /// Makes `id` run in the next build that reaches its stage, unless it is no longer live by then.
@@ -230,20 +226,34 @@ impl Graph {
         }
     }
 
+    /// Appends a node as plain words, which are several times quicker to write and read than any encoding of them.
     /// `renumber` must keep the order of ids.
-    pub(crate) fn stored(&self, id: Id, renumber: impl Fn(Id) -> Id) -> StoredNode<SmallVec<[Id; 16]>> {
-        let Some(node) = self.get(id) else { return StoredNode(State::default(), 0, SmallVec::new()) };
-        StoredNode(node.state, node.digest, node.edges.iter().map(|&id| renumber(id)).collect())
+    pub(crate) fn store(&self, id: Id, renumber: impl Fn(Id) -> Id, words: &mut Vec<u32>) {
+        let Some(Node { edges, state, digest, .. }) = self.get(id) else { return words.extend([0; 4]) };
+        let stage = state.stage.map_or(0, |stage| stage as u8 + 1);
+        let state = u32::from_le_bytes([stage, state.is_live.into(), state.is_dirty.into(), 0]);
+        words.extend([state, *digest as u32, (digest >> 32) as u32, edges.len() as u32]);
+        words.extend(edges.iter().map(|&id| renumber(id).0));
     }
 
-    /// It needs no keys, so those can be restored beside it.
-    pub(crate) fn restore(&mut self, id: Id, StoredNode(state, digest, edges): StoredNode<Box<[Id]>>) {
-        edges.iter().for_each(|&to| _ = self.link(id, to));
-        self.live += usize::from(state.is_live);
-        let node = self.node(id);
-        (node.edges, node.digest, node.state) = (edges, digest, State { is_dirty: false, ..state });
-        if state.is_dirty {
-            self.mark(id, None);
+    /// Takes the nodes in the order of their ids. It needs no keys, so those can be restored beside it.
+    pub(crate) fn restore(&mut self, bytes: &[u8]) {
+        let word = |bytes: &[u8; 4]| u32::from_ne_bytes(*bytes);
+        let (mut words, mut id) = (bytes.as_chunks().0, Id(0));
+        while let [state, low, high, count, rest @ ..] = words {
+            let (edges, [stage, is_live, is_dirty, _]) = (&rest[..word(count) as usize], word(state).to_le_bytes());
+            let edges: Box<[Id]> = edges.iter().map(|it| Id(word(it))).collect();
+            words = &rest[edges.len()..];
+            edges.iter().for_each(|&to| _ = self.link(id, to));
+            self.live += usize::from(is_live);
+            let node = self.node(id);
+            (node.edges, node.digest) = (edges, u64::from(word(low)) | u64::from(word(high)) << 32);
+            let stage = stage.checked_sub(1).and_then(|stage| postcard::from_bytes(&[stage]).ok());
+            node.state = State { stage, is_live: is_live == 1, is_dirty: false };
+            if is_dirty == 1 {
+                self.mark(id, None);
+            }
+            id.0 += 1;
         }
     }
 }

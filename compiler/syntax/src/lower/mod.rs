@@ -29,7 +29,7 @@ pub(crate) struct Lowering<'a> {
     spans: Option<&'a mut Spans>,
     next: NodeId,
     items: Vec<u32>,
-    /// How often each item number was asked for.
+    /// How often each item number was asked for. It is empty while `items` is short enough to search.
     item_counts: FxHashMap<u32, u32>,
     depth: u32,
     statements: Vec<Statement>,
@@ -61,7 +61,7 @@ impl<'a> Lowering<'a> {
             spans,
             next: NodeId::default(),
             items: Vec::with_capacity(8),
-            item_counts: FxHashMap::with_capacity_and_hasher(14, FxBuildHasher),
+            item_counts: FxHashMap::default(),
             depth: 0,
             statements: Vec::new(),
             has_body: false,
@@ -136,7 +136,10 @@ impl<'a> Lowering<'a> {
             return;
         }
         let mut item = FxBuildHasher.hash_one(name) as u32;
-        loop {
+        while self.items.len() >= 16 || !self.item_counts.is_empty() || self.items.contains(&item) {
+            if self.item_counts.is_empty() {
+                self.item_counts.extend(self.items.iter().map(|&item| (item, 1)));
+            }
             let count = self.item_counts.entry(item).or_default();
             *count += 1;
             if *count == 1 {
@@ -148,6 +151,7 @@ impl<'a> Lowering<'a> {
         self.next = NodeId { item, index: 0 };
     }
 
+    #[inline]
     fn id(&mut self, span: Span) -> NodeId {
         let id = self.next;
         self.next.index += 1;
@@ -179,8 +183,8 @@ impl<'a> Lowering<'a> {
     fn doc(&self, cursor: &mut BytePos, span: Span) -> Option<Arc<Doc>> {
         let before = range(Span { lo: std::mem::replace(cursor, span.hi), hi: span.lo });
         let gap = self.text.get(self.text.floor_char_boundary(before.start.saturating_sub(1))..before.end)?;
-        memchr::memchr(b'*', gap.as_bytes())?;
-        Doc::in_gap(gap).map(Arc::new)
+        // Most gaps are a few bytes, too few to pay for a call of memchr.
+        gap.bytes().any(|byte| byte == b'*').then(|| Doc::in_gap(gap).map(Arc::new))?
     }
 }
 

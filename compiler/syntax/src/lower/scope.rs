@@ -2,19 +2,20 @@
 
 use std::sync::Arc;
 
+use smallvec::smallvec;
 use swc_common::{BytePos, Span, Spanned};
 use swc_ecma_ast::{self as ast, ModuleDecl, ModuleItem};
 
 use super::{Lowering, entity_path, expression_path, lossy, name};
 use crate::{
     Alias, AliasTarget, AmbientBlock, Declaration, DeclarationKind, Doc, EXPORT_ASSIGNMENT, EnumMember, Expr, ExprKind,
-    Name, NamedList, Scope, Symbol,
+    Name, NamedList, NameMap, Scope, Symbol,
 };
 
 /// A scope under construction, with the state of the statement being read.
 #[derive(Default)]
 struct Builder {
-    locals: Vec<(Name, Declaration)>,
+    locals: Vec<(Name, Arc<Symbol>)>,
     exports: Vec<(Name, Alias)>,
     stars: Vec<Name>,
     is_ambient: bool,
@@ -31,24 +32,20 @@ enum Export {
 }
 
 impl Builder {
-    fn finish(mut self) -> Scope {
-        self.locals.sort_by(|left, right| left.0.cmp(&right.0));
-        let mut symbols: Vec<Symbol> = Vec::with_capacity(self.locals.len());
-        for (name, declaration) in self.locals {
-            match symbols.last_mut() {
-                Some(symbol) if symbol.name == name => symbol.declarations.push(declaration),
-                _ => symbols.push(Symbol { name, declarations: vec![declaration] }),
+    fn finish(self) -> Scope {
+        let merge = |later: &mut Arc<Symbol>, first: &mut Arc<Symbol>| {
+            if let (Some(later), Some(first)) = (Arc::get_mut(later), Arc::get_mut(first)) {
+                first.declarations.append(&mut later.declarations);
             }
-        }
-        let locals: Vec<_> = symbols.into_iter().map(|symbol| (symbol.name.clone(), Arc::new(symbol))).collect();
-        Scope { locals: locals.into(), exports: self.exports.into(), stars: self.stars }
+        };
+        Scope { locals: NameMap::new(self.locals, merge), exports: NameMap::new(self.exports, |_, _| {}), stars: self.stars }
     }
 }
 
 impl Lowering<'_> {
     pub(super) fn scope(&mut self, items: &[ModuleItem], mut cursor: BytePos, is_ambient: bool) -> Scope {
         let exports_everything = is_ambient && !items.iter().any(is_export_statement);
-        let mut builder = Builder { is_ambient, ..Builder::default() };
+        let mut builder = Builder { is_ambient, locals: Vec::with_capacity(items.len()), ..Builder::default() };
         for item in items {
             builder.doc = self.doc(&mut cursor, item.span());
             builder.export = Export::No;
@@ -174,7 +171,8 @@ impl Lowering<'_> {
             Export::Default => builder.exports.push(("default".into(), alias())),
         }
         let kind = kind(self);
-        builder.locals.push((name, Declaration { id, doc: builder.doc.clone(), kind }));
+        let declarations = smallvec![Declaration { id, doc: builder.doc.clone(), kind }];
+        builder.locals.push((name.clone(), Arc::new(Symbol { name, declarations })));
     }
 
     fn declaration(&mut self, builder: &mut Builder, declaration: &ast::Decl) {

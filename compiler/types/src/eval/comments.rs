@@ -16,7 +16,8 @@ use crate::Subject;
 impl<'e> Evaluator<'e, '_> {
     /// Those that hold for every value, in the order of their declarations. The first with a text gives the description.
     pub(super) fn comments(&mut self, property: &Property<'e>, subject: Subject) -> List<Said<'e>> {
-        let mut sources: List<_> = property.sources.iter().filter(|source| source.doc.is_some()).collect();
+        let mut sources = List::new();
+        sources.extend(property.sources.iter().filter(|source| source.doc.is_some()));
         sources.sort_by(|left, right| self.host.source_order(left.site, right.site));
         let has_cases = has_cases(property);
         let comments = sources.into_iter().filter_map(|source| {

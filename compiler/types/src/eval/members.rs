@@ -1,10 +1,9 @@
 //! The members of object types, from their declarations.
 
-use std::cmp::Ordering;
 use std::sync::Arc;
 
 use smallvec::SmallVec;
-use toolc_syntax::{DeclarationKind, Doc, Key, Member, MemberKind, Type};
+use toolc_syntax::{DeclarationKind, Doc, Key, Member, MemberKind, Type, name_order};
 
 use super::env::Env;
 use super::lazy::{Derivation, Lazy};
@@ -81,15 +80,9 @@ impl<'e> Property<'e> {
 
 impl<'e> Members<'e> {
     pub fn property(&self, name: &str) -> Option<Property<'e>> {
-        let position = self.properties.binary_search_by(|property| by_name(property.name, name)).ok()?;
+        let position = self.properties.binary_search_by(|property| name_order(property.name, name)).ok()?;
         Some(self.properties[position])
     }
-}
-
-/// The order of `str`. Most names differ in their first byte, which spares a call.
-#[inline]
-fn by_name(left: &str, right: &str) -> Ordering {
-    left.bytes().next().cmp(&right.bytes().next()).then_with(|| left.cmp(right))
 }
 
 /// Members under construction. Namesakes are merged at the end.
@@ -145,7 +138,7 @@ impl<'e> Evaluator<'e, '_> {
         self.spend(properties.len() + indexes.len() * indexes.len() / 16 + callables.len())?;
         // Properties are large, so references are sorted, and each is copied once.
         let mut sorted: SmallVec<[&Property; 32]> = properties.iter().collect();
-        sorted.sort_by(|left, right| by_name(left.name, right.name));
+        sorted.sort_by(|left, right| name_order(left.name, right.name));
         let mut properties = &*self.arena.alloc_slice_fill_with(sorted.len(), |position| *sorted[position]);
         if properties.windows(2).any(|pair| pair[0].name == pair[1].name) {
             let groups = properties.chunk_by(|left, right| left.name == right.name);

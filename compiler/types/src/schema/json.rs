@@ -106,20 +106,38 @@ impl Json {
 
 /// Appends a string literal of JSON and TypeScript.
 pub fn push_quoted(json: &mut String, text: &str) {
-    static IS_PLAIN: [bool; 256] = {
-        let (mut table, mut byte) = ([false; 256], 0x20);
-        while byte < table.len() {
-            table[byte] = byte != b'"' as usize && byte != b'\\' as usize;
-            byte += 1;
-        }
-        table
-    };
-    if text.bytes().all(|byte| IS_PLAIN[byte as usize]) {
+    if is_plain(text.as_bytes()) {
         json.reserve(text.len() + 2);
         json.push('"');
         json.push_str(text);
         json.push('"');
     } else {
         json.push_str(&serde_json::to_string(text).expect("a string is JSON"));
+    }
+}
+
+/// Whether nothing needs an escape. It tests eight bytes at a time, since this sees every name and description.
+fn is_plain(bytes: &[u8]) -> bool {
+    let in_each_byte = |byte: u8| u64::from_ne_bytes([byte; 8]);
+    let has_below = |word: u64, limit| word.wrapping_sub(in_each_byte(limit)) & !word & in_each_byte(0x80) != 0;
+    let is_plain = |word: u64| {
+        !(has_below(word, b' ') | has_below(word ^ in_each_byte(b'"'), 1) | has_below(word ^ in_each_byte(b'\\'), 1))
+    };
+    let words = bytes.as_chunks().0.iter().chain(bytes.last_chunk()).map(|&word| u64::from_ne_bytes(word));
+    match (bytes.len(), bytes.first_chunk().zip(bytes.last_chunk())) {
+        (8.., _) => { words }.all(is_plain),
+        (_, Some((&first, &last))) => is_plain(u64::from(u32::from_ne_bytes(first)) << 32 | u64::from(u32::from_ne_bytes(last))),
+        _ => bytes.iter().all(|&byte| byte >= b' ' && byte != b'"' && byte != b'\\'),
+    }
+}
+
+#[test]
+fn every_character_is_quoted_as_serde_does_at_any_place() {
+    for character in ('\0'..='\u{a0}').chain(['\u{2028}']) {
+        for (before, after) in (0..10).flat_map(|before| (0..10).map(move |after| (before, after))) {
+            let (text, mut json) = (format!("{}{character}{}", "a".repeat(before), "b".repeat(after)), String::new());
+            push_quoted(&mut json, &text);
+            assert_eq!(json, serde_json::to_string(&text).unwrap());
+        }
     }
 }
