@@ -4,6 +4,7 @@ use std::cmp::Ordering;
 
 use toolc_syntax::{Alias, AliasTarget, Body, Code, Declaration, DeclarationKind, NodeId, PlainUses, Scope, Symbol};
 
+use crate::Shape;
 use crate::constants::Changes;
 
 /// A file, as its host numbers it. Numbers differ from run to run, so no output may depend on their order.
@@ -89,6 +90,16 @@ pub trait Host<'a> {
 
     /// The body that a signature in `file` names. It is parsed now, if nobody has asked before.
     fn body(&self, file: FileId, id: NodeId) -> Option<&'a Body>;
+
+    /// What [`crate::shareable_shape`] gives, if the host keeps that. It is no use for a type in the tool's own file.
+    fn shared_shape(&self, _file: FileId, _name: &str) -> Option<&'a Shape> {
+        None
+    }
+
+    /// Whether `file` is the one that is being compiled.
+    fn is_home(&self, _file: FileId) -> bool {
+        false
+    }
 
     fn resolve(&self, from: FileId, specifier: &str) -> Resolution;
 

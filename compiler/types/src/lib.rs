@@ -20,7 +20,7 @@ mod shape;
 pub use comment::tool_comment;
 pub use definition::*;
 pub use derived::*;
-pub use eval::derive;
+pub use eval::{derive, shareable_shape};
 pub use facets::Facets;
 pub use fault::*;
 pub use host::*;

@@ -26,6 +26,14 @@ impl Shape {
         ShapeId(self.nodes.len() as u32 - 1)
     }
 
+    /// Adds a copy of `other`, and returns its root.
+    pub(crate) fn append(&mut self, other: &Shape) -> ShapeId {
+        let offset = self.nodes.len() as u32;
+        self.nodes.extend_from_slice(&other.nodes);
+        self.nodes[offset as usize..].iter_mut().for_each(|node| node.for_each_part(|part| part.0 += offset));
+        ShapeId(other.root.0 + offset)
+    }
+
     pub(crate) fn set(&mut self, id: ShapeId, node: Node) {
         self.nodes[id.0 as usize] = node;
     }
@@ -51,15 +59,21 @@ impl Shape {
 impl Node {
     /// The shapes that this one is made of.
     pub(crate) fn parts_mut(&mut self) -> Vec<&mut ShapeId> {
+        let mut parts = Vec::new();
+        self.for_each_part(|part| parts.push(part));
+        parts
+    }
+
+    fn for_each_part<'a>(&'a mut self, mut visit: impl FnMut(&'a mut ShapeId)) {
         match self {
-            Node::Array(part) | Node::Noted { shape: part, .. } | Node::Decorated { value: part, .. } => vec![part],
-            Node::Tuple { elements, rest, .. } => elements.iter_mut().chain(rest).collect(),
-            Node::Union(members) => members.iter_mut().collect(),
+            Node::Array(part) | Node::Noted { shape: part, .. } | Node::Decorated { value: part, .. } => visit(part),
+            Node::Tuple { elements, rest, .. } => elements.iter_mut().chain(rest).for_each(visit),
+            Node::Union(members) => members.iter_mut().for_each(visit),
             Node::Object { fields, indexes } => {
                 let entries = indexes.iter_mut().flat_map(|index| [&mut index.key, &mut index.value]);
-                fields.iter_mut().map(|field| &mut field.shape).chain(entries).collect()
+                fields.iter_mut().map(|field| &mut field.shape).chain(entries).for_each(visit);
             }
-            _ => Vec::new(),
+            _ => {}
         }
     }
 }

@@ -5,9 +5,10 @@ use std::cmp::Ordering;
 use std::sync::LazyLock;
 
 use rustc_hash::FxHashMap;
+use toolc_macros::query;
 use toolc_syntax::{Body, Code, Name, NodeId, Outline, PlainUses, Symbol};
 use toolc_types::constants::Changes;
-use toolc_types::{Block, Export, FileId, FileKind, Host, Package, Resolution, Site};
+use toolc_types::{Block, Export, FileId, FileKind, Host, Package, Resolution, Shape, Site};
 
 use crate::disk::File;
 use crate::disk::db::Db;
@@ -115,6 +116,12 @@ impl<'db> FileHost<'db> {
     }
 }
 
+#[query]
+fn shared_shape(db: &dyn Db, project: Project, file: File, name: &str) -> Option<Shape> {
+    let host = FileHost::without_home(db, project);
+    toolc_types::shareable_shape(&host, file.id(), name).filter(|_| host.doubt.get().is_none())
+}
+
 impl<'db> Host<'db> for FileHost<'db> {
     fn kind(&self, file: FileId) -> FileKind {
         match self.whole_outline(file) {
@@ -156,6 +163,16 @@ impl<'db> Host<'db> for FileHost<'db> {
         let found = body(self.db, file.into(), id).as_ref();
         self.doubt.set(self.doubt.get().or(found.is_none().then_some(file)));
         found?.as_deref()
+    }
+
+    fn shared_shape(&self, file: FileId, name: &str) -> Option<&'db Shape> {
+        // A host without a home is working one out, and to ask for another from there could go in a circle.
+        let is_shared = file != self.home && self.home != File(self.project.0).id() && self.package(file).is_none();
+        is_shared.then(|| shared_shape(self.db, self.project, file.into(), name).as_ref())?
+    }
+
+    fn is_home(&self, file: FileId) -> bool {
+        file == self.home
     }
 
     fn resolve(&self, from: FileId, specifier: &str) -> Resolution {

@@ -181,7 +181,7 @@ impl<'e> Evaluator<'e, '_> {
         if mapped.syntax.name.is_none() {
             return self.evaluate(&mapped.syntax.0.keys, mapped.env);
         }
-        let keys = self.source_keys(mapped)?;
+        let (keys, copies_values) = (self.source_keys(mapped)?, model.is_some_and(|it| self.copies_values(mapped, it)));
         let mut names = self.each(keys, |it, key| it.mapped_name(mapped, key))?;
         if names.contains(&Ty::STRING) {
             names.push(Ty::NUMBER);
@@ -239,7 +239,7 @@ impl<'e> Evaluator<'e, '_> {
             syntax.name.as_ref().map_or(Ok(true), |it| self.only_filters(it, mapped.env, &[&syntax.parameter]))?;
         let lender = if model.is_some() && keeps_sources { None } else { self.lender(mapped) };
         let mut collector = Collector::default();
-        let keys = self.source_keys(mapped)?;
+        let (keys, copies_values) = (self.source_keys(mapped)?, model.is_some_and(|it| self.copies_values(mapped, it)));
         collector.properties.reserve(keys.len());
         for key in keys {
             let value = self.derived(Derivation::MappedValue(mapped, key));
@@ -262,6 +262,10 @@ impl<'e> Evaluator<'e, '_> {
                 };
                 let was_optional = like.is_some_and(|it| it.optional);
                 let optional = syntax.optional.unwrap_or(was_optional);
+                let value = like.filter(|it| copies_values && !it.is_hidden).map_or(value, |like| match like.optional {
+                    true => self.derived(Derivation::Optional(like.ty)),
+                    false => like.ty,
+                });
                 let ty = if was_optional && !optional { self.derived(Derivation::Required(value)) } else { value };
                 let sources = match (like.filter(|_| keeps_sources), lender) {
                     (Some(like), _) => like.sources,
@@ -278,6 +282,17 @@ impl<'e> Evaluator<'e, '_> {
             }
         }
         self.finish(collector, |it, group| it.decline(format_args!("mapping several keys to `{}`", group[0].name)))
+    }
+
+    /// Whether the value is just `T[K]`, as in `Pick` and `Partial`, for a `T` that is the object type `model`.
+    fn copies_values(&self, mapped: &MappedType<'e>, model: Ty) -> bool {
+        let syntax = mapped.syntax.0;
+        let Some(Type { doc: None, kind: TypeKind::Index { object, index }, .. }) = &syntax.value else { return false };
+        bare_name(index) == Some(&syntax.parameter)
+            && bare_name(object) != Some(&syntax.parameter)
+            && self.parameter(object, mapped.env).is_some_and(|binding| binding.ty == model)
+            && matches!(self.kind(model), Kind::Object(Object::Literal(..) | Object::Instance(..) | Object::Mapped(_)))
+            && self.checked_types.is_empty()
     }
 
     fn add_mapped_index(

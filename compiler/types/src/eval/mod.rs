@@ -26,6 +26,7 @@ mod notes;
 mod properties;
 mod relate;
 mod schemas;
+mod shared;
 mod signature;
 mod stop;
 mod substitution;
@@ -49,6 +50,7 @@ use self::relate::Relations;
 use self::stop::{Limit, Outcome};
 use crate::{Fault, Host, constants};
 
+pub use self::shared::shareable_shape;
 pub use self::tool::derive;
 
 struct Evaluator<'e, 'h: 'e> {

@@ -4,6 +4,7 @@ use rustc_hash::{FxHashMap, FxHashSet};
 
 use super::Evaluator;
 use super::model::Ty;
+use super::names::Entity;
 use super::notes::{Noted, Remark, Said, Trail};
 use super::stop::{Limit, Outcome, Stop};
 use crate::refine::{Overlay, settle_named_brands};
@@ -46,6 +47,10 @@ pub(super) struct Walk<'e> {
     guided: Vec<[ShapeId; 3]>,
     /// Some were added since brands were last settled.
     pub has_decorations: bool,
+    /// The shared types that it has copied.
+    pub copies: Vec<(Entity<'e>, ShapeId)>,
+    /// Past this it ends, and leaves the shape unfinished.
+    pub most_nodes: usize,
     pub faults: Vec<Fault>,
     reported: FxHashSet<Stop<'e>>,
 }
@@ -62,6 +67,8 @@ impl<'e> Walk<'e> {
             composites: 0,
             guided: Vec::new(),
             has_decorations: false,
+            copies: Vec::new(),
+            most_nodes: usize::MAX,
             faults: Vec::new(),
             reported: FxHashSet::default(),
         }
@@ -93,8 +100,12 @@ impl<'e> Walk<'e> {
         self.reach(Ok(member.into()), self.arrival(Via::Member, None))
     }
 
+    pub fn is_exact(&self) -> bool {
+        self.queue[self.current].2.purpose == Purpose::Exact
+    }
+
     fn is_over(&self) -> bool {
-        self.faults.last().is_some_and(|fault| fault.kind == FaultKind::TooLarge)
+        self.shape.nodes.len() > self.most_nodes || self.faults.last().is_some_and(|fault| fault.kind == FaultKind::TooLarge)
     }
 
     fn report(&mut self, stop: &Stop<'e>, arrival: Arrival<'e>) {
@@ -162,6 +173,10 @@ impl<'e> Evaluator<'e, '_> {
 
     fn noted_node(&mut self, walk: &mut Walk<'e>, noted: Noted) -> Outcome<'e, Node> {
         match self.trail(noted.notes) {
+            // An input as a whole is seldom that of another tool.
+            None if walk.queue[walk.current].2.depth > 0 && let Some(copy) = self.shared_instance(walk, noted.ty) => {
+                Ok(Node::Union(vec![copy]))
+            }
             None => self.node(walk, noted.ty),
             Some(Trail::Remarked(remark, notes)) => {
                 let inner = walk.member(Noted { notes, ..noted });
