@@ -60,7 +60,7 @@ export function tool(n: number, entities: number): string {
   return `import { z } from "zod"
 import { ${imported} } from "@acme/contracts"
 
-export const schema = ${expression}
+export const schema = ${expression}.extend({ ref${n}: z.string().optional() })
 
 /** Run operation ${n}. */
 export default async (input: z.infer<typeof schema>) => {

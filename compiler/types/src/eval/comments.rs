@@ -113,6 +113,6 @@ impl<'e> Evaluator<'e, '_> {
     }
 }
 
-fn has_cases(property: &Property) -> bool {
+pub(super) fn has_cases(property: &Property) -> bool {
     property.sources.iter().any(|source| source.case != 0 && source.doc.is_some_and(|doc| !doc.tags.is_empty()))
 }

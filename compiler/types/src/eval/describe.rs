@@ -5,6 +5,7 @@ use std::cmp::Ordering;
 use toolc_syntax::DeclarationKind;
 
 use super::build::{fixed_length, least_length};
+use super::comments::has_cases;
 use super::lazy::{Derivation, Lazy};
 use super::members::{Property, Source};
 use super::model::{Element, Kind, Object, Ref, Slot, Ty};
@@ -62,7 +63,7 @@ impl<'e> Evaluator<'e, '_> {
     }
 
     fn child(&mut self, walk: &mut Walk<'e>, lazy: Lazy<'e>, via: Via<'e>) -> ShapeId {
-        walk.reach(self.force_noted(lazy), walk.arrival(via, None))
+        self.shared_by_name(walk, lazy).unwrap_or_else(|| walk.reach(self.force_noted(lazy), walk.arrival(via, None)))
     }
 
     /// `[...T[], T]` is `[T, ...T[]]`. No schema can place any other element after a rest element.
@@ -243,8 +244,11 @@ impl<'e> Evaluator<'e, '_> {
 
     fn field(&mut self, walk: &mut Walk<'e>, property: &Property<'e>, first: Option<Source<'e>>) -> Field {
         let site = first.map(|source| source.site);
-        let value = self.field_value(property).and_then(|value| self.by_cases(property, value));
-        let mut shape = walk.reach(value, walk.arrival(Via::Field(property.name), site));
+        let copy = if has_cases(property) { None } else { self.shared_by_name(walk, property.ty) };
+        let mut shape = copy.unwrap_or_else(|| {
+            let value = self.field_value(property).and_then(|value| self.by_cases(property, value));
+            walk.reach(value, walk.arrival(Via::Field(property.name), site))
+        });
         for said in self.comments(property, Subject::Field).into_iter().rev() {
             shape = walk.shape.noted(shape, self.comment(said));
         }

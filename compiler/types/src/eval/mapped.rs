@@ -181,7 +181,7 @@ impl<'e> Evaluator<'e, '_> {
         if mapped.syntax.name.is_none() {
             return self.evaluate(&mapped.syntax.0.keys, mapped.env);
         }
-        let (keys, copies_values) = (self.source_keys(mapped)?, model.is_some_and(|it| self.copies_values(mapped, it)));
+        let keys = self.source_keys(mapped)?;
         let mut names = self.each(keys, |it, key| it.mapped_name(mapped, key))?;
         if names.contains(&Ty::STRING) {
             names.push(Ty::NUMBER);

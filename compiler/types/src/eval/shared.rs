@@ -19,7 +19,7 @@ const MOST_NODES: usize = 96;
 
 /// The shape of the type that `file` declares as `name`, if it can be shared. For an interface it lacks the
 /// interface's own comment, which a walk adds where it meets the name.
-pub fn shareable_shape<'a>(host: &dyn Host<'a>, file: FileId, name: &str) -> Option<Shape> {
+pub fn shareable_shape<'a>(host: &dyn Host<'a>, file: FileId, name: &'a str) -> Option<Shape> {
     let arena = Bump::with_capacity(4000);
     let mut evaluator = Evaluator::new(host, &arena);
     let env = evaluator.file_env(file).ok()?;
