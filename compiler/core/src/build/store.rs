@@ -140,8 +140,8 @@ impl Store {
             });
             let findings = session.board.posted().map(|(id, _, findings)| (renumber(id), findings));
             let mut nodes = Vec::with_capacity(room);
- kept.iter().for_each(|&id| graph.store(id, renumber, &mut nodes));
- (nodes, [encode(room, gifts), encode(0, findings)])
+            kept.iter().for_each(|&id| graph.store(id, renumber, &mut nodes));
+            (nodes, [encode(room, gifts), encode(0, findings)])
         };
         let (names, (nodes, results)) = rayon::join(names, results);
         let nodes = Bytes::new(bytemuck::cast_slice(&nodes));

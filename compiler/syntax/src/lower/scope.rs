@@ -9,7 +9,7 @@ use swc_ecma_ast::{self as ast, ModuleDecl, ModuleItem};
 use super::{Lowering, entity_path, expression_path, lossy, name};
 use crate::{
     Alias, AliasTarget, AmbientBlock, Declaration, DeclarationKind, Doc, EXPORT_ASSIGNMENT, EnumMember, Expr, ExprKind,
-    Name, NamedList, NameMap, Scope, Symbol,
+    Name, NameMap, NamedList, Scope, Symbol,
 };
 
 /// A scope under construction, with the state of the statement being read.
@@ -38,7 +38,11 @@ impl Builder {
                 first.declarations.append(&mut later.declarations);
             }
         };
-        Scope { locals: NameMap::new(self.locals, merge), exports: NameMap::new(self.exports, |_, _| {}), stars: self.stars }
+        Scope {
+            locals: NameMap::new(self.locals, merge),
+            exports: NameMap::new(self.exports, |_, _| {}),
+            stars: self.stars,
+        }
     }
 }
 

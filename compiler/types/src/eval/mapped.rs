@@ -262,10 +262,11 @@ impl<'e> Evaluator<'e, '_> {
                 };
                 let was_optional = like.is_some_and(|it| it.optional);
                 let optional = syntax.optional.unwrap_or(was_optional);
-                let value = like.filter(|it| copies_values && !it.is_hidden).map_or(value, |like| match like.optional {
-                    true => self.derived(Derivation::Optional(like.ty)),
-                    false => like.ty,
-                });
+                let value =
+                    like.filter(|it| copies_values && !it.is_hidden).map_or(value, |like| match like.optional {
+                        true => self.derived(Derivation::Optional(like.ty)),
+                        false => like.ty,
+                    });
                 let ty = if was_optional && !optional { self.derived(Derivation::Required(value)) } else { value };
                 let sources = match (like.filter(|_| keeps_sources), lender) {
                     (Some(like), _) => like.sources,

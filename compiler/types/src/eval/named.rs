@@ -76,7 +76,13 @@ impl<'e> Evaluator<'e, '_> {
         }
     }
 
-    pub(super) fn with_own_comments(&mut self, mut noted: Noted, entity: Entity<'e>, arguments: &[Type], env: Env) -> Noted {
+    pub(super) fn with_own_comments(
+        &mut self,
+        mut noted: Noted,
+        entity: Entity<'e>,
+        arguments: &[Type],
+        env: Env,
+    ) -> Noted {
         let documented = entity.parts.iter().rev().filter(|part| part.declaration.doc.is_some());
         for part in documented.filter(|part| Meaning::Type.fits(part.declaration)) {
             let subject = match &part.declaration.kind {

@@ -33,8 +33,7 @@ pub fn shareable_shape<'a>(host: &dyn Host<'a>, file: FileId, name: &'a str) -> 
     walk.shape.root = evaluator.walk_from(&mut walk, Ok(root), Purpose::Exact);
     let is_plain = |node: &Node| !matches!(node, Node::NotJson { .. } | Node::Decorated { .. });
     let is_clean = walk.faults.is_empty() && evaluator.warnings.is_empty() && !evaluator.uses_schema;
-    (is_clean && walk.shape.nodes.len() <= MOST_NODES && walk.shape.nodes.iter().all(is_plain))
-        .then_some(walk.shape)
+    (is_clean && walk.shape.nodes.len() <= MOST_NODES && walk.shape.nodes.iter().all(is_plain)).then_some(walk.shape)
 }
 
 impl Entity<'_> {
@@ -74,7 +73,11 @@ impl<'e> Evaluator<'e, '_> {
         let shared = self.host.shared_shape(file, entity.name)?;
         // The fields of the tool's own file come last, which the shared shape can't know.
         let is_own = |origin| matches!(origin, Some(Origin::Node(site)) if self.host.is_home(site.file));
-        if shared.nodes.iter().any(|it| matches!(it, Node::Object { fields, .. } if fields.iter().any(|it| is_own(it.origin)))) {
+        if shared
+            .nodes
+            .iter()
+            .any(|it| matches!(it, Node::Object { fields, .. } if fields.iter().any(|it| is_own(it.origin))))
+        {
             return None;
         }
         self.spend(shared.nodes.len()).ok()?;

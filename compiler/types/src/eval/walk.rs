@@ -105,7 +105,8 @@ impl<'e> Walk<'e> {
     }
 
     fn is_over(&self) -> bool {
-        self.shape.nodes.len() > self.most_nodes || self.faults.last().is_some_and(|fault| fault.kind == FaultKind::TooLarge)
+        self.shape.nodes.len() > self.most_nodes
+            || self.faults.last().is_some_and(|fault| fault.kind == FaultKind::TooLarge)
     }
 
     fn report(&mut self, stop: &Stop<'e>, arrival: Arrival<'e>) {
@@ -174,7 +175,9 @@ impl<'e> Evaluator<'e, '_> {
     fn noted_node(&mut self, walk: &mut Walk<'e>, noted: Noted) -> Outcome<'e, Node> {
         match self.trail(noted.notes) {
             // An input as a whole is seldom that of another tool.
-            None if walk.queue[walk.current].2.depth > 0 && let Some(copy) = self.shared_instance(walk, noted.ty) => {
+            None if walk.queue[walk.current].2.depth > 0
+                && let Some(copy) = self.shared_instance(walk, noted.ty) =>
+            {
                 Ok(Node::Union(vec![copy]))
             }
             None => self.node(walk, noted.ty),

@@ -126,7 +126,9 @@ fn is_plain(bytes: &[u8]) -> bool {
     let words = bytes.as_chunks().0.iter().chain(bytes.last_chunk()).map(|&word| u64::from_ne_bytes(word));
     match (bytes.len(), bytes.first_chunk().zip(bytes.last_chunk())) {
         (8.., _) => { words }.all(is_plain),
-        (_, Some((&first, &last))) => is_plain(u64::from(u32::from_ne_bytes(first)) << 32 | u64::from(u32::from_ne_bytes(last))),
+        (_, Some((&first, &last))) => {
+            is_plain(u64::from(u32::from_ne_bytes(first)) << 32 | u64::from(u32::from_ne_bytes(last)))
+        }
         _ => bytes.iter().all(|&byte| byte >= b' ' && byte != b'"' && byte != b'\\'),
     }
 }

@@ -1,41 +1,45 @@
-//! The two sides of a comparison. Schemas stay text, since most are equal and need no parsing.
+//! Compares the app of the last build with the manifests in a folder.
 
-use std::borrow::Cow;
-use std::collections::BTreeMap;
 use std::{fs, io};
 
 use camino::{Utf8Path, Utf8PathBuf};
-use serde::{Deserialize, Deserializer};
-use serde_json::value::RawValue;
+use serde::Serialize;
+pub use toolc_diff::Change;
+use toolc_diff::{Entry, Manifest, Manifests, changes};
 
+use crate::build::compiled::whole_app;
+use crate::build::driver::Driver;
 use crate::flavour::FLAVOURS;
 use crate::model::app::WholeApp;
 use crate::model::tool::Member;
+use crate::text::relative;
 
-/// Each route's tools, by slug and name.
-pub type Manifests<'a> = BTreeMap<&'a str, Manifest<'a>>;
-pub type Manifest<'a> = BTreeMap<Cow<'a, str>, Entry<'a>>;
-
-#[derive(PartialEq, Deserialize)]
-#[serde(rename_all = "camelCase")]
-pub struct Entry<'a> {
-    #[serde(default, borrow)]
-    pub description: Cow<'a, str>,
-    #[serde(default, borrow, deserialize_with = "as_text")]
-    pub parameters: Option<&'a str>,
-    #[serde(default, borrow, deserialize_with = "as_text")]
-    pub output_schema: Option<&'a str>,
-    #[serde(default, borrow, deserialize_with = "as_text")]
-    pub title: Option<&'a str>,
-    #[serde(default, borrow, deserialize_with = "as_text")]
-    pub annotations: Option<&'a str>,
+#[derive(Debug, Default, Serialize)]
+pub struct Comparison {
+    pub changes: Vec<Change>,
+    /// The files of the tools whose exported `schema` no manifest shows.
+    pub unseen: Vec<String>,
 }
 
-fn as_text<'de, D: Deserializer<'de>>(deserializer: D) -> Result<Option<&'de str>, D::Error> {
-    <&RawValue>::deserialize(deserializer).map(|value| Some(value.get()))
+impl Driver {
+    /// The changes from the artifacts in `old` to the app of the last build, which must have had no error.
+    pub fn diff(&self, old: &Utf8Path) -> Result<Comparison, String> {
+        let (Some(&project), cwd) = (self.apps.first(), self.cwd()) else { return Ok(Comparison::default()) };
+        self.query(|db| {
+            let app = &whole_app(db, project);
+            let texts = read(old)?;
+            let parsed = texts.iter().map(|text| Ok((text.slug.as_str(), text.parse()?)));
+            let old = parsed.collect::<Result<_, String>>()?;
+            let unseen = app.tools().filter(|tool| tool.hides_schema());
+            Ok(Comparison {
+                changes: changes(&old, &current(app)),
+                unseen: unseen.map(|tool| relative(tool.file.path(db), cwd)).collect(),
+            })
+        })
+    }
 }
 
-pub fn current(app: &WholeApp) -> Manifests<'_> {
+fn current(app: &WholeApp) -> Manifests<'_> {
     let manifests = app.routes.iter().map(|route| {
         let entries = app.tools_of(route).into_iter().map(|tool| {
             (
@@ -54,21 +58,21 @@ pub fn current(app: &WholeApp) -> Manifests<'_> {
     manifests.collect()
 }
 
-pub struct ManifestFile {
-    pub slug: String,
+struct ManifestFile {
+    slug: String,
     path: Utf8PathBuf,
     text: String,
 }
 
 impl ManifestFile {
-    pub fn parse(&self) -> Result<Manifest<'_>, String> {
+    fn parse(&self) -> Result<Manifest<'_>, String> {
         serde_json::from_str(self.text.trim_start_matches('\u{feff}'))
             .map_err(|error| format!("{} is not a tool manifest: {error}", self.path))
     }
 }
 
 /// The manifests in `folder`: a copy of `.b4`, an app that holds one, or a copy of `.b4/routes`.
-pub fn read(folder: &Utf8Path) -> Result<Vec<ManifestFile>, String> {
+fn read(folder: &Utf8Path) -> Result<Vec<ManifestFile>, String> {
     let inner = FLAVOURS.iter().map(|flavour| folder.join(flavour.output_dir)).find(|path| path.is_dir());
     let output = inner.as_deref().unwrap_or(folder);
     let mut files = read_routes(&output.join("routes"))?;

@@ -13,22 +13,11 @@ mod unions;
 
 use std::collections::BTreeMap;
 
-use camino::Utf8Path;
 use serde::Serialize;
 use serde_json::Value;
 
 use self::explain::Difference;
-use self::manifests::{Entry, Manifests};
-use crate::build::compiled::whole_app;
-use crate::build::driver::Driver;
-use crate::text::relative;
-
-#[derive(Debug, Default, Serialize)]
-pub struct Comparison {
-    pub changes: Vec<Change>,
-    /// The files of the tools whose exported `schema` no manifest shows.
-    pub unseen: Vec<String>,
-}
+pub use self::manifests::{Entry, Manifest, Manifests};
 
 #[derive(Clone, Debug, PartialEq, Eq, PartialOrd, Ord, Serialize)]
 pub struct Change {
@@ -50,26 +39,8 @@ pub enum ChangeKind {
     Changed,
 }
 
-impl Driver {
-    /// The changes from the artifacts in `old` to the app of the last build, which must have had no error.
-    pub fn diff(&self, old: &Utf8Path) -> Result<Comparison, String> {
-        let (Some(&project), cwd) = (self.apps.first(), self.cwd()) else { return Ok(Comparison::default()) };
-        self.query(|db| {
-            let app = &whole_app(db, project);
-            let texts = manifests::read(old)?;
-            let parsed = texts.iter().map(|text| Ok((text.slug.as_str(), text.parse()?)));
-            let old = parsed.collect::<Result<_, String>>()?;
-            let unseen = app.tools().filter(|tool| tool.hides_schema());
-            Ok(Comparison {
-                changes: changes(&old, &manifests::current(app)),
-                unseen: unseen.map(|tool| relative(tool.file.path(db), cwd)).collect(),
-            })
-        })
-    }
-}
-
 /// The changes from `old` to `new`, by tool. A shared tool's change comes once, with all its routes.
-fn changes(old: &Manifests, new: &Manifests) -> Vec<Change> {
+pub fn changes(old: &Manifests, new: &Manifests) -> Vec<Change> {
     type Versions<'a> = (Option<&'a Entry<'a>>, Option<&'a Entry<'a>>);
     let mut by_tool: BTreeMap<&str, BTreeMap<&str, Versions>> = BTreeMap::new();
     for (manifests, is_old) in [(old, true), (new, false)] {
