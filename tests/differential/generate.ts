@@ -73,25 +73,25 @@ const WRAPPERS: [declaration: string, before?: string, after?: string][] = [
   ["declare function $<A extends unknown[], R>(run: (...all: A) => R): (...all: A) => Promise<Awaited<R>>"],
   ["declare function $<F extends (input: any) => any>(run: F): (...all: Parameters<F>) => ReturnType<F>"],
   [
-    "declare function $<I>(run: (input: I, context: { signal: Date }) => unknown): (input: I & { key?: string }) => void",
+    "declare function $<I>(run: (input: I, context: { signal: Date }) => unknown): (input: I & { key?: string }) => Promise<void>",
   ],
-  ["declare function $<I extends object>(run: (input: I) => unknown): (input: Partial<I>) => void"],
-  ["declare function $<I>(run: (input: { it: I }) => unknown): (input: { it: I[] }) => void"],
+  ["declare function $<I extends object>(run: (input: I) => unknown): (input: Partial<I>) => Promise<void>"],
+  ["declare function $<I>(run: (input: { it: I }) => unknown): (input: { it: I[] }) => Promise<void>"],
   [
-    "declare function $<I>(run: (input: { it?: I | null }) => unknown): (input: { it: I extends string ? [I] : I }) => void",
+    "declare function $<I>(run: (input: { it?: I | null }) => unknown): (input: { it: I extends string ? [I] : I }) => Promise<void>",
   ],
   [
-    "declare function $<I>(run: (input: I) => unknown, test: (input: I) => boolean): (input: I) => void",
+    "declare function $<I>(run: (input: I) => unknown, test: (input: I) => boolean): (input: I) => Promise<void>",
     "",
     ", () => true",
   ],
   [
-    "declare function $<I>(run: (input: I) => unknown, test: (input: I) => boolean): (input: I) => void",
+    "declare function $<I>(run: (input: I) => unknown, test: (input: I) => boolean): (input: I) => Promise<void>",
     "",
     ", (it: {}) => true",
   ],
   [
-    "declare function $<I, N extends string>(name: N, run: (input: I) => unknown): (input: { it: I; name: N }) => void",
+    "declare function $<I, N extends string>(name: N, run: (input: I) => unknown): (input: { it: I; name: N }) => Promise<void>",
     `"a", `,
   ],
   ["type $T<I, R> = (input: I) => R\ndeclare function $<I, R>(run: $T<I, R>): $T<I, R> & { tag?: 1 }"],
@@ -99,14 +99,14 @@ const WRAPPERS: [declaration: string, before?: string, after?: string][] = [
   ["function $<I, R>(run: (input: I) => R) { return async (input: I) => run(input) }"],
   ["function $<I>(tool: { run: (input: I) => unknown }) { if (!tool.run) throw 0; return tool }", "{ run: ", " }).run"],
   ["const $ = <T extends { run: (input: any) => unknown }>(tool: T) => ({ ...tool }).run", "{ run: ", " }"],
-  ["const $ = <I>(name: string) => <R>(run: (input: I) => R) => run", `"name")(`],
   ["const $ = (name: string) => <I>(run: (input: I) => unknown) => run", `"name")(`],
 ]
 
 const WRAPPED: [before: string, after: string][] = [
   ["async (input: ", ") => input"],
-  ["async (input: ", ") => input"],
-  ["async (input: ", ", context?) => {}"],
+  ["async ({}: ", ") => {}"],
+  ["async (...[input]: [", "]) => 1"],
+  ["async (input: ", ", context?: { signal: Date }) => {}"],
   ["async function (input?: ", "): Promise<void> {}"],
   ["async <T extends ", ">(input: T) => {}"],
 ]

@@ -38,7 +38,7 @@ pub fn plain_uses(text: &str, name: &str) -> Option<PlainUses> {
 
 /// The values that a statement takes from a module. `before` is the text up to its specifier.
 pub(crate) fn taken_names(before: &str, mut take: impl FnMut(Name)) {
-    let list = before_word(before, "from").and_then(|before| clause(before.strip_suffix('}')?));
+    let list = before_word(before, "from").and_then(|before| clause(before.trim_ascii_end().strip_suffix('}')?));
     match list {
         Some((head, _)) if before_word(head, "type").and_then(statement_start).is_some() => {}
         Some((head, list)) if statement_start(head).is_some() => {

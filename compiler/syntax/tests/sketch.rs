@@ -86,3 +86,28 @@ fn a_declaration_file_lists_what_it_declares_for_all() {
         assert_eq!(names(unsure), None, "{unsure}");
     }
 }
+
+#[test]
+fn it_lists_the_values_that_a_file_takes() {
+    for (text, expected) in [
+        ("import { a, b as c, type d,\n} from 'm'; export { e } from 'm'", "a b e"),
+        ("import type { a } from 'm'; import 'm'", ""),
+        ("import a, { b } from 'm'", "*"),
+        ("import { /* a */ b } from 'm'", "*"),
+        ("import // type\n{ a } from 'm'", "*"),
+        ("export * from 'm'; import('m')", "* *"),
+    ] {
+        assert_eq!(Vec::from_iter(sketch(text).taken.into_iter().map(|it| it.1)).join(" "), expected, "{text}");
+    }
+}
+
+#[test]
+fn a_name_is_plainly_used_only_if_it_is_spread_or_a_type() {
+    let is_plain = |code: &str| toolc_syntax::plain_uses(&format!("import {{ x, A }} from 'm'\n{code}"), "A").is_some();
+    for code in ["", "f({ ...A }, AB)", "type T = (typeof A)[number]"] {
+        assert!(is_plain(code), "{code}");
+    }
+    for code in ["f(A)", "f(...A.b)", "export { A }", "f({ x, A })", "// typeof\nA = 1", "typeof A.pop()", "eval(x)"] {
+        assert!(!is_plain(code), "{code}");
+    }
+}

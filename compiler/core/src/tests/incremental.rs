@@ -145,3 +145,27 @@ fn tools_that_cannot_be_read_leave_the_artifacts_alone() {
     assert!(project.typegen_once().has_errors());
     assert_eq!(project.artifacts(), before);
 }
+
+#[test]
+fn a_shared_constant_recomputes_its_tools_only_when_it_may_change() {
+    let tool = "import { TEXTS } from '../texts.js'\nimport { wrap } from '../wrap.js'\n\
+        export const description = TEXTS.a\nexport default wrap(async (input: {}) => { return 1 })\n";
+    let mut project = Fixture::new(&format!(
+        "//- /src/texts.ts\nexport const TEXTS = {{ a: 'A.' }}\nconsole.log(1)\n\
+         //- /src/wrap.ts\nexport const wrap = <I, R>(run: (input: I) => R): ((input: I) => R) => run\n\
+         //- /src/other.ts\nimport {{ TEXTS }} from './texts.js'\nexport const show = () => 1\n\
+         //- /src/tools/a.ts\n{tool}"
+    ));
+    project.build_ok();
+    for (path, from, to) in [
+        ("src/texts.ts", "console.log(1)", "// A comment.\nconsole.log(TEXTS)"),
+        ("src/other.ts", "=> 1", "=> load(TEXTS.a)"),
+        ("src/tools/a.ts", "return 1", "return TEXTS"),
+    ] {
+        project.replace(path, from, to);
+        project.build_ok();
+        assert!(project.reran("tool").is_empty(), "{to}");
+    }
+    project.replace("src/other.ts", "TEXTS.a", "TEXTS");
+    assert_eq!(project.check_codes(), ["unknown-description"]);
+}

@@ -202,6 +202,10 @@ impl<'h: 'v, 'v> Evaluator<'_, 'h, 'v> {
         if !is_permitted || exposure.is_captured {
             self.escape_all(values, site);
         }
+        // The search for changes must find every value that is known once they are minded.
+        if !self.owns(id) && !self.minds_changes {
+            return Err(Value::unknown(made));
+        }
         if !is_unknown && (exposure.is_lent || !self.owns(id)) {
             self.spoil(site);
         }

@@ -3,7 +3,7 @@
 use toolc_syntax::{Arity, Keyword, Signature, TupleElement, Type, TypeKind};
 
 use super::env::Env;
-use super::infer::defers_parts;
+use super::infer::can_wait;
 use super::lazy::Lazy;
 use super::model::{Element, Kind, Object, Ref, Slot, Ty};
 use super::notes::Noted;
@@ -19,9 +19,7 @@ impl<'e> Evaluator<'e, '_> {
 
     pub(super) fn evaluate_noted(&mut self, node: &'e Type, env: Env) -> Outcome<'e, Noted> {
         let outcome = self.nested(|it| {
-            let can_wait =
-                defers_parts(node) || matches!(&node.kind, TypeKind::Reference(it) if !it.arguments.is_empty());
-            let env = if can_wait { env } else { it.settled_env(node, env)? };
+            let env = if can_wait(node) { env } else { it.settled_env(node, env)? };
             let noted = it.evaluate_kind(node, env)?;
             it.expect_no_placeholder(node, env, noted.ty)?;
             Ok(it.documented(noted, node.doc.as_ref(), (env, node.id), Subject::Type))

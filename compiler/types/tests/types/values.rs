@@ -132,6 +132,10 @@ fn a_constant_that_any_code_may_change_is_unknown() {
     ] {
         assert_eq!(value("D.list", &format!("{LIST}\n{code}")), None, "{code}");
     }
+    assert_eq!(
+        value("made.own", &format!("{LIST}\nconst made = {{ own: [0].map(() => (D.n = 2)) }}; made.own.pop()")),
+        None
+    );
     for code in [
         "import { D } from './list'; D.list.push(2)",
         "import * as all from './list'; all.D.list.push(2)",

@@ -188,22 +188,22 @@ impl<'h: 'v, 'v> Evaluator<'_, 'h, 'v> {
         let origin = self.origin(file, name).zip(self.host.local(file, name));
         let Some(((site, value), symbol)) = origin else { return Trace::default() };
         let path = entrance.map(|entrance| entrance.export.path.clone()).unwrap_or_default();
-        let Some(cell) = self.cell_of(&value).and_then(|root| self.part_at(root, &path)) else {
-            return Trace::default();
-        };
+        let change = Change { path: path.clone(), key: None, is_deep: true, site };
+        let lost = Trace { changes: vec![change], exits: Vec::new() };
+        let Some(cell) = self.cell_of(&value).and_then(|root| self.part_at(root, &path)) else { return lost };
         let held = Held { cell, wrap: entrance.map(|it| it.export.wrap.clone()).unwrap_or_default() };
         let own_name = entrance.map_or(Some(&symbol.name), |it| it.is_by_name.then_some(&it.export.name));
         if let Some(trace) = own_name.and_then(|name| self.plainly_traced(within, name, &held)) {
             return trace;
         }
         let mut tracer = Tracer::new(self);
-        tracer.paths.insert(cell, path.clone());
+        tracer.paths.insert(cell, path);
         match entrance {
             Some(entrance) => tracer.import(within, &entrance.specifier, &entrance.export.name, held),
             None => tracer.declare(file, &symbol.name, vec![held], site),
         }
         if !tracer.finish() {
-            return Trace { changes: vec![Change { path, key: None, is_deep: true, site }], exits: Vec::new() };
+            return lost;
         }
         // What `tool` or `agent` has made is meant to be handed to a framework.
         let trusts_others = is_read_only(symbol) || !matches!(value.kind, Kind::Cell(_));

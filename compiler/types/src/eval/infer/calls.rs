@@ -152,3 +152,12 @@ pub(in crate::eval) fn defers_parts(node: &Type) -> bool {
         _ => false,
     }
 }
+
+/// Whether a type can be evaluated before the type arguments in it are worked out.
+pub(in crate::eval) fn can_wait(node: &Type) -> bool {
+    match &node.kind {
+        TypeKind::Reference(reference) => !reference.arguments.is_empty(),
+        TypeKind::Intersection(parts) => parts.iter().any(defers_parts) && parts.iter().all(can_wait),
+        _ => defers_parts(node),
+    }
+}
