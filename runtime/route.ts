@@ -13,6 +13,10 @@ export interface CompiledTool<Run = (input: never, ctx: ToolContext) => unknown>
   readonly returnDirect?: boolean
   /** The exported `schema`: a Standard Schema such as Zod's, an object of them, the AI SDK's kind, or a JSON Schema. */
   readonly schema?: unknown
+  /** The exported `outputSchema`, in any form that `schema` may take. */
+  readonly exportedOutput?: unknown
+  /** The export of that name: how many milliseconds a call may run. */
+  readonly timeoutMs?: unknown
   /** The export of that name: `true`, or a function of the input. */
   readonly needsApproval?: unknown
   /** The default export, if that is an object. It may have a `needsApproval` too. */

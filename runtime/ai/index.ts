@@ -2,23 +2,37 @@
 
 import type { StandardJSONSchemaV1, StandardSchemaV1 } from "@standard-schema/spec"
 import type { Tool } from "ai"
+import * as ai from "ai"
 import { requireCaller } from "../admission/guards.js"
 import type { Owner } from "../admission/owner.js"
 import { digest } from "../permissions/identity.js"
+import { authoredSpecs } from "../pipeline/authored.js"
 import { callerIn } from "../pipeline/context.js"
-import type { ApprovalRequest, CallerOptions, CallOptions, GatedTool, PreparedCall } from "../pipeline/index.js"
+import type {
+  ApprovalRequest,
+  CallerOptions,
+  CallOptions,
+  GatedTool,
+  Outcome,
+  PreparedCall,
+} from "../pipeline/index.js"
+import { wrapperTestOf } from "../pipeline/output.js"
 import { createPipeline } from "../pipeline/pipeline.js"
-import { createProviderTools, type ToolsOptions } from "../pipeline/provider.js"
+import { createProviderTools, gateTools, type ShownTool, type ToolsOptions } from "../pipeline/provider.js"
+import { warnOfNoSearch } from "../pipeline/scope.js"
 import type { Format } from "../providers/index.js"
 import { rulesOf } from "../providers/rules.js"
 import type { CompiledTool, RouteModule } from "../route.js"
 import { canonicalJson, own } from "../values.js"
 import { approvalsOf, requestsOf, spentAnswers } from "./approvals.js"
 import { type DeniedOutput, isDenied, modelOutput, storedOutput } from "./output.js"
-import { inputSchemaOf, outputSchemaOf } from "./schema.js"
+import { ANY_PROVIDER, inputSchemaOf, outputSchemaOf } from "./schema.js"
 
 export { type AdmitOptions, admit } from "../admission/request.js"
 export type { DeniedOutput }
+
+/** Version 6 has none, and a bundler would refuse an import by name. */
+const toolSearch: typeof ai.toolSearch | undefined = "toolSearch" in ai ? Reflect.get(ai, "toolSearch") : undefined
 
 export interface ToolSetOptions
   extends ToolsOptions,
@@ -41,7 +55,7 @@ type Stored<Value> = Value extends string | readonly unknown[]
       ? Item[]
       : Value
 
-/** A call's `input` stays as the model sent it, so with a `provider` it need not have the tool's type. */
+/** With a `provider`, a call's `input` stays in the form that the model was shown, and need not have the tool's type. */
 export type RouteToolSet<Tools extends RouteModule["tools"], Options = object> = {
   [Name in keyof Tools]: Tool<
     Options extends { provider: Format } ? unknown : InputOf<Tools[Name]["run"]>,
@@ -58,11 +72,23 @@ export function createToolSet<Tools extends RouteModule["tools"], Options extend
   requireCaller(route, given)
   const pipeline = createPipeline(route, given)
   const owner = pipeline.ownerOf(callerIn(given), given.threadId)
-  const entries = createProviderTools(pipeline, given.provider).map((tool) => [
-    tool.name,
-    sdkTool(tool, route.tools[tool.name] as CompiledTool, given, owner),
-  ])
-  return Object.fromEntries(entries)
+  const tools = given.provider
+    ? createProviderTools(pipeline, given.provider)
+    : gateTools(pipeline, authoredSpecs(pipeline), ANY_PROVIDER).tools
+  const entries = tools.map((tool) => [tool.name, sdkTool(tool, route.tools[tool.name] as CompiledTool, given, owner)])
+  return Object.fromEntries([...entries, ...searchEntries(route, tools)])
+}
+
+/** The SDK's own search, which works with any provider, under a name that no tool of the route has. */
+function searchEntries(route: RouteModule, tools: readonly Pick<GatedTool, "deferred">[]): [string, unknown][] {
+  if (!tools.some(({ deferred }) => deferred)) return []
+  if (!toolSearch) {
+    warnOfNoSearch(route.pathname, "this version of the AI SDK")
+    return []
+  }
+  let name = "toolSearch"
+  while (Object.hasOwn(route.tools, name)) name += "_"
+  return [[name, toolSearch()]]
 }
 
 /** A `stopWhen` condition: a tool that exports `returnDirect` has just succeeded. */
@@ -81,7 +107,7 @@ interface Start {
   unlink?(): void
 }
 
-function sdkTool(tool: GatedTool, source: CompiledTool, options: ToolSetOptions, owner: Owner | undefined) {
+function sdkTool(tool: ShownTool, source: CompiledTool, options: ToolSetOptions, owner: Owner | undefined) {
   const {
     appRoot: _appRoot,
     config: _config,
@@ -93,6 +119,8 @@ function sdkTool(tool: GatedTool, source: CompiledTool, options: ToolSetOptions,
   } = options
   const base = { ...rest, ...callerIn(options) }
   const requests = requestsOf(source)
+  const isWrapper = wrapperTestOf(source)
+  const stored = (outcome: Outcome): unknown => storedOutput(outcome, isWrapper)
   const labelOf = (toolCallId: string): string => JSON.stringify([base.threadId, toolCallId])
   const variantOf = (args: unknown): string => canonicalJson([owner, args])
   // Each hook is given the same input object.
@@ -106,9 +134,10 @@ function sdkTool(tool: GatedTool, source: CompiledTool, options: ToolSetOptions,
   return {
     description: tool.description,
     ...(tool.title !== undefined && { title: tool.title }),
-    inputSchema: inputSchemaOf(tool, source),
+    inputSchema: inputSchemaOf(tool, source, provider),
     ...(tool.outputSchema && { outputSchema: outputSchemaOf(tool.outputSchema) }),
-    ...(provider && { strict: rulesOf(provider).strict !== undefined }),
+    strict: rulesOf(provider ?? ANY_PROVIDER).strict !== undefined,
+    ...(tool.deferred && toolSearch && { deferLoading: true }),
     onInputAvailable({ input, abortSignal }) {
       const start = startOf(input)
       const abort = (): void => start.controller.abort(abortSignal?.reason)
@@ -134,19 +163,19 @@ function sdkTool(tool: GatedTool, source: CompiledTool, options: ToolSetOptions,
       const { prepared, unlink } = startOf(args)
       unlink?.()
       starts.delete(Object(args))
-      if (prepared) return storedOutput(await prepared.call({ signal }))
+      if (prepared) return stored(await prepared.call({ signal }))
       const approvals = approvalsOf(toolCallId, messages)
       const call = { ...base, toolCallId, signal }
-      if (!approvals) return storedOutput(await tool.call(args, call))
+      if (!approvals) return stored(await tool.call(args, call))
       const answerId = await digest(labelOf(toolCallId), approvals, tool.name, args)
       if (!spentAnswers.spend(answerId)) {
-        return storedOutput({ status: "denied", text: "The approval of this call has been used already." })
+        return stored({ status: "denied", text: "The approval of this call has been used already." })
       }
       const asked = requests.take(labelOf(toolCallId), variantOf(args))
       const outcome = await tool.call(args, { ...call, decision: "once", asked })
       if (outcome.status === "denied") spentAnswers.giveBack(answerId)
-      return storedOutput(outcome)
+      return stored(outcome)
     },
-    toModelOutput: ({ output }) => modelOutput(output),
+    toModelOutput: ({ output }) => modelOutput(output, isWrapper),
   } satisfies Tool<unknown, unknown>
 }

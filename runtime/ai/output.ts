@@ -2,7 +2,7 @@
 
 import * as ai from "ai"
 import type { B4ContentPart } from "../authoring/tool.js"
-import { hasOnly, isWrapper, unwrap } from "../pipeline/results.js"
+import { hasOnly, unwrap, type WrapperTest } from "../pipeline/results.js"
 import type { Outcome } from "../pipeline/types.js"
 import { isRecord } from "../values.js"
 
@@ -29,16 +29,16 @@ export function isDenied(output: unknown): output is DeniedOutput {
 }
 
 /** The SDK stores an output and sends it to clients as JSON, so a Map or the like has to be written out by then. */
-export function storedOutput(outcome: Outcome): unknown {
+export function storedOutput(outcome: Outcome, isWrapper: WrapperTest): unknown {
   if (outcome.status === "denied") return denied(outcome.text)
   if (outcome.status !== "completed") throw new Error(outcome.text, { cause: outcome.cause })
   const { output, value } = outcome
-  return isWrapper(output) ? { ...output, result: value } : value
+  return isWrapper(output) ? { ...Object(output), result: value } : value
 }
 
-export function modelOutput(output: unknown): ModelOutput {
+export function modelOutput(output: unknown, isWrapper: WrapperTest): ModelOutput {
   if (isDenied(output)) return denied(output.reason)
-  const { text, parts } = unwrap(output)
+  const { text, parts } = unwrap(output, isWrapper)
   return parts ? { type: "content", value: parts.map(contentOf) } : { type: "text", value: text }
 }
 

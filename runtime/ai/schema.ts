@@ -6,23 +6,36 @@ import type { StandardJSONSchemaV1, StandardSchemaV1 } from "@standard-schema/sp
 import { jsonSchema, type Schema } from "ai"
 import type { JsonSchema } from "../facts.js"
 import { schemasOf } from "../pipeline/authored.js"
-import type { GatedTool } from "../pipeline/index.js"
+import type { ShownTool } from "../pipeline/provider.js"
+import type { Format } from "../providers/rules.js"
 import type { CompiledTool } from "../route.js"
 import { without } from "../schemas/keywords.js"
 import { isStandardSchema } from "../schemas/standard.js"
 import { rewriteAll } from "../schemas/subschemas.js"
 import { describeProblems } from "../validation/problems.js"
+import { canonicalJson } from "../values.js"
+
+/** The SDK does not say which model a schema is for. The others take all that OpenAI does. */
+export const ANY_PROVIDER: Format = "openai"
 
 /** `source` is the tool as it was compiled, before any provider's conversion. */
-export function inputSchemaOf(tool: GatedTool, source: CompiledTool): Schema & StandardSchemaV1 & StandardJSONSchemaV1 {
+export function inputSchemaOf(
+  tool: ShownTool,
+  source: CompiledTool,
+  provider: Format | undefined,
+): Schema & StandardSchemaV1 & StandardJSONSchemaV1 {
   const { validate, parameters: shown } = tool
   const exported = source.schema
-  // The SDK keeps the arguments as they came, so that an exported schema transforms them once, in the pipeline.
-  const forSdk = jsonSchema(() => inDialect(shown, "draft-2020-12"), {
+  const sent = (): JsonSchema => (provider === "gemini-openapi" ? rewriteAll(shown, withNullBranch) : shown)
+  // The SDK keeps the arguments, not the tool's input, so that an exported schema transforms them once, in the pipeline.
+  const forSdk = jsonSchema(() => inDialect(sent(), "draft-2020-12"), {
     async validate(value) {
-      const { issues } = await validate(value)
-      if (issues) return { success: false, error: new Error(describeProblems(tool.name, issues)) }
-      return { success: true, value }
+      const reading = await validate(value)
+      if (reading.issues) return { success: false, error: new Error(describeProblems(tool.name, reading.issues)) }
+      // The SDK shows a person what it keeps, so that is what will run, unless restoring it once more would change it.
+      const kept = reading.repaired ?? (provider ? value : tool.restore(value))
+      const isStable = kept === value || canonicalJson(tool.restore(kept)) === canonicalJson(kept)
+      return { success: true, value: isStable ? kept : value }
     },
   })
   const own: Partial<StandardJSONSchemaV1.Props> = isStandardSchema(exported) ? exported["~standard"] : {}
@@ -33,6 +46,11 @@ export function inputSchemaOf(tool: GatedTool, source: CompiledTool): Schema & S
   return Object.assign(forSdk, {
     "~standard": { version: 1 as const, vendor: "toolc", validate, jsonSchema: converter },
   })
+}
+
+/** The SDK's providers take JSON Schema, and would drop OpenAPI's `nullable`. */
+function withNullBranch({ nullable, ...node }: JsonSchema): JsonSchema {
+  return nullable ? { anyOf: [node, { type: "null" }] } : node
 }
 
 /** It validates nothing, since the output of a call may also be a denial. */

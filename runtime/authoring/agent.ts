@@ -25,6 +25,8 @@ export interface ToolScope {
   readonly approve?: readonly (string | { readonly tool: string; readonly allowAlways?: boolean })[]
   /** A check of each call's arguments. Wins over `approve`. */
   readonly constrain?: Readonly<Record<string, Constraint>>
+  /** Tools that the model must search for before it sees them. `*` stands for any text. */
+  readonly defer?: readonly string[]
 }
 
 export type DelegationRule =
@@ -65,7 +67,7 @@ export interface AgentConfig {
     readonly rules?: Readonly<Record<string, DelegationRule>>
   }
   readonly provider?: string
-  /** By provider, as `{ openai: { effort }, anthropic: { budgetTokens } }`. Any other object goes to the model as it is. */
+  /** By provider, as `{ openai: { effort }, anthropic: { effort } }`. Any other object goes to the model as it is. */
   readonly reasoning?: Readonly<Record<string, unknown>>
   readonly retry?: { readonly maxAttempts?: number; readonly baseDelay?: number }
   readonly recursionLimit?: number

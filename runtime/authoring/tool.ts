@@ -23,7 +23,7 @@ export interface B4Register {}
 
 /** A tool's second parameter. */
 export interface B4ToolContext {
-  /** Aborts when the run is cancelled. */
+  /** Aborts when the run is cancelled, or the tool's `timeoutMs` has passed. */
   readonly signal: AbortSignal
   readonly fs: WorkspaceFs
   /** Absent outside a thread. It says nothing about who is calling. */

@@ -2,6 +2,7 @@
 
 import type { B4ToolContext } from "../authoring/tool.js"
 import { MAX_READ_BYTES } from "../pipeline/workspace.js"
+import { head } from "../values.js"
 import { type Capability, declared } from "./catalog.js"
 
 interface Path {
@@ -22,11 +23,13 @@ interface Edit extends Path {
 /** A file may be this large when the model does not read all of it. */
 const LARGE_FILE = { maxBytes: 64 * 1024 * 1024 }
 
+const PIECE_LENGTH = 20_000
+
 export const readFile: Capability = {
   ...declared("readFile"),
   display: { icon: "read", running: ({ path }: Path) => `Reading ${path}`, done: ({ path }: Path) => `Read ${path}` },
   async run({ path, startLine, endLine }: Lines, { fs }: B4ToolContext) {
-    const lines = (await fs.readFile(path, LARGE_FILE)).split(/(?<=\n)/)
+    const lines = (await fs.readFile(path, LARGE_FILE)).split(/(?<=\n)/).flatMap(inReadablePieces)
     const [first, last] = [startLine ?? 1, endLine ?? lines.length]
     if (first > lines.length) throw new Error(`${path} has only ${lines.length} lines.`)
     if (!Number.isInteger(first) || !Number.isInteger(last) || first < 1 || last < first) {
@@ -38,6 +41,14 @@ export const readFile: Capability = {
     }
     return { result: text }
   },
+}
+
+/** A line that is too long for one read, as a moved JSON result is, counts as several. */
+function inReadablePieces(line: string): string[] {
+  if (Buffer.byteLength(line) <= MAX_READ_BYTES) return [line]
+  const pieces: string[] = []
+  for (let rest = line; rest !== ""; rest = rest.slice(pieces.at(-1)?.length)) pieces.push(head(rest, PIECE_LENGTH))
+  return pieces
 }
 
 export const writeFile: Capability = {

@@ -4,19 +4,21 @@ import { isGraphBubbleUp, StateSchema } from "@langchain/langgraph"
 import { createAgent } from "langchain"
 import type { Admission } from "../admission/index.js"
 import type { Capability } from "../capabilities/catalog.js"
+import { readFile } from "../capabilities/files.js"
 import { loadCapabilities } from "../capabilities/index.js"
 import { authoredSpecs } from "../pipeline/authored.js"
 import { descriptorOf } from "../pipeline/descriptor.js"
 import { createPipeline } from "../pipeline/pipeline.js"
-import { gateTools } from "../pipeline/provider.js"
+import { gateTools, warnOfRefusals } from "../pipeline/provider.js"
 import type { Role, RouteModule } from "../route.js"
 import { own } from "../values.js"
 import type { AnyGraph } from "./entrance.js"
 import { loopHooks, stepLimit } from "./loop.js"
-import { formatOf, loadModel, type ModelChoice } from "./model.js"
+import { callSettingsOf, formatOf, loadModel, type ModelChoice } from "./model.js"
 import type { GraphOptions } from "./options.js"
 import { eachRequest } from "./request.js"
 import { runOf, withRun } from "./run.js"
+import { toolSearch } from "./search.js"
 import { stateFieldsOf } from "./state.js"
 import { type AgentHost, endsRun, RouteTool } from "./tool.js"
 
@@ -38,24 +40,22 @@ export async function buildAgent(
   }
   await pipeline.policy.verify()
   const specs: Capability[] = [...authoredSpecs(pipeline), ...(await loadCapabilities(pipeline, role, config))]
-  const { model, builtInTools, callSettings } = await loadModel(
-    route,
-    options.model ?? (config.model as ModelChoice | undefined),
-  )
+  const { model, builtInTools } = await loadModel(route, options.model ?? (config.model as ModelChoice | undefined))
   const host: AgentHost = {
     pipeline,
     model,
     stateFields: await stateFieldsOf(route, specs.find((spec) => spec.todos)?.todos),
     toolOutput: config.toolOutput,
+    canReadBack: specs.includes(readFile),
     dispatch: dispatcher(options),
   }
   const { tools, findings } = gateTools(pipeline, specs, formatOf(model))
-  // Only a warning: a server that speaks a provider's protocol need not share its limits.
-  for (const { severity, tool, message, help } of findings) {
-    if (severity === "error") console.warn(`toolc: ${route.pathname}: ${tool ? `${tool}: ` : ""}${message}; ${help}`)
-  }
+  warnOfRefusals(route.pathname, findings)
 
-  const hooks = [...loopHooks(route, tools, after), eachRequest(pipeline, config, tools, callSettings)]
+  const search = toolSearch(route.pathname, model, tools)
+  const settings = callSettingsOf(model, builtInTools, search.length > 0)
+  // The search comes first, since it must see the model before a review wraps it.
+  const hooks = [...search, ...loopHooks(route, tools, after), eachRequest(pipeline, config, tools, settings)]
   const { graph } = createAgent({
     model,
     tools: [...tools.map((tool) => new RouteTool(tool, host)), ...builtInTools],

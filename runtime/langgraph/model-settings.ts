@@ -13,8 +13,12 @@ const REASONING: Readonly<Record<string, { readonly keys: readonly string[]; fie
   // LangChain turns to the Responses API by itself if there is a summary.
   openai: { keys: ["effort", "summary"], fields: (reasoning) => ({ reasoning }) },
   anthropic: {
-    keys: ["budgetTokens"],
-    fields: ({ budgetTokens }) => ({ thinking: { type: "enabled", budget_tokens: budgetTokens } }),
+    keys: ["effort", "budgetTokens"],
+    // Current models take no budget. They decide for themselves how long to think.
+    fields: ({ effort, budgetTokens }) => ({
+      thinking: budgetTokens === undefined ? { type: "adaptive" } : { type: "enabled", budget_tokens: budgetTokens },
+      ...(effort !== undefined && { outputConfig: { effort } }),
+    }),
   },
 }
 
@@ -51,7 +55,8 @@ export function reasoningFields(pathname: string, { reasoning, maxOutputTokens }
     throw new Error(nothingFor(subject, vendor))
   }
   requireKeys(`${subject}.${vendor}`, given, provider.keys)
-  if (vendor === "anthropic" && !isThinkingBudget(given.budgetTokens, maxOutputTokens)) {
+  const needsBudget = vendor === "anthropic" && (given.effort === undefined || given.budgetTokens !== undefined)
+  if (needsBudget && !isThinkingBudget(given.budgetTokens, maxOutputTokens)) {
     const range = `at least ${MIN_THINKING_BUDGET} and below maxOutputTokens`
     throw new Error(`${subject}.anthropic.budgetTokens must be a whole number, ${range}.`)
   }

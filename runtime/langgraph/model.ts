@@ -13,8 +13,6 @@ export type ModelChoice = BaseChatModel | ((route: RouteModule) => BaseChatModel
 export interface RouteModel {
   readonly model: BaseChatModel
   readonly builtInTools: readonly ProviderTool[]
-  /** What each request binds beside the tools. */
-  readonly callSettings: Readonly<Record<string, unknown>>
 }
 
 /** B4's provider for a model's name. LangChain guesses for any other. */
@@ -33,14 +31,21 @@ export async function loadModel(route: RouteModule, choice: ModelChoice | undefi
   // The wrapper hides the provider and the profile, and builds a new client for each call.
   const model = given instanceof ConfigurableModel ? ((await given._getModelInstance()) as BaseChatModel) : given
   const builtInTools = builtInToolsFor(route.pathname, descriptor, vendorOf(providerOf(model)), chosen !== undefined)
-  return { model, builtInTools, callSettings: triesStrictMode(model, builtInTools) ? { strict: false } : {} }
+  return { model, builtInTools }
 }
 
-/** Unless told otherwise, OpenAI's Responses API tries strict mode, which makes every optional field required. */
-function triesStrictMode(model: BaseChatModel, tools: readonly ProviderTool[]): boolean {
+/**
+ * What each request binds beside the tools. Unless told otherwise, OpenAI's Responses API tries strict mode, which
+ * makes every optional field required. A search for tools always goes to that API.
+ */
+export function callSettingsOf(
+  model: BaseChatModel,
+  tools: readonly ProviderTool[],
+  hasSearch: boolean,
+): { strict?: false } {
   const client = model as { supportsStrictToolCalling?: boolean; _useResponsesApi?(options: object): boolean }
-  if (formatOf(model) !== "openai" || client.supportsStrictToolCalling !== undefined) return false
-  return client._useResponsesApi?.({ tools }) ?? true
+  if (formatOf(model) !== "openai" || client.supportsStrictToolCalling !== undefined) return {}
+  return hasSearch || (client._useResponsesApi?.({ tools }) ?? true) ? { strict: false } : {}
 }
 
 /** LangChain's name for the model's provider, such as `openai`, `anthropic` or `google_genai`. */

@@ -28,8 +28,13 @@ export interface AgentHost {
   readonly model: BaseChatModel
   readonly stateFields: StateFields
   readonly toolOutput: B4Config["toolOutput"]
+  /** The agent has the built-in `readFile`, without which a moved result would be lost to it. */
+  readonly canReadBack: boolean
   dispatch(pathname: string, input: string, config: LangGraphRunnableConfig): Promise<string>
 }
+
+/** `readFile` is how the model gets a moved result back, and a subagent writes its answer to be read whole. */
+const NEVER_MOVED = ["readFile", "task"]
 
 /** The only field of a call whose arguments were not JSON. It holds their text. */
 export const UNPARSED = "__unparsed"
@@ -104,7 +109,7 @@ export class RouteTool extends StructuredTool {
   }
 
   async #message(outcome: Outcome, config: CallConfig): Promise<ToolMessage> {
-    const { pipeline, model, toolOutput } = this.#host
+    const { pipeline, model, toolOutput, canReadBack } = this.#host
     const call = { name: this.name, tool_call_id: config.toolCall?.id ?? "" }
     if (outcome.status !== "completed") {
       return new ToolMessage({
@@ -118,8 +123,12 @@ export class RouteTool extends StructuredTool {
     if (dropped.length > 0) {
       await emit("content_parts_dropped", { toolCallId: call.tool_call_id, parts: dropped }, config)
     }
-    // A final result is for the caller, and readFile is how the model gets a moved one back.
-    const staysWhole = outcome.endsRun || this.name === "readFile" || toolOutput?.noOffloadTools?.includes(this.name)
+    // A final result is for the caller.
+    const staysWhole =
+      !canReadBack ||
+      outcome.endsRun ||
+      NEVER_MOVED.includes(this.name) ||
+      toolOutput?.noOffloadTools?.includes(this.name)
     const owner = ownerOfRun(pipeline, runOf(config))
     const text = staysWhole
       ? outcome.text

@@ -3,14 +3,25 @@
 import type { Tool } from "@modelcontextprotocol/server"
 import type { JsonSchema } from "../facts.js"
 import type { GatedTool } from "../pipeline/index.js"
-import { convertSchema } from "../providers/convert.js"
-import { RULES } from "../providers/rules.js"
+import { withNotes } from "../providers/notes.js"
+import { without } from "../schemas/keywords.js"
+import { rewriteAll } from "../schemas/subschemas.js"
 import { isRecord } from "../values.js"
 
 export type Listable = Pick<GatedTool, "name" | "description" | "parameters" | "title" | "annotations" | "outputSchema">
 
-export function listed({ name, title, description, parameters, outputSchema, annotations }: Listable): Tool {
-  const inputSchema = convertSchema(RULES.mcp, parameters)
+/** zod takes values of these formats that a client's validator refuses, such as a URL with a letter outside ASCII. */
+const DISPUTED_FORMATS = ["uri", "duration", "hostname"]
+
+/** `parameters` has been converted. */
+export function listed({
+  name,
+  title,
+  description,
+  parameters: inputSchema,
+  outputSchema,
+  annotations,
+}: Listable): Tool {
   // One such tool would make clients refuse the whole list.
   if (inputSchema.type !== "object") throw new Error(`${name}: MCP takes only an object as a tool's input.`)
   return {
@@ -18,9 +29,14 @@ export function listed({ name, title, description, parameters, outputSchema, ann
     ...(title && { title }),
     description,
     inputSchema: inputSchema as Tool["inputSchema"],
-    ...(outputSchema && { outputSchema: withRootType(outputSchema) }),
+    ...(outputSchema && { outputSchema: withRootType(rewriteAll(outputSchema, withoutDisputedFormat)) }),
     ...(annotations && { annotations }),
   }
+}
+
+function withoutDisputedFormat(node: JsonSchema): JsonSchema {
+  const isDisputed = DISPUTED_FORMATS.includes(String(node.format))
+  return isDisputed ? withNotes(without(node, "format"), [["format", node.format]]) : node
 }
 
 /** The older protocol moves a result under `result` unless its schema's root says that it is an object. */

@@ -2,51 +2,32 @@
 
 import type { CallToolResult, ContentBlock } from "@modelcontextprotocol/server"
 import type { B4ContentPart } from "../authoring/tool.js"
+import { isBlock } from "../pipeline/blocks.js"
 import type { Outcome } from "../pipeline/index.js"
-import { isRecord, own } from "../values.js"
+import { isRecord } from "../values.js"
 
-type Completed = Extract<Outcome, { status: "completed" }>
+export type Completed = Extract<Outcome, { status: "completed" }>
 
 const RESULT_KEYS = ["content", "isError", "structuredContent", "_meta"]
 
-/** The text fields that each kind of block must have. */
-const BLOCK_FIELDS: Readonly<Record<string, readonly string[]>> = {
-  text: ["text"],
-  image: ["data", "mimeType"],
-  audio: ["data", "mimeType"],
-  resource_link: ["uri", "name"],
-}
-
-export function resultOf({ value, text, parts }: Completed, hasOutputSchema: boolean): CallToolResult {
-  if (parts) return { content: parts.map(blockOf) }
-  if (isOwnShape(value)) {
-    const result = JSON.parse(text)
-    return { content: [{ type: "text", text: JSON.stringify(result.structuredContent ?? null) }], ...result }
+export function resultOf({ value, text, parts }: Completed): CallToolResult {
+  if (parts) {
+    const returned = value as readonly unknown[]
+    return {
+      content: parts.map((part, at) => (part === returned[at] ? blockOf(part, at) : (returned[at] as ContentBlock))),
+    }
   }
-  const content: ContentBlock[] = [{ type: "text", text }]
-  // Only `{ result: "…" }` gives a text that is not JSON.
-  return hasOutputSchema
-    ? { content, structuredContent: typeof value === "string" ? value : JSON.parse(text) }
-    : { content }
+  if (!isOwnShape(value)) return { content: [{ type: "text", text }] }
+  const result = JSON.parse(text)
+  return { content: [{ type: "text", text: JSON.stringify(result.structuredContent ?? null) }], ...result }
 }
 
 /** Only the exact shape counts, so that data which has a `content` field stays data. */
-function isOwnShape(value: unknown): boolean {
+export function isOwnShape(value: unknown): value is Partial<CallToolResult> {
   if (!isRecord(value) || !Object.keys(value).every((key) => RESULT_KEYS.includes(key))) return false
   const { content = [], isError, structuredContent } = value
   if (!Array.isArray(content) || !content.every(isBlock) || typeof (isError ?? false) !== "boolean") return false
   return content.length > 0 || structuredContent !== undefined || ("content" in value && isError !== undefined)
-}
-
-function isBlock(block: unknown): boolean {
-  if (!isRecord(block)) return false
-  const { type, resource } = block
-  if (type === "resource") {
-    return (
-      isRecord(resource) && typeof resource.uri === "string" && typeof (resource.text ?? resource.blob) === "string"
-    )
-  }
-  return own(BLOCK_FIELDS, String(type))?.every((field) => typeof block[field] === "string") ?? false
 }
 
 function blockOf(part: B4ContentPart, index: number): ContentBlock {

@@ -11,8 +11,10 @@ import { jsonValidator } from "../validation/index.js"
 import { messageOf } from "../values.js"
 import { gateTool } from "./call.js"
 import { callerIn, permitOf, toolContext } from "./context.js"
+import { wrapperTestOf } from "./output.js"
 import { createPipeline, type Pipeline } from "./pipeline.js"
 import { ProgressReporter } from "./progress.js"
+import { timeLimitOf, withinTime } from "./timeout.js"
 import type { AppOptions, CallerOptions, CallOptions, GatedTool, ToolSpec } from "./types.js"
 
 /** A route's authored tools, each behind its validation and the route's gates. The caller is given here, or to each call. */
@@ -62,7 +64,9 @@ export function workflowContext<Tools>(
     await gatekeeper.checkDenyRules(toolQuestion(name, input, true))
     const reporter = new ProgressReporter(name, options)
     try {
-      return await tool.run(input, toolContext(pipeline, { ...shared, progress: reporter.report }, permit, owner))
+      return await withinTime(name, timeLimitOf(name, tool.timeoutMs), signal, async (signal) =>
+        tool.run(input, toolContext(pipeline, { ...shared, signal, progress: reporter.report }, permit, owner)),
+      )
     } finally {
       await reporter.close()
     }
@@ -77,7 +81,13 @@ export function authoredSpecs(pipeline: Pipeline): ToolSpec[] {
     const { description, title, annotations, outputSchema, display, returnDirect } = tool
     const listed = { name, description, title, annotations, outputSchema }
     try {
-      return { ...listed, ...schemasOf(tool), display, returnDirect, run: (input, ctx) => tool.run(input, ctx) }
+      const settings = {
+        display,
+        returnDirect,
+        timeoutMs: timeLimitOf(name, tool.timeoutMs),
+        isWrapper: wrapperTestOf(tool),
+      }
+      return { ...listed, ...schemasOf(tool), ...settings, run: (input, ctx) => tool.run(input, ctx) }
     } catch (error) {
       throw new Error(`${pipeline.route.pathname}: the schema of "${name}" cannot be used: ${messageOf(error)}.`)
     }
@@ -93,11 +103,12 @@ export function schemasOf({
   schema,
   schemaCompiled,
   parameters,
-}: CompiledTool): Pick<ToolSpec, "parameters" | "validate"> {
+}: CompiledTool): Pick<ToolSpec, "parameters" | "validate" | "isLenient"> {
   const isExported = schema !== undefined && schema !== null
   if (parameters && !isExported) return { parameters, validate: jsonValidator(parameters) }
-  const { validate, jsonSchema } = readSchema(schema)
-  if (parameters && schemaCompiled) return { parameters, validate: explainingUnions(validate, parameters) }
+  const { validate, jsonSchema, isExact } = readSchema(schema)
+  const isLenient = !isExact
+  if (parameters && schemaCompiled) return { parameters, validate: explainingUnions(validate, parameters), isLenient }
   let written: JsonSchema | undefined
   try {
     written = jsonSchema()
@@ -106,5 +117,5 @@ export function schemasOf({
   }
   const shown = written ? asToolSchema(written) : parameters
   if (!shown) throw new Error("it gives no JSON Schema. Declare the type of the tool's input as well")
-  return { parameters: shown, validate: explainingUnions(validate, shown) }
+  return { parameters: shown, validate: explainingUnions(validate, shown), isLenient }
 }

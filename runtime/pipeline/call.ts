@@ -1,4 +1,4 @@
-// The one path of every model call: validate, gate, run, unwrap.
+// The one path of every model call: repair, validate, gate, run, unwrap.
 //
 // It keeps nothing between calls, so a host may park a call for approval and
 // start it again from the top, in another process if need be.
@@ -6,16 +6,20 @@
 import { withoutRoot } from "#platform"
 import type { Owner } from "../admission/owner.js"
 import type { ToolDisplay } from "../authoring/tool.js"
+import type { JsonSchema } from "../facts.js"
 import { type Approver, Denial, Gatekeeper } from "../permissions/gatekeeper.js"
 import { toolQuestion } from "../permissions/questions.js"
+import { leanSchema } from "../schemas/lean.js"
 import { withoutSecrets } from "../secrets.js"
 import { describeProblems } from "../validation/problems.js"
+import { argumentReader } from "./arguments.js"
 import { permitOf, toolContext } from "./context.js"
 import { type StepContent, StepWriter } from "./display.js"
 import { drained } from "./json.js"
 import type { Pipeline } from "./pipeline.js"
 import { ProgressReporter } from "./progress.js"
 import { thrownText, unwrap } from "./results.js"
+import { withinTime } from "./timeout.js"
 import type {
   CallOptions,
   Gate,
@@ -39,23 +43,29 @@ interface Attempt<Options> extends ValidCall<Options> {
   readonly running: StepContent | undefined
 }
 
-/** `restore` maps arguments that were written for a provider's schema back to the tool's own. */
+/** A tool's schema as a model is sent it, and the way back from arguments that were written for that. */
+interface Shown {
+  readonly parameters: JsonSchema
+  restore(args: unknown): unknown
+}
+
 export function gateTool<Options extends NestedCallOptions>(
   pipeline: Pipeline,
   spec: ToolSpec<Options>,
-  restore = (args: unknown): unknown => args,
+  { parameters, restore }: Shown = { parameters: leanSchema(spec.parameters), restore: (args) => args },
 ): GatedTool<Options> {
-  const { name, description, title, annotations, parameters, outputSchema, returnDirect = false } = spec
+  const { name, description, title, annotations, outputSchema, returnDirect = false } = spec
   const { route, policy, scope } = pipeline
+  const read = argumentReader(spec)
   // Validation is what makes the input fit the tool's own types.
   const steps = spec.display && new StepWriter(name, spec.display as ToolDisplay)
 
   async function accept(sent: unknown): Promise<Accepted | Outcome> {
     try {
       const args = restore(sent)
-      const validation = await spec.validate(args)
+      const validation = await read(args)
       if (validation.issues) return { status: "invalid", text: describeProblems(name, validation.issues) }
-      return { args, input: validation.value }
+      return { args: validation.repaired ?? args, input: validation.value }
     } catch (error) {
       return { status: "invalid", text: describeProblems(name, [{ path: [], message: errorText(pipeline, error) }]) }
     }
@@ -103,11 +113,13 @@ export function gateTool<Options extends NestedCallOptions>(
       const { question, needed } = await gate
       await gatekeeper.require(question, callApprover(options), needed)
       signal.throwIfAborted()
-      const ctx = toolContext(pipeline, { ...options, signal, progress: reporter.report }, permit, owner)
-      const returned = await spec.run(input as never, ctx, { options, permit, lineage: () => gatekeeper.lineage() })
-      const output = await drained(returned, signal)
+      const output = await withinTime(name, spec.timeoutMs, signal, async (signal) => {
+        const ctx = toolContext(pipeline, { ...options, signal, progress: reporter.report }, permit, owner)
+        const returned = await spec.run(input as never, ctx, { options, permit, lineage: () => gatekeeper.lineage() })
+        return drained(returned, signal)
+      })
       gatekeeper.throwIfSuspended()
-      return { status: "completed", ...unwrap(output), output, endsRun: returnDirect }
+      return { status: "completed", ...unwrap(output, spec.isWrapper), output, endsRun: returnDirect }
     } catch (error) {
       gatekeeper.throwIfSuspended()
       signal.throwIfAborted()
@@ -171,7 +183,8 @@ export function gateTool<Options extends NestedCallOptions>(
     parameters,
     ...(outputSchema && { outputSchema }),
     returnDirect,
-    validate: (args) => spec.validate(restore(args)),
+    ...(scope.defers(name) && { deferred: true }),
+    validate: (args) => read(restore(args)),
     approvalFor: async (args, options) => (await prepare(args, options)).request,
     prepare,
     call,

@@ -5,7 +5,7 @@ import type { RouteModule } from "../route.js"
 import { isRecord, own } from "../values.js"
 
 const GUARD_KEYS = ["deny", "approve", "constrain"]
-const SCOPE_KEYS = ["allow", ...GUARD_KEYS]
+const SCOPE_KEYS = ["allow", "defer", ...GUARD_KEYS]
 const DELEGATION_KEYS = ["default", "rules"]
 
 export function descriptorOf(route: RouteModule): AgentConfig | undefined {

@@ -9,18 +9,32 @@ import { gateTool } from "./call.js"
 import type { Pipeline } from "./pipeline.js"
 import type { AppOptions, GatedTool, NestedCallOptions, ToolSpec } from "./types.js"
 
+export interface ShownTool<Options = NestedCallOptions> extends GatedTool<Options> {
+  /** From arguments for the converted schema to those for the tool's own. */
+  restore(args: unknown): unknown
+}
+
 /** What to do about `findings` is the host's choice. */
 export function gateTools<Options extends NestedCallOptions>(
   pipeline: Pipeline,
   specs: readonly ToolSpec<Options>[],
   format: Format | undefined,
-): { readonly tools: GatedTool<Options>[]; readonly findings: readonly Finding[] } {
-  if (!format) return { tools: specs.map((spec) => gateTool(pipeline, spec)), findings: [] }
+): { readonly tools: ShownTool<Options>[]; readonly findings: readonly Finding[] } {
+  if (!format)
+    return { tools: specs.map((spec) => ({ ...gateTool(pipeline, spec), restore: (args) => args })), findings: [] }
   const { converted, findings } = convertEach(format, specs)
-  const tools = converted.map(({ tool, parameters }) =>
-    gateTool(pipeline, { ...tool, parameters }, (args) => restoreArguments(format, tool.parameters, args)),
-  )
+  const tools = converted.map(({ tool, parameters }) => {
+    const restore = (args: unknown): unknown => restoreArguments(format, tool.parameters, args)
+    return { ...gateTool(pipeline, tool, { parameters, restore }), restore }
+  })
   return { tools, findings }
+}
+
+/** Only a warning: a server that speaks a provider's protocol need not share its limits. */
+export function warnOfRefusals(pathname: string, findings: readonly Finding[]): void {
+  for (const { severity, tool, message, help } of findings) {
+    if (severity === "error") console.warn(`toolc: ${pathname}: ${tool ? `${tool}: ` : ""}${message}; ${help}`)
+  }
 }
 
 export interface ToolsOptions extends AppOptions {
@@ -29,7 +43,7 @@ export interface ToolsOptions extends AppOptions {
 }
 
 /** As `createTools`. It is apart so that a bundle of `toolc/runtime` holds no converter. */
-export function createProviderTools(pipeline: Pipeline, provider: Format | undefined): GatedTool<NestedCallOptions>[] {
+export function createProviderTools(pipeline: Pipeline, provider: Format | undefined): ShownTool[] {
   const { tools, findings } = gateTools(pipeline, authoredSpecs(pipeline), provider)
   const errors = findings.filter(({ severity }) => severity === "error")
   if (errors.length === 0) return tools

@@ -2,24 +2,28 @@
 
 import type { B4ContentPart } from "../authoring/tool.js"
 import { isRecord, messageOf } from "../values.js"
+import { isBareBlock, partOf } from "./blocks.js"
 import { isPlainObject, jsonForm } from "./json.js"
 
 /** A tool's return value, unwrapped. */
 export interface ToolResult {
-  /** What a model reads: the value's JSON, a string `result`, or the text parts joined. */
+  /** What a model reads: a string as it is, any other value's JSON, or the text parts joined. */
   readonly text: string
   /** The value without its wrapper, in a form that `JSON.stringify` writes whole. */
   readonly value: unknown
-  /** Present if the tool returned content parts. */
+  /** Present if the tool returned content parts, or MCP's blocks. */
   readonly parts?: readonly B4ContentPart[]
   /** The `state` of `{ result, state }`. */
   readonly state?: Readonly<Record<string, unknown>>
 }
 
-export function unwrap(output: unknown): ToolResult {
-  if (!isWrapper(output)) return contentOf(output)
+/** Tells `{ result }` that wraps a value from data of that shape. */
+export type WrapperTest = (output: unknown) => boolean
+
+export function unwrap(output: unknown, wraps: WrapperTest = isWrapper): ToolResult {
+  if (!isWrapper(output) || !wraps(output)) return contentOf(output)
   const { result, state } = output
-  const content = typeof result === "string" ? { text: result, value: result } : contentOf(result)
+  const content = contentOf(result)
   return state ? { ...content, state } : content
 }
 
@@ -33,9 +37,11 @@ export function isWrapper(output: unknown): output is { result: unknown; state?:
 }
 
 function contentOf(result: unknown): ToolResult {
-  if (Array.isArray(result) && result.length > 0 && result.every(isPart)) {
-    const text = result.flatMap((part) => (part.type === "text" ? [part.text] : [])).join("\n")
-    return { text, value: result, parts: result }
+  if (typeof result === "string") return { text: result, value: result }
+  if (Array.isArray(result) && result.length > 0 && result.every((it) => isPart(it) || isBareBlock(it))) {
+    const parts = result.map((it) => (isPart(it) ? it : partOf(it as Record<string, unknown>)))
+    const text = parts.flatMap((part) => (part.type === "text" ? [part.text] : [])).join("\n")
+    return { text, value: result, parts }
   }
   const value = jsonForm(result)
   return { text: JSON.stringify(value) ?? "null", value }

@@ -7,8 +7,9 @@ import { coded } from "../flavour.js"
 import { Denial } from "../permissions/gatekeeper.js"
 import { toolQuestion } from "../permissions/questions.js"
 import type { Role, RouteModule } from "../route.js"
-import { isRecord, isStringArray, own } from "../values.js"
+import { isRecord, isStringArray, own, warnOnce } from "../values.js"
 import { delegationRule, descriptorOf, misplacedGuard } from "./descriptor.js"
+import { matchesTool } from "./patterns.js"
 import { judge, predicateContext } from "./predicates.js"
 import type { CallOptions, Gate, NestedCallOptions, ValidCall } from "./types.js"
 
@@ -24,6 +25,8 @@ interface Ask {
 const APPROVAL_FLAGS = ["needsApproval", "requireApproval", "requiresApproval"]
 
 export class Scope {
+  /** The patterns of `defer`. */
+  readonly deferred: readonly string[]
   readonly #allow: readonly string[]
   readonly #deny: ReadonlySet<string>
   readonly #approve: readonly Approval[]
@@ -31,7 +34,8 @@ export class Scope {
 
   /** Throws unless every guard that was written or compiled will be applied. */
   constructor(private readonly route: RouteModule) {
-    const { allow, deny, approve, constrain } = checkedScopeOf(route)
+    const { allow, deny, approve, constrain, defer } = checkedScopeOf(route)
+    this.deferred = defer
     this.#allow = allow
     this.#deny = new Set(deny)
     this.#approve = approve.map((entry) => (typeof entry === "string" ? { tool: entry } : entry))
@@ -52,6 +56,10 @@ export class Scope {
   withholds(name: string): boolean {
     const followsWriteFile = name === "editFile" && !this.#allow.includes(name)
     return this.#deny.has(name) || (followsWriteFile && this.#deny.has("writeFile"))
+  }
+
+  defers(name: string): boolean {
+    return this.deferred.some((pattern) => matchesTool(pattern, name))
   }
 
   /** A subagent gets a built-in tool only by `allow`. Delegation alone decides about `task`. */
@@ -132,16 +140,21 @@ export class Scope {
   }
 }
 
+export function warnOfNoSearch(pathname: string, host: string): void {
+  warnOnce(`${pathname}: the tools in tools.defer are sent whole, since ${host} has no search for tools.`)
+}
+
 /** Types are gone at run time, and a list of the wrong shape would guard nothing. */
 function checkedScopeOf(route: RouteModule): Required<ToolScope> {
   const malformed = (what: string): Error => new Error(`${route.pathname}: ${what}.`)
   const misplaced = misplacedGuard(route)
   if (misplaced) throw malformed(misplaced)
-  const { allow = [], deny = [], approve = [], constrain = {} } = descriptorOf(route)?.tools ?? {}
+  const { allow = [], deny = [], approve = [], constrain = {}, defer = [] } = descriptorOf(route)?.tools ?? {}
   if (!isStringArray(allow) || !isStringArray(deny)) throw malformed("tools.allow and tools.deny must list names")
   if (!Array.isArray(approve) || !approve.every((entry) => typeof (entry?.tool ?? entry) === "string")) {
     throw malformed("tools.approve must list names, or { tool, allowAlways: false }")
   }
   if (!isRecord(constrain)) throw malformed("tools.constrain must map names to functions")
-  return { allow, deny, approve, constrain }
+  if (!isStringArray(defer)) throw malformed("tools.defer must list names or patterns")
+  return { allow, deny, approve, constrain, defer }
 }

@@ -7,7 +7,8 @@ import type { ApprovalRequest, Question } from "../permissions/questions.js"
 import type { CompiledTool } from "../route.js"
 import type { Step } from "../steps.js"
 import type { Validate } from "../validation/index.js"
-import type { ToolResult } from "./results.js"
+import type { Reading } from "./arguments.js"
+import type { ToolResult, WrapperTest } from "./results.js"
 import type { Scope } from "./scope.js"
 
 export interface AppOptions {
@@ -57,12 +58,15 @@ export interface GatedTool<Options = CallOptions> extends Pick<CompiledTool, "ti
   /** What the model is shown. */
   readonly parameters: JsonSchema
   readonly returnDirect: boolean
-  readonly validate: Validate
+  /** The scope leaves it for the model to search for. */
+  readonly deferred?: true
+  /** Repairs and validates, as a call does. */
+  readonly validate: (args: unknown) => Promise<Reading>
   /** What a person must be asked before this call, if anything. Runs the constraint, never the tool. */
   approvalFor(args: unknown, options?: Options): Promise<ApprovalRequest | undefined>
   /** As `approvalFor`, and gives the rest of the call too, so that the constraint runs once. */
   prepare(args: unknown, options?: Options): Promise<PreparedCall<Options>>
-  /** Validates, gates, runs and unwraps. Throws only if the call is cancelled or suspended. */
+  /** Repairs, validates, gates, runs and unwraps. Throws only if the call is cancelled or suspended. */
   call(args: unknown, options?: Options): Promise<Outcome>
 }
 
@@ -90,7 +94,7 @@ export type Permit = (question: Question, needed?: boolean) => Promise<void>
 
 /** A call whose arguments are valid. */
 export interface ValidCall<Options> {
-  /** As the model sent them. */
+  /** As the model sent them, after repair. */
   readonly args: unknown
   /** As the tool gets them: an exported schema may add defaults. */
   readonly input: unknown
@@ -108,10 +112,12 @@ export interface Gate {
 
 /** What the pipeline needs to know of a tool, authored or built in. */
 export interface ToolSpec<Options = CallOptions>
-  extends Pick<
-    GatedTool,
-    "name" | "description" | "title" | "annotations" | "parameters" | "outputSchema" | "validate"
-  > {
+  extends Pick<GatedTool, "name" | "description" | "title" | "annotations" | "parameters" | "outputSchema"> {
+  readonly validate: Validate
+  /** `validate` is a library's, which may take what `parameters` does not. */
+  readonly isLenient?: boolean
+  readonly timeoutMs?: number
+  readonly isWrapper?: WrapperTest
   readonly returnDirect?: boolean
   readonly display?: ToolDisplay<never, never>
   /** Replaces the gate that the scope gives. Throws a `Denial` to refuse. */

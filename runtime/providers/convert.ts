@@ -2,10 +2,13 @@
 // enforced by validation. Whatever else has no exact respelling is left as it is, for `findings.ts` to report.
 
 import type { JsonSchema } from "../facts.js"
-import { entriesAt, targetOf, typesOf, without } from "../schemas/keywords.js"
+import { entriesAt, isUntyped, targetOf, typesOf, without } from "../schemas/keywords.js"
+import { leanSchema } from "../schemas/lean.js"
 import { rewriteAll } from "../schemas/subschemas.js"
 import { summarisesBranches } from "../schemas/unions.js"
+import { KINDS } from "../validation/kinds.js"
 import { isRecord } from "../values.js"
+import { withNotes } from "./notes.js"
 import { type OpenApiForm, openApiForm } from "./openapi.js"
 import { withoutRefusedPatterns } from "./patterns.js"
 import { withKeysListed } from "./records.js"
@@ -19,12 +22,14 @@ export const WRAPPER = "input"
 export function convertSchema(rules: Rules, schema: JsonSchema): JsonSchema {
   if (rules.isOpenApi) return structuredClone(openApiFormOf(rules, schema).schema)
   const { strict } = rules
-  const source = strict ? withKeysListed(schema) : schema
+  const source = leanSchema(strict || rules.refusesPropertyNames ? withKeysListed(schema) : schema)
   let root = rewriteAll(objectRoot(rules, source), (node) => withoutRefusedPatterns(rules, node))
   if (strict) {
     const before = root
     root = rewriteAll(without(root, "$schema"), (node) => strictNode(strict, before, node))
   }
+  if (rules.refusesPropertyNames && !strict) root = rewriteAll(root, withoutPropertyNames)
+  if (rules.needsFieldTypes) root = rewriteAll(root, withFieldTypes)
   return rewriteAll(root, rules.needsItems && !strict ? withItems : (node) => node)
 }
 
@@ -32,7 +37,7 @@ const openApiForms = new WeakMap<JsonSchema, OpenApiForm>()
 
 /** It is kept, since every call's arguments are decoded by it. */
 export function openApiFormOf(rules: Rules, schema: JsonSchema): OpenApiForm {
-  const form = openApiForms.get(schema) ?? openApiForm(objectRoot(rules, withKeysListed(schema)))
+  const form = openApiForms.get(schema) ?? openApiForm(objectRoot(rules, leanSchema(withKeysListed(schema))))
   openApiForms.set(schema, form)
   return form
 }
@@ -73,6 +78,22 @@ function wrapped(schema: JsonSchema): JsonSchema {
     ...(definitions.length > 0 && { $defs: Object.fromEntries(definitions) }),
     ...(moved.definitions !== undefined && { definitions: moved.definitions }),
   }
+}
+
+function withoutPropertyNames(node: JsonSchema): JsonSchema {
+  if (node.propertyNames === undefined) return node
+  const names = without(Object(node.propertyNames), "type")
+  return withNotes(without(node, "propertyNames"), Object.keys(names).length > 0 ? [["keys", names]] : [])
+}
+
+function withFieldTypes(node: JsonSchema): JsonSchema {
+  const fields = entriesAt(node, "properties")
+  if (!fields.some(([, field]) => isUntyped(field))) return node
+  const typed = fields.map(([name, field]) => [
+    name,
+    field && isUntyped(field) ? { type: [...KINDS], items: {}, ...(field !== true && field) } : field,
+  ])
+  return { ...node, properties: Object.fromEntries(typed) }
 }
 
 function withItems(node: JsonSchema): JsonSchema {

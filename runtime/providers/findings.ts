@@ -6,12 +6,13 @@ import {
   branchesOf,
   entriesAt,
   isNever,
+  isUntyped,
   listAt,
-  type Schema,
   targetOf,
   typesOf,
   without,
 } from "../schemas/keywords.js"
+import { leanSchema } from "../schemas/lean.js"
 import { summarisesBranches } from "../schemas/unions.js"
 import { isRecord } from "../values.js"
 import { needsWrapper, openApiFormOf, WRAPPER } from "./convert.js"
@@ -21,7 +22,7 @@ import { withKeysListed } from "./records.js"
 import type { Rules, StrictRules } from "./rules.js"
 
 export interface Finding {
-  readonly rule: "name" | "root" | "keyword" | "recursion" | "size" | "tool-count" | "absence"
+  readonly rule: "name" | "root" | "keyword" | "recursion" | "size" | "tool-count" | "absence" | "defer"
   /** An error would fail the whole request. */
   readonly severity: "error" | "warning"
   /** Absent where the fault is in the list as a whole. */
@@ -75,6 +76,12 @@ export function listFindings(rules: Rules, converted: readonly JsonSchema[]): Fi
     findings.push(error("size", [], message, "simplify the inputs, offer fewer tools, or use the non-strict format"))
   }
   return findings
+}
+
+export function deferralFindings({ title, toolSearch }: Rules, tools: readonly { deferred?: boolean }[]): Finding[] {
+  if (toolSearch || !tools.some(({ deferred }) => deferred)) return []
+  const message = `this format of ${title} has no search for tools, so those in \`tools.defer\` are sent whole`
+  return [warning("defer", [], message, "the formats `anthropic` and `openai-responses` have one")]
 }
 
 function error(rule: Finding["rule"], path: readonly Step[], message: string, help: string): Finding {
@@ -143,17 +150,17 @@ function strictFindings(rules: Rules, strict: StrictRules, root: JsonSchema, pla
   if (Number(schema.minItems) > (strict.maxMinItems ?? Number.POSITIVE_INFINITY)) {
     findings.push(refuses(`\`minItems\` above ${strict.maxMinItems}`, "check the length inside the tool"))
   }
+  const [values, limit] = [listAt<unknown>(schema, "enum"), strict.longEnum]
+  if (limit && values.length > limit.values && values.join("").length > limit.characters) {
+    const what = `an enum of over ${limit.values} values that has over ${limit.characters} characters`
+    findings.push({ ...refuses(what, "take a string and check it inside the tool"), rule: "size" })
+  }
   return findings
-}
-
-function isUntyped(schema: Schema): boolean {
-  const stating = ["type", "enum", "const", "$ref", "anyOf", "oneOf", "allOf", "not"]
-  return typeof schema === "boolean" || stating.every((keyword) => schema[keyword] === undefined)
 }
 
 function patternFindings(rules: Rules, original: JsonSchema): Finding[] {
   const help = "toolc's adapters still enforce it; any other caller must validate the arguments"
-  return (rules.refusedInPatterns ? placesOf(original) : []).flatMap(({ schema, path }) => {
+  return (rules.refusedInPatterns ? placesOf(leanSchema(original)) : []).flatMap(({ schema, path }) => {
     const feature = isRecord(schema) && refusedFeature(rules, schema.pattern)
     const message = `${rules.title} refuses ${feature} in a pattern, so the pattern is sent in the description`
     return feature ? [warning("keyword", path, message, help)] : []

@@ -1,7 +1,15 @@
 // What each API accepts in a tool list. Conversion and checking read nothing else about a provider.
 // Last compared with the providers' documentation on 2026-12-25. No provider was called.
 
-export type Format = "openai" | "openai-strict" | "anthropic" | "anthropic-strict" | "gemini" | "gemini-openapi" | "mcp"
+export type Format =
+  | "openai"
+  | "openai-strict"
+  | "openai-responses"
+  | "anthropic"
+  | "anthropic-strict"
+  | "gemini"
+  | "gemini-openapi"
+  | "mcp"
 
 export interface Rules {
   /** The provider as messages name it. */
@@ -15,6 +23,12 @@ export interface Rules {
   readonly recursion: "any" | "optional" | "none"
   /** Every array needs a schema in `items`. */
   readonly needsItems?: true
+  /** A map's rule for its keys becomes a list of fields, or moves into the description. */
+  readonly refusesPropertyNames?: true
+  /** A field of no stated type lists all of JSON's. */
+  readonly needsFieldTypes?: true
+  /** The tool by which a model finds those that have `defer_loading`. */
+  readonly toolSearch?: Readonly<Record<string, string>>
   /** A pattern that has one of these moves into the description. */
   readonly refusedInPatterns?: readonly PatternFeature[]
   /** It takes the subset of OpenAPI that `openapi.ts` writes, rather than JSON Schema. */
@@ -37,6 +51,8 @@ export interface StrictRules {
   readonly formats: readonly string[]
   readonly maxMinItems?: number
   readonly perTool?: Readonly<Record<"levels" | "fields" | "enumValues" | "characters", number>>
+  /** An enum of more than `values` may have at most `characters`. */
+  readonly longEnum?: Readonly<Record<"values" | "characters", number>>
   readonly perRequest?: Readonly<Record<"optionalFields" | "unionFields", number>>
 }
 
@@ -56,6 +72,7 @@ const openai = {
   needsItems: true,
   // From the errors that the API is reported to give, with `strict` and without.
   refusedInPatterns: ["lookaround", "a back reference", "a Unicode property"],
+  refusesPropertyNames: true,
 } as const
 
 const anthropic = {
@@ -64,6 +81,7 @@ const anthropic = {
   fieldName: { pattern: /^[\w.-]{1,64}$/, inWords: "up to 64 ASCII letters, digits, `_`, `.` and `-`" },
   refusedAtRoot: COMBINATORS,
   recursion: "any",
+  toolSearch: { type: "tool_search_tool_bm25_20251119", name: "tool_search_tool_bm25" },
 } as const
 
 const gemini = {
@@ -91,8 +109,10 @@ export const RULES: Readonly<Record<Format, Rules>> = {
       refusedKeywords: [...NEVER_STRICT, "allOf"],
       formats: FORMATS,
       perTool: { levels: 10, fields: 5_000, enumValues: 1_000, characters: 120_000 },
+      longEnum: { values: 250, characters: 15_000 },
     },
   },
+  "openai-responses": { ...openai, toolSearch: { type: "tool_search" } },
   anthropic,
   "anthropic-strict": {
     ...anthropic,
@@ -119,6 +139,8 @@ export const RULES: Readonly<Record<Format, Rules>> = {
     // The protocol takes them, but clients pass the schema on to providers that do not.
     refusedAtRoot: COMBINATORS,
     recursion: "any",
+    // Some clients send every value of such a field as a string.
+    needsFieldTypes: true,
   },
 }
 

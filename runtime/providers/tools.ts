@@ -3,13 +3,15 @@
 import type { JsonSchema } from "../facts.js"
 import { entriesAt } from "../schemas/keywords.js"
 import { convertSchema } from "./convert.js"
-import { type Finding, listFindings, toolFindings } from "./findings.js"
+import { deferralFindings, type Finding, listFindings, toolFindings } from "./findings.js"
 import { type Format, rulesOf } from "./rules.js"
 
 export interface ToolSchema {
   readonly name: string
   readonly description: string
   readonly parameters: JsonSchema
+  /** The model must search for it, where the API has a search. */
+  readonly deferred?: boolean
 }
 
 export interface ConvertedTools {
@@ -22,7 +24,7 @@ export interface ConvertedTools {
 export function convertTools(format: Format, tools: readonly ToolSchema[]): ConvertedTools {
   const { converted, findings } = convertEach(format, tools)
   const shown = converted.map(({ tool, parameters }) => ({ ...tool, parameters }))
-  return { tools: requestTools(format, shown), findings }
+  return { tools: requestTools(format, shown), findings: [...findings, ...deferralFindings(rulesOf(format), tools)] }
 }
 
 /** Each tool with its converted schema. */
@@ -40,16 +42,26 @@ export function convertEach<Tool extends ToolSchema>(
 }
 
 function requestTools(format: Format, tools: readonly ToolSchema[]): JsonSchema[] {
-  const strict = rulesOf(format).strict && { strict: true }
+  const { strict, toolSearch } = rulesOf(format)
+  const search = toolSearch && tools.some(({ deferred }) => deferred) ? [{ ...toolSearch }] : []
   const withSchemaAs = (key: string): JsonSchema[] =>
-    tools.map(({ name, description, parameters }) => ({ name, description, [key]: parameters, ...strict }))
+    tools.map(({ name, description, parameters, deferred }) => ({
+      name,
+      description,
+      [key]: parameters,
+      ...(strict && { strict: true }),
+      ...(deferred && toolSearch && { defer_loading: true }),
+    }))
   switch (format) {
     case "openai":
     case "openai-strict":
       return withSchemaAs("parameters").map((definition) => ({ type: "function", function: definition }))
+    case "openai-responses":
+      // This API tries strict mode unless it is told not to.
+      return [...withSchemaAs("parameters").map((it) => ({ type: "function", ...it, strict: false })), ...search]
     case "anthropic":
     case "anthropic-strict":
-      return withSchemaAs("input_schema")
+      return [...withSchemaAs("input_schema"), ...search]
     case "gemini":
       return tools.length === 0 ? [] : [{ functionDeclarations: withSchemaAs("parametersJsonSchema") }]
     case "gemini-openapi": {

@@ -11,6 +11,8 @@ import { writtenValidator } from "./written.js"
 export interface ExportedSchema {
   /** Its output is what the tool gets. */
   readonly validate: Validate
+  /** It is a JSON Schema, and so takes nothing that it does not show. */
+  readonly isExact?: true
   /** The JSON Schema of what it accepts, where it can give one. A library may throw instead. */
   jsonSchema(): JsonSchema | undefined
 }
@@ -37,7 +39,7 @@ function readAnyForm(schema: unknown): ExportedSchema {
   if (!isRecord(schema) || !isData(schema, new Set()) || isFieldList(schema)) {
     throw new Error("it is neither a Standard Schema, such as Zod's, nor an object of them, nor a JSON Schema")
   }
-  return { validate: writtenValidator(schema), jsonSchema: () => schema }
+  return { validate: writtenValidator(schema), jsonSchema: () => schema, isExact: true }
 }
 
 function sdkSchema(schema: SdkSchema): ExportedSchema {

@@ -32,6 +32,11 @@ export function isNever(schema: Schema | undefined): boolean {
   return schema === false || (isRecord(schema) && isRecord(schema.not) && Object.keys(schema.not).length === 0)
 }
 
+export function isUntyped(schema: Schema): boolean {
+  const stating = ["type", "enum", "const", "$ref", "anyOf", "oneOf", "allOf", "not"]
+  return typeof schema === "boolean" || stating.every((keyword) => schema[keyword] === undefined)
+}
+
 /** What the `$ref` of `schema` points at, if it has one that stays inside `root`. */
 export function targetOf(root: JsonSchema, schema: JsonSchema): Schema | undefined {
   if (typeof schema.$ref !== "string" || !/^#(\/|$)/.test(schema.$ref)) return undefined

@@ -36,7 +36,12 @@ export function shapeSchema(shape: Readonly<Record<string, StandardSchemaV1>>): 
         properties.push([name, respelled(schema, `#/properties/${pointerStep(name)}`)])
       }
       const required = fields.filter(({ source }) => !takesUndefined(source)).map(({ name }) => name)
-      return { type: "object", properties: Object.fromEntries(properties), ...(required.length > 0 && { required }) }
+      return {
+        type: "object",
+        properties: Object.fromEntries(properties),
+        ...(required.length > 0 && { required }),
+        additionalProperties: false,
+      }
     },
   }
 }

@@ -5,6 +5,7 @@ import type { JsonSchema } from "../facts.js"
 import { jsonValidator, type Validate, type Validation } from "../validation/index.js"
 import { isRecord } from "../values.js"
 import type { ExportedSchema } from "./exported.js"
+import { zodInputSchema } from "./zod.js"
 
 export function isStandardSchema(schema: unknown): schema is StandardSchemaV1 {
   return (isRecord(schema) || typeof schema === "function") && "~standard" in schema
@@ -18,6 +19,7 @@ export function standardSchema(schema: StandardSchemaV1): ExportedSchema {
     },
     jsonSchema() {
       const { jsonSchema }: Partial<StandardJSONSchemaV1.Props> = schema["~standard"]
+      if (jsonSchema && schema["~standard"].vendor === "zod") return zodInputSchema(jsonSchema)
       return jsonSchema?.input({ target: "draft-2020-12" })
     },
   }

@@ -22,7 +22,7 @@ export function arrayCheck(schema: JsonSchema, compiler: Compiler): Check<unknow
 }
 
 /** Before draft 2020-12, a tuple was a list under `items`. */
-function elementsOf(schema: JsonSchema): { prefix: readonly Schema[]; rest: Schema | undefined } {
+export function elementsOf(schema: JsonSchema): { prefix: readonly Schema[]; rest: Schema | undefined } {
   return Array.isArray(schema.items)
     ? { prefix: schema.items, rest: schemaAt(schema, "additionalItems") }
     : { prefix: listAt(schema, "prefixItems"), rest: schemaAt(schema, "items") }

@@ -2,7 +2,7 @@
 
 import type { Validate } from "./index.js"
 
-const MAX_DEPTH = 128
+export const MAX_DEPTH = 128
 
 export function limitDepth(validate: Validate): Validate {
   return async (args) =>

@@ -9,7 +9,7 @@ import type { Alternative, Check, Fault } from "./faults.js"
 import { admitsKind, expectation, kindOf, type Outlook } from "./kinds.js"
 import { missingField } from "./objects.js"
 
-interface Branch {
+export interface Branch {
   readonly check: Check
   readonly outlook: Outlook
   readonly label: string
@@ -63,7 +63,7 @@ function saysOnly(schema: Schema | undefined, keyword: string): schema is JsonSc
   return Reflect.ownKeys(schema).every((key) => key === keyword || ANNOTATIONS.includes(key as string))
 }
 
-function branchOf(schema: Schema, compiler: Compiler): Branch {
+export function branchOf(schema: Schema, compiler: Compiler): Branch {
   const parts = new Set([schema].filter(isRecord))
   for (const part of parts) {
     for (const inner of [compiler.targetOf(part), ...listAt(part, "allOf")].filter(isRecord)) parts.add(inner)

@@ -71,7 +71,7 @@ describe.each([
     const tools = toolSet({ pay }, { constrain: { pay: ({ cents }) => cents < 9 || "Too much." } })
     const { told } = await run(
       tools,
-      ["5", 5, 9].map((cents) => ["pay", { cents }]),
+      ["five", 5, 9].map((cents) => ["pay", { cents }]),
     )
     expect(told).toEqual([
       { type: "error-text", value: expect.stringContaining("input.cents: expected") },

@@ -52,13 +52,13 @@ describe("an app's guards", () => {
   test("a graph refuses a server that does not apply the auth", async () => {
     const graph = await graphOf(guarded, { auth, middleware: false })
     await expect(graph.invoke(saying(["who"]), { configurable: forged })).rejects.toThrow("does not apply it")
-    expect(await replyOf(graph.invoke(saying(["who"]), thread))).toBe('"ann"')
+    expect(await replyOf(graph.invoke(saying(["who"]), thread))).toBe("ann")
   })
 
   test("on a server, the config names the principal only if the server has an auth of its own", async () => {
     const run = async (options) =>
       (await graphOf(agentRoute({ who }), options)).invoke(saying(["who"]), { configurable: forged })
-    expect([await replyOf(run({})), await replyOf(run({ serverAuth: true }))]).toEqual(['"nobody"', '"ann"'])
+    expect([await replyOf(run({})), await replyOf(run({ serverAuth: true }))]).toEqual(["nobody", "ann"])
   })
 })
 

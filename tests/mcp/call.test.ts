@@ -32,7 +32,7 @@ test("it prints the result's JSON, and nothing else, on stdout", () => {
 })
 
 test.each([
-  [["add", '{"a":"1"}', "--route", "/shop"], 1, /Invalid arguments.*input\.a/s],
+  [["add", '{"a":"one"}', "--route", "/shop"], 1, /Invalid arguments.*input\.a/s],
   [["fail", "--route", "/shop"], 1, /fail\.ts:1.*caused by Error: Shelf 4.*error: Out of stock/s],
   [["pay", '{"cents":5}', "--route", "/shop"], 1, /needs approval/],
   [["wipe", "--route", "/shop"], 1, /`\/shop` withholds the tool `wipe`/],

@@ -42,11 +42,11 @@ test("the server outlasts whatever a tool prints, and its crash", async () => {
   })
   const { client, call, text, logged } = await serve(root)
   client.onerror = vi.fn()
-  expect(await text("noisy")).toBe('"ok"')
+  expect(await text("noisy")).toBe("ok")
   await logged("at load")
   await logged("from a child")
   expect(await call("crash")).toMatchObject({ isError: true, content: [{ text: expect.stringContaining("status 3") }] })
-  expect(await text("noisy")).toBe('"ok"')
+  expect(await text("noisy")).toBe("ok")
   expect(client.onerror).not.toHaveBeenCalled()
 })
 
@@ -58,7 +58,7 @@ test("--watch follows code, tools and errors, and lets a call in progress finish
       new Promise(() => { console.log("waiting"); signal.onabort = () => console.log("aborted") })`,
   })
   const { call, text, names, logged, write } = await serve(root, ["--watch"])
-  const says = (word) => eventually(async () => expect(await text("say")).toBe(`"${word}"`))
+  const says = (word) => eventually(async () => expect(await text("say")).toBe(word))
   const controller = new AbortController()
   const waiting = call("wait", {}, { signal: controller.signal }).catch(() => "cancelled")
   await logged("waiting")

@@ -165,10 +165,10 @@ describe("createMcpFetchHandler", () => {
       secrets.map((approvalSecret) => handlerFor(tools, { approvalSecret }, { approve: ["pay"] }))
     const [one, other] = ["a".repeat(32), "b".repeat(32)]
     const modern = { mode: PROTOCOLS[1][1], answer: () => ({ action: "accept", content: {} }) }
-    expect(await (await connect(through(pair(one, one)), modern)).text("pay")).toBe('"ok"')
+    expect(await (await connect(through(pair(one, one)), modern)).text("pay")).toBe("ok")
     await expect((await connect(through(pair(one, other)), modern)).text("pay")).rejects.toThrow("requestState")
     const { text } = await connect(through(pair(one, one)))
-    expect([await text("free"), await text("free")]).toEqual(['"ok"', '"ok"'])
+    expect([await text("free"), await text("free")]).toEqual(["ok", "ok"])
     expect(() => pair("short")).toThrow("32 characters")
   })
 })

@@ -32,7 +32,7 @@ describe.each(WAYS)("$via, protocol $protocol", ({ via, mode }) => {
     expect([failed.isError, JSON.stringify(failed).includes("prices.ts")]).toEqual([true, false])
     await logged(/quote threw TypeError.*\n.*prices\.ts:1/)
 
-    expect(await text("stray")).toBe('"done"')
+    expect(await text("stray")).toBe("done")
     await logged(/Metrics are down.*\n.*stray\.ts:2/)
 
     await expect(call("pid", { padding: "x".repeat(11_000_000) })).rejects.toThrow("larger than 10 MiB")
@@ -53,7 +53,7 @@ describe.each(WAYS)("$via, protocol $protocol", ({ via, mode }) => {
 test("an uncaught exception, or a tool that ignores its cancellation, costs the process and no other call", async () => {
   const { call, text, logged } = await serve(installedApp(FILES))
   const first = Number(await text("pid"))
-  expect(await text("timer")).toBe('"done"')
+  expect(await text("timer")).toBe("done")
   await logged("From a timer.")
   const second = Number(await text("pid"))
   await eventually(() => expect(isRunning(first)).toBe(false))

@@ -55,7 +55,7 @@ describe.each(CASES)("$host, protocol $protocol", ({ host, protocol, mode }) => 
     expect((await client.listTools()).tools).toEqual([{ name: "pay", description: "Pay.", inputSchema: payment }])
     expect(await text("pay", { cents: 5 })).toBe('{"paid":5}')
     for (const name of ["wipe", "constructor"]) await expect(call(name, {})).rejects.toThrow(name)
-    expect(await call("pay", { cents: "5" })).toMatchObject({
+    expect(await call("pay", { cents: "five" })).toMatchObject({
       isError: true,
       content: [{ text: expect.stringContaining("input.cents") }],
     })
@@ -125,7 +125,7 @@ describe.each(CASES)("$host, protocol $protocol", ({ host, protocol, mode }) => 
     const { call, text } = await serve({ slow })
     await call("slow", { waits: true }, { onprogress: (update) => heard.push(update) })
     expect(heard).toEqual([{ progress: 1, total: 2, message: "Half." }, { progress: 2 }])
-    expect(await text("slow")).toBe('"ok"')
+    expect(await text("slow")).toBe("ok")
   })
 
   test("a tool can log, ask the user and ask the client's model, after its approval", async () => {
@@ -291,7 +291,7 @@ test("over HTTP, an approval passes from one request's server to the next", asyn
   const transport = new StreamableHTTPClientTransport(new URL("http://localhost/mcp"), { fetch })
   const answer = accept({})
   const { text } = await connect(transport, { mode: { pin: "2026-07-28" }, answer })
-  expect([await text("pay"), answer.mock.calls.length]).toEqual(['"ok"', 1])
+  expect([await text("pay"), answer.mock.calls.length]).toEqual(["ok", 1])
 })
 
 test("an answer that another process has acted on is refused", async () => {
@@ -301,7 +301,7 @@ test("an answer that another process has acted on is refused", async () => {
   const { text } = await connect(transport, { mode: { pin: "2026-07-28" }, answer: accept({}) })
   await expect(text("pay")).rejects.toThrow("Invalid or expired requestState")
   spendAnswer.mockReturnValue(true)
-  expect([await text("pay"), pay.run.mock.calls.length]).toEqual(['"ok"', 1])
+  expect([await text("pay"), pay.run.mock.calls.length]).toEqual(["ok", 1])
 })
 
 test("registerTools joins a server's own tools, and can take each call's caller from it", async () => {
@@ -312,6 +312,6 @@ test("registerTools joins a server's own tools, and can take each call's caller 
   handles.spare.disable()
   const { client, names, text } = await connect(inMemory(() => server))
   expect([await names(), await text("before")]).toEqual([["before", "whoami"], "Own."])
-  expect((await client.callTool({ name: "whoami", _meta: { user: "ann" } })).content[0].text).toBe('"ann"')
+  expect((await client.callTool({ name: "whoami", _meta: { user: "ann" } })).content[0].text).toBe("ann")
   expect(() => registerTools(server, route)).toThrow("already registered")
 })

@@ -25,7 +25,7 @@ export async function report() {
   const body = JSON.stringify({ jsonrpc: "2.0", id: 1, method: "tools/call", params: { name: "add", arguments: { a: 3, b: 4 } } })
   return {
     valid: await text("add", { a: 1, b: 2 }),
-    invalid: await text("add", { a: "1", b: 2 }),
+    invalid: await text("add", { a: "one", b: 2 }),
     unapproved: await text("pay", {}),
     approved: await text("pay", {}, { decision: "once" }),
     always: await text("pay", {}, { decision: "always" }),

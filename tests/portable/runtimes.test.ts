@@ -13,12 +13,12 @@ const EVERYWHERE = {
   valid: "3",
   invalid: expect.stringContaining("input.a"),
   unapproved: expect.stringContaining("needs approval"),
-  approved: '"paid"',
+  approved: "paid",
   ai: 5,
   converted: "add",
   mcp: expect.stringContaining('"text":"7"'),
 }
-const WITH_FILES = { ...EVERYWHERE, always: '"paid"', file: '"A note."' }
+const WITH_FILES = { ...EVERYWHERE, always: "paid", file: "A note." }
 const WITHOUT_FILES = {
   ...EVERYWHERE,
   always: expect.stringMatching(/Always cannot be saved.*permissions\.store/),
@@ -59,7 +59,7 @@ test("in workerd, without Node's modules, tools run behind their gates and MCP c
     })
     expect([await names(), await text("pay"), answer.mock.calls.length]).toEqual([
       ["add", "pay", "read", "wait"],
-      '"paid"',
+      "paid",
       1,
     ])
     if (mode !== "legacy") continue

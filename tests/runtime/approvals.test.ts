@@ -39,7 +39,7 @@ describe("approve", () => {
     const app = await shop('approve: ["pay"]')
     const thread = await app.thread()
     await thread.say(pay(1), pay(2))
-    expect((await thread.resume("always")).results).toEqual(['"ok"', '"ok"'])
+    expect((await thread.resume("always")).results).toEqual(["ok", "ok"])
     expect(savedRules(app)).toEqual({ version: 1, allow: { tool: ["pay"] }, deny: {} })
 
     writeFileSync(
@@ -49,7 +49,7 @@ describe("approve", () => {
       console.log(messages.at(-1).text)`,
     )
     const args = ["--import", "tsx", join(app.root, "restart.ts")]
-    expect((await promisify(execFile)(process.execPath, args, { cwd: repository })).stdout).toBe('"ok"\n')
+    expect((await promisify(execFile)(process.execPath, args, { cwd: repository })).stdout).toBe("ok\n")
   })
 
   test("Deny, a cancellation and any unknown answer give the model a reason, not an error", async () => {
@@ -88,7 +88,7 @@ describe("approve", () => {
     const thread = await (await shop('approve: ["pay"]', { "src/tools/pay.ts": asksName })).thread()
     await thread.say(pay(1))
     expect((await thread.resume("always")).asked).toEqual(["Name?"])
-    expect((await thread.resume("Shop")).results).toEqual(['"Shop"'])
+    expect((await thread.resume("Shop")).results).toEqual(["Shop"])
   })
 
   test("a run that cannot be resumed denies", async () => {
@@ -124,7 +124,7 @@ describe("two approvals pending at once", () => {
   test("each answer goes to the call that it names, and a finished sibling does not run again", async () => {
     const { app, thread, asked } = await pending()
     const { results } = await thread.resume([answer(asked[1], "once"), answer(asked[0], "deny")])
-    expect(results).toEqual([DENIED, '"ok"', '"ok"'])
+    expect(results).toEqual([DENIED, "ok", "ok"])
     expect(app.ran).toEqual([{}, { n: 2 }])
   })
 
@@ -134,13 +134,13 @@ describe("two approvals pending at once", () => {
     await expect(thread.resume([answer(asked[0], "deny"), answer(asked[0], "once")])).rejects.toThrow("answered twice")
     expect(app.ran).toEqual([{}])
     const { results } = await thread.resume({ [interrupts[0].id]: "once", [interrupts[1].id]: "deny" })
-    expect(results).toEqual(['"ok"', DENIED, '"ok"'])
+    expect(results).toEqual(["ok", DENIED, "ok"])
   })
 
   test("Always for one leaves the other pending under its id, and its Deny holds", async () => {
     const { app, thread, asked } = await pending()
     expect((await thread.resume([answer(asked[0], "always")])).asked).toEqual([asked[1]])
-    expect((await thread.resume("deny")).results).toEqual(['"ok"', DENIED, '"ok"'])
+    expect((await thread.resume("deny")).results).toEqual(["ok", DENIED, "ok"])
     expect(app.ran).toEqual([{}, { n: 1 }])
   })
 })
@@ -150,10 +150,10 @@ describe("modes and stores", () => {
 
   test.each([
     ['mode: "non-interactive"', DENIED],
-    ['mode: "non-interactive", allow: { tool: ["pay"] }', '"ok"'],
-    ['mode: "bypass", deny: { tool: ["pay"] }', '"ok"'],
+    ['mode: "non-interactive", allow: { tool: ["pay"] }', "ok"],
+    ['mode: "bypass", deny: { tool: ["pay"] }', "ok"],
     ['deny: { tool: ["pay"] }', DENIED],
-    ['deny: { tool: ["pa"] }', '"ok"'],
+    ['deny: { tool: ["pa"] }', "ok"],
   ])("with %s and an Always on file, nobody is asked", async (permissions, result) => {
     const app = await shop('approve: ["pay"]', {
       "b4.config.ts": configFile(`permissions: { ${permissions} }`),
@@ -197,7 +197,7 @@ describe("constrain", () => {
     const warn = captureWarnings()
     const app = await shop(byAmount)
     const { results } = await (await app.thread()).say(pay(0, 1, 3, 4))
-    expect(results).toEqual(['"ok"', "Too much.", DENIED, DENIED])
+    expect(results).toEqual(["ok", "Too much.", DENIED, DENIED])
     expect(results.join()).not.toContain("secret")
     expect(warn.mock.calls.join()).toContain("secret")
     expect(app.ran).toEqual([{ n: 0 }])
@@ -207,12 +207,12 @@ describe("constrain", () => {
     const app = await shop(`approve: ["pay"], ${byAmount}`)
     const thread = await app.thread()
     expect((await thread.say(pay(0), pay(2), pay(1, 2))).asked).toMatchObject([{ toolCallId: "pay-2-0" }])
-    expect((await thread.resume("always")).results).toEqual(['"ok"', '"ok"', "Too much.", '"ok"'])
+    expect((await thread.resume("always")).results).toEqual(["ok", "ok", "Too much.", "ok"])
   })
 
   test("it runs in bypass mode", async () => {
     const app = await shop(byAmount, { "b4.config.ts": configFile('permissions: { mode: "bypass" }') })
-    expect((await (await app.thread()).say(pay(1, 2))).results).toEqual(["Too much.", '"ok"'])
+    expect((await (await app.thread()).say(pay(1, 2))).results).toEqual(["Too much.", "ok"])
   })
 
   test("its context is read-only, and names the tool, the route, the thread and the params", async () => {

@@ -47,7 +47,7 @@ describe("what the model is offered", () => {
       "src/tools/readFile.ts": toolFile('return "authored"'),
     })
     const { results } = await (await app.thread()).say([["pay"], ["readFile", { path: "x" }]])
-    expect(results).toEqual([expect.stringContaining("pay is not a valid tool"), '"authored"'])
+    expect(results).toEqual([expect.stringContaining("pay is not a valid tool"), "authored"])
     expect(app.ran).toEqual([{ path: "x" }])
   })
 })

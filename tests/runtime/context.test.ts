@@ -16,7 +16,7 @@ describe("the tool context", () => {
     const app = await buildApp({ "src/tools/who.ts": toolFile('return "threadId" in ctx && ctx.threadId') })
     const { graph } = await app.load(".b4/build/shop.ts")
     expect((await new Thread(graph, undefined).say([["who"]])).results).toEqual(["false"])
-    expect((await (await app.thread()).say([["who"]])).results).toEqual(['"t1"'])
+    expect((await (await app.thread()).say([["who"]])).results).toEqual(["t1"])
   })
 
   test("progress is an event of the run, with the call's id", async () => {
@@ -97,7 +97,7 @@ describe("ctx.fs", () => {
       [["write", { path: "new/deep/a.txt" }]],
       ["new/../new/deep/a.txt", "alias.txt", join(app.root, "workspace/notes.txt")].map((path) => ["read", { path }]),
     )
-    expect(results).toEqual(['{"bytesWritten":2}', '"é"', '"inside"', '"inside"'])
+    expect(results).toEqual(['{"bytesWritten":2}', "é", "inside", "inside"])
   })
 
   test("a path or a link that leaves it is asked about, though the tool catches errors", async () => {
@@ -112,11 +112,11 @@ describe("ctx.fs", () => {
         suggestedPattern: join(app.root, "secret.txt"),
       }
       expect((await thread.say([["read", { path }]])).asked).toMatchObject([{ kind: "path", detail }])
-      expect((await thread.resume("deny")).results).toEqual(['"refused"'])
+      expect((await thread.resume("deny")).results).toEqual(["refused"])
     }
     const thread = await app.thread()
     expect((await thread.say([["read", { path: "../workspace-old/notes.txt" }]])).asked).toHaveLength(1)
-    expect((await thread.resume("once")).results).toEqual(['"secret"'])
+    expect((await thread.resume("once")).results).toEqual(["secret"])
   })
 
   test("a write through a dangling link is asked about, and Always for reading does not cover it", async () => {

@@ -36,7 +36,7 @@ describe("a bare shape", () => {
   test("acts as z.object of it", async () => {
     const tool = toolOf(shape)
     expect(tool.parameters).toEqual(toolOf(z.object(shape)).parameters)
-    expect((await tool.call({ cents: 5, extra: 1 })).output).toStrictEqual({ cents: 5, note: "none" })
+    expect((await tool.call({ cents: 5 })).output).toStrictEqual({ cents: 5, note: "none" })
     expect((await tool.validate({ cents: 501, tag: 1 })).issues.map(({ path }) => path)).toEqual([["cents"], ["tag"]])
     expect((await tool.call([])).status).toBe("invalid")
   })
@@ -140,7 +140,7 @@ describe("a library's root", () => {
     const tool = toolOf(schema)
     expect(Object.keys(tool.parameters.properties)).toEqual(["n", "next"])
     expect(JSON.stringify(tool.parameters)).not.toMatch(/"\$id"|"\$ref":"[^#]/)
-    await expectVerdicts(tool, [{ n: 1, next: { n: 2 } }], [{ n: 1, next: { n: "2" } }, {}])
+    await expectVerdicts(tool, [{ n: 1, next: { n: 2 } }], [{ n: 1, next: { n: "two" } }, {}])
   })
 
   test("a reference that leads nowhere is an error at load", () => {

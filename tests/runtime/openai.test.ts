@@ -57,7 +57,7 @@ test("a root union is shown under a field, and reaches the tool as it was declar
 test("arguments that are not JSON go back to the model, and the tool does not run", async () => {
   const app = await withOpenAi({ "src/tools/pay.ts": toolFile() })
   const { results } = await (await app.thread()).say([["pay", "{n: 1"]], [["pay", { n: 1 }]])
-  expect(results).toEqual(["Invalid arguments for pay:\n- input: not valid JSON", '"ok"'])
+  expect(results).toEqual(["Invalid arguments for pay:\n- input: not valid JSON", "ok"])
   expect(app.ran).toEqual([{ n: 1 }])
   expect(app.requests[1].messages.slice(-2)).toMatchObject([
     { tool_calls: [{ id: "pay-1-0" }] },

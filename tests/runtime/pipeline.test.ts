@@ -27,7 +27,7 @@ describe("validation", () => {
 
   test.each([
     [{}, 'input: the required field "lines" is missing'],
-    [{ lines: [{ cents: "5" }] }, "input.lines[0].cents: expected number, got string"],
+    [{ lines: [{ cents: "five" }] }, "input.lines[0].cents: expected number, got string"],
     [{ lines: [], tip: 1 }, 'input: there is no field "tip"'],
     [{ lines: [], via: { kind: "card", last4: 1 } }, "input.via.last4: expected string, got number"],
     [{ lines: [], via: { kind: "card" } }, 'input.via: the required field "last4" is missing'],
@@ -47,7 +47,7 @@ describe("validation", () => {
 
   test("a frozen schema works, and a field named __proto__ is checked like any other", async () => {
     const pay = gated(spyTool(undefined, { parameters: Object.freeze(object({ ["__proto__"]: number })) }))
-    const statuses = ['{"__proto__":1}', '{"__proto__":"1"}', "{}"].map(async (json) => pay.call(JSON.parse(json)))
+    const statuses = ['{"__proto__":1}', '{"__proto__":"one"}', "{}"].map(async (json) => pay.call(JSON.parse(json)))
     expect((await Promise.all(statuses)).map(({ status }) => status)).toEqual(["completed", "invalid", "invalid"])
   })
 

@@ -19,7 +19,13 @@ describe("returnDirect", () => {
       ...files,
       "src/app/shop/index.ts": agentFile('tools: { constrain: { show: ({ n }) => n !== 1 || "Not yet." } }'),
     })
-    const { toolMessages, last } = await (await app.thread()).say([show(0)], [show("2")], [show(1)], [show(2)], "More.")
+    const { toolMessages, last } = await (await app.thread()).say(
+      [show(0)],
+      [show("one")],
+      [show(1)],
+      [show(2)],
+      "More.",
+    )
     expect(toolMessages.map(({ status, content }) => [status, content])).toEqual([
       ["error", "invalid_ui"],
       ["error", expect.stringMatching(/^Invalid arguments for show:\n- input.n: .*expected number.*$/)],
@@ -75,7 +81,7 @@ describe("returnDirect", () => {
 
 test("a tool with a name that LangChain uses itself is called like any other", async () => {
   const app = await buildApp({ "src/tools/extract-text.ts": toolFile() })
-  expect((await (await app.thread()).say([["extract-text"]], "Done.")).results).toEqual(['"ok"'])
+  expect((await (await app.thread()).say([["extract-text"]], "Done.")).results).toEqual(["ok"])
 })
 
 test("{ result, state } gives the model the result, and updates the fields of state.ts", async () => {

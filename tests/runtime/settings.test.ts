@@ -116,7 +116,10 @@ describe("backends.filesystem", () => {
 
   test("serves the built-in tools and moved results, and the disk is left alone", async () => {
     const { files, appRoot, config } = inMemory()
-    const route = { ...withTools("writeFile", "editFile"), tools: { dump: spyTool(() => "x".repeat(50_000)) } }
+    const route = {
+      ...withTools("readFile", "writeFile", "editFile"),
+      tools: { dump: spyTool(() => "x".repeat(50_000)) },
+    }
     const turns = [
       [["writeFile", { path: "a.txt", content: "one" }]],
       [["editFile", { path: "a.txt", oldText: "one", newText: "two" }]],
@@ -125,7 +128,7 @@ describe("backends.filesystem", () => {
     await (await createGraph(route, { appRoot, config, model: new ScriptedModel() })).invoke({
       messages: [script(...turns)],
     })
-    expect([...files.values()].map((text) => text.slice(0, 3))).toEqual(["two", '"xx'])
+    expect([...files.values()].map((text) => text.slice(0, 3))).toEqual(["two", "xxx"])
     expect(readFileSync(join(appRoot, "workspace/a.txt"), "utf8")).toBe("on disk")
   })
 

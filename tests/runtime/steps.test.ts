@@ -66,7 +66,7 @@ describe("b4.step events", () => {
     const cut = (length: number) => `${"x".repeat(length)}…`
     expect(labels("running")).toEqual(["x".repeat(120), cut(119), cut(118), "0", "false", undefined, undefined])
     expect(labels("completed")).toEqual(Array(7).fill(undefined))
-    expect(results).toEqual(Array(7).fill('"ok"'))
+    expect(results).toEqual(Array(7).fill("ok"))
     expect(warn.mock.calls.flat()).toEqual([
       "toolc: display.done of find: typo",
       "toolc: display.running of find: it must return a string, number or boolean",

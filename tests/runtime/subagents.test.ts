@@ -25,7 +25,7 @@ test("a child has shared and own tools, capability tools only by allow, and none
   expect(app.requests[0].toolNames).not.toContain("own")
   expect(app.requests[1].toolNames).toEqual(["own", "pay", "writeFile"])
   expect(app.requests[1].messages).toHaveLength(2)
-  expect(results).toEqual(['"from the child"'])
+  expect(results).toEqual(["from the child"])
   expect(state.messages).toHaveLength(4)
   expect(app.ran).toHaveLength(1)
 
@@ -91,7 +91,7 @@ test("two dispatches that ask the same question are answered apart", async () =>
   const thread = await app.thread()
   const { asked } = await thread.say([dispatch("clerk", [["pay"]]), dispatch("clerk", [["pay"]])])
   expect((await thread.resume([answer(asked[1], "once")])).asked).toEqual([asked[0]])
-  expect((await thread.resume("deny")).results.sort()).toEqual(['"ok"', expect.stringMatching(/^\[B4_E3001\]/)])
+  expect((await thread.resume("deny")).results.sort()).toEqual(["ok", expect.stringMatching(/^\[B4_E3001\]/)])
   expect(app.ran).toHaveLength(1)
 })
 
@@ -118,7 +118,7 @@ test("delegation by approval asks about the dispatch, and then about the child's
     const thread = await app.thread()
     await thread.say([dispatch("clerk", [["pay"]])])
     expect((await thread.resume(decision)).asked).toMatchObject([{ kind: "tool" }])
-    expect((await thread.resume("once")).results).toEqual(['"ok"'])
+    expect((await thread.resume("once")).results).toEqual(["ok"])
   }
   expect((await (await app.thread()).say([dispatch("clerk", "Hello.")])).results).toEqual(["Hello."])
 })

@@ -11,7 +11,7 @@ const image = { type: "image", source: { type: "url", value: "https://example.co
 
 describe("a result", () => {
   test.each([
-    ["hi", { text: '"hi"', value: "hi" }],
+    ["hi", { text: "hi", value: "hi" }],
     [undefined, { text: "null" }],
     [{ result: "hi" }, { text: "hi", value: "hi" }],
     [{ result: null }, { text: "null", value: null }],

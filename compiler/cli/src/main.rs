@@ -1,6 +1,7 @@
 //! The `toolc` binary.
 
 mod commands;
+mod cost;
 mod github;
 mod handover;
 mod log;

@@ -28,3 +28,7 @@ impl CompileFlags {
         Box::leak(Box::new(Driver::new(options)))
     }
 }
+
+/// The names in `runtime/providers/rules.ts`.
+pub const FORMATS: [&str; 8] =
+    ["openai", "openai-strict", "openai-responses", "anthropic", "anthropic-strict", "gemini", "gemini-openapi", "mcp"];

@@ -7,6 +7,9 @@ function isRecord(value) {
 function isStringArray(value) {
   return Array.isArray(value) && value.every((item) => typeof item === "string");
 }
+function own(record, name) {
+  return record && Object.hasOwn(record, name) ? record[name] : void 0;
+}
 
 // runtime/schemas/keywords.ts
 function listAt(schema, keyword) {
@@ -30,6 +33,10 @@ function branchesOf(schema) {
 function isNever(schema) {
   return schema === false || isRecord(schema) && isRecord(schema.not) && Object.keys(schema.not).length === 0;
 }
+function isUntyped(schema) {
+  const stating = ["type", "enum", "const", "$ref", "anyOf", "oneOf", "allOf", "not"];
+  return typeof schema === "boolean" || stating.every((keyword) => schema[keyword] === void 0);
+}
 function targetOf(root, schema) {
   if (typeof schema.$ref !== "string" || !/^#(\/|$)/.test(schema.$ref)) return void 0;
   let target = root;
@@ -49,6 +56,158 @@ function admitsNull(root, schema, open = []) {
 }
 function without(schema, ...keywords) {
   return Object.fromEntries(Object.entries(schema).filter(([keyword]) => !keywords.includes(keyword)));
+}
+
+// runtime/schemas/lean.json
+var lean_default = {
+  holdsSchemas: [
+    "items",
+    "prefixItems",
+    "additionalItems",
+    "contains",
+    "additionalProperties",
+    "propertyNames",
+    "anyOf",
+    "oneOf",
+    "allOf",
+    "then",
+    "else",
+    "unevaluatedItems",
+    "unevaluatedProperties"
+  ],
+  holdsNamedSchemas: ["properties", "patternProperties", "$defs", "definitions", "dependentSchemas", "dependencies"],
+  formats: {
+    uuid: ["start", "uuid", "end"],
+    email: ["start", "email", "end"],
+    date: ["start", "date", "end"],
+    duration: ["start", "duration", "end"],
+    ipv4: ["start", "ipv4", "end"],
+    ipv6: ["start", "ipv6", "end"],
+    hostname: ["start", "hostname", "end"],
+    "date-time": ["start", "date", "minutes", "seconds", "zone", "end"]
+  },
+  pieces: {
+    start: {
+      "^": ""
+    },
+    end: {
+      $: ""
+    },
+    uuid: {
+      "[0-9a-fA-F]{8}(?:-[0-9a-fA-F]{4}){3}-[0-9a-fA-F]{12}": "",
+      "([0-9a-fA-F]{8}-[0-9a-fA-F]{4}-[0-9a-fA-F]{4}-[0-9a-fA-F]{4}-[0-9a-fA-F]{12})": "",
+      "(?:[0-9a-fA-F]{8}-[0-9a-fA-F]{4}-[1-8][0-9a-fA-F]{3}-[89abAB][0-9a-fA-F]{3}-[0-9a-fA-F]{12}|0{8}(?:-0{4}){3}-0{12})": "version 1 to 8",
+      "(?:[0-9a-fA-F]{8}-[0-9a-fA-F]{4}-[1-8][0-9a-fA-F]{3}-[89abAB][0-9a-fA-F]{3}-[0-9a-fA-F]{12}|0{8}(?:-0{4}){3}-0{12}|f{8}(?:-f{4}){3}-f{12})": "version 1 to 8",
+      "(?:[0-9a-fA-F]{8}-[0-9a-fA-F]{4}-[1-8][0-9a-fA-F]{3}-[89abAB][0-9a-fA-F]{3}-[0-9a-fA-F]{12}|0{8}(?:-0{4}){3}-0{12}|f{8}(?:-f{4}){3}-f{12}|F{8}(?:-F{4}){3}-F{12})": "version 1 to 8",
+      "([0-9a-fA-F]{8}-[0-9a-fA-F]{4}-[1-8][0-9a-fA-F]{3}-[89abAB][0-9a-fA-F]{3}-[0-9a-fA-F]{12}|00000000-0000-0000-0000-000000000000)": "version 1 to 8",
+      "([0-9a-fA-F]{8}-[0-9a-fA-F]{4}-[1-8][0-9a-fA-F]{3}-[89abAB][0-9a-fA-F]{3}-[0-9a-fA-F]{12}|00000000-0000-0000-0000-000000000000|ffffffff-ffff-ffff-ffff-ffffffffffff)": "version 1 to 8",
+      "[0-9a-fA-F]{8}-[0-9a-fA-F]{4}-4[0-9a-fA-F]{3}-[89abAB][0-9a-fA-F]{3}-[0-9a-fA-F]{12}": "version 4",
+      "([0-9a-fA-F]{8}-[0-9a-fA-F]{4}-4[0-9a-fA-F]{3}-[89abAB][0-9a-fA-F]{3}-[0-9a-fA-F]{12})": "version 4",
+      "[0-9a-fA-F]{8}-[0-9a-fA-F]{4}-6[0-9a-fA-F]{3}-[89abAB][0-9a-fA-F]{3}-[0-9a-fA-F]{12}": "version 6",
+      "([0-9a-fA-F]{8}-[0-9a-fA-F]{4}-6[0-9a-fA-F]{3}-[89abAB][0-9a-fA-F]{3}-[0-9a-fA-F]{12})": "version 6",
+      "[0-9a-fA-F]{8}-[0-9a-fA-F]{4}-7[0-9a-fA-F]{3}-[89abAB][0-9a-fA-F]{3}-[0-9a-fA-F]{12}": "version 7",
+      "([0-9a-fA-F]{8}-[0-9a-fA-F]{4}-7[0-9a-fA-F]{3}-[89abAB][0-9a-fA-F]{3}-[0-9a-fA-F]{12})": "version 7"
+    },
+    email: {
+      "(?:[\\w'+-]+\\.)*[\\w'+-]*[\\w+-]@(?:[A-Za-z\\d][A-Za-z\\d-]*\\.)+[A-Za-z]{2,}": "",
+      "(?:[\\w+-]+\\.)*[\\w+-]*[\\w+-]@(?:[A-Za-z\\d][A-Za-z\\d-]*\\.)+[A-Za-z]{2,}": "",
+      "(?:[A-Za-z0-9_'+\\-]+\\.)*[A-Za-z0-9_'+\\-]*[A-Za-z0-9_+-]@(?:[A-Za-z0-9][A-Za-z0-9\\-]*\\.)+[A-Za-z]{2,}": "",
+      "(?!\\.)(?!.*\\.\\.)([A-Za-z0-9_'+\\-\\.]*)[A-Za-z0-9_+-]@([A-Za-z0-9][A-Za-z0-9\\-]*\\.)+[A-Za-z]{2,}": "",
+      "[\\w+-]+(?:\\.[\\w+-]+)*@[A-Za-z\\d]+(?:[.-][A-Za-z\\d]+)*\\.[A-Za-z]{2,}": ""
+    },
+    date: {
+      "(?:\\d{4}-(?:(?:0[1-9]|1[0-2])-(?:0[1-9]|1\\d|2[0-8])|(?:0[13-9]|1[0-2])-(?:29|30)|(?:0[13578]|1[02])-31)|(?:\\d\\d(?:0[48]|[2468][048]|[13579][26])|(?:[02468][048]|[13579][26])00)-02-29)": "",
+      "(?:(?:\\d\\d[2468][048]|\\d\\d[13579][26]|\\d\\d0[48]|[02468][048]00|[13579][26]00)-02-29|\\d{4}-(?:(?:0[13578]|1[02])-(?:0[1-9]|[12]\\d|3[01])|(?:0[469]|11)-(?:0[1-9]|[12]\\d|30)|(?:02)-(?:0[1-9]|1\\d|2[0-8])))": "",
+      "\\d{4}-(?:0[1-9]|1[0-2])-(?:0[1-9]|[12]\\d|3[01])": ""
+    },
+    minutes: {
+      "T(?:[01]\\d|2[0-3]):[0-5]\\d": "",
+      "T(?:(?:[01]\\d|2[0-3]):[0-5]\\d": "",
+      "[T ](?:[01]\\d|2[0-3]):[0-5]\\d": ""
+    },
+    seconds: {
+      ":[0-5]\\d(?:\\.\\d+)?": "",
+      "(?::[0-5]\\d(?:\\.\\d+)?)?": "",
+      ":[0-5]\\d(?:\\.\\d{1,9})?": "",
+      ":[0-5]\\d": "whole seconds",
+      ":[0-5]\\d\\.\\d{3}": "seconds with 3 decimals",
+      ":[0-5]\\d\\.\\d{6}": "seconds with 6 decimals",
+      ":[0-5]\\d\\.\\d{9}": "seconds with 9 decimals"
+    },
+    zone: {
+      Z: "UTC, ending in Z",
+      "(?:Z))": "UTC, ending in Z",
+      "(?:Z|[+-](?:[01]\\d|2[0-3]):[0-5]\\d)": "",
+      "(?:Z|([+-](?:[01]\\d|2[0-3]):[0-5]\\d)))": "",
+      "(?:Z|[+-]\\d\\d:?\\d\\d)": "",
+      "(?:Z|[+-](?:[01]\\d|2[0-3])(?::?[0-5]\\d)?)": ""
+    },
+    duration: {
+      "P(?:\\d+W|(?=\\d|T\\d)(?:\\d+Y)?(?:\\d+M)?(?:\\d+D)?(?:T(?=\\d)(?:\\d+H)?(?:\\d+M)?(?:\\d+(?:[.,]\\d+)?S)?)?)": "",
+      "P(?:(\\d+W)|(?!.*W)(?=\\d|T\\d)(\\d+Y)?(\\d+M)?(\\d+D)?(T(?=\\d)(\\d+H)?(\\d+M)?(\\d+([.,]\\d+)?S)?)?)": ""
+    },
+    ipv4: {
+      "(?:(?:25[0-5]|2[0-4]\\d|1\\d\\d|[1-9]?\\d)\\.){3}(?:25[0-5]|2[0-4]\\d|1\\d\\d|[1-9]?\\d)": "",
+      "(?:(?:25[0-5]|2[0-4][0-9]|1[0-9][0-9]|[1-9][0-9]|[0-9])\\.){3}(?:25[0-5]|2[0-4][0-9]|1[0-9][0-9]|[1-9][0-9]|[0-9])": ""
+    },
+    ipv6: {
+      "(?:(?:[0-9a-fA-F]{1,4}:){7}[0-9a-fA-F]{1,4}|(?!(?::*[0-9a-fA-F]+(?![0-9a-fA-F])){8})(?:[0-9a-fA-F]{1,4}(?::[0-9a-fA-F]{1,4})*)?::(?:[0-9a-fA-F]{1,4}(?::[0-9a-fA-F]{1,4})*)?)": "no dotted part",
+      "(([0-9a-fA-F]{1,4}:){7}[0-9a-fA-F]{1,4}|([0-9a-fA-F]{1,4}:){1,7}:|([0-9a-fA-F]{1,4}:){1,6}:[0-9a-fA-F]{1,4}|([0-9a-fA-F]{1,4}:){1,5}(:[0-9a-fA-F]{1,4}){1,2}|([0-9a-fA-F]{1,4}:){1,4}(:[0-9a-fA-F]{1,4}){1,3}|([0-9a-fA-F]{1,4}:){1,3}(:[0-9a-fA-F]{1,4}){1,4}|([0-9a-fA-F]{1,4}:){1,2}(:[0-9a-fA-F]{1,4}){1,5}|[0-9a-fA-F]{1,4}:((:[0-9a-fA-F]{1,4}){1,6})|:((:[0-9a-fA-F]{1,4}){1,7}|:))": "no dotted part"
+    },
+    hostname: {
+      "(?=.{1,253}\\.?$)[A-Za-z\\d](?:[A-Za-z\\d-]{0,61}[A-Za-z\\d])?(?:\\.[A-Za-z\\d](?:[A-Za-z\\d-]{0,61}[A-Za-z\\d])?)*\\.?": "",
+      "(?=.{1,253}\\.?$)[a-zA-Z0-9](?:[a-zA-Z0-9-]{0,61}[a-zA-Z0-9])?(?:\\.[a-zA-Z0-9](?:[-0-9a-zA-Z]{0,61}[0-9a-zA-Z])?)*\\.?": ""
+    }
+  }
+};
+
+// runtime/schemas/lean.ts
+var FORMATS = lean_default.formats;
+var PIECES = lean_default.pieces;
+var forms = /* @__PURE__ */ new WeakMap();
+function leanSchema(schema) {
+  const form = forms.get(schema) ?? lean(schema);
+  forms.set(schema, form);
+  return form;
+}
+function lean(schema) {
+  if (Array.isArray(schema)) return withChanges(schema, lean);
+  if (!isRecord(schema)) return schema;
+  return withChanges(withoutFormatPattern(schema), (value, keyword) => {
+    if (lean_default.holdsNamedSchemas.includes(keyword) && isRecord(value)) return withChanges(value, lean);
+    return lean_default.holdsSchemas.includes(keyword) ? lean(value) : value;
+  });
+}
+function withChanges(holder, change) {
+  let result = holder;
+  for (const [key, value] of Object.entries(holder)) {
+    const changed = change(value, key);
+    if (changed !== value)
+      result = Array.isArray(result) ? result.with(Number(key), changed) : { ...result, [key]: changed };
+  }
+  return result;
+}
+function withoutFormatPattern(node) {
+  const pieces = typeof node.format === "string" && own(FORMATS, node.format);
+  if (!pieces) return node;
+  const parts = listAt(node, "allOf");
+  const bareParts = parts.filter(isRecord).filter((part) => Object.keys(without(part, "pattern", "type")).length === 0);
+  for (const holder of [node, ...bareParts]) {
+    const notes = typeof holder.pattern === "string" && notesOn(holder.pattern, pieces)?.join(", ");
+    if (typeof notes !== "string") continue;
+    const allOf2 = parts.filter((part) => part !== holder);
+    const rest = holder === node ? without(node, "pattern") : allOf2.length > 0 ? { ...node, allOf: allOf2 } : without(node, "allOf");
+    return notes ? { ...rest, description: node.description ? `${node.description} (${notes})` : notes } : rest;
+  }
+  return node;
+}
+function notesOn(pattern, [piece, ...later]) {
+  if (piece === void 0) return pattern === "" ? [] : void 0;
+  for (const [spelling, note] of Object.entries(PIECES[piece] ?? {})) {
+    const others = pattern.startsWith(spelling) && notesOn(pattern.slice(spelling.length), later);
+    if (others) return note ? [note, ...others] : others;
+  }
+  return void 0;
 }
 
 // runtime/schemas/subschemas.ts
@@ -132,6 +291,7 @@ function anyOf(schemas) {
 }
 
 // runtime/validation/kinds.ts
+var KINDS = ["string", "number", "boolean", "array", "object", "null"];
 function kindOf(value) {
   if (typeof value === "object") return value === null ? "null" : Array.isArray(value) ? "array" : "object";
   return typeof value === "number" && !Number.isFinite(value) ? String(value) : typeof value;
@@ -231,8 +391,8 @@ var Writer = class {
     const prefix = listAt(schema, "prefixItems");
     const rest = schemaAt(schema, "items") ?? true;
     const isClosed = isNever(rest) || Number(schema.maxItems) <= prefix.length;
-    const forms2 = [...prefix, ...isClosed ? [] : [rest]].map((element) => this.form(element, [...path, "element"]));
-    const written = forms2.flatMap(({ schema: schema2 }) => schema2.anyOf ? listAt(schema2, "anyOf") : [schema2]);
+    const forms3 = [...prefix, ...isClosed ? [] : [rest]].map((element) => this.form(element, [...path, "element"]));
+    const written = forms3.flatMap(({ schema: schema2 }) => schema2.anyOf ? listAt(schema2, "anyOf") : [schema2]);
     const [only = { type: "string" }, ...others] = new Map(written.map((it) => [JSON.stringify(it), it])).values();
     const maxItems = isClosed ? Math.min(prefix.length, Number(schema.maxItems ?? prefix.length)) : schema.maxItems;
     const bounds = present({ minItems: schema.minItems, maxItems });
@@ -240,11 +400,11 @@ var Writer = class {
       { type: "array", items: others.length > 0 ? { anyOf: [only, ...others] } : only, ...bounds },
       schema
     );
-    const order = forms2.map((form) => form.schema.type ?? "any of the items");
-    const decode = (value, fits) => Array.isArray(value) ? value.map((it, at) => decodedBy(forms2[at] ?? forms2.at(-1), it, fits)) : value;
+    const order = forms3.map((form) => form.schema.type ?? "any of the items");
+    const decode = (value, fits) => Array.isArray(value) ? value.map((it, at) => decodedBy(forms3[at] ?? forms3.at(-1), it, fits)) : value;
     return {
       schema: prefix.length > 0 && others.length > 0 ? withNotes(array, [["in this order", order]]) : array,
-      decode: forms2.some((form) => form.decode) ? decode : void 0
+      decode: forms3.some((form) => form.decode) ? decode : void 0
     };
   }
   #object(schema, path) {
@@ -384,12 +544,12 @@ function withoutRefusedPatterns(rules, node) {
 
 // runtime/providers/records.ts
 var REFERENCE_INTO_MAP = /"\$ref":"[^"]*\/(?:additionalProperties|propertyNames)/;
-var forms = /* @__PURE__ */ new WeakMap();
+var forms2 = /* @__PURE__ */ new WeakMap();
 function withKeysListed(root) {
-  let form = forms.get(root);
+  let form = forms2.get(root);
   if (!form) {
     form = REFERENCE_INTO_MAP.test(JSON.stringify(root)) ? root : rewriteAll(root, (node) => asFields(root, node));
-    forms.set(root, form);
+    forms2.set(root, form);
   }
   return form;
 }
@@ -473,17 +633,19 @@ var WRAPPER = "input";
 function convertSchema(rules, schema) {
   if (rules.isOpenApi) return structuredClone(openApiFormOf(rules, schema).schema);
   const { strict } = rules;
-  const source = strict ? withKeysListed(schema) : schema;
+  const source = leanSchema(strict || rules.refusesPropertyNames ? withKeysListed(schema) : schema);
   let root = rewriteAll(objectRoot(rules, source), (node) => withoutRefusedPatterns(rules, node));
   if (strict) {
     const before = root;
     root = rewriteAll(without(root, "$schema"), (node) => strictNode(strict, before, node));
   }
+  if (rules.refusesPropertyNames && !strict) root = rewriteAll(root, withoutPropertyNames);
+  if (rules.needsFieldTypes) root = rewriteAll(root, withFieldTypes);
   return rewriteAll(root, rules.needsItems && !strict ? withItems : (node) => node);
 }
 var openApiForms = /* @__PURE__ */ new WeakMap();
 function openApiFormOf(rules, schema) {
-  const form = openApiForms.get(schema) ?? openApiForm(objectRoot(rules, withKeysListed(schema)));
+  const form = openApiForms.get(schema) ?? openApiForm(objectRoot(rules, leanSchema(withKeysListed(schema))));
   openApiForms.set(schema, form);
   return form;
 }
@@ -518,6 +680,20 @@ function wrapped(schema) {
     ...definitions.length > 0 && { $defs: Object.fromEntries(definitions) },
     ...moved.definitions !== void 0 && { definitions: moved.definitions }
   };
+}
+function withoutPropertyNames(node) {
+  if (node.propertyNames === void 0) return node;
+  const names = without(Object(node.propertyNames), "type");
+  return withNotes(without(node, "propertyNames"), Object.keys(names).length > 0 ? [["keys", names]] : []);
+}
+function withFieldTypes(node) {
+  const fields = entriesAt(node, "properties");
+  if (!fields.some(([, field]) => isUntyped(field))) return node;
+  const typed = fields.map(([name, field]) => [
+    name,
+    field && isUntyped(field) ? { type: [...KINDS], items: {}, ...field !== true && field } : field
+  ]);
+  return { ...node, properties: Object.fromEntries(typed) };
 }
 function withItems(node) {
   if (!typesOf(node).includes("array") || node.items !== void 0 && typeof node.items !== "boolean") return node;
@@ -607,6 +783,11 @@ function listFindings(rules, converted) {
   }
   return findings;
 }
+function deferralFindings({ title, toolSearch }, tools) {
+  if (toolSearch || !tools.some(({ deferred }) => deferred)) return [];
+  const message = `this format of ${title} has no search for tools, so those in \`tools.defer\` are sent whole`;
+  return [warning("defer", [], message, "the formats `anthropic` and `openai-responses` have one")];
+}
 function error(rule2, path, message, help) {
   return { rule: rule2, severity: "error", path, message, help };
 }
@@ -662,15 +843,16 @@ function strictFindings(rules, strict, root, place) {
   if (Number(schema.minItems) > (strict.maxMinItems ?? Number.POSITIVE_INFINITY)) {
     findings.push(refuses(`\`minItems\` above ${strict.maxMinItems}`, "check the length inside the tool"));
   }
+  const [values, limit] = [listAt(schema, "enum"), strict.longEnum];
+  if (limit && values.length > limit.values && values.join("").length > limit.characters) {
+    const what = `an enum of over ${limit.values} values that has over ${limit.characters} characters`;
+    findings.push({ ...refuses(what, "take a string and check it inside the tool"), rule: "size" });
+  }
   return findings;
-}
-function isUntyped(schema) {
-  const stating = ["type", "enum", "const", "$ref", "anyOf", "oneOf", "allOf", "not"];
-  return typeof schema === "boolean" || stating.every((keyword) => schema[keyword] === void 0);
 }
 function patternFindings(rules, original) {
   const help = "toolc's adapters still enforce it; any other caller must validate the arguments";
-  return (rules.refusedInPatterns ? placesOf(original) : []).flatMap(({ schema, path }) => {
+  return (rules.refusedInPatterns ? placesOf(leanSchema(original)) : []).flatMap(({ schema, path }) => {
     const feature = isRecord(schema) && refusedFeature(rules, schema.pattern);
     const message = `${rules.title} refuses ${feature} in a pattern, so the pattern is sent in the description`;
     return feature ? [warning("keyword", path, message, help)] : [];
@@ -753,7 +935,7 @@ var TOKEN2 = new RegExp([ATOM.source, GROUP.source, QUANTIFIER.source, "."].join
 
 // runtime/providers/rules.ts
 var COMBINATORS = ["anyOf", "oneOf", "allOf"];
-var FORMATS = ["date-time", "time", "date", "duration", "email", "hostname", "ipv4", "ipv6", "uuid"];
+var FORMATS2 = ["date-time", "time", "date", "duration", "email", "hostname", "ipv4", "ipv6", "uuid"];
 var NEVER_STRICT = [
   ...["oneOf", "not", "if", "dependentRequired", "dependentSchemas", "dependencies"],
   ...["uniqueItems", "contains", "unevaluatedItems", "unevaluatedProperties", "minProperties", "maxProperties"]
@@ -766,14 +948,16 @@ var openai = {
   recursion: "any",
   needsItems: true,
   // From the errors that the API is reported to give, with `strict` and without.
-  refusedInPatterns: ["lookaround", "a back reference", "a Unicode property"]
+  refusedInPatterns: ["lookaround", "a back reference", "a Unicode property"],
+  refusesPropertyNames: true
 };
 var anthropic = {
   title: "Anthropic",
   toolName: { pattern: /^[\w-]{1,128}$/, inWords: "up to 128 ASCII letters, digits, `_` and `-`" },
   fieldName: { pattern: /^[\w.-]{1,64}$/, inWords: "up to 64 ASCII letters, digits, `_`, `.` and `-`" },
   refusedAtRoot: COMBINATORS,
-  recursion: "any"
+  recursion: "any",
+  toolSearch: { type: "tool_search_tool_bm25_20251119", name: "tool_search_tool_bm25" }
 };
 var gemini = {
   title: "Gemini",
@@ -797,10 +981,12 @@ var RULES = {
     strict: {
       nullForAbsent: true,
       refusedKeywords: [...NEVER_STRICT, "allOf"],
-      formats: FORMATS,
-      perTool: { levels: 10, fields: 5e3, enumValues: 1e3, characters: 12e4 }
+      formats: FORMATS2,
+      perTool: { levels: 10, fields: 5e3, enumValues: 1e3, characters: 12e4 },
+      longEnum: { values: 250, characters: 15e3 }
     }
   },
+  "openai-responses": { ...openai, toolSearch: { type: "tool_search" } },
   anthropic,
   "anthropic-strict": {
     ...anthropic,
@@ -814,7 +1000,7 @@ var RULES = {
         ...["minimum", "maximum", "exclusiveMinimum", "exclusiveMaximum", "multipleOf"],
         ...["minLength", "maxLength", "maxItems"]
       ],
-      formats: [...FORMATS, "uri"],
+      formats: [...FORMATS2, "uri"],
       maxMinItems: 1,
       perRequest: { optionalFields: 24, unionFields: 16 }
     }
@@ -826,7 +1012,9 @@ var RULES = {
     toolName: { pattern: /^[\w.-]{1,128}$/, inWords: "up to 128 ASCII letters, digits, `_`, `.` and `-`" },
     // The protocol takes them, but clients pass the schema on to providers that do not.
     refusedAtRoot: COMBINATORS,
-    recursion: "any"
+    recursion: "any",
+    // Some clients send every value of such a field as a string.
+    needsFieldTypes: true
   }
 };
 function rulesOf(format) {
@@ -840,7 +1028,7 @@ function rulesOf(format) {
 function convertTools(format, tools) {
   const { converted, findings } = convertEach(format, tools);
   const shown = converted.map(({ tool, parameters }) => ({ ...tool, parameters }));
-  return { tools: requestTools(format, shown), findings };
+  return { tools: requestTools(format, shown), findings: [...findings, ...deferralFindings(rulesOf(format), tools)] };
 }
 function convertEach(format, tools) {
   const rules = rulesOf(format);
@@ -852,15 +1040,24 @@ function convertEach(format, tools) {
   return { converted, findings: [...ofTools, ...listFindings(rules, schemas)] };
 }
 function requestTools(format, tools) {
-  const strict = rulesOf(format).strict && { strict: true };
-  const withSchemaAs = (key) => tools.map(({ name, description, parameters }) => ({ name, description, [key]: parameters, ...strict }));
+  const { strict, toolSearch } = rulesOf(format);
+  const search = toolSearch && tools.some(({ deferred }) => deferred) ? [{ ...toolSearch }] : [];
+  const withSchemaAs = (key) => tools.map(({ name, description, parameters, deferred }) => ({
+    name,
+    description,
+    [key]: parameters,
+    ...strict && { strict: true },
+    ...deferred && toolSearch && { defer_loading: true }
+  }));
   switch (format) {
     case "openai":
     case "openai-strict":
       return withSchemaAs("parameters").map((definition) => ({ type: "function", function: definition }));
+    case "openai-responses":
+      return [...withSchemaAs("parameters").map((it) => ({ type: "function", ...it, strict: false })), ...search];
     case "anthropic":
     case "anthropic-strict":
-      return withSchemaAs("input_schema");
+      return [...withSchemaAs("input_schema"), ...search];
     case "gemini":
       return tools.length === 0 ? [] : [{ functionDeclarations: withSchemaAs("parametersJsonSchema") }];
     case "gemini-openapi": {
@@ -921,7 +1118,7 @@ serve(({ format, tools, lists, wantsExport }) => {
   const ofLists = lists.map((list) => {
     showProgress();
     const schemas = list.map((index) => checked[index]?.converted ?? {});
-    return listFindings(rules, schemas);
+    return [...listFindings(rules, schemas), ...wantsExport ? deferralFindings(rules, tools) : []];
   });
   const exported = wantsExport ? JSON.stringify(convertTools(format, tools).tools, null, 2) : "";
   return { ofTools: checked.map((tool) => tool.findings), ofLists, exported };

@@ -1,7 +1,7 @@
 // Gives the compiler the runtime's provider rules, so that they exist once.
 
 import { convertSchema } from "../../../runtime/providers/convert.js"
-import { listFindings, toolFindings } from "../../../runtime/providers/findings.js"
+import { deferralFindings, listFindings, toolFindings } from "../../../runtime/providers/findings.js"
 import { convertTools, type Format, type ToolSchema } from "../../../runtime/providers/index.js"
 import { rulesOf } from "../../../runtime/providers/rules.js"
 import { serve, showProgress } from "../serve.js"
@@ -24,7 +24,7 @@ serve(({ format, tools, lists, wantsExport }: Request) => {
   const ofLists = lists.map((list) => {
     showProgress()
     const schemas = list.map((index) => checked[index]?.converted ?? {})
-    return listFindings(rules, schemas)
+    return [...listFindings(rules, schemas), ...(wantsExport ? deferralFindings(rules, tools) : [])]
   })
   // As text, since the compiler's JSON reader limits nesting.
   const exported = wantsExport ? JSON.stringify(convertTools(format, tools).tools, null, 2) : ""

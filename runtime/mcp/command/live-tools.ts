@@ -5,6 +5,8 @@
 
 import type { Tool } from "@modelcontextprotocol/server"
 import type { HostedRoute } from "../../../plugins/client/hosted.js"
+import { convertSchema } from "../../providers/convert.js"
+import { type Format, rulesOf } from "../../providers/rules.js"
 import { messageOf } from "../../values.js"
 import { type Listable, listed } from "../listing.js"
 import { type Admit, type Attempt, errorReply, type Listeners, type Reply, type ToolSource } from "../source.js"
@@ -23,6 +25,7 @@ interface Mode {
   readonly loadsAll: boolean
   /** The app's guards run for every request, so they load at the start. */
   readonly isGuarded: boolean
+  readonly provider: Format
 }
 
 export class LiveTools implements ToolSource {
@@ -157,7 +160,7 @@ export class LiveTools implements ToolSource {
   }
 
   async #startProcess(route: HostedRoute, signal?: AbortSignal): Promise<ToolProcess> {
-    const next = new ToolProcess(route)
+    const next = new ToolProcess(route, this.mode.provider)
     this.#newest = next
     for (const started of this.#started) if (started.hasEnded) this.#started.delete(started)
     this.#started.add(next)
@@ -192,8 +195,10 @@ export class LiveTools implements ToolSource {
     const names = Object.keys(route.manifest).filter(
       (name) => loaded?.tools.has(name) || !route.unlisted.includes(name),
     )
+    const compiled = (tool: Listable): Tool =>
+      listed({ ...tool, parameters: convertSchema(rulesOf(this.mode.provider), tool.parameters) })
     const toolOf = (name: string): Tool =>
-      loaded?.tools.get(name) ?? listed({ ...route.manifest[name], name } as Listable)
+      loaded?.tools.get(name) ?? compiled({ ...route.manifest[name], name } as Listable)
     this.#listed = new Map(names.map((name) => [name, toolOf(name)]))
     this.route = route
   }

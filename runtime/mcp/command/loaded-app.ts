@@ -26,7 +26,7 @@ export class LoadedApp {
 
   constructor(private readonly importer: Importer) {}
 
-  async load({ appRoot, code, ...files }: Params<"load">): Promise<Tool[]> {
+  async load({ appRoot, code, provider, ...files }: Params<"load">): Promise<Tool[]> {
     const read = (path: string | null) => (path === null ? undefined : this.importer.file(path))
     // The config comes first, since it may set up what the tools read.
     const config = configIn(await read(files.config))
@@ -35,7 +35,13 @@ export class LoadedApp {
       route,
       admission: createAdmission({ appRoot, auth: await read(files.auth), middleware: await read(files.middleware) }),
     }
-    const tools = new LocalTools(route, { appRoot, config, auth: this.#guarded.admission.hasAuth })
+    const tools = new LocalTools(route, {
+      appRoot,
+      config,
+      auth: this.#guarded.admission.hasAuth,
+      provider,
+      isListed: provider !== undefined,
+    })
     for (const { name } of tools.listed) this.#tools.set(name, tools)
     return tools.listed
   }

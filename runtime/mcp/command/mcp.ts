@@ -13,11 +13,12 @@ import { Exit, type McpSettings } from "./settings.js"
 const POLL_MS = 200
 
 export async function runMcp(settings: McpSettings, ending: AbortController): Promise<void> {
-  const { watch, http } = settings
+  const { watch, http, provider } = settings
   const compiler = new RouteCompiler(settings)
   const tools = new LiveTools((names) => compiler.compile(names), {
     loadsAll: watch !== false,
     isGuarded: http !== null,
+    provider,
   })
   const ended = once(ending.signal, "abort")
   let transport: Transported | undefined

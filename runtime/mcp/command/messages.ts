@@ -4,6 +4,7 @@ import type { Tool } from "@modelcontextprotocol/server"
 import type { HostedRoute } from "../../../plugins/client/hosted.js"
 import type { Owner } from "../../admission/owner.js"
 import type { Progress } from "../../authoring/tool.js"
+import type { Format } from "../../providers/rules.js"
 import type { Attempt, ClientQuestion, HttpRequest, LogMessage, Rejection, Reply } from "../source.js"
 
 /** An HTTP request that has been admitted. Its principal stays with the tools, since it need not be JSON. */
@@ -16,7 +17,7 @@ export interface Ticket {
 /** What the server can ask, each with its answer. */
 export interface Requests {
   /** Adds the module's tools to those loaded, and lists them. */
-  load(route: Omit<HostedRoute, "manifest">): Tool[]
+  load(route: Omit<HostedRoute, "manifest"> & { provider?: Format }): Tool[]
   admit(ticket: Ticket): { rejection: Rejection } | { owner?: Owner }
   attempt(call: { attempt: Attempt; ticket?: Ticket; wantsProgress: boolean; canWait: boolean }): Reply
   ping(nothing: null): null

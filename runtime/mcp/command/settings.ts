@@ -1,6 +1,7 @@
 // A command's flags, as the binary hands them over (`compiler/cli/src/handover.rs`).
 
 import type { CompilerOptions } from "../../../plugins/client/index.js"
+import type { Format } from "../../providers/rules.js"
 
 interface Common {
   readonly compiler: Pick<CompilerOptions, "cwd" | "checker" | "cache">
@@ -20,6 +21,7 @@ export interface McpSettings extends Common {
   readonly command: "mcp"
   readonly watch: boolean | "poll"
   readonly http: HttpSettings | null
+  readonly provider: Format
 }
 
 export interface CallSettings extends Common {

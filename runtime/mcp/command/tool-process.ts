@@ -6,6 +6,7 @@ import { setTimeout as sleep } from "node:timers/promises"
 import { fileURLToPath } from "node:url"
 import type { Tool } from "@modelcontextprotocol/server"
 import type { HostedRoute } from "../../../plugins/client/hosted.js"
+import type { Format } from "../../providers/rules.js"
 import { messageOf } from "../../values.js"
 import { type Attempt, errorReply, type Listeners, type Reply } from "../source.js"
 import { ImportedFiles } from "./imported-files.js"
@@ -42,7 +43,11 @@ export class ToolProcess {
   #lastId = 0
   #killedFor: string | undefined
 
-  constructor(readonly route: HostedRoute) {
+  /** Without `provider`, the tools are called and never listed. */
+  constructor(
+    readonly route: HostedRoute,
+    private readonly provider?: Format,
+  ) {
     const worker = fileURLToPath(new URL("worker.js", import.meta.url))
     const execArgv = ["--enable-source-maps"]
     this.#child = fork(worker, { cwd: route.appRoot, execArgv, stdio: ["ignore", 2, 2, "ipc"] })
@@ -63,7 +68,8 @@ export class ToolProcess {
   async load({ manifest: _manifest, ...route }: HostedRoute, signal?: AbortSignal): Promise<void> {
     const timer = setTimeout(() => this.#kill(`importing took over ${LOAD_SECONDS} s`), LOAD_SECONDS * 1000).unref()
     try {
-      for (const tool of await this.#request("load", route, "an import", { signal })) this.tools.set(tool.name, tool)
+      for (const tool of await this.#request("load", { ...route, provider: this.provider }, "an import", { signal }))
+        this.tools.set(tool.name, tool)
     } catch (error) {
       this.files.followFolders(route.appRoot)
       throw error

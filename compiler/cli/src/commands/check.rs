@@ -5,16 +5,17 @@ use clap::{Args, ValueEnum};
 use serde::Serialize;
 use toolc_core::{Build, Driver, Goal, RouteView, Severity, Verification, printable, relative};
 
-use crate::github;
-use crate::options::{CompileFlags, WorkspaceFlag};
+use crate::options::{CompileFlags, FORMATS, WorkspaceFlag};
 use crate::output::{self, count};
 use crate::verify::{self, VerifyFlag};
+use crate::{cost, github};
 
 /// Report what is wrong with the app, and write nothing
 #[derive(Args)]
 #[command(after_help = "Examples:
   toolc check                                    Types, routes, scopes and delegation
   toolc check --workspace                        Every app below this folder
+  toolc check --max-tokens 8000                  Also hold each route's tools to a budget
   toolc check --deny-warnings --format github    In CI: annotate the pull request")]
 pub struct Check {
     /// Exit 1 on a warning too
@@ -27,8 +28,11 @@ pub struct Check {
     #[arg(long)]
     json: bool,
     /// Also report what this model API would refuse. May be repeated
-    #[arg(long, value_name = "NAME", value_parser = toolc_core::providers::FORMATS, value_delimiter = ',')]
+    #[arg(long, value_name = "NAME", value_parser = FORMATS, value_delimiter = ',')]
     provider: Vec<String>,
+    /// Fail an agent route whose tools take more tokens than this, as `explain` counts them
+    #[arg(long, value_name = "N")]
+    max_tokens: Option<usize>,
     #[command(flatten)]
     verify: VerifyFlag,
     #[command(flatten)]
@@ -59,6 +63,7 @@ impl Check {
         let mut build = output::with_progress(driver.progress(), || driver.build_once(Goal::CHECK));
         let verification = self.verify.run(driver, &mut build);
         build.diagnostics.extend(driver.check_providers(&self.provider));
+        build.diagnostics.extend(self.max_tokens.into_iter().flat_map(|most| cost::over_budget(driver, most)));
         output::diagnostics(&build.diagnostics);
         if self.format == Format::Github {
             build.diagnostics.iter().map(github::annotation).for_each(output::line);

@@ -9,10 +9,11 @@ use toolc_core::{
     WithheldTool, printable,
 };
 
+use crate::cost::{RouteCost, ToolCost};
 use crate::options::CompileFlags;
-use crate::output::{self, count};
+use crate::output;
 
-/// Show which tools a route's model sees, which are withheld, and why
+/// Show which tools a route's model sees, what they cost in tokens, and which are withheld
 #[derive(Args)]
 #[command(after_help = "Examples:
   toolc explain /support                       Its tools, gates and subagents
@@ -47,7 +48,7 @@ impl Explain {
         let route = app.route(&format!("/{}", self.route.trim_matches('/')));
         match route.and_then(|route| self.explain(route)) {
             Err(errors) => return output::failure(&errors),
-            Ok(explanation) if self.json => output::json(&explanation),
+            Ok(explanation) if self.json => output::json(&RouteCost::of(&explanation)),
             Ok(explanation) if self.tool.is_some() => output::line(one_tool(&explanation).trim_end()),
             Ok(explanation) => output::line(overview(&explanation).trim_end()),
         }
@@ -77,21 +78,17 @@ fn table<const N: usize>(rows: impl IntoIterator<Item = [String; N]>) -> String 
 }
 
 fn overview(explanation: &Explanation) -> String {
-    let Explanation { route, kind, role, tools, withheld, subagents, parents } = explanation;
+    let Explanation { route, kind, role, withheld, subagents, parents, .. } = explanation;
     let role = if *role == Role::Dispatched { ", as a subagent" } else { "" };
     let mut text = format!("{} ({}{role})\n", printable(route), kind.name());
     if !parents.is_empty() {
         text += &format!("A subagent of {}\n", printable(&parents.join(", ")));
     }
-    let bytes: usize = tools.iter().filter_map(|tool| tool.schema_bytes).sum();
+    let cost = RouteCost::of(explanation);
     let reader = if *kind == RouteKind::Agent { "The model sees" } else { "ctx.tools has" };
-    text += &format!("\n{reader} {}, with {} of schema\n", count(tools.len(), "tool"), count(bytes, "byte"));
-    if !tools.is_empty() {
-        let rows = tools.iter().map(|tool| {
-            let size = tool.schema_bytes.map_or("at run time".into(), |bytes| format!("{bytes} B"));
-            [tool.name.clone(), origin(tool), gate(tool.gate).into(), size, summary(&tool.description)]
-        });
-        text += &table([["TOOL", "ORIGIN", "GATE", "SCHEMA", "DESCRIPTION"].map(String::from)].into_iter().chain(rows));
+    text += &format!("\n{reader} {}\n{}", cost.summary(false), tool_table(&cost, false));
+    if cost.deferred_tokens > 0 {
+        text += &format!("\nIt can search for {}\n{}", cost.summary(true), tool_table(&cost, true));
     }
     if !withheld.is_empty() {
         text += &format!("\nWithheld\n{}", table(withheld.iter().map(withheld_row)));
@@ -102,9 +99,18 @@ fn overview(explanation: &Explanation) -> String {
     text
 }
 
+fn tool_table(route: &RouteCost, deferred: bool) -> String {
+    let rows = route.tools.iter().filter(|it| it.tool.deferred == deferred).map(|cost @ ToolCost { tool, .. }| {
+        [tool.name.clone(), origin(tool), gate(tool.gate).into(), tokens(cost), summary(&tool.description)]
+    });
+    let mut rows = rows.peekable();
+    let heading = rows.peek().map(|_| ["TOOL", "ORIGIN", "GATE", "TOKENS", "DESCRIPTION"].map(String::from));
+    table(heading.into_iter().chain(rows))
+}
+
 fn one_tool(explanation: &Explanation) -> String {
     let route = printable(&explanation.route);
-    let Some(tool) = explanation.tools.first() else {
+    let Some(cost @ ToolCost { tool, .. }) = RouteCost::of(explanation).tools.pop() else {
         return format!("Withheld from {route}\n{}", table(explanation.withheld.iter().map(withheld_row)));
     };
     let engine = match tool.engine {
@@ -117,6 +123,8 @@ fn one_tool(explanation: &Explanation) -> String {
         ("File", tool.file.clone()),
         ("Origin", Some(origin(tool))),
         ("Gate", Some(gate(tool.gate).into())),
+        ("Tokens", Some(tokens(&cost))),
+        ("Deferred", tool.deferred.then(|| "until the model searches for it".into())),
         ("Ends the run", tool.return_direct.then(|| "when it succeeds".into())),
         ("Engine", Some(engine.into())),
     ];
@@ -127,6 +135,10 @@ fn one_tool(explanation: &Explanation) -> String {
     let paragraphs =
         paragraphs.map(|text| text.lines().map(|line| format!("\n{}", printable(line))).collect::<String>());
     format!("{} on {route}\n{facts}{}", printable(&tool.name), paragraphs.collect::<Vec<_>>().join("\n"))
+}
+
+fn tokens(ToolCost { tool, tokens, .. }: &ToolCost) -> String {
+    if tool.parameters.is_some() { tokens.to_string() } else { format!("{tokens} + its run-time schema") }
 }
 
 fn origin(tool: &OfferedTool) -> String {

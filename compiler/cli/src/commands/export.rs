@@ -4,10 +4,10 @@ use camino::Utf8PathBuf;
 use clap::Args;
 use serde::Serialize;
 use serde_json::value::RawValue;
-use toolc_core::providers::{FORMATS, Rules};
+use toolc_core::providers::Rules;
 use toolc_core::{Goal, Report};
 
-use crate::options::CompileFlags;
+use crate::options::{CompileFlags, FORMATS};
 use crate::output;
 use crate::route_argument::RouteArgument;
 

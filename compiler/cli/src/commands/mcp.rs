@@ -5,7 +5,7 @@ use clap::Args;
 use serde_json::json;
 
 use crate::handover;
-use crate::options::CompileFlags;
+use crate::options::{CompileFlags, FORMATS};
 use crate::route_argument::RouteArgument;
 
 /// Serve a route's tools to MCP clients, over stdio or HTTP
@@ -29,6 +29,9 @@ pub struct Mcp {
     /// With --http: serve other machines though the app has no auth and no middleware
     #[arg(long, requires = "http")]
     no_auth: bool,
+    /// List the schemas as this model API takes them, for a client that passes them on unchanged
+    #[arg(long, value_name = "NAME", value_parser = FORMATS, default_value = "mcp")]
+    provider: String,
     /// Reload after each edit, and tell the clients
     #[arg(long)]
     watch: bool,
@@ -47,7 +50,7 @@ impl Mcp {
         );
         handover::to_node(
             "mcp",
-            json!({ "route": self.route.route, "watch": watch, "http": http }),
+            json!({ "route": self.route.route, "watch": watch, "http": http, "provider": self.provider }),
             &cwd,
             &self.compile,
         )

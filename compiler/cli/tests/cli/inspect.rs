@@ -122,6 +122,30 @@ fn explain_gives_json() {
 }
 
 #[test]
+fn a_route_is_held_to_the_tokens_that_explain_counts_and_deferred_tools_are_apart() {
+    let app = App::new();
+    app.write("src/tools/long.ts", "export const description = 'Some words. '.repeat(1000)\nexport default () => 1");
+    app.write("src/tools/short.ts", tool("id"));
+    app.write("src/app/all/index.ts", agent(""));
+    app.write("src/app/few/index.ts", agent("tools: { defer: ['l*'] }"));
+    let [all, few] = ["/all", "/few"].map(|route| json_of(app.run(&["explain", route, "--json"])));
+    let [long, short] = [0, 1].map(|at| all["tools"][at]["tokens"].as_u64().unwrap());
+    assert!((3000..3050).contains(&long), "{long}");
+    assert_eq!(json!([all["tokens"], all["deferredTokens"]]), json!([long + short, 0]));
+    assert_eq!(json!([few["tokens"], few["deferredTokens"], few["tools"][0]["deferred"]]), json!([short, long, true]));
+    assert!(app.run(&["explain", "/few"]).stdout.contains(&format!("It can search for 1 tool, in {long} tokens\n")));
+
+    let check = |most: u64| app.run(&["check", "--max-tokens", &most.to_string()]);
+    assert_eq!(check(long + short).status, Some(0));
+    let Run { status, stderr, .. } = check(long + short - 1);
+    assert_eq!((status, stderr.matches("error[too-many-tokens]").count()), (Some(1), 1));
+    assert!(
+        stderr.contains("`/all` sends") && stderr.contains(&format!("the largest: long ({long}), short")),
+        "{stderr}"
+    );
+}
+
+#[test]
 fn build_passes_a_warning_and_stops_at_an_error() {
     let app = desk();
     app.write("src/app/b/index.ts", agent("tools: { deny: ['typo'] }"));

@@ -154,6 +154,8 @@ codes! {
     NeedsChecker: Error "needs-checker",
     /// `check --verify` found a tool for which the native evaluator and the checker give different schemas.
     EnginesDisagree: Error "engines-disagree",
+    /// A route's tools take more tokens than `check --max-tokens` allows.
+    TooManyTokens: Error "too-many-tokens",
     /// A provider would refuse a tool or a route's list of tools, and no conversion keeps its meaning.
     ProviderRefuses: Error "provider-refuses",
     /// A provider takes a tool only in a form that its caller must know of, or its rules are unclear on it.

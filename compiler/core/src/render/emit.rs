@@ -123,12 +123,8 @@ impl Module<'_> {
     }
 
     fn tool(&mut self, db: &dyn Db, tool: &Tool, index: usize) {
-        let exports = [
-            ("display", tool.extras.has_display),
-            ("returnDirect", tool.extras.has_return_direct),
-            ("schema", tool.exported.is_some_and(|exported| exported.member.is_none())),
-        ];
-        let exports: Vec<_> = exports.into_iter().filter_map(|(name, is_there)| is_there.then_some(name)).collect();
+        let schema = tool.exported.filter(|exported| exported.member.is_none()).map(|_| "schema");
+        let exports: Vec<_> = tool.extras.passed_on.iter().copied().chain(schema).collect();
         let mut named: Vec<_> = exports.iter().map(|name| format!("{name} as {name}{index}")).collect();
         let approval = tool.extras.approval.filter(|&(_, is_export)| is_export);
         named.extend(approval.map(|(flag, _)| format!("{flag} as needsApproval{index}")));
@@ -160,7 +156,8 @@ impl Module<'_> {
             // Without an annotation, the type of an icon is `string`.
             let is_cast = name == "display" && self.is_typescript();
             let cast = if is_cast { format!(" as typeof display{index} & Icon") } else { String::new() };
-            _ = writeln!(self.body, "      {name}: {name}{index}{cast},");
+            let key = if name == "outputSchema" { "exportedOutput" } else { name };
+            _ = writeln!(self.body, "      {key}: {name}{index}{cast},");
         }
         self.body.push_str("    },\n");
     }
@@ -242,7 +239,7 @@ pub(crate) fn route_module_with(
     module.route(db, app, route);
     module.body.push_str("  tools: {\n");
     tools.iter().enumerate().for_each(|(index, tool)| module.tool(db, tool, index));
-    if module.is_typescript() && tools.iter().any(|tool| tool.extras.has_display) {
+    if module.is_typescript() && tools.iter().any(|tool| tool.extras.passed_on.contains(&"display")) {
         _ = writeln!(module.imports, "\ntype Icon = {{ readonly icon?: {} }}", ICONS.map(literal).join(" | "));
     }
     if tools.iter().any(|tool| tool.call.is_some_and(|call| call.form == CallForm::AiSdk)) {
@@ -259,8 +256,7 @@ pub(crate) fn route_digest(db: &dyn Db, app: &App, route: &CompiledRoute) -> u64
     module.route(db, app, route);
     (module.imports, module.body, app.errors_of(route)).hash(&mut hasher);
     for tool in app.offered_tools(route) {
-        let exports =
-            (tool.extras.has_display, tool.extras.has_return_direct, tool.exported.map(|it| (it.member, it.reading)));
+        let exports = (&tool.extras.passed_on, tool.exported.map(|it| (it.member, it.reading)));
         (tool.file, tool.digest, exports, tool.extras.approval, tool.call.map(|call| call.form)).hash(&mut hasher);
     }
     hasher.finish()

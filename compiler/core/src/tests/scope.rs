@@ -57,6 +57,22 @@ fn a_scope_withholds_what_the_runtime_would() {
 }
 
 #[test]
+fn a_pattern_defers_what_the_runtime_would_and_must_match_a_tool() {
+    let table = include_str!("../../../../testdata/permissions/patterns.json");
+    for row in serde_json::from_str::<Vec<Value>>(table).unwrap() {
+        let route = agent_route("a", "", &format!("tools: {{ defer: [{}] }}", row["pattern"]));
+        let tool = match row["name"].as_str().unwrap() {
+            "task" => agent_route("a/subagents/child", "", ""),
+            name => tool_files("src/tools", &[name]),
+        };
+        match Fixture::new(&(tool + &route)).try_explain("/a", None) {
+            Ok(explanation) => assert!(row["matches"] == true && explanation.tools[0].deferred, "{row}"),
+            Err(error) => assert!(row["matches"] == false && error.contains("`tools.defer` names"), "{row}: {error}"),
+        }
+    }
+}
+
+#[test]
 fn a_local_tool_shadows_a_shared_one_and_may_replace_a_workspace_tool() {
     let mut project = app("", &(tool_files("src/app/a/tools", &["pay", "readFile"]) + WORKSPACE));
     let tools = project.explain("/a").tools;

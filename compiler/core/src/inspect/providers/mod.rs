@@ -22,10 +22,6 @@ use crate::model::tool::{Tool, field_path};
 use crate::program::host::FileHost;
 use crate::render::report::{Report, reports};
 
-/// The names in `runtime/providers/rules.ts`.
-pub const FORMATS: [&str; 7] =
-    ["openai", "openai-strict", "anthropic", "anthropic-strict", "gemini", "gemini-openapi", "mcp"];
-
 #[derive(Default)]
 pub struct Export {
     /// The request's `tools` as JSON. Absent after an error.
@@ -148,7 +144,8 @@ impl<'a> Review<'a> {
                     };
                     let parameters = RawValue::from_string(text).expect("the compiler writes valid JSON");
                     let description = tool.map_or("", |tool| &tool.description);
-                    offered.schemas.push(ToolSchema { name, description, parameters });
+                    let deferred = self.is_export && route.composition.defers(name);
+                    offered.schemas.push(ToolSchema { name, description, parameters, deferred });
                     offered.sources.push((tool, Vec::new()));
                     offered.sources.len() - 1
                 });

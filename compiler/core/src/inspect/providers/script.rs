@@ -26,6 +26,7 @@ pub struct ToolSchema<'a> {
     pub description: &'a str,
     /// On one line.
     pub parameters: Box<RawValue>,
+    pub deferred: bool,
 }
 
 #[derive(Deserialize)]

@@ -21,7 +21,8 @@ pub struct Explanation {
     pub route: String,
     pub kind: RouteKind,
     pub role: Role,
-    /// Authored tools by name, then capability tools.
+    /// Authored tools by name, then capability tools. The CLI writes them, with their sizes.
+    #[serde(skip)]
     pub tools: Vec<OfferedTool>,
     pub withheld: Vec<WithheldTool>,
     pub subagents: Vec<Subagent>,
@@ -47,10 +48,10 @@ pub struct OfferedTool {
     /// The file of the shared tool that this one hides, or `capability`.
     pub shadows: Option<String>,
     pub gate: Gate,
+    pub deferred: bool,
     pub return_direct: bool,
     pub description: String,
     pub engine: Option<Engine>,
-    pub schema_bytes: Option<usize>,
     /// Compact JSON. `None` if only the tool's exported `schema` describes its input, at run time.
     pub parameters: Option<Box<RawValue>>,
     #[serde(skip)]
@@ -160,11 +161,11 @@ impl OfferedTool {
             file: None,
             shadows: None,
             gate: composition.gate(name),
+            deferred: composition.defers(name),
             return_direct: false,
             description,
             engine: None,
             left_out: Vec::new(),
-            schema_bytes: parameters.as_ref().map(|json| json.get().len()),
             parameters,
             pretty_parameters: schema,
         }

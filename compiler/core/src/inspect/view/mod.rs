@@ -12,7 +12,7 @@ pub use self::explain::{Explanation, OfferedTool, Origin, Subagent, WithheldReas
 pub use self::hosted::{HostedRoute, NoRoute, Wanted};
 use crate::Driver;
 use crate::build::compiled::{app, compile_tools_of, compiled_route, is_configured, layout, routes, routes_with_slug};
-use crate::diagnostics::{Code, Diagnostic, Severity, or_choices};
+use crate::diagnostics::{Code, Diagnostic, Place, Severity, or_choices};
 use crate::model::app::{App, CompiledRoute};
 use crate::model::route::{RouteKind, RouteSummary, Segment, slug_key, slug_of};
 use crate::model::scope::Role;
@@ -184,6 +184,13 @@ impl<'a> RouteView<'a> {
         explanation.tools.retain(|tool| tool.name == name);
         explanation.withheld.retain(|tool| tool.name == name);
         Ok(())
+    }
+
+    /// The error for a route that is over the budget of `check --max-tokens`.
+    pub fn too_many_tokens(self, message: String, help: String) -> Vec<Report> {
+        let RouteInfo { entry_file, route_dir, .. } = self.info();
+        let place = Place::path(entry_file.unwrap_or(route_dir));
+        self.owner.reports(vec![&Diagnostic::new(Code::TooManyTokens, message).at(place).help(help)])
     }
 
     pub(super) fn driver(self) -> &'a Driver {

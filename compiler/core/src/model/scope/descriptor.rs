@@ -37,6 +37,8 @@ pub(super) struct Scope {
     denied: FxHashMap<Name, Site>,
     pub(super) approve: Vec<Approval>,
     pub(super) constrain: Vec<Named>,
+    /// Patterns.
+    pub(super) defer: Vec<Named>,
     /// Some of it is unknown or malformed.
     pub(super) is_partial: bool,
 }
@@ -176,7 +178,7 @@ impl<'db> Reader<'_, 'db> {
     fn scope(&mut self, config: &Object<'db>) -> Option<Scope> {
         let tools = self.field(config, "tools").filter(|value| !matches!(value.kind, Kind::Null))?;
         let tools = self.object(tools, "`tools`", "an object such as `{ deny: [\"name\"] }`")?;
-        self.allow_only(&tools, &["allow", "deny", "approve", "constrain"], "`tools`");
+        self.allow_only(&tools, &["allow", "deny", "approve", "constrain", "defer"], "`tools`");
         let (deny, allow) = (self.names(&tools, "deny"), self.names(&tools, "allow"));
         let approve = self.field(&tools, "approve").map(|list| self.array(list, "`tools.approve`"));
         Some(Scope {
@@ -185,6 +187,7 @@ impl<'db> Reader<'_, 'db> {
             deny,
             approve: approve.into_iter().flatten().filter_map(|entry| self.approval(entry)).collect(),
             constrain: self.constraints(&tools).unwrap_or_default(),
+            defer: self.names(&tools, "defer"),
             is_partial: false,
         })
     }

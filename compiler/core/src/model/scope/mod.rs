@@ -23,7 +23,7 @@ use toolc_types::Site;
 pub(crate) use self::capabilities::{Capability, capability_names};
 pub use self::delegation::Dispatch;
 use self::descriptor::{Descriptor, Scope, descriptor_of};
-use self::names::Authored;
+use self::names::{Authored, matches};
 use self::reader::Named;
 pub(crate) use self::subagents::{Child, exported_target};
 pub(crate) use self::warnings::warnings;
@@ -142,6 +142,10 @@ impl Composition {
     /// Why the scope keeps an authored tool from the route, if it does.
     pub(crate) fn withholding(&self, name: &str) -> Option<Withholding> {
         self.scope.withholding(name)
+    }
+
+    pub(crate) fn defers(&self, name: &str) -> bool {
+        self.scope.defer.iter().any(|pattern| matches(&pattern.name, name))
     }
 
     pub(crate) fn capability_withholding(&self, capability: &Capability, role: Role) -> Option<Withholding> {

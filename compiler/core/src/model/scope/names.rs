@@ -26,6 +26,16 @@ pub(super) fn is_child_name(name: &str) -> bool {
         && name.bytes().all(|byte| byte.is_ascii_alphanumeric() || byte == b'_' || byte == b'-')
 }
 
+/// Whether a scope's `pattern`, in which `*` stands for any text, means the tool `name`. None means `task`.
+pub(super) fn matches(pattern: &str, name: &str) -> bool {
+    let mut parts = pattern.split('*');
+    let Some(rest) = parts.next().and_then(|first| name.strip_prefix(first)).filter(|_| name != TASK) else {
+        return false;
+    };
+    let Some(last) = parts.next_back() else { return rest.is_empty() };
+    parts.try_fold(rest, |rest, part| Some(rest.split_once(part)?.1)).is_some_and(|rest| rest.ends_with(last))
+}
+
 #[derive(Debug, Default, PartialEq, Eq)]
 struct NameIndex {
     files: FxHashMap<Name, File>,
@@ -96,16 +106,20 @@ impl<'db> Authored<'db> {
         let mentions = (scope.allow.iter().map(|it| ("allow", it)))
             .chain(scope.deny.iter().map(|it| ("deny", it)))
             .chain(scope.approve.iter().map(|it| ("approve", &it.tool)))
-            .chain(scope.constrain.iter().map(|it| ("constrain", it)));
+            .chain(scope.constrain.iter().map(|it| ("constrain", it)))
+            .chain(scope.defer.iter().map(|it| ("defer", it)));
         let (mut available, mut unknown) = (None, 0);
         let errors = mentions.filter_map(|(list, Named { name, site })| {
-            let diagnostic = if name == TASK {
+            let is_pattern = list == "defer" && name.contains('*');
+            let diagnostic = if is_pattern && self.names(active).any(|tool| matches(name, tool)) {
+                return None;
+            } else if name == TASK {
                 Diagnostic::new(Code::BadDelegation, format!("`task` can't be named in `tools.{list}`")).help(
                     "remove it, and control dispatch with `delegation`, as in `delegation: { default: \"deny\" }`",
                 )
             } else if self.file(name).is_none() && !active.iter().any(|it| it.name == *name) {
-                let message =
-                    format!("`tools.{list}` names `{name}`, which is not a tool of `{}`", self.route.pathname);
+                let fault = if is_pattern { "matches no" } else { "is not a" };
+                let message = format!("`tools.{list}` names `{name}`, which {fault} tool of `{}`", self.route.pathname);
                 let available = available.get_or_insert_with(|| self.available(active));
                 unknown += 1;
                 let diagnostic = Diagnostic::new(Code::BadScope, message);
@@ -122,10 +136,13 @@ impl<'db> Authored<'db> {
         errors.collect()
     }
 
-    fn available<'a>(&'a self, active: &[&'a Capability]) -> Vec<&'a str> {
+    fn names<'a>(&'a self, active: &[&'a Capability]) -> impl Iterator<Item = &'a str> {
         let authored = self.shared.files.keys().chain(self.local.files.keys()).map(Name::as_str);
-        let mut names: Vec<_> = authored.chain(active.iter().map(|it| it.name.as_str())).collect();
-        names.retain(|name| *name != TASK);
+        authored.chain(active.iter().map(|it| it.name.as_str()))
+    }
+
+    fn available<'a>(&'a self, active: &[&'a Capability]) -> Vec<&'a str> {
+        let mut names: Vec<_> = self.names(active).filter(|name| *name != TASK).collect();
         names.sort_by(|left, right| locale_order(left, right));
         names.dedup();
         names

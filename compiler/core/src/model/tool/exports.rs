@@ -16,8 +16,8 @@ const DISPLAY_KEYS: [&str; 5] = ["icon", "running", "done", "failed", "sources"]
 
 #[derive(Clone, Debug, Default, PartialEq, Eq, Hash)]
 pub(crate) struct Extras {
-    pub(crate) has_display: bool,
-    pub(crate) has_return_direct: bool,
+    /// The named exports that the route's module takes as they are.
+    pub(crate) passed_on: Vec<&'static str>,
     /// `returnDirect` is known to be `true`.
     pub(crate) ends_run: bool,
     /// The setting by which the tool may ask for approval, and whether that is a named export.
@@ -28,8 +28,9 @@ pub(crate) struct Extras {
 
 impl Extras {
     /// A value that only exists at run time passes: the route's module takes it as it is.
-    pub(super) fn of(settings: Settings, name: &str, description: &str) -> Extras {
+    pub(super) fn of(mut settings: Settings, name: &str, description: &str, has_output: bool) -> Extras {
         let approval = settings.approval();
+        let has_timeout = settings.has_timeout();
         let Settings { host, evaluator, mut checks, .. } = settings;
         let export = |name| host.value_export(host.home, name).and_then(|_| evaluator.export(host.home, name));
         let (display, return_direct) = (export("display").map(|it| it.1), export("returnDirect").map(|it| it.1));
@@ -45,9 +46,14 @@ impl Extras {
             let help = "put a `/** … */` comment above the default export, or export `description`";
             checks.push(Diagnostic::new(Code::NoDescription, message).at(site).help(help));
         }
+        let exports = [
+            ("display", display.is_some()),
+            ("returnDirect", return_direct.is_some()),
+            ("timeoutMs", has_timeout),
+            ("outputSchema", has_output && host.value_export(host.home, "outputSchema").is_some()),
+        ];
         Extras {
-            has_display: display.is_some(),
-            has_return_direct: return_direct.is_some(),
+            passed_on: exports.into_iter().filter_map(|(name, is_there)| is_there.then_some(name)).collect(),
             ends_run: return_direct.is_some_and(|it| matches!(it.kind, Kind::Boolean(true))),
             approval,
             checks,

@@ -179,7 +179,7 @@ impl Tool {
             Some(error) => errors.push(error.affecting(host.home, None)),
             None => errors.append(&mut schemas.errors),
         }
-        let mut extras = Extras::of(settings, name, &description);
+        let mut extras = Extras::of(settings, name, &description, schemas.output.is_some());
         // A warning would only distract from the tool's errors.
         if !errors.is_empty() {
             schemas.warnings.clear();

@@ -84,6 +84,18 @@ impl<'a, 'db> Settings<'a, 'db> {
         })
     }
 
+    /// A `timeoutMs` that only exists at run time is checked there.
+    pub(super) fn has_timeout(&mut self) -> bool {
+        let Some(Setting { value, .. }) = self.evaluator.setting(self.host.home, None, "timeoutMs") else {
+            return false;
+        };
+        let is_usable = value.is_unknown() || matches!(value.kind, Kind::Number(_));
+        if !is_usable {
+            self.ignore(&value, "`timeoutMs`", "a number of milliseconds");
+        }
+        is_usable
+    }
+
     pub(super) fn title(&mut self) -> Option<Json> {
         let title = self.get("title")?.value;
         self.text(&title, "`title`")
@@ -157,7 +169,7 @@ impl<'a, 'db> Settings<'a, 'db> {
                 {
                     "the named export counts in its place: remove one of the two".into()
                 }
-                (_, "display" | "returnDirect") if !is_shadowed() => {
+                (_, "display" | "returnDirect" | "timeoutMs") if !is_shadowed() => {
                     format!("export it by name: `export const {name} = …`")
                 }
                 (CallForm::RunObject, "inputSchema" | "parameters") => {
