@@ -2,7 +2,6 @@
 
 import type { StandardJSONSchemaV1, StandardSchemaV1 } from "@standard-schema/spec"
 import type { Tool } from "ai"
-import * as ai from "ai"
 import { requireCaller } from "../admission/guards.js"
 import type { Owner } from "../admission/owner.js"
 import { digest } from "../permissions/identity.js"
@@ -27,12 +26,10 @@ import { canonicalJson, own } from "../values.js"
 import { approvalsOf, requestsOf, spentAnswers } from "./approvals.js"
 import { type DeniedOutput, isDenied, modelOutput, storedOutput } from "./output.js"
 import { ANY_PROVIDER, inputSchemaOf, outputSchemaOf } from "./schema.js"
+import { toolSearch } from "./version.js"
 
 export { type AdmitOptions, admit } from "../admission/request.js"
 export type { DeniedOutput }
-
-/** Version 6 has none, and a bundler would refuse an import by name. */
-const toolSearch: typeof ai.toolSearch | undefined = "toolSearch" in ai ? Reflect.get(ai, "toolSearch") : undefined
 
 export interface ToolSetOptions
   extends ToolsOptions,

@@ -1,12 +1,13 @@
 // What a model is told of a call. It depends on the output alone, so a stored conversation converts alike.
 
-import * as ai from "ai"
+import type { ToolResultPart } from "ai"
 import type { B4ContentPart } from "../authoring/tool.js"
 import { hasOnly, unwrap, type WrapperTest } from "../pipeline/results.js"
 import type { Outcome } from "../pipeline/types.js"
 import { isRecord } from "../values.js"
+import { IS_VERSION_7 } from "./version.js"
 
-type ModelOutput = ai.ToolResultPart["output"]
+type ModelOutput = ToolResultPart["output"]
 type Content = Extract<ModelOutput, { type: "content" }>["value"][number]
 
 /** The output of a call that a constraint or a rule refused. */
@@ -48,7 +49,7 @@ function contentOf(part: B4ContentPart): Content {
   // The SDK would download a URL, and fail the whole run if it could not.
   if (source.type !== "data") return { type: "text", text: `[${part.type} ${source.type}: ${source.value}]` }
   const { value: data, mimeType: mediaType } = source
-  // Version 7, which brought `isStepCount`, deprecates the only spelling that version 6 has.
-  if ("isStepCount" in ai) return { type: "file", data: { type: "data", data }, mediaType }
+  // Version 7 deprecates the only spelling that version 6 has.
+  if (IS_VERSION_7) return { type: "file", data: { type: "data", data }, mediaType }
   return { type: part.type === "image" ? "image-data" : "file-data", data, mediaType }
 }

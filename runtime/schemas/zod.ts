@@ -6,8 +6,12 @@ import { isRecord } from "../values.js"
 import { branchesOf, listAt, targetOf } from "./keywords.js"
 import { rewriteAll } from "./subschemas.js"
 
+interface ZodSchema {
+  readonly _zod: { readonly def: { readonly type: string; readonly coerce?: boolean; readonly in?: ZodSchema } }
+}
+
 interface Written {
-  readonly zodSchema: { readonly _zod: { readonly def: { readonly type: string; readonly coerce?: boolean } } }
+  readonly zodSchema: ZodSchema
   readonly jsonSchema: Record<string, unknown>
 }
 
@@ -21,7 +25,9 @@ export function zodInputSchema(converter: StandardJSONSchemaV1.Converter): JsonS
 }
 
 function describeNonJson({ zodSchema, jsonSchema }: Written): void {
-  const { type, coerce } = zodSchema._zod.def
+  const { type, coerce, in: source } = zodSchema._zod.def
+  // A preprocessor may make such a value of anything.
+  if (type === "pipe" && source?._zod.def.type === "transform") delete jsonSchema.not
   if (!NOT_JSON.includes(type)) return
   if (!coerce) jsonSchema.not = {}
   else Object.assign(jsonSchema, type === "date" ? { type: "string", format: "date-time" } : { type: "integer" })
