@@ -7,15 +7,13 @@ import { jsonSchema, type Schema } from "ai"
 import type { JsonSchema } from "../facts.js"
 import { schemasOf } from "../pipeline/authored.js"
 import type { ShownTool } from "../pipeline/provider.js"
-import { withNotes } from "../providers/notes.js"
 import type { Format } from "../providers/rules.js"
 import type { CompiledTool } from "../route.js"
-import { isNever, without } from "../schemas/keywords.js"
+import { without } from "../schemas/keywords.js"
 import { isStandardSchema } from "../schemas/standard.js"
 import { rewriteAll } from "../schemas/subschemas.js"
 import { describeProblems } from "../validation/problems.js"
-import { canonicalJson, isRecord } from "../values.js"
-import { IS_VERSION_7 } from "./version.js"
+import { canonicalJson } from "../values.js"
 
 /** The SDK does not say which model a schema is for. The others take all that OpenAI does. */
 export const ANY_PROVIDER: Format = "openai"
@@ -28,10 +26,7 @@ export function inputSchemaOf(
 ): Schema & StandardSchemaV1 & StandardJSONSchemaV1 {
   const { validate, parameters: shown } = tool
   const exported = source.schema
-  const sent = (): JsonSchema => {
-    if (provider === "gemini-openapi") return rewriteAll(shown, withNullBranch)
-    return provider || IS_VERSION_7 ? shown : rewriteAll(shown, withMapNote)
-  }
+  const sent = (): JsonSchema => (provider === "gemini-openapi" ? rewriteAll(shown, withNullBranch) : shown)
   // The SDK keeps the arguments, not the tool's input, so that an exported schema transforms them once, in the pipeline.
   const forSdk = jsonSchema(() => inDialect(sent(), "draft-2020-12"), {
     async validate(value) {
@@ -56,12 +51,6 @@ export function inputSchemaOf(
 /** The SDK's providers take JSON Schema, and would drop OpenAPI's `nullable`. */
 function withNullBranch({ nullable, ...node }: JsonSchema): JsonSchema {
   return nullable ? { anyOf: [node, { type: "null" }] } : node
-}
-
-/** Google's provider for version 6 drops `additionalProperties`, which leaves a map an object with no fields. */
-function withMapNote(node: JsonSchema): JsonSchema {
-  const values = node.additionalProperties
-  return isRecord(values) && !isNever(values) ? withNotes(node, [["any key may have", values]]) : node
 }
 
 /** It validates nothing, since the output of a call may also be a denial. */

@@ -6,6 +6,7 @@ import type { JsonSchema } from "../facts.js"
 import { memoryQuestion } from "../permissions/questions.js"
 import type { RouteModule } from "../route.js"
 import { readSchema } from "../schemas/exported.js"
+import { impossibleFieldOf } from "../schemas/keywords.js"
 import { respelled } from "../schemas/root.js"
 import type { Validate } from "../validation/index.js"
 import { isRecord, messageOf } from "../values.js"
@@ -50,6 +51,7 @@ export function remember(route: RouteModule, { writes = "auto" }: CapabilitySett
   return {
     ...base,
     validate: withData(base.validate, data.validate),
+    isLenient: true,
     display: { icon: "memory", running: () => "Save a memory", done: () => "Saved a memory" },
     async run(entry: Entry, _ctx, { options, permit }) {
       const store = storeOf(options)
@@ -77,7 +79,10 @@ export function recall(route: RouteModule): Capability {
 function dataSchemaOf({ dir }: RouteModule, schema: unknown): { shown: JsonSchema; validate: Validate } {
   try {
     const { jsonSchema, validate } = readSchema(schema)
-    return { shown: respelled(jsonSchema() ?? {}, "#/properties/data"), validate }
+    const shown = respelled(jsonSchema() ?? {}, "#/properties/data")
+    const field = impossibleFieldOf(shown)
+    if (field !== undefined) throw new Error(`JSON has no value for its required field "${field}"`)
+    return { shown, validate }
   } catch (error) {
     throw new Error(`${dir}/memory.ts: its schema cannot be used: ${messageOf(error)}.`)
   }

@@ -5,10 +5,11 @@ import { Gatekeeper } from "../permissions/gatekeeper.js"
 import { toolQuestion } from "../permissions/questions.js"
 import type { CompiledTool, RouteModule } from "../route.js"
 import { readSchema } from "../schemas/exported.js"
+import { impossibleFieldOf } from "../schemas/keywords.js"
 import { asToolSchema } from "../schemas/root.js"
 import { explainingUnions } from "../schemas/standard.js"
 import { jsonValidator } from "../validation/index.js"
-import { messageOf } from "../values.js"
+import { messageOf, warnOnce } from "../values.js"
 import { gateTool } from "./call.js"
 import { callerIn, permitOf, toolContext } from "./context.js"
 import { wrapperTestOf } from "./output.js"
@@ -87,7 +88,11 @@ export function authoredSpecs(pipeline: Pipeline): ToolSpec[] {
         timeoutMs: timeLimitOf(name, tool.timeoutMs),
         isWrapper: wrapperTestOf(tool),
       }
-      return { ...listed, ...schemasOf(tool), ...settings, run: (input, ctx) => tool.run(input, ctx) }
+      const schemas = schemasOf(tool)
+      const field = schemas.isLenient ? impossibleFieldOf(schemas.parameters) : undefined
+      if (field !== undefined)
+        warnOnce(`no model can call ${name}, since JSON has no value for its required field "${field}".`)
+      return { ...listed, ...schemas, ...settings, run: (input, ctx) => tool.run(input, ctx) }
     } catch (error) {
       throw new Error(`${pipeline.route.pathname}: the schema of "${name}" cannot be used: ${messageOf(error)}.`)
     }

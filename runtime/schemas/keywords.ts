@@ -32,6 +32,13 @@ export function isNever(schema: Schema | undefined): boolean {
   return schema === false || (isRecord(schema) && isRecord(schema.not) && Object.keys(schema.not).length === 0)
 }
 
+/** A required field of the root that takes no value, so that nothing fits the schema. */
+export function impossibleFieldOf(root: JsonSchema): string | undefined {
+  return entriesAt(root, "properties").find(
+    ([name, field]) => isNever(field) && listAt<string>(root, "required").includes(name),
+  )?.[0]
+}
+
 export function isUntyped(schema: Schema): boolean {
   const stating = ["type", "enum", "const", "$ref", "anyOf", "oneOf", "allOf", "not"]
   return typeof schema === "boolean" || stating.every((keyword) => schema[keyword] === undefined)

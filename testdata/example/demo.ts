@@ -11,7 +11,7 @@ const orderId = "A-1001"
 const agent = fakeModel()
   .respondWithTools([{ name: "lookupOrder", args: { orderId } }])
   .respondWithTools([{ name: "task", args: { subagent: "researcher", input: "Do we refund damaged books?" } }])
-  .respondWithTools([{ name: "refund", args: { orderId, cents: "64.00", reason: "damaged" } }])
+  .respondWithTools([{ name: "refund", args: { orderId, cents: "$64.00", reason: "damaged" } }])
   .respondWithTools([{ name: "refund", args: { orderId, cents: 6400, reason: "damaged" } }])
   .respond(new AIMessage("Sorry about the atlas. I have refunded $64.00."))
 const researcher = fakeModel()

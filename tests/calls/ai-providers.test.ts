@@ -59,7 +59,7 @@ describe.each([
     ])
   })
 
-  test.each([undefined, ...(vendor === "google" ? ["gemini-openapi"] : [])])(
+  test.each([vendor === "google" && version === 6 ? "gemini-openapi" : undefined])(
     "with provider %s, a map and a null can be sent",
     async (provider) => {
       const parameters = object({

@@ -7,7 +7,7 @@ import { describe, expect, test } from "vitest"
 import { z } from "zod"
 import { createTools } from "../../runtime/pipeline/index.js"
 import { repairer } from "../../runtime/validation/repair.js"
-import { agentRoute, spyTool } from "../runtime/routes.js"
+import { agentRoute, captureWarnings, spyTool } from "../runtime/routes.js"
 import { object, rootUnion, toolSchemas, valuesOf } from "../support/random-schemas.js"
 
 const [string, number, boolean] = ["string", "number", "boolean"].map((type) => ({ type }))
@@ -118,6 +118,9 @@ describe("an exported schema", () => {
       from: { type: "string", format: "date-time" },
       made: {},
     })
+    const warn = captureWarnings()
+    toolOf({ schema: schema.required() })
+    expect(warn.mock.calls).toEqual([[expect.stringContaining('its required field "at"')]])
   })
 })
 

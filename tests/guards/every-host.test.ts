@@ -91,7 +91,7 @@ const CASES: Record<string, Case> = {
   },
   "bad arguments are never asked about": {
     scope: { approve: ["pay"] },
-    calls: ["1"],
+    calls: ["one"],
     told: [expect.stringContaining("input.n: expected number")],
   },
 }

@@ -243,7 +243,9 @@ describe("memory", () => {
 
   test("a schema that a model cannot fill is an error that names the file", async () => {
     const app = await buildApp({ "src/app/shop/memory.ts": memory.replace("z.string()", "z.date()") })
-    await expect(app.graph()).rejects.toThrow(/^src\/app\/shop\/memory.ts: its schema cannot be used: Date/)
+    await expect(app.graph()).rejects.toThrow(
+      /^src\/app\/shop\/memory.ts: its schema cannot be used: JSON has no value/,
+    )
   })
 
   test('with writes: "ask", a denied memory is not saved', async () => {

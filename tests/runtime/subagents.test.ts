@@ -91,7 +91,7 @@ test("two dispatches that ask the same question are answered apart", async () =>
   const thread = await app.thread()
   const { asked } = await thread.say([dispatch("clerk", [["pay"]]), dispatch("clerk", [["pay"]])])
   expect((await thread.resume([answer(asked[1], "once")])).asked).toEqual([asked[0]])
-  expect((await thread.resume("deny")).results.sort()).toEqual(["ok", expect.stringMatching(/^\[B4_E3001\]/)])
+  expect((await thread.resume("deny")).results.sort()).toEqual([expect.stringMatching(/^\[B4_E3001\]/), "ok"])
   expect(app.ran).toHaveLength(1)
 })
 

@@ -3,6 +3,7 @@
 import { mkdirSync, readFileSync, rmSync, symlinkSync } from "node:fs"
 import { join } from "node:path"
 import { MemorySaver } from "@langchain/langgraph"
+import { Ajv2020 } from "ajv/dist/2020.js"
 import { afterAll, beforeAll, expect, test } from "vitest"
 import { createGraph } from "../../runtime/langgraph/index.js"
 import { copyOfTestdata, repository } from "../support/files.js"
@@ -30,27 +31,34 @@ beforeAll(() => {
 
 afterAll(() => rmSync(root, { recursive: true }))
 
-test.each(samples)("$slug: $tool gets each accepted sample unchanged, and no other", async (sample) => {
-  const { slug, tool: name, accept, reject } = sample
-  const isWithheld = Object.values(routes).some((route) => route.slug === slug && route.withheld.includes(name))
-  // The workflow has every shared tool. Its empty descriptor leaves validation as the only gate.
-  const { tools, ...route } = await moduleOf(isWithheld ? "triage" : slug)
-  const received = []
-  const spy = { ...tools[name], display: undefined, returnDirect: false, run: (input) => received.push(input) }
-  const model = new ScriptedModel({ provider: "openai" })
-  const graph = await createGraph(
-    { ...route, kind: "agent", entry: {}, gates: undefined, tools: { [name]: spy } },
-    { model },
-  )
+test.each(samples)(
+  "$slug: $tool gets each accepted sample unchanged, and of the others only what repair makes valid",
+  async (sample) => {
+    const { slug, tool: name, accept, reject } = sample
+    const isWithheld = Object.values(routes).some((route) => route.slug === slug && route.withheld.includes(name))
+    // The workflow has every shared tool. Its empty descriptor leaves validation as the only gate.
+    const { tools, ...route } = await moduleOf(isWithheld ? "triage" : slug)
+    const received = []
+    const spy = { ...tools[name], display: undefined, returnDirect: false, run: (input) => received.push(input) }
+    const model = new ScriptedModel({ provider: "openai" })
+    const graph = await createGraph(
+      { ...route, kind: "agent", entry: {}, gates: undefined, tools: { [name]: spy } },
+      { model },
+    )
 
-  for (const args of [...accept, ...reject]) {
-    // OpenAI takes no union at the root, so the model is shown it under a field.
-    await new Thread(graph, undefined).say([[name, spy.parameters.anyOf ? { input: args } : args]])
-  }
-  expect(received).toStrictEqual(accept)
-  const results = model.requests.map(({ messages }) => messages.at(-1)).filter(({ type }) => type === "tool")
-  expect(results.filter(({ text }) => text.startsWith("Invalid arguments"))).toHaveLength(reject.length)
-})
+    for (const args of [...accept, ...reject]) {
+      // OpenAI takes no union at the root, so the model is shown it under a field.
+      await new Thread(graph, undefined).say([[name, spy.parameters.anyOf ? { input: args } : args]])
+    }
+    const repaired = received.splice(accept.length)
+    expect(received).toStrictEqual(accept)
+    expect(repaired).toEqual(repaired.filter((input) => new Ajv2020({ strict: false }).validate(spy.parameters, input)))
+    const results = model.requests.map(({ messages }) => messages.at(-1)).filter(({ type }) => type === "tool")
+    expect(results.filter(({ text }) => text.startsWith("Invalid arguments"))).toHaveLength(
+      reject.length - repaired.length,
+    )
+  },
+)
 
 async function agentThread(slug: string, input = {}) {
   const model = new ScriptedModel()
