@@ -51,7 +51,9 @@ impl<'a, 's> Guard<'a, 's> {
         self.fuel -= 1;
         // swc counts from 1.
         let offset = (token.span.lo.0 as usize).wrapping_sub(1);
-        if let Some(end) = self.skipper.and_then(|skipper| skipper.borrow_mut().see(token.token, offset)) {
+        if let Some(skipper) = self.skipper
+            && let Some(end) = skipper.borrow_mut().see(token.token, offset)
+        {
             // This is the lexer's one way to move: it takes the byte before the `}` for a token, and goes on after it.
             self.lexer.rescan_type_gt(Span { lo: BytePos(end as u32), hi: BytePos(end as u32 + 1) });
         }

@@ -60,6 +60,7 @@ impl<'a> Skipper<'a> {
         None
     }
 
+    #[inline(never)]
     fn body_end(&mut self, previous: Token, open: usize) -> Option<usize> {
         use Token::*;
         let may_be_body = match (self.next_brace, previous) {

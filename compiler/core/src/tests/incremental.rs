@@ -169,3 +169,34 @@ fn a_shared_constant_recomputes_its_tools_only_when_it_may_change() {
     project.replace("src/other.ts", "TEXTS.a", "TEXTS");
     assert_eq!(project.check_codes(), ["unknown-description"]);
 }
+
+/// Types in another file are worked out once and copied, and those in the tool's own file are not.
+#[test]
+fn a_shared_type_gives_the_same_bytes_as_the_tools_own() {
+    let types = r#"
+/** How urgent. */
+export type Level = "low" | "high"
+export enum Colour { /** Warm. */ Red = "red", Blue = "blue" }
+/** An amount. */
+export interface Money { /** @minimum 0 */ cents: number; level?: Level | null }
+export type Tree = { children: Tree[]; price: Money }
+export type Id = string & { __brand: "id" }
+/** @minLength 2 */
+export type Code = string
+"#;
+    let tool = r#"
+export default (input: {
+  /** Its own words. */ level: Level; plain?: Level; colours: Colour[]; total: Money; maybe: Money | null
+  tree: Tree; forest: Tree[] | null; id: Id; codes: Record<string, Code>; pair: [Code, Money]; part: Partial<Money>
+}) => 1
+"#;
+    let manifest = |files: String| {
+        let mut project = Fixture::new(&format!("//- /src/app/a/index.ts\nexport const workflow = 1\n{files}"));
+        project.build_ok();
+        project.read(".b4/routes/a/tools.json")
+    };
+    let import = "import type { Level, Colour, Money, Tree, Id, Code } from '../../../types'";
+    let own = manifest(format!("//- /src/app/a/tools/t.ts{types}{tool}"));
+    assert!(own.contains("How urgent.") && own.contains("$defs") && own.contains("minLength"), "{own}");
+    assert_eq!(manifest(format!("//- /src/types.ts{types}//- /src/app/a/tools/t.ts\n{import}{tool}")), own);
+}

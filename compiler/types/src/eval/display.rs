@@ -77,7 +77,7 @@ impl<'e> Evaluator<'e, '_> {
             Kind::Object(Object::Function { .. }) => "function".into(),
             Kind::Object(Object::Schema(..)) => "Schema".into(),
             Kind::Object(Object::Empty) => "{}".into(),
-            Kind::Object(_) => match self.members.get(&ty) {
+            Kind::Object(_) => match self.collection(ty) {
                 Some(Collection::Done(Ok(members))) => {
                     let named = members.properties.iter().filter(|property| !property.is_symbol());
                     let names = named.map(|it| shortened(it.name) + if it.is_method { "()" } else { "" });

@@ -1,5 +1,7 @@
 //! Types that are evaluated only when they are read, and only once.
 
+use std::cell::Cell;
+
 use toolc_syntax::{EnumMember, Expr, ExprKind, Type, TypeKind};
 
 use super::Evaluator;
@@ -81,9 +83,10 @@ impl<'e> Evaluator<'e, '_> {
         task: Task<'e>,
         run: impl FnOnce(&mut Self) -> Outcome<'e, Noted>,
     ) -> Outcome<'e, Noted> {
-        match (self.tasks.get(&task), task) {
-            (Some(&Memo::Done(outcome)), _) => return outcome,
-            (Some(&Memo::Running { indirections }), Task::Alias(alias, _)) if indirections == self.indirections => {
+        let memo = *self.tasks.entry(task).or_insert_with(|| self.arena.alloc(Cell::new(None)));
+        match (memo.get(), task) {
+            (Some(Memo::Done(outcome)), _) => return outcome,
+            (Some(Memo::Running { indirections }), Task::Alias(alias, _)) if indirections == self.indirections => {
                 let help = "a type can refer to itself only inside an object, an array or a tuple";
                 return self.invalid(format_args!("the type `{}` is defined as itself", alias.name), help);
             }
@@ -93,9 +96,9 @@ impl<'e> Evaluator<'e, '_> {
             (Some(_), _) => return self.decline("a type that depends on itself"),
             (None, _) => {}
         }
-        self.tasks.insert(task, Memo::Running { indirections: self.indirections });
+        memo.set(Some(Memo::Running { indirections: self.indirections }));
         let outcome = run(self);
-        self.tasks.insert(task, Memo::Done(outcome));
+        memo.set(Some(Memo::Done(outcome)));
         outcome
     }
 

@@ -88,7 +88,7 @@ impl<'e> Members<'e> {
 /// Members under construction. Namesakes are merged at the end.
 #[derive(Default)]
 pub(super) struct Collector<'e> {
-    pub properties: Vec<Property<'e>>,
+    pub properties: SmallVec<[Property<'e>; 12]>,
     pub indexes: Vec<IndexSignature<'e>>,
     pub callables: Vec<Callable<'e>>,
 }
@@ -96,15 +96,15 @@ pub(super) struct Collector<'e> {
 impl<'e> Evaluator<'e, '_> {
     /// Of an object type, or of an intersection of them.
     pub(super) fn members(&mut self, ty: Ty) -> Outcome<'e, &'e Members<'e>> {
-        match self.members.get(&ty) {
-            Some(&Collection::Done(outcome)) => return outcome,
+        match self.collection(ty) {
+            Some(Collection::Done(outcome)) => return outcome,
             Some(Collection::UnderWay) => {
                 return self.decline(format_args!("`{}`, whose members depend on it,", self.display(ty)));
             }
-            None => self.members.insert(ty, Collection::UnderWay),
-        };
+            None => self.set_collection(ty, Collection::UnderWay),
+        }
         let outcome = self.indirectly(|it| it.collect_members(ty)).map(|members| &*self.arena.alloc(members));
-        self.members.insert(ty, Collection::Done(outcome));
+        self.set_collection(ty, Collection::Done(outcome));
         outcome
     }
 

@@ -35,13 +35,14 @@ mod unlisted;
 mod values;
 mod walk;
 
+use std::cell::Cell;
+
 use bumpalo::Bump;
 use rustc_hash::{FxHashMap, FxHashSet};
 use toolc_syntax::Type;
 
 use self::env::Envs;
 use self::lazy::{Derivation, Lazy, Memo, Task};
-use self::members::Collection;
 use self::mentions::Mentions;
 use self::model::{Ref, Ty, Types};
 use self::names::{Entity, Names};
@@ -62,8 +63,7 @@ struct Evaluator<'e, 'h: 'e> {
     envs: Envs<'e>,
     names: Names<'e>,
     relations: Relations,
-    tasks: FxHashMap<Task<'e>, Memo<'e>>,
-    members: FxHashMap<Ty, Collection<'e>>,
+    tasks: FxHashMap<Task<'e>, &'e Cell<Option<Memo<'e>>>>,
     mentions: FxHashMap<Ref<'e, Type>, Mentions<'e>>,
     derivations: FxHashMap<Derivation<'e>, Lazy<'e>>,
     /// For syntax in the true branch of conditions that are not generic: the types that those check.
@@ -95,7 +95,6 @@ impl<'e, 'h: 'e> Evaluator<'e, 'h> {
             names: Names::new(),
             relations: Relations::default(),
             tasks: FxHashMap::with_capacity_and_hasher(28, Default::default()),
-            members: FxHashMap::with_capacity_and_hasher(14, Default::default()),
             mentions: FxHashMap::default(),
             derivations: FxHashMap::with_capacity_and_hasher(14, Default::default()),
             checked_types: FxHashMap::default(),

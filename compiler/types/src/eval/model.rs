@@ -11,6 +11,7 @@ use super::builtins::Builtin;
 use super::env::Env;
 use super::lazy::Lazy;
 use super::mapped::MappedType;
+use super::members::Collection;
 use super::names::Entity;
 use super::signature::Callable;
 use super::unlisted::Unlisted;
@@ -165,8 +166,8 @@ impl Ty {
 }
 
 pub(super) struct Types<'e> {
-    /// Each with whether a [`Kind::Variable`] may occur in it.
-    kinds: Vec<(Kind<'e>, bool)>,
+    /// Each with whether a [`Kind::Variable`] may occur in it, and its members once they are asked for.
+    kinds: Vec<(Kind<'e>, bool, Option<Collection<'e>>)>,
     /// Leaves out the constants, which nothing interns.
     ids: FxHashMap<Kind<'e>, Ty>,
 }
@@ -174,7 +175,7 @@ pub(super) struct Types<'e> {
 impl Types<'_> {
     pub fn new() -> Self {
         let mut kinds = Vec::with_capacity(48);
-        kinds.extend(constants().map(|kind| (kind, false)));
+        kinds.extend(constants().map(|kind| (kind, false, None)));
         Self { kinds, ids: FxHashMap::with_capacity_and_hasher(28, Default::default()) }
     }
 }
@@ -188,11 +189,19 @@ impl<'e> Evaluator<'e, '_> {
         self.types.kinds[ty.0 as usize].1
     }
 
+    pub(super) fn collection(&self, ty: Ty) -> Option<Collection<'e>> {
+        self.types.kinds[ty.0 as usize].2
+    }
+
+    pub(super) fn set_collection(&mut self, ty: Ty, collection: Collection<'e>) {
+        self.types.kinds[ty.0 as usize].2 = Some(collection);
+    }
+
     pub(super) fn intern(&mut self, kind: Kind<'e>) -> Ty {
         let next = Ty(self.types.kinds.len() as u32);
         let ty = *self.types.ids.entry(kind).or_insert(next);
         if ty == next {
-            self.types.kinds.push((kind, self.holds_variable(kind)));
+            self.types.kinds.push((kind, self.holds_variable(kind), None));
         }
         ty
     }

@@ -1,6 +1,7 @@
 //! From unions and notes to alternatives with facets.
 
 use rustc_hash::FxHashMap;
+use smallvec::SmallVec;
 use toolc_syntax::Name;
 
 use super::normal::{Alternative, Alternatives, BOOLEAN, Flat, Label, Normal};
@@ -61,13 +62,13 @@ impl<'s> Normal<'s> {
 
     /// Each member keeps its own label, but `T | null` takes that of `T`.
     fn union(&mut self, members: &[ShapeId]) -> Flat {
-        let mut members: Vec<Flat> = members.iter().map(|&member| self.flatten(member)).collect();
+        let mut members: SmallVec<[Flat; 8]> = members.iter().map(|&member| self.flatten(member)).collect();
         let admits_undefined = members.iter().any(|member| member.admits_undefined);
         members.retain(|member| !self.set(member.set).is_empty());
         if let [only] = members[..] {
             return Flat { admits_undefined, ..only };
         }
-        let is_null = |member: &Flat| self.set(member.set).iter().all(|it| *self.node(it.node) == Node::Null);
+        let is_null = |member: &Flat| self.set(member.set).iter().all(|it| matches!(self.node(it.node), Node::Null));
         let mut valued = members.iter_mut().filter(|member| !is_null(member));
         let label =
             if let (Some(only), None) = (valued.next(), valued.next()) { std::mem::take(&mut only.label) } else { 0 };
@@ -82,7 +83,7 @@ impl<'s> Normal<'s> {
     /// The alternatives of `flat`, with its label on those that lack their own.
     fn handed_down(&self, flat: Flat) -> Alternatives {
         let is_nullable = self.set(flat.set).len() > 1;
-        let labelled = |&it: &Alternative| match it.has_label() || is_nullable && *self.node(it.node) == Node::Null {
+        let labelled = |&it: &Alternative| match it.has_label() || is_nullable && matches!(self.node(it.node), Node::Null) {
             true => it,
             false => Alternative { label: flat.label, ..it },
         };
@@ -179,14 +180,21 @@ impl<'s> Normal<'s> {
     pub(super) fn drop_covered(&self, alternatives: &mut Alternatives) {
         alternatives.sort_unstable();
         alternatives.dedup();
-        let has = |wanted: Node| alternatives.iter().any(|it| it.bounds == 0 && *self.node(it.node) == wanted);
-        let (any, string, number, boolean) = (has(Node::Any), has(Node::String), has(Node::Number), has(Node::Boolean));
-        let is_mute = |it: &Alternative| !it.has_label() && !it.is_listed;
-        let has_mute =
-            |value| alternatives.iter().any(|it| is_mute(it) && *self.node(it.node) == Node::BooleanLiteral(value));
-        let has_bare_any =
-            alternatives.iter().any(|it| it.bounds == 0 && is_mute(it) && *self.node(it.node) == Node::Any);
-        let joins = !boolean && has_mute(true) && has_mute(false);
+        let [mut any, mut has_bare_any, mut string, mut number, mut boolean] = [false; 5];
+        let mut mute_booleans = [false; 2];
+        for it in alternatives.iter() {
+            let is_mute = !it.has_label() && !it.is_listed;
+            match self.node(it.node) {
+                &Node::BooleanLiteral(value) => mute_booleans[usize::from(value)] |= is_mute,
+                _ if it.bounds != 0 => {}
+                Node::Any => (any, has_bare_any) = (true, has_bare_any || is_mute),
+                Node::String => string = true,
+                Node::Number => number = true,
+                Node::Boolean => boolean = true,
+                _ => {}
+            }
+        }
+        let joins = !boolean && mute_booleans == [true; 2];
         alternatives.retain(|it| match self.node(it.node) {
             _ if it.is_listed => true,
             Node::Any if it.bounds == 0 => !it.has_label() || !has_bare_any,

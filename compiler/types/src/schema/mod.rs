@@ -193,7 +193,7 @@ impl<'s> Writer<'_, 's> {
 
     fn is_one_branch(&self, alternatives: &[Alternative]) -> bool {
         match *alternatives {
-            [only] => *self.normal.node(only.node) != Node::NonPrimitive,
+            [only] => !matches!(self.normal.node(only.node), Node::NonPrimitive),
             // They are sorted, so those between are like the ends.
             [first, .., last] => self.share_enum(first, last),
             [] => false,

@@ -145,7 +145,7 @@ impl<'s> Normal<'s> {
             unions: Vec::new(),
             path: Path::new(),
             problems: Vec::new(),
-            containers: Vec::new(),
+            containers: Vec::with_capacity(count / 2),
             is_minimal: false,
         };
         normal.labels.push(Label::default());

@@ -3,9 +3,7 @@
 use std::ops::Range;
 
 use serde_json::Value as Json;
-use toolc_types::{Fault, Parameters, Shape, Written};
-
-use crate::text::quote;
+use toolc_types::{Fault, Parameters, Shape, Written, push_quoted};
 
 /// How far a member's value is indented in a manifest.
 const INDENT: usize = 4;
@@ -37,12 +35,14 @@ pub(super) type Places = [Range<u32>; 4];
 
 /// `values` are in the order of [`Member::ALL`].
 pub(super) fn render(name: &str, description: &str, values: [Option<String>; 4]) -> (Box<str>, Places) {
-    let (name, description) = (quote(name), quote(description));
     let members = || Member::ALL.into_iter().zip(&values).filter_map(|(member, value)| Some((member, value.as_ref()?)));
     let size: usize = members().map(|(member, value)| member.key().len() + value.len() + 10).sum();
-    let mut text = String::with_capacity(name.len() + description.len() + size + 29);
+    let mut text = String::with_capacity(name.len() + description.len() + size + 33);
     let mut places = Places::default();
-    text.extend(["  ", &name, ": {\n    \"description\": ", &description]);
+    for (before, value) in [("  ", name), (": {\n    \"description\": ", description)] {
+        text.push_str(before);
+        push_quoted(&mut text, value);
+    }
     for (member, value) in members() {
         text.extend([",\n    \"", member.key(), "\": ", value]);
         places[member as usize] = (text.len() - value.len()) as u32..text.len() as u32;
