@@ -3,7 +3,7 @@
 //! The file ends in a checksum of its contents, the executable and the options, so a damaged or foreign one just fails
 //! to match. An unchanged run decodes only its paths and inputs.
 
-use std::{env, mem};
+use std::env;
 
 use camino::{Utf8Path, Utf8PathBuf};
 use rayon::prelude::*;
@@ -15,9 +15,9 @@ use super::session::Session;
 use super::writer::{cache_dir, put_cache};
 use super::{AppSummary, Build, Goal, Options};
 use crate::disk::db::Database;
-use crate::disk::{Seen, look_again};
+use crate::disk::{OpenFolders, Seen, look_again};
 use crate::model::discover::{app_around, first_app_below};
-use crate::record::{Gift, Id, Input, Key, Signal, digest};
+use crate::record::{Gift, Id, Input, Key, Look, Signal, digest};
 use crate::render::finding::Finding;
 
 pub(super) struct Store {
@@ -88,11 +88,15 @@ impl Store {
         let parts: Parts = postcard::from_bytes(contents).ok()?;
         let paths: Vec<&Utf8Path> = decode(parts.paths).collect();
         let mut inputs: Vec<StoredInput> = decode(parts.inputs).collect();
-        let changed = inputs.par_iter_mut().with_min_len(32).filter_map(|(input, seen, is_probe)| {
-            let old = mem::replace(seen, look_again(system, input.0, paths[input.1.0 as usize], *seen));
-            (old.found != seen.found).then_some((*input, *is_probe))
+        let changed = inputs.par_iter_mut().with_min_len(32).map_init(OpenFolders::default, |folders, stored| {
+            let (input, old, is_probe) = *stored;
+            let path = paths[input.1.0 as usize];
+            if input.0 != Look::Text || !old.has_same_stat_among(system, folders, path) {
+                stored.1 = look_again(system, input.0, path, old);
+            }
+            (old.found != stored.1.found).then_some((input, is_probe))
         });
-        let changed: Vec<_> = changed.collect();
+        let changed: Vec<_> = changed.flatten_iter().collect();
         if let Some(apps) =
             parts.apps.clone().filter(|_| parts.goal == goal && goal.output.writes() && changed.is_empty())
         {
@@ -164,9 +168,9 @@ impl Store {
 fn restore(db: &Database, session: &mut Session, parts: &Parts, paths: &[&Utf8Path], inputs: &[StoredInput]) {
     let (disk, inventory, graph) = (db.disk(), &mut *db.inventory_mut(), &mut session.graph);
     rayon::scope(|scope| {
-        scope.spawn(|_| decode::<Key>(parts.keys).for_each(|key| _ = disk.keys.id(key)));
+        scope.spawn(|_| disk.keys.restore(decode(parts.keys)));
         scope.spawn(|_| {
-            paths.iter().for_each(|path| _ = disk.id(path));
+            disk.restore_paths(paths);
             inputs.iter().for_each(|&(input, seen, _)| disk.set_seen(input, seen));
         });
         scope.spawn(|_| {

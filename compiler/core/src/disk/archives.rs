@@ -52,6 +52,10 @@ impl<S: System> System for WithArchives<S> {
         self.locate(path).map_or_else(|| self.system.stat(path), |member| self.stat_of(&member))
     }
 
+    fn stat_among<'a>(&self, folders: &mut super::OpenFolders<'a>, path: &'a Utf8Path) -> Option<Stat> {
+        self.system.stat_among(folders, path)
+    }
+
     fn real_path(&self, path: &Utf8Path) -> io::Result<Utf8PathBuf> {
         self.locate(path).map_or_else(|| self.system.real_path(path), |_| Ok(path.to_owned()))
     }

@@ -6,6 +6,7 @@ mod archives;
 pub(crate) mod db;
 mod files;
 mod folders;
+mod open_folders;
 mod packages;
 mod read;
 mod refresh;
@@ -23,6 +24,7 @@ pub(crate) use self::archives::WithArchives;
 pub(crate) use self::files::{entry_kind, existing_file};
 pub(crate) use self::folders::Folders;
 pub use self::folders::WatchedFolder;
+pub(crate) use self::open_folders::OpenFolders;
 pub(crate) use self::packages::{Packages, packages};
 pub(crate) use self::read::{EntryKind, Failure, Found, MAX_FILE_BYTES, Seen, look_again};
 pub(crate) use self::refresh::refresh;
@@ -50,6 +52,12 @@ struct Slot {
 
 type Looks = SmallVec<[(Look, Seen); 1]>;
 
+impl Slot {
+    fn new(path: &str) -> Slot {
+        Slot { path: path.into(), location: OnceLock::new(), looks: Mutex::default() }
+    }
+}
+
 impl Borrow<str> for Slot {
     fn borrow(&self) -> &str {
         &self.path
@@ -63,11 +71,12 @@ impl Disk {
 
     pub(crate) fn id(&self, path: &Utf8Path) -> PathId {
         let path = &*spelling(path);
-        PathId(self.paths.number(path, || Slot {
-            path: path.into(),
-            location: OnceLock::new(),
-            looks: Mutex::default(),
-        }))
+        PathId(self.paths.number(path, || Slot::new(path)))
+    }
+
+    /// Takes what [`Self::paths`] gave, while it has no others.
+    pub(crate) fn restore_paths(&self, paths: &[&Utf8Path]) {
+        self.paths.restore::<str>(paths.iter().map(|path| Slot::new(path.as_str())));
     }
 
     fn known_id(&self, path: &Utf8Path) -> Option<PathId> {

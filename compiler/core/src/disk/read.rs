@@ -10,6 +10,7 @@ use serde::{Deserialize, Serialize};
 use toolc_syntax::Name;
 use twox_hash::XxHash3_64;
 
+use super::OpenFolders;
 use super::system::{Listed, Stat, System};
 use crate::flavour::is_output_dir;
 use crate::record::{Look, digest};
@@ -52,6 +53,16 @@ impl Seen {
     /// True proves that nothing changed. False means that the path has to be read again.
     pub(crate) fn has_same_stat(&self, system: &dyn System, path: &Utf8Path) -> bool {
         self.stat.is_some() && self.stat == system.stat(path).ok()
+    }
+
+    /// The same, for one file of many.
+    pub(crate) fn has_same_stat_among<'a>(
+        &self,
+        system: &dyn System,
+        folders: &mut OpenFolders<'a>,
+        path: &'a Utf8Path,
+    ) -> bool {
+        self.stat.is_some() && self.stat == system.stat_among(folders, path)
     }
 }
 

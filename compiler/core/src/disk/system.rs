@@ -10,9 +10,15 @@ use std::time::{Duration, SystemTime, UNIX_EPOCH};
 use camino::{Utf8Path, Utf8PathBuf};
 use serde::{Deserialize, Serialize};
 
+use super::OpenFolders;
+
 pub(crate) trait System: Send + Sync {
     /// Of the target, for a link.
     fn stat(&self, path: &Utf8Path) -> io::Result<Stat>;
+    /// As [`Self::stat`], for one file of many, if there is a quicker way to that.
+    fn stat_among<'a>(&self, _: &mut OpenFolders<'a>, _: &'a Utf8Path) -> Option<Stat> {
+        None
+    }
     /// Fails for what is no link.
     fn read_link(&self, path: &Utf8Path) -> io::Result<Utf8PathBuf>;
     fn real_path(&self, path: &Utf8Path) -> io::Result<Utf8PathBuf>;
@@ -49,13 +55,13 @@ pub(crate) type Lock = Box<dyn Send + Sync>;
 pub(crate) struct Stat {
     pub(crate) is_file: bool,
     pub(crate) is_dir: bool,
-    size: u64,
-    inode: u64,
+    pub(super) size: u64,
+    pub(super) inode: u64,
     #[serde(with = "postcard::fixint::le")]
-    modified: u64,
+    pub(super) modified: u64,
     /// Unlike `modified`, no program can set this back.
     #[serde(with = "postcard::fixint::le")]
-    changed: u64,
+    pub(super) changed: u64,
 }
 
 impl Stat {
@@ -96,6 +102,10 @@ const QUIET_WAIT: Duration = Duration::from_secs(1);
 impl System for Os {
     fn stat(&self, path: &Utf8Path) -> io::Result<Stat> {
         fs::metadata(path).map(Stat::from)
+    }
+
+    fn stat_among<'a>(&self, folders: &mut OpenFolders<'a>, path: &'a Utf8Path) -> Option<Stat> {
+        folders.stat(path)
     }
 
     fn read_link(&self, path: &Utf8Path) -> io::Result<Utf8PathBuf> {

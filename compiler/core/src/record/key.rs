@@ -178,6 +178,11 @@ impl Keys {
         Id(self.0.number(&key, || key.clone()))
     }
 
+    /// Takes stored keys in the order of their ids, while it has no others.
+    pub(crate) fn restore(&self, keys: impl Iterator<Item = Key>) {
+        self.0.restore::<Key>(keys);
+    }
+
     pub(crate) fn get(&self, id: Id) -> &Key {
         self.0.get(id.0)
     }

@@ -89,6 +89,23 @@ impl<T> Table<T> {
         })
     }
 
+    /// Fills an empty table with values that all differ, several times faster than numbering each.
+    pub(crate) fn restore<Q: Hash + ?Sized>(&self, values: impl Iterator<Item = T>)
+    where
+        T: Borrow<Q>,
+    {
+        let mut by_shard: [Vec<Entry>; SHARDS] = Default::default();
+        for value in values {
+            let hash = FxBuildHasher.hash_one(value.borrow());
+            by_shard[hash as usize % SHARDS].push(Entry(hash & Entry::HASH | self.values.push(value) as u64));
+        }
+        for (position, entries) in by_shard.into_iter().enumerate() {
+            let mut shard = self.shard(position as u64);
+            shard.reserve(entries.len(), |entry| entry.index_hash());
+            entries.into_iter().for_each(|it| _ = shard.insert_unique(it.index_hash(), it, |entry| entry.index_hash()));
+        }
+    }
+
     pub(crate) fn get(&self, number: u32) -> &T {
         &self.values[number as usize]
     }

@@ -83,10 +83,11 @@ impl<'s> Normal<'s> {
     /// The alternatives of `flat`, with its label on those that lack their own.
     fn handed_down(&self, flat: Flat) -> Alternatives {
         let is_nullable = self.set(flat.set).len() > 1;
-        let labelled = |&it: &Alternative| match it.has_label() || is_nullable && matches!(self.node(it.node), Node::Null) {
-            true => it,
-            false => Alternative { label: flat.label, ..it },
-        };
+        let labelled =
+            |&it: &Alternative| match it.has_label() || is_nullable && matches!(self.node(it.node), Node::Null) {
+                true => it,
+                false => Alternative { label: flat.label, ..it },
+            };
         self.set(flat.set).iter().map(labelled).collect()
     }
 
