@@ -60,9 +60,14 @@ fn corners_follow_javascript() {
     assert_eq!(value("JSON.stringify({ b: 0.000001, 2: 1 })", ""), Some(json!(r#"{"2":1,"b":0.000001}"#)));
     assert_eq!(value("[Math.round(-2.5), 2 ** 32 | 0, '10' < '9']", ""), Some(json!([-2, 0, true])));
     assert_eq!(value("E.C", "const A = 'outer'\nenum E { A = 4, B = A, C }"), Some(json!(5)));
-    for expr in
-        ["{}.toString === undefined", "'a'.repeat(-1)", "'😀'.slice(1)", "'a'.replace('a', '$`')", "/(a+)+b/.test('a')"]
-    {
+    for expr in [
+        "{}.toString === undefined",
+        "'a'.repeat(-1)",
+        "'😀'.slice(1)",
+        "'a'.replace('a', '$`')",
+        "/(a+)+b/.test('a')",
+        "/a*b/.test('a'.repeat(30000))",
+    ] {
         assert_eq!(value(expr, ""), None, "{expr}");
     }
 }

@@ -5,10 +5,11 @@ use std::ops::Range;
 use toolc_syntax::Name;
 
 use crate::Site;
+use crate::constants::limits::BYTES_A_STEP;
 use crate::constants::{Evaluator, Kind, Known, Lazy, Value};
 
 /// The engine backtracks and can't be stopped, so its worst case is added up beforehand.
-const MOST_COMPARISONS: f64 = 2e9;
+const MOST_COMPARISONS: f64 = 1e8;
 
 /// The bytes of the whole match, and then of each group.
 type Match = Vec<Option<Range<usize>>>;
@@ -31,13 +32,13 @@ impl<'h: 'v, 'v> Evaluator<'_, 'h, 'v> {
             _ if flags.contains('i') => text.is_ascii(),
             _ => flags.contains('u') || text.chars().all(|character| character.len_utf16() == 1),
         };
-        let comparisons = self.budget.matching.get() + worst_case(source, text.len());
+        self.spend(source.len() * (1 + text.len() / BYTES_A_STEP) + text.len(), site)?;
+        let comparisons = self.budget.matching.get() + worst_case(source, flags, text).unwrap_or(f64::INFINITY);
         let is_safe = comparisons < MOST_COMPARISONS && flags.chars().all(|flag| "gimsu".contains(flag));
         let regex =
             (is_safe && is_plain(text) && is_plain(source)).then(|| regress::Regex::with_flags(source, flags).ok());
         let regex = regex.flatten().ok_or(Value::unknown(site))?;
         self.budget.matching.set(comparisons);
-        self.spend(source.len() + text.len(), site)?;
         let found = regex.find_iter(text).take(if flags.contains('g') { usize::MAX } else { 1 });
         Ok(found.map(|found| found.groups().collect()).collect())
     }
@@ -133,29 +134,27 @@ fn substituted(replacement: &str, text: &str, found: &Match) -> Option<Name> {
     Some(result)
 }
 
-/// A bound on the comparisons that a search of `length` bytes takes. Repeated groups have none.
-fn worst_case(source: &str, length: usize) -> f64 {
-    let (mut ways, mut repeats, mut previous, mut is_in_class) = (length as f64 + 1.0, 1.0, ' ', false);
-    for character in source.chars() {
-        match (previous, character) {
-            ('\\', '1'..='9' | 'k') => return f64::INFINITY,
-            ('\\', _) => {
-                previous = ' ';
-                continue;
+/// A bound on the comparisons that a search of `text` takes. `None` with a repeated group or a long escape.
+fn worst_case(source: &str, flags: &str, text: &str) -> Option<f64> {
+    let (mut ways, mut atom, mut is_in_class) = (text.len() as f64 + 1.0, 0, false);
+    let mut characters = source.char_indices();
+    while let Some((at, character)) = characters.next() {
+        let is_outside = !is_in_class;
+        match character {
+            '\\' if matches!(characters.next()?.1, '1'..='9' | 'k' | 'u' | 'x' | 'p' | 'P' | 'c') && is_outside => {
+                return None;
             }
-            (_, '[') => is_in_class = true,
-            (_, ']') => is_in_class = false,
+            '[' | ']' => is_in_class = character == '[',
             _ if is_in_class => {}
-            (')', '*' | '+' | '{') => return f64::INFINITY,
-            (_, '*' | '+' | '{') => {
-                repeats += 1.0;
-                ways *= (length as f64 + repeats) / repeats;
+            // It repeats no more often than the longest run of what it matches. A lone `)` does not compile.
+            '*' | '+' | '{' => {
+                let run = regress::Regex::with_flags(&format!("{}+", &source[atom..at]), flags).ok()?;
+                ways *= run.find_iter(text).map(|found| found.range().len()).max().unwrap_or(0) as f64 + 1.0;
             }
-            ('(', '?') => {}
-            (_, '?' | '|') => ways *= 2.0,
+            '?' | '|' => ways *= 2.0,
             _ => {}
         }
-        previous = character;
+        atom = if is_outside { at } else { atom };
     }
-    ways * source.len() as f64 / 4.0
+    Some(ways * source.len() as f64)
 }
