@@ -10,7 +10,7 @@ import { MAX_DEPTH } from "./depth.js"
 import type { Memo } from "./faults.js"
 import { admitsKind, KINDS, kindOf } from "./kinds.js"
 import { matcherOf } from "./patterns.js"
-import { type Branch, branchOf } from "./unions.js"
+import { branchOf } from "./unions.js"
 
 export interface Repair {
   readonly value: unknown
@@ -23,6 +23,12 @@ export interface Repair {
 /** Gives nothing for a value that needs no repair and is not suspect. */
 type Mend<Value = unknown> = (value: Value, run: Run, depth: number) => Repair | undefined
 
+/** A field that takes only listed values in one branch of a union. */
+interface Tag {
+  readonly name: string
+  readonly values: readonly unknown[]
+}
+
 /** What one repair remembers, so that no two branches do the same work. */
 class Run {
   readonly checks: Memo = new Map()
@@ -30,6 +36,8 @@ class Run {
   readonly parsed = new Map<string, unknown>()
   isTooDeep = false
 }
+
+const MEMBER_KEYWORDS = ["properties", "patternProperties", "additionalProperties", "items", "prefixItems"]
 
 /** A branch that takes a string as it is beats one that parses it, however many nulls either drops. */
 const DROP_COST = 1
@@ -90,8 +98,9 @@ class Planner {
       ...(target === undefined ? [] : [this.#remembered(target)]),
       ...listAt(schema, "allOf").map((part) => this.#inside(part)),
       ...(branches.length > 0 ? [this.#union(branches)] : []),
+      ...(MEMBER_KEYWORDS.some((keyword) => keyword in schema) ? [members] : []),
     ]
-    const plan = steps.reduceRight(inTurn, members)
+    const plan = steps.length > 0 ? steps.reduce(inTurn) : () => undefined
     this.#plans.set(schema, plan)
     return plan
   }
@@ -108,9 +117,14 @@ class Planner {
   }
 
   #union(schemas: readonly Schema[]): Mend<object> {
-    const branches = schemas.map((schema) => ({ ...branchOf(schema, this.#compiler), mend: this.#inside(schema) }))
+    const branches = schemas.map((schema) => {
+      const { outlook, check, tags } = branchOf(schema, this.#compiler)
+      return { outlook, check, tags: [...tags].map(([name, values]) => ({ name, values })), mend: this.#inside(schema) }
+    })
+    const ofArrays = branches.filter(({ outlook }) => admitsKind(outlook, "array"))
+    const ofObjects = branches.filter(({ outlook }) => admitsKind(outlook, "object"))
     return (value, run, depth) => {
-      const meant = branches.filter((branch) => mayBeMeant(branch, value, run))
+      const meant = isRecord(value) ? ofObjects.filter(({ tags }) => mayHaveTags(value, tags, run)) : ofArrays
       if (meant.length <= 1) return meant[0]?.mend(value, run, depth)
       let best: Repair | undefined
       let isSuspect = false
@@ -138,12 +152,20 @@ class Planner {
       mend: this.anyValue(field),
     }))
     const others = this.anyValue(schemaAt(schema, "additionalProperties") ?? true)
+    // Objects of one schema mostly list their keys in one order, which spares looking each up.
+    const [lastKeys, lastMends]: [string[], Mend[]] = [[], []]
     return (fields, run, depth) => {
       let repairs: Map<string, Repair> | undefined
-      for (const key of Object.keys(fields)) {
-        if (fields[key] === undefined) continue
-        const mend = declared.get(key) ?? patterns.find(({ matches }) => matches(key))?.mend ?? others
-        const repair = mend(fields[key], run, depth + 1)
+      let at = 0
+      for (const key in fields) {
+        let mend = lastKeys[at] === key ? lastMends[at] : undefined
+        if (!mend) {
+          mend = declared.get(key) ?? patterns.find(({ matches }) => matches(key))?.mend ?? others
+          if (at < declared.size) [lastKeys[at], lastMends[at]] = [key, mend]
+        }
+        at++
+        const value = fields[key]
+        const repair = value === undefined ? undefined : mend(value, run, depth + 1)
         if (repair) repairs = (repairs ?? new Map()).set(key, repair)
       }
       if (!repairs) return undefined
@@ -182,11 +204,9 @@ class Planner {
 }
 
 /** A tag may itself need repair. */
-function mayBeMeant({ outlook, tags }: Branch, value: object, run: Run): boolean {
-  if (!admitsKind(outlook, kindOf(value))) return false
-  if (!isRecord(value)) return true
-  for (const [name, values] of tags) {
-    const tag = own(value, name) ?? undefined
+function mayHaveTags(fields: Record<string, unknown>, tags: readonly Tag[], run: Run): boolean {
+  for (const { name, values } of tags) {
+    const tag = own(fields, name) ?? undefined
     if (tag === undefined || values.includes(tag)) continue
     if (typeof tag !== "string" || values.some((it) => typeof it === "string")) return false
     if (!values.includes(parsed(tag, run))) return false
@@ -206,7 +226,7 @@ function parsed(text: string, run: Run): unknown {
   return value
 }
 
-function inTurn(second: Mend<object>, first: Mend<object>): Mend<object> {
+function inTurn(first: Mend<object>, second: Mend<object>): Mend<object> {
   return (value, run, depth) => {
     const repair = first(value, run, depth)
     return repair ? combined(repair, second(repair.value as object, run, depth)) : second(value, run, depth)

@@ -163,7 +163,7 @@ test("the work of a repair grows in proportion to the arguments, however the bra
   fc.assert(
     fc.property(branches, fc.constantFrom("1", "true", "wrong"), fc.integer({ min: 1, max: 3 }), (fields, n, width) => {
       const repair = repairer(rootUnion(...fields.map(branchOf)))
-      // Each visit of an object lists its keys, in the repair and in the checks of its branches.
+      // Each branch that is tried for an object lists its keys, to check it.
       const visitsAt = (depth) => {
         const leaves = () => Array.from({ length: width - 1 }, () => ({ n, next: [] }))
         const args = Array.from({ length: depth }).reduce((inner) => ({ n, note: null, next: [inner, ...leaves()] }), {
