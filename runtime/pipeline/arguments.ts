@@ -23,7 +23,7 @@ export function argumentReader({
     return async (args) => {
       const validation = await validate(args)
       const repaired = validation.issues && repair(args)
-      return repaired?.cost ? validateRepaired(repaired.value) : validation
+      return repaired?.cost ? withIssuesAsSent(await validateRepaired(repaired.value), validation) : validation
     }
   }
 
@@ -40,13 +40,21 @@ export function argumentReader({
     if (isSuspect) return unlessMisread(value, reading)
     // A schema that exists only at run time is shown by the tool's type, which a transform may have changed.
     const asSent = reading.issues && (await validate(args))
-    return asSent && !asSent.issues ? asSent : reading
+    if (!asSent) return reading
+    return asSent.issues ? withIssuesAsSent(reading, asSent) : asSent
   }
 
   return (args) => {
     const repaired = repair(args)
     return repaired ? readRepaired(args, repaired) : validate(args)
   }
+}
+
+/** A model that must send the call again hears of all its mistakes, and first of those that repair could not mend. */
+function withIssuesAsSent(repaired: Reading, asSent: Validation): Reading {
+  if (!repaired.issues || !asSent.issues) return repaired
+  const distinct = new Map([...repaired.issues, ...asSent.issues].map((issue) => [JSON.stringify(issue), issue]))
+  return { issues: [...distinct.values()] }
 }
 
 /** Whether a library has dropped a field, or taken a word for a boolean. */

@@ -63,11 +63,14 @@ test.each([
   expect((await toolOf({ parameters: object({ field }) }).call({ field: sent })).status).toBe("invalid")
 })
 
-test("a call that is still wrong is told only of what could not be repaired", async () => {
-  const parameters = rootUnion(tagged("a", { n: number, m: number }), tagged("b", { n: string }))
-  expect(await outcomeOf({ parameters }, '{"kind":"a","n":"1","m":"many"}')).toBe(
-    "Invalid arguments for act:\n- input.m: expected number, got string",
-  )
+test("a call that is still wrong is told of every mistake, and first of what could not be repaired", async () => {
+  const parameters = rootUnion(tagged("a", { n: number, size: object({ m: number }) }), tagged("b", { n: string }))
+  expect((await outcomeOf({ parameters }, { kind: "a", n: "1", size: '{"m":"many"}' })).split("\n- ")).toEqual([
+    "Invalid arguments for act:",
+    "input.size.m: expected number, got string",
+    "input.n: expected number, got string",
+    "input.size: expected object, got string",
+  ])
 })
 
 describe("an exported schema", () => {
