@@ -58,7 +58,7 @@ describe("a tagged union", () => {
       { action: "create", id: 7 },
       ['- input: the required field "title" is missing', '- input: there is no field "id"'],
     ],
-    [{ action: "delete", id: "7" }, ["- input.id: expected number, got string"]],
+    [{ action: "delete", id: "seven" }, ["- input.id: expected number, got string"]],
   ])("%j hears of its tag, or of its own branch alone", async (args, lines) => {
     expect(await reply(rootUnion(create, remove), args)).toEqual(lines)
   })
@@ -109,7 +109,7 @@ describe("an untagged union", () => {
   test.each([
     [true, ['- input.to: expected one of ["me"] or number or object, got boolean']],
     ["you", ['- input.to: expected one of ["me"] or number or object']],
-    [{ id: "7" }, ["- input.to.id: expected number, got string"]],
+    [{ id: "seven" }, ["- input.to.id: expected number, got string"]],
     [
       {},
       [
