@@ -1,8 +1,10 @@
 //! The flags that several commands share.
 
 use camino::Utf8PathBuf;
-use clap::Args;
-use toolc_core::{Driver, Options};
+use clap::{Args, ValueEnum};
+use toolc_core::{Driver, Options, Report};
+
+use crate::{github, output};
 
 #[derive(Args)]
 pub struct CompileFlags {
@@ -19,6 +21,23 @@ pub struct WorkspaceFlag {
     /// Take every app below the folder that .gitignore does not hide
     #[arg(long)]
     pub workspace: bool,
+}
+
+#[derive(Clone, Copy, PartialEq, Eq, ValueEnum)]
+pub enum Format {
+    /// With code frames, on stderr
+    Human,
+    /// Also as annotations of GitHub Actions, on stdout
+    Github,
+}
+
+impl Format {
+    pub fn print(self, reports: &[Report]) {
+        output::diagnostics(reports);
+        if self == Format::Github {
+            reports.iter().map(github::annotation).for_each(output::line);
+        }
+    }
 }
 
 impl CompileFlags {

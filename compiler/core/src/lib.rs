@@ -27,7 +27,7 @@ pub use inspect::view::{
     AppView, Explanation, HostedRoute, NoRoute, OfferedTool, Origin, RouteInfo, RouteRevision, RouteView, Subagent,
     Wanted, WithheldReason, WithheldTool,
 };
-pub use inspect::{diff, providers};
+pub use inspect::{diff, providers, scanning};
 pub use model::route::{RouteKind, Segment, SegmentKind};
 pub use model::scope::{Dispatch, Gate, Role};
 pub use model::tool::Engine;

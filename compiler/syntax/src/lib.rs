@@ -14,6 +14,7 @@ mod sketch;
 mod skip;
 mod statement;
 mod ty;
+mod visit;
 
 pub use ambient_names::AmbientNames;
 pub use doc::*;
@@ -26,3 +27,4 @@ pub use parse::*;
 pub use sketch::*;
 pub use statement::*;
 pub use ty::*;
+pub use visit::*;

@@ -60,6 +60,12 @@ pub fn parse_and_digest(text: &str, dialect: Dialect) -> (Outline, u64) {
     (outline(text, dialect, &skipper, None).unwrap_or_else(|_| Outline::broken()), skipper.borrow().digest())
 }
 
+/// As [`parse`], with the positions of the outline's own nodes. Those in bodies are in [`crate::Code`].
+pub fn parse_and_locate(text: &str, dialect: Dialect) -> Result<(Outline, Spans), SyntaxError> {
+    let mut spans = Spans::default();
+    Ok((outline(text, dialect, &skipper(text, dialect), Some(&mut spans))?, spans))
+}
+
 /// As [`parse`], but with no body skipped. It is the measure for that.
 pub fn parse_whole(text: &str, dialect: Dialect) -> Result<Outline, SyntaxError> {
     Lowering::new(text, None).outline(&module(text, dialect)?, dialect).map_err(too_deep)

@@ -101,6 +101,16 @@ pub trait Host<'a> {
         false
     }
 
+    /// Every name that the module `file` exports. Only a survey asks.
+    fn export_names(&self, _file: FileId) -> Option<Vec<toolc_syntax::Name>> {
+        None
+    }
+
+    /// Whether code that is not followed, such as a package's, is taken to leave a top-level value as it is.
+    fn trusts_unseen_code(&self) -> bool {
+        false
+    }
+
     fn resolve(&self, from: FileId, specifier: &str) -> Resolution;
 
     /// Whether `specifier` names toolc or the SDK that it stands in for.

@@ -20,6 +20,7 @@ mod shape;
 pub use comment::tool_comment;
 pub use definition::*;
 pub use derived::*;
+pub use eval::{Naming, Sighting, Survey, Surveyor};
 pub use eval::{derive, shareable_shape};
 pub use facets::Facets;
 pub use fault::*;

@@ -1,14 +1,14 @@
 use std::process::ExitCode;
 
 use camino::Utf8PathBuf;
-use clap::{Args, ValueEnum};
+use clap::Args;
 use serde::Serialize;
 use toolc_core::{Build, Driver, Goal, RouteView, Severity, Verification, printable, relative};
 
-use crate::options::{CompileFlags, FORMATS, WorkspaceFlag};
+use crate::cost;
+use crate::options::{CompileFlags, FORMATS, Format, WorkspaceFlag};
 use crate::output::{self, count};
 use crate::verify::{self, VerifyFlag};
-use crate::{cost, github};
 
 /// Report what is wrong with the app, and write nothing
 #[derive(Args)]
@@ -41,14 +41,6 @@ pub struct Check {
     compile: CompileFlags,
 }
 
-#[derive(Clone, Copy, PartialEq, Eq, ValueEnum)]
-enum Format {
-    /// With code frames, on stderr
-    Human,
-    /// Also as annotations of GitHub Actions, on stdout
-    Github,
-}
-
 #[derive(Serialize)]
 struct Outcome<'a> {
     #[serde(flatten)]
@@ -64,10 +56,7 @@ impl Check {
         let verification = self.verify.run(driver, &mut build);
         build.diagnostics.extend(driver.check_providers(&self.provider));
         build.diagnostics.extend(self.max_tokens.into_iter().flat_map(|most| cost::over_budget(driver, most)));
-        output::diagnostics(&build.diagnostics);
-        if self.format == Format::Github {
-            build.diagnostics.iter().map(github::annotation).for_each(output::line);
-        }
+        self.format.print(&build.diagnostics);
         if self.json {
             output::json(&Outcome { build: &build, verification });
         } else {

@@ -1,24 +1,31 @@
 use std::process::ExitCode;
+use std::sync::Arc;
 
-use camino::Utf8PathBuf;
+use camino::{Utf8Path, Utf8PathBuf};
 use clap::Args;
 use serde::Serialize;
 use toolc_core::diff::{Change, Comparison};
-use toolc_core::{Goal, Report, printable};
+use toolc_core::{Driver, Goal, Options, Report, Severity, printable};
+use toolc_scan::Revision;
 
 use crate::options::CompileFlags;
 use crate::output::{self, count};
 
-/// Compare the tools' schemas with earlier artifacts, and exit 1 if a change is breaking
+/// Compare the tools' schemas with earlier artifacts or a git revision, and exit 1 if a change is breaking
 #[derive(Args)]
 #[command(after_help = "Examples:
+  toolc diff --base main      What has changed since a git revision
   toolc diff .b4              What has changed since the last typegen
   toolc diff ../release/.b4   What has changed since a release
 
 A change is compatible only if every input of the old schema is proved to fit the new one.")]
 pub struct Diff {
     /// A folder that typegen wrote, or an app that holds one
-    old_dir: Utf8PathBuf,
+    #[arg(required_unless_present = "base")]
+    old_dir: Option<Utf8PathBuf>,
+    /// Compare with this git revision, which needs no checkout and no artifacts
+    #[arg(long, value_name = "REF", conflicts_with = "old_dir")]
+    base: Option<String>,
     /// Print the result as JSON
     #[arg(long)]
     json: bool,
@@ -35,11 +42,19 @@ struct Outcome<'a> {
 
 impl Diff {
     pub fn run(self, cwd: Utf8PathBuf) -> ExitCode {
-        let old = cwd.join(&self.old_dir);
+        let old = cwd.join(self.old_dir.unwrap_or_default());
+        let base = match self.base.map(|name| Revision::open(&cwd, &name)).transpose() {
+            Ok(base) => base,
+            Err(error) => return output::bad_usage(&error),
+        };
         let driver = self.compile.driver(cwd, false);
         let build = output::with_progress(driver.progress(), || driver.build_once(Goal::INSPECT));
         output::diagnostics(&build.diagnostics);
-        let comparison = match (!build.has_errors()).then(|| driver.diff(&old)).transpose() {
+        let compare = || match (base, build.apps.first()) {
+            (Some(base), Some(app)) => Ok(driver.diff_from(&compile(base, &app.root), &app.root)),
+            _ => driver.diff(&old),
+        };
+        let comparison = match (!build.has_errors()).then(compare).transpose() {
             Ok(comparison) => comparison,
             Err(error) => return output::bad_usage(&error),
         };
@@ -58,7 +73,19 @@ impl Diff {
     }
 }
 
-fn print(changes: &[Change]) {
+/// The checker reads the real disk, so it can't answer for a revision.
+fn compile(revision: Revision, root: &Utf8Path) -> Driver {
+    let options = Options { cwd: root.into(), workspace: false, checker: false, cache: false };
+    let mut driver = Driver::on(Arc::new(revision), options);
+    let build = driver.build(Goal::INSPECT);
+    for error in build.diagnostics.iter().filter(|it| it.severity == Severity::Error && it.code != "no-app") {
+        let file = error.location.as_ref().map(|it| format!(", {}", it.file)).unwrap_or_default();
+        output::remark(printable(&format!("warning: in the base revision{file}: {}", error.message)));
+    }
+    driver
+}
+
+pub(super) fn print(changes: &[Change]) {
     for group in changes.chunk_by(|left, right| (&left.tool, &left.routes) == (&right.tool, &right.routes)) {
         let Change { tool, routes, .. } = &group[0];
         output::line(printable(&format!("{tool} ({})", output::some_of(routes))));

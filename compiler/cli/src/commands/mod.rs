@@ -10,6 +10,7 @@ mod export;
 mod init;
 mod mcp;
 mod routes;
+mod scan;
 mod serve;
 mod typegen;
 mod watch;
@@ -21,6 +22,7 @@ use clap::Subcommand;
 
 #[derive(Subcommand)]
 pub enum Command {
+    Scan(scan::Scan),
     Typegen(typegen::Typegen),
     Check(check::Check),
     Routes(routes::Routes),
@@ -39,6 +41,7 @@ pub enum Command {
 impl Command {
     pub fn run(self, cwd: Utf8PathBuf) -> ExitCode {
         match self {
+            Command::Scan(command) => command.run(cwd),
             Command::Typegen(command) => command.run(cwd),
             Command::Check(command) => command.run(cwd),
             Command::Routes(command) => command.run(cwd),

@@ -37,7 +37,7 @@ impl Driver {
         Driver::on(Arc::new(WithArchives::new(Os)), options)
     }
 
-    pub(crate) fn on(system: Arc<dyn System>, mut options: Options) -> Driver {
+    pub fn on(system: Arc<dyn System>, mut options: Options) -> Driver {
         options.cwd = system.real_path(&options.cwd).unwrap_or(options.cwd);
         let db = Database::new(system);
         let session = Session::new(&db, options);

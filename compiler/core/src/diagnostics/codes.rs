@@ -14,7 +14,7 @@ pub enum Severity {
 macro_rules! codes {
     ($($(#[doc = $doc:literal])+ $variant:ident: $severity:ident $name:literal,)+) => {
         #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
-        pub(crate) enum Code {
+        pub enum Code {
             $($(#[doc = $doc])+ $variant,)+
         }
 
@@ -154,7 +154,7 @@ codes! {
     NeedsChecker: Error "needs-checker",
     /// `check --verify` found a tool for which the native evaluator and the checker give different schemas.
     EnginesDisagree: Error "engines-disagree",
-    /// A route's tools take more tokens than `check --max-tokens` allows.
+    /// The tools of a route or of a scan take more tokens than `--max-tokens` allows.
     TooManyTokens: Error "too-many-tokens",
     /// A provider would refuse a tool or a route's list of tools, and no conversion keeps its meaning.
     ProviderRefuses: Error "provider-refuses",
@@ -164,8 +164,16 @@ codes! {
     UnseenSchema: Warning "unseen-schema",
     /// `export` has no schema for a tool: its `schema` exists only at run time, and its input type gives none.
     NoSchema: Error "no-schema",
-    /// `export` and `check --provider` need Node, which is missing or failing.
+    /// `export` and `--provider` need Node, which is missing or failing.
     NeedsNode: Error "needs-node",
+    /// `scan` lists a tool of which some part can't be known without running the code.
+    IncompleteTool: Warning "incomplete-tool",
+    /// `scan` found a registration whose tools it can't name.
+    UnknownTool: Warning "unknown-tool",
+    /// `scan` passed over a file that is minified, larger than 4 MB or unreadable, or that can't be parsed.
+    SkippedFile: Warning "skipped-file",
+    /// `scan --base` found a tool that was removed, or whose schema may refuse a call that it took before.
+    BreakingChange: Error "breaking-change",
 }
 
 impl Code {

@@ -12,8 +12,7 @@ use camino::Utf8PathBuf;
 use toolc_types::{FileId, Origin, Site};
 
 pub(crate) use self::advice::{did_you_mean, listed, or_choices};
-pub(crate) use self::codes::Code;
-pub use self::codes::Severity;
+pub use self::codes::{Code, Severity};
 
 #[derive(Clone, Debug, PartialEq, Eq, Hash)]
 pub(crate) struct Diagnostic {

@@ -187,7 +187,7 @@ impl Db for Database {
 }
 
 /// Runs `work` on the pool, whose stacks are deep enough for the parser. `RAYON_NUM_THREADS` sets its size.
-pub(crate) fn on_pool<R: Send>(work: impl FnOnce() -> R + Send) -> R {
+pub fn on_pool<R: Send>(work: impl FnOnce() -> R + Send) -> R {
     static POOL: LazyLock<rayon::ThreadPool> = LazyLock::new(|| {
         let builder = rayon::ThreadPoolBuilder::new().stack_size(toolc_syntax::STACK_BYTES);
         builder

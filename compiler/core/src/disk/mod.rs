@@ -29,9 +29,7 @@ pub(crate) use self::packages::{Packages, packages};
 pub(crate) use self::read::{EntryKind, Failure, Found, MAX_FILE_BYTES, Seen, look_again};
 pub(crate) use self::refresh::refresh;
 pub(crate) use self::signals::depend_on;
-#[cfg(test)]
-pub(crate) use self::system::Stat;
-pub(crate) use self::system::{Listed, Lock, Os, Removal, System};
+pub use self::system::{Listed, Lock, Os, Removal, Stat, System};
 use crate::record::{self, Id, Input, Keys, Look, PathId, Table};
 pub(crate) use crate::record::{Dir, File};
 

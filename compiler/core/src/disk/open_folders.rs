@@ -6,7 +6,7 @@ use super::system::Stat;
 
 /// It must not outlive one pass over the files, since a folder may be replaced.
 #[derive(Default)]
-pub(crate) struct OpenFolders<'a> {
+pub struct OpenFolders<'a> {
     /// The latest last. Threads number the files as they read them, so those of a few folders alternate.
     #[cfg(target_os = "linux")]
     recent: Vec<(&'a str, std::os::fd::OwnedFd)>,

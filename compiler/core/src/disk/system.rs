@@ -12,7 +12,7 @@ use serde::{Deserialize, Serialize};
 
 use super::OpenFolders;
 
-pub(crate) trait System: Send + Sync {
+pub trait System: Send + Sync {
     /// Of the target, for a link.
     fn stat(&self, path: &Utf8Path) -> io::Result<Stat>;
     /// As [`Self::stat`], for one file of many, if there is a quicker way to that.
@@ -34,27 +34,27 @@ pub(crate) trait System: Send + Sync {
 
 /// What a folder says of an entry. Sockets, pipes and devices are left out.
 #[derive(Clone, Copy, PartialEq, Eq)]
-pub(crate) enum Listed {
+pub enum Listed {
     File,
     Folder,
     Link,
 }
 
 #[derive(Clone, Copy)]
-pub(crate) enum Removal {
+pub enum Removal {
     File,
     EmptyFolder,
     WholeFolder,
 }
 
 /// Held until it is dropped.
-pub(crate) type Lock = Box<dyn Send + Sync>;
+pub type Lock = Box<dyn Send + Sync>;
 
 /// Enough of a file's metadata to tell that it has changed.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, Serialize, Deserialize)]
-pub(crate) struct Stat {
-    pub(crate) is_file: bool,
-    pub(crate) is_dir: bool,
+pub struct Stat {
+    pub is_file: bool,
+    pub is_dir: bool,
     pub(super) size: u64,
     pub(super) inode: u64,
     #[serde(with = "postcard::fixint::le")]
@@ -65,6 +65,10 @@ pub(crate) struct Stat {
 }
 
 impl Stat {
+    pub fn unchanging(is_dir: bool) -> Stat {
+        Stat { is_file: !is_dir, is_dir, size: 0, inode: 0, modified: 0, changed: 0 }
+    }
+
     /// Whether a later edit is sure to give other timestamps. Two edits within one tick of the file system's clock
     /// look the same, so what was read that early must be read again to be trusted.
     pub(super) fn is_settled(&self, when: SystemTime) -> bool {
@@ -94,7 +98,7 @@ fn nanoseconds(time: SystemTime) -> u64 {
 }
 
 /// The real disk.
-pub(crate) struct Os;
+pub struct Os;
 
 /// Two builds that merely overlap are not worth a word.
 const QUIET_WAIT: Duration = Duration::from_secs(1);

@@ -24,17 +24,25 @@ pub struct Comparison {
 impl Driver {
     /// The changes from the artifacts in `old` to the app of the last build, which must have had no error.
     pub fn diff(&self, old: &Utf8Path) -> Result<Comparison, String> {
-        let (Some(&project), cwd) = (self.apps.first(), self.cwd()) else { return Ok(Comparison::default()) };
+        let texts = read(old)?;
+        let parsed = texts.iter().map(|text| Ok((text.slug.as_str(), text.parse()?)));
+        Ok(self.compare(&parsed.collect::<Result<_, String>>()?))
+    }
+
+    /// The same, from the app at `root` as `old` has built it.
+    pub fn diff_from(&self, old: &Driver, root: &Utf8Path) -> Comparison {
+        let project = old.apps.iter().find(|it| it.root(&old.db) == root);
+        let app = project.map(|&project| old.query(|db| whole_app(db, project)));
+        self.compare(&app.as_ref().map(current).unwrap_or_default())
+    }
+
+    fn compare(&self, old: &Manifests) -> Comparison {
+        let (Some(&project), cwd) = (self.apps.first(), self.cwd()) else { return Comparison::default() };
         self.query(|db| {
             let app = &whole_app(db, project);
-            let texts = read(old)?;
-            let parsed = texts.iter().map(|text| Ok((text.slug.as_str(), text.parse()?)));
-            let old = parsed.collect::<Result<_, String>>()?;
             let unseen = app.tools().filter(|tool| tool.hides_schema());
-            Ok(Comparison {
-                changes: changes(&old, &current(app)),
-                unseen: unseen.map(|tool| relative(tool.file.path(db), cwd)).collect(),
-            })
+            let unseen = unseen.map(|tool| relative(tool.file.path(db), cwd)).collect();
+            Comparison { changes: changes(old, &current(app)), unseen }
         })
     }
 }

@@ -2,5 +2,6 @@
 
 pub mod diff;
 pub mod providers;
+pub mod scanning;
 pub(crate) mod verify;
 pub(crate) mod view;

@@ -31,9 +31,9 @@ pub(crate) struct Cause {
 /// A tool that a cause affects.
 #[derive(Clone, Debug, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize)]
 pub(crate) struct Reach {
-    pub(super) tool: AffectedTool,
+    pub(crate) tool: AffectedTool,
     /// Where its input is declared, if the cause is in a field.
-    pub(super) input: Option<Excerpt>,
+    pub(crate) input: Option<Excerpt>,
 }
 
 /// Lines and columns count from 1, and columns in UTF-16 units. They are absent for a whole file or folder.
@@ -86,7 +86,7 @@ pub(crate) fn locate(db: &dyn Db, base: &Utf8Path, place: &Place) -> Location {
 
 /// A place, with the part of its first line that it covers.
 #[derive(Clone, Debug, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize)]
-pub(super) struct Excerpt {
+pub(crate) struct Excerpt {
     pub(super) location: Location,
     pub(super) span: (usize, usize),
 }

@@ -102,6 +102,9 @@ impl<'h: 'v, 'v> Evaluator<'_, 'h, 'v> {
 
     /// Sets a member, or with `None` deletes it.
     pub(super) fn write(&self, object: &Value<'v>, key: Known<'v, Name>, value: Option<Lazy<'v>>, site: Site) {
+        if let (Some(_), Ok(key), Some(value)) = (&self.survey, &key, value) {
+            self.note_key(key, site, &self.load(value));
+        }
         let Some(id) = self.cell_of(object) else {
             // A schema that is changed is not the one that was read.
             if matches!(object.kind, Kind::Schema(_) | Kind::Regex { .. }) {

@@ -101,6 +101,11 @@ impl<'h: 'v, 'v> Evaluator<'_, 'h, 'v> {
         }
         let arguments = self.elements(arguments, inner);
         self.set_doubt(outer);
+        if self.survey.is_some()
+            && let Some(result) = self.surveyed_call(pending.callee, function, arguments.as_deref().ok(), scope, *site)
+        {
+            return Ok(result);
+        }
         let arguments = arguments.inspect_err(|_| self.abandon(&pending, &[]))?;
         Ok(self.finish(pending, arguments, type_argument, scope))
     }
@@ -135,6 +140,12 @@ impl<'h: 'v, 'v> Evaluator<'_, 'h, 'v> {
         let arguments = self.elements(arguments, if is_built_in { scope } else { scope.lazy_if_possible() });
         self.escape(&class, site);
         let arguments = arguments?;
+        if self.survey.is_some()
+            && let Some(made) = (self.surveyed_instance(&class, &arguments, site))
+                .or_else(|| self.surveyed_call(callee, &class, Some(&arguments), scope, site))
+        {
+            return Ok(made);
+        }
         if let Kind::Global(name) = &class.kind
             && let Ok(Some(made)) = self.built_in_instance(name, &arguments, site)
         {
@@ -278,11 +289,12 @@ impl<'h: 'v, 'v> Evaluator<'_, 'h, 'v> {
         if is_bare && let Some(result) = self.bare_results.borrow().get(&key) {
             return Some(result.clone());
         }
-        let body = self.body(closure).filter(|body| !body.is_async && !body.is_generator)?;
+        let body = self.body(closure).filter(|body| (!body.is_async || self.survey.is_some()) && !body.is_generator)?;
         // Nothing known would end such a recursion.
         if self.run().doubt.is_some() && self.runs.stack.borrow().contains(&key.0) {
             return None;
         }
+        self.note_call(closure, body);
         self.runs.stack.borrow_mut().push(key.0);
         let result = self.nested(site, || {
             let scope = self.prepare(closure, body, this, Ok(arguments), site);
@@ -296,7 +308,7 @@ impl<'h: 'v, 'v> Evaluator<'_, 'h, 'v> {
     }
 
     /// Binds the parameters, and gives the scope of the statements.
-    fn prepare(
+    pub(super) fn prepare(
         &self,
         closure: Closure<'v>,
         body: &'v Body,
@@ -324,7 +336,9 @@ impl<'h: 'v, 'v> Evaluator<'_, 'h, 'v> {
             _ => root(value)
                 .is_some_and(|name| is_outside(name) || self.peek(value, scope).is_some_and(|it| it.text().is_some())),
         };
-        root(callee).is_some_and(is_outside) && arguments.iter().all(|argument| is_inert(&argument.value))
+        root(callee).is_some_and(is_outside)
+            && arguments.iter().all(|argument| is_inert(&argument.value))
+            && !self.may_lead(statement)
     }
 
     /// The value of a path, unless reading it would run code.

@@ -12,6 +12,11 @@ impl<'h: 'v, 'v> Evaluator<'_, 'h, 'v> {
 
     /// `expr` as a member or an argument.
     pub(super) fn operand(&self, expr: &'v Expr, scope: Scope) -> Lazy<'v> {
+        if self.survey.is_some()
+            && let Some(request) = self.surveyed_operand(expr, scope)
+        {
+            return request;
+        }
         if scope.is_lazy() { Lazy::written(expr, scope) } else { self.keep(self.evaluate(expr, scope)) }
     }
 
@@ -45,7 +50,14 @@ impl<'h: 'v, 'v> Evaluator<'_, 'h, 'v> {
             ExprKind::Boolean(value) => Kind::Boolean(*value),
             ExprKind::Null => Kind::Null,
             ExprKind::Regex { source, flags } => Kind::Regex { source: source.clone(), flags: flags.clone() },
-            ExprKind::Function(signature) => Kind::Function(Some(Closure { signature, scope })),
+            ExprKind::Function(signature) => {
+                if self.survey.is_some() {
+                    self.note_function(Closure { signature, scope });
+                }
+                Kind::Function(Some(Closure { signature, scope }))
+            }
+            ExprKind::Class(class) if self.survey.is_some() => return self.note_class(class, scope, site),
+            ExprKind::Import(loading) if self.survey.is_some() => return self.module(scope.file, &loading[1..], site),
             ExprKind::Getter(signature) => return self.got(Closure { signature, scope }, Value::unknown(site), site),
             ExprKind::Setter(signature) => {
                 self.escape(&Value { site, kind: Kind::Function(Some(Closure { signature, scope })) }, site);
@@ -74,7 +86,11 @@ impl<'h: 'v, 'v> Evaluator<'_, 'h, 'v> {
     }
 
     fn conditional(&self, test: &'v Expr, branches: [&'v Expr; 2], scope: Scope) -> Known<'v, Value<'v>> {
-        let is_true = Self::truth(self.evaluate(test, scope)).inspect_err(|unknown| {
+        let is_true = Self::truth(self.evaluate(test, scope));
+        if let (Err(unknown), Some(_)) = (&is_true, &self.survey) {
+            return Ok(self.both(branches, scope, unknown.site));
+        }
+        let is_true = is_true.inspect_err(|unknown| {
             branches.into_iter().for_each(|branch| self.perhaps_evaluate(branch, scope, unknown.site));
         })?;
         Ok(self.evaluate(branches[usize::from(!is_true)], scope))

@@ -42,6 +42,8 @@ pub(super) struct Cause {
 pub(super) enum Contents<'v> {
     Array(Vec<Lazy<'v>>),
     Set(Vec<Lazy<'v>>),
+    /// An array that has at most these elements, in any order. Only a survey makes one.
+    Possible(Vec<Lazy<'v>>),
     Object(Object<'v>),
     /// A long literal, of which one field can be read without a look at the others.
     Indexed(&'v NamedList<Property>, Scope),
@@ -51,7 +53,9 @@ pub(super) enum Contents<'v> {
 impl<'h: 'v, 'v> Evaluator<'_, 'h, 'v> {
     pub(super) fn allocate(&self, contents: Contents<'v>, site: Site) -> CellId {
         let bytes = match &contents {
-            Contents::Array(elements) | Contents::Set(elements) => size_of_val(&elements[..]),
+            Contents::Array(elements) | Contents::Set(elements) | Contents::Possible(elements) => {
+                size_of_val(&elements[..])
+            }
             Contents::Object(object) => size_of_val(&object.0[..]),
             Contents::Indexed(..) | Contents::Enum(_) => 0,
         };
@@ -111,7 +115,7 @@ impl<'h: 'v, 'v> Evaluator<'_, 'h, 'v> {
     /// The elements or the fields as they were last known, each with its key.
     pub(super) fn parts(&self, id: CellId) -> Vec<(Name, Lazy<'v>)> {
         let parts: Vec<_> = match self.contents(id) {
-            Contents::Array(elements) | Contents::Set(elements) => {
+            Contents::Array(elements) | Contents::Set(elements) | Contents::Possible(elements) => {
                 elements.into_iter().enumerate().map(|(at, it)| (at.to_string().into(), it)).collect()
             }
             Contents::Object(object) => object.fields().into_iter().map(|it| (it.0.clone(), it.2)).collect(),
@@ -122,7 +126,7 @@ impl<'h: 'v, 'v> Evaluator<'_, 'h, 'v> {
     }
 
     /// `value` as a reader sees it: with what is known of its contents now.
-    pub(super) fn view(&self, value: Value<'v>) -> Value<'v> {
+    pub(crate) fn view(&self, value: Value<'v>) -> Value<'v> {
         let id = match value.kind {
             Kind::Cell(id) => id,
             Kind::Global(_) => return Value::unknown(value.site),

@@ -8,6 +8,9 @@ use crate::Site;
 
 impl<'h: 'v, 'v> Evaluator<'_, 'h, 'v> {
     pub(super) fn array_literal(&self, elements: &'v [Element], scope: Scope, site: Site) -> Known<'v, Value<'v>> {
+        if self.survey.is_some() {
+            return Ok(self.surveyed_array(elements, scope, site));
+        }
         Ok(self.new_array(self.elements(elements, scope)?, site))
     }
 
@@ -44,6 +47,9 @@ impl<'h: 'v, 'v> Evaluator<'_, 'h, 'v> {
             )
         };
         self.with_cell(id, |cell| cell.has_accessors = properties.iter().any(is_accessor));
+        if self.survey.is_some() && !scope.is_lazy() {
+            self.note_object(id, site);
+        }
         Value { site, kind: Kind::Cell(id) }
     }
 

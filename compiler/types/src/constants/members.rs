@@ -56,6 +56,11 @@ impl<'h: 'v, 'v> Evaluator<'_, 'h, 'v> {
 
     pub(super) fn read(&self, object: Value<'v>, name: &str, site: Site) -> Value<'v> {
         let object = self.unwrapped_agent(object);
+        if self.survey.is_some()
+            && let Some(member) = self.surveyed_member(&object, name, site)
+        {
+            return member;
+        }
         let kind = match &object.kind {
             &Kind::Cell(id) => match self.field(id, name, site) {
                 Ok(Some(field)) if let Some(getter) = field.getter() => return self.got(getter, object, field.site()),
@@ -106,6 +111,7 @@ impl<'h: 'v, 'v> Evaluator<'_, 'h, 'v> {
                     _ => cell.raw.filter(|_| name == "raw").map(Some).ok_or(Value::unknown(site)),
                 }
             }
+            Contents::Possible(_) => Err(Value::unknown(cell.site)),
             Contents::Object(object) => {
                 self.spend(object.0.len() / 16, site)?;
                 object.get(name).map_err(Value::unknown)

@@ -24,6 +24,7 @@ mod names;
 mod operators;
 mod runs;
 mod statements;
+mod survey;
 mod value;
 
 use std::cell::RefCell;
@@ -37,6 +38,7 @@ pub use self::frames::{Closure, Scope};
 use self::limits::Budget;
 pub use self::limits::Limit;
 use self::runs::Runs;
+pub(crate) use self::survey::Seen;
 use self::value::Source;
 pub use self::value::{Kind, Lazy, Member, Object, Value};
 pub use crate::libraries::Library;
@@ -65,6 +67,7 @@ pub struct Evaluator<'host, 'h, 'v> {
     frames: RefCell<Vec<Frame<'v>>>,
     runs: Runs,
     pub(crate) schemas: Schemas<'v>,
+    survey: Option<Box<survey::Survey<'v>>>,
 }
 
 #[derive(Clone, Copy, PartialEq)]
@@ -96,6 +99,7 @@ impl<'host, 'h: 'v, 'v> Evaluator<'host, 'h, 'v> {
             frames: RefCell::default(),
             runs: Runs::default(),
             schemas: Schemas::default(),
+            survey: None,
         }
     }
 

@@ -46,7 +46,7 @@ impl<'h: 'v, 'v> Evaluator<'_, 'h, 'v> {
                     self.minding_changes(file, symbol, self.load(Lazy::written(expr, scope)))
                 }
                 DeclarationKind::Function { signature, .. } => function(Some(Closure { signature, scope })),
-                DeclarationKind::Class(_) => function(None),
+                DeclarationKind::Class(class) => self.note_class(class, scope, scope.site(declaration.id)),
                 DeclarationKind::Import(target) => self.follow(file, target, site),
                 DeclarationKind::Enum { .. } => self.enum_value(file, &symbol.declarations, site),
                 _ => return None,
@@ -90,7 +90,7 @@ impl<'h: 'v, 'v> Evaluator<'_, 'h, 'v> {
         path[1..].iter().fold(self.top_level(file, &path[0], site), |object, name| self.read(object, name, site))
     }
 
-    fn module(&self, from: FileId, specifier: &str, site: Site) -> Value<'v> {
+    pub(super) fn module(&self, from: FileId, specifier: &str, site: Site) -> Value<'v> {
         if self.host.is_sdk(specifier) {
             return Value { site, kind: Kind::Sdk(None) };
         }

@@ -21,6 +21,8 @@ impl<'h: 'v, 'v> Evaluator<'_, 'h, 'v> {
             "+" => Kind::Number(Self::numeric(&operand)?),
             "~" => Kind::Number((!to_int32(Self::numeric(&operand)?)).into()),
             "void" => Kind::Undefined,
+            // A survey lets a promise stand for its value.
+            "await" if self.survey.is_some() => return Ok(operand),
             "typeof" => Kind::String(type_name(&operand.kind).ok_or_else(|| operand.unusable())?.into()),
             _ => Kind::Unknown,
         };

@@ -13,7 +13,7 @@ use rustc_hash::FxHashSet;
 use toolc_syntax::{ExprKind, Name, Signature};
 
 use super::frames::Slot;
-use super::heap::{Cause, CellId};
+use super::heap::{Cause, CellId, Contents};
 use super::value::Source;
 use super::{Closure, Evaluator, Kind, Known, Lazy, Value};
 use crate::Site;
@@ -35,7 +35,7 @@ pub(super) struct Run {
     pub site: Option<Site>,
     pub doubt: Option<Doubt>,
     /// Why its result is unknown, whatever it seems to be.
-    spoiled: Option<Site>,
+    pub spoiled: Option<Site>,
     pub has_agent: bool,
 }
 
@@ -123,6 +123,28 @@ impl<'h: 'v, 'v> Evaluator<'_, 'h, 'v> {
         self.update_run(|run| run.spoiled = run.spoiled.or(Some(site)).filter(|_| run.id != 0));
     }
 
+    /// For a survey, which goes on to code that does not depend on what ran before.
+    pub(super) fn forget_spoil(&self) {
+        self.update_run(|run| run.spoiled = None);
+    }
+
+    /// Whether a write to the cell may or may not happen.
+    pub(super) fn is_in_doubt(&self, id: CellId) -> bool {
+        self.run().doubt.is_some_and(|doubt| (id.0 as usize) < doubt.cells)
+    }
+
+    /// Makes an array one that may have any of `elements`. Returns whether it is the run's to change.
+    pub(super) fn loosen(&self, id: CellId, elements: Vec<Lazy<'v>>) -> bool {
+        if !self.owns(id) || self.with_cell(id, |cell| cell.lost.is_some() || cell.is_frozen || cell.exposure.is_lent) {
+            return false;
+        }
+        if self.is_array(id) {
+            self.note_loss(Loss::InCell(id));
+        }
+        self.with_cell(id, |cell| cell.contents = Contents::Possible(elements));
+        true
+    }
+
     pub(super) fn begin_doubt(&self, cause: Site) {
         let doubt = Doubt { cause, frames: self.frames.borrow().len(), cells: self.heap.borrow().len() };
         self.set_doubt(Some(doubt));
@@ -154,6 +176,12 @@ impl<'h: 'v, 'v> Evaluator<'_, 'h, 'v> {
         let (is_lost, exposure) = self.with_variable(slot, |variable| (variable.is_lost, variable.exposure));
         let is_foreign = self.frames.borrow()[slot.0].run != self.run().id;
         let doubt = self.run().doubt.filter(|doubt| slot.0 < doubt.frames && !is_declaration);
+        if let Some(doubt) = doubt.filter(|_| self.survey.is_some() && !is_foreign)
+            && let Some(old) = self.with_variable(slot, |variable| variable.value.clone())
+            && let Some(either) = self.either(&[old, value.clone()], doubt.cause)
+        {
+            return self.with_variable(slot, |variable| variable.value = Some(either));
+        }
         if is_lost || exposure.is_captured || doubt.is_some() {
             self.escape(&value, site);
         }
@@ -206,7 +234,7 @@ impl<'h: 'v, 'v> Evaluator<'_, 'h, 'v> {
         if !self.owns(id) && !self.minds_changes {
             return Err(Value::unknown(made));
         }
-        if !is_unknown && (exposure.is_lent || !self.owns(id)) {
+        if !is_unknown && (exposure.is_lent || !self.owns(id) && self.survey.is_none()) {
             self.spoil(site);
         }
         if is_permitted {
@@ -235,7 +263,7 @@ impl<'h: 'v, 'v> Evaluator<'_, 'h, 'v> {
         let (mut pending, mut seen) = (vec![(id, key, cause)], FxHashSet::default());
         let is_owned = self.owns(id);
         while let Some((id, key, cause)) = pending.pop() {
-            let is_object = !self.is_array(id) && !self.is_set(id);
+            let is_object = !self.is_array(id) && !self.is_set(id) && !self.is_possible(id);
             let key = key.filter(|_| is_object && !self.with_cell(id, |cell| cell.has_accessors));
             let (is_new, is_changed, run, exposure) = self.with_cell(id, |cell| {
                 let is_new = cell.lost.is_none() && !cell.doubts.iter().any(|(name, _)| Some(name) == key);
@@ -352,7 +380,8 @@ impl<'h: 'v, 'v> Evaluator<'_, 'h, 'v> {
         let Some(effects) = self.effects_of(closure) else { return self.spoil(site) };
         let is_own = |slot: &Slot| self.frames.borrow()[slot.0].run == self.run().id;
         effects.assigned.into_iter().filter(|it| is_own(&it.0)).for_each(|(slot, site)| self.lose_variable(slot, site));
-        for found in effects.changed.into_iter().filter(|found| self.owns(found.cell)) {
+        let changed = effects.changed.into_iter().filter(|found| found.is_seen || !self.host.trusts_unseen_code());
+        for found in changed.filter(|found| self.owns(found.cell)) {
             let cause = Cause { unknown: self.with_cell(found.cell, |cell| cell.site), change: Some(found.site) };
             self.lose(found.cell, found.key.as_ref(), true, cause);
         }

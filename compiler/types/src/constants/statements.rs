@@ -41,6 +41,9 @@ impl<'h: 'v, 'v> Evaluator<'_, 'h, 'v> {
         });
         let mut results: Vec<_> = results.collect();
         if results.len() > 1 && !results.iter().all(|result| self.is_same(&results[0], result)) {
+            if let Some(list) = self.either(&results, call.cause) {
+                return list;
+            }
             results.drain(..).for_each(|result| self.escape(&result, call.cause));
         }
         results.pop().unwrap_or(Value::unknown(call.cause))
@@ -211,10 +214,12 @@ impl<'h: 'v, 'v> Evaluator<'_, 'h, 'v> {
         };
         scope = renewed(scope);
         let mut goes_on = if it.tests_first { test(scope) } else { Ok(true) };
+        let mut turns = 0..self.survey.as_ref().map_or(usize::MAX, |_| super::survey::MOST_TURNS);
         let cause = loop {
             match self.spend(1, site).and(goes_on) {
                 Ok(false) => return Flow::Next,
                 Ok(true) if call.jumps.len() > earlier => break call.cause,
+                Ok(true) if turns.next().is_none() => break site,
                 Ok(true) => {}
                 Err(unknown) => break unknown.site,
             }
@@ -241,6 +246,12 @@ impl<'h: 'v, 'v> Evaluator<'_, 'h, 'v> {
             self.turn(&it.body, label, scope, call)
         };
         let (source, site) = (self.evaluate(&it.source, outer), outer.site(it.source.id));
+        if let Some(elements) = self.inexact_elements(&source).filter(|_| !it.takes_keys) {
+            for element in elements {
+                self.any_of([()], site, call, |(), call| turn(self.load(element), call));
+            }
+            return Flow::Next;
+        }
         let list = match source.kind {
             _ if it.takes_keys => self.own_keys(&source).map(|keys| self.new_array(keys, site)),
             Kind::String(_) => self.iterated(&source).map(|characters| self.new_array(characters, site)),

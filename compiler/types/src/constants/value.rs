@@ -93,7 +93,7 @@ impl<'v> Lazy<'v> {
     }
 
     /// The getter that it is the result of.
-    pub(super) fn getter(self) -> Option<Closure<'v>> {
+    pub(crate) fn getter(self) -> Option<Closure<'v>> {
         let Source::Expr(Expr { kind: ExprKind::Getter(signature), .. }, scope) = self.source else { return None };
         Some(Closure { signature, scope })
     }
@@ -224,7 +224,7 @@ impl Value<'_> {
         Value { site, kind: Kind::Undefined }
     }
 
-    pub(super) fn is_nullish(&self) -> bool {
+    pub(crate) fn is_nullish(&self) -> bool {
         matches!(self.kind, Kind::Undefined | Kind::Null)
     }
 

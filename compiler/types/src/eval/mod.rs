@@ -52,7 +52,7 @@ use self::stop::{Limit, Outcome};
 use crate::{Fault, Host, constants};
 
 pub use self::shared::shareable_shape;
-pub use self::tool::derive;
+pub use self::tool::{Naming, Sighting, Survey, Surveyor, derive};
 
 struct Evaluator<'e, 'h: 'e> {
     host: &'e dyn Host<'h>,

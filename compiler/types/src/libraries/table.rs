@@ -42,7 +42,7 @@ enum Family {
 }
 
 impl Library {
-    pub(crate) fn of(package: Package) -> Option<Library> {
+    pub fn of(package: Package) -> Option<Library> {
         let (family, read): (_, fn(_, &str) -> _) = match package.name {
             "zod" | "@zod/mini" => (Family::Zod, zod::version_read),
             "valibot" | "@valibot/valibot" => (Family::Valibot, valibot::version_read),

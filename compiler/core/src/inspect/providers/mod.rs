@@ -7,10 +7,9 @@ mod script;
 
 use rustc_hash::FxHashMap;
 use serde_json::value::RawValue;
-use toolc_types::{Derived, Options, Step};
+use toolc_types::{Derived, Options};
 
-pub use self::script::Rules;
-use self::script::{Finding, Request, ToolSchema};
+pub use self::script::{Finding, Request, Rules, Step, ToolSchema};
 use super::view::RouteView;
 use crate::build::compiled::{answer, whole_app};
 use crate::build::driver::Driver;
@@ -163,7 +162,7 @@ impl<'a> Review<'a> {
         if finding.rule == "name" && finding.path.is_empty() {
             return diagnostic.at(file).affecting(id, None);
         }
-        let path: Vec<Step> = finding.path.iter().map(Into::into).collect();
+        let path: Vec<_> = finding.path.iter().map(Into::into).collect();
         let input =
             tool.exported.map(|it| it.site.into()).or(derived.call.and_then(|call| call.origin).map(Place::from));
         let (input, field) =

@@ -73,7 +73,7 @@ impl Rules {
         Rules(Node::start(SCRIPT).ok())
     }
 
-    pub(super) fn ask(&mut self, request: &Request) -> Result<Reply, NodeError> {
+    pub fn ask(&mut self, request: &Request) -> Result<Reply, NodeError> {
         let mut node = self.0.take().map_or_else(|| Node::start(SCRIPT), Ok)?;
         node.ask(request, PATIENCE).inspect(|_| self.0 = Some(node))
     }

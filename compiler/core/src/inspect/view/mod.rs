@@ -23,8 +23,8 @@ use crate::render::report::{Report, reports, reports_of};
 
 #[derive(Clone, Copy)]
 pub struct AppView<'a> {
-    driver: &'a Driver,
-    project: Project,
+    pub(super) driver: &'a Driver,
+    pub(super) project: Project,
 }
 
 #[derive(Clone, Copy)]

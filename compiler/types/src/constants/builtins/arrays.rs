@@ -13,7 +13,7 @@ pub fn is_reading_method(name: &str) -> bool {
 }
 
 impl<'h: 'v, 'v> Evaluator<'_, 'h, 'v> {
-    pub(super) fn array_method(
+    pub(in crate::constants) fn array_method(
         &self,
         array: &Value<'v>,
         id: CellId,

@@ -90,6 +90,9 @@ impl<'h: 'v, 'v> Evaluator<'_, 'h, 'v> {
         site: Site,
     ) -> Known<'v, Option<Value<'v>>> {
         let Some(first) = arguments.first().map(|&first| self.load(first)) else { return Ok(None) };
+        if let Some(result) = self.surveyed_built_in(path, &first, site).filter(|_| arguments.len() == 1) {
+            return Ok(Some(result));
+        }
         let kind = match path {
             "String" => Kind::String(self.text(first)?),
             "Number" => Kind::Number(Self::numeric(&first)?),
@@ -145,6 +148,9 @@ impl<'h: 'v, 'v> Evaluator<'_, 'h, 'v> {
         arguments: &[Lazy<'v>],
         site: Site,
     ) -> Known<'v, Option<Value<'v>>> {
+        if let Some(result) = self.surveyed_method(receiver, name, arguments, site) {
+            return Ok(Some(result));
+        }
         let kind = match (&receiver.kind, name, arguments) {
             (&Kind::Cell(id), ..) if self.is_array(id) => {
                 return self.array_method(receiver, id, name, arguments, site);

@@ -206,7 +206,8 @@ impl<'h: 'v, 'v> Evaluator<'_, 'h, 'v> {
             return lost;
         }
         // What `tool` or `agent` has made is meant to be handed to a framework.
-        let trusts_others = is_read_only(symbol) || !matches!(value.kind, Kind::Cell(_));
+        let trusts_others =
+            self.host.trusts_unseen_code() || is_read_only(symbol) || !matches!(value.kind, Kind::Cell(_));
         let path = |cell| tracer.paths.get(&cell).cloned().unwrap_or_default();
         let changes = tracer.changed.iter().filter(|found| found.is_seen || !trusts_others);
         let changes =

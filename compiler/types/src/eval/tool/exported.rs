@@ -220,7 +220,7 @@ impl<'e> Evaluator<'e, '_> {
         self.bare_shape(object, reader, whole.site)
     }
 
-    fn bare_shape(&self, fields: &Object<'e>, reader: Reader, site: Site) -> Source<'e> {
+    pub(super) fn bare_shape(&self, fields: &Object<'e>, reader: Reader, site: Site) -> Source<'e> {
         let form = Form::Object { fields: Rc::new(fields.clone().settled()), rest: None };
         Source::Read(self.constants.schemas.add(Schema::new(reader, site, form)))
     }

@@ -6,11 +6,13 @@ mod declarations;
 mod exported;
 mod guides;
 mod output;
+mod sighted;
 mod written;
 
 use bumpalo::Bump;
 
 use self::call::Entry;
+pub use self::sighted::{Naming, Sighting, Survey, Surveyor};
 use super::Evaluator;
 use super::notes::Noted;
 use super::schemas::{excuse_losses, unenforced_bounds};

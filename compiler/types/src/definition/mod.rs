@@ -1,5 +1,9 @@
 //! Where a tool says things of itself: in named exports, or in the object that it default-exports.
 
+mod parts;
+
+pub use self::parts::ToolForm;
+pub(crate) use self::parts::{FUNCTION_KEYS, NAME_KEYS, Part, Parts, SCHEMA_KEYS, Stated};
 use crate::constants::{Evaluator, Kind, Library, Object, Value};
 use crate::{CallForm, FileId, Site};
 

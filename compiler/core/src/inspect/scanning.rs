@@ -1,0 +1,78 @@
+//! What a scan takes from the compiler: its disk, its threads, the tools of an app, and frames for its diagnostics.
+
+use std::ops::Range;
+
+use camino::Utf8PathBuf;
+
+use crate::build::compiled::whole_app;
+pub use crate::diagnostics::Code;
+use crate::diagnostics::{Diagnostic, Place};
+use crate::disk::File;
+pub use crate::disk::db::on_pool;
+pub use crate::disk::{Listed, Lock, Os, Removal, Stat, System};
+use crate::program::modules::span;
+use crate::render::finding::{AffectedTool, Finding, Reach};
+use crate::render::report::{Report, reports_of};
+use crate::{AppView, Driver, flavour};
+
+/// A diagnostic whose place is a file, or bytes of one.
+pub struct Problem {
+    pub code: Code,
+    pub message: String,
+    pub help: String,
+    pub place: Option<(Utf8PathBuf, Option<Range<usize>>)>,
+    pub tool: Option<AffectedTool>,
+}
+
+pub struct CompiledTool {
+    pub name: String,
+    pub path: Utf8PathBuf,
+    /// Its member of `tools.json`.
+    pub entry: String,
+    /// What keeps that from being whole.
+    pub problems: Vec<Problem>,
+}
+
+impl Driver {
+    pub fn frame(&self, problems: &[Problem]) -> Vec<Report> {
+        reports_of(problems.iter().map(|it| {
+            let place = it.place.clone().map(|(path, range)| match range {
+                Some(range) => Place::Range(File::at(&self.db, &path).id(), range),
+                None => Place::Path(path),
+            });
+            let diagnostic = Diagnostic { place, ..Diagnostic::new(it.code, &it.message).help(&it.help) };
+            let reach = it.tool.clone().map(|tool| Reach { tool, input: None });
+            Finding { reach, ..Finding::new(&self.db, self.cwd(), flavour::B4, &diagnostic) }
+        }))
+    }
+}
+
+impl AppView<'_> {
+    pub fn compiled_tools(self) -> Vec<CompiledTool> {
+        self.driver.query(|db| {
+            let problem = |it: &Diagnostic| {
+                let place = it.place.clone().map(|place| match place {
+                    Place::Node(site) => {
+                        (File::from(site.file).path(db).into(), span(db, site.file.into(), site.node).cloned())
+                    }
+                    Place::Range(file, range) => (File::from(file).path(db).into(), Some(range)),
+                    Place::Path(path) => (path, None),
+                });
+                Problem {
+                    code: Code::IncompleteTool,
+                    message: it.message.clone(),
+                    help: it.help.clone(),
+                    place,
+                    tool: None,
+                }
+            };
+            let app = whole_app(db, self.project);
+            let tools = app.tools().filter(|tool| tool.call.is_some() || tool.is_declined).map(|tool| {
+                let problems = tool.diagnostics.iter().chain(tool.warnings.iter().filter(|_| tool.hides_schema()));
+                let (name, path, entry) = (tool.name.to_string(), tool.file.path(db).into(), tool.entry.to_string());
+                CompiledTool { name, path, entry, problems: problems.map(problem).collect() }
+            });
+            tools.collect()
+        })
+    }
+}

@@ -1,0 +1,82 @@
+//! toolc's own apps, whose tools the compiler gives.
+
+use std::sync::Arc;
+
+use camino::Utf8PathBuf;
+use rustc_hash::FxHashSet;
+use serde_json::{Value as Json, json};
+use toolc_core::scanning::{Problem, System};
+use toolc_core::{Driver, Goal, Options, relative};
+
+use crate::program::Program;
+use crate::{Origin, Tool};
+
+const SDKS: [&str; 3] = ["toolc", "@b4run/sdk", "@dawn-ai/sdk"];
+const CONFIGS: [&str; 2] = ["b4.config.ts", "dawn.config.ts"];
+
+/// Many packages have a `src/tools`. One is an app if it says so, or if it is all that is scanned and has no other tool.
+fn roots(program: &Program, paths: &[Utf8PathBuf], has_tools: bool) -> Vec<Utf8PathBuf> {
+    let around = paths.iter().filter_map(|path| program.packages.at(path)).map(|package| package.folder.clone());
+    let is_app = |folder: &Utf8PathBuf| {
+        let has = |name| program.paths_below(&folder.join("src").join(name)).next().is_some();
+        let has_config = || CONFIGS.iter().any(|name| program.system.stat(&folder.join(name)).is_ok());
+        let has_sdk =
+            || program.packages.at(folder).is_some_and(|it| SDKS.iter().any(|name| it.dependency(name).is_some()));
+        (has("tools") || has("app")) && (has_sdk() || has_config())
+            || has("tools") && !has_tools && folder == program.cwd
+    };
+    let mut folders: Vec<_> = program.packages.folders.iter().cloned().chain(around).collect();
+    folders.sort();
+    folders.dedup();
+    folders.into_iter().filter(is_app).collect()
+}
+
+pub fn add_apps(
+    system: Arc<dyn System>,
+    program: &Program,
+    paths: &[Utf8PathBuf],
+    tools: &mut Vec<Tool>,
+    problems: &mut Vec<Problem>,
+) -> Driver {
+    let mut driver =
+        Driver::on(system, Options { cwd: program.cwd.into(), workspace: false, checker: false, cache: false });
+    let is_unfollowed = problems.iter().any(|problem| problem.code == toolc_core::scanning::Code::UnknownTool);
+    let roots = roots(program, paths, !tools.is_empty() || is_unfollowed);
+    if roots.is_empty() {
+        return driver;
+    }
+    roots.iter().for_each(|root| _ = driver.include_app(root));
+    driver.build(Goal::INSPECT);
+    let apps = driver.app_views().filter(|app| roots.iter().any(|root| root == app.root()));
+    let compiled = apps.flat_map(|app| app.compiled_tools().into_iter().map(move |tool| (app.root(), tool)));
+    let compiled: Vec<_> = compiled.filter(|it| paths.iter().any(|path| it.1.path.starts_with(path))).collect();
+    let files: FxHashSet<_> = compiled.iter().map(|it| relative(&it.1.path, program.cwd)).collect();
+    tools.retain(|tool| !files.contains(&tool.file));
+    problems.retain(|problem| problem.tool.as_ref().is_none_or(|tool| !files.contains(&tool.file)));
+    for (root, compiled) in compiled {
+        let entry: Json = serde_json::from_str(&format!("{{{}}}", compiled.entry)).unwrap_or_default();
+        let (entry, source) = (&entry[&compiled.name], program.source(program.file_at(&compiled.path)));
+        let export = source.text.find("export default").map(|start| start..start + "export default".len());
+        let tool = Tool {
+            file: relative(&compiled.path, program.cwd),
+            line: source.line(export.as_ref().map_or(0, |it| it.start)),
+            title: entry["title"].as_str().map(str::to_owned),
+            description: entry["description"].as_str().unwrap_or_default().into(),
+            parameters: entry.get("parameters").cloned().unwrap_or(json!({ "type": "object" })),
+            output_schema: entry.get("outputSchema").cloned(),
+            annotations: entry.get("annotations").cloned(),
+            is_complete: compiled.problems.is_empty(),
+            tokens: 0,
+            origin: Origin {
+                package: relative(root, program.cwd),
+                place: (compiled.path, export),
+                fields: Vec::new(),
+                is_compiled: true,
+            },
+            name: compiled.name,
+        };
+        problems.extend(compiled.problems.into_iter().map(|problem| Problem { tool: tool.affected(None), ..problem }));
+        tools.push(tool);
+    }
+    driver
+}

@@ -1,0 +1,260 @@
+//! From sightings to tools. One tool is often sighted several times: where it is defined, in each wrapper, and where
+//! it is registered. It is reported once, as it is registered.
+
+use rustc_hash::{FxHashMap, FxHashSet};
+use toolc_core::relative;
+use toolc_core::scanning::{Code, Problem};
+use toolc_syntax::Name;
+use toolc_types::constants::Limit;
+use toolc_types::{Naming, Origin as FaultOrigin, Site, ToolForm};
+
+use crate::program::{Position, Program};
+use crate::search::{Found, Sighted};
+use crate::{Origin, Tool};
+
+/// A sighting with a name.
+struct Named<'f> {
+    sighted: &'f Sighted,
+    name: Name,
+    /// Where the name is written.
+    text: Position,
+    description: Option<Position>,
+    package: String,
+    /// Where it may be said to be, from the best.
+    places: Vec<Site>,
+    /// Beside those of the sighting.
+    doubts: Vec<Problem>,
+}
+
+pub fn catalog(program: &Program, found: Found, problems: &mut Vec<Problem>) -> Vec<Tool> {
+    let problem = |code, message: &str, help: &str, site| Problem {
+        code,
+        message: message.into(),
+        help: help.into(),
+        place: Some(program.place(site)),
+        tool: None,
+    };
+    for &(limit, site) in &found.limits {
+        problems.push(problem(
+            Code::UnknownTool,
+            &format!("this code {limit}, so tools may be missing"),
+            Limit::HELP,
+            site,
+        ));
+    }
+    let current = current(&found);
+    let mut unfollowed: FxHashMap<String, Site> = FxHashMap::default();
+    for Sighted { tool, .. } in &current {
+        let site = match tool.name {
+            Naming::Unknown(site) if tool.form.is_registration() || tool.form == ToolForm::Made => site,
+            Naming::Absent if tool.form.is_registration() => tool.site,
+            _ => continue,
+        };
+        let message = "which tools are registered here can't be known without running the code";
+        let cause = program.place(site);
+        let line = program.source(site.file).line(program.position(site).1);
+        let help = format!("the name comes from {}:{line}; build it from constants", relative(&cause.0, program.cwd));
+        if !unfollowed.values().any(|&it| program.position(it) == program.position(tool.site)) {
+            problems.push(problem(Code::UnknownTool, message, &help, tool.site));
+        }
+        if tool.form.is_registration() {
+            unfollowed.entry(package_of(program, tool.site)).or_insert(tool.site);
+        }
+    }
+    let mut named = named(program, &current);
+    drop_definitions(program, &mut named, &unfollowed);
+    named.retain(|it| it.sighted.tool.form != ToolForm::Described || unfollowed.contains_key(&it.package));
+    for it in &mut named {
+        let tool = &it.sighted.tool;
+        if let (ToolForm::Written | ToolForm::Described, Some(&site)) = (tool.form, unfollowed.get(&it.package)) {
+            let message = "the tools that this registers can't be followed, so they are shown as they are defined";
+            let help = "it may change or leave out any of them; give it a list that is built from constants";
+            it.doubts.push(problem(Code::IncompleteTool, message, help, site));
+        }
+        let is_first_sdk =
+            || program.packages.is_dependency(&program.source(tool.site.file).path, "@modelcontextprotocol/sdk");
+        if let Some(site) =
+            tool.schema_site.filter(|_| tool.has_wrapped_root && tool.form == ToolForm::Registered && is_first_sdk())
+        {
+            let message = "version 1 of the MCP SDK lists no fields for a schema that is not a plain object";
+            it.doubts.push(problem(
+                Code::IncompleteTool,
+                message,
+                "pass an object schema, and check the rest in the tool",
+                site,
+            ));
+        }
+    }
+    let named = without_copies(program, named);
+    let places = places(program, &named);
+    named.into_iter().zip(places).map(|(named, place)| tool(program, named, place, problems)).collect()
+}
+
+fn package_of(program: &Program, site: Site) -> String {
+    let package = program.packages.around(&program.source(site.file).path);
+    package
+        .filter(|it| it.folder.starts_with(program.cwd))
+        .map(|it| relative(&it.folder, program.cwd))
+        .unwrap_or_default()
+}
+
+/// Without those for which arguments were assumed that a caller has since given.
+fn current(found: &Found) -> Vec<&Sighted> {
+    let mut by_site: FxHashMap<Position, Vec<&Sighted>> = FxHashMap::default();
+    found.sightings.iter().for_each(|it| by_site.entry(it.at).or_default().push(it));
+    let is_outdated = |old: &Sighted| {
+        let is_newer = |new: &&Sighted| {
+            let is_same = match (&old.tool.name, &new.tool.name) {
+                (Naming::Known { name, .. }, Naming::Known { name: other, .. }) => name == other,
+                (name, _) => !matches!(name, Naming::Known { .. }),
+            };
+            is_same && old.assumed.iter().any(|it| found.entered.contains(it) && !new.assumed.contains(it))
+        };
+        !old.tool.doubts.is_empty() && by_site[&old.at].iter().any(is_newer)
+    };
+    found.sightings.iter().filter(|it| !is_outdated(it)).collect()
+}
+
+/// A tool that nothing names takes the name of its variable or its file.
+fn named<'f>(program: &Program, sightings: &[&'f Sighted]) -> Vec<Named<'f>> {
+    let description = |it: &Sighted| it.tool.description_site.map(|site| program.position(site));
+    let with_names = sightings.iter().filter(|it| matches!(it.tool.name, Naming::Known { .. }));
+    let described: FxHashSet<_> =
+        with_names.clone().filter_map(|it| Some((description(it)?, &it.tool.description))).collect();
+    let sites: FxHashSet<_> = with_names.map(|it| it.at).collect();
+    let named = sightings.iter().filter_map(|&sighted| {
+        let (tool, mut doubts) = (&sighted.tool, Vec::new());
+        let (name, text, mut places) = match &tool.name {
+            Naming::Known { name, text, is_key: true, .. } => (name.clone(), tool.site, vec![tool.site, *text]),
+            Naming::Known { name, text, key, .. } => {
+                let read = tool.names_read.iter().filter(|it| program.position(it.0) == program.position(*text));
+                let is_argument = key == text;
+                let places = read.map(|it| it.1).take(1).chain([if is_argument { tool.site } else { *key }, *text]);
+                (name.clone(), *text, places.collect())
+            }
+            Naming::Absent if !tool.form.is_registration() => {
+                let is_named = description(sighted).is_some_and(|it| described.contains(&(it, &tool.description)))
+                    || sites.contains(&sighted.at) && (!tool.doubts.is_empty() || tool.description_site.is_none());
+                if is_named || tool.form != ToolForm::Made && !sighted.assumed.is_empty() {
+                    return None;
+                }
+                let stem = program.source(tool.site.file).path.file_stem().map(Name::from);
+                let name = sighted.declared.clone().filter(|name| name != "default").or(stem)?;
+                doubts.extend((!sighted.assumed.is_empty()).then(|| Problem {
+                    code: Code::IncompleteTool,
+                    message: "nothing names this tool, so it is shown under the name of its function".into(),
+                    help: "put it in a record of tools, whose key is its name".into(),
+                    place: Some(program.place(tool.site)),
+                    tool: None,
+                }));
+                (name, tool.site, vec![tool.site])
+            }
+            _ => return None,
+        };
+        places.extend(tool.description_site);
+        let (text, package) = (program.position(text), package_of(program, tool.site));
+        Some(Named { sighted, name, text, description: description(sighted), package, places, doubts })
+    });
+    named.collect()
+}
+
+/// Drops each definition that is registered, or that a later one was made of.
+fn drop_definitions(program: &Program, named: &mut Vec<Named>, unfollowed: &FxHashMap<String, Site>) {
+    let registered = || named.iter().filter(|it| it.sighted.tool.form.is_registration());
+    let by_name: FxHashSet<_> = registered().map(|it| (it.name.clone(), it.text)).collect();
+    let by_description: FxHashSet<_> =
+        registered().filter_map(|it| Some((it.description?, it.sighted.tool.description.clone()))).collect();
+    let mut read: FxHashMap<Position, Vec<Name>> = FxHashMap::default();
+    for it in registered() {
+        it.sighted
+            .tool
+            .names_read
+            .iter()
+            .for_each(|name| read.entry(program.position(name.0)).or_default().push(it.name.clone()));
+    }
+    let definitions = named.iter().filter(|it| !it.sighted.tool.form.is_registration());
+    let mut last = FxHashMap::default();
+    for it in definitions {
+        let (key, Sighted { at, tool, .. }) = ((it.name.clone(), it.identity()), it.sighted);
+        // A copy with a name, a description and a schema alone is a summary of a tool, and no new one.
+        if tool.form != ToolForm::Described || !last.contains_key(&key) {
+            last.insert(key, (*at, tool.form));
+        }
+    }
+    named.retain(|it| {
+        let tool = &it.sighted.tool;
+        let is_read = |names: &Vec<Name>| {
+            !unfollowed.contains_key(&it.package) || names.iter().any(|name| name.contains(&*it.name))
+        };
+        let is_registered = by_name.contains(&(it.name.clone(), it.text))
+            || it.description.is_some_and(|at| by_description.contains(&(at, tool.description.clone())))
+            || read.get(&it.text).is_some_and(is_read);
+        tool.form.is_registration()
+            || !is_registered && last[&(it.name.clone(), it.identity())] == (it.sighted.at, tool.form)
+    });
+}
+
+impl Named<'_> {
+    /// What stays the same as wrappers copy a definition.
+    fn identity(&self) -> Position {
+        match self.sighted.tool.name {
+            Naming::Known { is_key: false, .. } => self.text,
+            _ => self.description.unwrap_or(self.text),
+        }
+    }
+
+    fn is_complete(&self) -> bool {
+        self.doubts.is_empty() && self.sighted.tool.doubts.is_empty()
+    }
+}
+
+/// One of the sightings that say the same, and none from a build of a source that is there too.
+fn without_copies<'f>(program: &Program, mut named: Vec<Named<'f>>) -> Vec<Named<'f>> {
+    let is_typescript = |it: &Named| program.source(it.text.0).is_typescript();
+    let gist = |it: &Named<'f>| (it.package.clone(), it.name.clone(), &it.sighted.tool.description);
+    let sources: FxHashSet<_> = named.iter().filter(|it| is_typescript(it)).map(gist).collect();
+    named.retain(|it| is_typescript(it) || !sources.contains(&gist(it)));
+    named.sort_by_key(|it| !it.is_complete());
+    let mut seen = FxHashSet::default();
+    named.retain(|it| seen.insert((gist(it), it.identity(), it.sighted.tool.parameters.to_string())));
+    named
+}
+
+/// For each tool, the first of its places that is no other's: a wrapper's line says little.
+fn places(program: &Program, named: &[Named]) -> Vec<Site> {
+    let mut owners: FxHashMap<Position, Option<&Name>> = FxHashMap::default();
+    for (it, &site) in named.iter().flat_map(|it| it.places.iter().map(move |site| (it, site))) {
+        let owner = owners.entry(program.position(site)).or_insert(Some(&it.name));
+        *owner = owner.filter(|name| **name == it.name);
+    }
+    let place = |it: &Named| {
+        *it.places.iter().find(|&&site| owners[&program.position(site)].is_some()).unwrap_or(&it.places[0])
+    };
+    named.iter().map(place).collect()
+}
+
+fn tool(program: &Program, named: Named, site: Site, problems: &mut Vec<Problem>) -> Tool {
+    let (seen, source, is_complete) = (&named.sighted.tool, program.source(site.file), named.is_complete());
+    let fields = seen.schema_site.map(|site| (Vec::new(), site)).into_iter().chain(seen.fields.iter().cloned());
+    let fields = fields.map(|(path, site)| (path.iter().map(Name::to_string).collect(), program.place(site))).collect();
+    let tool = Tool {
+        name: named.name.to_string(),
+        file: relative(&source.path, program.cwd),
+        line: source.line(program.position(site).1),
+        title: seen.title.clone(),
+        description: seen.description.clone(),
+        parameters: seen.parameters.clone(),
+        output_schema: seen.output_schema.clone(),
+        annotations: seen.annotations.clone(),
+        is_complete,
+        tokens: 0,
+        origin: Origin { package: named.package, place: program.place(site), fields, is_compiled: false },
+    };
+    let doubts = seen.doubts.iter().map(|fault| {
+        let site = if let Some(FaultOrigin::Node(site)) = fault.origin { site } else { site };
+        let (message, help) = (fault.message.clone(), fault.help.clone());
+        Problem { code: Code::IncompleteTool, message, help, place: Some(program.place(site)), tool: None }
+    });
+    problems.extend(doubts.chain(named.doubts).map(|problem| Problem { tool: tool.affected(None), ..problem }));
+    tool
+}

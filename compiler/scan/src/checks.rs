@@ -1,0 +1,158 @@
+//! The checks for CI. Each adds its errors to the scan's diagnostics.
+
+use std::cmp::Reverse;
+use std::collections::BTreeMap;
+
+use serde_json::Value as Json;
+use toolc_core::Severity;
+use toolc_core::providers::{Finding, Request, Rules, Step, ToolSchema};
+use toolc_core::scanning::{Code, Problem};
+use toolc_diff::{Change, Entry, Manifests};
+
+use crate::{Scan, Tool};
+
+impl Scan {
+    pub fn check_tokens(&mut self, most: usize) {
+        let total = self.tokens();
+        let mut largest: Vec<_> = self.tools.iter().filter(|_| total > most).collect();
+        largest.sort_by_key(|tool| Reverse(tool.tokens));
+        let Some(first) = largest.first() else { return };
+        let listed: Vec<_> = largest.iter().take(3).map(|tool| format!("{} ({})", tool.name, tool.tokens)).collect();
+        self.problems.push(Problem {
+            code: Code::TooManyTokens,
+            message: format!("the tools take {total} tokens, and the limit is {most}"),
+            help: format!("shorten their descriptions and schemas, or offer fewer\nthe largest: {}", listed.join(", ")),
+            place: Some(first.origin.place.clone()),
+            tool: None,
+        });
+    }
+
+    /// The tools of a package count as one request.
+    pub fn check_providers(&mut self, mut rules: Rules, formats: &[String]) {
+        let tools: Vec<_> = self.tools.iter().filter(|tool| !tool.origin.is_compiled).collect();
+        let mut packages: BTreeMap<&str, BTreeMap<&str, usize>> = BTreeMap::new();
+        for (position, tool) in tools.iter().enumerate() {
+            packages.entry(&tool.origin.package).or_default().entry(&tool.name).or_insert(position);
+        }
+        let lists: Vec<_> = packages.into_values().map(|tools| Vec::from_iter(tools.into_values())).collect();
+        for format in formats.iter().filter(|_| !tools.is_empty()) {
+            let schemas = tools.iter().map(|tool| ToolSchema {
+                name: &tool.name,
+                description: &tool.description,
+                parameters: serde_json::value::to_raw_value(&tool.parameters).expect("it is JSON"),
+                deferred: false,
+            });
+            let reply =
+                match rules.ask(&Request { format, tools: schemas.collect(), lists: &lists, wants_export: false }) {
+                    Ok(reply) => reply,
+                    Err(error) => {
+                        let (message, help) = (
+                            format!("cannot apply a provider's rules: {error}"),
+                            "they run on Node 20.19 or later".into(),
+                        );
+                        return self.problems.push(Problem {
+                            code: Code::NeedsNode,
+                            message,
+                            help,
+                            place: None,
+                            tool: None,
+                        });
+                    }
+                };
+            for (list, findings) in lists.iter().zip(&reply.of_lists) {
+                self.problems
+                    .extend(findings.iter().map(|it| Problem { tool: None, ..refusal(tools[list[0]], it, true) }));
+            }
+            for (tool, findings) in tools.iter().zip(&reply.of_tools) {
+                self.problems
+                    .extend(findings.iter().map(|it| refusal(tool, it, it.rule == "name" && it.path.is_empty())));
+            }
+        }
+        if self.tools.iter().any(|tool| tool.origin.is_compiled) {
+            self.reports.extend(self.driver.check_providers(formats));
+        }
+    }
+
+    /// The changes since `old`. A change's `routes` are the folders of the packages that have the tool.
+    pub fn check_against(&mut self, old: &Scan) -> Vec<Change> {
+        let (before, mut after) = (versions(old), versions(self));
+        // What is unknown now may have changed in any way.
+        for (key, version) in after.iter_mut().filter(|it| !it.1.tool.is_complete) {
+            if before.get(key).is_some_and(|old| old.tool.is_complete && old.parameters != version.parameters) {
+                version.parameters = None;
+            }
+        }
+        let mut changes = toolc_diff::changes(&manifests(&before), &manifests(&after));
+        let mut problems = Vec::new();
+        for change in changes.iter().filter(|change| change.breaking) {
+            let fields =
+                change.path.iter().filter_map(|path| path.strip_prefix("input")).flat_map(|it| it.split('.').skip(1));
+            let fields: Vec<_> = fields.map(|field| field.trim_end_matches("[]").to_owned()).collect();
+            let path = change.path.as_ref().map(|path| format!("`{path}`: ")).unwrap_or_default();
+            for list in &change.routes {
+                let tool = after.get(&(list.clone(), change.tool.as_str())).map(|it| it.tool);
+                problems.push(Problem {
+                    code: Code::BreakingChange,
+                    message: format!("`{}` has a breaking change: {path}{}", change.tool, change.message),
+                    help: "a client or a prompt that was written for the old version may fail".into(),
+                    place: tool.map(|it| if path.is_empty() { it.origin.place.clone() } else { it.place_of(&fields) }),
+                    tool: None,
+                });
+            }
+        }
+        self.problems.extend(problems);
+        for list in changes.iter_mut().flat_map(|change| &mut change.routes) {
+            list.truncate(list.find(NAMESAKE).unwrap_or(list.len()));
+        }
+        changes
+    }
+}
+
+fn refusal(tool: &Tool, finding: &Finding, is_of_whole: bool) -> Problem {
+    let field = |step: &Step| if let Step::Field(name) = step { Some(name.clone()) } else { None };
+    let fields: Vec<_> = finding.path.iter().filter_map(field).collect();
+    Problem {
+        code: if finding.severity == Severity::Error { Code::ProviderRefuses } else { Code::ProviderCaveat },
+        message: finding.message.clone(),
+        help: finding.help.clone(),
+        place: Some(if is_of_whole { tool.origin.place.clone() } else { tool.place_of(&fields) }),
+        tool: tool.affected((!is_of_whole).then(|| [&["input".into()], &fields[..]].concat().join("."))),
+    }
+}
+
+/// It parts the name of a package from the number of a list, for a package that has several tools of one name.
+const NAMESAKE: char = '\0';
+
+/// A tool with its parts as text.
+struct Version<'a> {
+    tool: &'a Tool,
+    parameters: Option<String>,
+    others: [Option<String>; 3],
+}
+
+/// By list and name. Tools of one name are paired in the order of their places.
+fn versions(scan: &Scan) -> BTreeMap<(String, &str), Version<'_>> {
+    let mut versions = BTreeMap::new();
+    for tool in &scan.tools {
+        let package = if tool.origin.package.is_empty() { "." } else { &tool.origin.package };
+        let mut keys = (0..).map(|number| (format!("{package}{NAMESAKE}{number}"), tool.name.as_str()));
+        let key = keys.find(|key| !versions.contains_key(key)).expect("there is a free number");
+        let others = [tool.output_schema.clone(), tool.title.clone().map(Json::from), tool.annotations.clone()];
+        let others = others.map(|json| json.map(|it| it.to_string()));
+        versions.insert(key, Version { tool, parameters: Some(tool.parameters.to_string()), others });
+    }
+    versions
+}
+
+fn manifests<'a>(versions: &'a BTreeMap<(String, &str), Version>) -> Manifests<'a> {
+    let mut manifests = Manifests::new();
+    for ((list, name), Version { tool, parameters, others }) in versions {
+        let [output_schema, title, annotations] = others.each_ref().map(Option::as_deref);
+        let (description, parameters) = (tool.description.as_str().into(), parameters.as_deref());
+        manifests
+            .entry(list)
+            .or_default()
+            .insert((*name).into(), Entry { description, parameters, output_schema, title, annotations });
+    }
+    manifests
+}

@@ -1,0 +1,112 @@
+//! Lists the tools of any repository, without running it.
+//!
+//! `walk` reads every source once and keeps the few whose text may have a site. `search` has the evaluator survey
+//! their statements, and then the callers of whatever depends on a parameter. `catalog` makes one tool of all the
+//! sightings of it. `program` is what the evaluator knows of the files: a scan runs once, so it needs no database.
+
+mod apps;
+mod catalog;
+mod checks;
+mod program;
+mod revision;
+mod search;
+mod signs;
+mod walk;
+
+use std::ops::Range;
+use std::sync::Arc;
+
+use camino::{Utf8Path, Utf8PathBuf};
+use serde::Serialize;
+use serde_json::Value as Json;
+use toolc_core::scanning::{Problem, System, on_pool};
+use toolc_core::{Driver, Report};
+
+use self::program::Program;
+pub use self::revision::Revision;
+
+#[derive(Serialize)]
+#[serde(rename_all = "camelCase")]
+pub struct Tool {
+    pub name: String,
+    /// From the working directory.
+    pub file: String,
+    pub line: usize,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub title: Option<String>,
+    pub description: String,
+    pub parameters: Json,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub output_schema: Option<Json>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub annotations: Option<Json>,
+    pub is_complete: bool,
+    pub tokens: usize,
+    #[serde(skip)]
+    origin: Origin,
+}
+
+/// A file, or bytes of it.
+type Place = (Utf8PathBuf, Option<Range<usize>>);
+
+struct Origin {
+    /// The folder of the nearest `package.json`, from the working directory.
+    package: String,
+    place: Place,
+    /// Where each field of the input is written, by the names that lead to it. The schema itself has none.
+    fields: Vec<(Vec<String>, Place)>,
+    /// It is a tool of one of toolc's own apps.
+    is_compiled: bool,
+}
+
+pub struct Scan {
+    /// By file and line.
+    pub tools: Vec<Tool>,
+    problems: Vec<Problem>,
+    /// Has compiled the apps among the packages, and frames the diagnostics.
+    driver: Driver,
+    reports: Vec<Report>,
+}
+
+/// Scans `paths`, which are absolute, as `cwd` is. One that does not exist has no tools.
+pub fn scan(system: Arc<dyn System>, cwd: &Utf8Path, paths: &[Utf8PathBuf]) -> Scan {
+    on_pool(|| {
+        let mut walked = walk::walk(&*system, cwd, paths);
+        let mut problems = std::mem::take(&mut walked.problems);
+        let program = Program::new(&*system, cwd, walked);
+        let found = search::search(&program);
+        let mut tools = catalog::catalog(&program, found, &mut problems);
+        problems.extend(program.problems());
+        let driver = apps::add_apps(system.clone(), &program, paths, &mut tools, &mut problems);
+        tools.sort_by(|left, right| (&left.file, left.line, &left.name).cmp(&(&right.file, right.line, &right.name)));
+        for tool in &mut tools {
+            tool.tokens = toolc_tokens::of_tool(&tool.name, &tool.description, Some(&tool.parameters.to_string()));
+        }
+        // The system frees it at exit much sooner.
+        std::mem::forget(program);
+        Scan { tools, problems, driver, reports: Vec::new() }
+    })
+}
+
+impl Scan {
+    pub fn tokens(&self) -> usize {
+        self.tools.iter().map(|tool| tool.tokens).sum()
+    }
+
+    /// Those of the scan, and of the checks that were made since.
+    pub fn diagnostics(&self) -> Vec<Report> {
+        [self.driver.frame(&self.problems), self.reports.clone()].concat()
+    }
+}
+
+impl Tool {
+    /// The deepest field on `path` whose place is known, or else the schema or the tool.
+    fn place_of(&self, path: &[String]) -> Place {
+        let fields = self.origin.fields.iter().filter(|field| path.starts_with(&field.0));
+        fields.max_by_key(|field| field.0.len()).map_or(&self.origin.place, |field| &field.1).clone()
+    }
+
+    fn affected(&self, field: Option<String>) -> Option<toolc_core::AffectedTool> {
+        Some(toolc_core::AffectedTool { file: self.file.clone(), name: self.name.clone(), field })
+    }
+}

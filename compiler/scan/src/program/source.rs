@@ -1,0 +1,111 @@
+//! One file, with what has been parsed of it.
+
+use std::io;
+use std::ops::Range;
+use std::sync::OnceLock;
+
+use camino::Utf8PathBuf;
+use rustc_hash::FxHashMap;
+use toolc_core::scanning::Problem;
+use toolc_syntax::{Body, Code, Dialect, NodeId, Outline, Spans, SyntaxError};
+
+use crate::walk::{skipped, unreadable};
+
+/// It makes a module of a JSON file.
+const JSON_PREFIX: &str = "export default ";
+
+pub struct Source {
+    pub path: Utf8PathBuf,
+    pub text: String,
+    pub(super) installed: Option<Installed>,
+    failure: Option<io::Error>,
+    outline: OnceLock<Result<(Outline, Spans), SyntaxError>>,
+    code: OnceLock<(Code, Option<SyntaxError>)>,
+    /// The bodies in `code`, by their bytes.
+    bodies: OnceLock<FxHashMap<Range<usize>, NodeId>>,
+    line_starts: OnceLock<Vec<usize>>,
+}
+
+/// A module of a package that is not the repository's own.
+pub(super) struct Installed {
+    pub name: String,
+    pub version: String,
+    pub path: String,
+}
+
+impl Source {
+    pub(super) fn new(path: Utf8PathBuf, text: io::Result<String>) -> Source {
+        let (mut text, failure) = text.map_or_else(|error| (String::new(), Some(error)), |text| (text, None));
+        if path.extension() == Some("json") && failure.is_none() {
+            text.insert_str(0, JSON_PREFIX);
+        }
+        let (installed, outline, code, bodies, line_starts) = Default::default();
+        Source { path, text, installed, failure, outline, code, bodies, line_starts }
+    }
+
+    pub(super) fn of_package(installed: Installed) -> Source {
+        let key = format!("{}@{}/{}?", installed.name, installed.version, installed.path);
+        Source { installed: Some(installed), ..Source::new(key.into(), Ok(String::new())) }
+    }
+
+    /// JavaScript may have JSX under any extension, and has none of the syntax that JSX rules out.
+    fn dialect(&self) -> Dialect {
+        if self.is_typescript() { Dialect::of(self.path.as_str()) } else { Dialect::Tsx }
+    }
+
+    pub fn is_typescript(&self) -> bool {
+        self.path.extension().is_some_and(|it| it.contains("ts"))
+    }
+
+    fn located(&self) -> Option<&(Outline, Spans)> {
+        let located = self.outline.get_or_init(|| toolc_syntax::parse_and_locate(&self.text, self.dialect()));
+        located.as_ref().ok().filter(|_| self.failure.is_none())
+    }
+
+    /// `None` if the file is broken.
+    pub fn outline(&self) -> Option<&Outline> {
+        self.located().map(|it| &it.0)
+    }
+
+    /// Empty if the file is broken.
+    pub fn code(&self) -> &Code {
+        let parsed = self.code.get_or_init(|| {
+            let code = toolc_syntax::code(&self.text, self.dialect());
+            let error = code.statements.is_empty().then(|| toolc_syntax::syntax_error(&self.text, self.dialect()));
+            (code, error.flatten())
+        });
+        &parsed.0
+    }
+
+    /// A function has one body, whether the outline or the code leads to it.
+    pub(super) fn body(&self, id: NodeId) -> Option<&Body> {
+        let code = self.code();
+        let bodies = self.bodies.get_or_init(|| code.bodies.keys().map(|id| (code.spans[id].clone(), *id)).collect());
+        Some(&code.bodies[bodies.get(&self.span(id)?)?])
+    }
+
+    pub(super) fn span(&self, node: NodeId) -> Option<Range<usize>> {
+        if Code::has(node) { &self.code().spans } else { &self.located()?.1 }.get(&node).cloned()
+    }
+
+    pub(super) fn on_disk(&self, span: Range<usize>) -> Range<usize> {
+        let shift = if self.path.extension() == Some("json") { JSON_PREFIX.len() } else { 0 };
+        span.start.saturating_sub(shift)..span.end.saturating_sub(shift)
+    }
+
+    /// From 1.
+    pub fn line(&self, offset: usize) -> usize {
+        let starts = self.line_starts.get_or_init(|| memchr::memchr_iter(b'\n', self.text.as_bytes()).collect());
+        starts.partition_point(|&end| end < offset) + 1
+    }
+
+    pub(super) fn problem(&self) -> Option<Problem> {
+        if let Some(error) = &self.failure {
+            return Some(unreadable(&self.path, error));
+        }
+        let in_code = self.code.get().and_then(|it| it.1.as_ref());
+        let error = in_code.or_else(|| self.outline.get()?.as_ref().err())?;
+        let problem = skipped(&self.path, format_args!("can't be parsed: {}", error.message), "correct its syntax");
+        Some(Problem { place: Some((self.path.clone(), Some(self.on_disk(error.range.clone())))), ..problem })
+    }
+}

@@ -1,0 +1,164 @@
+//! Reads every source below some paths once, in parallel.
+
+use std::io::{self, ErrorKind};
+use std::sync::{Arc, Mutex};
+
+use camino::{Utf8Path, Utf8PathBuf};
+use ignore::gitignore::{Gitignore, GitignoreBuilder};
+use rayon::prelude::*;
+use toolc_core::scanning::{Code, Listed, Problem, System};
+
+use crate::signs;
+
+pub const MOST_BYTES: u64 = 4 << 20;
+const EXTENSIONS: [&str; 7] = ["ts", "tsx", "mts", "cts", "js", "jsx", "mjs"];
+
+#[derive(Default)]
+pub struct Walked {
+    /// By path.
+    pub files: Vec<Walk>,
+    /// The folders that have a `package.json`.
+    pub packages: Vec<Utf8PathBuf>,
+    pub problems: Vec<Problem>,
+}
+
+pub struct Walk {
+    pub path: Utf8PathBuf,
+    /// See [`signs::specifiers`].
+    pub specifiers: Box<str>,
+    /// Only of a file that may have a site.
+    pub text: Option<String>,
+}
+
+/// The `.gitignore` files that apply in a folder, from the innermost.
+struct Rules(Gitignore, Option<Arc<Rules>>);
+
+struct Walker<'a> {
+    system: &'a dyn System,
+    cwd: &'a Utf8Path,
+    found: Mutex<Walked>,
+}
+
+pub fn walk(system: &dyn System, cwd: &Utf8Path, paths: &[Utf8PathBuf]) -> Walked {
+    let walker = Walker { system, cwd, found: Mutex::default() };
+    for path in paths {
+        match system.stat(path) {
+            Ok(stat) if stat.is_dir => walker.folder(path, walker.rules_above(path)),
+            Ok(_) => walker.add(vec![walker.file(path.clone())]),
+            Err(_) => {}
+        }
+    }
+    let mut walked = walker.found.into_inner().expect("no thread has panicked");
+    walked.files.par_sort_unstable_by(|left, right| left.path.as_str().cmp(right.path.as_str()));
+    walked.files.dedup_by(|left, right| left.path.as_str() == right.path.as_str());
+    walked.packages.sort_unstable();
+    walked.packages.dedup();
+    walked
+}
+
+/// Without a byte order mark. Bytes that are not UTF-8 are replaced, as Node does.
+pub fn decoded(bytes: Vec<u8>) -> String {
+    let text = String::from_utf8(bytes).unwrap_or_else(|error| String::from_utf8_lossy(error.as_bytes()).into_owned());
+    text.strip_prefix('\u{feff}').map(str::to_owned).unwrap_or(text)
+}
+
+pub fn read(system: &dyn System, path: &Utf8Path, most_bytes: u64) -> io::Result<String> {
+    Ok(decoded(system.read(path, most_bytes)?.0))
+}
+
+pub fn unreadable(path: &Utf8Path, error: &io::Error) -> Problem {
+    match error.kind() {
+        ErrorKind::FileTooLarge => skipped(path, format!("is larger than {} MB", MOST_BYTES >> 20), SCAN_THE_SOURCE),
+        _ => skipped(path, format!("can't be read: {error}"), "check its permissions"),
+    }
+}
+
+const SCAN_THE_SOURCE: &str = "scan the source that it was built from, and list it in `.gitignore`";
+
+pub fn skipped(path: &Utf8Path, predicate: impl std::fmt::Display, help: &str) -> Problem {
+    let message = format!("`{}` is passed over, since it {predicate}", path.file_name().unwrap_or_default());
+    Problem { code: Code::SkippedFile, message, help: help.into(), place: Some((path.into(), None)), tool: None }
+}
+
+fn is_source(name: &str) -> bool {
+    let Some((stem, extension)) = name.rsplit_once('.') else { return false };
+    let kind = stem.rsplit_once('.').map(|it| it.1);
+    EXTENSIONS.contains(&extension) && !matches!(kind, Some("d" | "test" | "spec" | "test-d" | "e2e" | "bench"))
+}
+
+/// A folder of tools may well have some for running tests.
+fn is_skipped_folder(parent: &Utf8Path, name: &str) -> bool {
+    name.starts_with('.')
+        || matches!(name, "node_modules" | "__tests__" | "__test__" | "__mocks__" | "__fixtures__")
+        || matches!(name, "test" | "tests" | "e2e") && !parent.ends_with("tools")
+}
+
+impl Walker<'_> {
+    fn rules_in(&self, folder: &Utf8Path, outer: Option<Arc<Rules>>) -> Option<Arc<Rules>> {
+        let Ok(text) = read(self.system, &folder.join(".gitignore"), MOST_BYTES) else { return outer };
+        let mut builder = GitignoreBuilder::new(folder);
+        // Git passes over a malformed pattern too.
+        text.lines().for_each(|line| _ = builder.add_line(None, line));
+        Some(Arc::new(Rules(builder.build().unwrap_or_else(|_| Gitignore::empty()), outer)))
+    }
+
+    fn rules_above(&self, folder: &Utf8Path) -> Option<Arc<Rules>> {
+        let is_top = |folder: &&Utf8Path| self.system.stat(&folder.join(".git")).is_ok();
+        let top = folder.ancestors().find(is_top).unwrap_or(self.cwd);
+        let above: Vec<_> = folder.ancestors().skip(1).take_while(|it| it.starts_with(top)).collect();
+        above.into_iter().rev().fold(None, |outer, folder| self.rules_in(folder, outer))
+    }
+
+    fn folder(&self, folder: &Utf8Path, outer: Option<Arc<Rules>>) {
+        let entries = match self.system.list(folder) {
+            Ok(entries) => entries,
+            Err(error) => return self.add(vec![Err(unreadable(folder, &error))]),
+        };
+        let has = |wanted: &str| entries.iter().any(|(name, _)| name == wanted);
+        let rules = if has(".gitignore") { self.rules_in(folder, outer) } else { outer };
+        if has("package.json") {
+            self.found.lock().expect("no thread has panicked").packages.push(folder.into());
+        }
+        let found = entries.par_iter().with_min_len(8).filter_map(|(name, listed)| {
+            let (name, is_folder) = (name.to_str()?, *listed == Listed::Folder);
+            if if is_folder { is_skipped_folder(folder, name) } else { !is_source(name) } {
+                return None;
+            }
+            let path = folder.join(name);
+            let verdicts = std::iter::successors(rules.as_deref(), |it| it.1.as_deref());
+            if verdicts
+                .map(|it| it.0.matched(&path, is_folder))
+                .find(|it| !it.is_none())
+                .is_some_and(|it| it.is_ignore())
+            {
+                return None;
+            }
+            // A link may lead to a pipe, which would never end.
+            let is_file = *listed == Listed::File || !is_folder && self.system.stat(&path).is_ok_and(|it| it.is_file);
+            if is_folder { Some(Err(path)) } else { is_file.then(|| Ok(self.file(path))) }
+        });
+        let (files, folders): (Vec<_>, Vec<_>) = found.collect::<Vec<_>>().into_iter().partition(Result::is_ok);
+        self.add(files.into_iter().flatten().collect());
+        folders.into_par_iter().filter_map(Result::err).for_each(|folder| self.folder(&folder, rules.clone()));
+    }
+
+    fn file(&self, path: Utf8PathBuf) -> Result<Walk, Problem> {
+        let (bytes, _) = self.system.read(&path, MOST_BYTES).map_err(|error| unreadable(&path, &error))?;
+        if path.as_str().ends_with(".min.js") || signs::is_minified(&bytes) {
+            return Err(skipped(&path, "is minified", SCAN_THE_SOURCE));
+        }
+        let own_path = path.as_str().strip_prefix(self.cwd.as_str()).unwrap_or(path.as_str());
+        let has_site = signs::may_have_site(&bytes, own_path.contains("tool") || own_path.contains("Tool"));
+        Ok(Walk { specifiers: signs::specifiers(&bytes), text: has_site.then(|| decoded(bytes)), path })
+    }
+
+    fn add(&self, files: Vec<Result<Walk, Problem>>) {
+        let mut found = self.found.lock().expect("no thread has panicked");
+        for file in files {
+            match file {
+                Ok(file) => found.files.push(file),
+                Err(problem) => found.problems.push(problem),
+            }
+        }
+    }
+}

@@ -1,0 +1,412 @@
+//! Classes that define or register tools. An instance has its methods, and the fields that keep their first values.
+
+use std::rc::Rc;
+
+use rustc_hash::{FxHashMap, FxHashSet};
+use toolc_syntax::{
+    Body, Class, Expr, ExprKind, Key, MemberKind, Name, Pattern, Property, Signature, Stance, Stmt, visit_expr,
+    visit_statements,
+};
+
+use super::leads::{may_define, written_name};
+use super::{Pending, Survey};
+use crate::constants::heap::{CellId, Contents};
+use crate::constants::{Closure, Evaluator, Kind, Lazy, Member, Object, Scope, Value};
+use crate::{Site, ToolForm};
+
+/// A longer chain of bases may be a circle.
+const MOST_BASES: usize = 16;
+const CHANGING_METHODS: [&str; 10] =
+    ["push", "unshift", "pop", "shift", "splice", "sort", "set", "add", "delete", "clear"];
+
+#[derive(Default)]
+pub(super) struct Classes<'v> {
+    /// By the site of the value that stands for each.
+    defined: FxHashMap<Site, Defined<'v>>,
+    changing: FxHashMap<*const Class, Rc<FxHashSet<&'v str>>>,
+    statics: FxHashMap<(*const Class, Scope), CellId>,
+}
+
+#[derive(Clone, Copy)]
+pub(super) struct Defined<'v> {
+    class: &'v Class,
+    scope: Scope,
+    site: Site,
+}
+
+impl<'v> Defined<'v> {
+    /// The same in a file's outline and in its code.
+    fn identity(self) -> Site {
+        self.class.members.iter().chain(&self.class.statics).next().map_or(self.site, |it| self.scope.site(it.id))
+    }
+
+    fn closure(self, signature: &'v Signature) -> Closure<'v> {
+        Closure { signature, scope: self.scope }
+    }
+
+    fn constructor(self) -> Option<Closure<'v>> {
+        self.class.members.iter().find_map(|member| match &member.kind {
+            MemberKind::Construct { signature, has_body: true } => Some(self.closure(signature)),
+            _ => None,
+        })
+    }
+}
+
+/// The `a` of `this.a`.
+fn own_field(expr: &Expr) -> Option<&str> {
+    expr.uncast().as_member().filter(|it| it.0.uncast().kind == ExprKind::This).and(written_name(expr))
+}
+
+/// The two sides of `this.a = b`.
+fn initialization(statement: &Stmt) -> Option<(&Expr, &Expr)> {
+    let Stmt::Expr(Expr { kind: ExprKind::Assign { operator: None, target, value }, .. }) = statement else {
+        return None;
+    };
+    let Pattern::Target(target) = &**target else { return None };
+    own_field(target).map(|_| (target, &**value))
+}
+
+/// The arguments of `super(…)`.
+fn super_arguments(statement: &Stmt) -> Option<&[Expr]> {
+    let Stmt::Expr(Expr { kind: ExprKind::Other(parts), .. }) = statement else { return None };
+    parts.split_first().filter(|it| it.0.kind == ExprKind::This).map(|it| it.1)
+}
+
+impl<'h: 'v, 'v> Evaluator<'_, 'h, 'v> {
+    /// The value of a class.
+    pub(in crate::constants) fn note_class(&self, class: &'v Class, scope: Scope, site: Site) -> Value<'v> {
+        if let Some(survey) = &self.survey {
+            let defined = Defined { class, scope, site };
+            survey.classes.borrow_mut().defined.insert(site, defined);
+            if let Some(survey) = self.watching().filter(|survey| self.matters(survey, &self.lineage(defined))) {
+                survey.put_off(Pending::Class(defined));
+            }
+        }
+        Value { site, kind: Kind::Function(None) }
+    }
+
+    fn class_of(&self, value: &Value<'v>) -> Option<Defined<'v>> {
+        let survey = self.survey.as_ref().filter(|_| matches!(value.kind, Kind::Function(None)))?;
+        survey.classes.borrow().defined.get(&value.site).copied()
+    }
+
+    /// The class and its bases, as far as they are the project's own.
+    fn lineage(&self, class: Defined<'v>) -> Vec<Defined<'v>> {
+        let base = |it: &Defined<'v>| self.class_of(&self.evaluate(&it.class.extends.as_ref()?.0, it.scope));
+        std::iter::successors(Some(class), base).take(MOST_BASES).collect()
+    }
+
+    fn matters(&self, survey: &Survey<'v>, lineage: &[Defined<'v>]) -> bool {
+        lineage.iter().any(|&it| {
+            let mut leads =
+                may_define(it.class) || it.class.methods().any(|own| self.is_leading(survey, it.closure(own.0)));
+            for member in it.class.members.iter().chain(&it.class.statics) {
+                if let MemberKind::Property { initializer: Some(value), .. } = &member.kind {
+                    leads |= self.has_site(value, it.scope);
+                }
+            }
+            leads
+        })
+    }
+
+    /// Whether a field's value has a leading function or makes a tool.
+    fn has_site(&self, value: &'v Expr, scope: Scope) -> bool {
+        let (Some(survey), mut found) = (self.survey.as_deref(), false) else { return false };
+        visit_expr(value, Stance::Other, &mut |expr, stance| {
+            found |= written_name(expr).is_some_and(super::sites::is_site_name)
+                || stance == Stance::Named("description")
+                || expr
+                    .functions(stance)
+                    .into_iter()
+                    .any(|it| self.is_leading(survey, Closure { signature: it.0, scope }));
+        });
+        found
+    }
+
+    /// `new class(…)`
+    pub(in crate::constants) fn surveyed_instance(
+        &self,
+        class: &Value<'v>,
+        arguments: &[Lazy<'v>],
+        site: Site,
+    ) -> Option<Value<'v>> {
+        let (survey, lineage) = (self.survey.as_deref()?, self.lineage(self.class_of(class)?));
+        if !self.matters(survey, &lineage) {
+            return None;
+        }
+        self.watching().iter().for_each(|it| it.found.borrow_mut().entered.push(lineage[0].identity()));
+        Some(self.nested(site, || Ok(self.instance(&lineage, Ok(arguments), site))))
+    }
+
+    /// Makes an instance with unknown arguments, and calls each of its leading methods.
+    pub(super) fn assume_instance(&self, survey: &Survey<'v>, class: Defined<'v>) {
+        let lineage = self.lineage(class);
+        survey.assumed.borrow_mut().push(class.identity());
+        let (assumed, this) =
+            (survey.assumed.borrow().clone(), self.instance(&lineage, Err(&Value::unknown(class.site)), class.site));
+        let mut names = FxHashSet::default();
+        for owner in lineage {
+            for (signature, stance) in owner.class.methods() {
+                let (closure, Stance::Named(name)) = (owner.closure(signature), stance) else { continue };
+                let is_called =
+                    self.body(closure).is_some_and(|body| survey.called.borrow().contains(&(body, owner.scope)));
+                if names.insert(name) && self.is_leading(survey, closure) && !is_called {
+                    let is_static = owner.class.statics.iter().any(|it| toolc_syntax::Named::name(it) == Some(name));
+                    let this =
+                        if is_static { Value { site: class.site, kind: Kind::Function(None) } } else { this.clone() };
+                    self.forget_spoil();
+                    self.in_doubt(class.site, || self.assume_call(survey, closure, Some(this)));
+                    survey.assumed.replace(assumed.clone());
+                }
+            }
+        }
+    }
+
+    fn instance(&self, lineage: &[Defined<'v>], arguments: Result<&[Lazy<'v>], &Value<'v>>, site: Site) -> Value<'v> {
+        let class = Value { site: lineage[0].site, kind: Kind::Function(None) };
+        let id = self.with_methods(lineage, false, site);
+        self.put_field(id, "constructor", site, class.clone());
+        let changing =
+            lineage.iter().flat_map(|&it| Vec::from_iter(self.changing_fields(it).iter().copied())).collect();
+        self.initialize(lineage, id, arguments, &changing, site);
+        let this = Value { site, kind: Kind::Cell(id) };
+        let Some(survey) = self.watching() else { return this };
+        survey.found.borrow_mut().entered.extend(lineage[1..].iter().map(|it| it.identity()));
+        // What the class says of itself holds where an instance leaves it open.
+        let keys = ["name", "id", "toolName", "description", "title", "annotations", "outputSchema"];
+        let keys = keys.into_iter().chain(crate::definition::SCHEMA_KEYS).chain(crate::definition::FUNCTION_KEYS);
+        let members = keys.filter_map(|key| {
+            let written = |id| {
+                self.last_written(id, key).map(|at| (at, self.read(Value { site, kind: Kind::Cell(id) }, key, at)))
+            };
+            let both = [written(id), written(self.statics(lineage))];
+            let (at, value) =
+                both.iter().flatten().find(|it| !it.1.is_unknown()).or(both.iter().flatten().next())?.clone();
+            Some(Member::Field { name: key.into(), key: at, doc: None, value: self.keep(value) })
+        });
+        let object = Object(members.collect());
+        if !lineage[0].class.is_abstract && self.written_form(&object) == Some(ToolForm::Written) {
+            self.sight(ToolForm::Written, site, self.parts_of(Value { site, kind: Kind::Object(object) }));
+        }
+        this
+    }
+
+    /// The place of the key.
+    fn last_written(&self, id: CellId, name: &str) -> Option<Site> {
+        let Contents::Object(object) = self.contents(id) else { return None };
+        object.fields().into_iter().find(|field| field.0 == name).map(|field| field.1)
+    }
+
+    /// An object that no run owns, so that it stays known when it is handed on.
+    fn with_methods(&self, lineage: &[Defined<'v>], is_static: bool, site: Site) -> CellId {
+        let mut members = vec![Member::Unknown(site)];
+        for owner in lineage.iter().rev() {
+            for member in if is_static { &owner.class.statics } else { &owner.class.members } {
+                let at = owner.scope.site(member.id);
+                let (name, value) = match &member.kind {
+                    MemberKind::Method { key: Key::Name(name), signature, has_body: true } => {
+                        (name, self.keep(Value { site: at, kind: Kind::Function(Some(owner.closure(signature))) }))
+                    }
+                    MemberKind::Getter { key: Key::Name(name), .. } => {
+                        let getter = owner.class.accessors.iter().find_map(|it| match it {
+                            Property::Field { key: Key::Name(own), value, .. } if own == name => {
+                                matches!(value.kind, ExprKind::Getter(_)).then_some(value)
+                            }
+                            _ => None,
+                        });
+                        let Some(getter) = getter else { continue };
+                        (name, Lazy::written(getter, owner.scope))
+                    }
+                    _ => continue,
+                };
+                members.push(Member::Field { name: name.clone(), key: at, doc: None, value });
+            }
+        }
+        let id = self.allocate(Contents::Object(Object(members)), site);
+        self.with_cell(id, |cell| cell.run = 0);
+        id
+    }
+
+    fn put_field(&self, id: CellId, name: &str, key: Site, value: Value<'v>) {
+        let field = Member::Field { name: name.into(), key, doc: None, value: self.keep(value) };
+        self.with_cell(id, |cell| {
+            if let Contents::Object(object) = &mut cell.contents {
+                object.0.push(field);
+            }
+        });
+    }
+
+    fn with_this(&self, parent: Scope, this: Value<'v>) -> Scope {
+        let (scope, site) = (self.open(parent, ["this"]), this.site);
+        self.set_variable((scope.frame().unwrap_or_default(), 0), this, true, site);
+        scope
+    }
+
+    /// Follows the constructor of `lineage[0]`. Unless it leads to a tool, only what sets the fields is followed.
+    fn initialize(
+        &self,
+        lineage: &[Defined<'v>],
+        id: CellId,
+        arguments: Result<&[Lazy<'v>], &Value<'v>>,
+        changing: &FxHashSet<&'v str>,
+        site: Site,
+    ) {
+        let Some((&class, bases)) = lineage.split_first() else { return };
+        let this = Value { site, kind: Kind::Cell(id) };
+        let put = |name: &str, key, value: Value<'v>| {
+            let is_changing = changing.contains(name) || changing.contains(ANY_FIELD);
+            self.put_field(id, name, key, if is_changing { Value::unknown(key) } else { value });
+        };
+        let constructor = class.constructor().and_then(|closure| Some((closure, self.body(closure)?)));
+        let (scope, statements) = match constructor {
+            Some((closure, body)) => {
+                (self.prepare(closure, body, this.clone(), arguments, site), &*body.block.statements)
+            }
+            None => (class.scope, &[][..]),
+        };
+        let start = statements.iter().position(|it| super_arguments(it).is_some());
+        let follow_declarations = |statement: &'v Stmt| {
+            if let Stmt::Declare { .. } = statement {
+                self.execute(std::slice::from_ref(statement), scope, site);
+            }
+        };
+        statements[..start.unwrap_or(0)].iter().for_each(follow_declarations);
+        match start.and_then(|it| super_arguments(&statements[it])) {
+            // The syntax does not tell `super(...rest)` from `super(rest)`.
+            Some([only]) if only.as_variable().is_some_and(|it| it == "arguments" || has_rest(constructor, it)) => {
+                self.initialize(bases, id, arguments, changing, site);
+            }
+            Some(written) => {
+                let given: Vec<_> = written.iter().map(|it| self.operand(it, scope)).collect();
+                self.initialize(bases, id, Ok(&given), changing, site);
+            }
+            None => self.initialize(bases, id, arguments, changing, site),
+        }
+        let own = self.with_this(class.scope, this);
+        for member in &class.class.members {
+            let MemberKind::Property { key: Key::Name(name), initializer, .. } = &member.kind else { continue };
+            let parameters = constructor.iter().flat_map(|it| &it.0.signature.parameters);
+            let is_parameter = parameters
+                .into_iter()
+                .any(|it| it.name.as_ref() == Some(name) && it.default.is_some() == initializer.is_some());
+            let key = class.scope.site(member.id);
+            match initializer {
+                _ if is_parameter => put(name, key, self.name(scope, name, key)),
+                Some(value) => put(name, key, self.evaluate(value, own)),
+                None if changing.contains(name.as_str()) => put(name, key, Value::unknown(key)),
+                None => {}
+            }
+        }
+        let is_leading = constructor.zip(self.watching()).is_some_and(|(it, survey)| self.is_leading(survey, it.0));
+        for statement in &statements[start.map_or(0, |it| it + 1)..] {
+            match initialization(statement) {
+                Some((target, value)) => {
+                    put(own_field(target).unwrap_or_default(), scope.site(target.id), self.evaluate(value, scope));
+                }
+                None if is_leading || !matches!(statement, Stmt::Expr(Expr { kind: ExprKind::Call { .. }, .. })) => {
+                    self.execute(std::slice::from_ref(statement), scope, site);
+                }
+                // It may still change a variable that it is given.
+                None => visit_statements(std::slice::from_ref(statement), &mut |expr, _| {
+                    if let Some(name) = expr.as_variable().filter(|name| self.local(scope, name).is_some()) {
+                        self.escape(&self.name(scope, name, site), scope.site(expr.id));
+                    }
+                }),
+            }
+        }
+    }
+
+    /// The fields that any code of the class may change, other than by a plain statement of its constructor.
+    fn changing_fields(&self, class: Defined<'v>) -> Rc<FxHashSet<&'v str>> {
+        let Some(survey) = &self.survey else { return Rc::default() };
+        if let Some(known) = survey.classes.borrow().changing.get(&std::ptr::from_ref(class.class)) {
+            return known.clone();
+        }
+        let mut fields = FxHashSet::default();
+        let initializers = class.class.members.iter().filter_map(|member| match &member.kind {
+            MemberKind::Property { initializer, .. } => initializer.as_deref(),
+            _ => None,
+        });
+        for value in initializers {
+            visit_expr(value, Stance::Other, &mut |expr, _| self.find_changes(expr, class.scope, &mut fields));
+        }
+        for (signature, stance) in class.class.methods() {
+            let statements = self.body(class.closure(signature)).into_iter().flat_map(|body| &body.block.statements);
+            for statement in statements {
+                let visit = &mut |expr, _| self.find_changes(expr, class.scope, &mut fields);
+                match initialization(statement).filter(|_| stance == Stance::Other) {
+                    Some((_, value)) => visit_expr(value, Stance::Other, visit),
+                    None => visit_statements(std::slice::from_ref(statement), visit),
+                }
+            }
+        }
+        let fields = Rc::new(fields);
+        survey.classes.borrow_mut().changing.insert(class.class, fields.clone());
+        fields
+    }
+
+    fn find_changes(&self, expr: &'v Expr, scope: Scope, fields: &mut FxHashSet<&'v str>) {
+        let changed = match &expr.kind {
+            ExprKind::Assign { target, .. } if let Pattern::Target(target) = &**target => Some(target),
+            ExprKind::Update { target, .. } | ExprKind::Unary { operator: "delete", operand: target } => {
+                Some(&**target)
+            }
+            ExprKind::Call { callee, arguments, .. } => match written_name(callee) {
+                Some("assign") => arguments.first().map(|it| &it.value),
+                Some(method) if CHANGING_METHODS.contains(&method) => callee.as_member().map(|it| it.0),
+                _ => None,
+            }
+            .filter(|it| it.kind != ExprKind::This || written_name(callee) == Some("assign")),
+            _ => None,
+        };
+        let mut path = std::iter::successors(changed, |it| Some(it.uncast().as_member()?.0));
+        fields.extend(path.find_map(|it| own_field(it).or((it.uncast().kind == ExprKind::This).then_some(ANY_FIELD))));
+        for (signature, _) in expr.functions(Stance::Other) {
+            let statements = self.body(Closure { signature, scope }).map_or(&[][..], |body| &body.block.statements);
+            visit_statements(statements, &mut |expr, _| self.find_changes(expr, scope, fields));
+        }
+    }
+
+    fn statics(&self, lineage: &[Defined<'v>]) -> CellId {
+        let (class, survey) = (lineage[0], self.survey.as_deref());
+        let key = (std::ptr::from_ref(class.class), class.scope);
+        if let Some(id) = survey.and_then(|it| it.classes.borrow().statics.get(&key).copied()) {
+            return id;
+        }
+        let id = self.with_methods(lineage, true, class.site);
+        survey.iter().for_each(|it| _ = it.classes.borrow_mut().statics.insert(key, id));
+        for owner in lineage.iter().rev() {
+            for member in &owner.class.statics {
+                if let MemberKind::Property { key: Key::Name(name), initializer: Some(value), .. } = &member.kind {
+                    // Other code may fill a list or a record.
+                    let is_empty = matches!(&value.uncast().kind, ExprKind::Array(it) if it.is_empty())
+                        || matches!(&value.uncast().kind, ExprKind::Object(it) if it.is_empty())
+                            && !is_schema_key(name);
+                    let key = owner.scope.site(member.id);
+                    let value =
+                        if is_empty { Value::unknown(key) } else { self.load(Lazy::written(value, owner.scope)) };
+                    self.put_field(id, name, key, value);
+                }
+            }
+        }
+        id
+    }
+
+    /// `class.name`
+    pub(in crate::constants) fn static_member(&self, class: &Value<'v>, name: &str, site: Site) -> Option<Value<'v>> {
+        let id = self.statics(&self.lineage(self.class_of(class)?));
+        Some(self.read(Value { site: class.site, kind: Kind::Cell(id) }, name, site))
+    }
+}
+
+/// Stands for every field, after `Object.assign(this, …)` or `this[key] = …`.
+const ANY_FIELD: &str = "*";
+
+fn is_schema_key(name: &Name) -> bool {
+    crate::definition::SCHEMA_KEYS.contains(&name.as_str())
+}
+
+fn has_rest(constructor: Option<(Closure, &Body)>, name: &str) -> bool {
+    let last = constructor.and_then(|it| it.0.signature.parameters.last());
+    last.is_some_and(|it| it.arity == toolc_syntax::Arity::Rest && it.name.as_deref() == Some(name))
+}
