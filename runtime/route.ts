@@ -19,7 +19,9 @@ export interface CompiledTool<Run = (input: never, ctx: ToolContext) => unknown>
   readonly timeoutMs?: unknown
   /** The export of that name: `true`, or a function of the input. */
   readonly needsApproval?: unknown
-  /** The default export, if that is an object. It may have a `needsApproval` too. */
+  /** `run` parses its input itself, so it gets the arguments that have passed validation, and not what that made of them. */
+  readonly parsesInput?: true
+  /** The object that defines the tool. It may have a `needsApproval` too. */
   readonly definition?: unknown
 }
 

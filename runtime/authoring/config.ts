@@ -20,6 +20,8 @@ type WithOthers<Settings> = Settings | (Settings & { readonly [setting: string]:
 /** The default export of `b4.config.ts`. */
 export interface B4Config {
   readonly appDir?: string
+  /** Patterns of the files that have the shared tools, in place of `src/tools`. One that starts with `!` leaves files out. */
+  readonly toolFiles?: readonly string[]
   /** Gives every tool an output schema, from the type of its result. */
   readonly outputSchemas?: boolean
   /** Lists the routes in `subagents/` in `langgraph.json`, so that a client can run them without their parent. */

@@ -92,7 +92,8 @@ export function authoredSpecs(pipeline: Pipeline): ToolSpec[] {
       const field = schemas.isLenient ? impossibleFieldOf(schemas.parameters) : undefined
       if (field !== undefined)
         warnOnce(`no model can call ${name}, since JSON has no value for its required field "${field}".`)
-      return { ...listed, ...schemas, ...settings, run: (input, ctx) => tool.run(input, ctx) }
+      const run: ToolSpec["run"] = (input, ctx, { args }) => tool.run(tool.parsesInput ? (args as never) : input, ctx)
+      return { ...listed, ...schemas, ...settings, run }
     } catch (error) {
       throw new Error(`${pipeline.route.pathname}: the schema of "${name}" cannot be used: ${messageOf(error)}.`)
     }

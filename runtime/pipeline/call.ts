@@ -106,7 +106,7 @@ export function gateTool<Options extends NestedCallOptions>(
   }
 
   async function execute(attempt: Attempt<Options>, gate: Promise<Gate>): Promise<Outcome> {
-    const { input, signal, options, owner, gatekeeper } = attempt
+    const { args, input, signal, options, owner, gatekeeper } = attempt
     const permit = permitOf(gatekeeper, options.approver)
     const reporter = new ProgressReporter(name, options)
     try {
@@ -115,7 +115,12 @@ export function gateTool<Options extends NestedCallOptions>(
       signal.throwIfAborted()
       const output = await withinTime(name, spec.timeoutMs, signal, async (signal) => {
         const ctx = toolContext(pipeline, { ...options, signal, progress: reporter.report }, permit, owner)
-        const returned = await spec.run(input as never, ctx, { options, permit, lineage: () => gatekeeper.lineage() })
+        const returned = await spec.run(input as never, ctx, {
+          args,
+          options,
+          permit,
+          lineage: () => gatekeeper.lineage(),
+        })
         return drained(returned, signal)
       })
       gatekeeper.throwIfSuspended()

@@ -125,6 +125,6 @@ export interface ToolSpec<Options = CallOptions>
   run(
     input: never,
     ctx: ToolContext,
-    call: { readonly options: Options; readonly permit: Permit; lineage(): Promise<string> },
+    call: { readonly args: unknown; readonly options: Options; readonly permit: Permit; lineage(): Promise<string> },
   ): unknown
 }

@@ -62,6 +62,17 @@ describe.each(BUNDLERS)("$name", ({ build, watch }) => {
     await eventually(() => expect(compilersOf(app.root)).toEqual([]))
   })
 
+  test("of a file with several tools, a route has only those in its scope", async () => {
+    const definition = (name) => `export const ${name} = { description: "A tool.", run: () => "${name} has run" }\n`
+    const app = monorepo({
+      "src/tools/erase.ts": definition("keep") + definition("erase"),
+      "src/main.js": 'export { default } from "b4:route/support"',
+    })
+    expect(await build(app.root)).toEqual({ errors: "", warnings: "" })
+    const { tools } = (await run(app.path("dist/main.js"))).default
+    expect([Object.keys(tools), tools.keep.run()]).toEqual([["keep", "lookup", "reply"], "keep has run"])
+  })
+
   test("a route's folder may have any name that a route may", async () => {
     const pathname = "/(eu)/50% é#1/[...rest]/v1.json"
     const app = monorepo({

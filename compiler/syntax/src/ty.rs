@@ -134,6 +134,7 @@ pub struct Signature {
     pub result: Option<Type>,
     /// Names the body, which is parsed only for one who asks. See [`crate::bodies`].
     pub body: Option<NodeId>,
+    pub is_async: bool,
 }
 
 #[derive(Debug, PartialEq, Eq, Hash)]

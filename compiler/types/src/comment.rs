@@ -1,4 +1,4 @@
-//! The doc comment of a tool, which stands on its default export or on what that refers to.
+//! The doc comment of a tool, which stands on its export or on what that refers to.
 
 use std::sync::Arc;
 
@@ -6,9 +6,14 @@ use toolc_syntax::{AliasTarget, DeclarationKind, Doc, Expr, ExprKind, Key, Prope
 
 use crate::{Export, FileId, Host, Resolution};
 
-/// The nearest comment of the tool in `file` that `is_wanted`.
-pub fn tool_comment<'a>(host: &dyn Host<'a>, file: FileId, is_wanted: fn(&Doc) -> bool) -> Option<&'a Doc> {
-    DocSearch { host, is_wanted, steps_left: 100 }.export(file, "default")
+/// The nearest comment of the export `name` that `is_wanted`.
+pub(crate) fn export_comment<'a>(
+    host: &dyn Host<'a>,
+    file: FileId,
+    name: &str,
+    is_wanted: fn(&Doc) -> bool,
+) -> Option<&'a Doc> {
+    DocSearch { host, is_wanted, steps_left: 100 }.export(file, name)
 }
 
 /// Follows aliases from an export to its declaration, and stops at the first comment that is wanted.

@@ -32,7 +32,7 @@ pub enum Parameters {
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub struct Exported {
     pub site: Site,
-    /// The member of the default export that holds it. With `None`, it is the export `schema`.
+    /// The member of the definition that holds it. With `None`, it is the export `schema`.
     pub member: Option<&'static str>,
     pub reading: Reading,
 }
@@ -66,14 +66,33 @@ pub struct Call {
     pub origin: Option<Origin>,
 }
 
-/// What the default export is.
+/// What the tool is exported as.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub enum CallForm {
     Function,
-    /// An object, whose `run` is the function.
-    RunObject,
+    /// An object, whose member of this name is the function.
+    Method(&'static str),
     /// A tool of the AI SDK, whose `execute` is the function.
     AiSdk,
+    LangChain,
+    /// Before version 1, `execute` finds its input under `context`.
+    Mastra {
+        is_old: bool,
+    },
+}
+
+impl CallForm {
+    pub const RUN: CallForm = CallForm::Method("run");
+
+    /// The member that has the function.
+    pub fn function_key(self) -> Option<&'static str> {
+        match self {
+            CallForm::Function => None,
+            CallForm::Method(key) => Some(key),
+            CallForm::LangChain => Some("func"),
+            CallForm::AiSdk | CallForm::Mastra { .. } => Some("execute"),
+        }
+    }
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
@@ -106,6 +125,8 @@ pub struct CheckedOutput {
 /// What to derive beside a tool's input.
 #[derive(Clone, Copy, Default)]
 pub struct Options<'a> {
+    /// Which of the file's tools. See [`crate::ToolSource::path`].
+    pub path: &'a [toolc_syntax::Name],
     /// A schema of the result, even if the tool has no `outputSchema`.
     pub wants_output: bool,
     /// It answers for what the native evaluator declines.

@@ -34,6 +34,8 @@ pub enum FaultKind {
     TooLarge,
     /// There is no default export, or it is neither a function nor an object with a `run` function.
     NotATool,
+    /// An export may be a tool, and is not taken for one.
+    SkippedTool,
     /// An exported schema is none that toolc can run.
     BadSchema,
     /// A schema that is only used as a type may have a bound that can't be known.

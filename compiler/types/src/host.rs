@@ -101,7 +101,12 @@ pub trait Host<'a> {
         false
     }
 
-    /// Every name that the module `file` exports. Only a survey asks.
+    /// Whether a function of `file` is worth a look for a tool that it returns.
+    fn may_make_tools(&self, _file: FileId, _is_async: bool) -> bool {
+        true
+    }
+
+    /// Every name that the module `file` exports.
     fn export_names(&self, _file: FileId) -> Option<Vec<toolc_syntax::Name>> {
         None
     }

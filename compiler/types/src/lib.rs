@@ -17,7 +17,7 @@ mod refine;
 mod schema;
 mod shape;
 
-pub use comment::tool_comment;
+use comment::export_comment;
 pub use definition::*;
 pub use derived::*;
 pub use eval::{Naming, Sighting, Survey, Surveyor};

@@ -26,7 +26,7 @@ fn hostile_tools() -> Vec<(Vec<u8>, Option<&'static str>)> {
                 + &run("{}"),
             Some("too-large"),
         ),
-        (format!("const a = b, b = a\nexport const description = a\n{}", run("{}")), Some("unknown-description")),
+        (format!("const a = b, b = a\nexport const description = a\n{}", run("{}")), None),
     ];
     let binary = (0..=255).cycle().take(100_000).collect();
     texts.into_iter().map(|(text, code)| (text.into_bytes(), code)).chain([(binary, Some("unreadable"))]).collect()

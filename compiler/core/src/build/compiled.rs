@@ -7,14 +7,15 @@ use toolc_types::Checked;
 
 use super::checker::{CheckerError, decode_answer};
 use super::lists::Trait;
-use crate::diagnostics::Code;
+use crate::diagnostics::{Code, Diagnostic};
 use crate::disk::db::{Database, Db};
 use crate::disk::{Dir, File};
 use crate::model::app::{App, CompiledRoute, WholeApp};
 use crate::model::layout::collisions;
-use crate::model::route::{RouteSummary, route, shared_tools, slug_key};
+use crate::model::route::{RouteSummary, route, slug_key};
 use crate::model::scope::compose;
-use crate::model::tool::{Tool, native_tool};
+use crate::model::tool::{Tool, native_tool, settle_names};
+use crate::model::tool_files::{ToolFiles, shared_tools};
 use crate::program::project::Project;
 use crate::render::declarations::shard_count;
 use crate::render::deployment::Deployment;
@@ -49,20 +50,30 @@ pub(crate) fn answer(db: &dyn Db, project: Project, file: File) -> Option<Result
 #[query(fact = Shared)]
 pub(crate) fn app(db: &dyn Db, project: Project) -> Arc<App> {
     let files = shared_tools(db, project);
-    let shared = files.files.iter().map(|&file| tool(db, project, file).clone()).collect();
-    Arc::new(App::new(db, project, shared, files.diagnostics.clone()))
+    let (shared, errors) = tools_of(db, project, files);
+    Arc::new(App::new(db, project, shared, [files.diagnostics.clone(), errors].concat()))
+}
+
+/// By name, with the errors in their names.
+fn tools_of(db: &dyn Db, project: Project, files: &ToolFiles) -> (Vec<Arc<Tool>>, Vec<Diagnostic>) {
+    let mut tools = Vec::with_capacity(files.files.len());
+    tools.extend(files.files.iter().flat_map(|&file| tool(db, project, file).with_parts(db, project)).cloned());
+    let is_settled = !files.are_matches && tools.iter().all(|tool| tool.has_its_files_name());
+    let errors = if is_settled { Vec::new() } else { settle_names(db, project, &mut tools) };
+    (tools, errors)
 }
 
 #[query]
 pub(crate) fn compiled_route(db: &dyn Db, project: Project, dir: Dir) -> Arc<CompiledRoute> {
     let route = route(db, project, dir);
     let namesakes = Vec::from_iter(routes_with_slug(db, project, slug_key(&route.slug)));
+    let (local, of_names) = tools_of(db, project, &route.tools);
     Arc::new(CompiledRoute {
         route: route.clone(),
         kind: route.kind(db, project),
-        local: route.tools.files.iter().map(|&file| tool(db, project, file).clone()).collect(),
+        local,
         composition: compose(db, project, dir).clone(),
-        errors: route.errors(db, project).cloned().chain(collisions(db, &namesakes)).collect(),
+        errors: route.errors(db, project).cloned().chain(collisions(db, &namesakes)).chain(of_names).collect(),
     })
 }
 
@@ -126,5 +137,5 @@ pub(crate) fn whole_app(db: &Database, project: Project) -> WholeApp {
 pub(crate) fn compile_tools_of(db: &Database, project: Project, routes: &[Dir]) {
     let mut files = db.map_short(routes, |db, &dir| route(db, project, dir).tools.files.clone()).concat();
     files.extend(&shared_tools(db, project).files);
-    db.map_short(&files, |db, &file| _ = tool(db, project, file));
+    db.map_short(&files, |db, &file| _ = tool(db, project, file).with_parts(db, project).count());
 }

@@ -63,8 +63,7 @@ codes! {
     RouteWithoutKind: Error "E1007",
     /// A route's `index.ts` exports more than one of `agent`, `workflow`, `graph` and `chain`.
     RouteOfSeveralKinds: Error "E1008",
-    /// A tool file's default export is not a function or an object with `run`, or its `display` or `returnDirect` is
-    /// malformed.
+    /// A tool file exports no tool, or a function that makes tools, or a malformed `display` or `returnDirect`.
     ToolShape: Error "E5002",
     /// `allow`, `deny`, `approve` or `constrain` is malformed or misplaced or names a tool that the route lacks, or a tool of an
     /// agent route starts with `client_`.
@@ -83,8 +82,8 @@ codes! {
     GuardLeftOut: Error "guard-left-out",
     /// A route's `tools`, `subagents` or `delegation` can't be known without running the code.
     UnknownScope: Error "unknown-scope",
-    /// A tool of an agent route is called `task`, or has the name of an active capability tool that is not one of the
-    /// workspace's.
+    /// Two tools have one name. Or a tool of an agent route is called `task`, or has the name of an active capability
+    /// tool that is not one of the workspace's.
     ToolClash: Error "tool-clash",
     /// `build` found that the app's own `langgraph.json` is not a JSON object.
     BadLanggraphJson: Error "bad-langgraph-json",
@@ -106,7 +105,8 @@ codes! {
     StaleBuild: Warning "stale-build",
     /// Another program keeps overwriting an artifact, and the watcher has stopped restoring it.
     Contested: Warning "contested",
-    /// A file in `tools` default-exports a function, and is skipped because it is in a subfolder or is no `.ts` file.
+    /// What looks like a tool is skipped: a file in a subfolder of `tools`, one that is no `.ts` file, or an export that
+    /// can't be known to be a definition.
     SkippedTool: Warning "skipped-tool",
     /// A route denies a shared tool that one of its subagents still has.
     SensitiveLeak: Warning "sensitive-leak",
@@ -148,8 +148,8 @@ codes! {
     IgnoredExport: Warning "ignored-export",
     /// A tool's result type has no JSON Schema, so the tool has no output schema.
     NoOutputSchema: Warning "no-output-schema",
-    /// An exported `description` can't be known without running the code.
-    UnknownDescription: Error "unknown-description",
+    /// A `description` can't be known without running the code, so only a running tool has it.
+    UnknownDescription: Warning "unknown-description",
     /// An input type needs TypeScript's checker, which is turned off, missing or failing.
     NeedsChecker: Error "needs-checker",
     /// `check --verify` found a tool for which the native evaluator and the checker give different schemas.

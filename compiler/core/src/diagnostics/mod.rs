@@ -28,6 +28,8 @@ pub(crate) struct Diagnostic {
 #[derive(Clone, Debug, PartialEq, Eq, Hash)]
 pub(crate) struct Affected {
     pub(crate) tool: FileId,
+    /// `None` if it is the file's.
+    pub(crate) name: Option<toolc_syntax::Name>,
     /// Such as `input.amount.cents`, with the place where the tool's input is declared.
     pub(crate) field: Option<(String, Place)>,
 }
@@ -92,7 +94,7 @@ impl Diagnostic {
     }
 
     pub(crate) fn affecting(self, tool: FileId, field: Option<(String, Place)>) -> Diagnostic {
-        Diagnostic { affected: Some(Affected { tool, field }), ..self }
+        Diagnostic { affected: Some(Affected { tool, name: None, field }), ..self }
     }
 
     pub(crate) fn is_error(&self) -> bool {

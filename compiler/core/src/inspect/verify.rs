@@ -54,7 +54,8 @@ fn verify_app(
     verification: &mut Verification,
 ) -> Result<Vec<Diagnostic>, CheckerError> {
     let is_broken = |tool: &Tool| tool.diagnostics.iter().any(|it| matches!(it.code, Code::Syntax | Code::Unreadable));
-    let is_native = |tool: &Tool| tool.engine == Engine::Native && !tool.is_declined && !is_broken(tool);
+    let is_native =
+        |tool: &Tool| tool.engine == Engine::Native && tool.suits_checker && !tool.is_declined && !is_broken(tool);
     let tools: Vec<&Tool> = app.tools().map(|tool| &**tool).filter(|tool| is_native(tool)).collect();
     verification.skipped += app.tools().count() - tools.len();
 
@@ -131,7 +132,7 @@ fn outcome(tool: &Tool) -> String {
 /// All that the declarations take from a call.
 fn call_form(tool: &Tool) -> String {
     let Some(call) = tool.call else { return "no function".into() };
-    let subject = if call.form == CallForm::RunObject { "a `run` function" } else { "a function" };
+    let subject = if call.form == CallForm::RUN { "a `run` function" } else { "a function" };
     format!("{subject}, input {:?}, signatures {}", call.input, call.signatures).to_lowercase()
 }
 

@@ -22,6 +22,8 @@ pub(crate) struct AppConfig {
     pub(crate) app_dir: Utf8PathBuf,
     /// Where `appDir` is set, if it is.
     pub(crate) app_dir_site: Option<Site>,
+    /// The patterns that take the place of `src/tools`.
+    pub(crate) tool_files: Option<Vec<(String, Site)>>,
     /// `memory.writes`, or the place that keeps it from being known.
     pub(crate) memory_writes: Result<Name, Site>,
     /// A sandbox supplies a workspace. One that is set on a condition counts.
@@ -39,6 +41,7 @@ pub(crate) fn config(db: &dyn Db, project: Project) -> Result<AppConfig, Diagnos
     let mut config = AppConfig {
         app_dir: join(root, "src/app"),
         app_dir_site: None,
+        tool_files: None,
         memory_writes: Ok("auto".into()),
         has_sandbox: false,
         has_output_schemas: false,
@@ -73,6 +76,19 @@ pub(crate) fn config(db: &dyn Db, project: Project) -> Result<AppConfig, Diagnos
             return Err(diagnostic.help("name the folder of the routes, such as `\"src/app\"`"));
         }
     }
+    let bad_patterns = |site| {
+        let error = Diagnostic::new(Code::BadConfig, "`toolFiles` must be an array of constant strings").at(site);
+        error.help("write patterns such as `[\"lib/actions/**/*.ts\"]`")
+    };
+    let pattern = |element| match evaluator.force(element) {
+        Value { kind: Kind::String(pattern), site } => Ok((pattern.replace('\\', "/"), site)),
+        other => Err(bad_patterns(other.site)),
+    };
+    config.tool_files = match setting(&settings, "toolFiles") {
+        Value { kind: Kind::Undefined, .. } => None,
+        Value { kind: Kind::Array(elements), .. } => Some(elements.into_iter().map(pattern).collect::<Result<_, _>>()?),
+        other => return Err(bad_patterns(other.site)),
+    };
     let memory = setting(&settings, "memory");
     match setting(&memory, "writes") {
         Value { kind: Kind::Undefined, .. } => {}
@@ -104,7 +120,8 @@ pub(crate) fn usable_config(db: &dyn Db, project: Project) -> Result<&AppConfig,
     dangling_link(db, project).map_or(Ok(()), Err)?;
     tsconfig(db, project).as_ref().map_err(Clone::clone)?;
     let (root, config) = (project.root(db), config(db, project).as_ref().map_err(Clone::clone)?);
-    let is_optional = config.app_dir_site.is_none() && source_dir(db, Dir::at(db, root), "tools").is_some();
+    let has_tools = config.tool_files.is_some() || source_dir(db, Dir::at(db, root), "tools").is_some();
+    let is_optional = config.app_dir_site.is_none() && has_tools;
     if is_optional || *Dir::at(db, &config.app_dir).listing(db) != Err(Failure::Missing) {
         return Ok(config);
     }
@@ -147,8 +164,8 @@ fn guards_in<'db>(evaluator: &Evaluator<'_, 'db>, permissions: &Value<'db>) -> V
 /// Only a near miss is reported, since a config also has the settings of B4's runtime.
 pub(crate) fn misspelt_settings(config: &Value) -> Vec<Diagnostic> {
     #[rustfmt::skip]
-    const SETTINGS: [&str; 9] = [
-        "appDir", "outputSchemas", "serveSubagents", "memory", "toolOutput", "backends", "agentsMd", "checkpointer", "leftOut",
+    const SETTINGS: [&str; 10] = [
+        "appDir", "toolFiles", "outputSchemas", "serveSubagents", "memory", "toolOutput", "backends", "agentsMd", "checkpointer", "leftOut",
     ];
     let Kind::Object(object) = &config.kind else { return Vec::new() };
     let unknown = object.fields().into_iter().filter(|(key, ..)| !SETTINGS.contains(&key.as_str()));

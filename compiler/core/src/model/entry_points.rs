@@ -6,8 +6,8 @@ use toolc_types::FileKind;
 
 use super::left_out::left_out_of_app;
 use super::next;
-use super::route::shared_tools;
 use super::scope::may_export;
+use super::tool_files::shared_tools;
 use crate::diagnostics::{Code, Diagnostic, Place};
 use crate::disk::File;
 use crate::disk::db::Db;

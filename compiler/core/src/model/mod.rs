@@ -14,3 +14,4 @@ pub(crate) mod route;
 pub(crate) mod scope;
 pub(crate) mod skipped;
 pub(crate) mod tool;
+pub(crate) mod tool_files;

@@ -13,14 +13,13 @@ use crate::diagnostics::{Code, Diagnostic, Place};
 use crate::disk::db::Db;
 use crate::disk::{Dir, EntryKind, Failure, File};
 use crate::model::config::config;
-use crate::model::discover::source_dir;
 use crate::model::next;
-use crate::model::skipped::source_stem;
+use crate::model::tool_files::ToolFiles;
 use crate::program::broken::{broken_file, unreadable_file};
 use crate::program::host::FileHost;
 use crate::program::project::Project;
 use crate::record::digest;
-use crate::text::{child, folded, locale_order};
+use crate::text::{folded, locale_order};
 use crate::values::{Evaluator, Kind};
 
 /// What the listings say of a route. No file is read for it.
@@ -165,40 +164,7 @@ fn is_app_dir(db: &dyn Db, project: Project, dir: Dir) -> bool {
     config(db, project).as_ref().is_ok_and(|config| config.app_dir == dir.path(db))
 }
 
-#[derive(Clone, Debug, Default, PartialEq, Eq, Hash)]
-pub(crate) struct ToolFiles {
-    /// In the order of their names.
-    pub(crate) files: Vec<File>,
-    /// About what may be a tool, but can't be listed as one.
-    pub(crate) diagnostics: Vec<Diagnostic>,
-}
-
-impl ToolFiles {
-    pub(crate) fn of(db: &dyn Db, dir: Dir) -> ToolFiles {
-        let mut tools = ToolFiles::default();
-        tools.diagnostics.extend(dir.listing(db).as_ref().err().map(|failure| unreadable_file(dir.path(db), failure)));
-        let is_tool = |name: &str| name.ends_with(".ts") && source_stem(name).is_some();
-        for entry in dir.entries(db).iter().filter(|entry| entry.kind != EntryKind::Dir && is_tool(&entry.name)) {
-            let path = child(dir.path(db), &entry.name);
-            match entry.kind {
-                _ if !entry.is_utf8 => tools.diagnostics.push(name_is_not_text(&path)),
-                EntryKind::File => tools.files.push(File::at(db, &path)),
-                _ => tools.diagnostics.push(unreadable_file(&path, &Failure::Missing)),
-            }
-        }
-        let mut named: Vec<_> = tools.files.iter().map(|&file| (tool_name(db, file), file)).collect();
-        named.sort_by(|left, right| locale_order(left.0, right.0));
-        tools.files = named.into_iter().map(|(_, file)| file).collect();
-        tools
-    }
-}
-
-#[query(fact)]
-pub(crate) fn shared_tools(db: &dyn Db, project: Project) -> ToolFiles {
-    let dir = source_dir(db, project.dir(), "tools");
-    dir.map(|dir| ToolFiles::of(db, dir)).unwrap_or_default()
-}
-
+/// What a tool is called unless it says otherwise.
 pub(crate) fn tool_name(db: &dyn Db, file: File) -> &str {
     let path = file.path(db).as_str();
     let name = &path[memchr::memrchr(MAIN_SEPARATOR as u8, path.as_bytes()).map_or(0, |at| at + 1)..];

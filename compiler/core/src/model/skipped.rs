@@ -1,6 +1,6 @@
 //! Files in a `tools` folder that look like tools, and are not taken as such.
 
-use toolc_types::CallForm;
+use toolc_types::ToolSource;
 
 use crate::diagnostics::{Code, Diagnostic};
 use crate::disk::db::Db;
@@ -24,7 +24,7 @@ pub(crate) fn skipped_tools(db: &dyn Db, project: Project, tools: Dir, is_local:
     let (mut warnings, mut pending) = (Vec::new(), vec![tools]);
     while let Some(dir) = pending.pop() {
         for entry in dir.entries(db).iter().filter(|entry| entry.kind == EntryKind::File && entry.is_utf8) {
-            let Some(stem) = source_stem(&entry.name) else { continue };
+            let Some(stem) = source_stem(&entry.name).filter(|stem| !stem.starts_with('_')) else { continue };
             let is_skipped = match entry.name.ends_with(".ts") {
                 true => dir != tools,
                 // With a `.ts` file of its name beside it, it is that file's output.
@@ -40,14 +40,20 @@ pub(crate) fn skipped_tools(db: &dyn Db, project: Project, tools: Dir, is_local:
     warnings
 }
 
-fn warning(db: &dyn Db, project: Project, tools: Dir, file: File, stem: &str) -> Option<Diagnostic> {
+pub(crate) fn warning(db: &dyn Db, project: Project, tools: Dir, file: File, stem: &str) -> Option<Diagnostic> {
     let host = FileHost::new(db, project, file);
-    let evaluator = Evaluator::new(&host);
-    let (site, value) = evaluator.export(host.home, "default")?;
-    let is_ai_sdk_tool = evaluator.definition(host.home).is_some_and(|it| it.form == CallForm::AiSdk);
-    if !is_ai_sdk_tool && !looks_like_a_tool(&evaluator, value, MOST_WRAPPERS) {
-        return None;
-    }
+    let (evaluator, reader) = (Evaluator::new(&host), Evaluator::for_tool(&host));
+    let site = match reader.tool_source(host.home, &[]) {
+        // Other tool files may export its definitions.
+        ToolSource { found: None, .. } => return None,
+        ToolSource { found: Some((site, _)), definition: Some(definition), .. } if definition.is_tool() => site,
+        _ => {
+            evaluator
+                .export(host.home, "default")
+                .filter(|it| looks_like_a_tool(&evaluator, it.1.clone(), MOST_WRAPPERS))?
+                .0
+        }
+    };
     let name = relative(file.path(db), tools.path(db));
     let (reason, help) = match name.rsplit_once('/') {
         Some((folder, _)) => {
@@ -56,7 +62,7 @@ fn warning(db: &dyn Db, project: Project, tools: Dir, file: File, stem: &str) ->
         }
         None => ("it is not a `.ts` file", format!("rename it to `{stem}.ts`")),
     };
-    let help = help + "\nif it is no tool, keep it in a folder whose name starts with `_`";
+    let help = help + "\nif it is no tool, start its name or its folder's with `_`";
     let message = format!("`{name}` looks like a tool, and is skipped because {reason}");
     Some(Diagnostic::new(Code::SkippedTool, message).at(site).help(help))
 }

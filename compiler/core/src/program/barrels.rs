@@ -69,7 +69,7 @@ pub(super) fn behind_stars(db: &dyn Db, project: Project, barrel: File, name: &s
             Err(_) => continue,
         };
         // Apps share a region unless their settings have a say in it.
-        let shared = project.tsconfig(db).strings("moduleSuffixes").next().map_or(None, |_| Some(project));
+        let shared = project.tsconfig(db).strings("moduleSuffixes").next().map(|_| project);
         let settings = if region_files(db, shared, start).0.needs_settings { Some(project) } else { shared };
         let region = &region_files(db, settings, start).0;
         let exits = match region.names.get(name) {

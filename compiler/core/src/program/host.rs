@@ -2,9 +2,8 @@
 
 use std::cell::{Cell, OnceCell, RefCell};
 use std::cmp::Ordering;
-use std::sync::LazyLock;
 
-use rustc_hash::FxHashMap;
+use rustc_hash::{FxHashMap, FxHashSet};
 use toolc_macros::query;
 use toolc_syntax::{Body, Code, Name, NodeId, Outline, PlainUses, Symbol};
 use toolc_types::constants::Changes;
@@ -13,6 +12,7 @@ use toolc_types::{Block, Export, FileId, FileKind, Host, Package, Resolution, Sh
 use crate::disk::File;
 use crate::disk::db::Db;
 use crate::program::ambient::{Ambient, Ambients, BlockIndex};
+use crate::program::barrels::{Surface, surface};
 use crate::program::changes::changes;
 use crate::program::installed::package;
 use crate::program::meaning::{imported, meaning};
@@ -31,7 +31,7 @@ pub(crate) struct FileHost<'db> {
     project: Project,
     pub(crate) home: FileId,
     /// Read directly. An edit to it nearly always matters, so a query for each name would only cost time.
-    outline: &'db Outline,
+    outline: Option<&'db Outline>,
     /// Where an import has last led, which is known by that to be a module.
     last_module: Cell<Option<FileId>>,
     /// False for the settings that decide which files there are.
@@ -46,16 +46,16 @@ pub(crate) struct FileHost<'db> {
 
 impl<'db> FileHost<'db> {
     pub(crate) fn new(db: &'db dyn Db, project: Project, home: File) -> Self {
-        Self::with_outline(db, project, home, outline(db, home))
+        Self::with_outline(db, project, home, Some(outline(db, home)))
     }
 
     /// It reads no file as a whole.
     pub(super) fn without_home(db: &'db dyn Db, project: Project) -> Self {
-        static EMPTY: LazyLock<Outline> = LazyLock::new(Outline::default);
-        Self::with_outline(db, project, File(project.0), &EMPTY)
+        Self::with_outline(db, project, File(project.0), None)
     }
 
-    pub(crate) fn with_outline(db: &'db dyn Db, project: Project, home: File, outline: &'db Outline) -> Self {
+    /// Without an `outline`, it reads `home` one declaration at a time, as it does any other file.
+    pub(crate) fn with_outline(db: &'db dyn Db, project: Project, home: File, outline: Option<&'db Outline>) -> Self {
         let (home, (ambients, tsconfig, doubt)) = (home.id(), Default::default());
         Self {
             db,
@@ -73,7 +73,7 @@ impl<'db> FileHost<'db> {
 
     /// `None` if reading all of it would make the evaluation depend on too much.
     fn whole_outline(&self, file: FileId) -> Option<&'db Outline> {
-        (file == self.home).then_some(self.outline)
+        self.outline.filter(|_| file == self.home)
     }
 
     fn ambients(&self) -> Ambients {
@@ -122,6 +122,22 @@ fn shared_shape(db: &dyn Db, project: Project, file: File, name: &str) -> Option
     toolc_types::shareable_shape(&host, file.id(), name).filter(|_| host.doubt.get().is_none())
 }
 
+/// Such as `tool`, `createTool` or `defineTool`.
+fn has_a_maker(outline: &Outline) -> bool {
+    outline.scope.locals.iter().any(|(name, _)| name.ends_with("ool"))
+}
+
+#[query(copy, fact)]
+fn names_a_maker(db: &dyn Db, file: File) -> bool {
+    has_a_maker(outline(db, file))
+}
+
+#[query(copy, fact)]
+fn may_spell_a_tool(db: &dyn Db, file: File) -> bool {
+    parsed(db, file, |text, _| ["description:", "description,", "Schema:", "ool("].iter().any(|it| text.contains(it)))
+        == Some(true)
+}
+
 impl<'db> Host<'db> for FileHost<'db> {
     fn kind(&self, file: FileId) -> FileKind {
         match self.whole_outline(file) {
@@ -153,8 +169,8 @@ impl<'db> Host<'db> for FileHost<'db> {
     }
 
     fn export(&self, file: FileId, name: &str) -> Export<'db> {
-        if file == self.home && !self.outline.is_broken && self.outline.scope.stars.is_empty() {
-            return self.outline.scope.exports.get(name).map_or(Export::Missing, |alias| Export::Found(file, alias));
+        if let Some(outline) = self.whole_outline(file).filter(|it| !it.is_broken && it.scope.stars.is_empty()) {
+            return outline.scope.exports.get(name).map_or(Export::Missing, |alias| Export::Found(file, alias));
         }
         export(self.db, self.project, file.into(), name).borrowed()
     }
@@ -169,6 +185,28 @@ impl<'db> Host<'db> for FileHost<'db> {
         // A host without a home is working one out, and to ask for another from there could go in a circle.
         let is_shared = file != self.home && self.home != File(self.project.0).id() && self.package(file).is_none();
         is_shared.then(|| shared_shape(self.db, self.project, file.into(), name).as_ref())?
+    }
+
+    fn may_make_tools(&self, file: FileId, is_async: bool) -> bool {
+        self.whole_outline(file).map_or_else(|| names_a_maker(self.db, file.into()), has_a_maker)
+            || !is_async && may_spell_a_tool(self.db, file.into())
+    }
+
+    fn export_names(&self, file: FileId) -> Option<Vec<Name>> {
+        let own = self.whole_outline(file)?;
+        let (mut names, mut visited) =
+            (Vec::from_iter(own.scope.exports.iter().map(|it| it.0.clone())), FxHashSet::default());
+        let mut pending = Vec::from_iter(own.scope.stars.iter().map(|star| (File::from(file), star)));
+        while let Some((from, star)) = pending.pop() {
+            let module = resolve(self.db, self.project, from, star).file().filter(|it| !it.is_in_package(self.db));
+            let Some(module) = module.filter(|&it| visited.insert(it)) else { continue };
+            let Surface { names: more, stars, .. } = surface(self.db, module);
+            names.extend(more.iter().filter(|name| *name != "default").cloned());
+            pending.extend(stars.iter().map(|(star, _)| (module, star)));
+        }
+        names.sort_unstable();
+        names.dedup();
+        Some(names)
     }
 
     fn is_home(&self, file: FileId) -> bool {

@@ -73,7 +73,7 @@ impl Finding {
         let reach = diagnostic.affected.as_ref().map(|affected| {
             let path = File::from(affected.tool).path(db);
             let (field, input) = affected.field.as_ref().map(|(field, place)| (field.clone(), excerpt(place))).unzip();
-            let name = path.file_stem().unwrap_or_default().into();
+            let name = affected.name.as_deref().or(path.file_stem()).unwrap_or_default().into();
             Reach { tool: AffectedTool { file: relative(path, base), name, field }, input }
         });
         Finding { cause, reach }

@@ -7,7 +7,8 @@ use serde_json::Value;
 use toolc_types::{Call, CallForm, Input, push_quoted};
 
 use crate::model::scope::{Capability, Composition};
-use crate::text::{property, relative};
+use crate::model::tool::Tool;
+use crate::text::{property, quote, relative};
 
 /// Unlike `extend`, it copies each literal in place. There are a dozen for every tool.
 macro_rules! push {
@@ -25,14 +26,36 @@ pub(super) fn module_type(root: &Utf8Path, path: &Utf8Path) -> String {
     ty + ")"
 }
 
+/// For one of several tools in a file, the type of a module that would export it alone.
+pub(super) fn tool_module(root: &Utf8Path, path: &Utf8Path, tool: &Tool) -> String {
+    let module = module_type(root, path);
+    match tool.path.is_empty() {
+        true => module,
+        false => format!(
+            "{{ default: {module}{} }}",
+            String::from_iter(tool.path.iter().map(|it| format!("[{}]", quote(it))))
+        ),
+    }
+}
+
 /// How `ctx.tools` calls the tool in `module`.
 pub(super) fn push_signature(text: &mut String, module: &str, call: Call) {
+    let default = if module.ends_with('}') { "[\"default\"]" } else { ".default" };
     let (mut function, mut member): (Cow<str>, _) = match call.form {
-        CallForm::Function => (module.into(), ".default"),
-        CallForm::RunObject => (module.into(), ".default[\"run\"]"),
-        CallForm::AiSdk => {
-            let execute = &format!("NonNullable<{module}.default[\"execute\"]>");
-            push!(text, "(input: Parameters<", execute, ">[0]) => Promise<Exclude<Awaited<ReturnType<", execute);
+        CallForm::Function => (module.into(), default),
+        CallForm::Method(key) => (format!("{module}{default}[\"{key}\"]").into(), ""),
+        form => {
+            let function = &format!("NonNullable<{module}{default}[\"{}\"]>", form.function_key().unwrap_or_default());
+            let input = if form == (CallForm::Mastra { is_old: true }) { "[\"context\"]" } else { "" };
+            push!(
+                text,
+                "(input: Parameters<",
+                function,
+                ">[0]",
+                input,
+                ") => Promise<Exclude<Awaited<ReturnType<",
+                function
+            );
             return push!(text, ">>, AsyncIterable<unknown>>>");
         }
     };

@@ -117,7 +117,7 @@ fn render(cause: &Cause, reaches: &[&Reach]) -> String {
         group = input.add_to(group, AnnotationKind::Context, Some(format!("reached through `{field}`")));
     }
     let mut files: Vec<_> = reaches.iter().map(|reach| &reach.tool).collect();
-    files.dedup_by_key(|tool| &tool.file);
+    files.dedup_by_key(|tool| (&tool.file, &tool.name));
     if !files.is_empty() {
         let mut listed: Vec<_> =
             files.iter().take(TOOLS_LISTED).map(|it| format!("`{}` ({})", it.name, it.file)).collect();

@@ -7,7 +7,7 @@ use rustc_hash::FxHashMap;
 use toolc_syntax::Name;
 use toolc_types::push_quoted;
 
-use super::members::{capability_signature, module_type, push, push_signature};
+use super::members::{capability_signature, module_type, push, push_signature, tool_module};
 use crate::disk::EntryKind;
 use crate::disk::db::Db;
 use crate::model::app::{App, CompiledRoute};
@@ -45,7 +45,7 @@ impl ToolLines {
     /// Scenarios may mock a withheld tool, as in B4.
     fn add(&mut self, db: &dyn Db, app: &App, tool: &Tool, indent: &str, is_offered: bool) {
         let Some(call) = tool.call else { return };
-        let module = module_type(&app.root.path, tool.file.path(db));
+        let module = tool_module(&app.root.path, tool.file.path(db), tool);
         push!(self.scenarios, indent, "readonly ");
         push_quoted(&mut self.scenarios, &tool.name);
         let start = self.scenarios.len();

@@ -157,22 +157,6 @@ export default () => 1
 }
 
 #[test]
-fn a_langchain_tool_is_told_how_to_unwrap() {
-    let mut project = Fixture::new(
-        r#"
-//- /src/tools/made.ts
-import { tool as define } from "@langchain/core/tools"
-export default define(async () => 1, { name: "made" })
-//- /src/tools/search.ts
-import { TavilySearch } from "@langchain/tavily"
-const search = new TavilySearch()
-export default search
-"#,
-    );
-    assert_snapshot!(project.diagnostics(Goal::CHECK));
-}
-
-#[test]
 fn what_keeps_an_app_from_loading() {
     assert_snapshot!(checks(&[
         "//- /package.json\n{ \"type\": \"commonjs\" }\n",

@@ -20,6 +20,7 @@ mod reference;
 mod resolution;
 mod scope;
 mod scope_model;
+mod several;
 mod store;
 mod test_disk;
 mod tools;

@@ -24,8 +24,12 @@ const TYPE_FILES: [&str; 7] = [
 /// The compiler knows zod by its name and version, and reads none of it.
 const ZOD: &str = r#"{ "name": "zod", "version": "4.6.7" }"#;
 const FIELDS: [&str; 5] = ["a: 1", "a: 2", "b?: string", "/** Doc. */ c: string[]", "when: Date"];
-const TOOLS: [&str; 15] = [
+const TOOLS: [&str; 19] = [
     "export default () => 1",
+    "import type { T } from '@t'\nexport const a = { description: 'A.', run(input: T) {} }\nexport const t0 = { ...a }",
+    "import { TEXT } from '@all'\nexport const a = { description: TEXT, run() {} }\nexport const all = { b: a, c: [a] }",
+    "import { TEXT } from '@all'\nexport default { name: TEXT, run() {} }",
+    "export * from './t1'",
     "/** One. */\nexport default (input: { n: number }) => 1",
     "/** Two. */\nexport default { run: (input?: { n: string }) => 1 }",
     "import type { T } from '@t'\nexport default (input: T) => 1",
@@ -133,7 +137,7 @@ fn single_change(uses_checker: bool) -> impl Strategy<Value = Change> {
     };
     let write = |(path, text): (String, String)| Change::Write(path, text);
     prop_oneof![
-        6 => (tool(), pick(if uses_checker { &TOOLS[11..] } else { &TOOLS })).prop_map(write),
+        6 => (tool(), pick(if uses_checker { &TOOLS[15..] } else { &TOOLS })).prop_map(write),
         6 => (pick(&TYPE_FILES), pick(&FIELDS).prop_map(|field| types(&field))).prop_map(write),
         2 => (folder().prop_map(|folder| folder + "/index.ts"), pick(&ENTRIES)).prop_map(write),
         1 => (Just("lib/all.ts".to_owned()), pick(&BARRELS)).prop_map(write),
@@ -141,10 +145,10 @@ fn single_change(uses_checker: bool) -> impl Strategy<Value = Change> {
         1 => (pick(&["lib/barrel/b1.ts", "lib/barrel/b3.ts"]), Just("export {}".to_owned())).prop_map(write),
         2 => pick(&["one", "two", "nowhere"]).prop_map(Change::Link),
         1 => prop_oneof![Just(Change::Restart), Just(Change::Forget)],
-        5 => if uses_checker { Just(Change::FailChecker).boxed() } else { (tool(), pick(&TOOLS[7..11])).prop_map(write).boxed() },
+        5 => if uses_checker { Just(Change::FailChecker).boxed() } else { (tool(), pick(&TOOLS[11..15])).prop_map(write).boxed() },
         3 => pick(&SCHEMAS).prop_map(|text| Change::Write("lib/schemas.ts".into(), schemas(&text))),
         1 => pick(&["one", "two"]).prop_map(|it| Change::Write(OTHER_APP[1].into(), other_tsconfig(&it))),
-        1 => (Just(OTHER_APP[2].to_owned()), pick(&TOOLS[..5])).prop_map(write),
+        1 => (Just(OTHER_APP[2].to_owned()), pick(&TOOLS[..9])).prop_map(write),
         1 => pick(&OTHER_APP).prop_map(Change::Remove),
         1 => (Just("lib/empty.ts".to_owned()), pick(&["export {}", "export const OTHER = 1", "("])).prop_map(write),
         2 => (pick(&["ambient/x.ts", "src/x.d.ts"]), pick(&AMBIENTS)).prop_map(write),
@@ -171,7 +175,7 @@ fn start(Setup { checker: uses_checker, workspace }: Setup) -> Fixture {
     files.extend(OTHER_APP.map(String::from).into_iter().zip([
         r#"{ "type": "module" }"#.into(),
         other_tsconfig("two"),
-        TOOLS[4].into(),
+        TOOLS[8].into(),
     ]));
     files.extend(
         [("package.json", ZOD), ("index.d.ts", "export * as z from './index'")]
@@ -180,11 +184,11 @@ fn start(Setup { checker: uses_checker, workspace }: Setup) -> Fixture {
     for (index, folder) in FOLDERS.iter().enumerate() {
         files.push((format!("{folder}/index.ts"), ENTRIES[index % 3].into()));
         files.extend((0..2).map(|n| {
-            (format!("{folder}/tools/t{n}.ts"), TOOLS[[3, 4, 5, 6, 7, 8, 9, 11, 12][(index + n * 5) % 9]].into())
+            (format!("{folder}/tools/t{n}.ts"), TOOLS[[7, 8, 9, 10, 11, 12, 13, 15, 16][(index + n * 5) % 9]].into())
         }));
     }
     if uses_checker {
-        files.push((CHECKED.into(), TOOLS[14].into()));
+        files.push((CHECKED.into(), TOOLS[18].into()));
     }
     let text: String = files.iter().map(|(path, text)| format!("//- /{path}\n{text}\n")).collect();
     let mut project = Fixture::with(&text, |options| (options.checker, options.workspace) = (uses_checker, workspace));

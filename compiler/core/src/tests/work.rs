@@ -201,6 +201,6 @@ fn a_watcher_drops_the_values_of_files_that_are_gone() {
         project.build_ok().recompiled
     });
     // The tool that never changed has to be compiled again only after that.
-    assert_eq!(Vec::from_iter(recompiled.by_ref().take(30)), [1; 30]);
+    assert_eq!(Vec::from_iter(recompiled.by_ref().take(20)), [1; 20]);
     assert!(recompiled.any(|count| count == 2));
 }

@@ -77,6 +77,7 @@ impl Lowering<'_> {
         Some(match member {
             ClassMember::Constructor(it) => MemberKind::Construct {
                 signature: Box::new(Signature {
+                    is_async: false,
                     type_parameters: Box::default(),
                     parameters: it.params.iter().map(|parameter| self.constructor_parameter(parameter)).collect(),
                     this: None,

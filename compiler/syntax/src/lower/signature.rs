@@ -31,6 +31,7 @@ impl Lowering<'_> {
             parameters: function.params.iter().map(|parameter| self.parameter(&parameter.pat)).collect(),
             result: self.annotation(function.return_type.as_deref()),
             body: self.function_body(function, name),
+            is_async: function.is_async,
         })
     }
 
@@ -41,6 +42,7 @@ impl Lowering<'_> {
             parameters: arrow.params.iter().map(|parameter| self.parameter(parameter)).collect(),
             result: self.annotation(arrow.return_type.as_deref()),
             body: Some(self.arrow_body(arrow)),
+            is_async: arrow.is_async,
         })
     }
 
@@ -55,7 +57,14 @@ impl Lowering<'_> {
         let has_this = parameters.first().is_some_and(|first| first.name.as_deref() == Some("this"));
         let this = has_this.then(|| parameters.remove(0).ty).flatten();
         let result = self.annotation(result);
-        Box::new(Signature { type_parameters, this, parameters: parameters.into(), result, body: None })
+        Box::new(Signature {
+            type_parameters,
+            this,
+            parameters: parameters.into(),
+            result,
+            body: None,
+            is_async: false,
+        })
     }
 
     pub(super) fn type_level_parameter(&mut self, parameter: &ast::TsFnParam) -> Parameter {

@@ -151,6 +151,13 @@ impl<'h: 'v, 'v> Evaluator<'_, 'h, 'v> {
         {
             return Ok(made);
         }
+        if matches!(class.kind, Kind::Library(library, _) if library.is_framework()) {
+            self.lend(&arguments);
+            return Ok(Value {
+                site,
+                kind: Kind::Call { callee: self.remembered(callee, class, None, scope), arguments },
+            });
+        }
         self.escape_all(&arguments, site);
         Ok(Value { site, kind: Kind::New { callee: self.remembered(callee, class, None, scope) } })
     }
@@ -305,6 +312,15 @@ impl<'h: 'v, 'v> Evaluator<'_, 'h, 'v> {
             self.bare_results.borrow_mut().insert(key, result.clone());
         }
         Some(result)
+    }
+
+    /// What a function gives whatever it is called with, or would if it were not `async`.
+    pub(crate) fn result_for_any_arguments(&self, closure: Closure<'v>, site: Site) -> Option<Value<'v>> {
+        let (body, unknown) = (self.body(closure).filter(|body| !body.is_generator)?, Value::unknown(site));
+        Some(self.in_run(site, || {
+            let scope = self.prepare(closure, body, unknown.clone(), Err(&unknown), site);
+            self.execute(&body.block.statements, scope, site)
+        }))
     }
 
     /// Binds the parameters, and gives the scope of the statements.

@@ -29,7 +29,7 @@ impl Scope {
         Site { file: self.file, node }
     }
 
-    pub(super) fn frame(self) -> Option<usize> {
+    pub(crate) fn frame(self) -> Option<usize> {
         if let Within::Frame(position) = self.within { Some(position as usize) } else { None }
     }
 

@@ -11,7 +11,9 @@ impl<'h: 'v, 'v> Evaluator<'_, 'h, 'v> {
         if self.subject != Subject::Tool {
             return None;
         }
-        Some(Value { site, kind: Kind::Library(Library::of(self.host.package(file)?)?, Name::default()) })
+        // A survey tells a framework by its import, since it need not be installed.
+        let library = Library::of(self.host.package(file)?).filter(|it| !it.is_framework() || self.survey.is_none())?;
+        Some(Value { site, kind: Kind::Library(library, Name::default()) })
     }
 
     /// The library and the name of the function that `value` is a call of, with the arguments.

@@ -40,7 +40,10 @@ impl<'h: 'v, 'v> Evaluator<'_, 'h, 'v> {
         let inner = match &value.kind {
             &Kind::Cell(id) => return Some(id),
             &Kind::Agent(config) => config?,
-            Kind::Call { callee, arguments } if returns_argument(&self.load(*callee)) => *arguments.first()?,
+            Kind::Call { callee, arguments } if returns_argument(&self.load(*callee)) => {
+                let is_last = matches!(self.load(*callee).kind, Kind::Library(Library::LangChain, _));
+                *if is_last { arguments.last() } else { arguments.first() }?
+            }
             _ => return None,
         };
         self.deeper(value.site, || Ok(self.cell_of(&self.load(inner)))).ok()?
@@ -74,6 +77,7 @@ impl<'h: 'v, 'v> Evaluator<'_, 'h, 'v> {
             &Kind::Module(file) => return self.exported(file, name, site),
             Kind::Global(path) => super::builtins::global_member(path, name),
             Kind::Sdk(None) => Kind::Sdk(Some(name.into())),
+            Kind::Library(library, path) if !library.has(path, name) => Kind::Unknown,
             Kind::Library(library, path) => Kind::Library(*library, library.member(path, name)),
             &Kind::Schema(schema) => return self.adopted(self.schema_member(schema, name, site)),
             Kind::Broken(_) => return object,
@@ -148,6 +152,7 @@ pub(super) fn returns_argument(function: &Value) -> bool {
         Kind::Library(Library::AiSdk, name) => {
             matches!(&**name, "tool" | "dynamicTool" | "jsonSchema" | "zodSchema" | "asSchema")
         }
+        Kind::Library(library, _) => library.is_framework(),
         other => matches!(other, Kind::Sdk(_)),
     }
 }

@@ -83,7 +83,7 @@ impl<'v> Lazy<'v> {
     }
 
     /// Whether both are the very same member.
-    pub(super) fn is(self, other: Lazy<'v>) -> bool {
+    pub(crate) fn is(self, other: Lazy<'v>) -> bool {
         match (self.source, other.source) {
             (Source::Expr(own, scope), Source::Expr(other, its)) => std::ptr::eq(own, other) && scope == its,
             (Source::Made(own), Source::Made(other)) => own == other,

@@ -1,17 +1,36 @@
-//! Where a tool says things of itself: in named exports, or in the object that it default-exports.
+//! Where a tool says things of itself: in named exports, or in the object that defines it.
 
+mod exports;
 mod parts;
 
+use toolc_syntax::{Doc, Name};
+
+pub use self::exports::Listing;
 pub use self::parts::ToolForm;
 pub(crate) use self::parts::{FUNCTION_KEYS, NAME_KEYS, Part, Parts, SCHEMA_KEYS, Stated};
-use crate::constants::{Evaluator, Kind, Library, Object, Value};
-use crate::{CallForm, FileId, Site};
+use crate::constants::{Evaluator, Kind, Library, Member, Object, Value};
+use crate::{CallForm, FileId, Host, Site, export_comment};
 
-/// A default export such as `{ schema, run }`, or the argument of the AI SDK's `tool(…)`.
+/// An object such as `{ schema, run }`, or the one that a framework's function makes a tool of.
 pub struct Definition<'v> {
     pub form: CallForm,
     pub site: Site,
     pub members: Object<'v>,
+    /// A framework's function was given it.
+    is_made: bool,
+}
+
+/// What one tool is read from.
+pub struct ToolSource<'v> {
+    pub file: FileId,
+    /// An export and the keys that lead from it to the tool. It is empty for a tool that is a whole file.
+    pub path: &'v [Name],
+    /// Of the export or the key, with what is there.
+    pub found: Option<(Site, Value<'v>)>,
+    pub definition: Option<Definition<'v>>,
+    /// What xmcp has beside a function.
+    metadata: Option<Object<'v>>,
+    key_comment: Option<&'v Doc>,
 }
 
 pub struct Setting<'v> {
@@ -22,48 +41,121 @@ pub struct Setting<'v> {
     pub value: Value<'v>,
 }
 
-impl<'h: 'v, 'v> Evaluator<'_, 'h, 'v> {
-    pub fn definition(&self, file: FileId) -> Option<Definition<'v>> {
-        let (_, mut value) = self.export(file, "default")?;
-        let mut is_ai_sdk = false;
-        if let Some((Library::AiSdk, name, &[settings])) = self.library_call(&value)
-            && matches!(name.as_str(), "tool" | "dynamicTool")
-        {
-            (is_ai_sdk, value) = (true, self.force(settings));
+impl Definition<'_> {
+    fn has(&self, name: &str) -> bool {
+        !matches!(self.members.get_written(name), Ok(None))
+    }
+
+    pub fn has_function(&self) -> bool {
+        self.is_made || FUNCTION_KEYS.iter().any(|key| self.has(key))
+    }
+
+    /// Whether it is a tool wherever it is exported. A job or a client may have a `run` too.
+    pub fn is_tool(&self) -> bool {
+        self.is_made || self.has_function() && SCHEMA_KEYS.iter().chain(&["description"]).any(|key| self.has(key))
+    }
+
+    /// The members that may hold its schema. The first that is there does.
+    pub fn schema_keys(&self) -> &'static [&'static str] {
+        match self.form {
+            // Before version 5, the SDK called it `parameters`.
+            CallForm::AiSdk => &["inputSchema", "parameters"],
+            CallForm::Mastra { .. } => &["inputSchema"],
+            CallForm::LangChain => &["schema"],
+            CallForm::RUN if self.has("schema") => &["schema"],
+            _ => &SCHEMA_KEYS,
         }
-        let members = match value.kind {
-            Kind::Object(members) => members,
-            _ if is_ai_sdk => Object(vec![crate::constants::Member::Unknown(value.site)]),
+    }
+}
+
+impl<'v> ToolSource<'v> {
+    pub fn is_whole_file(&self) -> bool {
+        self.path.is_empty()
+    }
+
+    /// The checker reads only a default export, and only its `run` and its `schema`.
+    pub fn suits_checker(&self) -> bool {
+        let is_known = |it: &Definition| match it.form {
+            CallForm::RUN => it.has("schema") || !SCHEMA_KEYS.iter().any(|key| it.has(key)),
+            form => form == CallForm::AiSdk,
+        };
+        self.is_whole_file() && self.definition.as_ref().is_none_or(is_known)
+    }
+
+    /// The nearest doc comment that `is_wanted`.
+    pub fn comment<'h: 'v>(&self, host: &dyn Host<'h>, is_wanted: fn(&Doc) -> bool) -> Option<&'v Doc> {
+        match self.path {
+            [] => export_comment(host, self.file, "default", is_wanted),
+            [export] => export_comment(host, self.file, export, is_wanted),
+            _ => self.key_comment.filter(|doc| is_wanted(doc)),
+        }
+    }
+}
+
+impl<'h: 'v, 'v> Evaluator<'_, 'h, 'v> {
+    pub fn tool_source(&self, file: FileId, path: &'v [Name]) -> ToolSource<'v> {
+        let (mut found, mut key_comment) = (self.export(file, path.first().map_or("default", Name::as_str)), None);
+        for key in path.iter().skip(1) {
+            let entries = found.map(|(_, holder)| exports::entries(&holder)).unwrap_or_default();
+            let entry = entries.into_iter().find(|entry| entry.key == *key);
+            key_comment = entry.as_ref().and_then(|entry| entry.doc);
+            found = entry.map(|entry| (entry.site, self.force(entry.value)));
+        }
+        let definition = found.as_ref().and_then(|(_, value)| self.definition(value));
+        let metadata = (path.is_empty() && definition.is_none()).then(|| self.export(file, "metadata")).flatten();
+        let metadata = metadata.and_then(|(_, it)| if let Kind::Object(it) = it.kind { Some(it) } else { None });
+        ToolSource { file, path, found, definition, metadata, key_comment }
+    }
+
+    /// Any object is read as one, so that a default export without a function is told what it lacks.
+    pub fn definition(&self, value: &Value<'v>) -> Option<Definition<'v>> {
+        if let Kind::Object(members) = &value.kind {
+            let has = |name| !matches!(members.get_written(name), Ok(None));
+            let form = match FUNCTION_KEYS.into_iter().find(|key| has(key)) {
+                _ if has("run") => CallForm::RUN,
+                // The AI SDK's `tool` only returns its argument, so people also write the object alone.
+                Some("execute") if has("inputSchema") => CallForm::AiSdk,
+                key => key.map_or(CallForm::RUN, CallForm::Method),
+            };
+            return Some(Definition { form, site: value.site, members: members.clone(), is_made: false });
+        }
+        let (form, settings) = match self.library_call(value)? {
+            (Library::AiSdk, name, &[settings]) if matches!(&*name, "tool" | "dynamicTool") => {
+                (CallForm::AiSdk, settings)
+            }
+            (Library::LangChain, _, &[.., settings]) => (CallForm::LangChain, settings),
+            (Library::Mastra { is_old }, _, &[settings]) => (CallForm::Mastra { is_old }, settings),
             _ => return None,
         };
-        let has = |name| !matches!(members.get_written(name), Ok(None));
-        // `tool` only returns its argument, so people also write the object alone.
-        let is_ai_sdk = is_ai_sdk || !has("run") && has("execute") && has("inputSchema");
-        Some(Definition {
-            form: if is_ai_sdk { CallForm::AiSdk } else { CallForm::RunObject },
-            site: value.site,
-            members,
-        })
+        let Value { site, kind } = self.force(settings);
+        let members = if let Kind::Object(members) = kind { members } else { Object(vec![Member::Unknown(site)]) };
+        Some(Definition { form, site, members, is_made: true })
     }
 
     /// The export called `name`, or else that member of the definition. `None` if it is `undefined` as a member.
-    pub fn setting(
-        &self,
-        file: FileId,
-        definition: Option<&Definition<'v>>,
-        name: &'static str,
-    ) -> Option<Setting<'v>> {
-        if self.host.value_export(file, name).is_some() {
-            return self.export(file, name).map(|(site, value)| Setting { site, member: None, value });
+    pub fn setting(&self, source: &ToolSource<'v>, name: &'static str) -> Option<Setting<'v>> {
+        if source.is_whole_file() && self.host.value_export(source.file, name).is_some() {
+            return self.export(source.file, name).map(|(site, value)| Setting { site, member: None, value });
         }
-        let definition = definition?;
-        let aliases = match (definition.form, name) {
-            // Before version 5, the SDK called it `parameters`.
-            (CallForm::AiSdk, "schema") => &["inputSchema", "parameters"][..],
-            _ => &[name],
-        };
-        aliases.iter().find_map(|&member| {
-            let (site, value) = match definition.members.get_written(member).transpose()? {
+        match (&source.definition, name) {
+            (Some(definition), "schema") => self.first_member(&definition.members, definition.schema_keys()),
+            (Some(definition), _) => self.first_member(&definition.members, &[name]),
+            (None, "description" | "title" | "annotations") => self.first_member(source.metadata.as_ref()?, &[name]),
+            (None, _) => None,
+        }
+    }
+
+    /// The name that the tool gives itself.
+    pub fn own_name(&self, source: &ToolSource<'v>) -> Option<Setting<'v>> {
+        match &source.definition {
+            Some(definition) => self.first_member(&definition.members, &NAME_KEYS),
+            None => self.first_member(source.metadata.as_ref()?, &["name"]),
+        }
+    }
+
+    fn first_member(&self, object: &Object<'v>, keys: &[&'static str]) -> Option<Setting<'v>> {
+        keys.iter().find_map(|&member| {
+            let (site, value) = match object.get_written(member).transpose()? {
                 Ok(written) => (written.site(), self.force(written)),
                 Err(cause) => (cause, Value::unknown(cause)),
             };

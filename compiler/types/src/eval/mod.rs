@@ -81,6 +81,8 @@ struct Evaluator<'e, 'h: 'e> {
     uses_schema: bool,
     /// Its types only lend their notes to the checker's, so a part that it declines is `unknown` and costs no others.
     is_guide: bool,
+    /// The checker can't answer for this tool.
+    lacks_checker: bool,
 }
 
 impl<'e, 'h: 'e> Evaluator<'e, 'h> {
@@ -106,6 +108,7 @@ impl<'e, 'h: 'e> Evaluator<'e, 'h> {
             warnings: Vec::new(),
             uses_schema: false,
             is_guide: false,
+            lacks_checker: false,
         }
     }
 

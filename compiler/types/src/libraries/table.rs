@@ -22,6 +22,11 @@ const UNREAD_LIBRARIES: [&str; 3] = ["arktype", "yup", "superstruct"];
 pub enum Library {
     Read(Reader),
     AiSdk,
+    /// Of these two, only what makes a tool is known.
+    LangChain,
+    Mastra {
+        is_old: bool,
+    },
     /// Another schema library. Only its types can be read.
     Other(&'static str),
 }
@@ -48,6 +53,8 @@ impl Library {
             "valibot" | "@valibot/valibot" => (Family::Valibot, valibot::version_read),
             "typebox" | "@sinclair/typebox" => (Family::TypeBox, typebox::version_read),
             "ai" | "@ai-sdk/provider-utils" => return Some(Library::AiSdk),
+            "langchain" | "@langchain/core" => return Some(Library::LangChain),
+            "@mastra/core" => return Some(Library::Mastra { is_old: package.version.starts_with("0.") }),
             name => return UNREAD_LIBRARIES.into_iter().find(|&other| other == name).map(Library::Other),
         };
         let mut numbers = package.version.split('.').map(|number| number.parse().unwrap_or(u8::MAX));
@@ -56,6 +63,19 @@ impl Library {
             Some(version) => Library::Read(Reader { family, version }),
             None => Library::Other(installed.rules().name),
         })
+    }
+
+    pub(crate) fn is_framework(self) -> bool {
+        matches!(self, Library::LangChain | Library::Mastra { .. })
+    }
+
+    /// Whether `outer.name` is known.
+    pub(crate) fn has(self, outer: &str, name: &str) -> bool {
+        match self {
+            Library::LangChain => outer.is_empty() && matches!(name, "tool" | "DynamicStructuredTool" | "DynamicTool"),
+            Library::Mastra { .. } => outer.is_empty() && matches!(name, "createTool" | "Tool"),
+            _ => true,
+        }
     }
 
     /// The path of `outer.name`.

@@ -57,7 +57,7 @@ impl Files {
             protocol::Input::Optional => Input::Optional,
             protocol::Input::Required => Input::Required,
         };
-        let form = if call.is_run_object { CallForm::RunObject } else { CallForm::Function };
+        let form = if call.is_run_object { CallForm::RUN } else { CallForm::Function };
         Call { form, input, signatures: call.signatures, origin: self.origin(call.origin) }
     }
 

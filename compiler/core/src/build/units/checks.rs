@@ -12,8 +12,9 @@ use crate::model::entry_points::{deployment_faults, load_errors};
 use crate::model::left_out::left_out_of_route;
 use crate::model::passed_over::{guard_folders, passed_over_config, passed_over_guards};
 use crate::model::permissions::{config_faults, stored_faults};
-use crate::model::route::{route, shared_tools, tool_name};
-use crate::model::scope::{compose, warnings};
+use crate::model::route::route;
+use crate::model::scope::{compose, tool_names, warnings};
+use crate::model::tool_files::shared_tools;
 use crate::program::broken::broken_file;
 use crate::program::modules::syntax_error;
 use crate::program::reach::{is_in_output, sketch};
@@ -24,11 +25,7 @@ use crate::render::deployment::Deployment;
 impl Work<'_> {
     pub(super) fn app_checks(&mut self) {
         let (db, project) = (self.db, self.project);
-        let tool_names = || {
-            let routes = routes(db, project).iter().map(|it| route(db, project, it.dir));
-            let files = shared_tools(db, project).files.iter().chain(routes.flat_map(|route| &route.tools.files));
-            files.map(|&file| tool_name(db, file)).collect()
-        };
+        let tool_names = || tool_names(db, project, routes(db, project).iter().map(|it| it.dir));
         self.need(shared_tools(db, project).files.iter().copied().chain(config_file(db, project)).map(Job::Syntax));
         self.report(&config_faults(db, project, tool_names));
         self.report(&stored_faults(db, project, tool_names));
@@ -54,7 +51,8 @@ impl Work<'_> {
     }
 
     pub(super) fn tool_checks(&mut self, file: File) {
-        self.report(&tool(self.db, self.project, file).extras.checks);
+        let (db, project) = (self.db, self.project);
+        self.report(tool(db, project, file).with_parts(db, project).flat_map(|tool| &tool.extras.checks));
     }
 
     /// Parses a file whole, and goes on to the app's own files that it imports. A limit matters only if it hides a type.

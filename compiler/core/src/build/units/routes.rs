@@ -3,13 +3,15 @@
 use super::Work;
 use crate::build::compiled::{app, compiled_route, layout, routes_with_slug};
 use crate::build::lists::{Tally, Trait};
+use crate::diagnostics::Code;
 use crate::disk::{Dir, File};
 use crate::model::discover::source_dir;
 use crate::model::guards::app_guards;
 use crate::model::layout::{RouteFolder, collisions};
-use crate::model::route::{RouteSummary, route, shared_tools, slug_key};
+use crate::model::route::{RouteSummary, route, slug_key};
 use crate::model::scope::exported_target;
-use crate::model::skipped::skipped_tools;
+use crate::model::skipped::{skipped_tools, warning};
+use crate::model::tool_files::shared_tools;
 use crate::record::Job;
 use crate::render::declarations::shard_of;
 
@@ -81,10 +83,15 @@ impl Work<'_> {
         self.report(&collisions(self.db, &Vec::from_iter(routes_with_slug(self.db, self.project, key))));
     }
 
-    /// The files among the shared tools that are no tools.
+    /// The names of the shared tools, and the files among them that are no tools.
     pub(super) fn skipped(&mut self) {
-        let folder = source_dir(self.db, self.project.dir(), "tools");
-        self.report(&folder.map(|dir| skipped_tools(self.db, self.project, dir, false)).unwrap_or_default());
+        let (db, project) = (self.db, self.project);
+        let files = shared_tools(db, project);
+        let folder = source_dir(db, project.dir(), "tools").filter(|_| !files.are_matches);
+        self.report(&folder.map(|dir| skipped_tools(db, project, dir, false)).unwrap_or_default());
+        let other = |&file: &File| warning(db, project, file.dir(db), file, file.path(db).file_stem()?);
+        self.report(&Vec::from_iter(files.others.iter().filter_map(other)));
+        self.report(&app(db, project).shared_errors[files.diagnostics.len()..]);
     }
 
     /// It reads all that the route's module is made of, so the module is the same for as long as this has not run.
@@ -92,6 +99,7 @@ impl Work<'_> {
         let (db, project) = (self.db, self.project);
         let (_, _, compiled) = (app(db, project), app_guards(db, project), compiled_route(db, project, dir));
         let pathname = &compiled.route.pathname;
+        self.report(compiled.errors.iter().filter(|it| matches!(it.code, Code::ToolClash | Code::BadRule)));
         compiled.composition.dispatchable().for_each(|child| self.give(project.parents(child.dir), pathname));
         let shards = layout(db, project).shards;
         self.give(project.declared_routes((shards > 1).then(|| shard_of(pathname, shards))), &dir);

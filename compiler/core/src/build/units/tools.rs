@@ -1,6 +1,6 @@
 //! Tools, from the native evaluator or, where that declines, from TypeScript's checker.
 
-use std::sync::PoisonError;
+use std::sync::{Arc, PoisonError};
 
 use super::Work;
 use crate::build::checker::{Checker, CheckerError, Request};
@@ -45,13 +45,16 @@ impl Work<'_> {
         }
     }
 
-    pub(super) fn finish_tool(&mut self, tool: &Tool) {
-        self.report(tool.diagnostics.iter().chain(&tool.warnings));
-        if !tool.extras.checks.is_empty() {
-            self.need([Job::ToolChecks(tool.file)]);
+    pub(super) fn finish_tool(&mut self, whole: &Arc<Tool>) {
+        self.report(&whole.warnings);
+        for tool in whole.with_parts(self.db, self.project) {
+            self.report(tool.diagnostics.iter().chain(tool.warnings.iter().filter(|_| !tool.path.is_empty())));
+            if !tool.extras.checks.is_empty() {
+                self.need([Job::ToolChecks(tool.file)]);
+            }
+            self.count(Tally::Tool, tool.diagnostics.is_empty());
+            self.count(Tally::CheckerTool, tool.diagnostics.is_empty() && tool.engine == Engine::Checker);
         }
-        self.count(Tally::Tool, tool.diagnostics.is_empty());
-        self.count(Tally::CheckerTool, tool.diagnostics.is_empty() && tool.engine == Engine::Checker);
     }
 }
 

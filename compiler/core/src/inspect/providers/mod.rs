@@ -116,8 +116,11 @@ impl<'a> Review<'a> {
                     FileHost::new(self.db, self.app.project, tool.file),
                     answer(self.db, self.app.project, tool.file).and_then(Result::ok),
                 );
-                let derived =
-                    toolc_types::derive(&host, host.home, Options { checked: checked.as_ref(), ..Options::default() });
+                let derived = toolc_types::derive(
+                    &host,
+                    host.home,
+                    Options { path: &tool.path, checked: checked.as_ref(), ..Options::default() },
+                );
                 diagnostics.extend(findings.iter().map(|it| self.locate(diagnose(it, routes), it, tool, &derived)));
             }
         }

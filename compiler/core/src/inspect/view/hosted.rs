@@ -37,7 +37,7 @@ pub struct HostedRoute {
     pub digest: String,
     /// The offered tools' members of `tools.json`.
     pub manifest: Box<RawValue>,
-    /// The tools whose schema only their running code can give.
+    /// The tools whose schema or description only their running code can give.
     pub unlisted: Vec<String>,
     /// A route module that has the wanted tools.
     pub code: String,
@@ -94,7 +94,11 @@ impl RouteView<'_> {
         Ok(HostedRoute {
             digest: self.digest().to_string(),
             manifest: RawValue::from_string(manifest).expect("entries are members of a JSON object"),
-            unlisted: offered.iter().filter(|tool| tool.hides_schema()).map(|tool| tool.name.to_string()).collect(),
+            unlisted: offered
+                .iter()
+                .filter(|tool| tool.hides_schema() || tool.extras.running_description.is_some())
+                .map(|tool| tool.name.to_string())
+                .collect(),
             code: emit::route_module_with(db, &app, &route, ModuleHome::Virtual, &tools),
             app_root: app.root.path.clone(),
             config: path_of(Dir::at(db, &app.root.path).file(db, app.root.flavour.config_file)),

@@ -7,6 +7,7 @@ mod rules;
 use jsonc_parser::ast::Value as Json;
 use jsonc_parser::common::Ranged;
 use jsonc_parser::parse_to_ast;
+use toolc_macros::query;
 use toolc_types::FileId;
 
 use self::rules::{Fault, Setting, faults};
@@ -70,13 +71,33 @@ pub(crate) fn stored_faults<'a>(
             diagnostic.at(Place::path(file.path(db))).help("correct it or delete it: until then every call fails"),
         ];
     }
-    let json = parse_to_ast(text, &Default::default(), &Default::default()).ok().and_then(|it| it.value);
-    let mut settings = json.map(|json| stored_settings(file.id(), &json)).unwrap_or_default();
+    let mut settings = json_of(text).map(|json| stored_settings(file.id(), &json)).unwrap_or_default();
     let mut found = faults(&settings, &["version"]);
     // An Always outlives its tool and does no harm, so only a deny rule has to name one.
     settings.retain(|it| it.key == "deny");
     found.extend(unknown_tools(&settings, tool_names));
     found.into_iter().map(|fault| fault.report(Code::IdleRule)).collect()
+}
+
+/// The tools that a deny rule names, in the config or in `permissions.json`.
+#[query(fact)]
+pub(crate) fn denied_tools(db: &dyn Db, project: Project) -> Vec<(String, Place)> {
+    let file = stored_rules(db, project);
+    let json = file.text(db).as_ref().ok().and_then(|text| json_of(text));
+    let mut settings = json.map(|json| stored_settings(file.id(), &json)).unwrap_or_default();
+    if let Some(file) = config_file(db, project) {
+        let host = FileHost::new(db, project, file);
+        let evaluator = Evaluator::new(&host);
+        let config = evaluator.export(host.home, "default").map(|(_, config)| unwrapped(&evaluator, config));
+        let permissions = config.map(|config| setting(&evaluator, &config, "permissions"));
+        settings.extend(permissions.iter().flat_map(|it| settings_in(&evaluator, it, RULE_DEPTH)));
+    }
+    let rules = settings.into_iter().filter(|it| it.key == "deny").flat_map(|it| it.fields);
+    rules.filter(|it| it.key == "tool").flat_map(|it| it.patterns).collect()
+}
+
+fn json_of(text: &str) -> Option<Json<'_>> {
+    parse_to_ast(text, &Default::default(), &Default::default()).ok()?.value
 }
 
 fn stored_settings(file: FileId, json: &Json) -> Vec<Setting> {

@@ -1,7 +1,7 @@
 //! Which tools a route offers, decided without running it.
 //!
-//! A composition depends on the route's descriptor, on folder listings, and on the identity of its children. It reads
-//! no tool, so only an edit to the route or to a relative composes it again.
+//! A composition depends on the route's descriptor, on folder listings, on the identity of its children, and on no more
+//! of its tools than their names.
 
 mod capabilities;
 mod delegation;
@@ -23,6 +23,7 @@ use toolc_types::Site;
 pub(crate) use self::capabilities::{Capability, capability_names};
 pub use self::delegation::Dispatch;
 use self::descriptor::{Descriptor, Scope, descriptor_of};
+pub(crate) use self::names::tool_names;
 use self::names::{Authored, matches};
 use self::reader::Named;
 pub(crate) use self::subagents::{Child, exported_target};
@@ -30,7 +31,8 @@ pub(crate) use self::warnings::warnings;
 use crate::diagnostics::Diagnostic;
 use crate::disk::db::Db;
 use crate::disk::{Dir, File};
-use crate::model::route::{RouteKind, ToolFiles, route, route_kind};
+use crate::model::route::{RouteKind, route, route_kind};
+use crate::model::tool_files::ToolFiles;
 use crate::program::modules::{OwnedExport, export};
 use crate::program::project::Project;
 
@@ -111,7 +113,7 @@ pub(crate) fn compose(db: &dyn Db, project: Project, dir: Dir) -> Arc<Compositio
     let with_default = |file: &File| may_export(db, project, *file, "default");
     let beside_entry = |name| folder?.file(db, name).filter(with_default);
     let state = beside_entry("state.ts");
-    let reducers = state.and_then(|_| dir.subdir(db, "reducers")).map(|dir| ToolFiles::of(db, dir).files);
+    let reducers = state.and_then(|_| dir.subdir(db, "reducers")).map(|dir| ToolFiles::listed(db, dir, |_| true).files);
     Arc::new(Composition {
         scope: descriptor.scope,
         stray_settings: descriptor.strays,

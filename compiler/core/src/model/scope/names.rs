@@ -1,6 +1,7 @@
 //! The names of a route's tools: those it may not use, and those that its scope lists in vain.
 
-use rustc_hash::FxHashMap;
+use std::collections::BTreeMap;
+
 use toolc_macros::query;
 use toolc_syntax::Name;
 
@@ -8,9 +9,11 @@ use super::capabilities::{CATALOG, Capability};
 use super::descriptor::Scope;
 use super::reader::Named;
 use crate::diagnostics::{Code, Diagnostic, Place, did_you_mean, listed};
-use crate::disk::File;
 use crate::disk::db::Db;
-use crate::model::route::{Route, shared_tools, tool_name};
+use crate::disk::{Dir, File};
+use crate::model::route::{Route, route};
+use crate::model::tool::native_tool;
+use crate::model::tool_files::shared_tools;
 use crate::program::project::Project;
 use crate::text::locale_order;
 
@@ -36,27 +39,38 @@ pub(super) fn matches(pattern: &str, name: &str) -> bool {
     parts.try_fold(rest, |rest, part| Some(rest.split_once(part)?.1)).is_some_and(|rest| rest.ends_with(last))
 }
 
-#[derive(Debug, Default, PartialEq, Eq)]
+#[derive(Debug, Default, PartialEq, Eq, Hash)]
 struct NameIndex {
-    files: FxHashMap<Name, File>,
-    reserved: Vec<File>,
+    files: BTreeMap<Name, File>,
+    reserved: Vec<(Name, File)>,
 }
 
 impl NameIndex {
     fn of(db: &dyn Db, project: Project, files: &[File]) -> NameIndex {
         let reserves_prefix = project.flavour(db).has_client_tools;
         let is_reserved = |name: &str| name == TASK || (reserves_prefix && name.starts_with(CLIENT_PREFIX));
-        let mut reserved = Vec::new();
-        let named = files.iter().map(|&file| (tool_name(db, file), file));
-        let named = named.inspect(|&(name, file)| reserved.extend(is_reserved(name).then_some(file)));
-        NameIndex { files: named.map(|(name, file)| (name.into(), file)).collect(), reserved }
+        let tools = files.iter().flat_map(|&file| native_tool(db, project, file).with_parts(db, project));
+        let files: BTreeMap<_, _> = tools.map(|tool| (tool.name.clone(), tool.file)).collect();
+        let reserved = files.iter().filter(|(name, _)| is_reserved(name)).map(|(name, file)| (name.clone(), *file));
+        NameIndex { reserved: reserved.collect(), files }
     }
 }
 
 /// Built once, so that a route's cost does not grow with the shared tools.
-#[query]
+#[query(fact = Shared)]
 fn shared_names(db: &dyn Db, project: Project) -> NameIndex {
     NameIndex::of(db, project, &shared_tools(db, project).files)
+}
+
+#[query(fact = Shared)]
+fn local_names(db: &dyn Db, project: Project, dir: Dir) -> NameIndex {
+    NameIndex::of(db, project, &route(db, project, dir).tools.files)
+}
+
+/// Of the shared tools, and of those of `routes`.
+pub(crate) fn tool_names(db: &dyn Db, project: Project, routes: impl Iterator<Item = Dir>) -> Vec<&str> {
+    let indexes = routes.map(|dir| local_names(db, project, dir)).chain([shared_names(db, project)]);
+    indexes.flat_map(|index| index.files.keys().map(Name::as_str)).collect()
 }
 
 /// A route's tool files by name.
@@ -64,12 +78,12 @@ pub(super) struct Authored<'db> {
     db: &'db dyn Db,
     route: &'db Route,
     shared: &'db NameIndex,
-    local: NameIndex,
+    local: &'db NameIndex,
 }
 
 impl<'db> Authored<'db> {
     pub(super) fn of(db: &'db dyn Db, project: Project, route: &'db Route) -> Self {
-        Authored { db, route, shared: shared_names(db, project), local: NameIndex::of(db, project, &route.tools.files) }
+        Authored { db, route, shared: shared_names(db, project), local: local_names(db, project, route.dir) }
     }
 
     pub(super) fn file(&self, name: &str) -> Option<File> {
@@ -83,8 +97,8 @@ impl<'db> Authored<'db> {
 
     pub(super) fn clashes(&self, active: &[&Capability]) -> Vec<Diagnostic> {
         let at = |file: File, code, message| Diagnostic::new(code, message).at(Place::path(file.path(self.db)));
-        let reserved = self.shared.reserved.iter().chain(&self.local.reserved).map(|&file| {
-            match tool_name(self.db, file) {
+        let reserved = self.shared.reserved.iter().chain(&self.local.reserved).map(|&(ref name, file)| {
+            match name.as_str() {
                 TASK => at(file, Code::ToolClash, "the name `task` is reserved for dispatching to subagents".into()),
                 name => {
                     let message =

@@ -1,22 +1,31 @@
 //! What a tool file exports beside its function, and what `check` has to say about it.
 
-use toolc_syntax::{AliasTarget, DeclarationKind, ExprKind};
-use toolc_types::Host;
+use toolc_types::{Host, Setting};
 
 use super::settings::Settings;
 use crate::diagnostics::{Code, Diagnostic, or_choices};
 use crate::disk::File;
 use crate::program::broken::broken_file;
 use crate::program::host::FileHost;
-use crate::values::{Evaluator, Kind, Lazy, Value};
+use crate::values::{Evaluator, Kind, Value};
 
 pub(crate) const ICONS: [&str; 10] =
     ["search", "read", "write", "run", "web", "memory", "plan", "agent", "think", "tool"];
 const DISPLAY_KEYS: [&str; 5] = ["icon", "running", "done", "failed", "sources"];
 
+/// Where a setting is at run time.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+pub(crate) enum Holder {
+    File,
+    Definition,
+    Metadata,
+}
+
 #[derive(Clone, Debug, Default, PartialEq, Eq, Hash)]
 pub(crate) struct Extras {
-    /// The named exports that the route's module takes as they are.
+    /// Only the running tool has its description.
+    pub(crate) running_description: Option<Holder>,
+    /// What the route's module takes as it is: named exports or, for one of several tools in a file, members.
     pub(crate) passed_on: Vec<&'static str>,
     /// `returnDirect` is known to be `true`.
     pub(crate) ends_run: bool,
@@ -31,9 +40,10 @@ impl Extras {
     pub(super) fn of(mut settings: Settings, name: &str, description: &str, has_output: bool) -> Extras {
         let approval = settings.approval();
         let has_timeout = settings.has_timeout();
-        let Settings { host, evaluator, mut checks, .. } = settings;
-        let export = |name| host.value_export(host.home, name).and_then(|_| evaluator.export(host.home, name));
-        let (display, return_direct) = (export("display").map(|it| it.1), export("returnDirect").map(|it| it.1));
+        let [display, return_direct] =
+            ["display", "returnDirect"].map(|it| settings.passed_on(it).map(|it: Setting| it.value));
+        let Settings { host, evaluator, source, mut checks, running_description } = settings;
+        let lacks_description = description.trim().is_empty() && running_description.is_none();
         if let Some(display) = &display {
             checks.extend(check_display(host, &evaluator, display));
         }
@@ -41,18 +51,25 @@ impl Extras {
             checks.extend(wrong_kind(host, value, "`returnDirect`", "a boolean", "write `true` to end the run"));
         }
         checks = checks.into_iter().map(|it| it.affecting(host.home, None)).collect();
-        if let Some(site) = description.trim().is_empty().then(|| host.value_export(host.home, "default")).flatten() {
+        if let Some(site) = source.found.as_ref().map(|it| it.0).filter(|_| lacks_description) {
             let message = format!("`{name}` has no description, so a model sees only its name");
-            let help = "put a `/** … */` comment above the default export, or export `description`";
+            let help = match source.is_whole_file() {
+                true => "put a `/** … */` comment above the default export, or export `description`",
+                false => "give it a `description`",
+            };
             checks.push(Diagnostic::new(Code::NoDescription, message).at(site).help(help));
         }
         let exports = [
             ("display", display.is_some()),
             ("returnDirect", return_direct.is_some()),
             ("timeoutMs", has_timeout),
-            ("outputSchema", has_output && host.value_export(host.home, "outputSchema").is_some()),
+            (
+                "outputSchema",
+                has_output && source.is_whole_file() && host.value_export(host.home, "outputSchema").is_some(),
+            ),
         ];
         Extras {
+            running_description: running_description.map(|it| it.0),
             passed_on: exports.into_iter().filter_map(|(name, is_there)| is_there.then_some(name)).collect(),
             ends_run: return_direct.is_some_and(|it| matches!(it.kind, Kind::Boolean(true))),
             approval,
@@ -101,31 +118,4 @@ fn check_display<'db>(host: &FileHost<'db>, evaluator: &Evaluator<'_, 'db>, disp
         }
     });
     errors.collect()
-}
-
-/// The error for a default export that LangChain made. It is told by its import, so LangChain need not be installed.
-pub(super) fn langchain_tool(host: &FileHost, evaluator: &Evaluator) -> Option<Diagnostic> {
-    let (export, value) = evaluator.export(host.home, "default")?;
-    let is_tool = match value.kind {
-        Kind::Call { callee, .. } => langchain_export(host, callee) == Some("tool"),
-        Kind::New { callee } => langchain_export(host, callee).is_some(),
-        _ => false,
-    };
-    let site = if value.site.file == export.file { value.site } else { export };
-    is_tool.then(|| {
-        Diagnostic::new(Code::ToolShape, "the default export is a LangChain tool, not a function").at(site).help(
-            "export the function that it wraps, or keep it in a `const` and call it from one:\n\
-             export default async (input: { query: string }) => wrapped.invoke(input)",
-        )
-    })
-}
-
-fn langchain_export<'db>(host: &FileHost<'db>, callee: Lazy) -> Option<&'db str> {
-    let ExprKind::Identifier(local) = &callee.expr()?.kind else { return None };
-    host.local(callee.site().file, local)?.declarations.iter().find_map(|declaration| match &declaration.kind {
-        DeclarationKind::Import(AliasTarget::Export { specifier, name }) => {
-            matches!(specifier.split('/').next(), Some("langchain" | "@langchain")).then_some(name.as_str())
-        }
-        _ => None,
-    })
 }

@@ -21,6 +21,7 @@ pub(super) fn diagnose(host: &FileHost, input: Option<&Place>, fault: &Fault) ->
         FaultKind::BadConstraint => Code::BadConstraint,
         FaultKind::TooLarge => Code::TooLarge,
         FaultKind::NotATool => Code::ToolShape,
+        FaultKind::SkippedTool => Code::SkippedTool,
         FaultKind::BadSchema => Code::BadSchema,
         FaultKind::IgnoredTag => Code::IgnoredTag,
         FaultKind::UnknownBound => Code::UnknownBound,

@@ -1,8 +1,9 @@
-//! A tool file, compiled: its description, its schema and how it is called.
+//! A tool, compiled: its description, its schema and how it is called.
 
 mod entry;
 mod exports;
 mod faults;
+mod roster;
 mod settings;
 
 use std::hash::{Hash, Hasher};
@@ -11,20 +12,22 @@ use std::sync::Arc;
 use serde::Serialize;
 use toolc_macros::query;
 use toolc_syntax::Name;
-use toolc_types::{Call, Checked, Derived, Exported, FileKind, Host, Options, Reading};
+use toolc_types::{Call, Checked, Derived, Exported, FileKind, Host, Listing, Options, Reading, Site};
 use twox_hash::XxHash3_64;
 
 pub(crate) use self::entry::Member;
-pub(crate) use self::exports::ICONS;
-use self::exports::{Extras, langchain_tool};
+use self::exports::Extras;
+pub(crate) use self::exports::{Holder, ICONS};
 pub(crate) use self::faults::field_path;
 use self::faults::{diagnose, diagnose_output};
+pub(crate) use self::roster::settle_names;
 use self::settings::Settings;
 use crate::diagnostics::{Code, Diagnostic, Place};
 use crate::disk::db::Db;
 use crate::disk::{Failure, File};
 use crate::model::config::wants_output_schemas;
 use crate::model::route::tool_name;
+use crate::model::tool_files::shared_tools;
 use crate::program::broken::broken_file;
 use crate::program::host::FileHost;
 use crate::program::modules::outline_to_drop;
@@ -33,7 +36,15 @@ use crate::program::project::Project;
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub(crate) struct Tool {
     pub(crate) file: File,
+    /// See [`toolc_types::ToolSource::path`].
+    pub(crate) path: Box<[Name]>,
+    /// Of its definition.
+    pub(crate) site: Option<Site>,
+    /// The paths of a file's several tools, as JSON. With any, this only has what concerns the file as a whole.
+    parts: Box<[String]>,
     pub(crate) name: Name,
+    /// What its file and its place would call it, if it says otherwise.
+    other_names: Box<[Name]>,
     pub(crate) description: Box<str>,
     pub(crate) call: Option<Call>,
     pub(crate) exported: Option<Exported>,
@@ -52,6 +63,9 @@ pub(crate) struct Tool {
     pub(crate) warnings: Vec<Diagnostic>,
     /// The native evaluator declined, and `diagnostics` says so. The checker's answer replaces this tool.
     pub(crate) is_declined: bool,
+    pub(crate) suits_checker: bool,
+    /// Its one error is that the file has no tool.
+    pub(crate) is_absent: bool,
 }
 
 /// What made a tool's schema.
@@ -71,12 +85,25 @@ pub enum Engine {
 #[query(fact = Tools)]
 pub(crate) fn native_tool(db: &dyn Db, project: Project, file: File) -> Arc<Tool> {
     let outline = outline_to_drop(db, file);
+    let options = Options { wants_output: wants_output_schemas(db, project), ..Options::default() };
+    let tool = Tool::new(FileHost::with_outline(db, project, file, Some(&outline)), file, options);
     // A tool that was deleted may be asked for once more, before its route has heard of that.
-    if !outline.is_broken || *file.text(db) != Err(Failure::Missing) {
+    if tool.parts.is_empty() && (!outline.is_broken || *file.text(db) != Err(Failure::Missing)) {
         db.note_run("tool", file);
     }
-    let options = Options { wants_output: wants_output_schemas(db, project), ..Options::default() };
-    Arc::new(Tool::new(FileHost::with_outline(db, project, file, &outline), file, options))
+    Arc::new(tool)
+}
+
+/// One of several in a file. It reads that file by declarations, so editing another tool does not rerun it.
+#[query(fact = Tools)]
+fn tool_in_file(db: &dyn Db, project: Project, file: File, path: &str) -> Arc<Tool> {
+    let path: Vec<Name> = serde_json::from_str(path).expect("`Tool::new` wrote it");
+    let options = Options { path: &path, wants_output: wants_output_schemas(db, project), ..Options::default() };
+    let tool = Tool::new(FileHost::with_outline(db, project, file, None), file, options);
+    if tool.site.is_some() {
+        db.note_run("tool", file);
+    }
+    Arc::new(tool)
 }
 
 /// A tool's schemas as text, with what went wrong on the way.
@@ -119,6 +146,7 @@ impl Hash for Tool {
     fn hash<H: Hasher>(&self, state: &mut H) {
         let Tool { file, call, exported, extras, engine, digest, left_out, diagnostics, warnings, is_declined, .. } =
             self;
+        (&self.site, &self.parts, &self.other_names, self.suits_checker, self.is_absent).hash(state);
         (file, call, exported, extras, engine, digest, left_out, diagnostics, warnings, is_declined).hash(state);
     }
 }
@@ -127,7 +155,7 @@ impl Tool {
     /// The checker answers for what the native evaluator declines.
     pub(crate) fn from_checker(db: &dyn Db, project: Project, file: File, checked: &Checked) -> Tool {
         let options =
-            Options { wants_output: wants_output_schemas(db, project), checked: Some(checked), prefers_checker: false };
+            Options { wants_output: wants_output_schemas(db, project), checked: Some(checked), ..Options::default() };
         Tool::new(FileHost::new(db, project, file), file, options)
     }
 
@@ -136,8 +164,25 @@ impl Tool {
         Tool::new(
             FileHost::new(db, project, file),
             file,
-            Options { wants_output: false, checked: Some(checked), prefers_checker: true },
+            Options { checked: Some(checked), prefers_checker: true, ..Options::default() },
         )
+    }
+
+    /// The tools of the file that this was compiled from. One with several counts itself only for its errors.
+    pub(crate) fn with_parts<'db>(
+        self: &'db Arc<Tool>,
+        db: &'db dyn Db,
+        project: Project,
+    ) -> impl Iterator<Item = &'db Arc<Tool>> {
+        let is_passed_over = self.is_absent
+            && shared_tools(db, project).are_matches
+            && shared_tools(db, project).files.contains(&self.file);
+        let own = (!is_passed_over && (self.parts.is_empty() || !self.diagnostics.is_empty())).then_some(self);
+        own.into_iter().chain(self.parts.iter().map(move |path| tool_in_file(db, project, self.file, path)))
+    }
+
+    pub(crate) fn has_its_files_name(&self) -> bool {
+        self.path.is_empty() && self.other_names.is_empty()
     }
 
     /// A member of its entry, as JSON.
@@ -161,50 +206,89 @@ impl Tool {
         self.exported.is_some_and(|exported| exported.reading != Reading::Whole)
     }
 
-    fn new(host: FileHost, file: File, options: Options) -> Tool {
-        let (name, mut settings) = (tool_name(host.db, file), Settings::new(&host));
-        let (description, mut errors) = match settings.description() {
-            Ok(description) => (description, Vec::new()),
-            Err(error) => (Box::default(), vec![error.affecting(host.home, None)]),
+    fn new<'db>(host: FileHost<'db>, file: File, options: Options<'db>) -> Tool {
+        let settings = Settings::new(&host, options.path);
+        let Listing { paths, faults } = settings.listing();
+        let (mut errors, skipped): (Vec<_>, Vec<_>) =
+            faults.iter().map(|fault| diagnose(&host, None, fault)).partition(Diagnostic::is_error);
+        let mut tool = Tool {
+            file,
+            path: options.path.into(),
+            site: settings.source.definition.as_ref().map(|it| it.site),
+            parts: paths.iter().map(|path| serde_json::json!(path).to_string()).collect(),
+            name: tool_name(host.db, file).into(),
+            other_names: Box::default(),
+            description: Box::default(),
+            call: None,
+            exported: None,
+            extras: Extras::default(),
+            engine: Engine::Native,
+            entry: Box::default(),
+            digest: 0,
+            members: Default::default(),
+            left_out: Box::default(),
+            diagnostics: Vec::new(),
+            warnings: Vec::new(),
+            is_declined: false,
+            suits_checker: false,
+            is_absent: false,
         };
+        if paths.is_empty() && errors.is_empty() {
+            tool.compile(settings, options);
+        } else {
+            errors.extend(obstacle(&host));
+            tool.diagnostics = errors;
+        }
+        tool.warnings.extend(skipped);
+        tool
+    }
+
+    fn compile(&mut self, mut settings: Settings, options: Options) {
+        let (host, mut errors) = (settings.host, Vec::new());
+        let is_renamed = settings.name(&mut self.name, &mut self.other_names);
+        self.description = settings.description().unwrap_or_else(|error| {
+            errors.push(error.affecting(host.home, None));
+            Box::default()
+        });
         settings.check_members();
         let (title, annotations) = (settings.title(), settings.annotations());
 
-        let mut derived = toolc_types::derive(&host, host.home, options);
-        let (call, exported, engine) = (derived.call, derived.exported, engine_of(&derived));
-        let left_out =
-            std::mem::take(&mut derived.left_out).into_iter().map(|it| (field_path(&it.path), it.name)).collect();
-        let mut schemas = Schemas::write(&host, derived);
-        match obstacle(&settings, call) {
-            Some(error) => errors.push(error.affecting(host.home, None)),
-            None => errors.append(&mut schemas.errors),
+        let mut derived = toolc_types::derive(host, host.home, options);
+        (self.call, self.exported, self.engine) = (derived.call, derived.exported, engine_of(&derived));
+        self.left_out = derived.left_out.drain(..).map(|it| (field_path(&it.path), it.name)).collect();
+        let mut schemas = Schemas::write(host, derived);
+        errors.extend(obstacle(host).map_or(schemas.errors, |error| vec![error]));
+        schemas.warnings.extend(settings.running_description.as_ref().map(|it| it.1.clone()));
+        let is_definition = settings.source.definition.as_ref().is_some_and(|it| it.has_function());
+        self.is_absent = self.call.is_none() && !is_definition && errors.iter().all(says_no_tool);
+        self.suits_checker = settings.source.suits_checker();
+        for error in errors.iter_mut().filter(|error| error.code == Code::NeedsChecker) {
+            self.is_declined = self.suits_checker && options.checked.is_none();
+            if !self.suits_checker {
+                error.help = "give the tool a schema, or default-export it with a `run` from a file of its own".into();
+            }
         }
-        let mut extras = Extras::of(settings, name, &description, schemas.output.is_some());
+        self.extras = Extras::of(settings, &self.name, &self.description, schemas.output.is_some());
         // A warning would only distract from the tool's errors.
         if !errors.is_empty() {
             schemas.warnings.clear();
-            extras.checks.retain(Diagnostic::is_error);
+            self.extras.checks.retain(Diagnostic::is_error);
         }
+        let all = errors.iter_mut().chain(&mut schemas.warnings).chain(&mut self.extras.checks);
+        all.filter_map(|it| it.affected.as_mut().filter(|_| is_renamed))
+            .for_each(|it| it.name = Some(self.name.clone()));
         let [title, annotations] = [title, annotations].map(|json| json.as_ref().map(entry::indented));
-        let (entry, members) =
-            entry::render(name, &description, [title, annotations, schemas.parameters, schemas.output]);
-        Tool {
-            file,
-            name: name.into(),
-            description,
-            call,
-            exported,
-            extras,
-            engine,
-            digest: XxHash3_64::oneshot(entry.as_bytes()),
-            entry,
-            members,
-            left_out,
-            is_declined: options.checked.is_none() && errors.iter().any(|error| error.code == Code::NeedsChecker),
-            diagnostics: errors,
-            warnings: schemas.warnings,
-        }
+        (self.entry, self.members) =
+            entry::render(&self.name, &self.description, [title, annotations, schemas.parameters, schemas.output]);
+        self.digest = XxHash3_64::oneshot(self.entry.as_bytes());
+        (self.diagnostics, self.warnings) = (errors, schemas.warnings);
     }
+}
+
+/// In the words of both engines. Their other refusals are of what is meant as a tool.
+fn says_no_tool(error: &Diagnostic) -> bool {
+    error.code == Code::ToolShape
+        && ["has no default export", "is neither a function"].iter().any(|it| error.message.contains(it))
 }
 
 fn engine_of(derived: &Derived) -> Engine {
@@ -216,11 +300,7 @@ fn engine_of(derived: &Derived) -> Engine {
 }
 
 /// The one error that makes all others of a tool moot.
-fn obstacle(settings: &Settings, call: Option<Call>) -> Option<Diagnostic> {
-    let host = settings.host;
-    match host.doubt.get().or((host.kind(host.home) == FileKind::Broken).then_some(host.home)) {
-        Some(broken) => Some(broken_file(host.db, File::from(broken))),
-        None if call.is_none() => langchain_tool(host, &settings.evaluator),
-        None => None,
-    }
+fn obstacle(host: &FileHost) -> Option<Diagnostic> {
+    let broken = host.doubt.get().or((host.kind(host.home) == FileKind::Broken).then_some(host.home))?;
+    Some(broken_file(host.db, File::from(broken)).affecting(host.home, None))
 }

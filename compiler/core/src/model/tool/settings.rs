@@ -1,10 +1,11 @@
-//! Reads what a tool says of itself, in named exports or in the object that it default-exports.
+//! Reads what a tool says of itself, in named exports or in the object that defines it.
 
 use serde_json::{Map, Value as Json};
+use toolc_syntax::Name;
 use toolc_types::constants::Limit;
-use toolc_types::{CallForm, Definition, Host, Setting, tool_comment};
+use toolc_types::{CallForm, Definition, Host, Listing, Setting, ToolSource};
 
-use super::exports::wrong_kind;
+use super::exports::{Holder, wrong_kind};
 use crate::diagnostics::{Code, Diagnostic, or_choices};
 use crate::disk::File;
 use crate::program::broken::broken_file;
@@ -19,24 +20,60 @@ const CONSTANT: &str = "build it from literals, templates and `const`s";
 pub(super) struct Settings<'a, 'db> {
     pub(super) host: &'a FileHost<'db>,
     pub(super) evaluator: Evaluator<'a, 'db>,
-    pub(super) definition: Option<Definition<'db>>,
+    pub(super) source: ToolSource<'db>,
+    /// With the warning about it.
+    pub(super) running_description: Option<(Holder, Diagnostic)>,
     /// They keep no artifact of `typegen` from being written.
     pub(super) checks: Vec<Diagnostic>,
 }
 
 impl<'a, 'db> Settings<'a, 'db> {
-    pub(super) fn new(host: &'a FileHost<'db>) -> Self {
+    pub(super) fn new(host: &'a FileHost<'db>, path: &'db [Name]) -> Self {
         let evaluator = Evaluator::for_tool(host);
-        Settings { host, definition: evaluator.definition(host.home), evaluator, checks: Vec::new() }
+        let source = evaluator.tool_source(host.home, path);
+        Settings { host, evaluator, source, running_description: None, checks: Vec::new() }
+    }
+
+    /// It has no paths and no errors if the file is to be read as one tool.
+    pub(super) fn listing(&self) -> Listing {
+        let exports = match &self.source.found {
+            _ if !self.source.may_be_several() => {
+                return Listing { paths: Vec::new(), faults: Vec::from_iter(self.evaluator.as_factory(&self.source)) };
+            }
+            Some(_) => vec!["default".into()],
+            None => self.host.export_names(self.host.home).unwrap_or_default(),
+        };
+        self.evaluator.tools_in(self.host.home, &exports)
     }
 
     fn get(&self, name: &'static str) -> Option<Setting<'db>> {
-        self.evaluator.setting(self.host.home, self.definition.as_ref(), name)
+        self.evaluator.setting(&self.source, name)
     }
 
-    /// Its `description`, or else the doc comment of its default export.
+    /// A tool that is a whole file has these only as named exports.
+    pub(super) fn passed_on(&self, name: &'static str) -> Option<Setting<'db>> {
+        self.get(name).filter(|it| it.member.is_none() || !self.source.is_whole_file())
+    }
+
+    /// Replaces the file's `name` with the tool's, and lists the names that lose. Returns whether any does.
+    pub(super) fn name(&mut self, name: &mut Name, others: &mut Box<[Name]>) -> bool {
+        let own = self.evaluator.own_name(&self.source).and_then(|Setting { value, member, .. }| match value.kind {
+            Kind::String(own) if !own.is_empty() => Some(own),
+            Kind::Number(_) if member == Some("id") => None,
+            _ => {
+                self.ignore(&value, &format!("`{}`", member.unwrap_or_default()), "a name");
+                None
+            }
+        });
+        let by_place = self.source.name_by_place().cloned();
+        let Some(chosen) = own.or(by_place.clone()).filter(|chosen| chosen != name) else { return false };
+        let lost = [Some(std::mem::replace(name, chosen)), by_place, self.source.path.first().cloned()];
+        *others = lost.into_iter().flatten().filter(|other| other != name).collect();
+        true
+    }
+
+    /// Its `description`, or else its doc comment.
     pub(super) fn description(&mut self) -> Result<Box<str>, Diagnostic> {
-        let is_ai_sdk = self.definition.as_ref().is_some_and(|it| it.form == CallForm::AiSdk);
         match self.get("description") {
             Some(Setting { value: Value { kind: Kind::String(text), .. }, .. }) if !text.is_empty() => {
                 return Ok(text.as_str().into());
@@ -52,24 +89,29 @@ impl<'a, 'db> Settings<'a, 'db> {
                     .at(site)
                     .help(Limit::HELP));
             }
-            Some(Setting { site, member, value }) if value.is_unknown() && (member.is_none() || is_ai_sdk) => {
-                let mut error =
-                    Diagnostic::new(Code::UnknownDescription, "`description` can't be known without running the code");
+            Some(Setting { site, member, value })
+                if value.is_unknown() || member.is_some() && value.may_be_function() =>
+            {
+                let message = "`description` is known only when it runs, so `tools.json` does not have it";
+                let help =
+                    "a server shows it; to have it in `tools.json` too, build it from strings, templates and `const`s";
+                let mut warning = Diagnostic::new(Code::UnknownDescription, message).at(value.site).help(help);
                 if value.site.file != site.file {
-                    error = error.note(site, "exported here");
+                    warning = warning.note(site, "exported here");
                 }
-                return Err(error
-                    .at(value.site)
-                    .help("build it from string literals, templates and `const`s, or use a doc comment"));
+                let holder = match (member, &self.source.definition) {
+                    (None, _) => Holder::File,
+                    (_, Some(_)) => Holder::Definition,
+                    (_, None) => Holder::Metadata,
+                };
+                self.running_description = Some((holder, warning.affecting(self.host.home, None)));
             }
             Some(Setting { value, .. }) if !matches!(value.kind, Kind::String(_) | Kind::Undefined) => {
                 self.ignore(&value, "`description`", "a string");
             }
             _ => {}
         }
-        Ok(tool_comment(self.host, self.host.home, |doc| !doc.text.is_empty())
-            .map(|doc| doc.text.clone())
-            .unwrap_or_default())
+        Ok(self.source.comment(self.host, |doc| !doc.text.is_empty()).map(|doc| doc.text.clone()).unwrap_or_default())
     }
 
     /// See [`super::exports::Extras::approval`]. An `approve` that is not `true` is likely to be a helper.
@@ -86,7 +128,7 @@ impl<'a, 'db> Settings<'a, 'db> {
 
     /// A `timeoutMs` that only exists at run time is checked there.
     pub(super) fn has_timeout(&mut self) -> bool {
-        let Some(Setting { value, .. }) = self.evaluator.setting(self.host.home, None, "timeoutMs") else {
+        let Some(Setting { value, .. }) = self.passed_on("timeoutMs") else {
             return false;
         };
         let is_usable = value.is_unknown() || matches!(value.kind, Kind::Number(_));
@@ -157,29 +199,33 @@ impl<'a, 'db> Settings<'a, 'db> {
 
     /// The members of the definition that toolc does not act on.
     pub(super) fn check_members(&mut self) {
-        let Some(Definition { form, members, .. }) = &self.definition else { return };
+        let Some(definition @ Definition { form, members, .. }) = &self.source.definition else { return };
+        let (is_whole_file, schema) = (self.source.is_whole_file(), self.get("schema").and_then(|it| it.member));
         for (name, key, _) in members.fields() {
             let is_shadowed = || {
-                self.host.value_export(self.host.home, if name == "inputSchema" { "schema" } else { name }).is_some()
+                let export = if definition.schema_keys().contains(&name.as_str()) { "schema" } else { name };
+                is_whole_file && self.host.value_export(self.host.home, export).is_some()
             };
             let help = match (form, name.as_str()) {
                 (_, name) if APPROVAL_FLAGS[..3].contains(&name) => continue,
-                (_, "description" | "schema" | "inputSchema" | "outputSchema" | "title" | "annotations")
-                    if is_shadowed() =>
-                {
-                    "the named export counts in its place: remove one of the two".into()
-                }
+                (
+                    _,
+                    "description" | "schema" | "inputSchema" | "parameters" | "outputSchema" | "title" | "annotations",
+                ) if is_shadowed() => "the named export counts in its place: remove one of the two".into(),
+                (_, "display" | "returnDirect" | "timeoutMs") if !is_whole_file => continue,
                 (_, "display" | "returnDirect" | "timeoutMs") if !is_shadowed() => {
                     format!("export it by name: `export const {name} = …`")
                 }
-                (CallForm::RunObject, "inputSchema" | "parameters") => {
-                    "the member that validates calls is called `schema`".into()
+                (CallForm::Method(_), "schema" | "inputSchema" | "parameters")
+                    if schema.is_some_and(|it| it != name) =>
+                {
+                    format!("`{}` counts in its place: remove one of the two", schema.unwrap_or_default())
                 }
                 (
                     CallForm::AiSdk,
                     "description" | "inputSchema" | "parameters" | "outputSchema" | "title" | "annotations",
                 )
-                | (CallForm::AiSdk, "execute" | "type") => continue,
+                | (CallForm::AiSdk, "execute" | "type" | "name" | "id") => continue,
                 (CallForm::AiSdk, _) => {
                     "only the AI SDK's own runtime knows it: remove it, or do its work in `execute`".into()
                 }

@@ -34,6 +34,10 @@ impl FileSet {
         FileSet { files: list("files"), include: Patterns::new(include), exclude: Patterns::new(exclude) }
     }
 
+    pub(crate) fn of(pattern: Utf8PathBuf, excluded: Vec<Utf8PathBuf>) -> FileSet {
+        FileSet { files: Vec::new(), include: Patterns::new(vec![pattern]), exclude: Patterns::new(excluded) }
+    }
+
     pub(crate) fn includes(&self, path: &Utf8Path) -> bool {
         let is_walked = |base: &Utf8Path| {
             // A name that wildcards don't match starts with a dot or has an underscore, and few paths have either.

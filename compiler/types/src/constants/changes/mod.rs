@@ -205,9 +205,11 @@ impl<'h: 'v, 'v> Evaluator<'_, 'h, 'v> {
         if !tracer.finish() {
             return lost;
         }
-        // What `tool` or `agent` has made is meant to be handed to a framework.
-        let trusts_others =
-            self.host.trusts_unseen_code() || is_read_only(symbol) || !matches!(value.kind, Kind::Cell(_));
+        // A tool or an agent is meant to be handed to a framework.
+        let trusts_others = self.host.trusts_unseen_code()
+            || is_read_only(symbol)
+            || !matches!(value.kind, Kind::Cell(_))
+            || tracer.changed.iter().any(|it| !it.is_seen) && self.holds_tools(&value).is_some();
         let path = |cell| tracer.paths.get(&cell).cloned().unwrap_or_default();
         let changes = tracer.changed.iter().filter(|found| found.is_seen || !trusts_others);
         let changes =

@@ -2,15 +2,15 @@
 
 use toolc_syntax::{AliasTarget, Arity, MemberKind, Signature, Type, TypeKind};
 
-use crate::constants;
+use crate::constants::{self, Value};
 use crate::eval::env::{Binding, Env};
 use crate::eval::model::{Kind, Slot, Ty};
 use crate::eval::names::Meaning;
 use crate::eval::notes::Noted;
-use crate::eval::signature::Callable;
+use crate::eval::signature::{Callable, Role};
 use crate::eval::stop::Outcome;
 use crate::eval::{Evaluator, List};
-use crate::{Call, CallForm, Definition, Export, FaultKind, FileId, Input, Origin, Site};
+use crate::{Call, CallForm, Definition, Export, FaultKind, FileId, Input, Origin, Site, ToolSource};
 
 const EXPORT_HELP: &str = "export the tool as `export default async (input: { … }) => …`";
 
@@ -22,27 +22,76 @@ pub(super) struct Entry<'e> {
 }
 
 impl<'e> Evaluator<'e, '_> {
-    pub(super) fn entry(
-        &mut self,
-        file: FileId,
-        definition: Option<&Definition<'e>>,
-        has_schema: bool,
-    ) -> Outcome<'e, Entry<'e>> {
+    pub(super) fn entry(&mut self, source: &ToolSource<'e>, has_schema: bool) -> Outcome<'e, Entry<'e>> {
+        let (file, definition) = (source.file, source.definition.as_ref());
         let env = self.file_env(file)?;
-        let Export::Found(_, alias) = self.host.export(file, "default") else {
+        let Export::Found(home, alias) = self.host.export(file, source.path.first().map_or("default", |it| it)) else {
             return Err(self.stop(FaultKind::NotATool, "this file has no default export", EXPORT_HELP));
         };
-        let outcome = match definition {
-            Some(definition) if definition.form == CallForm::AiSdk => self.ai_sdk_entry(definition, has_schema),
+        let env = if home == file { env } else { self.file_env(home)? };
+        let export = Site { file: home, node: alias.id };
+        let outcome = match definition.map(|it| (it, it.form)) {
+            Some((definition, CallForm::AiSdk | CallForm::LangChain | CallForm::Mastra { .. })) => {
+                self.framework_entry(definition, has_schema)
+            }
+            Some((definition, CallForm::Method(key))) if self.lacks_checker => {
+                // Its type knows of overloads and wrappers, but not which element of an array it is.
+                let keys = source.path.iter().skip(1).map(|key| key.as_str()).chain([key]);
+                match (!has_schema).then(|| self.callables_at(&alias.target, env, keys)) {
+                    Some(Ok(callables)) if !callables.is_empty() => {
+                        Ok(self.typed_entry(&callables, definition.form, export))
+                    }
+                    _ => self.written_entry(definition, key, export),
+                }
+            }
             _ => match self.default_export(&alias.target, env).and_then(|ty| self.signatures(ty, definition.is_some()))
             {
-                Ok((callables, form)) => Ok(self.typed_entry(&callables, form, Site { file, node: alias.id })),
+                Ok((callables, form)) => Ok(self.typed_entry(&callables, form, export)),
                 // With a schema the input type is not needed, so a small function that makes the tool is no obstacle.
                 Err(stop) if has_schema => self.made_entry(file, definition).ok_or(stop),
                 Err(stop) => Err(stop),
             },
         };
         self.at(env, alias.id, outcome)
+    }
+
+    fn callables_at(
+        &mut self,
+        export: &'e AliasTarget,
+        env: Env,
+        keys: impl Iterator<Item = &'e str>,
+    ) -> Outcome<'e, List<Callable<'e>>> {
+        let mut ty = self.default_export(export, env)?;
+        for key in keys {
+            let is_object = matches!(self.kind(ty), Kind::Object(_) | Kind::Intersection(_));
+            let Some(property) = is_object.then(|| self.property(ty, key)).transpose()?.flatten() else {
+                return Ok(List::new());
+            };
+            ty = self.property_type(property)?;
+        }
+        self.callables(ty, false)
+    }
+
+    /// From the function itself. The types of one that another function has made may name that one's parameters.
+    fn written_entry(&mut self, definition: &Definition<'e>, key: &str, export: Site) -> Outcome<'e, Entry<'e>> {
+        let function = definition.members.get_written(key).ok().flatten().map(|it| self.constants.force(it));
+        let input = match function {
+            Some(Value { kind: constants::Kind::Function(Some(closure)), .. }) if closure.scope.frame().is_none() => {
+                let callable = Callable::new(closure.signature, self.file_env(closure.scope.file)?, Role::Method);
+                return Ok(self.typed_entry(&[callable], definition.form, export));
+            }
+            Some(Value { kind: constants::Kind::Function(Some(closure)), .. }) => presence(closure.signature),
+            Some(other) if !other.may_be_function() => {
+                let stop = self.stop(
+                    FaultKind::NotATool,
+                    format!("this tool's `{key}` is {}", other.noun()),
+                    "make it a function",
+                );
+                return Err(self.placed(stop, other.site));
+            }
+            _ => Input::Required,
+        };
+        Ok(Entry { call: Call { form: definition.form, input, signatures: 1, origin: None }, function: None })
     }
 
     fn typed_entry(&self, callables: &[Callable<'e>], form: CallForm, export: Site) -> Entry<'e> {
@@ -68,27 +117,30 @@ impl<'e> Evaluator<'e, '_> {
         })
     }
 
-    fn ai_sdk_entry(&self, definition: &Definition<'e>, has_schema: bool) -> Outcome<'e, Entry<'e>> {
+    fn framework_entry(&self, definition: &Definition<'e>, has_schema: bool) -> Outcome<'e, Entry<'e>> {
         let refusal = |message, help, site| Err(self.placed(self.stop(FaultKind::NotATool, message, help), site));
         // Among them could be `needsApproval`, which would then be dropped.
-        if let Some(site) = definition.members.doubt() {
+        if let Some(site) = definition.members.doubt().filter(|_| definition.form == CallForm::AiSdk || !has_schema) {
             let message = "this tool's settings can't be known without running the code";
             return refusal(message, "write them out in the call of `tool`", site);
         }
-        if !matches!(definition.members.get("execute"), Ok(Some(_))) {
+        if definition.form != CallForm::LangChain && matches!(definition.members.get("execute"), Ok(None)) {
             return refusal(
                 "this tool has no `execute`, so nothing could run it",
                 "add an `execute` function",
                 definition.site,
             );
         }
-        if !has_schema {
-            return refusal("this tool has no `inputSchema`", "add one, such as `z.object({})`", definition.site);
-        }
-        Ok(Entry {
-            call: Call { form: CallForm::AiSdk, input: Input::Required, signatures: 1, origin: None },
-            function: None,
-        })
+        let help = "add one, such as `z.object({})`";
+        let input = match definition.form {
+            _ if has_schema => Input::Required,
+            CallForm::AiSdk => return refusal("this tool has no `inputSchema`", help, definition.site),
+            CallForm::LangChain => {
+                return refusal("this tool has no `schema`, so it takes a string", help, definition.site);
+            }
+            _ => Input::Absent,
+        };
+        Ok(Entry { call: Call { form: definition.form, input, signatures: 1, origin: None }, function: None })
     }
 
     fn default_export(&mut self, target: &'e AliasTarget, env: Env) -> Outcome<'e, Ty> {
@@ -122,7 +174,7 @@ impl<'e> Evaluator<'e, '_> {
                 last = self.property_type(run)?;
                 let callables = self.callables(last, false)?;
                 if !callables.is_empty() {
-                    return Ok((callables, CallForm::RunObject));
+                    return Ok((callables, CallForm::RUN));
                 }
             }
         }
@@ -135,7 +187,10 @@ impl<'e> Evaluator<'e, '_> {
 
     /// Corrects `call` if the parameters are given by a tuple.
     pub(super) fn input(&mut self, entry: &Entry<'e>, call: &mut Option<Call>) -> Outcome<'e, Noted> {
-        let Some(callable) = entry.function else { return self.decline("the input of this tool") };
+        let Some(callable) = entry.function else {
+            let takes_nothing = self.lacks_checker && entry.call.input == Input::Absent;
+            return if takes_nothing { Ok(Ty::EMPTY_OBJECT.into()) } else { self.decline("the input of this tool") };
+        };
         let Some(parameter) = callable.signature.0.parameters.first() else { return Ok(Ty::EMPTY_OBJECT.into()) };
         let callable = Callable { env: self.widest_env(callable, parameter.ty.as_ref())?, ..callable };
         if parameter.arity != Arity::Rest {

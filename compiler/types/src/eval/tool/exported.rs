@@ -27,11 +27,17 @@ pub(super) enum Source<'e> {
 impl<'e> Evaluator<'e, '_> {
     /// An object with `run` may have a `schema` that means something else, such as that of a database.
     pub(super) fn may_be_schema(&mut self, setting: &Setting<'e>) -> bool {
-        let is_other = setting.member == Some("schema")
+        let is_other = setting.member.is_some()
             && !setting.value.is_unknown()
-            && !matches!(setting.value.kind, Kind::Object(_) | Kind::Schema(_));
+            && !matches!(setting.value.kind, Kind::Object(_) | Kind::Schema(_))
+            // The AI SDK's lazy form.
+            && !(setting.member != Some("schema") && matches!(setting.value.kind, Kind::Function(_)));
         if is_other {
-            let message = format!("`schema` is {}, so it validates nothing", setting.value.noun());
+            let message = format!(
+                "`{}` is {}, so it validates nothing",
+                setting.member.unwrap_or_default(),
+                setting.value.noun()
+            );
             self.warn(Fault::new(FaultKind::UnseenSchema, message, FORMS).at(setting.site));
         }
         !is_other
@@ -81,6 +87,7 @@ impl<'e> Evaluator<'e, '_> {
             Kind::Broken(file) => self.broken(file).map_err(|stop| vec![stop.fault(None, Vec::new())]),
             // The SDK takes only schemas that have a JSON form, and its types don't keep their input.
             _ if call.is_some_and(|call| call.form == CallForm::AiSdk) => Ok(self.unseen(schema.site, &subject)),
+            _ if self.lacks_checker => Ok(self.unseen(schema.site, &subject)),
             _ => self.typed_schema(schema.site, &subject, checked),
         };
         (Reading::TypeOnly, parameters)

@@ -50,7 +50,9 @@ impl<'e> Evaluator<'e, '_> {
     /// The types that the default export names for an input, from the outside in.
     fn written_inputs(&mut self, file: FileId) -> List<Noted> {
         let mut inputs = List::new();
-        if let Ok(input) = self.entry(file, None, false).and_then(|entry| self.input(&entry, &mut None)) {
+        let mut source = self.constants.tool_source(file, &[]);
+        source.definition = None;
+        if let Ok(input) = self.entry(&source, false).and_then(|entry| self.input(&entry, &mut None)) {
             inputs.push(input);
         }
         if let (Ok(env), Export::Found(_, alias)) = (self.file_env(file), self.host.export(file, "default")) {

@@ -25,10 +25,10 @@ use crate::refine::{
 };
 use crate::{
     Checked, Derived, Exported, Fault, FaultKind, FileId, Host, Options, Parameters, Reading, SchemaKind, Setting,
-    Shape, tool_comment,
+    Shape, ToolSource,
 };
 
-/// Evaluates the tool that `file` default-exports.
+/// Evaluates one tool of `file`.
 ///
 /// The thread needs a stack of [`toolc_syntax::STACK_BYTES`].
 pub fn derive<'a>(host: &dyn Host<'a>, file: FileId, options: Options) -> Derived {
@@ -41,11 +41,12 @@ fn is_declined<T>(outcome: &Result<T, Vec<Fault>>) -> bool {
 }
 
 impl<'e> Evaluator<'e, '_> {
-    fn tool(&mut self, file: FileId, options: Options) -> Derived {
-        let definition = self.constants.definition(file);
-        let setting = |it: &Self, name| it.constants.setting(file, definition.as_ref(), name);
+    fn tool(&mut self, file: FileId, options: Options<'e>) -> Derived {
+        let source = &self.constants.tool_source(file, options.path);
+        self.lacks_checker = !source.suits_checker();
+        let setting = |it: &Self, name| it.constants.setting(source, name);
         let schema = setting(self, "schema").filter(|schema| self.may_be_schema(schema));
-        let entry = self.entry(file, definition.as_ref(), schema.is_some());
+        let entry = self.entry(source, schema.is_some());
         let mut derived = self.native_input(&entry, schema.as_ref());
         if let Some(checked) = options.checked.filter(|_| options.prefers_checker || is_declined(&derived.parameters)) {
             derived = self.checked_input(file, &entry, schema.as_ref(), checked, is_declined(&derived.parameters));
@@ -53,13 +54,16 @@ impl<'e> Evaluator<'e, '_> {
         let entry = entry.ok();
         self.name_limit(&mut derived);
         entry.iter().for_each(|entry| self.check_other_parameters(entry));
-        self.refine(file, entry.as_ref(), &mut derived);
+        self.refine(source, entry.as_ref(), &mut derived);
         let stated = setting(self, "outputSchema");
         if derived.call.is_some() && (stated.is_some() || options.wants_output) {
             derived.output =
                 self.output(stated.as_ref(), entry.as_ref(), options.checked.and_then(|it| it.output.as_ref()));
             derived.warnings.append(&mut self.warnings);
         }
+        // A tool works without an output schema.
+        let faults = derived.output.iter_mut().filter(|_| self.lacks_checker).filter_map(|it| it.as_mut().err());
+        faults.flatten().filter(|it| it.kind == FaultKind::Declined).for_each(|it| it.kind = FaultKind::NotJson);
         derived
     }
 
@@ -79,7 +83,7 @@ impl<'e> Evaluator<'e, '_> {
         match (entry, schema) {
             (Err(stop), _) => Derived::new(None, Err(vec![stop.fault(None, Vec::new())])),
             // A JSON Schema changes no value, so the function's own input type can stand in for one that is not known.
-            (Ok(entry), Some(schema)) if self.is_unknown_json(&schema.value) => {
+            (Ok(entry), Some(schema)) if !self.lacks_checker && self.is_unknown_json(&schema.value) => {
                 let input = self.input(entry, &mut call);
                 let stand_in = Checked { call, shape: self.shape(input), schema: Some(SchemaKind::Json), output: None };
                 self.exported_schema(schema, call, Some(&stand_in))
@@ -138,7 +142,7 @@ impl<'e> Evaluator<'e, '_> {
         walk.shape
     }
 
-    fn refine(&mut self, file: FileId, entry: Option<&Entry<'e>>, derived: &mut Derived) {
+    fn refine(&mut self, source: &ToolSource<'e>, entry: Option<&Entry<'e>>, derived: &mut Derived) {
         let mut warnings = std::mem::take(&mut self.warnings);
         if let Ok(Parameters::Shape(shape)) = &mut derived.parameters {
             settle_brands(shape);
@@ -147,7 +151,7 @@ impl<'e> Evaluator<'e, '_> {
             let leniency =
                 if derived.exported.is_some() { Leniency::Everywhere } else { Leniency::InPackages(&is_foreign) };
             derived.left_out = prune(shape, leniency, &mut warnings);
-            if let Some(doc) = tool_comment(self.host, file, |doc| doc.tag("param").is_some()) {
+            if let Some(doc) = source.comment(self.host, |doc| doc.tag("param").is_some()) {
                 // The comment knows nothing of the names that a wrapper gives to its parameters.
                 let function = entry.and_then(|entry| entry.function).filter(|it| !self.binds_pending(it.env));
                 let parameters = function.map_or(&[][..], |it| &it.signature.0.parameters);
@@ -161,7 +165,9 @@ impl<'e> Evaluator<'e, '_> {
             && derived.parameters.is_ok()
         {
             derived.parameters = Err(unenforced.into());
-        } else if let Some(site) = self.host.value_export(file, "inputSchema").filter(|_| !self.uses_schema) {
+        } else if let Some(site) =
+            self.host.value_export(source.file, "inputSchema").filter(|_| !self.uses_schema && source.is_whole_file())
+        {
             let message = "nothing uses `inputSchema`: the export that validates calls is called `schema`";
             warnings.push(Fault::new(FaultKind::UnrunSchema, message, "export it as `schema`").at(site));
         }

@@ -1,0 +1,41 @@
+//! The tools of one folder together: their order, and the names that can't stand.
+
+use std::sync::Arc;
+
+use super::Tool;
+use crate::diagnostics::{Code, Diagnostic, Place};
+use crate::disk::db::Db;
+use crate::model::permissions::denied_tools;
+use crate::program::project::Project;
+use crate::text::{locale_order, relative};
+
+/// Sorts `tools` by name, and keeps one of each. Returns the errors.
+pub(crate) fn settle_names(db: &dyn Db, project: Project, tools: &mut Vec<Arc<Tool>>) -> Vec<Diagnostic> {
+    let place = |tool: &Tool| tool.site.map_or_else(|| Place::path(tool.file.path(db)), Place::from);
+    let mut errors = Vec::new();
+    // Another file may only pass a definition on.
+    let is_passed_on = |tool: &Tool| tool.site.is_some_and(|site| site.file != tool.file.id());
+    tools.sort_by(|left, right| {
+        locale_order(&left.name, &right.name).then(is_passed_on(left).cmp(&is_passed_on(right)))
+    });
+    tools.dedup_by(|later, first| {
+        let is_same = is_passed_on(later) && (later.site, later.digest) == (first.site, first.digest);
+        if later.name == first.name && !is_same {
+            let file = relative(later.file.path(db), project.root(db));
+            let error = Diagnostic::new(Code::ToolClash, format!("two tools are called `{}`", first.name));
+            let error = error.at(place(later)).note(place(first), "the other one");
+            errors.push(error.help(format!("give the one that `{file}` exports another `name`")));
+        }
+        later.name == first.name
+    });
+    for (tool, former) in tools.iter().flat_map(|tool| tool.other_names.iter().map(move |name| (tool, name))) {
+        let (name, denied) = (&tool.name, denied_tools(db, project));
+        let is_idle = denied.iter().all(|(rule, _)| rule != name) && tools.iter().all(|it| it.name != *former);
+        for (_, rule) in denied.iter().filter(|(rule, _)| is_idle && rule == former) {
+            let message = format!("this rule denies `{former}`, but that tool is called `{name}`");
+            let error = Diagnostic::new(Code::BadRule, message).at(rule.clone()).note(place(tool), "the tool");
+            errors.push(error.help(format!("write `{name}`")));
+        }
+    }
+    errors
+}
