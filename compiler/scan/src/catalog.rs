@@ -6,7 +6,7 @@ use toolc_core::relative;
 use toolc_core::scanning::{Code, Problem};
 use toolc_syntax::Name;
 use toolc_types::constants::Limit;
-use toolc_types::{Naming, Origin as FaultOrigin, Site, ToolForm};
+use toolc_types::{Naming, Origin as FaultOrigin, Sighting, Site, ToolForm};
 
 use crate::program::{Position, Program};
 use crate::search::{Found, Sighted};
@@ -19,9 +19,13 @@ struct Named<'f> {
     /// Where the name is written.
     text: Position,
     description: Option<Position>,
+    /// Of the site.
     package: String,
     /// Where it may be said to be, from the best.
     places: Vec<Site>,
+    /// Whose schema and description are shown.
+    schema_from: &'f Sighting,
+    description_from: &'f Sighting,
     /// Beside those of the sighting.
     doubts: Vec<Problem>,
 }
@@ -42,7 +46,7 @@ pub fn catalog(program: &Program, found: Found, problems: &mut Vec<Problem>) -> 
             site,
         ));
     }
-    let current = current(&found);
+    let current = current(program, &found);
     let mut unfollowed: FxHashMap<String, Site> = FxHashMap::default();
     for Sighted { tool, .. } in &current {
         let site = match tool.name {
@@ -62,6 +66,7 @@ pub fn catalog(program: &Program, found: Found, problems: &mut Vec<Problem>) -> 
         }
     }
     let mut named = named(program, &current);
+    fill_gaps(&mut named);
     drop_definitions(program, &mut named, &unfollowed);
     named.retain(|it| it.sighted.tool.form != ToolForm::Described || unfollowed.contains_key(&it.package));
     for it in &mut named {
@@ -85,7 +90,15 @@ pub fn catalog(program: &Program, found: Found, problems: &mut Vec<Problem>) -> 
             ));
         }
     }
-    let named = without_copies(program, named);
+    let mut named = without_copies(program, named);
+    let incomplete = named.iter().filter(|it| !it.is_complete());
+    let incomplete: FxHashSet<_> = incomplete.map(|it| (it.text.0, it.name.clone())).collect();
+    for it in named.iter_mut().filter(|it| it.is_complete()) {
+        if incomplete.contains(&(it.text.0, it.name.clone())) {
+            let message = "this file has an incomplete tool of the same name, and either may be the one that is listed";
+            it.doubts.push(problem(Code::IncompleteTool, message, "give each tool a name of its own", it.places[0]));
+        }
+    }
     let places = places(program, &named);
     named.into_iter().zip(places).map(|(named, place)| tool(program, named, place, problems)).collect()
 }
@@ -99,18 +112,23 @@ fn package_of(program: &Program, site: Site) -> String {
 }
 
 /// Without those for which arguments were assumed that a caller has since given.
-fn current(found: &Found) -> Vec<&Sighted> {
-    let mut by_site: FxHashMap<Position, Vec<&Sighted>> = FxHashMap::default();
-    found.sightings.iter().for_each(|it| by_site.entry(it.at).or_default().push(it));
-    let is_outdated = |old: &Sighted| {
+fn current<'f>(program: &Program, found: &'f Found) -> Vec<&'f Sighted> {
+    // A tool is told by where its name is written, and one without a name by its site.
+    let key = |it: &'f Sighted| match &it.tool.name {
+        Naming::Known { name, text, .. } => (program.position(*text), Some(name)),
+        _ => (it.at, None),
+    };
+    let mut versions: FxHashMap<_, Vec<&Sighted>> = FxHashMap::default();
+    for it in &found.sightings {
+        [key(it), (it.at, None)].into_iter().for_each(|key| versions.entry(key).or_default().push(it));
+    }
+    let is_outdated = |old: &'f Sighted| {
         let is_newer = |new: &&Sighted| {
-            let is_same = match (&old.tool.name, &new.tool.name) {
-                (Naming::Known { name, .. }, Naming::Known { name: other, .. }) => name == other,
-                (name, _) => !matches!(name, Naming::Known { .. }),
-            };
-            is_same && old.assumed.iter().any(|it| found.entered.contains(it) && !new.assumed.contains(it))
+            std::ptr::from_ref(*new) > std::ptr::from_ref(old)
+                && (new.at == old.at || new.tool.form.is_registration())
+                && old.assumed.iter().any(|it| found.entered.contains(it) && !new.assumed.contains(it))
         };
-        !old.tool.doubts.is_empty() && by_site[&old.at].iter().any(is_newer)
+        !old.tool.doubts.is_empty() && versions[&key(old)].iter().any(is_newer)
     };
     found.sightings.iter().filter(|it| !is_outdated(it)).collect()
 }
@@ -153,9 +171,35 @@ fn named<'f>(program: &Program, sightings: &[&'f Sighted]) -> Vec<Named<'f>> {
         };
         places.extend(tool.description_site);
         let (text, package) = (program.position(text), package_of(program, tool.site));
-        Some(Named { sighted, name, text, description: description(sighted), package, places, doubts })
+        Some(Named {
+            sighted,
+            name,
+            text,
+            description: description(sighted),
+            package,
+            places,
+            schema_from: tool,
+            description_from: tool,
+            doubts,
+        })
     });
     named.collect()
+}
+
+/// A wrapper may leave a whole schema or description unknown. The definition that it was given then says more.
+fn fill_gaps(named: &mut [Named]) {
+    let mut versions: FxHashMap<_, Vec<_>> = FxHashMap::default();
+    named.iter().for_each(|it| versions.entry((it.name.clone(), it.identity())).or_default().push(&it.sighted.tool));
+    for it in named.iter_mut().filter(|it| !it.is_complete()) {
+        let versions = versions[&(it.name.clone(), it.identity())].iter().copied();
+        if !it.schema_from.is_schema_whole {
+            it.schema_from =
+                versions.clone().chain([it.schema_from]).max_by_key(|it| it.fields.len()).unwrap_or(it.schema_from);
+        }
+        if it.description_from.description.is_empty() {
+            it.description_from = versions.max_by_key(|it| it.description.len()).unwrap_or(it.description_from);
+        }
+    }
 }
 
 /// Drops each definition that is registered, or that a later one was made of.
@@ -172,9 +216,11 @@ fn drop_definitions(program: &Program, named: &mut Vec<Named>, unfollowed: &FxHa
             .iter()
             .for_each(|name| read.entry(program.position(name.0)).or_default().push(it.name.clone()));
     }
-    let definitions = named.iter().filter(|it| !it.sighted.tool.form.is_registration());
+    // A library may respell the name that it is given.
+    let made: FxHashSet<_> = named.iter().filter(|it| it.sighted.tool.form == ToolForm::Made).map(|it| it.text).collect();
     let mut last = FxHashMap::default();
-    for it in definitions {
+    let is_given = |it: &Named| it.sighted.tool.form != ToolForm::Made && made.contains(&it.text);
+    for it in named.iter().filter(|it| !it.sighted.tool.form.is_registration() && !is_given(it)) {
         let (key, Sighted { at, tool, .. }) = ((it.name.clone(), it.identity()), it.sighted);
         // A copy with a name, a description and a schema alone is a summary of a tool, and no new one.
         if tool.form != ToolForm::Described || !last.contains_key(&key) {
@@ -190,7 +236,7 @@ fn drop_definitions(program: &Program, named: &mut Vec<Named>, unfollowed: &FxHa
             || it.description.is_some_and(|at| by_description.contains(&(at, tool.description.clone())))
             || read.get(&it.text).is_some_and(is_read);
         tool.form.is_registration()
-            || !is_registered && last[&(it.name.clone(), it.identity())] == (it.sighted.at, tool.form)
+            || !is_registered && last.get(&(it.name.clone(), it.identity())) == Some(&(it.sighted.at, tool.form))
     });
 }
 
@@ -211,12 +257,21 @@ impl Named<'_> {
 /// One of the sightings that say the same, and none from a build of a source that is there too.
 fn without_copies<'f>(program: &Program, mut named: Vec<Named<'f>>) -> Vec<Named<'f>> {
     let is_typescript = |it: &Named| program.source(it.text.0).is_typescript();
-    let gist = |it: &Named<'f>| (it.package.clone(), it.name.clone(), &it.sighted.tool.description);
+    let gist = |it: &Named<'f>| (it.package.clone(), it.name.clone(), &it.description_from.description);
     let sources: FxHashSet<_> = named.iter().filter(|it| is_typescript(it)).map(gist).collect();
     named.retain(|it| is_typescript(it) || !sources.contains(&gist(it)));
-    named.sort_by_key(|it| !it.is_complete());
-    let mut seen = FxHashSet::default();
-    named.retain(|it| seen.insert((gist(it), it.identity(), it.sighted.tool.parameters.to_string())));
+    // If any way to register a tool is in doubt, so is the tool.
+    named.sort_by_key(Named::is_complete);
+    let mut kept: FxHashMap<_, Vec<(bool, &Sighting)>> = FxHashMap::default();
+    named.retain(|it| {
+        let versions = kept.entry((it.name.clone(), it.identity())).or_default();
+        let is_copy = versions.iter().any(|(is_complete, other)| {
+            !is_complete
+                || (&other.description, &other.parameters) == (&it.schema_from.description, &it.schema_from.parameters)
+        });
+        versions.extend((!is_copy).then(|| (it.is_complete(), it.schema_from)));
+        !is_copy
+    });
     named
 }
 
@@ -235,20 +290,25 @@ fn places(program: &Program, named: &[Named]) -> Vec<Site> {
 
 fn tool(program: &Program, named: Named, site: Site, problems: &mut Vec<Problem>) -> Tool {
     let (seen, source, is_complete) = (&named.sighted.tool, program.source(site.file), named.is_complete());
-    let fields = seen.schema_site.map(|site| (Vec::new(), site)).into_iter().chain(seen.fields.iter().cloned());
+    let fields = named
+        .schema_from
+        .schema_site
+        .map(|site| (Vec::new(), site))
+        .into_iter()
+        .chain(named.schema_from.fields.iter().cloned());
     let fields = fields.map(|(path, site)| (path.iter().map(Name::to_string).collect(), program.place(site))).collect();
     let tool = Tool {
         name: named.name.to_string(),
         file: relative(&source.path, program.cwd),
         line: source.line(program.position(site).1),
         title: seen.title.clone(),
-        description: seen.description.clone(),
-        parameters: seen.parameters.clone(),
+        description: named.description_from.description.clone(),
+        parameters: named.schema_from.parameters.clone(),
         output_schema: seen.output_schema.clone(),
         annotations: seen.annotations.clone(),
         is_complete,
         tokens: 0,
-        origin: Origin { package: named.package, place: program.place(site), fields, is_compiled: false },
+        origin: Origin { package: package_of(program, site), place: program.place(site), fields, is_compiled: false },
     };
     let doubts = seen.doubts.iter().map(|fault| {
         let site = if let Some(FaultOrigin::Node(site)) = fault.origin { site } else { site };

@@ -137,7 +137,8 @@ fn versions(scan: &Scan) -> BTreeMap<(String, &str), Version<'_>> {
         let package = if tool.origin.package.is_empty() { "." } else { &tool.origin.package };
         let mut keys = (0..).map(|number| (format!("{package}{NAMESAKE}{number}"), tool.name.as_str()));
         let key = keys.find(|key| !versions.contains_key(key)).expect("there is a free number");
-        let others = [tool.output_schema.clone(), tool.title.clone().map(Json::from), tool.annotations.clone()];
+        let others =
+            [tool.output_schema.as_deref().cloned(), tool.title.clone().map(Json::from), tool.annotations.clone()];
         let others = others.map(|json| json.map(|it| it.to_string()));
         versions.insert(key, Version { tool, parameters: Some(tool.parameters.to_string()), others });
     }

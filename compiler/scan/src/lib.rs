@@ -35,9 +35,9 @@ pub struct Tool {
     #[serde(skip_serializing_if = "Option::is_none")]
     pub title: Option<String>,
     pub description: String,
-    pub parameters: Json,
+    pub parameters: Arc<Json>,
     #[serde(skip_serializing_if = "Option::is_none")]
-    pub output_schema: Option<Json>,
+    pub output_schema: Option<Arc<Json>>,
     #[serde(skip_serializing_if = "Option::is_none")]
     pub annotations: Option<Json>,
     pub is_complete: bool,

@@ -120,8 +120,8 @@ pub fn search<'a>(program: &'a Program<'a>) -> Found {
         wave = next;
     }
     for file in exporting_files(program) {
-        let name = program.source(file).path.file_stem().map(Name::from);
-        surveyor.exported(file).into_iter().for_each(|tool| found.add(program, tool, name.clone()));
+        let stem = program.source(file).path.file_stem().unwrap_or_default();
+        surveyor.exported(file, stem).into_iter().for_each(|tool| found.add(program, tool, None));
     }
     found
 }

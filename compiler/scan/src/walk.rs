@@ -144,7 +144,7 @@ impl Walker<'_> {
 
     fn file(&self, path: Utf8PathBuf) -> Result<Walk, Problem> {
         let (bytes, _) = self.system.read(&path, MOST_BYTES).map_err(|error| unreadable(&path, &error))?;
-        if path.as_str().ends_with(".min.js") || signs::is_minified(&bytes) {
+        if path.as_str().ends_with("js") && (path.as_str().ends_with(".min.js") || signs::is_minified(&bytes)) {
             return Err(skipped(&path, "is minified", SCAN_THE_SOURCE));
         }
         let own_path = path.as_str().strip_prefix(self.cwd.as_str()).unwrap_or(path.as_str());

@@ -6,7 +6,7 @@ use std::rc::Rc;
 use camino::Utf8Path;
 use rustc_hash::FxHashMap;
 use toolc_core::join;
-use toolc_syntax::{AliasTarget, DeclarationKind, Name, Outline};
+use toolc_syntax::{AliasTarget, Code, DeclarationKind, Name, Outline};
 use toolc_types::FileId;
 use toolc_types::constants::Importer;
 
@@ -103,10 +103,8 @@ impl Program<'_> {
             let locals: Vec<_> = imports(outline).filter(|it| is_it(it.1)).collect();
             let is_passed_on =
                 outline.scope.stars.contains(specifier) || outline.scope.exports.iter().any(|it| is_it(&it.1.target));
-            let is_loaded = || {
-                let quoted = |quote| source.text.contains(&format!("({quote}{specifier}{quote}"));
-                ['"', '\''].into_iter().any(quoted)
-            };
+            let is_loaded =
+                || source.may_load_modules() && !source.code().mentioning(&Code::loading(specifier)).is_empty();
             let is_by_name =
                 matches!(locals[..], [(local, AliasTarget::Export { .. })] if local == name) && !is_passed_on;
             (!locals.is_empty() || is_passed_on || is_loaded()).then(|| Importer {
@@ -152,7 +150,7 @@ impl Program<'_> {
             let passed_on = outline.scope.exports.iter().filter(|it| is_it(&it.1.target)).map(|it| it.0);
             let starred = (name != "default" && outline.scope.stars.contains(&specifier)).then_some(name);
             passed_on.chain(starred).for_each(|name| self.export_holders(file, name, found, seen));
-            self.holders(file, &toolc_syntax::Code::loading(&specifier), found);
+            self.holders(file, &Code::loading(&specifier), found);
         }
     }
 }

@@ -24,6 +24,7 @@ pub struct Source {
     /// The bodies in `code`, by their bytes.
     bodies: OnceLock<FxHashMap<Range<usize>, NodeId>>,
     line_starts: OnceLock<Vec<usize>>,
+    may_load_modules: OnceLock<bool>,
 }
 
 /// A module of a package that is not the repository's own.
@@ -39,8 +40,8 @@ impl Source {
         if path.extension() == Some("json") && failure.is_none() {
             text.insert_str(0, JSON_PREFIX);
         }
-        let (installed, outline, code, bodies, line_starts) = Default::default();
-        Source { path, text, installed, failure, outline, code, bodies, line_starts }
+        let (installed, outline, code, bodies, line_starts, may_load_modules) = Default::default();
+        Source { path, text, installed, failure, outline, code, bodies, line_starts, may_load_modules }
     }
 
     pub(super) fn of_package(installed: Installed) -> Source {
@@ -91,6 +92,10 @@ impl Source {
     pub(super) fn on_disk(&self, span: Range<usize>) -> Range<usize> {
         let shift = if self.path.extension() == Some("json") { JSON_PREFIX.len() } else { 0 };
         span.start.saturating_sub(shift)..span.end.saturating_sub(shift)
+    }
+
+    pub(super) fn may_load_modules(&self) -> bool {
+        *self.may_load_modules.get_or_init(|| self.text.contains("import(") || self.text.contains("require("))
     }
 
     /// From 1.

@@ -35,6 +35,9 @@ impl<'h: 'v, 'v> Evaluator<'_, 'h, 'v> {
     }
 
     fn declared(&self, file: FileId, symbol: &'v Symbol, site: Site) -> Value<'v> {
+        if let Some(value) = self.compiled_enum(file, symbol, site) {
+            return value;
+        }
         let scope = Scope::of(file);
         // The last declaration of a function is its implementation.
         let value = symbol.declarations.iter().rev().find_map(|declaration| {

@@ -120,12 +120,12 @@ pub(super) fn is_listing_request(request: &Expr) -> bool {
         || written_name(request) == Some(LISTING_SCHEMA)
 }
 
-/// Whether it has a description, and may have a schema.
+/// Whether it has the parts of a tool, or may add its own to those of its base.
 pub(super) fn may_define(class: &Class) -> bool {
     let has = |keys: &[&str]| {
         class.members.iter().chain(&class.statics).any(|it| it.name().is_some_and(|name| keys.contains(&name)))
     };
-    has(&["description"]) && (has(&SCHEMA_KEYS) || class.extends.is_some())
+    has(&["description"]) && has(&SCHEMA_KEYS) || class.extends.is_some() && has(&["description", "name", "toolName"])
 }
 
 impl<'h: 'v, 'v> Evaluator<'_, 'h, 'v> {

@@ -4,7 +4,8 @@
 
 use crate::Site;
 use crate::constants::heap::{CellId, Contents};
-use crate::constants::{Evaluator, Kind, Lazy, Member, Scope, Value};
+use crate::constants::{Evaluator, Kind, Lazy, Member, Object, Scope, Value};
+use crate::definition::NAME_KEYS;
 
 impl<'h: 'v, 'v> Evaluator<'_, 'h, 'v> {
     fn new_possible(&self, elements: Vec<Lazy<'v>>, site: Site) -> Value<'v> {
@@ -65,9 +66,12 @@ impl<'h: 'v, 'v> Evaluator<'_, 'h, 'v> {
         if is_exact { self.new_array(elements, site) } else { self.new_possible(elements, site) }
     }
 
-    /// What may be any of `values`, if they are lists of objects, or answers to `tools/list`.
+    /// What may be any of `values`, if they are lists of objects, answers to `tools/list` or versions of a tool.
     pub(in crate::constants) fn either(&self, values: &[Value<'v>], site: Site) -> Option<Value<'v>> {
         self.survey.as_ref()?;
+        if let Some(tool) = self.either_tool(values, site) {
+            return Some(tool);
+        }
         let Some(lists) = values.iter().map(|it| self.possible_elements(it)).collect::<Option<Vec<_>>>() else {
             let list = |answer: &Value<'v>| match answer.kind {
                 Kind::Cell(id) => Some(self.load(self.field(id, "tools", site).ok()??)),
@@ -86,6 +90,35 @@ impl<'h: 'v, 'v> Evaluator<'_, 'h, 'v> {
         }
         let is_text = |&element: &Lazy<'v>| self.load(element).text().is_some();
         (!elements.iter().any(is_text)).then(|| self.new_possible(elements, site))
+    }
+
+    /// The first, with a doubt on each field in which the others differ.
+    fn either_tool(&self, values: &[Value<'v>], cause: Site) -> Option<Value<'v>> {
+        let object = |value: &Value<'v>| match value.kind {
+            Kind::Cell(id) if self.last_known(id, "description", cause).ok()?.is_some() => {
+                match self.view(value.clone()).kind {
+                    Kind::Object(object) => self.written_form(&object).map(|_| object),
+                    _ => None,
+                }
+            }
+            _ => None,
+        };
+        let objects = values.iter().map(object).collect::<Option<Vec<_>>>()?;
+        let mut members = objects.first()?.0.clone();
+        for name in objects.iter().flat_map(|object| object.0.iter().filter_map(Member::name)) {
+            let agrees = |other: &Object<'v>| match (objects[0].get(name), other.get(name)) {
+                (Ok(Some(own)), Ok(Some(other))) => self.is_same(&self.load(own), &self.load(other)),
+                _ => false,
+            };
+            if !objects.iter().all(agrees) {
+                if NAME_KEYS.contains(&name.as_str()) {
+                    return None;
+                }
+                members.push(Member::Conditional { name: name.clone(), cause });
+            }
+        }
+        members.extend(objects.iter().flat_map(|it| &it.0).filter(|it| it.name().is_none()).cloned());
+        Some(self.new_object(members, values[0].site))
     }
 
     /// `test ? then : otherwise`, where the test is unknown.

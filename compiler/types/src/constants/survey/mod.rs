@@ -7,6 +7,7 @@
 //! classes (`classes`) and arrays of which only the possible elements are known (`lists`).
 
 mod classes;
+mod enums;
 mod leads;
 mod lists;
 mod sites;
@@ -14,7 +15,7 @@ mod sites;
 use std::cell::{Cell, RefCell};
 
 use rustc_hash::{FxHashMap, FxHashSet};
-use toolc_syntax::{Body, Name};
+use toolc_syntax::{Body, Name, Symbol};
 
 use self::classes::{Classes, Defined};
 use self::leads::Leads;
@@ -41,6 +42,8 @@ pub(super) struct Survey<'v> {
     names_read: RefCell<Vec<(Site, Site)>>,
     /// The tools that a library has made, as they were then.
     made: RefCell<FxHashMap<CellId, (Site, Parts<'v>)>>,
+    /// The enums that TypeScript has compiled to calls.
+    enums: RefCell<FxHashMap<*const Symbol, Option<Value<'v>>>>,
     found: RefCell<Surveyed<'v>>,
 }
 
@@ -70,6 +73,10 @@ pub(crate) struct Seen<'v> {
 impl<'h: 'v, 'v> Evaluator<'_, 'h, 'v> {
     pub(crate) fn begin_surveys(&mut self) {
         self.survey = Some(Box::default());
+    }
+
+    pub(crate) fn is_surveying(&self) -> bool {
+        self.survey.is_some()
     }
 
     /// The survey, while the statement's own run is under way.

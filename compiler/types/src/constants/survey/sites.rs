@@ -261,7 +261,9 @@ impl<'h: 'v, 'v> Evaluator<'_, 'h, 'v> {
 
     /// `None` unless `object` has a description and a schema, and either a function or the look of MCP's listing.
     pub(super) fn written_form(&self, object: &Object<'v>) -> Option<ToolForm> {
-        let field = |key: &str| object.get_written(key).ok().flatten();
+        object.0.iter().find(|member| member.name().is_some_and(|name| name == "description"))?;
+        let fields = object.fields();
+        let field = |key: &str| fields.iter().find(|field| field.0 == key).map(|field| field.2);
         let first = |keys: &[&str]| keys.iter().find_map(|key| field(key));
         let (description, schema) = (field("description")?, first(&SCHEMA_KEYS)?);
         let is_text = |part: Lazy<'v>| {

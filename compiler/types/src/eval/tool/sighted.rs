@@ -1,8 +1,10 @@
 //! From what a survey sees to tools with their schemas.
 
 use std::collections::VecDeque;
+use std::sync::Arc;
 
 use bumpalo::Bump;
+use rustc_hash::FxHashMap;
 use serde_json::{Value as Json, json};
 use toolc_syntax::Name;
 
@@ -11,7 +13,7 @@ use crate::constants::{Kind, Limit, Seen, Value};
 use crate::definition::{Part, Parts, Stated};
 use crate::eval::Evaluator;
 use crate::eval::schemas::excuse_losses;
-use crate::libraries::{Form, Reader, Side};
+use crate::libraries::{Form, Reader, SchemaId, Side};
 use crate::refine::{Leniency, hold_fields_to_indexes, prune, settle_brands};
 use crate::{
     Fault, FaultKind, FileId, Host, Node, Note, Origin, Shape, Site, ToolForm, write_output_schema, write_schema,
@@ -19,7 +21,18 @@ use crate::{
 
 /// Finds the tools in the top-level statements of any program. The thread needs a stack of
 /// [`toolc_syntax::STACK_BYTES`].
-pub struct Surveyor<'e, 'h: 'e>(Evaluator<'e, 'h>);
+pub struct Surveyor<'e, 'h: 'e> {
+    evaluator: Evaluator<'e, 'h>,
+    /// A tool is sighted several times, and tools share schemas. The key is a schema, or the fields of a shape.
+    converted: FxHashMap<(Vec<(Option<Name>, SchemaId)>, Side), Converted>,
+}
+
+#[derive(Clone, Default)]
+struct Converted {
+    json: Option<Arc<Json>>,
+    fields: Fields,
+    faults: Vec<Fault>,
+}
 
 /// What the run of one statement has shown.
 pub struct Survey {
@@ -40,13 +53,14 @@ pub struct Sighting {
     pub description_site: Option<Site>,
     pub title: Option<String>,
     pub annotations: Option<Json>,
-    pub parameters: Json,
+    pub parameters: Arc<Json>,
     pub schema_site: Option<Site>,
     /// Where each field of the input is written, with the names that lead to it.
     pub fields: Fields,
-    /// The schema is a library's, and no plain object.
+    /// The schema is neither a shape nor a library's plain object.
     pub has_wrapped_root: bool,
-    pub output_schema: Option<Json>,
+    pub is_schema_whole: bool,
+    pub output_schema: Option<Arc<Json>>,
     /// What can't be known of it.
     pub doubts: Vec<Fault>,
     /// The functions and classes that were given unknown arguments to reach it.
@@ -55,7 +69,7 @@ pub struct Sighting {
     pub names_read: Vec<(Site, Site)>,
 }
 
-type Fields = Vec<(Vec<Name>, Site)>;
+type Fields = Arc<[(Vec<Name>, Site)]>;
 
 #[derive(Clone)]
 pub enum Naming {
@@ -81,25 +95,25 @@ impl<'e, 'h: 'e> Surveyor<'e, 'h> {
     pub fn new(host: &'e dyn Host<'h>, arena: &'e Bump) -> Self {
         let mut evaluator = Evaluator::new(host, arena);
         evaluator.constants.begin_surveys();
-        Surveyor(evaluator)
+        Surveyor { evaluator, converted: FxHashMap::default() }
     }
 
     /// Whether the statement at `position` in the file's code may define or register a tool, or mentions one of
     /// `wanted`. It must be asked before the statement is run.
     pub fn leads(&self, file: FileId, position: usize, wanted: &[Name]) -> bool {
-        self.0.constants.find_leads(file, position, wanted)
+        self.evaluator.constants.find_leads(file, position, wanted)
     }
 
     pub fn run(&mut self, file: FileId, position: usize) -> Survey {
-        let surveyed = self.0.constants.survey_statement(file, position);
-        let limit = self.0.constants.limit();
+        let surveyed = self.evaluator.constants.survey_statement(file, position);
+        let limit = self.evaluator.constants.limit();
         let tools = surveyed.tools.into_iter().map(|seen| self.sighting(seen)).collect();
         Survey { tools, entered: surveyed.entered, limit }
     }
 
-    /// The tool of a file that exports its function as `default`, beside its `metadata` and its `schema`.
-    pub fn exported(&mut self, file: FileId) -> Option<Sighting> {
-        let constants = &self.0.constants;
+    /// The tool that xmcp makes of a file which exports its function as `default`, beside its `metadata` and its `schema`.
+    pub fn exported(&mut self, file: FileId, stem: &str) -> Option<Sighting> {
+        let constants = &self.evaluator.constants;
         let (site, _) = constants.export(file, "default").filter(|it| it.1.may_be_function())?;
         let stated = |name| {
             let (key, value) = constants.export(file, name)?;
@@ -107,7 +121,20 @@ impl<'e, 'h: 'e> Surveyor<'e, 'h> {
         };
         let metadata = constants.export(file, "metadata").map(|it| constants.parts_of(it.1)).unwrap_or_default();
         let parts = Parts { schema: stated("schema"), output_schema: stated("outputSchema"), ..metadata };
-        Some(self.sighting(Seen { form: ToolForm::Made, site, parts, assumed: Vec::new(), names_read: Vec::new() }))
+        let (is_described, assumed, names_read) = (parts.description.is_some(), Vec::new(), Vec::new());
+        let mut tool = self.sighting(Seen { form: ToolForm::Made, site, parts, assumed, names_read });
+        if let Naming::Absent = tool.name {
+            tool.name = Naming::Known { name: stem.into(), text: site, key: site, is_key: false };
+        }
+        if !is_described {
+            tool.description = "No description provided".into();
+        }
+        if let (Naming::Known { name, .. }, Json::Object(fields)) =
+            (&tool.name, tool.annotations.get_or_insert(json!({})))
+        {
+            tool.title = fields.entry("title").or_insert(name.as_str().into()).as_str().map(str::to_owned);
+        }
+        Some(tool)
     }
 
     fn sighting(&mut self, Seen { form, site, parts, assumed, names_read }: Seen<'e>) -> Sighting {
@@ -140,13 +167,16 @@ impl<'e, 'h: 'e> Surveyor<'e, 'h> {
         });
         let has_wrapped_root = parts.schema.as_ref().is_some_and(|part| match part.value {
             Stated::Other(Value { kind: Kind::Schema(id), .. }) => {
-                let schema = self.0.constants.schemas.get(id);
+                let schema = self.evaluator.constants.schemas.get(id);
                 !matches!(schema.form, Form::Object { .. })
                     || schema.rules().has_loose_types && !schema.effects.is_empty()
             }
+            Stated::Json(..) => true,
             _ => false,
         });
+        let schema_doubts = doubts.len();
         let input = parts.schema.map(|part| (part.key, self.schema(part, Side::Sent, &mut doubts)));
+        let is_schema_whole = doubts.len() == schema_doubts;
         let output_schema = parts.output_schema.and_then(|part| self.schema(part, Side::Output, &mut doubts).0);
         if let Some(site) = parts.unseen_wrapper {
             let message = "this function can't be followed, and may change the tools that it is given";
@@ -155,8 +185,10 @@ impl<'e, 'h: 'e> Surveyor<'e, 'h> {
         }
         doubts.extend(parts.spoiled.map(|it| unknown("what this code changes", it)));
         let (parameters, schema_site, fields) = match input {
-            Some((key, (json, fields))) => (json.unwrap_or_else(|| json!({ "type": "object" })), Some(key), fields),
-            None => (json!({ "type": "object", "properties": {} }), None, Vec::new()),
+            Some((key, (json, fields))) => {
+                (json.unwrap_or_else(|| json!({ "type": "object" }).into()), Some(key), fields)
+            }
+            None => (json!({ "type": "object", "properties": {} }).into(), None, Fields::default()),
         };
         let description_site = parts.description.map(|part| part.value.site);
         Sighting {
@@ -171,6 +203,7 @@ impl<'e, 'h: 'e> Surveyor<'e, 'h> {
             schema_site,
             fields,
             has_wrapped_root,
+            is_schema_whole,
             output_schema,
             doubts,
             assumed,
@@ -178,41 +211,69 @@ impl<'e, 'h: 'e> Surveyor<'e, 'h> {
         }
     }
 
-    fn schema(&mut self, part: Part<Stated<'e>>, side: Side, doubts: &mut Vec<Fault>) -> (Option<Json>, Fields) {
+    fn schema(&mut self, part: Part<Stated<'e>>, side: Side, doubts: &mut Vec<Fault>) -> (Option<Arc<Json>>, Fields) {
         let subject = if side == Side::Sent { "this part of the schema" } else { "this part of the output schema" };
         doubts.extend(part.doubt.map(|it| unknown(subject, it)));
-        // An evaluator tells of each loss once, and every tool that has it must hear.
-        let fresh = Evaluator::new(self.0.host, self.0.arena);
-        self.0.constants = std::mem::replace(&mut self.0, fresh).constants;
-        let evaluator = &mut self.0;
-        evaluator.constants.renew_budget();
-        let source = match part.value {
+        let constants = &self.evaluator.constants;
+        constants.renew_budget();
+        let id_of = |value: &Value| if let Kind::Schema(id) = value.kind { Some(id) } else { None };
+        let (key, source) = match part.value {
             Stated::Json(json, places) => {
                 doubts.extend(places.unknown.into_iter().map(|it| unknown(subject, it)));
-                return (Some(json), places.fields);
+                return (Some(json.into()), places.fields.into());
             }
-            Stated::Shape(fields) => {
-                let reader = fields.fields().into_iter().find_map(|it| match evaluator.constants.force(it.2).kind {
-                    Kind::Schema(id) => Some(evaluator.constants.schemas.get(id).reader),
-                    _ => None,
-                });
-                evaluator.bare_shape(&fields, reader.unwrap_or(Reader::ANY), part.key)
+            Stated::Shape(shape) => {
+                let fields = Vec::from_iter(shape.fields().into_iter().map(|it| (it.0, id_of(&constants.force(it.2)))));
+                let reader =
+                    fields.iter().find_map(|it| it.1).map_or(Reader::ANY, |id| constants.schemas.get(id).reader);
+                let key: Option<Vec<_>> = fields.iter().map(|&(name, id)| Some((Some(name.clone()), id?))).collect();
+                (key.filter(|_| shape.doubt().is_none()), self.evaluator.bare_shape(&shape, reader, part.key))
             }
-            Stated::Other(value) => evaluator.source_of(value),
+            Stated::Other(value) => (id_of(&value).map(|id| vec![(None, id)]), self.evaluator.source_of(value)),
         };
-        let written = match source {
-            Source::Json(json) => return (Some(json), Vec::new()),
-            Source::Read(id) => evaluator.listed_schema(id, side),
-            Source::Unknown(value) => Err(vec![unknown(subject, value.site)]),
-            Source::Invalid(_) => Err(vec![unknown(subject, part.key)]),
+        let failure = |site| Converted { faults: vec![unknown(subject, site)], ..Converted::default() };
+        let key = key.map(|key| (key, side));
+        let converted = match source {
+            _ if let Some(known) = key.as_ref().and_then(|key| self.converted.get(key)) => known.clone(),
+            Source::Json(json) => Converted { json: Some(json.into()), ..Converted::default() },
+            Source::Read(id) => self.convert(id, side),
+            Source::Unknown(value) => failure(value.site),
+            Source::Invalid(_) => {
+                return {
+                    doubts.push(unknown(subject, part.key));
+                    Default::default()
+                };
+            }
         };
-        let (written, mut faults) = written.map_or_else(|faults| (None, faults), |it| (Some(it), Vec::new()));
-        excuse_losses(&mut evaluator.warnings);
-        let is_loss = |it: &Fault| matches!(it.kind, FaultKind::UnreadSchema | FaultKind::NotSendable);
-        faults.extend(evaluator.warnings.drain(..).filter(is_loss));
+        self.converted.extend(key.map(|key| (key, converted.clone())));
         let origin = Some(Origin::Node(part.key));
-        doubts.extend(faults.into_iter().map(|it| Fault { origin: it.origin.or(origin), ..it }));
-        written.map_or((None, Vec::new()), |(json, shape)| (Some(json), fields_of(&shape)))
+        doubts.extend(converted.faults.into_iter().map(|it| Fault { origin: it.origin.or(origin), ..it }));
+        (converted.json, converted.fields)
+    }
+
+    fn convert(&mut self, id: SchemaId, side: Side) -> Converted {
+        // An evaluator tells of each loss once, and every tool that has it must hear.
+        let fresh = Evaluator::new(self.evaluator.host, self.evaluator.arena);
+        self.evaluator.constants = std::mem::replace(&mut self.evaluator, fresh).constants;
+        let mut converted = match self.evaluator.listed_schema(id, side) {
+            Ok((json, shape)) => Converted { json: Some(json.into()), fields: fields_of(&shape), faults: Vec::new() },
+            // What a schema takes is the nearest to a result that only TypeScript's checker could tell.
+            Err(faults) if side == Side::Output && faults.iter().all(|it| it.kind == FaultKind::Declined) => {
+                let mut taken = self.convert(id, Side::Sent);
+                if taken.faults.is_empty() {
+                    let cause = unknown("the result of this schema", self.evaluator.constants.schemas.get(id).site);
+                    taken
+                        .faults
+                        .push(Fault { origin: faults.iter().find_map(|it| it.origin).or(cause.origin), ..cause });
+                }
+                return taken;
+            }
+            Err(faults) => Converted { faults, ..Converted::default() },
+        };
+        excuse_losses(&mut self.evaluator.warnings);
+        let is_loss = |it: &Fault| matches!(it.kind, FaultKind::UnreadSchema | FaultKind::NotSendable);
+        converted.faults.extend(self.evaluator.warnings.drain(..).filter(is_loss));
+        converted
     }
 }
 
@@ -242,12 +303,12 @@ fn fields_of(shape: &Shape) -> Fields {
             _ => {}
         }
     }
-    fields
+    fields.into()
 }
 
 impl Evaluator<'_, '_> {
     /// As its library would list it, which knows nothing of comments.
-    fn listed_schema(&mut self, id: crate::libraries::SchemaId, side: Side) -> Result<(Json, Shape), Vec<Fault>> {
+    fn listed_schema(&mut self, id: SchemaId, side: Side) -> Result<(Json, Shape), Vec<Fault>> {
         let root = self.schema_type(id, side);
         let mut shape = self.shape(root)?;
         for node in &mut shape.nodes {

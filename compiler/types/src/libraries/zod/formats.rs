@@ -21,6 +21,10 @@ impl<'h: 'v, 'v> Evaluator<'_, 'h, 'v> {
     pub(super) fn add_string_check(&self, schema: &mut Schema<'v>, call: Call<'_, 'v>) -> bool {
         let (format, before, after) = match call.name {
             "regex" => {
+                // A scan shows what zod 4 lists, and there a pattern takes the place of a format.
+                if self.is_surveying() && schema.reader.dialect() == Dialect::Four {
+                    schema.facets().bounds.string.formats.clear();
+                }
                 self.add_regex(schema, self.first_argument(call));
                 return true;
             }
