@@ -4,6 +4,7 @@ mod commands;
 mod cost;
 mod github;
 mod handover;
+mod init;
 mod log;
 mod options;
 mod output;

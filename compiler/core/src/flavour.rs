@@ -20,7 +20,7 @@ pub struct Flavour {
     pub(crate) needs_esm: bool,
 }
 
-pub(crate) const B4: &Flavour = &Flavour {
+pub const B4: &Flavour = &Flavour {
     name: "b4",
     config_file: "b4.config.ts",
     output_dir: ".b4",
@@ -47,7 +47,7 @@ const DAWN: &Flavour = &Flavour {
 };
 
 /// In order of precedence.
-pub(crate) const FLAVOURS: [&Flavour; 2] = [B4, DAWN];
+pub const FLAVOURS: [&Flavour; 2] = [B4, DAWN];
 
 pub fn is_output_dir(name: &str) -> bool {
     FLAVOURS.iter().any(|flavour| flavour.output_dir == name)

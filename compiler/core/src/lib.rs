@@ -6,7 +6,6 @@ mod build;
 mod diagnostics;
 mod disk;
 mod flavour;
-pub mod init;
 mod inspect;
 mod model;
 mod program;
@@ -21,7 +20,7 @@ pub use build::driver::{Driver, Progress};
 pub use build::{AppSummary, Build, Checks, Goal, Options, Output};
 pub use diagnostics::Severity;
 pub use disk::WatchedFolder;
-pub use flavour::is_output_dir;
+pub use flavour::{B4, FLAVOURS, Flavour, is_output_dir};
 pub use inspect::verify::Verification;
 pub use inspect::view::{
     AppView, Explanation, HostedRoute, NoRoute, OfferedTool, Origin, RouteInfo, RouteRevision, RouteView, Subagent,

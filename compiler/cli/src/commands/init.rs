@@ -1,9 +1,9 @@
 use std::process::ExitCode;
 
+use crate::init::{self, EXAMPLE_PATH};
 use camino::{Utf8Path, Utf8PathBuf};
 use clap::Args;
 use serde::Serialize;
-use toolc_core::init::{self, EXAMPLE_PATH};
 use toolc_core::{printable, relative};
 
 use crate::output;

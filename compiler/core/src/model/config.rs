@@ -164,8 +164,9 @@ fn guards_in<'db>(evaluator: &Evaluator<'_, 'db>, permissions: &Value<'db>) -> V
 /// Only a near miss is reported, since a config also has the settings of B4's runtime.
 pub(crate) fn misspelt_settings(config: &Value) -> Vec<Diagnostic> {
     #[rustfmt::skip]
-    const SETTINGS: [&str; 10] = [
-        "appDir", "toolFiles", "outputSchemas", "serveSubagents", "memory", "toolOutput", "backends", "agentsMd", "checkpointer", "leftOut",
+    const SETTINGS: [&str; 11] = [
+        "appDir", "toolFiles", "outputSchemas", "serveSubagents", "memory", "toolOutput", "backends", "agentsMd", "checkpointer",
+        "leftOut", "bundle",
     ];
     let Kind::Object(object) = &config.kind else { return Vec::new() };
     let unknown = object.fields().into_iter().filter(|(key, ..)| !SETTINGS.contains(&key.as_str()));

@@ -5,20 +5,8 @@ use std::fs;
 use camino::{Utf8Path, Utf8PathBuf};
 
 /// Each may use only those before it.
-const LAYERS: [&str; 12] = [
-    "text",
-    "flavour",
-    "values",
-    "diagnostics",
-    "record",
-    "disk",
-    "program",
-    "model",
-    "render",
-    "build",
-    "inspect",
-    "init",
-];
+const LAYERS: [&str; 11] =
+    ["text", "flavour", "values", "diagnostics", "record", "disk", "program", "model", "render", "build", "inspect"];
 
 fn sources(path: &Utf8Path) -> Vec<(Utf8PathBuf, String)> {
     match path.read_dir_utf8() {

@@ -2,6 +2,7 @@
 
 mod ambient;
 mod artifacts;
+mod checker;
 mod checks;
 mod descriptors;
 mod diagnostics;

@@ -40,7 +40,7 @@ export default () => 1
 export {{ byExport }} from './all.js'
 "
     ));
-    assert_eq!(project.build_ok().apps[0].routes, 1);
+    assert_eq!(project.build_ok().apps[0].tools, 8);
     assert_eq!(project.tool_names("index"), ["byExport", "byId", "byKey", "file", "one", "run", "say_hello", "two"]);
     let manifest = project.manifest("index");
     for (name, field) in [("byExport", "a"), ("byKey", "b"), ("run", "c"), ("file", "d"), ("byId", "e")] {

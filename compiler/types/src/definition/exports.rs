@@ -63,9 +63,12 @@ fn is_index(key: &str) -> bool {
     key.bytes().all(|byte| byte.is_ascii_digit())
 }
 
+/// With its path.
+type Placed<'v> = (Box<[Name]>, Definition<'v>);
+
 #[derive(Default)]
 struct Found<'v> {
-    tools: Vec<(Box<[Name]>, Definition<'v>)>,
+    tools: Vec<Placed<'v>>,
     faults: Vec<Fault>,
 }
 
@@ -183,8 +186,8 @@ fn factory(name: &str, site: Site) -> Fault {
 }
 
 /// A definition that is exported in several ways is one tool, at the place that names it best.
-fn distinct(mut tools: Vec<(Box<[Name]>, Definition)>) -> Vec<Box<[Name]>> {
-    let is_named_by_key = |(path, definition): &(Box<[Name]>, Definition)| {
+fn distinct(mut tools: Vec<Placed>) -> Vec<Box<[Name]>> {
+    let is_named_by_key = |(path, definition): &Placed| {
         path.len() > 1 && !is_index(&path[path.len() - 1]) && !NAME_KEYS.iter().any(|key| definition.has(key))
     };
     let is_same = |left: &Definition, right: &Definition| {
@@ -195,10 +198,10 @@ fn distinct(mut tools: Vec<(Box<[Name]>, Definition)>) -> Vec<Box<[Name]>> {
             })
     };
     tools.sort_by_cached_key(|tool| (!is_named_by_key(tool), tool.0.len()));
-    let mut kept: FxHashMap<Site, Vec<&(Box<[Name]>, Definition)>> = FxHashMap::default();
+    let mut kept: FxHashMap<Site, Vec<&Placed>> = FxHashMap::default();
     let distinct = tools.iter().filter(|&tool| {
         let alike = kept.entry(tool.1.site).or_default();
-        let is_alias = |other: &Box<[Name]>| is_named_by_key(tool) && other.last() != tool.0.last();
+        let is_alias = |other: &[Name]| is_named_by_key(tool) && other.last() != tool.0.last();
         let is_new = alike.iter().all(|other| !is_same(&other.1, &tool.1) || is_alias(&other.0));
         alike.extend(is_new.then_some(tool));
         is_new

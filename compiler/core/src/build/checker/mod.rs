@@ -6,8 +6,6 @@
 mod convert;
 mod memo;
 mod protocol;
-#[cfg(test)]
-mod tests;
 
 use std::env;
 use std::time::Duration;
@@ -34,13 +32,13 @@ const DEFAULT_TIMEOUT: Duration = Duration::from_secs(60);
 
 #[derive(Default)]
 pub(crate) struct Checker {
-    child: Option<Node>,
+    pub(crate) child: Option<Node>,
     /// By app root.
     memos: FxHashMap<Utf8PathBuf, Memo>,
     /// From the root of each app whose cache is behind to its output folder.
     unsaved: FxHashMap<Utf8PathBuf, Utf8PathBuf>,
     /// How many answers have been computed, rather than kept.
-    computed: usize,
+    pub(crate) computed: usize,
     #[cfg(test)]
     pub(crate) fails_once: bool,
 }

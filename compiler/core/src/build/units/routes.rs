@@ -92,6 +92,7 @@ impl Work<'_> {
         let other = |&file: &File| warning(db, project, file.dir(db), file, file.path(db).file_stem()?);
         self.report(&Vec::from_iter(files.others.iter().filter_map(other)));
         self.report(&app(db, project).shared_errors[files.diagnostics.len()..]);
+        self.count_passed_on(&app(db, project).shared);
     }
 
     /// It reads all that the route's module is made of, so the module is the same for as long as this has not run.
@@ -99,6 +100,7 @@ impl Work<'_> {
         let (db, project) = (self.db, self.project);
         let (_, _, compiled) = (app(db, project), app_guards(db, project), compiled_route(db, project, dir));
         let pathname = &compiled.route.pathname;
+        self.count_passed_on(&compiled.local);
         self.report(compiled.errors.iter().filter(|it| matches!(it.code, Code::ToolClash | Code::BadRule)));
         compiled.composition.dispatchable().for_each(|child| self.give(project.parents(child.dir), pathname));
         let shards = layout(db, project).shards;

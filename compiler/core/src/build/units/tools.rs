@@ -45,6 +45,11 @@ impl Work<'_> {
         }
     }
 
+    /// These count only once it is known that they repeat no other.
+    pub(super) fn count_passed_on(&mut self, tools: &[Arc<Tool>]) {
+        tools.iter().for_each(|tool| self.count(Tally::Tool, tool.is_passed_on() && tool.diagnostics.is_empty()));
+    }
+
     pub(super) fn finish_tool(&mut self, whole: &Arc<Tool>) {
         self.report(&whole.warnings);
         for tool in whole.with_parts(self.db, self.project) {
@@ -52,7 +57,7 @@ impl Work<'_> {
             if !tool.extras.checks.is_empty() {
                 self.need([Job::ToolChecks(tool.file)]);
             }
-            self.count(Tally::Tool, tool.diagnostics.is_empty());
+            self.count(Tally::Tool, tool.diagnostics.is_empty() && !tool.is_passed_on());
             self.count(Tally::CheckerTool, tool.diagnostics.is_empty() && tool.engine == Engine::Checker);
         }
     }

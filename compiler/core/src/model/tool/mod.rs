@@ -181,6 +181,11 @@ impl Tool {
         own.into_iter().chain(self.parts.iter().map(move |path| tool_in_file(db, project, self.file, path)))
     }
 
+    /// Its definition is written in another file, which may export it too.
+    pub(crate) fn is_passed_on(&self) -> bool {
+        self.site.is_some_and(|site| site.file != self.file.id())
+    }
+
     pub(crate) fn has_its_files_name(&self) -> bool {
         self.path.is_empty() && self.other_names.is_empty()
     }

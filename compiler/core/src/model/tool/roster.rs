@@ -13,13 +13,12 @@ use crate::text::{locale_order, relative};
 pub(crate) fn settle_names(db: &dyn Db, project: Project, tools: &mut Vec<Arc<Tool>>) -> Vec<Diagnostic> {
     let place = |tool: &Tool| tool.site.map_or_else(|| Place::path(tool.file.path(db)), Place::from);
     let mut errors = Vec::new();
-    // Another file may only pass a definition on.
-    let is_passed_on = |tool: &Tool| tool.site.is_some_and(|site| site.file != tool.file.id());
     tools.sort_by(|left, right| {
-        locale_order(&left.name, &right.name).then(is_passed_on(left).cmp(&is_passed_on(right)))
+        locale_order(&left.name, &right.name).then(left.is_passed_on().cmp(&right.is_passed_on()))
     });
     tools.dedup_by(|later, first| {
-        let is_same = is_passed_on(later) && (later.site, later.digest) == (first.site, first.digest);
+        let is_same = later.is_passed_on()
+            && (later.site, later.digest, later.extras.approval) == (first.site, first.digest, first.extras.approval);
         if later.name == first.name && !is_same {
             let file = relative(later.file.path(db), project.root(db));
             let error = Diagnostic::new(Code::ToolClash, format!("two tools are called `{}`", first.name));

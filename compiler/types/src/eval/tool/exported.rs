@@ -27,11 +27,13 @@ pub(super) enum Source<'e> {
 impl<'e> Evaluator<'e, '_> {
     /// An object with `run` may have a `schema` that means something else, such as that of a database.
     pub(super) fn may_be_schema(&mut self, setting: &Setting<'e>) -> bool {
-        let is_other = setting.member.is_some()
-            && !setting.value.is_unknown()
-            && !matches!(setting.value.kind, Kind::Object(_) | Kind::Schema(_))
-            // The AI SDK's lazy form.
-            && !(setting.member != Some("schema") && matches!(setting.value.kind, Kind::Function(_)));
+        let is_other = match setting.value.kind {
+            _ if setting.member.is_none() || setting.value.is_unknown() => false,
+            Kind::Object(_) | Kind::Schema(_) => false,
+            // Under the other names, it is the AI SDK's lazy form.
+            Kind::Function(_) => setting.member == Some("schema"),
+            _ => true,
+        };
         if is_other {
             let message = format!(
                 "`{}` is {}, so it validates nothing",

@@ -7,7 +7,7 @@ use camino::Utf8PathBuf;
 use serde_json::{Value, json};
 use toolc_types::{FaultKind, Node};
 
-use super::{Checker, Request, decode_answer};
+use crate::build::checker::{Checker, Request, decode_answer};
 use crate::disk::db::Database;
 use crate::disk::{File, Os};
 use crate::program::project::Project;

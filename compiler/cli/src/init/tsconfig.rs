@@ -6,10 +6,10 @@ use camino::{Utf8Path, Utf8PathBuf};
 use jsonc_parser::cst::CstInputValue;
 use oxc_resolver::{ResolveOptions, Resolver};
 use serde_json::{Value, json};
+use toolc_core::{join, relative};
 
 use super::Plan;
 use super::json::JsonFile;
-use crate::text::{join, relative};
 
 impl Plan {
     pub(super) fn tsconfig(&mut self, root: &Utf8Path, declarations: &str) -> Result<(), String> {

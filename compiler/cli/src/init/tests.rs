@@ -18,7 +18,7 @@ impl Folder {
     }
 
     fn path(&self, path: &str) -> Utf8PathBuf {
-        crate::text::join(Utf8Path::from_path(self.0.path()).unwrap(), path)
+        toolc_core::join(Utf8Path::from_path(self.0.path()).unwrap(), path)
     }
 
     /// Returns the notes, once a second run has proved to plan nothing.
