@@ -13,6 +13,7 @@ export {
   type Verdict as ConstraintVerdict,
   type Verdict as DelegationVerdict,
 } from "./authoring/agent.js"
+export type { MiddlewareContext } from "./authoring/app.js"
 export {
   type AuthDefinition,
   type AuthRequest,
@@ -27,6 +28,7 @@ export type { MiddlewareSetupContext, MiddlewareSetupContext as AuthSetupContext
 export type { McpClient } from "./authoring/mcp.js"
 export { defineMemory } from "./authoring/memory.js"
 export {
+  type AllowResult,
   allow,
   type B4Middleware,
   type B4Middleware as DawnMiddleware,

@@ -1,3 +1,5 @@
+import type { AppToolInput, AppToolName, RoutePath, RouteToolInput, RouteToolName } from "./app.js"
+
 /** `true` runs the call, a string denies it with that reason, and `{ approve: true }` asks a person. */
 export type Verdict = true | string | { readonly approve: true; readonly reason?: string }
 
@@ -13,20 +15,34 @@ export interface ConstraintContext extends PredicateContext {
   readonly routeId: string
 }
 
-export type Constraint = (args: unknown, ctx: ConstraintContext) => Verdict | Promise<Verdict>
+export type Constraint<Args = unknown> = (args: Args, ctx: ConstraintContext) => Verdict | Promise<Verdict>
 
-/** Which tools an agent gets, and what stands between a call and the tool. */
-export interface ToolScope {
-  /** Capability tools to add for a subagent. It never narrows the set. */
-  readonly allow?: readonly string[]
-  /** Tools that the model never sees. Wins over `allow`. */
-  readonly deny?: readonly string[]
-  /** Tools that ask a person before each call. */
-  readonly approve?: readonly (string | { readonly tool: string; readonly allowAlways?: boolean })[]
+/** A method's parameters are compared both ways, so a constraint on any input fits. */
+type AnyConstraint = { check(args: unknown, ctx: ConstraintContext): Verdict | Promise<Verdict> }["check"]
+
+/** Without a route, any text will do. `& {}` keeps the app's names for the editor to offer. */
+type Name<Path> = [Path] extends [never] ? AppToolName | (string & {}) : RouteToolName<Path>
+
+type Pattern<Path> = [Path] extends [never] ? Name<never> : RouteToolName<Path> | `${string}*${string}`
+
+type Constraints<Path> = [Path] extends [never]
+  ? { readonly [Tool in AppToolName]?: Constraint<AppToolInput<Tool>> } & Readonly<Record<string, AnyConstraint>>
+  : { readonly [Tool in RouteToolName<Path>]?: Constraint<RouteToolInput<Path, Tool>> }
+
+/** Which tools an agent gets, and what stands between a call and the tool. In a pattern, `*` stands for any text. */
+export interface ToolScope<Path extends RoutePath = never> {
+  /** Names or patterns. Every other tool is withheld. */
+  readonly only?: readonly Pattern<Path>[]
+  /** Built-in tools to add for a subagent. It withholds nothing: for that, use `only`. */
+  readonly allow?: readonly Name<Path>[]
+  /** Names or patterns of tools that the model never sees. Wins over `only` and `allow`. */
+  readonly deny?: readonly Pattern<Path>[]
+  /** Names or patterns of tools that ask a person before each call. */
+  readonly approve?: readonly (Pattern<Path> | { readonly tool: Pattern<Path>; readonly allowAlways?: boolean })[]
   /** A check of each call's arguments. Wins over `approve`. */
-  readonly constrain?: Readonly<Record<string, Constraint>>
-  /** Tools that the model must search for before it sees them. `*` stands for any text. */
-  readonly defer?: readonly string[]
+  readonly constrain?: Constraints<Path>
+  /** Names or patterns of tools that the model must search for before it sees them. */
+  readonly defer?: readonly Pattern<Path>[]
 }
 
 export type DelegationRule =
@@ -53,13 +69,13 @@ export interface BuiltInToolsConfig {
   readonly google?: BuiltIn<"webSearch" | "webFetch" | "codeExecution">
 }
 
-export interface AgentConfig {
-  /** A name that LangChain's model loader knows, such as `gpt-5` or `anthropic:claude-sonnet-4-5`. */
-  readonly model: string
-  readonly systemPrompt: string
+export interface AgentConfig<Path extends RoutePath = never> {
+  /** A name that LangChain's model loader knows, such as `gpt-5` or `anthropic:claude-sonnet-4-5`. Only LangGraph needs it. */
+  readonly model?: string
+  readonly systemPrompt?: string
   /** What a parent's model reads when it chooses a subagent. */
   readonly description?: string
-  readonly tools?: ToolScope
+  readonly tools?: ToolScope<Path>
   /** Children by alias. Each is the default export of another route. */
   readonly subagents?: Readonly<Record<string, AgentConfig>>
   readonly delegation?: {
@@ -76,8 +92,11 @@ export interface AgentConfig {
   readonly builtInTools?: BuiltInToolsConfig | readonly Readonly<Record<string, unknown>>[]
 }
 
-/** Declares an agent route: `export default agent({ ... })` in the route's `index.ts`. */
-export function agent(config: AgentConfig): AgentConfig {
+/**
+ * Declares an agent route: `export default agent({ ... })` in the route's `index.ts`.
+ * Given the route's pathname, as in `agent<"/support">({ ... })`, the scope takes only that route's tools.
+ */
+export function agent<Path extends RoutePath = never>(config: AgentConfig<NoInfer<Path>>): AgentConfig {
   const brands = { [Symbol.for("b4.agent")]: true, [Symbol.for("dawn.agent")]: true }
-  return { ...config, ...brands }
+  return { ...(config as unknown as AgentConfig), ...brands }
 }

@@ -1,3 +1,4 @@
+import type { AppPrincipal } from "./app.js"
 import { checkHooks, type Lifecycle } from "./hooks.js"
 import type { RejectResult } from "./middleware.js"
 import type { B4Register } from "./tool.js"
@@ -15,7 +16,7 @@ export interface B4PrincipalShape {
 }
 
 /** The type of what the app's `src/auth.ts` returns. */
-export type B4Principal = B4Register extends { principal: infer Principal } ? Principal : B4PrincipalShape
+export type B4Principal = B4Register extends { principal: infer Principal } ? Principal : AppPrincipal<B4PrincipalShape>
 
 export type AuthResult<Principal = B4PrincipalShape> = Principal | RejectResult | null | undefined
 

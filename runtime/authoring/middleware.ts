@@ -20,6 +20,14 @@ export interface ContinueResult {
   readonly context?: Readonly<Record<string, unknown>>
 }
 
+/** What `allow` gives, with the type that `ctx.middleware` gets. */
+export interface AllowResult<Context, Keys = [Context] extends [never] ? never : keyof Context> {
+  readonly action: "continue"
+  readonly context?: Context
+  /** Never set. Without it, TypeScript would merge a result into one that has fewer fields. */
+  readonly "~keys"?: Keys
+}
+
 export interface RejectResult {
   readonly action: "reject"
   readonly status: number
@@ -28,7 +36,7 @@ export interface RejectResult {
 
 export type MiddlewareResult = ContinueResult | RejectResult
 
-export type MiddlewareHandler = (request: MiddlewareRequest) => MiddlewareResult | Promise<MiddlewareResult>
+export type MiddlewareHandler<Result = MiddlewareResult> = (request: MiddlewareRequest) => Result | Promise<Result>
 
 /** An agent's run that has ended, rather than paused for approval. */
 export interface FinishedRun {
@@ -54,21 +62,23 @@ export type MiddlewareAfterResult = { readonly finalMessage: string } | RejectRe
 /** It may return a `MiddlewareAfterResult`, or a promise of one. */
 export type MiddlewareAfterHook = (run: MiddlewareAfterRun) => unknown
 
-export interface MiddlewareDefinition extends Lifecycle {
-  readonly handle: MiddlewareHandler
+export interface MiddlewareDefinition<Result = MiddlewareResult> extends Lifecycle {
+  readonly handle: MiddlewareHandler<Result>
   readonly after?: MiddlewareAfterHook
 }
 
-export interface Middleware extends Omit<MiddlewareDefinition, "handle"> {
-  (request: MiddlewareRequest): MiddlewareResult | Promise<MiddlewareResult>
+export interface Middleware<Result = MiddlewareResult> extends Omit<MiddlewareDefinition, "handle"> {
+  (request: MiddlewareRequest): Result | Promise<Result>
 }
 
 /** Either form of the default export of `src/middleware.ts`. */
-export type B4Middleware = Middleware | MiddlewareDefinition
+export type B4Middleware<Result = MiddlewareResult> = Middleware<Result> | MiddlewareDefinition<Result>
 
 /** Declares the check that runs before every run: the default export of `src/middleware.ts`. */
-export function defineMiddleware(definition: MiddlewareDefinition): Middleware & MiddlewareDefinition
-export function defineMiddleware(middleware: B4Middleware): Middleware
+export function defineMiddleware<Result extends MiddlewareResult>(
+  definition: MiddlewareDefinition<Result>,
+): Middleware<Result> & MiddlewareDefinition<Result>
+export function defineMiddleware<Result extends MiddlewareResult>(middleware: B4Middleware<Result>): Middleware<Result>
 export function defineMiddleware(middleware: B4Middleware): Middleware {
   if (typeof middleware === "function") return middleware
   checkHooks("defineMiddleware", middleware, MIDDLEWARE_HOOKS)
@@ -78,7 +88,9 @@ export function defineMiddleware(middleware: B4Middleware): Middleware {
 export const MIDDLEWARE_HOOKS = ["handle", "after", "setup", "dispose"] as const
 
 /** Lets the run go on. `context` becomes `ctx.middleware` in every tool, those of subagents too. */
-export function allow(context?: Readonly<Record<string, unknown>>): ContinueResult {
+export function allow<Context extends Readonly<Record<string, unknown>> = never>(
+  context?: Context,
+): AllowResult<Context> {
   return context === undefined ? { action: "continue" } : { action: "continue", context }
 }
 

@@ -1,3 +1,4 @@
+import type { AppPrincipal, MiddlewareContext } from "./app.js"
 import type { McpClient } from "./mcp.js"
 
 /** Files under the app's `workspace/`. A path that leads anywhere else needs permission, and throws without it. */
@@ -29,9 +30,9 @@ export interface B4ToolContext {
   /** Absent outside a thread. It says nothing about who is calling. */
   readonly threadId?: string
   /** What the app's middleware passed to `allow`. */
-  readonly middleware?: Readonly<Record<string, unknown>>
+  readonly middleware?: MiddlewareContext
   /** The caller, where the host has authenticated one. */
-  readonly principal?: B4Register extends { principal: infer Principal } ? Principal : unknown
+  readonly principal?: B4Register extends { principal: infer Principal } ? Principal : AppPrincipal<unknown>
   /** The model's id for this call. Absent where the host has none. */
   readonly toolCallId?: string
   /** toolc always gives it, and B4's runtime never does. */

@@ -63,8 +63,10 @@ export function formatOf(model: BaseChatModel): Format | undefined {
 }
 
 async function fromDescriptor(pathname: string, descriptor: AgentConfig | undefined): Promise<BaseChatModel> {
-  if (!descriptor) {
-    throw new Error(`${pathname} has no model. Default-export agent() from its index.ts, or set model in the config.`)
+  if (descriptor?.model === undefined) {
+    throw new Error(
+      `${pathname} has no model. Default-export agent({ model }) from its index.ts, or set model in the config.`,
+    )
   }
   const { model, retry, maxOutputTokens } = descriptor
   const provider = descriptor.provider ?? PROVIDERS_BY_NAME.find(([start]) => start.test(model))?.[1]

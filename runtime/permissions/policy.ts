@@ -100,7 +100,7 @@ function permissionsOf(config: B4Config): NonNullable<B4Config["permissions"]> {
 
 /** A route's guard in the config, or rules under a near miss of `permissions`, or a whole module for its default export. */
 function isMisplacedGuard(key: string, value: unknown): boolean {
-  if (["deny", "approve", "constrain"].includes(key)) return true
+  if (["only", "deny", "approve", "constrain"].includes(key)) return true
   const isNearMiss = key !== "permissions" && /^(?:perm|default$|config$|tools?$)/i.test(key)
   return isNearMiss && isRecord(value) && ("deny" in value || "permissions" in value)
 }

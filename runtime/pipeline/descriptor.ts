@@ -4,7 +4,7 @@ import type { AgentConfig, DelegationRule } from "../authoring/agent.js"
 import type { RouteModule } from "../route.js"
 import { isRecord, own } from "../values.js"
 
-const GUARD_KEYS = ["deny", "approve", "constrain"]
+const GUARD_KEYS = ["only", "deny", "approve", "constrain"]
 const SCOPE_KEYS = ["allow", "defer", ...GUARD_KEYS]
 const DELEGATION_KEYS = ["default", "rules"]
 

@@ -10,3 +10,10 @@ export function matchesTool(pattern: string, name: string): boolean {
   }
   return last === undefined ? rest === "" : rest.endsWith(last)
 }
+
+/** A test of whether any of `entries`, which are names or patterns, means a tool. */
+export function toolMatcher(entries: readonly string[]): (name: string) => boolean {
+  const names = new Set(entries)
+  const patterns = entries.filter((entry) => entry.includes("*"))
+  return (name) => names.has(name) || patterns.some((pattern) => matchesTool(pattern, name))
+}

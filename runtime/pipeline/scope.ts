@@ -9,7 +9,7 @@ import { toolQuestion } from "../permissions/questions.js"
 import type { Role, RouteModule } from "../route.js"
 import { isRecord, isStringArray, own, warnOnce } from "../values.js"
 import { delegationRule, descriptorOf, misplacedGuard } from "./descriptor.js"
-import { matchesTool } from "./patterns.js"
+import { matchesTool, toolMatcher } from "./patterns.js"
 import { judge, predicateContext } from "./predicates.js"
 import type { CallOptions, Gate, NestedCallOptions, ValidCall } from "./types.js"
 
@@ -27,21 +27,24 @@ const APPROVAL_FLAGS = ["needsApproval", "requireApproval", "requiresApproval"]
 export class Scope {
   /** The patterns of `defer`. */
   readonly deferred: readonly string[]
-  readonly #allow: readonly string[]
-  readonly #deny: ReadonlySet<string>
+  /** What `allow` or `only` has by name. A pattern grants nothing, so that `*` never hands a subagent a shell. */
+  readonly #granted: ReadonlySet<string>
+  readonly #keeps: (name: string) => boolean
+  readonly #denies: (name: string) => boolean
   readonly #approve: readonly Approval[]
   readonly #constrain: NonNullable<ToolScope["constrain"]>
 
   /** Throws unless every guard that was written or compiled will be applied. */
   constructor(private readonly route: RouteModule) {
-    const { allow, deny, approve, constrain, defer } = checkedScopeOf(route)
+    const { only, allow, deny, approve, constrain, defer } = checkedScopeOf(route)
     this.deferred = defer
-    this.#allow = allow
-    this.#deny = new Set(deny)
+    this.#granted = new Set([...allow, ...(only ?? [])])
+    this.#keeps = only ? toolMatcher(only) : () => true
+    this.#denies = toolMatcher(deny)
     this.#approve = approve.map((entry) => (typeof entry === "string" ? { tool: entry } : entry))
     this.#constrain = constrain
 
-    const named = [...allow, ...deny, ...this.#approve.map(({ tool }) => tool), ...Object.keys(constrain)]
+    const named = [...this.#granted, ...deny, ...this.#approve.map(({ tool }) => tool), ...Object.keys(constrain)]
     if (named.includes("task")) {
       const text = `${route.pathname}: "task" cannot be named in tools. Control it with delegation.`
       throw new Error(coded(route.flavour, "E1004", text))
@@ -54,18 +57,18 @@ export class Scope {
   }
 
   withholds(name: string): boolean {
-    const followsWriteFile = name === "editFile" && !this.#allow.includes(name)
-    return this.#deny.has(name) || (followsWriteFile && this.#deny.has("writeFile"))
+    const followsWriteFile = name === "editFile" && !this.#granted.has(name)
+    return this.#denies(name) || !this.#keeps(name) || (followsWriteFile && this.#denies("writeFile"))
   }
 
   defers(name: string): boolean {
     return this.deferred.some((pattern) => matchesTool(pattern, name))
   }
 
-  /** A subagent gets a built-in tool only by `allow`. Delegation alone decides about `task`. */
+  /** A subagent gets a built-in tool only by name. Delegation alone decides about `task`. */
   withholdsBuiltIn(name: string, role: Role): boolean {
     if (name === "task") return false
-    return this.withholds(name) || (role === "dispatched" && !this.#allow.includes(name))
+    return this.withholds(name) || (role === "dispatched" && !this.#granted.has(name))
   }
 
   /** A call must pass the gate of each route that led to it, this route's, and the tool's own. */
@@ -118,7 +121,7 @@ export class Scope {
 
   #gateOn(toolName: string): ToolGate | undefined {
     if (Object.hasOwn(this.#constrain, toolName)) return "constrain"
-    const approvals = this.#approve.filter(({ tool }) => tool === toolName)
+    const approvals = this.#approve.filter(({ tool }) => matchesTool(tool, toolName))
     if (approvals.length === 0) return undefined
     return approvals.some(({ allowAlways }) => allowAlways === false) ? "approve-every-call" : "approve"
   }
@@ -128,7 +131,9 @@ export class Scope {
     const { tools = {}, subagents = {} } = this.route.gates ?? {}
     for (const [name, compiled] of Object.entries(tools)) {
       const loaded = this.#gateOn(name)
-      const isStricter = this.withholds(name) || (compiled === "approve" && loaded === "approve-every-call")
+      // A pattern is looked up as if it were a name, which finds any that covers it. `only` may keep a part of it.
+      const isWithheld = name.includes("*") ? this.#denies(name) : this.withholds(name)
+      const isStricter = isWithheld || (compiled === "approve" && loaded === "approve-every-call")
       if (loaded !== compiled && !isStricter) return `the gate ${compiled} on "${name}"`
     }
     const delegation = descriptorOf(this.route)?.delegation
@@ -145,16 +150,17 @@ export function warnOfNoSearch(pathname: string, host: string): void {
 }
 
 /** Types are gone at run time, and a list of the wrong shape would guard nothing. */
-function checkedScopeOf(route: RouteModule): Required<ToolScope> {
+function checkedScopeOf(route: RouteModule): Required<Omit<ToolScope, "only">> & Pick<ToolScope, "only"> {
   const malformed = (what: string): Error => new Error(`${route.pathname}: ${what}.`)
   const misplaced = misplacedGuard(route)
   if (misplaced) throw malformed(misplaced)
-  const { allow = [], deny = [], approve = [], constrain = {}, defer = [] } = descriptorOf(route)?.tools ?? {}
+  const { only, allow = [], deny = [], approve = [], constrain = {}, defer = [] } = descriptorOf(route)?.tools ?? {}
+  if (only !== undefined && !isStringArray(only)) throw malformed("tools.only must list names or patterns")
   if (!isStringArray(allow) || !isStringArray(deny)) throw malformed("tools.allow and tools.deny must list names")
   if (!Array.isArray(approve) || !approve.every((entry) => typeof (entry?.tool ?? entry) === "string")) {
     throw malformed("tools.approve must list names, or { tool, allowAlways: false }")
   }
-  if (!isRecord(constrain)) throw malformed("tools.constrain must map names to functions")
+  if (!isRecord(constrain as unknown)) throw malformed("tools.constrain must map names to functions")
   if (!isStringArray(defer)) throw malformed("tools.defer must list names or patterns")
-  return { allow, deny, approve, constrain, defer }
+  return { only, allow, deny, approve, constrain, defer }
 }

@@ -26,6 +26,14 @@ interface Case {
 
 const CASES: Record<string, Case> = {
   "a tool with no gate runs": { told: ["Paid 1."] },
+  "a tool that only matches runs": { scope: { only: ["p*"], approve: ["other*"] }, told: ["Paid 1."] },
+  "a pattern asks for approval": { scope: { approve: ["p*"] }, told: [DENIED], asks: 1 },
+  "the stricter of two patterns holds": {
+    scope: { approve: ["pay", { tool: "*", allowAlways: false }] },
+    files: stored({ allow: { tool: ["pay"] } }),
+    told: [DENIED],
+    asks: 1,
+  },
   "a deny rule holds for a tool with no gate": { permissions: denying, told: [FORBIDDEN] },
   "a stored deny rule holds": { files: stored(denying), told: [FORBIDDEN] },
   "a stored deny rule holds in an unattended run": {
@@ -187,6 +195,14 @@ describe.each(Object.entries(HOSTS))("%s", (_, host) => {
       {},
       "the loaded agent() does not",
     ],
+    [
+      "a pattern that the compiler saw is gone",
+      [{ tools: { only: ["pay"] } }, { gates: { tools: { "p*": "approve" }, subagents: {} } }],
+      {},
+      'the gate approve on "p*"',
+    ],
+    ["only stands beside model", [{ only: ["other"] }], {}, '"only" must be inside tools'],
+    ["only is no list", [{ tools: { only: "other" } }], {}, "tools.only must list"],
     ["the descriptor is gone", [{}, { ...compiled, entry: {} }], {}, "the loaded agent() does not"],
     [
       "a subagent's gate is gone",

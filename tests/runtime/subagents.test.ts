@@ -154,3 +154,30 @@ test("a rule for an alias wins over the default, and its predicate judges the in
   expect(task.schema.properties.subagent.enum).toEqual(["money"])
   expect(task.description).toContain("- money: Knows invoices.")
 })
+
+test("a parent's only leaves a child its tools, and the parent's patterns gate the child's own", async () => {
+  const parent = 'tools: { only: ["pay"], approve: ["pay*"] }'
+  const app = await family(parent, 'tools: { only: ["pay*", "*", "readFile"], deny: ["dep*"] }', {
+    "workspace/.keep": "",
+    "src/tools/deploy.ts": toolFile("", 'throw new Error("withheld, and so never loaded")'),
+    "src/tools/look.ts": toolFile(),
+    [`${CHILD}/tools/payOut.ts`]: toolFile(),
+  })
+  const thread = await app.thread()
+  await thread.say([dispatch("clerk", [["payOut"]])], "Done.")
+  expect(app.requests.map(({ toolNames }) => toolNames)).toEqual([
+    ["pay", "task"],
+    ["look", "pay", "payOut", "readFile"],
+  ])
+  expect(app.ran).toHaveLength(0)
+  await thread.resume("once")
+  expect(app.ran).toHaveLength(1)
+})
+
+test("an agent needs a model only from its descriptor or the config, and no system prompt", async () => {
+  const bare = { "src/app/shop/index.ts": 'import { agent } from "toolc"\nexport default agent({})' }
+  const app = await buildApp(bare)
+  expect((await (await app.thread()).say("Hello.")).state.messages.at(-1).text).toBe("Hello.")
+  const without = await buildApp({ ...bare, "b4.config.ts": "export default {}" })
+  await expect(without.graph()).rejects.toThrow("/shop has no model")
+})

@@ -171,6 +171,7 @@ fn summary(text: &str) -> String {
 fn withheld_row(tool: &WithheldTool) -> [String; 4] {
     let reason = match tool.reason {
         WithheldReason::Denied => "denied",
+        WithheldReason::NotInOnly => "not in only",
         WithheldReason::WriteFileDenied => "writeFile is denied",
         WithheldReason::NotAllowed => "not in the subagent's allow",
     };

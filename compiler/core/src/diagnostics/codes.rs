@@ -65,8 +65,8 @@ codes! {
     RouteOfSeveralKinds: Error "E1008",
     /// A tool file exports no tool, or a function that makes tools, or a malformed `display` or `returnDirect`.
     ToolShape: Error "E5002",
-    /// `allow`, `deny`, `approve` or `constrain` is malformed or misplaced or names a tool that the route lacks, or a tool of an
-    /// agent route starts with `client_`.
+    /// A list in an agent's `tools` is malformed or misplaced, or has a name or a pattern that means no tool of the
+    /// route. Or a tool of an agent route starts with `client_`.
     BadScope: Error "E1001",
     /// A scope names `task`, or a subagent, its name or a `delegation` setting is not valid.
     BadDelegation: Error "E1004",
@@ -108,7 +108,9 @@ codes! {
     /// What looks like a tool is skipped: a file in a subfolder of `tools`, one that is no `.ts` file, or an export that
     /// can't be known to be a definition.
     SkippedTool: Warning "skipped-tool",
-    /// A route denies a shared tool that one of its subagents still has.
+    /// An entry of a scope's `allow` has no effect. To withhold all other tools, use `only`.
+    IdleAllow: Warning "idle-allow",
+    /// A route withholds a shared tool that one of its subagents still has.
     SensitiveLeak: Warning "sensitive-leak",
     /// `approve` names a tool that asks by itself: a workspace tool, or `remember` while `memory.writes` is `ask`.
     ApprovedTwice: Warning "approved-twice",

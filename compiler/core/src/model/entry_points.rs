@@ -58,13 +58,16 @@ fn module_type_error(db: &dyn Db, project: Project) -> Option<Diagnostic> {
     Some(diagnostic.help("set `\"type\": \"module\"` in `package.json`"))
 }
 
-pub(crate) fn middleware(db: &dyn Db, project: Project) -> Result<Option<File>, Diagnostic> {
+pub(crate) fn middleware_file(db: &dyn Db, project: Project) -> Option<File> {
     let root = project.dir();
     let folders = root.subdir(db, "src").into_iter().chain([root]);
     let mut files = folders.filter_map(|dir| dir.file(db, "middleware.ts").or_else(|| dir.file(db, "middleware.js")));
-    let file = files.find(|&file| !next::owns_middleware(db, project, file));
+    files.find(|&file| !next::owns_middleware(db, project, file))
+}
+
+pub(crate) fn middleware(db: &dyn Db, project: Project) -> Result<Option<File>, Diagnostic> {
     let exports: &[&str] = if project.flavour(db).augments_sdk { &["default"] } else { &["default", "middleware"] };
-    file.map(|file| guard(db, project, file, exports, "`defineMiddleware(…)`")).transpose()
+    middleware_file(db, project).map(|file| guard(db, project, file, exports, "`defineMiddleware(…)`")).transpose()
 }
 
 /// In a Dawn app, a file without a default export is a module like any other.

@@ -9,12 +9,13 @@ use std::sync::Arc;
 use twox_hash::XxHash3_64;
 
 use super::emit::NOTICE;
+use super::members::module_type;
 use super::route_members::{Members, ToolLines, old_members};
 use crate::disk::Dir;
 use crate::disk::db::Db;
 use crate::model::app::App;
 use crate::model::config::defines_auth;
-use crate::model::entry_points::auth_file;
+use crate::model::entry_points::{auth_file, middleware_file};
 use crate::model::tool::ICONS;
 use crate::text::{locale_order, quote};
 
@@ -103,8 +104,23 @@ impl<'a> Declarations<'a> {
             others.extend((0..self.shards).map(|index| file_name(flavour.name, Some(index))));
         }
         let references = others.iter().map(|name| format!("/// <reference path=\"./{name}\" />\n")).collect();
-        files.push((routes, Some(self.routes(references, shared.as_ref()))));
+        files.push((routes, Some(self.routes(db, references, shared.as_ref()))));
         files
+    }
+
+    /// What `runtime/authoring/app.ts` reads. It is global, so that it holds under every name of the package.
+    fn write_app(&self, db: &dyn Db, text: &mut String) {
+        let (app, prefix) = (self.app, self.app.root.flavour.type_prefix);
+        _ = write!(
+            text,
+            "\n  global {{ interface ToolcApp {{ routes: RouteSources; offered: {prefix}RouteTools; shared: SharedTools"
+        );
+        for (name, file) in [("auth", auth_file(db, app.project)), ("middleware", middleware_file(db, app.project))] {
+            if let Some(path) = file.map(|it| it.path(db)).filter(|path| path.extension() == Some("ts")) {
+                _ = write!(text, "; {name}: {}", module_type(&app.root.path, path));
+            }
+        }
+        text.push_str(" } }\n");
     }
 
     fn refers_to_shards(&self) -> bool {
@@ -116,7 +132,7 @@ impl<'a> Declarations<'a> {
     }
 
     /// Only the main file has `shared`.
-    fn routes(&self, mut text: String, shared: Option<&ToolLines>) -> String {
+    fn routes(&self, db: &dyn Db, mut text: String, shared: Option<&ToolLines>) -> String {
         let (scheme, prefix) = (self.app.root.flavour.name, self.app.root.flavour.type_prefix);
         let is_main = shared.is_some();
         let pathnames: Vec<_> = self.members.iter().map(|members| quote(&members.pathname)).collect();
@@ -161,6 +177,7 @@ impl<'a> Declarations<'a> {
                     .replace("$flavour", scheme)
                     .replace("$icons", &ICONS.map(quote).join(" | ")),
             );
+            self.write_app(db, &mut text);
             // This keeps the helpers private, which the shards could then not see.
             if self.shards == 1 {
                 text.push_str("\n  export {};\n");

@@ -71,12 +71,20 @@ pub(crate) fn route_members(db: &dyn Db, app: &App, compiled: &CompiledRoute) ->
 
     let lines = || String::with_capacity(compiled.local.len() * 256);
     let mut own = ToolLines { calls: lines(), modules: lines(), scenarios: lines() };
+    // A scope names these too, so its type needs them.
+    let mut withheld = ToolLines::default();
     for tool in &compiled.local {
-        own.add(db, app, tool, INDENT, !is_withheld(&tool.name));
+        let is_offered = !is_withheld(&tool.name);
+        own.add(db, app, tool, INDENT, is_offered);
+        if !is_offered {
+            withheld.add(db, app, tool, INDENT, true);
+        }
     }
-    for capability in composition.offered_capabilities(composition.role()) {
+    for capability in &composition.capabilities {
         let signature = capability_signature(capability, composition, &beside_entry("memory.ts"));
-        own.calls.extend([INDENT, "readonly ", &capability.name, ": ", &signature, ";\n"]);
+        let is_offered = composition.capability_withholding(capability, composition.role()).is_none();
+        let lines = if is_offered { &mut own } else { &mut withheld };
+        lines.calls.extend([INDENT, "readonly ", &capability.name, ": ", &signature, ";\n"]);
     }
     let is_shadowed = |name: &&Name| compiled.local.iter().any(|tool| tool.name == *name);
     let shadowed: Vec<_> = shared_names.iter().filter(is_shadowed).collect();
@@ -103,7 +111,12 @@ pub(crate) fn route_members(db: &dyn Db, app: &App, compiled: &CompiledRoute) ->
     });
     let params = params.collect::<Vec<_>>().join(";");
     let entry = if route.entry.is_some() { beside_entry("index.ts") } else { "Record<never, never>".into() };
-    let modules = or_none(with_shared("SharedModules", &absent, &own.modules));
+    let mut modules = or_none(with_shared("SharedModules", &absent, &own.modules));
+    if !withheld.calls.is_empty() {
+        push!(modules, "; withheld: {\n", &withheld.calls, "    }");
+    }
+    push_union(&mut modules, "constrained", composition.constrained());
+    push_union(&mut modules, "subagents", composition.dispatchable().map(|child| child.pathname.as_str()));
     let scenarios = or_none(with_shared("SharedTools", &shadowed, &own.scenarios));
     // These are kept for every route, and `format!` would leave them up to half empty.
     let member = |parts: &[&str]| [&["    ", &key, ": "], parts, &["\n"]].concat().concat();
@@ -116,6 +129,18 @@ pub(crate) fn route_members(db: &dyn Db, app: &App, compiled: &CompiledRoute) ->
         state: if has_state { member(&["StateOf<", &beside_entry("state.ts"), ">;"]) } else { String::new() },
         sources: member(&["{ kind: \"", kind.name(), "\"; entry: ", &entry, "; tools: ", &modules, " };"]),
         scenario: member(&["{ readonly tools: ", &scenarios, " }"]),
+    }
+}
+
+/// A further field whose type is one of `names`, if there are any.
+fn push_union<'a>(text: &mut String, field: &str, names: impl Iterator<Item = &'a str>) {
+    for (index, name) in names.enumerate() {
+        if index == 0 {
+            push!(text, "; ", field, ": ")
+        } else {
+            push!(text, " | ")
+        }
+        push_quoted(text, name);
     }
 }
 

@@ -28,6 +28,22 @@ fn names_in_a_scope() {
 }
 
 #[test]
+fn only_and_patterns() {
+    assert_snapshot!(checks(&[
+        &agent_route("a", "", "tools: { only: ['crm_*', 'task'], constrain: { 're*': () => true } }"),
+        &agent_route("b", "", "tools: { allow: ['refund'] }"),
+        &agent_route("c", "", "tools: { only: ['refund'], approve: ['send-mail', 're*'], constrain: { refund() {} } }"),
+        &agent_route("d", "", "tools: { only: [] }"),
+        &agent_route("d/subagents/all", "", ""),
+        &agent_route("d/subagents/chosen", "", "tools: { only: ['refund'] }"),
+        &agent_route("e", "", "tools: { deny: ['*'] }"),
+        &agent_route("e/subagents/child", "", "tools: { deny: ['send*'] }"),
+        &agent_route("f", "", "only: ['refund'], tools: { only: 'refund' }"),
+        &agent_route("g", "", "tools: { only: load() }"),
+    ]));
+}
+
+#[test]
 fn malformed_scopes() {
     let scope = "tools: {
   denny: ['refund'],

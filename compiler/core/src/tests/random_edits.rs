@@ -46,10 +46,11 @@ const TOOLS: [&str; 19] = [
     // The native evaluator declines this one.
     "import type { T } from '@t'\ndeclare function wrap(): 0\ndeclare function wrap<F>(f: F): F\nexport default wrap((input: { t: T; global: Ambient }) => 1)",
 ];
-const ENTRIES: [&str; 5] = [
+const ENTRIES: [&str; 6] = [
     "export const workflow = 1",
     "import { agent } from 'toolc'\nexport default agent({})",
     "import { agent } from 'toolc'\nexport default agent({ tools: { deny: ['t0'] } })",
+    "import { agent } from 'toolc'\nexport default agent({ tools: { only: ['*1', 't0'], approve: ['t*'], allow: ['runBash'] } })",
     "export const workflow = (",
     "import { agent } from 'toolc'\nimport other from '@other'\nexport default agent({ subagents: { other } })",
 ];
@@ -73,7 +74,8 @@ const SCHEMAS: [&str; 5] = [
 /// A second app, which only a workspace builds. It shares the first one's files, under settings of its own.
 const OTHER_APP: [&str; 3] = ["apps/other/package.json", "apps/other/tsconfig.json", "apps/other/src/tools/t0.ts"];
 const CHECKED: &str = "src/tools/checked.ts";
-const MARKERS: [&str; 4] = ["src/app/a/plan.md", "src/app/a/state.ts", "workspace/notes.md", "src/auth.ts"];
+const MARKERS: [&str; 5] =
+    ["src/app/a/plan.md", "src/app/a/state.ts", "workspace/notes.md", "src/auth.ts", "src/middleware.ts"];
 
 #[derive(Clone, Debug)]
 enum Change {

@@ -3,7 +3,7 @@
 use serde_json::Value;
 
 use super::{Fixture, agent_route, tool_files};
-use crate::{Dispatch, Gate, Goal, ModuleHome, Origin, Role};
+use crate::{Dispatch, Gate, Goal, ModuleHome, Origin, Role, WithheldReason};
 
 const WORKSPACE: &str = "//- /workspace/notes.txt\n";
 const CHILD: &str = "/a/subagents/child";
@@ -57,19 +57,63 @@ fn a_scope_withholds_what_the_runtime_would() {
 }
 
 #[test]
-fn a_pattern_defers_what_the_runtime_would_and_must_match_a_tool() {
+fn a_pattern_means_what_it_does_to_the_runtime_and_must_match_a_tool() {
     let table = include_str!("../../../../testdata/permissions/patterns.json");
-    for row in serde_json::from_str::<Vec<Value>>(table).unwrap() {
-        let route = agent_route("a", "", &format!("tools: {{ defer: [{}] }}", row["pattern"]));
+    let rows = serde_json::from_str::<Vec<Value>>(table).unwrap();
+    for (row, list) in rows.iter().flat_map(|row| ["defer", "only", "deny", "approve"].map(|list| (row, list))) {
+        let route = agent_route("a", "", &format!("tools: {{ {list}: [{}] }}", row["pattern"]));
         let tool = match row["name"].as_str().unwrap() {
             "task" => agent_route("a/subagents/child", "", ""),
             name => tool_files("src/tools", &[name]),
         };
         match Fixture::new(&(tool + &route)).try_explain("/a", None) {
-            Ok(explanation) => assert!(row["matches"] == true && explanation.tools[0].deferred, "{row}"),
-            Err(error) => assert!(row["matches"] == false && error.contains("`tools.defer` names"), "{row}: {error}"),
+            Ok(explanation) => {
+                let found = explanation.tools.first().map(|tool| (tool.deferred, tool.gate == Gate::Approve));
+                let expected = (list != "deny").then_some((list == "defer", list == "approve"));
+                assert!(row["matches"] == true && found == expected, "{list}: {row}");
+            }
+            Err(error) => assert!(row["matches"] == false && error.contains(&format!("`tools.{list}` names")), "{row}"),
         }
     }
+}
+
+#[test]
+fn explain_says_where_a_list_withholds() {
+    let withheld = app("tools: {\nonly: ['p*'],\ndeny: ['*y'] }", "").explain("/a").withheld;
+    let causes: Vec<_> = withheld.iter().map(|it| (it.reason, it.location.as_ref().unwrap().line)).collect();
+    assert_eq!(causes, [(WithheldReason::Denied, Some(5)), (WithheldReason::NotInOnly, Some(4))]);
+}
+
+#[test]
+fn a_pattern_follows_the_tools_that_come_and_go() {
+    let mut project = app("tools: { only: ['r*'] }", "");
+    assert_eq!(project.offered("/a"), "read");
+    project.rename("src/tools/pay.ts", "src/tools/repay.ts");
+    assert_eq!(project.offered("/a"), "read repay");
+    project.remove("src/tools");
+    assert!(project.try_explain("/a", None).unwrap_err().contains("matches no tool"));
+}
+
+#[test]
+fn an_allow_is_idle_unless_it_gives_the_route_a_tool() {
+    let idle = |project: &mut Fixture| project.check_codes().iter().filter(|code| *code == "idle-allow").count();
+    for (scope, at_the_top, in_a_child) in [
+        ("allow: ['pay', 'read']", 2, 2),
+        ("allow: ['readFile']", 1, 0),
+        ("allow: ['readFile'], deny: ['read*']", 1, 1),
+        ("allow: ['readFile'], only: ['pay']", 1, 1),
+        ("allow: ['readFile'], only: ['*File']", 1, 0),
+        ("allow: ['editFile'], deny: ['writeFile']", 0, 0),
+    ] {
+        let scope = format!("tools: {{ {scope} }}");
+        let counts = (idle(&mut app(&scope, WORKSPACE)), idle(&mut with_child("", &scope, WORKSPACE)));
+        assert_eq!(counts, (at_the_top, in_a_child), "{scope}");
+    }
+    let parent = agent_route("b", "import a from '../a'", "subagents: { a }");
+    let mut project = app("tools: { allow: ['readFile'] }", &(parent + WORKSPACE));
+    assert_eq!(idle(&mut project), 0);
+    project.replace("src/app/b/index.ts", "subagents: { a }", "");
+    assert_eq!(idle(&mut project), 1);
 }
 
 #[test]
@@ -162,7 +206,8 @@ fn the_manifest_keeps_a_withheld_tool_and_nothing_else_does() {
     assert_eq!(project.tool_names("a"), ["pay", "read", "secret"]);
     let declarations = project.read(".b4/b4.generated.d.ts");
     assert!(declarations.contains(r#""/a": Omit<SharedTools, "pay">"#));
-    assert!(!declarations.contains("secret") && !declarations.contains("runBash"));
+    let (offered, withheld) = declarations.split_once("withheld: {").unwrap();
+    assert!(["secret", "runBash"].iter().all(|name| !offered.contains(name) && withheld.contains(name)));
     let module = project.driver.app_views().next().unwrap().route("/a").unwrap().module(ModuleHome::Virtual).unwrap();
     assert!(
         module.contains("read.ts")

@@ -71,6 +71,7 @@ pub struct LeftOut {
 #[serde(rename_all = "kebab-case")]
 pub enum WithheldReason {
     Denied,
+    NotInOnly,
     WriteFileDenied,
     /// A subagent gets a capability tool only through `allow`.
     NotAllowed,
@@ -81,7 +82,7 @@ pub struct WithheldTool {
     pub name: String,
     pub origin: Origin,
     pub reason: WithheldReason,
-    /// The entry of `deny`.
+    /// The entry of `deny`, or the list `only`.
     #[serde(flatten)]
     pub location: Option<Location>,
 }
@@ -104,6 +105,7 @@ pub(super) fn explain(db: &dyn Db, cwd: &Utf8Path, app: &App, route: &CompiledRo
     let mut withhold = |name: &str, origin, withholding| {
         let (reason, site) = match withholding {
             Withholding::Denied(site) => (WithheldReason::Denied, Some(site)),
+            Withholding::NotInOnly(site) => (WithheldReason::NotInOnly, Some(site)),
             Withholding::WithWriteFile(site) => (WithheldReason::WriteFileDenied, Some(site)),
             Withholding::NotAllowed => (WithheldReason::NotAllowed, None),
         };

@@ -168,8 +168,8 @@ fn misplaced<'db>(evaluator: &Evaluator<'_, 'db>, config: &Value<'db>) -> Vec<Fa
                     &place,
                 ));
             }
-            "approve" | "constrain" => "put it inside `tools`, in a route's `agent()`".into(),
-            "tool" | "tools" if has_field(&value, &["deny", "approve", "constrain"]) => {
+            "only" | "approve" | "constrain" => "put it inside `tools`, in a route's `agent()`".into(),
+            "tool" | "tools" if has_field(&value, &["only", "deny", "approve", "constrain"]) => {
                 "put it in a route's `agent()`".into()
             }
             _ => did_you_mean(&key, &["permissions"])?,

@@ -8,6 +8,7 @@ use toolc_types::{FileId, Site};
 use super::Withholding;
 use super::delegation::Delegation;
 use super::misplaced::is_unmade_descriptor;
+use super::names::matches;
 use super::reader::{Named, Reader};
 use crate::diagnostics::{Code, Diagnostic};
 use crate::disk::File;
@@ -32,15 +33,35 @@ pub(super) struct Descriptor {
 #[derive(Clone, Debug, Default, PartialEq, Eq)]
 pub(super) struct Scope {
     pub(super) allow: Vec<Named>,
-    pub(super) deny: Vec<Named>,
-    /// Where each name first stands in `deny`.
-    denied: FxHashMap<Name, Site>,
+    /// With the place of the list.
+    pub(super) only: Option<(Site, Patterns)>,
+    pub(super) deny: Patterns,
     pub(super) approve: Vec<Approval>,
     pub(super) constrain: Vec<Named>,
     /// Patterns.
     pub(super) defer: Vec<Named>,
     /// Some of it is unknown or malformed.
     pub(super) is_partial: bool,
+}
+
+/// A list of names and patterns. Every tool of a route is looked up in it, so its plain names are hashed.
+#[derive(Clone, Debug, Default, PartialEq, Eq)]
+pub(super) struct Patterns {
+    pub(super) entries: Vec<Named>,
+    names: FxHashMap<Name, Site>,
+    wild: Vec<Named>,
+}
+
+impl Patterns {
+    fn of(entries: Vec<Named>) -> Patterns {
+        let names = entries.iter().rev().map(|it| (it.name.clone(), it.site)).collect();
+        Patterns { names, wild: entries.iter().filter(|it| it.name.contains('*')).cloned().collect(), entries }
+    }
+
+    /// The place of an entry that means `name`.
+    pub(super) fn find(&self, name: &str) -> Option<Site> {
+        self.names.get(name).copied().or_else(|| Some(self.wild.iter().find(|it| matches(&it.name, name))?.site))
+    }
 }
 
 #[derive(Clone, Debug, PartialEq, Eq)]
@@ -67,8 +88,9 @@ pub(super) enum Target {
 }
 
 impl Scope {
+    /// A pattern grants nothing, so that `*` never hands a subagent a shell.
     pub(super) fn allows(&self, name: &str) -> bool {
-        self.allow.iter().any(|it| it.name == name)
+        self.allow.iter().any(|it| it.name == name) || self.only.iter().any(|it| it.1.names.contains_key(name))
     }
 
     pub(super) fn constrains(&self, name: &str) -> bool {
@@ -76,11 +98,13 @@ impl Scope {
     }
 
     pub(super) fn withholding(&self, name: &str) -> Option<Withholding> {
-        if let Some(&site) = self.denied.get(name) {
+        if let Some(site) = self.deny.find(name) {
             return Some(Withholding::Denied(site));
+        } else if let Some((site, _)) = self.only.as_ref().filter(|(_, only)| only.find(name).is_none()) {
+            return Some(Withholding::NotInOnly(*site));
         }
         let follows_write_file = name == "editFile" && !self.allows(name);
-        follows_write_file.then(|| self.denied.get("writeFile").copied().map(Withholding::WithWriteFile))?
+        follows_write_file.then(|| self.deny.find("writeFile").map(Withholding::WithWriteFile))?
     }
 }
 
@@ -178,13 +202,13 @@ impl<'db> Reader<'_, 'db> {
     fn scope(&mut self, config: &Object<'db>) -> Option<Scope> {
         let tools = self.field(config, "tools").filter(|value| !matches!(value.kind, Kind::Null))?;
         let tools = self.object(tools, "`tools`", "an object such as `{ deny: [\"name\"] }`")?;
-        self.allow_only(&tools, &["allow", "deny", "approve", "constrain", "defer"], "`tools`");
+        self.allow_only(&tools, &["only", "allow", "deny", "approve", "constrain", "defer"], "`tools`");
         let (deny, allow) = (self.names(&tools, "deny"), self.names(&tools, "allow"));
         let approve = self.field(&tools, "approve").map(|list| self.array(list, "`tools.approve`"));
         Some(Scope {
-            denied: deny.iter().rev().map(|it| (it.name.clone(), it.site)).collect(),
+            only: self.field(&tools, "only").map(|list| (list.site, Patterns::of(self.names(&tools, "only")))),
             allow,
-            deny,
+            deny: Patterns::of(deny),
             approve: approve.into_iter().flatten().filter_map(|entry| self.approval(entry)).collect(),
             constrain: self.constraints(&tools).unwrap_or_default(),
             defer: self.names(&tools, "defer"),

@@ -22,7 +22,7 @@ pub(super) const SETTINGS: [&str; 12] = [
     "builtInTools",
 ];
 
-const GUARDS: [&str; 3] = ["deny", "approve", "constrain"];
+const GUARDS: [&str; 4] = ["only", "deny", "approve", "constrain"];
 
 fn has_field(object: &Object, names: &[&str]) -> bool {
     object.fields().iter().any(|(name, ..)| names.contains(&name.as_str()))

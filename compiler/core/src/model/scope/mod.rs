@@ -61,9 +61,11 @@ pub enum Gate {
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub(crate) enum Withholding {
     Denied(Site),
+    /// The list `only`, at this place, leaves it out.
+    NotInOnly(Site),
     /// `editFile`, because `writeFile` is denied at this place.
     WithWriteFile(Site),
-    /// A capability tool that a subagent does not list in `allow`.
+    /// A capability tool that a subagent does not name in `allow` or `only`.
     NotAllowed,
 }
 
@@ -166,18 +168,22 @@ impl Composition {
         self.children.iter().filter(|child| child.is_dispatchable())
     }
 
-    /// Each tool that `approve` or `constrain` stands before, unless it is withheld.
+    pub(crate) fn constrained(&self) -> impl Iterator<Item = &str> {
+        self.scope.constrain.iter().map(|it| it.name.as_str())
+    }
+
+    /// Each tool or pattern that `approve` or `constrain` stands before, unless it is withheld.
     pub(crate) fn gated_tools(&self) -> BTreeMap<&str, Gate> {
         let names = self.scope.approve.iter().map(|it| &it.tool).chain(&self.scope.constrain);
         names
             .map(|it| it.name.as_str())
-            .filter(|name| self.withholding(name).is_none())
+            .filter(|name| name.contains('*') || self.withholding(name).is_none())
             .map(|name| (name, self.gate(name)))
             .collect()
     }
 
     pub(crate) fn gate(&self, name: &str) -> Gate {
-        let mut approvals = self.scope.approve.iter().filter(|it| it.tool.name == name).peekable();
+        let mut approvals = self.scope.approve.iter().filter(|it| matches(&it.tool.name, name)).peekable();
         if self.scope.constrains(name) {
             Gate::Constrain
         } else if approvals.peek().is_some() {

@@ -90,9 +90,16 @@ impl<'db> Authored<'db> {
         self.local.files.get(name).or_else(|| self.shared.files.get(name)).copied()
     }
 
-    /// Whether `name` means a shared tool here.
-    pub(super) fn is_shared(&self, name: &str) -> bool {
-        self.shared.files.contains_key(name) && !self.local.files.contains_key(name)
+    /// The shared tools that `pattern` means here.
+    pub(super) fn shared_matches<'a>(&'a self, pattern: &'a str) -> Vec<&'a str> {
+        let shared = &self.shared.files;
+        let mut names: Vec<_> = if pattern.contains('*') {
+            shared.keys().map(Name::as_str).filter(|name| matches(pattern, name)).collect()
+        } else {
+            Vec::from_iter(shared.contains_key(pattern).then_some(pattern))
+        };
+        names.retain(|name| !self.local.files.contains_key(*name));
+        names
     }
 
     pub(super) fn clashes(&self, active: &[&Capability]) -> Vec<Diagnostic> {
@@ -118,13 +125,14 @@ impl<'db> Authored<'db> {
 
     pub(super) fn unknown_names(&self, scope: &Scope, active: &[&Capability]) -> Vec<Diagnostic> {
         let mentions = (scope.allow.iter().map(|it| ("allow", it)))
-            .chain(scope.deny.iter().map(|it| ("deny", it)))
+            .chain(scope.only.iter().flat_map(|it| &it.1.entries).map(|it| ("only", it)))
+            .chain(scope.deny.entries.iter().map(|it| ("deny", it)))
             .chain(scope.approve.iter().map(|it| ("approve", &it.tool)))
             .chain(scope.constrain.iter().map(|it| ("constrain", it)))
             .chain(scope.defer.iter().map(|it| ("defer", it)));
         let (mut available, mut unknown) = (None, 0);
         let errors = mentions.filter_map(|(list, Named { name, site })| {
-            let is_pattern = list == "defer" && name.contains('*');
+            let is_pattern = !matches!(list, "allow" | "constrain") && name.contains('*');
             let diagnostic = if is_pattern && self.names(active).any(|tool| matches(name, tool)) {
                 return None;
             } else if name == TASK {
@@ -166,6 +174,7 @@ impl<'db> Authored<'db> {
 fn advice(name: &str, available: &[&str]) -> String {
     let first = match CATALOG.iter().find(|it| it.name == name) {
         Some(capability) => format!("remove it: the built-in `{name}` exists only with {}", capability.requirement()),
+        None if name.contains('*') => "a pattern must match a tool, and `allow` and `constrain` take none".into(),
         None => did_you_mean(name, available).unwrap_or_else(|| REMOVE_IT.into()),
     };
     if available.is_empty() { first } else { format!("{first}\navailable: {}", listed(available)) }

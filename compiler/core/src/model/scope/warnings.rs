@@ -2,10 +2,10 @@
 
 use super::descriptor::Approval;
 use super::misplaced::SETTINGS;
-use super::names::{Authored, TASK};
+use super::names::{Authored, TASK, matches};
 use super::reader::Named;
 use super::{Composition, Withholding, compose};
-use crate::diagnostics::{Code, Diagnostic, Place, or_choices};
+use crate::diagnostics::{Code, Diagnostic, Place, listed, or_choices};
 use crate::disk::db::Db;
 use crate::model::config::config;
 use crate::model::route::{Route, route};
@@ -20,7 +20,24 @@ pub(crate) fn warnings(db: &dyn Db, project: Project, route: &Route, composition
         let diagnostic = Diagnostic::new(Code::IdleSetting, format!("`agent()` has no setting `{name}`"));
         diagnostic.at(*site).help(or_choices(name, &SETTINGS))
     });
-    approvals.chain(strays).chain(leaks(db, project, route, composition)).collect()
+    let allows = composition.scope.allow.iter().filter(|_| composition.errors.is_empty());
+    let allows = allows.filter_map(|it| idle_allow(db, project, route, composition, it));
+    approvals.chain(strays).chain(allows).chain(leaks(db, project, route, composition)).collect()
+}
+
+/// `allow` is easily taken for the list of all that the model may call.
+fn idle_allow(db: &dyn Db, project: Project, route: &Route, of: &Composition, entry: &Named) -> Option<Diagnostic> {
+    let name = entry.name.as_str();
+    let is_subagent = || of.is_in_subagents_folder || !project.parents(route.dir).entries(db).is_empty();
+    let why = match of.withholding(name) {
+        Some(Withholding::NotInOnly(_)) => "`only` leaves it out",
+        Some(_) => "it is denied",
+        None if name == "editFile" && of.scope.deny.find("writeFile").is_some() => return None,
+        None if of.capabilities.iter().any(|it| it.name == name) && is_subagent() => return None,
+        None => "the route has it anyway",
+    };
+    let diagnostic = Diagnostic::new(Code::IdleAllow, format!("allowing `{name}` has no effect: {why}")).at(entry.site);
+    Some(diagnostic.help("`allow` withholds nothing: to offer just the tools that you name, use `only`"))
 }
 
 fn of_approval(approval: &Approval, composition: &Composition, asks_to_remember: bool) -> Vec<Diagnostic> {
@@ -48,6 +65,11 @@ fn of_approval(approval: &Approval, composition: &Composition, asks_to_remember:
             Withholding::Denied(site) => {
                 Some(unused("it is denied").note(site, "denied here").help("remove it from one of the two lists"))
             }
+            Withholding::NotInOnly(site) => (!name.contains('*') && !composition.scope.is_partial).then(|| {
+                unused("`only` leaves it out")
+                    .note(site, "not here")
+                    .help("add it to `only`, or remove it from `approve`")
+            }),
             Withholding::WithWriteFile(site) => Some(
                 unused("denying `writeFile` withholds it")
                     .note(site, "denied here")
@@ -58,9 +80,9 @@ fn of_approval(approval: &Approval, composition: &Composition, asks_to_remember:
             }),
         }
     }));
-    if let Some(constraint) = composition.scope.constrain.iter().find(|it| it.name == name) {
+    for constraint in composition.scope.constrain.iter().filter(|it| matches(name, &it.name)) {
         let lost = if approval.allows_always { "" } else { ", so `allowAlways: false` is lost" };
-        let message = format!("`{name}` is in both `approve` and `constrain`, and `constrain` wins{lost}");
+        let message = format!("`{}` is in both `approve` and `constrain`, and `constrain` wins{lost}", constraint.name);
         let diagnostic = warn(Code::ApprovedAndConstrained, message).note(constraint.site, "constrained here");
         warnings.push(diagnostic.help("remove it from `approve`, and return `{ approve: true }` to ask a person"));
     }
@@ -76,16 +98,26 @@ fn of_approval(approval: &Approval, composition: &Composition, asks_to_remember:
 
 /// A model that is denied a tool can have its subagent call it. A built-in tool is handed over that way on purpose.
 fn leaks(db: &dyn Db, project: Project, parent: &Route, composition: &Composition) -> Vec<Diagnostic> {
-    let mut leaks = Vec::new();
-    for child in composition.dispatchable().filter(|_| !composition.scope.deny.is_empty()) {
+    let (scope, mut leaks) = (&composition.scope, Vec::new());
+    for child in composition.dispatchable().filter(|_| scope.only.is_some() || !scope.deny.entries.is_empty()) {
         let (own, tools) = (compose(db, project, child.dir), Authored::of(db, project, route(db, project, child.dir)));
-        let is_kept =
-            |it: &&Named| !own.scope.is_partial && tools.is_shared(&it.name) && own.withholding(&it.name).is_none();
-        for Named { name, site } in composition.scope.deny.iter().filter(is_kept) {
-            let message =
-                format!("`{}` denies `{name}`, but its subagent `{}` still has it", parent.pathname, child.name);
-            let help = "a subagent gets every shared tool: add it to the subagent's `deny` as well";
-            let diagnostic = Diagnostic::new(Code::SensitiveLeak, message).at(*site).help(help);
+        let denials = scope.deny.entries.iter().map(|it| (it.name.as_str(), Withholding::Denied(it.site), it.site));
+        // A child with an `only` of its own has each tool on purpose.
+        let only = scope.only.iter().filter(|_| own.scope.only.is_none() && !scope.is_partial);
+        for (pattern, cause, site) in denials.chain(only.map(|it| ("*", Withholding::NotInOnly(it.0), it.0))) {
+            let mut names = tools.shared_matches(pattern);
+            names.retain(|name| scope.withholding(name) == Some(cause) && own.withholding(name).is_none());
+            if names.is_empty() || own.scope.is_partial {
+                continue;
+            }
+            let (verb, fix) = match cause {
+                Withholding::Denied(_) => ("denies", "add it to the subagent's `deny` as well"),
+                _ => ("withholds", "give the subagent an `only` as well"),
+            };
+            let (parent, it, names) = (&parent.pathname, if names.len() == 1 { "it" } else { "them" }, listed(&names));
+            let message = format!("`{parent}` {verb} {names}, but its subagent `{}` still has {it}", child.name);
+            let help = format!("a subagent gets every shared tool: {fix}");
+            let diagnostic = Diagnostic::new(Code::SensitiveLeak, message).at(site).help(help);
             leaks.push(diagnostic.note(Place::path(child.dir.path(db).join("index.ts")), "the subagent"));
         }
     }
