@@ -65,7 +65,7 @@ type InputOf<Run> = Run extends (input: infer Input, ...rest: never[]) => unknow
 /** A model may leave out a field that the schema has a default for, though the function always gets it. */
 type Sent<Schema, Run> = [Schema] extends [never]
   ? InputOf<Run>
-  : Schema extends { "~standard": { types?: { input: infer Input } | undefined } }
+  : [Schema] extends [{ "~standard": { types?: { input: infer Input } | undefined } }]
     ? Input
     : InputOf<Run>
 

@@ -92,11 +92,13 @@ export interface AgentConfig<Path extends RoutePath = never> {
   readonly builtInTools?: BuiltInToolsConfig | readonly Readonly<Record<string, unknown>>[]
 }
 
-/**
- * Declares an agent route: `export default agent({ ... })` in the route's `index.ts`.
- * Given the route's pathname, as in `agent<"/support">({ ... })`, the scope takes only that route's tools.
- */
-export function agent<Path extends RoutePath = never>(config: AgentConfig<NoInfer<Path>>): AgentConfig {
+// With only the generic signature, inference would cost each call as much as the app has routes.
+
+/** Declares an agent route: `export default agent({ ... })` in the route's `index.ts`. */
+export function agent(config: AgentConfig): AgentConfig
+/** Given the route's pathname, as in `agent<"/support">({ ... })`, the scope takes only that route's tools. */
+export function agent<Path extends RoutePath = never>(config: AgentConfig<NoInfer<Path>>): AgentConfig
+export function agent(config: object): AgentConfig {
   const brands = { [Symbol.for("b4.agent")]: true, [Symbol.for("dawn.agent")]: true }
-  return { ...(config as unknown as AgentConfig), ...brands }
+  return { ...config, ...brands }
 }

@@ -9,6 +9,8 @@ import { toolc } from "../support/toolc.js"
 /** Marks the place of the cursor, and is no part of the file. */
 const CURSOR = "‸"
 
+const textsOf = ({ text, messageChain = [] }): string[] => [text, ...messageChain.flatMap(textsOf)]
+
 /** Each of `samples` is one line of `src/samples.ts`, after `head`. */
 function editor(files: Files, head: string, samples: readonly string[], packages: readonly string[]) {
   const root = tempFolder("toolc-editor-").replaceAll("\\", "/")
@@ -40,11 +42,7 @@ function editor(files: Files, head: string, samples: readonly string[], packages
     },
     errors(sample: string): string {
       const isInSample = ({ pos }) => pos >= startOf(sample) && pos < startOf(sample) + sample.length
-      return project.program
-        .getSemanticDiagnostics(file)
-        .filter(isInSample)
-        .map((it) => it.text)
-        .join("\n")
+      return project.program.getSemanticDiagnostics(file).filter(isInSample).flatMap(textsOf).join("\n")
     },
     errorsInApp: () =>
       Object.keys(files)
@@ -63,8 +61,10 @@ const app = (sdk: string) => ({
   "src/tools/wipe.ts": tool("{ table: string }"),
   "src/tools/search.ts": `import { z } from "zod"
 export const schema = z.object({ query: z.string(), limit: z.number().default(10) })\n${tool("z.infer<typeof schema>")}`,
-  "src/tools/several.ts": `import { z } from "zod"
+  "src/tools/several.ts": `import { tool } from "ai"
+import { z } from "zod"
 const schema = z.object({ id: z.string(), copies: z.number().default(1) })
+export const recount = tool({ description: "A tool.", inputSchema: schema, execute: ({ id }) => id })
 export const tools = [{ name: "reprint", description: "A tool.", schema, handler: (input: z.infer<typeof schema>) => input }] as const`,
   "src/app/support/tools/reply.ts": tool("{ text: string }"),
   "src/app/support/tools/hidden.ts": tool("{ secret: string }"),
@@ -95,7 +95,7 @@ export default defineMiddleware(async ({ principal, headers }) => {
 })
 
 const BUILT_IN = "editFile listDir readFile runBash writeFile"
-const OF_SUPPORT = `${BUILT_IN} hidden refund reply reprint search whoami wipe`
+const OF_SUPPORT = `${BUILT_IN} hidden recount refund reply reprint search whoami wipe`
 const OF_APP = `${OF_SUPPORT} deploy`
 
 const COMPLETIONS = [
@@ -108,7 +108,7 @@ const COMPLETIONS = [
   ["agent({ tools: { constrain: { search: (args) => args.‸query } } })", "limit query"],
   ["ctx.principal?.‸id", "id plan"],
   ["ctx.middleware?.‸tenant", "level tenant"],
-  ['(await testRoute(support)).call("‸", { cents: 1 })', "refund reply reprint search"],
+  ['(await testRoute(support)).call("‸", { cents: 1 })', "recount refund reply reprint search"],
 ]
 
 const RIGHT = [
@@ -149,6 +149,7 @@ const WRONG = [
   ["ctx.middleware?.region", "'region' does not exist"],
   ['(await testRoute(support)).call("wipe", { table: "a" })', '"wipe"'],
   ['(await testRoute(support)).call("refund", { cents: "1" })', "'string' is not assignable to type 'number'"],
+  ['(await testRoute(support)).call("recount", { id: 1 })', "'number' is not assignable to type 'string'"],
   ['testRoute(support, { principal: { id: "a" } })', "'plan' is missing"],
 ]
 
@@ -162,7 +163,11 @@ import { testRoute } from "${sdk}/testing"
 import support from "${flavour}:route/support"
 declare const ctx: ToolContext`
   const samples = [...RIGHT, ...[...COMPLETIONS, ...WRONG].map(([sample]) => sample)]
-  const opened = editor({ ...app(sdk), [`${flavour}.config.ts`]: "export default {}" }, head, samples, [sdk, "zod"])
+  const opened = editor({ ...app(sdk), [`${flavour}.config.ts`]: "export default {}" }, head, samples, [
+    sdk,
+    "zod",
+    "ai",
+  ])
 
   test("the app's own files have no error", () => expect(opened.errorsInApp()).toEqual([]))
   test.each(COMPLETIONS)("%s completes", (sample, names) =>

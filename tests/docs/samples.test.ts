@@ -2,8 +2,8 @@ import { spawnSync } from "node:child_process"
 import { readFileSync } from "node:fs"
 import { join } from "node:path"
 import { expect, test } from "vitest"
-import { linkPackages, repository } from "../support/files.js"
-import { installedApp, toolc } from "../support/toolc.js"
+import { linkPackages, repository, writeFiles } from "../support/files.js"
+import { exampleApp, installedApp, toolc } from "../support/toolc.js"
 import { codeBlocks, fileOf, readPage } from "./markdown.js"
 
 function compiledSamples(page: string) {
@@ -28,4 +28,15 @@ test("the tools of the page on zod compile without a warning, the first to the s
   const shown = codeBlocks(readPage("docs/zod.md")).find(({ language }) => language === "json")
   expect(Object.keys(tools)).toEqual(["double", "greet", "page", "resize", "search", "weather"])
   expect(tools.search.parameters).toEqual(JSON.parse(shown?.text ?? ""))
+})
+
+test("the sample of the page on testing passes in Vitest", () => {
+  const root = exampleApp()
+  linkPackages(root, ["vitest"])
+  writeFiles(root, {
+    "vitest.config.js": 'import toolc from "toolc/vite"\nexport default { plugins: [toolc()] }',
+    "refund.test.ts": codeBlocks(readPage("docs/testing.md"))[0].text,
+  })
+  const vitest = [join(repository, "node_modules/vitest/vitest.mjs"), "run"]
+  expect(spawnSync(process.execPath, vitest, { cwd: root, encoding: "utf8" })).toMatchObject({ status: 0, stderr: "" })
 })

@@ -1,5 +1,4 @@
 import { agent } from "toolc"
-import type { Refund } from "../../lib/types.js"
 
 export default agent({
   model: "gpt-5",
@@ -8,8 +7,7 @@ export default agent({
     deny: ["deleteOrder"],
     approve: ["sendEmail"],
     constrain: {
-      refund: (args) => {
-        const { cents } = args as Refund
+      refund: ({ cents }) => {
         if (cents <= 0) return "A refund must be more than zero."
         return cents <= 2000 || { approve: true }
       },
