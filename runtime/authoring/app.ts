@@ -23,14 +23,16 @@ type Offered<Path> = Member<Member<ToolcApp, "offered">, Path>
 /** The signatures of the route's tools, but for the shared ones that it withholds. */
 type Calls<Path> = Offered<Path> & Member<Member<Routes, Path>, "withheld">
 
-/** For each tool that is not shared, the routes that have one of its name. */
-type Homes = { [Path in keyof Routes as Exclude<keyof Calls<Path>, keyof Shared | "task">]: Path }
+/** `Exclude` looks at each name, which few routes need. */
+type WithoutTask<Names> = "task" extends Names ? Exclude<Names, "task"> : Names
+
+type CalledNames<Path> = Path extends unknown ? WithoutTask<keyof Calls<Path>> : never
 
 /** The names that a scope may have in some route of the app. */
-export type AppToolName = keyof Homes | keyof Shared
+export type AppToolName = CalledNames<keyof Routes> | keyof Shared
 
 /** The names that the scope of one route may have. */
-export type RouteToolName<Path> = Path extends keyof Routes ? Exclude<keyof Calls<Path>, "task"> | keyof Shared : string
+export type RouteToolName<Path> = Path extends keyof Routes ? CalledNames<Path> | keyof Shared : string
 
 type InputOf<Call> = Call extends (input: infer Input) => void ? Exclude<Input, undefined> : never
 
@@ -47,12 +49,16 @@ type OfferedCall<Path, Name> = Path extends unknown ? Member<Offered<Path>, Name
 /** What a route's constraint on that name is called with. It binds the route's subagents, whose tool may be another. */
 export type RouteToolInput<Path, Name> = OrElse<InputOf<OwnCall<Path, Name> | OfferedCall<Below<Path>, Name>>, unknown>
 
+/** For each tool that is not shared, the routes that have one of its name. */
+type Homes = { [Path in keyof Routes as Exclude<keyof Calls<Path>, keyof Shared>]: Path }
+
 /** For each name that has a constraint, the routes that have one. */
 type Constrainers = { [Path in keyof Routes as Listed<Path, "constrained"> & string]: Path }
 
 /** As `RouteToolInput`, where the route is not stated. Until a constraint is compiled, it may be in any route. */
 export type AppToolInput<Name> = RouteToolInput<
-  Name extends keyof Constrainers ? Constrainers[Name] : Member<Homes, Name, keyof Routes>,
+  // `Member` would work out all the keys of `Homes` again for each name.
+  Name extends keyof Constrainers ? Constrainers[Name] : Name extends keyof Homes ? Homes[Name] : keyof Routes,
   Name
 >
 
