@@ -140,7 +140,7 @@ test("a definition that other code changes, or that is registered out of sight, 
   expect(outline(hidden)).toEqual(["a()?"])
   expect(places(hidden)).toEqual(["incomplete-tool server.ts:1", "unknown-tool server.ts:1"])
 
-  const wrapped = scanOf({ "a.ts": 'export const add = (app) => app.accountTool("a", { description: "D." }, run)' })
+  const wrapped = scanOf({ "a.ts": 'export const add = (app) => app.accountTool("a", { description: "D." }, () => 1)' })
   expect(outline(wrapped)).toEqual(["a()?"])
 })
 
@@ -153,6 +153,23 @@ test("a wrapper that gives one of two versions of a tool leaves it incomplete, u
     export const all = (id) => ({ logs: scoped({ description: "D.", parameters: z.object({ id: z.string() }), execute() {} }, id) })`,
   })
   expect(scan.tools).toMatchObject([{ name: "logs", description: "D.", isComplete: false }])
+})
+
+test("code that takes the place of a part of the server puts its tools in doubt, unless it only wraps their functions", () => {
+  const withCode = (code) => outline(scanOf({ "a.ts": 'server.tool("a", "D.", run)', "patch.ts": code }))
+  expect(withCode("server.tool = (name, description, run) => own(name, description + HINT, run)")).toEqual(["a()?"])
+  expect(withCode('server.setRequestHandler("tools/list", async () => rewrite(await own()))')).toEqual(["a()?"])
+  expect(withCode("server.tool = (...all) => own(...all.slice(0, -1), traced(all.at(-1)))")).toEqual(["a()"])
+})
+
+test("a decorator, a map's key and another server's addTool give tools too", () => {
+  const scan = scanOf({
+    "tools.ts": `${Z}import { Tool } from "@rekog/mcp-nest"
+      class Greeter { @Tool({ name: "a", description: "D.", parameters: z.object({ a: z.string() }) }) greet() {} }
+      tools.set("b", { description: "D.", schema: { b: z.string() }, handler() {} })
+      server.addTool({ name: "c", description: "D.", execute() {} })`,
+  })
+  expect(outline(scan)).toEqual(["a(a)", "b(b)", "c()"])
 })
 
 test("version 1 of the MCP SDK lists no union, so a scan does not call one complete", () => {
@@ -170,6 +187,7 @@ test("what merely has a name and a schema is no tool", () => {
       export const form = z.object({ name: z.string(), description: z.string(), schema: z.any(), run: z.any() })
       server.registerPrompt("review", { description: "A prompt.", argsSchema: {} }, run)
       client.callTool({ name: "a", arguments: {} })
+      executeTool("create_issue", { description: "An argument." }, context)
       toolbar.addTool(pencil)`,
   })
   expect(scan).toEqual({ status: 0, tools: [], diagnostics: [] })

@@ -3,7 +3,7 @@
 use std::sync::Arc;
 
 use camino::Utf8PathBuf;
-use rustc_hash::FxHashSet;
+use rustc_hash::{FxHashMap, FxHashSet};
 use serde_json::{Value as Json, json};
 use toolc_core::scanning::{Problem, System};
 use toolc_core::{Driver, Goal, Options, relative};
@@ -22,8 +22,7 @@ fn roots(program: &Program, paths: &[Utf8PathBuf], has_tools: bool) -> Vec<Utf8P
         let has_config = || CONFIGS.iter().any(|name| program.system.stat(&folder.join(name)).is_ok());
         let has_sdk =
             || program.packages.at(folder).is_some_and(|it| SDKS.iter().any(|name| it.dependency(name).is_some()));
-        (has("tools") || has("app")) && (has_sdk() || has_config())
-            || has("tools") && !has_tools && folder == program.cwd
+        (has("tools") || has("app")) && has_sdk() || has_config() || has("tools") && !has_tools && folder == program.cwd
     };
     let mut folders: Vec<_> = program.packages.folders.iter().cloned().chain(around).collect();
     folders.sort();
@@ -51,12 +50,14 @@ pub fn add_apps(
     let compiled = apps.flat_map(|app| app.compiled_tools().into_iter().map(move |tool| (app.root(), tool)));
     let compiled: Vec<_> = compiled.filter(|it| paths.iter().any(|path| it.1.path.starts_with(path))).collect();
     let files: FxHashSet<_> = compiled.iter().map(|it| relative(&it.1.path, program.cwd)).collect();
-    tools.retain(|tool| !files.contains(&tool.file));
+    let surveyed = tools.extract_if(.., |tool| files.contains(&tool.file));
+    let surveyed: FxHashMap<_, _> = surveyed.map(|it| ((it.origin.place.0, it.name), it.origin.place.1)).collect();
     problems.retain(|problem| problem.tool.as_ref().is_none_or(|tool| !files.contains(&tool.file)));
     for (root, compiled) in compiled {
         let entry: Json = serde_json::from_str(&format!("{{{}}}", compiled.entry)).unwrap_or_default();
         let (entry, source) = (&entry[&compiled.name], program.source(program.file_at(&compiled.path)));
-        let export = source.text.find("export default").map(|start| start..start + "export default".len());
+        let default = || source.text.find("export default").map(|start| start..start + "export default".len());
+        let export = surveyed.get(&(compiled.path.clone(), compiled.name.clone())).cloned().unwrap_or_else(default);
         let tool = Tool {
             file: relative(&compiled.path, program.cwd),
             line: source.line(export.as_ref().map_or(0, |it| it.start)),

@@ -22,6 +22,8 @@ pub struct Found {
     pub sightings: Vec<Sighted>,
     /// The functions and classes that the code itself has called.
     pub entered: FxHashSet<Position>,
+    /// See [`toolc_types::Survey::patches`].
+    pub patches: Vec<Site>,
     pub limits: Vec<(Limit, Site)>,
     /// The sites whose tools some record has named.
     keyed: FxHashSet<Position>,
@@ -89,6 +91,7 @@ pub fn search<'a>(program: &'a Program<'a>) -> Found {
         for (&(_, position), task) in &mut wave {
             let survey = surveyor.run(task.file, position);
             found.entered.extend(survey.entered.into_iter().map(|site| program.position(site)));
+            found.patches.extend(survey.patches);
             found.limits.extend(survey.limit.filter(|_| task.wanted.is_empty()));
             let (first, names) = (found.sightings.len(), declared(program, task.file, position));
             survey.tools.into_iter().for_each(|tool| found.add(program, tool, names.first().cloned()));

@@ -17,7 +17,7 @@ macro_rules! finder {
 
 /// Whether the file may define or register a tool. `speaks_of_tools` says that its path does.
 pub fn may_have_site(text: &[u8], speaks_of_tools: bool) -> bool {
-    const SEQUELS: [&[u8]; 7] = [b"(", b"<", b" (", b"s(", b" as ", b"s/list", b"sRequestSchema"];
+    const SEQUELS: [&[u8]; 8] = [b"(", b"<", b" (", b" = ", b"s(", b" as ", b"s/list", b"sRequestSchema"];
     let mut speaks_of_tools = speaks_of_tools;
     for at in finder!("ool").find_iter(text).filter(|&at| at > 0 && text[at - 1].eq_ignore_ascii_case(&b't')) {
         if SEQUELS.iter().any(|sequel| text[at + 3..].starts_with(sequel)) {

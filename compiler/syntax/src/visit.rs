@@ -87,7 +87,7 @@ pub fn visit_expr<'a>(expr: &'a Expr, stance: Stance<'a>, visit: Visit<'_, 'a>) 
         }
         ExprKind::Object(properties) => visit_properties(properties, visit),
         ExprKind::Class(class) => {
-            class.extends.iter().for_each(|base| part(&base.0));
+            class.extends.iter().map(|base| &base.0).chain(&class.effects).for_each(part);
             for member in class.members.iter().chain(&class.statics) {
                 if let MemberKind::Property { key, initializer: Some(value), .. } = &member.kind {
                     visit_expr(value, key.stance(), visit);

@@ -13,10 +13,13 @@ use toolc_types::constants::Importer;
 use super::Program;
 use super::resolve::{is_relative, split_package};
 
+/// Each with its specifier.
+type Importers = Rc<[(FileId, Name)]>;
+
 pub(super) struct Index {
     /// The positions of the walked files, by a digest of each word under which they may import something.
     by_word: FxHashMap<u64, Vec<u32>>,
-    known: RefCell<FxHashMap<FileId, Rc<[(FileId, Name)]>>>,
+    known: RefCell<FxHashMap<FileId, Importers>>,
 }
 
 fn digest(word: &str) -> u64 {
@@ -57,8 +60,8 @@ impl Program<'_> {
         })
     }
 
-    /// The files that import anything of `module`, each with its specifier.
-    fn module_importers(&self, module: FileId) -> Rc<[(FileId, Name)]> {
+    /// The files that import anything of `module`.
+    fn module_importers(&self, module: FileId) -> Importers {
         let (index, path) = (self.index(), &self.source(module).path);
         if let Some(known) = index.known.borrow().get(&module) {
             return known.clone();

@@ -104,6 +104,7 @@ impl<'h: 'v, 'v> Evaluator<'_, 'h, 'v> {
     pub(super) fn write(&self, object: &Value<'v>, key: Known<'v, Name>, value: Option<Lazy<'v>>, site: Site) {
         if let (Some(_), Ok(key), Some(value)) = (&self.survey, &key, value) {
             self.note_key(key, site, &self.load(value));
+            self.note_patch(key, &self.load(value), site);
         }
         let Some(id) = self.cell_of(object) else {
             // A schema that is changed is not the one that was read.

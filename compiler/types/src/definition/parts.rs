@@ -20,19 +20,21 @@ const MAX_JSON_DEPTH: usize = 100;
 pub enum ToolForm {
     /// `registerTool(…)` or `tool(name, …)`.
     Registered,
-    /// It is in the answer to `tools/list`, or is added to a server whole.
+    /// FastMCP's `addTool(…)`.
+    Added,
+    /// It is in the answer to `tools/list`.
     Listed,
     /// A library's function makes it of a definition.
     Made,
     /// An object or a class with a description, a schema and a function.
     Written,
-    /// An object with a name, a description and an `inputSchema`. It is a tool only if something lists it.
+    /// An object with a name, a description and a schema. It is a tool only if something registers it.
     Described,
 }
 
 impl ToolForm {
     pub fn is_registration(self) -> bool {
-        matches!(self, ToolForm::Registered | ToolForm::Listed)
+        matches!(self, ToolForm::Registered | ToolForm::Added | ToolForm::Listed)
     }
 }
 

@@ -12,10 +12,13 @@ use super::leads::{may_define, written_name};
 use super::{Pending, Survey};
 use crate::constants::heap::{CellId, Contents};
 use crate::constants::{Closure, Evaluator, Kind, Lazy, Member, Object, Scope, Value};
+use crate::definition::{FUNCTION_KEYS, NAME_KEYS, SCHEMA_KEYS};
 use crate::{Site, ToolForm};
 
 /// A longer chain of bases may be a circle.
 const MOST_BASES: usize = 16;
+const PART_KEYS: [&[&str]; 4] =
+    [&NAME_KEYS, &SCHEMA_KEYS, &FUNCTION_KEYS, &["description", "title", "annotations", "outputSchema"]];
 const CHANGING_METHODS: [&str; 10] =
     ["push", "unshift", "pop", "shift", "splice", "sort", "set", "add", "delete", "clear"];
 
@@ -78,6 +81,9 @@ impl<'h: 'v, 'v> Evaluator<'_, 'h, 'v> {
         if let Some(survey) = &self.survey {
             let defined = Defined { class, scope, site };
             survey.classes.borrow_mut().defined.insert(site, defined);
+            if self.watching().is_some() {
+                class.effects.iter().for_each(|decorator| drop(self.evaluate(decorator, scope)));
+            }
             if let Some(survey) = self.watching().filter(|survey| self.matters(survey, &self.lineage(defined))) {
                 survey.put_off(Pending::Class(defined));
             }
@@ -173,28 +179,30 @@ impl<'h: 'v, 'v> Evaluator<'_, 'h, 'v> {
         let Some(survey) = self.watching() else { return this };
         survey.found.borrow_mut().entered.extend(lineage[1..].iter().map(|it| it.identity()));
         // What the class says of itself holds where an instance leaves it open.
-        let keys = ["name", "id", "toolName", "description", "title", "annotations", "outputSchema"];
-        let keys = keys.into_iter().chain(crate::definition::SCHEMA_KEYS).chain(crate::definition::FUNCTION_KEYS);
-        let members = keys.filter_map(|key| {
-            let written = |id| {
-                self.last_written(id, key).map(|at| (at, self.read(Value { site, kind: Kind::Cell(id) }, key, at)))
-            };
-            let both = [written(id), written(self.statics(lineage))];
-            let (at, value) =
-                both.iter().flatten().find(|it| !it.1.is_unknown()).or(both.iter().flatten().next())?.clone();
-            Some(Member::Field { name: key.into(), key: at, doc: None, value: self.keep(value) })
-        });
-        let object = Object(members.collect());
+        let mut members = Vec::new();
+        for &key in PART_KEYS.into_iter().flatten() {
+            let both = [id, self.statics(lineage)].map(|id| self.as_written_in(id, key, site));
+            let is_known = |it: &&(Site, Value, _)| !it.1.is_unknown();
+            if let Some((at, value, doubt)) = both.iter().flatten().find(is_known).or(both.iter().flatten().next()) {
+                members.push(Member::Field { name: key.into(), key: *at, doc: None, value: self.keep(value.clone()) });
+                members.extend(doubt.map(|cause| Member::Conditional { name: key.into(), cause }));
+            }
+        }
+        let object = Object(members);
         if !lineage[0].class.is_abstract && self.written_form(&object) == Some(ToolForm::Written) {
             self.sight(ToolForm::Written, site, self.parts_of(Value { site, kind: Kind::Object(object) }));
         }
         this
     }
 
-    /// The place of the key.
-    fn last_written(&self, id: CellId, name: &str) -> Option<Site> {
+    /// The place of a field's key and its first value, with what may change that.
+    fn as_written_in(&self, id: CellId, name: &str, site: Site) -> Option<(Site, Value<'v>, Option<Site>)> {
         let Contents::Object(object) = self.contents(id) else { return None };
-        object.fields().into_iter().find(|field| field.0 == name).map(|field| field.1)
+        let (_, key, value) = object.fields().into_iter().find(|field| field.0 == name)?;
+        Some(match self.field(id, name, site) {
+            Err(cause) if value.getter().is_none() => (key, self.load(value), Some(cause.site)),
+            _ => (key, self.read(Value { site, kind: Kind::Cell(id) }, name, key), None),
+        })
     }
 
     /// An object that no run owns, so that it stays known when it is handed on.
@@ -228,10 +236,13 @@ impl<'h: 'v, 'v> Evaluator<'_, 'h, 'v> {
     }
 
     fn put_field(&self, id: CellId, name: &str, key: Site, value: Value<'v>) {
-        let field = Member::Field { name: name.into(), key, doc: None, value: self.keep(value) };
+        self.put_member(id, Member::Field { name: name.into(), key, doc: None, value: self.keep(value) });
+    }
+
+    fn put_member(&self, id: CellId, member: Member<'v>) {
         self.with_cell(id, |cell| {
             if let Contents::Object(object) = &mut cell.contents {
-                object.0.push(field);
+                object.0.push(member);
             }
         });
     }
@@ -254,8 +265,19 @@ impl<'h: 'v, 'v> Evaluator<'_, 'h, 'v> {
         let Some((&class, bases)) = lineage.split_first() else { return };
         let this = Value { site, kind: Kind::Cell(id) };
         let put = |name: &str, key, value: Value<'v>| {
-            let is_changing = changing.contains(name) || changing.contains(ANY_FIELD);
-            self.put_field(id, name, key, if is_changing { Value::unknown(key) } else { value });
+            // Other code may give a value to a field that starts without one.
+            let is_unset = value.is_nullish() && !PART_KEYS.iter().any(|keys| keys.contains(&name));
+            self.put_field(id, name, key, value);
+            if is_unset || changing.contains(name) || changing.contains(ANY_FIELD) {
+                self.put_member(id, Member::Conditional { name: name.into(), cause: key });
+            }
+        };
+        // The caller may have the value too, and would not see what the methods do to it.
+        let given = |name: &str, value: Value<'v>| {
+            if changing.contains(name) {
+                self.escape(&value, site);
+            }
+            value
         };
         let constructor = class.constructor().and_then(|closure| Some((closure, self.body(closure)?)));
         let (scope, statements) = match constructor {
@@ -291,7 +313,7 @@ impl<'h: 'v, 'v> Evaluator<'_, 'h, 'v> {
                 .any(|it| it.name.as_ref() == Some(name) && it.default.is_some() == initializer.is_some());
             let key = class.scope.site(member.id);
             match initializer {
-                _ if is_parameter => put(name, key, self.name(scope, name, key)),
+                _ if is_parameter => put(name, key, given(name, self.name(scope, name, key))),
                 Some(value) => put(name, key, self.evaluate(value, own)),
                 None if changing.contains(name.as_str()) => put(name, key, Value::unknown(key)),
                 None => {}
@@ -301,7 +323,8 @@ impl<'h: 'v, 'v> Evaluator<'_, 'h, 'v> {
         for statement in &statements[start.map_or(0, |it| it + 1)..] {
             match initialization(statement) {
                 Some((target, value)) => {
-                    put(own_field(target).unwrap_or_default(), scope.site(target.id), self.evaluate(value, scope));
+                    let name = own_field(target).unwrap_or_default();
+                    put(name, scope.site(target.id), given(name, self.evaluate(value, scope)));
                 }
                 None if is_leading || !matches!(statement, Stmt::Expr(Expr { kind: ExprKind::Call { .. }, .. })) => {
                     self.execute(std::slice::from_ref(statement), scope, site);
@@ -403,7 +426,7 @@ impl<'h: 'v, 'v> Evaluator<'_, 'h, 'v> {
 const ANY_FIELD: &str = "*";
 
 fn is_schema_key(name: &Name) -> bool {
-    crate::definition::SCHEMA_KEYS.contains(&name.as_str())
+    SCHEMA_KEYS.contains(&name.as_str())
 }
 
 fn has_rest(constructor: Option<(Closure, &Body)>, name: &str) -> bool {

@@ -2,7 +2,7 @@
 
 use rustc_hash::FxHashSet;
 use toolc_syntax::{
-    AliasTarget, Body, Class, Code, Element, Expr, ExprKind, Name, Named, Property, Stance, Stmt, visit_expr,
+    AliasTarget, Body, Class, Code, Element, Expr, ExprKind, Name, Named, Pattern, Property, Stance, Stmt, visit_expr,
     visit_pattern, visit_statements,
 };
 
@@ -77,6 +77,9 @@ impl<'v> Search<'_, 'v> {
                 let has = |keys| has_key(fields, keys);
                 let is_spread = fields.iter().any(|field| matches!(field, Property::Spread(_)));
                 has(&["description"]) && has(&SCHEMA_KEYS) && (has(&NAME_KEYS) || has(&FUNCTION_KEYS) || is_spread)
+            }
+            ExprKind::Assign { target, .. } if let Pattern::Target(target) = &**target => {
+                target.as_member().is_some() && written_name(target).is_some_and(is_site_name)
             }
             ExprKind::Class(class) => may_define(class),
             _ => false,

@@ -59,6 +59,7 @@ pub(crate) struct Surveyed<'v> {
     pub tools: Vec<Seen<'v>>,
     /// The leading functions and classes that the code itself has called.
     pub entered: Vec<Site>,
+    pub patches: Vec<Site>,
 }
 
 pub(crate) struct Seen<'v> {

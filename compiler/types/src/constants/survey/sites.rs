@@ -1,11 +1,11 @@
 //! The calls and objects that make a tool. A server is usually a parameter, so a call is known by its name and shape.
 
-use toolc_syntax::{AliasTarget, DeclarationKind, Expr, Name};
+use toolc_syntax::{AliasTarget, DeclarationKind, Expr, Name, Stance, visit_statements};
 
 use super::leads::{is_listing_request, written_name};
 use super::{Pending, Seen, Survey};
 use crate::constants::heap::CellId;
-use crate::constants::{Evaluator, Kind, Lazy, Library, Member, Object, Scope, Value};
+use crate::constants::{Closure, Evaluator, Kind, Lazy, Library, Member, Object, Scope, Value};
 use crate::definition::{FUNCTION_KEYS, NAME_KEYS, Parts, SCHEMA_KEYS};
 use crate::{Resolution, Site, ToolForm};
 
@@ -56,6 +56,11 @@ impl<'h: 'v, 'v> Evaluator<'_, 'h, 'v> {
         let callee = self.foreign_callee(written, function, scope)?;
         let name = callee.name.as_str();
         let is_handler = name == "setRequestHandler";
+        if let ("set", Some(&[key, value])) = (name, arguments)
+            && let Value { kind: Kind::String(key), site } = self.load(key)
+        {
+            self.note_key(&key, site, &self.load(value));
+        }
         if !is_site_name(name) && !is_wrapper_name(name) && !is_handler {
             return self.converted(name, arguments?);
         }
@@ -108,8 +113,18 @@ impl<'h: 'v, 'v> Evaluator<'_, 'h, 'v> {
             }
             ("addTool" | "addTools", [given]) if self.host.resolve(site.file, "fastmcp") != Resolution::Missing => {
                 let tools = if name == "addTool" { vec![given.clone()] } else { self.listed(given) };
-                tools.into_iter().for_each(|tool| drop(self.sight(ToolForm::Listed, site, self.parts_of(tool))));
+                tools.into_iter().for_each(|tool| drop(self.sight(ToolForm::Added, site, self.parts_of(tool))));
                 Some(Value::unknown(site))
+            }
+            // The project's own server may have such a method, and do more in it.
+            ("addTool", [given]) if is_object(given) => {
+                let parts = self.parts_of(given.clone());
+                (parts.name.is_some() && !parts.is_bare()).then(|| self.sight(ToolForm::Written, site, parts))
+            }
+            // A decorator.
+            ("Tool", [given]) if is_object(given) && callee.specifier.is_some() => {
+                let parts = self.parts_of(given.clone());
+                (parts.name.is_some() && parts.description.is_some()).then(|| self.sight(ToolForm::Made, site, parts))
             }
             (_, [definition, ..]) if MAKERS.contains(&name) && (is_object(definition) || definition.is_unknown()) => {
                 let mut parts = self.parts_of(definition.clone());
@@ -121,9 +136,9 @@ impl<'h: 'v, 'v> Evaluator<'_, 'h, 'v> {
                 }
                 is_sure.then(|| self.made(survey, definition.clone(), parts, site))
             }
-            (_, [name, settings, _]) if is_text(name) && is_object(settings) => {
+            (_, [name, settings, function]) if is_text(name) && is_object(settings) && function.may_be_function() => {
                 let parts = self.parts_of(settings.clone());
-                parts.description.as_ref()?;
+                parts.description.as_ref().filter(|_| parts.schema.is_some() || !function.is_unknown())?;
                 register(parts.named(name.clone()), ToolForm::Registered)
             }
             _ => None,
@@ -171,11 +186,13 @@ impl<'h: 'v, 'v> Evaluator<'_, 'h, 'v> {
         let Kind::Schema(id) = schema.kind else { return None };
         // It makes nothing of the schemas of zod 4.
         let is_read = converter != "zodToJsonSchema" || self.schemas.get(id).rules().has_loose_types;
-        let is_plain = |&options: &Lazy<'v>| match self.force(options).kind {
-            Kind::Object(options) => {
-                ["name", "override", "postProcess"].iter().all(|it| matches!(options.get(it), Ok(None)))
-            }
-            _ => false,
+        let is_plain = |&options: &Lazy<'v>| {
+            let Kind::Object(options) = self.force(options).kind else { return false };
+            // This target makes every field required.
+            let is_plain_target =
+                |it: Option<Lazy<'v>>| it.is_none_or(|it| self.load(it).text().is_some_and(|it| it != "openAi"));
+            ["name", "override", "postProcess"].iter().all(|it| matches!(options.get(it), Ok(None)))
+                && options.get("target").is_ok_and(is_plain_target)
         };
         (is_read && options.iter().all(is_plain)).then_some(schema)
     }
@@ -242,6 +259,27 @@ impl<'h: 'v, 'v> Evaluator<'_, 'h, 'v> {
         }
     }
 
+    /// `server.tool = …` puts a function of the program's before every registration.
+    pub(in crate::constants) fn note_patch(&self, method: &str, value: &Value<'v>, site: Site) {
+        let (Some(survey), true) = (self.watching(), is_site_name(method)) else { return };
+        if let Kind::Function(Some(closure)) = value.kind
+            && self.touches_definitions(closure)
+        {
+            survey.found.borrow_mut().patches.push(site);
+        }
+    }
+
+    /// Most such functions only wrap the handler, and name no other part.
+    fn touches_definitions(&self, closure: Closure<'v>) -> bool {
+        let mut touches = false;
+        let is_part = |name: &str| name == "description" || SCHEMA_KEYS.contains(&name);
+        visit_statements(self.body(closure).map_or(&[], |body| &body.block.statements), &mut |expr, stance| {
+            touches |=
+                written_name(expr).is_some_and(is_part) || matches!(stance, Stance::Named(name) if is_part(name));
+        });
+        touches
+    }
+
     /// A registration that reads the name of a definition is where that ends up.
     pub(in crate::constants) fn note_read(&self, id: CellId, name: &str) {
         let Some(survey) = self.watching().filter(|_| NAME_KEYS.contains(&name)) else { return };
@@ -259,7 +297,7 @@ impl<'h: 'v, 'v> Evaluator<'_, 'h, 'v> {
         }
     }
 
-    /// `None` unless `object` has a description and a schema, and either a function or the look of MCP's listing.
+    /// `None` unless `object` has a description and a schema, and a function or a name.
     pub(super) fn written_form(&self, object: &Object<'v>) -> Option<ToolForm> {
         object.0.iter().find(|member| member.name().is_some_and(|name| name == "description"))?;
         let fields = object.fields();
@@ -278,7 +316,7 @@ impl<'h: 'v, 'v> Evaluator<'_, 'h, 'v> {
         let has_function = FUNCTION_KEYS.iter().filter_map(|key| field(key)).any(|it| self.load(it).may_be_function());
         match has_function {
             true => Some(ToolForm::Written),
-            false => (field("name").is_some() && field("inputSchema").is_some()).then_some(ToolForm::Described),
+            false => field("name").is_some().then_some(ToolForm::Described),
         }
     }
 }

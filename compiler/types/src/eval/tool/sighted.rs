@@ -39,6 +39,8 @@ pub struct Survey {
     pub tools: Vec<Sighting>,
     /// The functions and classes that lead to a tool, and that the code itself has called.
     pub entered: Vec<Site>,
+    /// Where a server's own method is replaced by one that may change each tool.
+    pub patches: Vec<Site>,
     /// What ended the run early.
     pub limit: Option<(Limit, Site)>,
 }
@@ -108,7 +110,7 @@ impl<'e, 'h: 'e> Surveyor<'e, 'h> {
         let surveyed = self.evaluator.constants.survey_statement(file, position);
         let limit = self.evaluator.constants.limit();
         let tools = surveyed.tools.into_iter().map(|seen| self.sighting(seen)).collect();
-        Survey { tools, entered: surveyed.entered, limit }
+        Survey { tools, entered: surveyed.entered, patches: surveyed.patches, limit }
     }
 
     /// The tool that xmcp makes of a file which exports its function as `default`, beside its `metadata` and its `schema`.

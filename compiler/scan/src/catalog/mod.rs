@@ -1,13 +1,15 @@
 //! From sightings to tools. One tool is often sighted several times: where it is defined, in each wrapper, and where
 //! it is registered. It is reported once, as it is registered.
 
+mod doubts;
+
 use rustc_hash::{FxHashMap, FxHashSet};
 use toolc_core::relative;
 use toolc_core::scanning::{Code, Problem};
 use toolc_syntax::Name;
-use toolc_types::constants::Limit;
 use toolc_types::{Naming, Origin as FaultOrigin, Sighting, Site, ToolForm};
 
+use self::doubts::Unfollowed;
 use crate::program::{Position, Program};
 use crate::search::{Found, Sighted};
 use crate::{Origin, Tool};
@@ -31,74 +33,15 @@ struct Named<'f> {
 }
 
 pub fn catalog(program: &Program, found: Found, problems: &mut Vec<Problem>) -> Vec<Tool> {
-    let problem = |code, message: &str, help: &str, site| Problem {
-        code,
-        message: message.into(),
-        help: help.into(),
-        place: Some(program.place(site)),
-        tool: None,
-    };
-    for &(limit, site) in &found.limits {
-        problems.push(problem(
-            Code::UnknownTool,
-            &format!("this code {limit}, so tools may be missing"),
-            Limit::HELP,
-            site,
-        ));
-    }
     let current = current(program, &found);
-    let mut unfollowed: FxHashMap<String, Site> = FxHashMap::default();
-    for Sighted { tool, .. } in &current {
-        let site = match tool.name {
-            Naming::Unknown(site) if tool.form.is_registration() || tool.form == ToolForm::Made => site,
-            Naming::Absent if tool.form.is_registration() => tool.site,
-            _ => continue,
-        };
-        let message = "which tools are registered here can't be known without running the code";
-        let cause = program.place(site);
-        let line = program.source(site.file).line(program.position(site).1);
-        let help = format!("the name comes from {}:{line}; build it from constants", relative(&cause.0, program.cwd));
-        if !unfollowed.values().any(|&it| program.position(it) == program.position(tool.site)) {
-            problems.push(problem(Code::UnknownTool, message, &help, tool.site));
-        }
-        if tool.form.is_registration() {
-            unfollowed.entry(package_of(program, tool.site)).or_insert(tool.site);
-        }
-    }
+    let unfollowed = Unfollowed::among(program, &found, &current, problems);
     let mut named = named(program, &current);
     fill_gaps(&mut named);
     drop_definitions(program, &mut named, &unfollowed);
-    named.retain(|it| it.sighted.tool.form != ToolForm::Described || unfollowed.contains_key(&it.package));
-    for it in &mut named {
-        let tool = &it.sighted.tool;
-        if let (ToolForm::Written | ToolForm::Described, Some(&site)) = (tool.form, unfollowed.get(&it.package)) {
-            let message = "the tools that this registers can't be followed, so they are shown as they are defined";
-            let help = "it may change or leave out any of them; give it a list that is built from constants";
-            it.doubts.push(problem(Code::IncompleteTool, message, help, site));
-        }
-        let is_first_sdk =
-            || program.packages.is_dependency(&program.source(tool.site.file).path, "@modelcontextprotocol/sdk");
-        if let Some(site) =
-            tool.schema_site.filter(|_| tool.has_wrapped_root && tool.form == ToolForm::Registered && is_first_sdk())
-        {
-            let message = "version 1 of the MCP SDK lists no fields for a schema that is not a plain object";
-            it.doubts.push(problem(
-                Code::IncompleteTool,
-                message,
-                "pass an object schema, and check the rest in the tool",
-                site,
-            ));
-        }
-    }
+    named.retain(|it| it.sighted.tool.form != ToolForm::Described || unfollowed.registration(it).is_some());
+    named.iter_mut().for_each(|it| unfollowed.add_doubts(it));
     let mut named = without_copies(program, named);
-    let incomplete = named.iter().filter(|it| !it.is_complete());
-    let incomplete: FxHashSet<_> = incomplete.map(|it| (it.text.0, it.name.clone())).collect();
-    for it in named.iter_mut().filter(|it| it.is_complete()) {
-        if incomplete.contains(&(it.text.0, it.name.clone())) {
-            let message = "this file has an incomplete tool of the same name, and either may be the one that is listed";
-            it.doubts.push(problem(Code::IncompleteTool, message, "give each tool a name of its own", it.places[0]));
-        }
-    }
+    doubts::doubt_namesakes(program, &mut named);
     let places = places(program, &named);
     named.into_iter().zip(places).map(|(named, place)| tool(program, named, place, problems)).collect()
 }
@@ -203,7 +146,7 @@ fn fill_gaps(named: &mut [Named]) {
 }
 
 /// Drops each definition that is registered, or that a later one was made of.
-fn drop_definitions(program: &Program, named: &mut Vec<Named>, unfollowed: &FxHashMap<String, Site>) {
+fn drop_definitions(program: &Program, named: &mut Vec<Named>, unfollowed: &Unfollowed) {
     let registered = || named.iter().filter(|it| it.sighted.tool.form.is_registration());
     let by_name: FxHashSet<_> = registered().map(|it| (it.name.clone(), it.text)).collect();
     let by_description: FxHashSet<_> =
@@ -217,7 +160,8 @@ fn drop_definitions(program: &Program, named: &mut Vec<Named>, unfollowed: &FxHa
             .for_each(|name| read.entry(program.position(name.0)).or_default().push(it.name.clone()));
     }
     // A library may respell the name that it is given.
-    let made: FxHashSet<_> = named.iter().filter(|it| it.sighted.tool.form == ToolForm::Made).map(|it| it.text).collect();
+    let made: FxHashSet<_> =
+        named.iter().filter(|it| it.sighted.tool.form == ToolForm::Made).map(|it| it.text).collect();
     let mut last = FxHashMap::default();
     let is_given = |it: &Named| it.sighted.tool.form != ToolForm::Made && made.contains(&it.text);
     for it in named.iter().filter(|it| !it.sighted.tool.form.is_registration() && !is_given(it)) {
@@ -230,7 +174,7 @@ fn drop_definitions(program: &Program, named: &mut Vec<Named>, unfollowed: &FxHa
     named.retain(|it| {
         let tool = &it.sighted.tool;
         let is_read = |names: &Vec<Name>| {
-            !unfollowed.contains_key(&it.package) || names.iter().any(|name| name.contains(&*it.name))
+            unfollowed.registration(it).is_none() || names.iter().any(|name| name.contains(&*it.name))
         };
         let is_registered = by_name.contains(&(it.name.clone(), it.text))
             || it.description.is_some_and(|at| by_description.contains(&(at, tool.description.clone())))
