@@ -23,9 +23,12 @@ use crate::{
 /// [`toolc_syntax::STACK_BYTES`].
 pub struct Surveyor<'e, 'h: 'e> {
     evaluator: Evaluator<'e, 'h>,
-    /// A tool is sighted several times, and tools share schemas. The key is a schema, or the fields of a shape.
-    converted: FxHashMap<(Vec<(Option<Name>, SchemaId)>, Side), Converted>,
+    /// A tool is sighted several times, and tools share schemas.
+    converted: FxHashMap<(SchemaKey, Side), Converted>,
 }
+
+/// One schema, or the fields of a shape.
+type SchemaKey = Vec<(Option<Name>, SchemaId)>;
 
 #[derive(Clone, Default)]
 struct Converted {
