@@ -3,14 +3,14 @@
 
 import { existsSync } from "node:fs"
 
-const cli = new URL("../dist/plugins/client/cli.js", import.meta.url)
+const cli = new URL("../dist/commands/launcher.js", import.meta.url)
 try {
   if (!existsSync(cli)) {
     throw new Error(
       "toolc is not built. Install it again with scripts allowed, or run `npm run build` in its checkout.",
     )
   }
-  /** @type {typeof import("../plugins/client/cli.js")} */
+  /** @type {typeof import("../commands/launcher.js")} */
   const { main } = await import(cli.href)
   process.exitCode = await main(process.argv.slice(2))
 } catch (error) {

@@ -56,8 +56,8 @@ if (isPacking) rmSync(join(root, "dist"), { recursive: true, force: true })
 run(process.execPath, isPacking ? [tsc] : [tsc, "--noCheck"])
 
 if (!isOwnInstall) {
-  /** @type {typeof import("../plugins/client/binary.js")} */
-  const { packedBinary } = await import(new URL("../dist/plugins/client/binary.js", import.meta.url).href)
+  /** @type {typeof import("../client/binary.js")} */
+  const { packedBinary } = await import(new URL("../dist/client/binary.js", import.meta.url).href)
   const binary = TOOLC_BINARY || releaseBinary()
   mkdirSync(dirname(packedBinary), { recursive: true })
   // A running binary can be unlinked, but not overwritten.

@@ -2,8 +2,8 @@
 
 import { basename } from "node:path"
 import type { BuildOptions, OnLoadResult, Plugin } from "esbuild"
-import { openCompiler } from "../client/compiler.js"
-import type { BuildResult, Diagnostic } from "../client/index.js"
+import { openCompiler } from "../../client/compiler.js"
+import type { BuildResult, Diagnostic } from "../../client/index.js"
 import { errorsOf, newAmong, warningsOf } from "../shared/diagnostics.js"
 import { withRelativeImports } from "../shared/module-text.js"
 import { compilerOptions, type PluginOptions } from "../shared/options.js"

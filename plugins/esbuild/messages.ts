@@ -1,5 +1,5 @@
 import type { PartialMessage, PartialNote } from "esbuild"
-import type { Diagnostic, Location } from "../client/index.js"
+import type { Diagnostic, Location } from "../../client/index.js"
 
 const TOOLS_LISTED = 5
 

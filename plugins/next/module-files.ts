@@ -2,8 +2,8 @@
 
 import { existsSync, mkdirSync, readdirSync, readFileSync, rmSync } from "node:fs"
 import { dirname, join } from "node:path"
+import type { Compiler } from "../../client/index.js"
 import { replaceFile } from "../../runtime/platform/locked-file.js"
-import type { Compiler } from "../client/index.js"
 import { failingModule, pathnamesIn, withRelativeImports } from "../shared/module-text.js"
 
 const LIST = "b4:routes"

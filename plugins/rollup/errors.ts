@@ -1,4 +1,4 @@
-import type { Diagnostic } from "../client/index.js"
+import type { Diagnostic } from "../../client/index.js"
 
 /** The first of `errors`, in the shape that Rollup, Rolldown, Vite's overlay and Vitest all read. */
 export function toRollupLog([first, ...others]: readonly Diagnostic[]) {

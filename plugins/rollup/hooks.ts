@@ -1,6 +1,6 @@
 // The hooks of Rollup's plugin API, which Rolldown and Vite share.
 
-import type { Diagnostic } from "../client/index.js"
+import type { Diagnostic } from "../../client/index.js"
 import type { BuildHost } from "../shared/build-host.js"
 import { ID, toId, toName } from "../shared/ids.js"
 import type { RouteModules } from "../shared/route-modules.js"

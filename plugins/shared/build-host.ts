@@ -1,8 +1,8 @@
 // The one adapter between the compiler and a bundler's builds. In watch mode the compiler does the watching: a bundler's
 // watcher can't follow a missing file, nor a folder without all that lies below it.
 
-import { type OpenCompiler, openCompiler } from "../client/compiler.js"
-import type { BuildResult, CompilerOptions, Diagnostic } from "../client/types.js"
+import { type OpenCompiler, openCompiler } from "../../client/compiler.js"
+import type { BuildResult, CompilerOptions, Diagnostic } from "../../client/types.js"
 import { errorsOf, isSame, newAmong, warningsOf } from "./diagnostics.js"
 import { compilerOptions, type PluginOptions } from "./options.js"
 import { RouteModules } from "./route-modules.js"

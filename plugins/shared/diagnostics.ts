@@ -1,6 +1,6 @@
 // Which of a build's diagnostics a plugin shows.
 
-import type { BuildResult, Diagnostic } from "../client/types.js"
+import type { BuildResult, Diagnostic } from "../../client/types.js"
 
 /** A monorepo's root need not be an app, so that it is none is left out. */
 export function errorsOf(build: BuildResult | undefined): Diagnostic[] {

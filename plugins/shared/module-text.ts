@@ -1,7 +1,7 @@
 // All that the plugins know of the text that `compiler/core/src/render/emit.rs` writes.
 
 import { isAbsolute, relative, sep } from "node:path"
-import type { Diagnostic } from "../client/types.js"
+import type { Diagnostic } from "../../client/types.js"
 
 /** How a module in `folder` imports `path`. */
 export function relativeImport(folder: string, path: string): string {

@@ -1,5 +1,5 @@
 import { resolve } from "node:path"
-import type { CompilerOptions } from "../client/types.js"
+import type { CompilerOptions } from "../../client/types.js"
 
 export interface PluginOptions extends Pick<CompilerOptions, "write" | "checker" | "cache"> {
   /** The app at or above this folder stands in for the one at the bundler's root, from which the path is taken. */

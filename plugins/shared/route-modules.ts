@@ -4,8 +4,8 @@
 // folder, as in `b4:app/../shop/:route/support`. So no name holds an absolute path.
 
 import { dirname, isAbsolute, relative, resolve, sep } from "node:path"
-import type { OpenCompiler } from "../client/compiler.js"
-import type { Diagnostic, LoadResult } from "../client/types.js"
+import type { OpenCompiler } from "../../client/compiler.js"
+import type { Diagnostic, LoadResult } from "../../client/types.js"
 import { withPluginHelp } from "./diagnostics.js"
 
 const NAME = /^(?:b4|dawn):(?:app\/(.*?)\/:)?route/s

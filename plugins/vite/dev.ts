@@ -5,8 +5,8 @@
 
 import { resolve, sep } from "node:path"
 import type { DevEnvironment, Logger, ResolvedConfig, ViteDevServer, WebSocketServer } from "vite"
-import { type OpenCompiler, openCompiler } from "../client/compiler.js"
-import type { BuildResult } from "../client/index.js"
+import { type OpenCompiler, openCompiler } from "../../client/compiler.js"
+import type { BuildResult } from "../../client/index.js"
 import { toRollupLog } from "../rollup/errors.js"
 import { errorsOf, isSame, newAmong, warningsOf } from "../shared/diagnostics.js"
 import { toId } from "../shared/ids.js"

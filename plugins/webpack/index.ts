@@ -2,8 +2,8 @@
 
 import { join } from "node:path"
 import type { Compiler, WebpackError, WebpackPluginInstance } from "webpack"
-import { packageRoot } from "../client/binary.js"
-import type { Diagnostic } from "../client/index.js"
+import { packageRoot } from "../../client/binary.js"
+import type { Diagnostic } from "../../client/index.js"
 import { BuildHost } from "../shared/build-host.js"
 import { toId } from "../shared/ids.js"
 import type { PluginOptions } from "../shared/options.js"

@@ -10,6 +10,7 @@ import {
   type MiddlewareRequest,
   type RejectResult,
 } from "../authoring/middleware.js"
+import { checkOAuth, type OAuthSettings } from "../authoring/oauth.js"
 import type { RouteModule } from "../route.js"
 import { isRecord } from "../values.js"
 import { dispose, ensureSetUp } from "./lifecycle.js"
@@ -36,6 +37,7 @@ export interface AdmissionRequest extends AuthRequest, Partial<Pick<MiddlewareRe
 export interface Admission {
   readonly hasAuth: boolean
   readonly hasMiddleware: boolean
+  readonly oauth?: OAuthSettings
   /** Whether something waits for `dispose`. */
   readonly needsDisposal: boolean
   authenticate(request: AuthRequest): Promise<Caller | Rejected>
@@ -93,6 +95,7 @@ export function createAdmission(options: AdmissionOptions): Admission {
   return {
     hasAuth: auth !== undefined,
     hasMiddleware: middleware !== undefined,
+    oauth: auth?.oauth,
     needsDisposal: lifecycles.some((definition) => definition.dispose),
     authenticate,
     admit,
@@ -112,6 +115,7 @@ function authOf(exported: unknown): AuthDefinition {
   if (typeof Object(auth).authenticate !== "function") {
     throw new Error("src/auth.ts must default-export defineAuth({ authenticate }).")
   }
+  checkOAuth((auth as AuthDefinition).oauth)
   return auth as AuthDefinition
 }
 
@@ -127,8 +131,12 @@ function middlewareOf(exported: unknown): MiddlewareDefinition | (MiddlewareHand
 function rejectionIn(result: unknown): Rejected | undefined {
   if (!isRecord(result) || result.action !== "reject") return undefined
   const { status, body } = result
+  // This throws on a name or a value that could break out of its header.
+  const headers = isRecord(result.headers) && Object.fromEntries(new Headers(result.headers as Record<string, string>))
   const isRefusal = typeof status === "number" && Number.isInteger(status) && status >= 300 && status <= 599
-  return { rejection: { status: isRefusal ? status : 403, ...(body !== undefined && { body }) } }
+  return {
+    rejection: { status: isRefusal ? status : 403, ...(body !== undefined && { body }), ...(headers && { headers }) },
+  }
 }
 
 function definedCaller(answer: unknown): Caller | Rejected {

@@ -21,6 +21,6 @@ export async function admit(
   const asked = { method: request.method, url: request.url, headers: Object.fromEntries(request.headers), params, body }
   const admitted = await onlyLogged("a guard", () => admission.admit(route, asked))
   if (!("rejection" in admitted)) return admitted
-  const { status, body: reason = { error: "The request was rejected." } } = admitted.rejection
-  return Response.json(reason, { status })
+  const { status, headers, body: reason = { error: "The request was rejected." } } = admitted.rejection
+  return Response.json(reason, { status, headers })
 }

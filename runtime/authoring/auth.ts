@@ -1,6 +1,7 @@
 import type { AppPrincipal } from "./app.js"
 import { checkHooks, type Lifecycle } from "./hooks.js"
 import type { RejectResult } from "./middleware.js"
+import { checkOAuth, type OAuthSettings } from "./oauth.js"
 import type { B4Register } from "./tool.js"
 
 export interface AuthRequest {
@@ -23,6 +24,8 @@ export type AuthResult<Principal = B4PrincipalShape> = Principal | RejectResult 
 /** The default export of `src/auth.ts`. */
 export interface AuthDefinition<Principal = unknown> extends Lifecycle {
   authenticate(request: AuthRequest): AuthResult<Principal> | Promise<AuthResult<Principal>>
+  /** Tells MCP clients where to sign in. To check their tokens is the job of `authenticate`. */
+  readonly oauth?: OAuthSettings
   /** Accepted for B4's sake. toolc has no memory review. */
   canReviewMemory?(principal: Principal): boolean | Promise<boolean>
 }
@@ -34,6 +37,12 @@ export const AUTH_BRAND = Symbol.for("b4run.auth")
 export function defineAuth<Principal extends B4PrincipalShape>(
   definition: AuthDefinition<Principal>,
 ): AuthDefinition<Principal> {
-  checkHooks("defineAuth", definition, ["authenticate", "setup", "dispose", "canReviewMemory"])
+  checkOAuth(definition?.oauth)
+  checkHooks("defineAuth", { ...definition, authenticate: definition?.authenticate, oauth: undefined }, [
+    "authenticate",
+    "setup",
+    "dispose",
+    "canReviewMemory",
+  ])
   return Object.freeze({ ...definition, [AUTH_BRAND]: true })
 }

@@ -26,6 +26,13 @@ export interface B4Config {
   readonly outputSchemas?: boolean
   /** Lists the routes in `subagents/` in `langgraph.json`, so that a client can run them without their parent. */
   readonly serveSubagents?: boolean
+  /** For `toolc build --target mcp`, `toolc mcp` and `toolc call`. It must be a constant. */
+  readonly bundle?: {
+    /** What an import of a file gives, by its ending, as in `{ ".sql": "text" }`. */
+    readonly loaders?: Readonly<Record<`.${string}`, "text" | "json" | "base64" | "dataurl" | "binary" | "empty">>
+    /** Packages that stay out of the bundle, and are installed beside it. */
+    readonly external?: readonly string[]
+  }
   readonly permissions?: {
     readonly mode?: "interactive" | "non-interactive" | "bypass"
     readonly allow?: PermissionRules

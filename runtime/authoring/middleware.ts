@@ -32,6 +32,7 @@ export interface RejectResult {
   readonly action: "reject"
   readonly status: number
   readonly body?: unknown
+  readonly headers?: Readonly<Record<string, string>>
 }
 
 export type MiddlewareResult = ContinueResult | RejectResult
@@ -95,6 +96,6 @@ export function allow<Context extends Readonly<Record<string, unknown>> = never>
 }
 
 /** Ends the request with that status, before any model or tool is called. */
-export function reject(status: number, body?: unknown): RejectResult {
-  return body === undefined ? { action: "reject", status } : { action: "reject", status, body }
+export function reject(status: number, body?: unknown, { headers }: Pick<RejectResult, "headers"> = {}): RejectResult {
+  return { action: "reject", status, ...(body !== undefined && { body }), ...(headers && { headers }) }
 }

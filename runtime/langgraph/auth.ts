@@ -79,8 +79,8 @@ function authorize({ resource, action, user, value }: AuthEvent): boolean | obje
 }
 
 /** The server answers with any error that has a status and headers, and sends its message as the body. */
-function httpError({ status, body = "Rejected" }: Rejected["rejection"]): Error {
+function httpError({ status, body = "Rejected", headers: own }: Rejected["rejection"]): Error {
   const isText = typeof body === "string"
-  const headers = isText ? {} : { "content-type": "application/json" }
+  const headers = { ...(!isText && { "content-type": "application/json" }), ...own }
   return Object.assign(new Error(isText ? body : JSON.stringify(body)), { status, headers })
 }

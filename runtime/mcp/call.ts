@@ -11,9 +11,11 @@ import {
   type ServerContext,
 } from "@modelcontextprotocol/server"
 import type { Progress } from "../authoring/tool.js"
+import { fitsInMessage, TOO_LARGE } from "./limits.js"
+import { fieldHidingMark } from "./mirrored.js"
 import { answerIn, requestOf } from "./question.js"
 import { ROUND_SECONDS, type Rounds } from "./rounds.js"
-import type { ClientQuestion, Finished, Listeners, ToolSource } from "./source.js"
+import { type ClientQuestion, errorReply, type Finished, type Listeners, type ToolSource } from "./source.js"
 import { HeldCall, type HeldReply } from "./waiting.js"
 
 export interface Host {
@@ -30,6 +32,8 @@ export async function answerCall(
   { name, args }: { readonly name: string; readonly args: unknown },
   ctx: ServerContext,
 ): Promise<Omit<Finished, "result"> & { readonly result: CallToolResult | InputRequiredResult }> {
+  const hiding = ctx.http && fieldHidingMark(source.find(name)?.inputSchema ?? {}, args)
+  if (hiding) return errorReply(`Send ${JSON.stringify(hiding)} as an object, and not as JSON text.`)
   const subject = [source.owner, ctx.sessionId, name, args ?? {}]
   const history = await rounds.historyIn(ctx, subject)
   const { callId = crypto.randomUUID(), answers = {} } = history ?? {}
@@ -47,13 +51,21 @@ export async function answerCall(
   }
 
   const reply = await run()
-  if ("result" in reply) return reply
+  if ("result" in reply) {
+    return canSend(ctx, reply.result) ? reply : errorReply(`${name} ran, but its result is too large. ${TOO_LARGE}`)
+  }
   if ("unknownTool" in reply) {
     throw new ProtocolError(ProtocolErrorCode.InvalidParams, `There is no tool ${JSON.stringify(name)}.`)
   }
   // A tool that waits has had its answers, and may ask the same again.
   const { question, isWaiting } = reply
-  return { result: await rounds.ask(question, { callId, answers: isWaiting ? {} : answers, isWaiting }, subject) }
+  const result = await rounds.ask(question, { callId, answers: isWaiting ? {} : answers, isWaiting }, subject)
+  return canSend(ctx, result) ? { result } : errorReply(`The question of ${name} is too large. ${TOO_LARGE}`)
+}
+
+/** Over HTTP each call has its own response. Elsewhere a message past the limit would end the connection. */
+function canSend({ http }: ServerContext, payload: unknown): boolean {
+  return http !== undefined || fitsInMessage(payload)
 }
 
 function abilitiesOf({ elicitation, sampling }: ClientCapabilities = {}): ClientQuestion["kind"][] {
@@ -64,22 +76,29 @@ function abilitiesOf({ elicitation, sampling }: ClientCapabilities = {}): Client
 }
 
 /** On the 2025 protocol a server asks while the call's own request is open. */
-async function askNow({ mcpReq }: ServerContext, question: ClientQuestion): Promise<unknown> {
+async function askNow(ctx: ServerContext, question: ClientQuestion): Promise<unknown> {
+  const { mcpReq } = ctx
+  if (!canSend(ctx, question)) throw new Error(`The question is too large. ${TOO_LARGE}`)
   const response = await mcpReq.send(requestOf(question), { signal: mcpReq.signal, timeout: ROUND_SECONDS * 1000 })
   return answerIn(response, question.kind)
 }
 
-function listenersOf({ mcpReq }: ServerContext): Listeners {
+function listenersOf(ctx: ServerContext): Listeners {
+  const { mcpReq } = ctx
+  const sendable = <Payload>(payload: Payload): Payload | string => (canSend(ctx, payload) ? payload : TOO_LARGE)
   const progressToken = mcpReq._meta?.progressToken
   // Sending fails if the client has gone, which the signal tells the tool.
   const ignore = (): void => {}
   const onProgress = ({ progress, total, message }: Progress): Promise<void> =>
     mcpReq
-      .notify({ method: "notifications/progress", params: { progressToken, progress, total, message } })
+      .notify({
+        method: "notifications/progress",
+        params: { progressToken, progress, total, message: sendable(message) },
+      })
       .catch(ignore)
   return {
     signal: mcpReq.signal,
-    onLog: ({ level, data }) => void mcpReq.log(level, data).catch(ignore),
+    onLog: ({ level, data }) => void mcpReq.log(level, sendable(data)).catch(ignore),
     ...(progressToken !== undefined && { onProgress }),
   }
 }

@@ -11,13 +11,14 @@ import {
   originValidationResponse,
   PARSE_ERROR,
   readRequestBody,
-  type ServerContext,
 } from "@modelcontextprotocol/server"
 import { isRecord } from "../values.js"
+import { MAX_MESSAGE_BYTES, TOO_LARGE } from "./limits.js"
+import { metadataResponse, withChallenge } from "./oauth.js"
 import { errorResponse, rejectionResponse } from "./responses.js"
-import { MAX_MESSAGE_BYTES, type ServerOptions, serverFactory, TOO_LARGE } from "./server.js"
+import { type ServerOptions, serverFactory } from "./server.js"
 import { Sessions } from "./sessions.js"
-import type { Admit, ToolSource } from "./source.js"
+import type { Entrance, ToolSource } from "./source.js"
 import { stackOf } from "./stack.js"
 
 export interface HttpOptions extends ServerOptions {
@@ -34,18 +35,21 @@ export interface HttpHandler {
 }
 
 /** `isOnlyProcess` says that a session which is unknown here is unknown everywhere. */
-export function createHttpHandler(admit: Admit, options: HttpOptions, isOnlyProcess: boolean): HttpHandler {
+export function createHttpHandler(entrance: Entrance, options: HttpOptions, isOnlyProcess: boolean): HttpHandler {
   const { allowedHosts, allowedOrigins = localhostAllowedOrigins() } = options
-  const createServer = serverFactory(sourceOf, options, isOnlyProcess)
-  const sessions = new Sessions(createServer, isOnlyProcess)
-  const stateless = createMcpHandler(createServer)
+  const createServer = serverFactory((ctx) => carriedBy(ctx.http?.authInfo), options, isOnlyProcess)
+  const sessions = new Sessions(() => createServer(), isOnlyProcess)
+  const stateless = createMcpHandler(({ authInfo }) => createServer(carriedBy(authInfo)))
 
   async function respond(request: Request): Promise<Response> {
-    const foreign =
-      (allowedHosts && hostHeaderValidationResponse(request, [...allowedHosts])) ??
-      originValidationResponse(request, [...allowedOrigins])
+    const misdirected = allowedHosts && hostHeaderValidationResponse(request, [...allowedHosts])
+    if (misdirected) return misdirected
+    // The metadata is public, so any page may read it.
+    const metadata = entrance.oauth && metadataResponse(entrance.oauth, request)
+    if (metadata) return metadata
+    const foreign = originValidationResponse(request, [...allowedOrigins])
     if (foreign) return foreign
-    const read = await readRequestBody(request, MAX_MESSAGE_BYTES)
+    const read = await readBody(request)
     if (read.tooLarge) return errorResponse(413, TOO_LARGE)
     const isPost = request.method === "POST"
     const parsedBody = isPost ? parseJson(read.text) : undefined
@@ -57,8 +61,16 @@ export function createHttpHandler(admit: Admit, options: HttpOptions, isOnlyProc
 
     const { pathname, search } = new URL(request.url)
     const headers = Object.fromEntries(request.headers)
-    const admission = await admit({ method: request.method, url: pathname + search, headers, body: parsedBody })
-    if ("rejection" in admission) return rejectionResponse(admission.rejection)
+    const admission = await entrance.admit({
+      method: request.method,
+      url: pathname + search,
+      headers,
+      body: parsedBody,
+    })
+    if ("rejection" in admission) {
+      const [{ rejection }, { oauth }] = [admission, entrance]
+      return rejectionResponse(oauth ? withChallenge(oauth, request, rejection) : rejection)
+    }
     const passed = { parsedBody, authInfo: carrying(admission.source) }
     const inSession =
       (await isLegacyRequest(request, parsedBody)) && sessions.handle(request, passed, admission.source.owner)
@@ -81,6 +93,16 @@ export function createHttpHandler(admit: Admit, options: HttpOptions, isOnlyProc
   }
 }
 
+/** Hosts read a whole body much sooner than a stream, which only a body of unknown size needs. */
+async function readBody(request: Request): ReturnType<typeof readRequestBody> {
+  const { headers } = request
+  const isBounded = !headers.has("transfer-encoding") && !headers.has("content-encoding")
+  const length = isBounded ? Number(headers.get("content-length")) : 0
+  if (!(length > 0 && length <= MAX_MESSAGE_BYTES)) return readRequestBody(request, MAX_MESSAGE_BYTES)
+  const text = await request.text()
+  return text.length > MAX_MESSAGE_BYTES ? { tooLarge: true } : { tooLarge: false, text }
+}
+
 function isCancellation(message: unknown): boolean {
   return isRecord(message) && message.method === "notifications/cancelled" && !("id" in message)
 }
@@ -90,8 +112,8 @@ function carrying(source: ToolSource): AuthInfo {
   return { token: "", clientId: "", scopes: [], extra: { source } }
 }
 
-function sourceOf({ http }: ServerContext): ToolSource {
-  const source = http?.authInfo?.extra?.source
+function carriedBy(authInfo: AuthInfo | undefined): ToolSource {
+  const source = authInfo?.extra?.source
   if (!source) throw new Error("The request was not admitted.")
   return source as ToolSource
 }

@@ -8,7 +8,6 @@ import type { RouteModule } from "../route.js"
 import { createHttpHandler, type HttpOptions } from "./http.js"
 import { LocalTools, type ToolOptions } from "./local.js"
 import { type ServerOptions, serverFactory } from "./server.js"
-import type { Admit } from "./source.js"
 
 export { type AdmitOptions, admit } from "../admission/request.js"
 export { type RegisterOptions, registerTools } from "./register.js"
@@ -37,11 +36,7 @@ export function createMcpFetchHandler(route: RouteModule, options: McpFetchOptio
   requireGuards(route, { auth: options.auth, middleware: options.middleware })
   const tools = new LocalTools(route, options)
   const admission = createAdmission(options)
-  const admitRequest: Admit = async (request) => {
-    const admitted = await admission.admit(route, { ...request, params: options.params ?? {} })
-    return "rejection" in admitted ? admitted : { source: tools.for(admitted) }
-  }
-  const handler = createHttpHandler(admitRequest, options, false)
+  const handler = createHttpHandler(tools.behind(admission), options, false)
   const close = async (): Promise<void> => {
     await handler.close()
     await admission.dispose()

@@ -4,6 +4,7 @@ import type { Tool } from "@modelcontextprotocol/server"
 import type { JsonSchema } from "../facts.js"
 import type { GatedTool } from "../pipeline/index.js"
 import { withNotes } from "../providers/notes.js"
+import { rulesOf } from "../providers/rules.js"
 import { without } from "../schemas/keywords.js"
 import { rewriteAll } from "../schemas/subschemas.js"
 import { isRecord } from "../values.js"
@@ -12,6 +13,14 @@ export type Listable = Pick<GatedTool, "name" | "description" | "parameters" | "
 
 /** zod takes values of these formats that a client's validator refuses, such as a URL with a letter outside ASCII. */
 const DISPUTED_FORMATS = ["uri", "duration", "hostname"]
+
+/** Clients pass names on to providers, which refuse a whole request over one that is outside the protocol's rule. */
+export function checkNames(names: readonly string[]): void {
+  const { pattern, inWords } = rulesOf("mcp").toolName
+  const refused = names.filter((name) => !pattern.test(name)).map((name) => JSON.stringify(name))
+  if (refused.length === 0) return
+  throw new Error(`MCP clients refuse a tool called ${refused.join(" or ")}. Rename it: use ${inWords}.`)
+}
 
 /** `parameters` has been converted. */
 export function listed({

@@ -1,13 +1,18 @@
 import type { Rejection } from "./source.js"
 
-export function errorResponse(status: number, message: string, code = -32000): Response {
-  return Response.json({ jsonrpc: "2.0", id: null, error: { code, message } }, { status })
+export function errorResponse(status: number, message: string, code?: number): Response {
+  return Response.json(errorBody(message, code), { status })
 }
 
-/** It has the status and the body that the app's guard chose. */
-export function rejectionResponse({ status, body }: Rejection): Response {
-  const response =
-    body === undefined ? errorResponse(status, "The request was rejected.") : Response.json(body, { status })
-  if (status === 401) response.headers.set("www-authenticate", "Bearer")
-  return response
+/** It has the status, the body and the headers that the app's guard chose. */
+export function rejectionResponse({ status, body, headers = {} }: Rejection): Response {
+  const sent = body === undefined ? errorBody("The request was rejected.") : body
+  return Response.json(sent, {
+    status,
+    headers: { ...(status === 401 && { "www-authenticate": "Bearer" }), ...headers },
+  })
+}
+
+function errorBody(message: string, code = -32000): object {
+  return { jsonrpc: "2.0", id: null, error: { code, message } }
 }

@@ -23,6 +23,8 @@ interface Session {
 export class Sessions {
   /** By id, in the order of their last use. */
   readonly #open = new Map<string, Session>()
+  /** Starts the id of each session that began here, so that one which has ended is told from another process's. */
+  #mark: string | undefined
 
   constructor(
     private readonly createServer: () => McpServer,
@@ -34,8 +36,9 @@ export class Sessions {
     if (isInitializeRequest(options.parsedBody)) return this.#start(request, options, owner)
     const id = request.headers.get("mcp-session-id")
     const session = this.#open.get(id ?? "")
-    // Where several processes serve, the session may well be another's.
-    if (id === null || (!session && !this.isOnlyProcess)) return undefined
+    if (id === null) return undefined
+    const isOwn = this.isOnlyProcess || (this.#mark !== undefined && id.startsWith(this.#mark))
+    if (!isOwn) return undefined
     if (!session || session.owner !== owner) return errorResponse(404, "The session has ended. Start another.", -32001)
     if (request.method === "POST") session.credentials = credentialsOf(request)
     this.#open.delete(id)
@@ -61,9 +64,11 @@ export class Sessions {
   }
 
   async #start(request: Request, options: HandleRequestOptions, owner: Owner | undefined): Promise<Response> {
+    // Workers give no random values while a module loads.
+    this.#mark ??= crypto.randomUUID()
     const server = this.createServer()
     const transport = new WebStandardStreamableHTTPServerTransport({
-      sessionIdGenerator: () => crypto.randomUUID(),
+      sessionIdGenerator: () => `${this.#mark}.${crypto.randomUUID()}`,
       onsessioninitialized: async (id) => {
         this.#open.set(id, { owner, server, transport })
         server.server.onclose = () => this.#open.delete(id)

@@ -3,6 +3,7 @@
 import type { CallToolResult, Tool } from "@modelcontextprotocol/server"
 import type { Owner } from "../admission/owner.js"
 import type { McpElicitation, McpLogLevel, McpSampling } from "../authoring/mcp.js"
+import type { OAuthSettings } from "../authoring/oauth.js"
 import type { Progress } from "../authoring/tool.js"
 import type { JsonSchema } from "../facts.js"
 import type { ApprovalRequest } from "../pipeline/index.js"
@@ -55,6 +56,8 @@ export interface ToolSource {
   /** Whom it calls tools for. All visitors are alike here: each has a session or a question by knowing its id. */
   readonly owner?: Owner
   list(): Promise<Tool[]>
+  /** One tool as it is listed now. */
+  find(name: string): Tool | undefined
   attempt(attempt: Attempt, listeners: Listeners): Promise<Reply>
 }
 
@@ -70,12 +73,19 @@ export interface HttpRequest {
 export interface Rejection {
   readonly status: number
   readonly body?: unknown
+  readonly headers?: Readonly<Record<string, string>>
 }
 
 /** Runs the app's auth and middleware. The source that it gives calls tools on behalf of that request. */
 export type Admit = (
   request: HttpRequest,
 ) => Promise<{ readonly source: ToolSource } | { readonly rejection: Rejection }>
+
+/** What stands between HTTP and the tools. */
+export interface Entrance {
+  readonly admit: Admit
+  readonly oauth?: OAuthSettings
+}
 
 export function errorReply(text: string): Finished {
   return { result: { content: [{ type: "text", text }], isError: true } }

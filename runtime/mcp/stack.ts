@@ -1,6 +1,6 @@
 import { messageOf } from "../values.js"
 
-const FOREIGN_FRAME = /^\s+at .*(node:|node_modules|[\\/]dist[\\/]runtime[\\/]|<anonymous>\)$)/
+const FOREIGN_FRAME = /^\s+at .*(node:|node_modules|[\\/]dist[\\/](?:runtime|commands)[\\/]|<anonymous>\)$)/
 const MAX_CAUSES = 5
 
 /** An error and its causes for the log, with the frames of the app's own code and none of Node's or a package's. */

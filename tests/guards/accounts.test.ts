@@ -12,6 +12,7 @@ import { eventually, launcher } from "../mcp/served.js"
 import { agentFile, build, install } from "../runtime/app.js"
 import { startDevServer } from "../runtime/dev-server.js"
 import { repository, tempFolder, writeFiles } from "../support/files.js"
+import { toolc } from "../support/toolc.js"
 import { aiSdkDoor, langGraphApi, langGraphDoor, mcpDoors } from "./doors.js"
 
 const KEY = "made-up-key-0123"
@@ -59,7 +60,7 @@ const account = (id = randomUUID()) => ({ authorization: `Bearer ${id}` })
 const VISITOR = {}
 const veteran = account("veteran")
 const doors = {}
-let [root, server, mcp, handler, api, earlier] = []
+let [root, server, mcp, bundle, handler, api, earlier] = []
 
 /** Leaves a thread and a memory in the server's storage, as the release before owners did. */
 async function serveEarlierRelease(env) {
@@ -95,9 +96,13 @@ beforeAll(async () => {
   mcp = spawn(process.execPath, [launcher, "mcp", "--cwd", root, "--http", "0"])
   let log = ""
   mcp.stderr.on("data", (chunk) => (log += chunk))
+  expect(toolc(root, "build", "--target", "mcp").status).toBe(0)
+  bundle = spawn(process.execPath, [join(root, ".b4/mcp/server.mjs"), "--http", "0"])
+  let bundleLog = ""
+  bundle.stderr.on("data", (chunk) => (bundleLog += chunk))
   server = await startDevServer(root, env)
   api = langGraphApi(server.url)
-  await eventually(() => expect(log).toMatch(/http:\S+\n/))
+  await eventually(() => expect([log, bundleLog]).toEqual(Array(2).fill(expect.stringMatching(/http:\S+\n/))))
 
   const load = async (path) => (await import(join(root, path))).default
   const [route, auth, middleware] = await Promise.all(
@@ -107,6 +112,7 @@ beforeAll(async () => {
   handler = createMcpFetchHandler(route, options)
   const overMcp = {
     "toolc mcp": mcpDoors((init) => fetch(/http:\S+/.exec(log)[0], init)),
+    "the bundle": mcpDoors((init) => fetch(/http:\S+/.exec(bundleLog)[0], init)),
     "the fetch handler": mcpDoors((init) => handler(new Request("http://localhost/mcp", init))),
   }
   for (const [name, versions] of Object.entries(overMcp)) {
@@ -116,12 +122,19 @@ beforeAll(async () => {
 })
 
 afterAll(async () => {
-  await Promise.all([server?.stop(), handler?.close(), mcp?.kill() && once(mcp, "exit")])
+  await Promise.all([
+    server?.stop(),
+    handler?.close(),
+    ...[mcp, bundle].map((child) => child?.kill() && once(child, "exit")),
+  ])
   rmSync(root, { recursive: true })
 })
 
 const refunds = (text) => readFileSync(join(root, "ran.log"), "utf8").split(text).length - 1
-const MCP_DOORS = ["toolc mcp", "the fetch handler"].flatMap((name) => [`${name}, 2025-11-25`, `${name}, 2026-07-28`])
+const MCP_DOORS = ["toolc mcp", "the bundle", "the fetch handler"].flatMap((name) => [
+  `${name}, 2025-11-25`,
+  `${name}, 2026-07-28`,
+])
 
 describe.concurrent.each(["LangGraph", ...MCP_DOORS, "the AI SDK"])("%s", (name) => {
   const enter = (headers, tool, args = {}) => doors[name](headers, [tool, args])

@@ -25,8 +25,12 @@ function follow(stderr) {
   return { log: () => text, logged: (part) => eventually(() => expect(text).toMatch(part)) }
 }
 
-export async function listen(root, args = []) {
-  const child = spawn(process.execPath, [launcher, "mcp", "--cwd", root, "--http", "0", ...args])
+export function listen(root, args = [], port = 0) {
+  return listenWith([launcher, "mcp", "--cwd", root], args, port)
+}
+
+export async function listenWith(program, args = [], port = 0) {
+  const child = spawn(process.execPath, [...program, "--http", String(port), ...args])
   const exited = once(child, "exit")
   onTestFinished(() => child.kill() && exited)
   const { log, logged } = follow(child.stderr)

@@ -17,6 +17,8 @@ beforeAll(() => {
     ".gitignore",
     "LICENSE",
     "bin",
+    "client",
+    "commands",
     "plugins",
     "runtime",
     "scripts",

@@ -1,4 +1,4 @@
-//! Commands that run the app's code are finished by the npm package. The binary only reads their flags.
+//! Commands that run or bundle the app's code are finished by the npm package. The binary only reads their flags.
 
 use std::path::{Path, PathBuf};
 use std::process::{Command, ExitCode};
@@ -11,12 +11,12 @@ use crate::options::CompileFlags;
 use crate::output;
 
 /// In the npm package. It compiles through `toolc serve`.
-const SCRIPT: &str = "dist/runtime/mcp/command/start.js";
+const SCRIPT: &str = "dist/commands/start.js";
 
 /// The npm launcher sets this. It is a Node process already, so it takes the settings and saves starting another.
 const ASKS_FOR_SETTINGS: &str = "TOOLC_PRINT_SETTINGS";
 
-/// `settings` are the command's own, in the shape of `runtime/mcp/command/settings.ts`.
+/// `settings` are the command's own, in the shape of `commands/settings.ts`.
 pub fn to_node(command: &str, mut settings: Value, cwd: &Utf8Path, flags: &CompileFlags) -> ExitCode {
     settings["command"] = command.into();
     settings["compiler"] = json!({ "cwd": cwd, "checker": !flags.no_checker, "cache": !flags.no_cache });

@@ -3,19 +3,28 @@ use std::time::Instant;
 
 use camino::Utf8PathBuf;
 use clap::Args;
+use serde_json::json;
 use toolc_core::{Goal, printable, relative};
 
 use super::watch::Watching;
+use crate::handover;
 use crate::options::{CompileFlags, WorkspaceFlag};
 use crate::output::{self, count};
 
-/// Check the app, then write a LangGraph entry for each route, and `langgraph.json`
+/// Check the app, then write a LangGraph entry for each route, and `langgraph.json`, or an MCP server in one file
 #[derive(Args)]
 #[command(after_help = "Examples:
-  toolc build            Write .b4/build, and the files of typegen. With any error, write nothing
-  toolc build --watch    Keep them current
-  toolc build --clean    Also remove what other programs left in .b4/build")]
+  toolc build                 Write .b4/build, and the files of typegen. With any error, write nothing
+  toolc build --watch         Keep them current
+  toolc build --clean         Also remove what other programs left in .b4/build
+  toolc build --target mcp    Write .b4/mcp/server.mjs, which runs with plain `node`")]
 pub struct Build {
+    /// With --target: a pathname such as /support. The default is the only route, or the only top-level agent
+    #[arg(requires = "target")]
+    route: Option<String>,
+    /// Bundle one route into a server for that protocol
+    #[arg(long, value_parser = ["mcp"], conflicts_with_all = ["clean", "watch", "json", "workspace"])]
+    target: Option<String>,
     /// Empty the build folder before writing
     #[arg(long)]
     clean: bool,
@@ -36,6 +45,9 @@ pub struct Build {
 
 impl Build {
     pub fn run(self, cwd: Utf8PathBuf) -> ExitCode {
+        if self.target.is_some() {
+            return handover::to_node("build", json!({ "route": self.route }), &cwd, &self.compile);
+        }
         let started = Instant::now();
         let driver = self.compile.driver(cwd, self.apps.workspace);
         if self.clean {

@@ -1,4 +1,4 @@
-//! The compiler's end of the line protocol that `plugins/client` speaks.
+//! The compiler's end of the line protocol that `client` speaks.
 
 mod hosted;
 mod modules;

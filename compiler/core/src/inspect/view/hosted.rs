@@ -6,13 +6,16 @@ use serde_json::value::RawValue;
 
 use super::{AppView, RouteView};
 use crate::diagnostics::{Code, Diagnostic, or_choices};
-use crate::disk::{Dir, File};
+use crate::disk::{Dir, File, db::Db};
+use crate::model::config::{config_file, setting, unwrapped};
 use crate::model::entry_points::{auth, middleware};
 use crate::model::passed_over::{guard_folders, passed_over_config, passed_over_guards};
 use crate::model::route::RouteKind;
 use crate::model::tool::Tool;
+use crate::program::{host::FileHost, project::Project};
 use crate::render::emit::{self, ModuleHome, compact_json};
 use crate::render::report::Report;
+use crate::values::{Evaluator, Kind};
 
 /// Why a command has no route to work on.
 #[derive(Debug)]
@@ -45,6 +48,24 @@ pub struct HostedRoute {
     pub config: Option<Utf8PathBuf>,
     pub auth: Option<Utf8PathBuf>,
     pub middleware: Option<Utf8PathBuf>,
+    /// The config's setting of that name.
+    pub bundle: Option<serde_json::Value>,
+}
+
+fn bundle_setting(db: &dyn Db, project: Project) -> Result<Option<serde_json::Value>, Diagnostic> {
+    let Some(file) = config_file(db, project) else { return Ok(None) };
+    let mut host = FileHost::new(db, project, file);
+    host.minds_importers = false;
+    let evaluator = Evaluator::new(&host);
+    let Some((_, config)) = evaluator.export(host.home, "default") else { return Ok(None) };
+    let bundle = setting(&evaluator, &unwrapped(&evaluator, config), "bundle");
+    match evaluator.json(&bundle) {
+        None if !matches!(bundle.kind, Kind::Undefined) => {
+            let diagnostic = Diagnostic::new(Code::BadConfig, "`bundle` must be known without running the config");
+            Err(diagnostic.at(bundle.site).help("write its `loaders` and `external` as constants"))
+        }
+        json => Ok(json),
+    }
 }
 
 impl<'a> AppView<'a> {
@@ -104,6 +125,7 @@ impl RouteView<'_> {
             config: path_of(Dir::at(db, &app.root.path).file(db, app.root.flavour.config_file)),
             auth,
             middleware,
+            bundle: driver.query(|db| bundle_setting(db, project)).map_err(|error| self.owner.reports(vec![&error]))?,
         })
     }
 

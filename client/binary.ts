@@ -16,10 +16,10 @@ const REMEDY =
 /** Where `npm pack` puts this platform's binary. */
 export const packedBinary = join(packageRoot, "native", platform, name)
 
-/** This file runs from `dist/plugins/client`. In a bundle it has left the package, which must then be installed. */
+/** This file runs from `dist/client`. In a bundle it has left the package, which must then be installed. */
 function findPackageRoot(): string {
-  const isInPackage = import.meta.url?.endsWith("/dist/plugins/client/binary.js")
-  if (isInPackage) return fileURLToPath(new URL("../../../", import.meta.url))
+  const isInPackage = import.meta.url?.endsWith("/dist/client/binary.js")
+  if (isInPackage) return fileURLToPath(new URL("../../", import.meta.url))
   return join(createRequire(resolve(process.argv[1] ?? "index.js")).resolve("toolc"), "../../..")
 }
 

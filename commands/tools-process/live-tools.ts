@@ -4,13 +4,22 @@
 // code is never paired with the schema of an older version of its file.
 
 import type { Tool } from "@modelcontextprotocol/server"
-import type { HostedRoute } from "../../../plugins/client/hosted.js"
-import { convertSchema } from "../../providers/convert.js"
-import { type Format, rulesOf } from "../../providers/rules.js"
-import { messageOf } from "../../values.js"
-import { type Listable, listed } from "../listing.js"
-import { type Admit, type Attempt, errorReply, type Listeners, type Reply, type ToolSource } from "../source.js"
-import type { Ticket } from "./messages.js"
+import type { HostedRoute } from "../../client/hosted.js"
+import type { OAuthSettings } from "../../runtime/authoring/oauth.js"
+import { type Listable, listed } from "../../runtime/mcp/listing.js"
+import {
+  type Admit,
+  type Attempt,
+  errorReply,
+  type Listeners,
+  type Reply,
+  type ToolSource,
+} from "../../runtime/mcp/source.js"
+import { convertSchema } from "../../runtime/providers/convert.js"
+import { type Format, rulesOf } from "../../runtime/providers/rules.js"
+import { messageOf } from "../../runtime/values.js"
+import type { ServedTools } from "../server/serve.js"
+import type { Answer, Ticket } from "./messages.js"
 import { NotStarted, ToolProcess } from "./tool-process.js"
 
 const NOT_LOADED = "The tools do not load. See the server's log."
@@ -28,7 +37,7 @@ interface Mode {
   readonly provider: Format
 }
 
-export class LiveTools implements ToolSource {
+export class LiveTools implements ServedTools {
   /** Hears that an edit has taken effect. */
   onChange?: () => void
   /** The version that is listed. */
@@ -52,13 +61,28 @@ export class LiveTools implements ToolSource {
     return this.#listed.size
   }
 
+  get isUnguarded(): boolean {
+    return this.route !== undefined && !this.route.auth && !this.route.middleware
+  }
+
+  get oauth(): OAuthSettings | undefined {
+    return this.#serving?.oauth
+  }
+
+  find(name: string): Tool | undefined {
+    return this.#listed.get(name)
+  }
+
   /** Rejects only if there is no route to serve. */
   async start(): Promise<void> {
     const { loadsAll, isGuarded } = this.mode
     const route = await this.compile(loadsAll ? undefined : [])
     if (!route) return
-    if (loadsAll || isGuarded || route.unlisted.length > 0) await this.#load(route).catch(report)
-    else this.#list(route)
+    const hasGuards = isGuarded && (route.auth ?? route.middleware ?? route.config) !== null
+    if (loadsAll || hasGuards || route.unlisted.length > 0) return this.#load(route).catch(report)
+    this.#list(route)
+    // Over HTTP the first request may well be a call.
+    if (isGuarded) this.#enqueue(() => this.#load(route))
   }
 
   async list(): Promise<Tool[]> {
@@ -78,11 +102,14 @@ export class LiveTools implements ToolSource {
   readonly admit: Admit = async (request) => {
     if (this.mode.loadsAll) await this.#updating
     const ticket = { id: ++this.#lastTicket, request }
-    const admitted = await this.#withProcess([], (tools) => tools.admit(ticket))
+    // The call still has its ticket, for a version with guards that its own load may bring.
+    const admitted: Answer<"admit"> | undefined = this.isUnguarded
+      ? {}
+      : await this.#withProcess([], (tools) => tools.admit(ticket))
     if (!admitted) return { rejection: { status: 503, body: { error: NOT_LOADED } } }
     if ("rejection" in admitted) return admitted
     const attempt: ToolSource["attempt"] = (call, listeners) => this.attempt(call, listeners, ticket)
-    return { source: { owner: admitted.owner, list: () => this.list(), attempt } }
+    return { source: { owner: admitted.owner, list: () => this.list(), find: (name) => this.find(name), attempt } }
   }
 
   /** Compiles, and loads the named tools. If anything has changed, it is in a new process, and calls in progress finish. */
@@ -93,8 +120,7 @@ export class LiveTools implements ToolSource {
       const route = await this.compile(this.mode.loadsAll ? undefined : names)
       if (route) await this.#load(route, signal)
     }
-    this.#updating = this.#updating.then(reload).catch((error) => (this.#isStopped ? undefined : report(error)))
-    return this.#updating
+    return this.#enqueue(reload)
   }
 
   async updateIfOutdated(): Promise<void> {
@@ -105,6 +131,11 @@ export class LiveTools implements ToolSource {
   stop(): void {
     this.#isStopped = true
     for (const started of this.#started) started.stop()
+  }
+
+  #enqueue(work: () => Promise<void>): Promise<void> {
+    this.#updating = this.#updating.then(work).catch((error) => (this.#isStopped ? undefined : report(error)))
+    return this.#updating
   }
 
   #processWith(names: readonly string[]): ToolProcess | undefined {
@@ -204,8 +235,8 @@ export class LiveTools implements ToolSource {
   }
 }
 
-function versionOf({ digest, config, auth, middleware }: HostedRoute): string {
-  return JSON.stringify([digest, config, auth, middleware])
+function versionOf({ digest, config, auth, middleware, bundle }: HostedRoute): string {
+  return JSON.stringify([digest, config, auth, middleware, bundle])
 }
 
 function notLoading(error: unknown): Error {

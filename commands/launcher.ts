@@ -3,7 +3,7 @@
 import { spawn, spawnSync } from "node:child_process"
 import { once } from "node:events"
 import { constants } from "node:os"
-import { binaryEnvironment, cannotRun, findBinary } from "./binary.js"
+import { binaryEnvironment, cannotRun, findBinary } from "../client/binary.js"
 
 /** These run the app's code, which this process can do without starting another Node. */
 const NODE_COMMANDS = ["mcp", "call"]
@@ -36,7 +36,7 @@ async function runHere(binary: string, args: readonly string[]): Promise<number>
   })
   if (error) throw cannotRun(binary, (error as NodeJS.ErrnoException).code ?? String(error))
   if (status === 0 && stdout.startsWith("{")) {
-    return (await import("../../runtime/mcp/command/main.js")).run(JSON.parse(stdout))
+    return (await import("./main.js")).run(JSON.parse(stdout))
   }
   process.stdout.write(stdout)
   return status ?? 1

@@ -3,14 +3,15 @@
 import { createInterface } from "node:readline/promises"
 import { text } from "node:stream/consumers"
 import { stripVTControlCharacters } from "node:util"
-import type { Progress } from "../../authoring/tool.js"
-import type { ApprovalRequest } from "../../pipeline/index.js"
-import { messageOf } from "../../values.js"
-import type { ClientQuestion, Finished, LogMessage } from "../source.js"
-import { questionText } from "../wording.js"
+import type { Progress } from "../runtime/authoring/tool.js"
+import type { ClientQuestion, Finished, LogMessage } from "../runtime/mcp/source.js"
+import { questionText } from "../runtime/mcp/wording.js"
+import type { ApprovalRequest } from "../runtime/pipeline/index.js"
+import { messageOf } from "../runtime/values.js"
+import { Exit } from "./exit.js"
 import { RouteCompiler } from "./route-compiler.js"
-import { type CallSettings, Exit } from "./settings.js"
-import { ToolProcess } from "./tool-process.js"
+import type { CallSettings } from "./settings.js"
+import { ToolProcess } from "./tools-process/tool-process.js"
 
 const INTERRUPTED = 130
 

@@ -1,9 +1,13 @@
 // The compiler, as a command that works on one route sees it.
 
-import { type OpenCompiler, openCompiler } from "../../../plugins/client/compiler.js"
-import type { HostedRoute } from "../../../plugins/client/hosted.js"
-import type { BuildResult } from "../../../plugins/client/index.js"
-import { Exit, type Settings } from "./settings.js"
+import { type OpenCompiler, openCompiler } from "../client/compiler.js"
+import type { HostedRoute } from "../client/hosted.js"
+import type { BuildResult } from "../client/index.js"
+import { checkNames } from "../runtime/mcp/listing.js"
+import { messageOf } from "../runtime/values.js"
+import { bundlingOf } from "./bundling.js"
+import { Exit } from "./exit.js"
+import type { Settings } from "./settings.js"
 
 const MAX_CHOICES_SHOWN = 10
 
@@ -11,6 +15,7 @@ export class RouteCompiler {
   /** Known from the first `compile` on. */
   pathname: string | undefined
   appRoot = "."
+  outputDir = "."
   /** Hears of each build that a change has caused. */
   onChange?: () => void
 
@@ -21,6 +26,7 @@ export class RouteCompiler {
   constructor(private readonly settings: Settings) {
     const onBuild = ({ app }: BuildResult): void => {
       this.appRoot = app?.root ?? this.appRoot
+      this.outputDir = app?.outputDir ?? this.outputDir
       if (this.#buildsAskedFor > 0) this.#buildsAskedFor--
       else this.onChange?.()
     }
@@ -30,23 +36,35 @@ export class RouteCompiler {
 
   /** The route as it is on disk now, with the code of `tools`, or of all. After errors, it prints them and gives nothing. */
   async compile(tools: readonly string[] | undefined): Promise<HostedRoute | undefined> {
-    const guarded = this.settings.command === "mcp" && this.settings.http !== null
+    const { settings } = this
+    const guarded = settings.command === "build" || (settings.command === "mcp" && settings.http !== null)
     this.#buildsAskedFor++
     // An edit that the watcher has yet to see must not pair new code with an old schema.
     const [, { pathname, route, diagnostics, choices }] = await Promise.all([
       this.#compiler.build(),
       this.#compiler.host({ route: this.pathname ?? this.settings.route, tools, guarded }),
     ])
-    const text = diagnostics.map(({ rendered }) => `${rendered}\n\n`).join("")
+    const fault = route && this.#faultIn(route)
+    const text = fault ? `error: ${fault}\n` : diagnostics.map(({ rendered }) => `${rendered}\n\n`).join("")
     if (text !== this.#reported) process.stderr.write(text)
     this.#reported = text
     this.pathname ??= pathname ?? undefined
     if (this.pathname === undefined) throw this.#noRoute(choices)
-    return route ?? undefined
+    return route && !fault ? route : undefined
   }
 
   dispose(): Promise<void> {
     return this.#compiler.dispose()
+  }
+
+  #faultIn(route: HostedRoute): string | undefined {
+    try {
+      bundlingOf(route)
+      if (this.settings.command !== "call") checkNames(Object.keys(route.manifest))
+      return undefined
+    } catch (error) {
+      return messageOf(error)
+    }
   }
 
   #noRoute(choices: readonly string[] | null): Exit {

@@ -1,9 +1,12 @@
 // Module hooks of the tools' process. They run before those of tsx, which strips the types.
 
+import { readFile } from "node:fs/promises"
 import type { InitializeHook, LoadHook, ResolveHook } from "node:module"
 import { fileURLToPath, pathToFileURL } from "node:url"
 import { type MessagePort, receiveMessageOnPort } from "node:worker_threads"
+import type { Bundling } from "../bundling.js"
 import { stampOf } from "./imported-files.js"
+import { holdLifeline } from "./lifeline.js"
 import type { ImportedFile } from "./messages.js"
 
 /** A route module, which is on no disk. */
@@ -15,6 +18,7 @@ export interface VirtualModule {
 export interface HookData {
   /** Brings each route module before it is imported, and is told of each of the app's own files. */
   readonly port: MessagePort
+  readonly loaders: Bundling["loaders"]
 }
 
 let data: HookData
@@ -22,6 +26,7 @@ const modules = new Map<string, string>()
 
 export const initialize: InitializeHook<HookData> = (given) => {
   data = given
+  holdLifeline()
 }
 
 export const resolve: ResolveHook = async (specifier, context, next) => {
@@ -37,5 +42,20 @@ export const resolve: ResolveHook = async (specifier, context, next) => {
   return resolved
 }
 
-export const load: LoadHook = (url, context, next) =>
-  modules.has(url) ? { format: "module", source: modules.get(url), shortCircuit: true } : next(url, context)
+export const load: LoadHook = async (url, context, next) => {
+  const source = modules.get(url) ?? (await withLoader(url))
+  return source === undefined ? next(url, context) : { format: "module", source, shortCircuit: true }
+}
+
+/** The module that a bundle would have for a file whose ending the config names. The longest ending counts. */
+async function withLoader(url: string): Promise<string | undefined> {
+  const named = Object.entries(data.loaders).filter(([ending]) => new URL(url).pathname.endsWith(ending))
+  const [, loader] = named.toSorted(([one], [other]) => other.length - one.length)[0] ?? []
+  if (!loader || !url.startsWith("file:")) return undefined
+  if (loader === "empty") return "export default {}"
+  const sourcefile = fileURLToPath(url)
+  const { transform } = await import("esbuild")
+  const target = `node${process.versions.node}`
+  return (await transform(await readFile(sourcefile), { loader, sourcefile, format: "esm", platform: "node", target }))
+    .code
+}

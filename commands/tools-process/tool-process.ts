@@ -5,10 +5,13 @@ import { type ChildProcess, fork } from "node:child_process"
 import { setTimeout as sleep } from "node:timers/promises"
 import { fileURLToPath } from "node:url"
 import type { Tool } from "@modelcontextprotocol/server"
-import type { HostedRoute } from "../../../plugins/client/hosted.js"
-import type { Format } from "../../providers/rules.js"
-import { messageOf } from "../../values.js"
-import { type Attempt, errorReply, type Listeners, type Reply } from "../source.js"
+import type { HostedRoute } from "../../client/hosted.js"
+import type { OAuthSettings } from "../../runtime/authoring/oauth.js"
+import { killTree, STOPPABLE } from "../../runtime/capabilities/process-tree.js"
+import { type Attempt, errorReply, type Listeners, type Reply } from "../../runtime/mcp/source.js"
+import type { Format } from "../../runtime/providers/rules.js"
+import { messageOf } from "../../runtime/values.js"
+import { bundlingOf } from "../bundling.js"
 import { ImportedFiles } from "./imported-files.js"
 import type { Answer, FromWorker, Method, Params, Ticket, ToWorker } from "./messages.js"
 
@@ -34,6 +37,7 @@ export class ToolProcess {
   readonly files = new ImportedFiles()
   /** By name. */
   readonly tools = new Map<string, Tool>()
+  oauth: OAuthSettings | undefined
   /** Whether it takes new calls. */
   isOpen = true
   hasEnded = false
@@ -50,7 +54,14 @@ export class ToolProcess {
   ) {
     const worker = fileURLToPath(new URL("worker.js", import.meta.url))
     const execArgv = ["--enable-source-maps"]
-    this.#child = fork(worker, { cwd: route.appRoot, execArgv, stdio: ["ignore", 2, 2, "ipc"] })
+    this.#child = fork(worker, [JSON.stringify(bundlingOf(route).loaders)], {
+      cwd: route.appRoot,
+      execArgv,
+      // The last is the lifeline.
+      stdio: ["ignore", 2, 2, "ipc", "pipe"],
+      // What a server's tools start ends with them. A single call stays on its terminal instead.
+      ...(provider && STOPPABLE),
+    })
     this.#child.on("error", (error) => this.#end(error.message))
     const onEnd = (code: number | null, signal: string | null): void =>
       this.#end(`the tools' process ended with ${signal ?? `status ${code}`}`)
@@ -68,8 +79,9 @@ export class ToolProcess {
   async load({ manifest: _manifest, ...route }: HostedRoute, signal?: AbortSignal): Promise<void> {
     const timer = setTimeout(() => this.#kill(`importing took over ${LOAD_SECONDS} s`), LOAD_SECONDS * 1000).unref()
     try {
-      for (const tool of await this.#request("load", { ...route, provider: this.provider }, "an import", { signal }))
-        this.tools.set(tool.name, tool)
+      const loaded = await this.#request("load", { ...route, provider: this.provider }, "an import", { signal })
+      for (const tool of loaded.tools) this.tools.set(tool.name, tool)
+      this.oauth = loaded.oauth
     } catch (error) {
       this.files.followFolders(route.appRoot)
       throw error
@@ -107,7 +119,7 @@ export class ToolProcess {
     this.isOpen = false
     if (this.hasEnded || !this.#child.connected) return
     this.#child.disconnect()
-    const timer = setTimeout(() => this.#child.kill("SIGKILL"), KILL_AFTER_MS)
+    const timer = setTimeout(() => this.#killTree(), KILL_AFTER_MS)
     this.#child.on("exit", () => clearTimeout(timer))
   }
 
@@ -195,6 +207,11 @@ export class ToolProcess {
     console.error(`toolc: ending the tools' process, since ${reason}`)
     this.isOpen = false
     this.#killedFor = reason
+    this.#killTree()
+  }
+
+  #killTree(): void {
+    killTree(this.#child.pid)
     this.#child.kill("SIGKILL")
   }
 

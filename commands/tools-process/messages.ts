@@ -1,11 +1,12 @@
 // What the server's process and the tools' process say to each other.
 
 import type { Tool } from "@modelcontextprotocol/server"
-import type { HostedRoute } from "../../../plugins/client/hosted.js"
-import type { Owner } from "../../admission/owner.js"
-import type { Progress } from "../../authoring/tool.js"
-import type { Format } from "../../providers/rules.js"
-import type { Attempt, ClientQuestion, HttpRequest, LogMessage, Rejection, Reply } from "../source.js"
+import type { HostedRoute } from "../../client/hosted.js"
+import type { Owner } from "../../runtime/admission/owner.js"
+import type { OAuthSettings } from "../../runtime/authoring/oauth.js"
+import type { Progress } from "../../runtime/authoring/tool.js"
+import type { Attempt, ClientQuestion, HttpRequest, LogMessage, Rejection, Reply } from "../../runtime/mcp/source.js"
+import type { Format } from "../../runtime/providers/rules.js"
 
 /** An HTTP request that has been admitted. Its principal stays with the tools, since it need not be JSON. */
 export interface Ticket {
@@ -17,7 +18,7 @@ export interface Ticket {
 /** What the server can ask, each with its answer. */
 export interface Requests {
   /** Adds the module's tools to those loaded, and lists them. */
-  load(route: Omit<HostedRoute, "manifest"> & { provider?: Format }): Tool[]
+  load(route: Omit<HostedRoute, "manifest"> & { provider?: Format }): { tools: Tool[]; oauth?: OAuthSettings }
   admit(ticket: Ticket): { rejection: Rejection } | { owner?: Owner }
   attempt(call: { attempt: Attempt; ticket?: Ticket; wantsProgress: boolean; canWait: boolean }): Reply
   ping(nothing: null): null
@@ -43,6 +44,9 @@ export type FromWorker =
   /** An exception went uncaught, so the process should take no more calls. */
   | { readonly type: "unsound" }
   | ({ readonly type: "imported" } & ImportedFile)
+
+/** A pipe on which nothing is said. It closes when the server's process ends, however that comes about. */
+export const LIFELINE_FD = 4
 
 export interface ImportedFile {
   readonly path: string

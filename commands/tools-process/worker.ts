@@ -5,11 +5,13 @@ import { resolve } from "node:path"
 import { pathToFileURL } from "node:url"
 import { MessageChannel, receiveMessageOnPort } from "node:worker_threads"
 import { register as registerTsx } from "tsx/esm/api"
-import type { Progress } from "../../authoring/tool.js"
-import { withoutSecrets } from "../../secrets.js"
-import { messageOf } from "../../values.js"
-import type { ClientQuestion, LogMessage } from "../source.js"
-import { stackOf } from "../stack.js"
+import type { Progress } from "../../runtime/authoring/tool.js"
+import { killTree } from "../../runtime/capabilities/process-tree.js"
+import type { ClientQuestion, LogMessage } from "../../runtime/mcp/source.js"
+import { stackOf } from "../../runtime/mcp/stack.js"
+import { withoutSecrets } from "../../runtime/secrets.js"
+import { messageOf } from "../../runtime/values.js"
+import { logUnhandledRejections } from "../unhandled.js"
 import type { HookData, VirtualModule } from "./hooks.js"
 import { LoadedApp } from "./loaded-app.js"
 import type { Answer, FromWorker, ImportedFile, Method, Params, ToWorker } from "./messages.js"
@@ -23,9 +25,10 @@ const questions = new Map<number, (told: Extract<ToWorker, { type: "told" }>) =>
 let lastQuestionId = 0
 const { port1: hooks, port2: port } = new MessageChannel()
 hooks.on("message", reportImport).unref()
+const loaders: HookData["loaders"] = JSON.parse(process.argv.pop() ?? "")
 register("./format-hook.js", import.meta.url)
 registerTsx()
-register<HookData>("./hooks.js", import.meta.url, { data: { port }, transferList: [port] })
+register<HookData>("./hooks.js", import.meta.url, { data: { port, loaders }, transferList: [port] })
 
 /** A tool may change the working directory. */
 const appRoot = process.cwd()
@@ -103,17 +106,12 @@ process.on("message", (message: ToWorker) => {
   else void answer(message.id, message.method, message.params)
 })
 
-process.on("unhandledRejection", (error) =>
-  console.error(`toolc: a promise was rejected, and nothing handled it: ${stackOf(error)}`),
-)
+logUnhandledRejections()
 
 process.on("uncaughtException", (error) => {
   console.error(`toolc: nothing caught an exception, so the tools' process is being replaced: ${stackOf(error)}`)
   void send({ type: "unsound" })
 })
-
-// Nobody reads the log any more. To log that would never end.
-for (const stream of [process.stdout, process.stderr]) stream.on("error", () => {})
 
 // Ctrl-C reaches the server too, which then ends this process in good order.
 process.on("SIGINT", () => {})
@@ -121,5 +119,7 @@ process.on("SIGINT", () => {})
 process.on("disconnect", () => {
   for (const controller of running.values()) controller.abort()
   void app.dispose()
+  // As the last listener, so that those of the tools have run.
+  process.on("exit", () => killTree(process.pid))
   setTimeout(() => process.exit(), GRACE_MS).unref()
 })

@@ -1,6 +1,6 @@
-// The `host` request (`compiler/cli/src/serve/hosted.rs`), which serves `toolc mcp` and `toolc call`.
+// The `host` request (`compiler/cli/src/serve/hosted.rs`), which serves the programs in `commands`.
 
-import type { CompiledTool } from "../../runtime/route.js"
+import type { CompiledTool } from "../runtime/route.js"
 import type { Diagnostic } from "./types.js"
 
 export interface HostRequest {
@@ -33,4 +33,6 @@ export interface HostedRoute {
   readonly config: string | null
   readonly auth: string | null
   readonly middleware: string | null
+  /** The config's setting of that name, as it was written. */
+  readonly bundle: unknown
 }

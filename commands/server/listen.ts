@@ -1,34 +1,48 @@
-// The HTTP server of `toolc mcp --http`.
+// The HTTP server of `--http`.
 
 import { once } from "node:events"
 import { createServer } from "node:http"
 import type { AddressInfo } from "node:net"
 import { hostname, networkInterfaces } from "node:os"
-import { getRequestListener } from "@hono/node-server"
 import { localhostAllowedHostnames } from "@modelcontextprotocol/server"
-import { messageOf } from "../../values.js"
-import { createHttpHandler } from "../http.js"
-import { errorResponse } from "../responses.js"
-import type { ServerOptions } from "../server.js"
-import type { Admit } from "../source.js"
-import type { Transported } from "../stdio.js"
-import type { LiveTools } from "./live-tools.js"
-import { Exit, type HttpSettings } from "./settings.js"
+import { createHttpHandler } from "../../runtime/mcp/http.js"
+import { METADATA_PATH } from "../../runtime/mcp/oauth.js"
+import { errorResponse } from "../../runtime/mcp/responses.js"
+import type { ServerOptions } from "../../runtime/mcp/server.js"
+import type { Admit, Entrance } from "../../runtime/mcp/source.js"
+import type { Transported } from "../../runtime/mcp/stdio.js"
+import { messageOf } from "../../runtime/values.js"
+import { Exit } from "../exit.js"
 
 const PATH = "/mcp"
 const OPEN_TO_ALL =
   "whoever can reach this server could call its tools, since the app has no auth and no middleware\n" +
   "  = help: add `src/auth.ts` or `src/middleware.ts`, serve only this machine, or pass `--no-auth`"
 
+export interface HttpSettings {
+  readonly port: number
+  readonly host: string
+  readonly allowedHosts: readonly string[]
+  /** Other machines may call the tools of an app that has no guard. */
+  readonly noAuth: boolean
+}
+
+export interface GuardedEntrance extends Entrance {
+  /** The app has no auth and no middleware. */
+  readonly isUnguarded: boolean
+}
+
 export interface Listening extends Transported {
   readonly url: string
 }
 
 export async function listen(
-  tools: Pick<LiveTools, "admit" | "route">,
+  tools: GuardedEntrance,
   identity: ServerOptions,
   settings: HttpSettings,
 ): Promise<Listening> {
+  // It loads Node's whole `fetch`, which a server on stdio can do without.
+  const { getRequestListener } = await import("@hono/node-server")
   const named = settings.allowedHosts.map(hostnameOf)
   const server = createServer().listen(settings.port, settings.host.replace(/^\[(.*)\]$/, "$1"))
   await once(server, "listening").catch((error) => {
@@ -42,8 +56,7 @@ export async function listen(
 
   // A name that is allowed stands for a proxy.
   const isExposed = !/^(127\.|::1$|::ffff:127\.)/.test(address) || named.length > 0
-  const isOpenToAll = (): boolean =>
-    isExposed && !settings.noAuth && tools.route !== undefined && !tools.route.auth && !tools.route.middleware
+  const isOpenToAll = (): boolean => isExposed && !settings.noAuth && tools.isUnguarded
   if (isOpenToAll()) {
     server.close()
     throw new Exit(1, OPEN_TO_ALL)
@@ -55,12 +68,20 @@ export async function listen(
     return admitted
   }
 
-  const handler = createHttpHandler(admit, { ...identity, allowedHosts: hosts, allowedOrigins: hosts }, true)
-  const respond = (request: Request): Response | Promise<Response> =>
-    new URL(request.url).pathname.replace(/\/$/, "") === PATH
-      ? handler.fetch(request)
-      : errorResponse(404, `The MCP endpoint is ${PATH}.`)
-  server.on("request", getRequestListener(respond, { overrideGlobalObjects: false }))
+  const entrance: Entrance = {
+    admit,
+    get oauth() {
+      return tools.oauth
+    },
+  }
+  const handler = createHttpHandler(entrance, { ...identity, allowedHosts: hosts, allowedOrigins: hosts }, true)
+  function respond(request: Request): Response | Promise<Response> {
+    const path = new URL(request.url).pathname.replace(/\/$/, "")
+    const isServed = path === PATH || (tools.oauth !== undefined && path === METADATA_PATH + PATH)
+    return isServed ? handler.fetch(request) : errorResponse(404, `The MCP endpoint is ${PATH}.`)
+  }
+  // This also replaces the global `Response` with a subclass that writes a text without making a stream of it.
+  server.on("request", getRequestListener(respond))
   return {
     url: `http://${isEveryAddress ? "127.0.0.1" : hostnameOf(address)}:${port}${PATH}`,
     announceChange: handler.announceChange,
