@@ -3,7 +3,7 @@
 import { mkdirSync } from "node:fs"
 import { join, relative } from "node:path"
 import { fileURLToPath } from "node:url"
-import { type BuildOptions, build, formatMessages, type Message } from "esbuild"
+import { type BuildOptions, build, formatMessages, type Message, type Plugin } from "esbuild"
 import type { HostedRoute } from "../client/hosted.js"
 import toolc from "../plugins/esbuild/index.js"
 import { fileStore } from "../runtime/permissions/store.js"
@@ -42,42 +42,63 @@ export async function runBuild(settings: BuildSettings, signal: AbortSignal): Pr
   console.log(`${shown}: ${count} tool${count === 1 ? "" : "s"} of ${pathname}, ${size} KB in ${time} ms`)
 }
 
+/**
+ * The app's code may read the names of its classes and functions, so the first pass keeps them. That would slow the start
+ * of the server's own code by a third, and each call by a quarter, so it joins in a second pass, which keeps none.
+ */
 async function bundle(route: HostedRoute, pathname: string, { compiler }: BuildSettings): Promise<string> {
   const { loaders, external } = bundlingOf(route)
-  const options = {
-    stdin: { contents: entryOf(route, pathname), resolveDir: route.appRoot },
-    absWorkingDir: route.appRoot,
-    plugins: [toolc({ checker: compiler.checker, cache: compiler.cache })],
+  const app = await bundlePass(entryOf(route, pathname), route.appRoot, {
+    plugins: [toolc({ checker: compiler.checker, cache: compiler.cache }), leavingZod()],
     loader: loaders,
+    external: [...external, ownModule("prelude"), ownModule("main")],
+    keepNames: true,
+  })
+  return bundlePass(app, route.appRoot, {
     external: [...external],
     alias: { "@modelcontextprotocol/server/_shims": ownModule("sdk-shims") },
     banner: { js: BANNER },
+  })
+}
+
+/** The SDK uses zod too. Left to the second pass, one copy can serve both. */
+function leavingZod(): Plugin {
+  return {
+    name: "leaving-zod",
+    setup(pass) {
+      pass.onResolve({ filter: /^zod($|\/)/ }, async ({ path, kind, resolveDir, pluginData }) => {
+        if (kind !== "import-statement" || pluginData === pass) return undefined
+        const resolved = await pass.resolve(path, { kind, resolveDir, pluginData: pass })
+        return resolved.errors.length > 0 ? undefined : { path: resolved.path, external: true }
+      })
+    },
+  }
+}
+
+async function bundlePass(contents: string, folder: string, options: BuildOptions): Promise<string> {
+  const { outputFiles, warnings } = await build({
+    ...options,
+    stdin: { contents, resolveDir: folder },
+    absWorkingDir: folder,
     bundle: true,
     platform: "node",
     format: "esm",
     target: "node20.19",
     // This also drops the paths of the sources.
     minify: true,
-    // Code reads the names of its classes and functions, and so do people in a stack.
-    keepNames: true,
     write: false,
     logLevel: "silent",
-  } as const satisfies BuildOptions
-  const { outputFiles, warnings } = await build(options).catch(async (failure) => {
+  }).catch(async (failure) => {
     if (!Array.isArray(failure.errors)) throw failure
     await print(failure.errors, "error")
-    const isUnbundled = failure.errors.some(({ text }: Message) => /^(No loader|Could not resolve)/.test(text))
+    const isUnbundled = failure.errors.some(({ text }: Message) =>
+      /^No loader|^Could not resolve|output path/.test(text),
+    )
     throw new Exit(1, isUnbundled ? `the route can't be bundled\n  = help: ${UNBUNDLED_HELP}` : "")
   })
-  await print(warnings, "warning")
-  const [file, ...others] = outputFiles
-  if (!file || others.length > 0) {
-    throw new Exit(
-      1,
-      'the route imports a style sheet. Give ".css" the loader "text" or "empty" in the config\'s `bundle`',
-    )
-  }
-  return file.text
+  // The second pass would repeat them, about minified code.
+  if (options.keepNames) await print(warnings, "warning")
+  return outputFiles.map(({ text }) => text).join("")
 }
 
 /** The order of the imports is that in which they run. The config may set up what the tools read. */

@@ -73,7 +73,9 @@ export function createHttpHandler(entrance: Entrance, options: HttpOptions, isOn
     }
     const passed = { parsedBody, authInfo: carrying(admission.source) }
     const inSession =
-      (await isLegacyRequest(request, parsedBody)) && sessions.handle(request, passed, admission.source.owner)
+      mayNeedSession(request, parsedBody) &&
+      (await isLegacyRequest(request, parsedBody)) &&
+      sessions.handle(request, passed, admission.source.owner)
     return inSession || stateless.fetch(request, passed)
   }
 
@@ -101,6 +103,11 @@ async function readBody(request: Request): ReturnType<typeof readRequestBody> {
   if (!(length > 0 && length <= MAX_MESSAGE_BYTES)) return readRequestBody(request, MAX_MESSAGE_BYTES)
   const text = await request.text()
   return text.length > MAX_MESSAGE_BYTES ? { tooLarge: true } : { tooLarge: false, text }
+}
+
+/** This spares most requests the SDK's classification, which it would repeat. */
+function mayNeedSession({ headers }: Request, message: unknown): boolean {
+  return headers.has("mcp-session-id") || (isRecord(message) && message.method === "initialize")
 }
 
 function isCancellation(message: unknown): boolean {

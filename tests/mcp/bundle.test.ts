@@ -81,10 +81,11 @@ test("the bundle and `toolc call` follow the config's loaders and external packa
 test.each([
   ["b4.config.ts", "export default { bundle: { external: [process.env.NAME] } }", "must be known without running"],
   ["b4.config.ts", 'export default { bundle: { loaders: { ".png": "file" } } }', 'the loader "file"'],
+  ["src/tools/page.ts", 'import "./page.css"\nexport default () => 1', "bundle.loaders"],
   [".b4/permissions.json", '{ "version": 1, "deny": { "tool": ["ping"] }', "permissions.json"],
   ["src/tools/find user.ts", PING["src/tools/ping.ts"], 'refuse a tool called "find user"'],
 ])("nothing is written if %s is %s", (path, text, error) => {
-  const root = installedApp({ ...PING, [path]: text })
+  const root = installedApp({ ...PING, "src/tools/page.css": "a { color: red }", [path]: text })
   expect(toolc(root, "build", "--target", "mcp")).toMatchObject({ status: 1, stderr: expect.stringContaining(error) })
   expect(existsSync(join(root, ".b4/mcp"))).toBe(false)
 })
