@@ -15,6 +15,8 @@ use crate::program::{Position, Program};
 const MOST_WAVES: usize = 12;
 /// How many statements in a row may hand a function on without calling it.
 const MOST_RELAYS: usize = 4;
+/// After this many callers have met a limit of the evaluator, no more are run, and what is open stays incomplete.
+const MOST_OVERRUNS: usize = 3;
 
 #[derive(Default)]
 pub struct Found {
@@ -85,11 +87,15 @@ pub fn search<'a>(program: &'a Program<'a>) -> Found {
             wave.insert((&source.path, position), Task { file, wanted: Vec::new(), reasons: Vec::new() });
         }
     }
-    let mut asked = FxHashSet::default();
+    let (mut asked, mut overruns) = (FxHashSet::default(), 0);
     for _ in 0..MOST_WAVES {
         wave.retain(|&(_, position), task| task.wanted.is_empty() || surveyor.leads(task.file, position, &task.wanted));
         for (&(_, position), task) in &mut wave {
+            if !task.wanted.is_empty() && overruns >= MOST_OVERRUNS {
+                continue;
+            }
             let survey = surveyor.run(task.file, position);
+            overruns += usize::from(survey.limit.is_some() && !task.wanted.is_empty());
             found.entered.extend(survey.entered.into_iter().map(|site| program.position(site)));
             found.patches.extend(survey.patches);
             found.limits.extend(survey.limit.filter(|_| task.wanted.is_empty()));

@@ -51,6 +51,11 @@ impl Budget {
         self.met.set(None);
     }
 
+    /// Leaves only a share of the steps.
+    pub(super) fn cut_to_one_in(&self, shares: usize) {
+        self.steps.set(STEPS - STEPS / shares);
+    }
+
     fn add(&self, used: &Cell<usize>, more: usize, most: usize, limit: Limit, site: Site) {
         used.set(used.get().saturating_add(more));
         if used.get() > most && self.met.get().is_none() {

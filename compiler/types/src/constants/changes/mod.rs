@@ -87,7 +87,7 @@ pub fn changes_to<'h, T: Borrow<Trace>>(
     importers: impl Fn(FileId, &str) -> Vec<Importer>,
     trace: impl Fn(FileId, &str) -> T,
 ) -> Changes {
-    let evaluator = Evaluator { minds_changes: false, ..Evaluator::for_tool(host) };
+    let evaluator = Evaluator::for_changes(host);
     if evaluator.is_reassigned(file, name) {
         return Changes { is_reassigned: true, ..Changes::default() };
     }
@@ -119,11 +119,20 @@ pub fn changes_to<'h, T: Borrow<Trace>>(
 /// What `importer` does with the variable of `file` that `entrance` is about.
 pub fn trace<'h>(host: &dyn Host<'h>, file: FileId, importer: FileId, entrance: &str) -> Trace {
     let entrance: Entrance = serde_json::from_str(entrance).expect("`changes_to` wrote it");
-    let evaluator = Evaluator { minds_changes: false, ..Evaluator::for_tool(host) };
+    let evaluator = Evaluator::for_changes(host);
     evaluator.traced(file, &entrance.origin, importer, Some(&entrance))
 }
 
-impl<'h: 'v, 'v> Evaluator<'_, 'h, 'v> {
+impl<'host, 'h: 'v, 'v> Evaluator<'host, 'h, 'v> {
+    fn for_changes(host: &'host dyn Host<'h>) -> Self {
+        let evaluator = Evaluator { minds_changes: false, ..Evaluator::for_tool(host) };
+        // A scan traces values through any program, where one may flow nearly everywhere. It then counts as changed.
+        if host.trusts_unseen_code() {
+            evaluator.budget.cut_to_one_in(20);
+        }
+        evaluator
+    }
+
     pub(super) fn is_reassigned(&self, file: FileId, name: &str) -> bool {
         if self.minds_changes {
             return self.host.changes(file, name).is_reassigned;
