@@ -11,7 +11,7 @@ use swc_common::{BytePos, Span};
 use swc_ecma_ast::EsVersion;
 use swc_ecma_parser::error::Error;
 use swc_ecma_parser::input::Tokens;
-use swc_ecma_parser::unstable::{TokenAndSpan, TokenFlags, TokenValue};
+use swc_ecma_parser::unstable::{Token, TokenAndSpan, TokenFlags, TokenValue};
 use swc_ecma_parser::{Context, Lexer, SyntaxFlags};
 
 use crate::skip::Skipper;
@@ -43,7 +43,7 @@ impl<'a, 's> Guard<'a, 's> {
     }
 
     #[inline(always)]
-    fn admit(&mut self, token: TokenAndSpan) -> TokenAndSpan {
+    fn admit(&mut self, mut token: TokenAndSpan) -> TokenAndSpan {
         let is_too_deep = self.stack_top.abs_diff(stack_position()) > PARSER_STACK_BYTES;
         if is_too_deep || self.fuel == 0 {
             refuse(Refusal { at: token.span, is_too_deep });
@@ -56,6 +56,9 @@ impl<'a, 's> Guard<'a, 's> {
         {
             // This is the lexer's one way to move: it takes the byte before the `}` for a token, and goes on after it.
             self.lexer.rescan_type_gt(Span { lo: BytePos(end as u32), hi: BytePos(end as u32 + 1) });
+            if token.token != Token::LBrace {
+                (token.token, token.span.hi) = (Token::Semi, BytePos(end as u32 + 1));
+            }
         }
         token
     }

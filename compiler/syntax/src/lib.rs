@@ -5,6 +5,7 @@ mod block_end;
 mod doc;
 mod expr;
 mod guard;
+mod helpers;
 mod lower;
 mod mentions;
 mod named_list;

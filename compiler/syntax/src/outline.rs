@@ -38,6 +38,8 @@ pub struct Outline {
     pub items: Vec<u32>,
     /// The file passes a limit, or has a syntax error that no function body confines. The rest is then empty.
     pub is_broken: bool,
+    /// The functions that [`crate::parse_and_digest`] has left out.
+    pub helpers: Vec<Name>,
     pub(crate) statements: Statements,
 }
 

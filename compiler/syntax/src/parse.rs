@@ -54,10 +54,13 @@ pub fn parse(text: &str, dialect: Dialect) -> Outline {
     outline(text, dialect, &skipper(text, dialect), None).unwrap_or_else(|_| Outline::broken())
 }
 
-/// With a digest of the text that the outline was made from, which leaves out the bodies that were skipped.
+/// Without [`Outline::helpers`], and with a digest of the text that was not skipped.
 pub fn parse_and_digest(text: &str, dialect: Dialect) -> (Outline, u64) {
-    let skipper = skipper(text, dialect);
-    (outline(text, dialect, &skipper, None).unwrap_or_else(|_| Outline::broken()), skipper.borrow().digest())
+    let skipper = RefCell::new(Skipper::new(text, dialect == Dialect::Tsx).and_helpers(text));
+    let mut outline = outline(text, dialect, &skipper, None).unwrap_or_else(|_| Outline::broken());
+    let skipper = skipper.into_inner();
+    outline.helpers.extend(skipper.helpers().filter(|_| !outline.is_broken).map(Into::into));
+    (outline, skipper.digest())
 }
 
 /// As [`parse`], with the positions of the outline's own nodes. Those in bodies are in [`crate::Code`].

@@ -80,8 +80,8 @@ pub fn sketch(text: &str, dialect: Dialect) -> Sketch {
     Sketch { ambient: collector.and_then(|it| it.finish(sketch.may_be_script)), ..sketch }
 }
 
-static WORDS: LazyLock<[Finder; 6]> =
-    LazyLock::new(|| ["declare", "global", "module", "import", "from", "require"].map(Finder::new));
+static WORDS: LazyLock<[Finder; 5]> =
+    LazyLock::new(|| ["declare", "global", "module", "import", "from"].map(Finder::new));
 
 #[derive(Clone, Copy, PartialEq, Eq)]
 enum Token {
@@ -120,7 +120,10 @@ impl Scanner<'_> {
     /// Whether the file may yet turn out to be a module, or a specifier may be about to follow.
     fn is_undecided(&self) -> bool {
         use Token::{From, Import, OpenParenthesis, Require};
-        self.sketch.may_be_script || matches!(self.recent[0], Import | From | Require | OpenParenthesis)
+        // In `import type a = require("b")`, three tokens stand between the two words.
+        self.sketch.may_be_script
+            || self.recent[..4].contains(&Import)
+            || matches!(self.recent[0], From | Require | OpenParenthesis)
     }
 
     /// Returns whether any text is left.

@@ -6,16 +6,24 @@
 use std::hash::{BuildHasher, Hash, Hasher};
 use std::ops::Range;
 
+use swc_common::Spanned;
 use swc_ecma_ast as ast;
 use swc_ecma_parser::unstable::Token;
 use swc_ecma_visit::{Visit, VisitWith};
 
 use crate::block_end::block_end;
+use crate::helpers::helper_at;
 use crate::lower::visit_chain;
+use crate::parse::range;
 use crate::sketch::is_in_word;
 
 pub(crate) struct Skipper<'a> {
     text: &'a [u8],
+    /// The text once more, while helpers are wanted.
+    source: Option<&'a str>,
+    /// Each with its end. The parser sees a `;` in the place of one.
+    helpers: Vec<(&'a str, usize)>,
+    tries: usize,
     has_jsx: bool,
     previous: Token,
     next_brace: Brace,
@@ -37,11 +45,54 @@ enum Brace {
 
 impl<'a> Skipper<'a> {
     pub(crate) fn new(text: &'a str, has_jsx: bool) -> Self {
-        let text = text.as_bytes();
-        Skipper { text, has_jsx, previous: Token::Eof, next_brace: Brace::Unknown, skipped: Vec::new(), searched: 0 }
+        let (text, (source, helpers, skipped, tries)) = (text.as_bytes(), Default::default());
+        Skipper {
+            text,
+            source,
+            helpers,
+            tries,
+            has_jsx,
+            previous: Token::Eof,
+            next_brace: Brace::Unknown,
+            skipped,
+            searched: 0,
+        }
     }
 
-    /// Takes in the token at `offset`. Returns where the lexer should go on, if it opens a body.
+    pub(crate) fn and_helpers(self, text: &'a str) -> Self {
+        Skipper { source: Some(text), ..self }
+    }
+
+    pub(crate) fn helpers(&self) -> impl Iterator<Item = &'a str> {
+        self.helpers.iter().map(|helper| helper.0)
+    }
+
+    #[inline(never)]
+    fn helper_end(&mut self, previous: Token, start: usize) -> Option<usize> {
+        use Token::*;
+        // Each search for a name passes over the whole text.
+        const MOST_TRIES: usize = 16;
+        if self.previous == Function {
+            self.next_brace = Brace::Unknown;
+        }
+        if self.text[..start].last().is_some_and(|&it| it != b'\n') || matches!(previous, Export | Default | Declare) {
+            return None;
+        } else if start < self.searched {
+            return Some(self.skipped[self.position(start)?].end + 1);
+        }
+        let (source, has_jsx) = (self.source.filter(|_| self.skipped.len() < MOST_TRIES)?, self.has_jsx);
+        let Some((name, end)) = helper_at(source, start, has_jsx) else {
+            self.tries += 1;
+            self.source = self.source.filter(|_| self.tries < MOST_TRIES);
+            return None;
+        };
+        self.helpers.push((name, end + 1));
+        self.skipped.push(start..end);
+        self.searched = end;
+        Some(end + 1)
+    }
+
+    /// Takes in the token at `offset`. Returns where the lexer should go on, if it opens a body or a helper.
     #[inline(always)]
     pub(crate) fn see(&mut self, token: Token, offset: usize) -> Option<usize> {
         use Token::*;
@@ -52,9 +103,8 @@ impl<'a> Skipper<'a> {
             If | For | While | Switch | Catch | Class | Interface | Enum | Namespace if previous != Dot => {
                 Brace::NoBody
             }
-            Function | Arrow | Export | Import | Declare | Const | Let | Var | Else | Try | Finally | Do => {
-                Brace::Unknown
-            }
+            Function | Async => return self.helper_end(previous, offset),
+            Arrow | Export | Import | Declare | Const | Let | Var | Else | Try | Finally | Do => Brace::Unknown,
             _ => return None,
         };
         None
@@ -97,11 +147,13 @@ impl<'a> Skipper<'a> {
             self.text[std::mem::replace(&mut start, body.end)..body.start].hash(&mut hasher);
         }
         self.text[start..].hash(&mut hasher);
+        self.helpers().for_each(|name| name.hash(&mut hasher));
         hasher.finish()
     }
 
     pub(crate) fn forget(&mut self) {
         self.skipped.clear();
+        self.helpers.clear();
     }
 
     pub(crate) fn has_skipped(&self) -> bool {
@@ -113,7 +165,8 @@ impl<'a> Skipper<'a> {
         if self.has_skipped() {
             module.visit_with(&mut counter);
         }
-        counter.count == self.skipped.len()
+        let ends_statement = |&(_, end): &(&str, usize)| module.body.iter().any(|it| range(it.span()).end == end);
+        counter.count + self.helpers.len() == self.skipped.len() && self.helpers.iter().all(ends_statement)
     }
 }
 
@@ -133,7 +186,7 @@ struct BodyCounter<'a> {
 
 impl Visit for BodyCounter<'_> {
     fn visit_function_body(&mut self, node: &ast::FunctionBody) {
-        match self.skipper.position(crate::parse::range(node.span).start) {
+        match self.skipper.position(range(node.span).start) {
             Some(_) => self.count += 1,
             None => node.visit_children_with(self),
         }

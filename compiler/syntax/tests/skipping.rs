@@ -3,8 +3,8 @@
 use std::path::{Path, PathBuf};
 
 use toolc_syntax::{
-    DeclarationKind, Dialect, Name, Outline, STACK_BYTES, Scope, bodies, locate, parse, parse_whole, sketch,
-    syntax_error,
+    DeclarationKind, Dialect, Name, Outline, STACK_BYTES, Scope, bodies, locate, parse, parse_and_digest, parse_whole,
+    sketch, syntax_error,
 };
 
 /// Each hides a brace, or something that looks like the start of a string or a comment.
@@ -105,6 +105,34 @@ fn ambient_names(outline: &Outline) -> Vec<Name> {
     of_blocks.chain(if outline.is_module { Vec::new() } else { locals(&outline.scope) }).collect()
 }
 
+/// Their names. All else must be as in the `whole` outline.
+fn helpers_left_out(text: &str, dialect: Dialect, whole: &Outline) -> Vec<Name> {
+    let outline = parse_and_digest(text, dialect).0;
+    let is_kept = |(name, _): &(&Name, _)| !outline.helpers.contains(name);
+    assert!(outline.scope.locals.iter().filter(is_kept).eq(whole.scope.locals.iter().filter(is_kept)), "{text}");
+    assert!(outline.scope.exports == whole.scope.exports && outline.has_statements == whole.has_statements, "{text}");
+    outline.helpers
+}
+
+#[test]
+fn only_a_plain_private_function_that_is_only_called_is_left_out() {
+    for (text, expected) in [
+        ("const a = 1\n/** F. */\nfunction f(b: { c: 1 }[]) {\n}\n/** A. */\nexport default () => f(a)", "f"),
+        ("let a = b\nasync function f(): Promise<A[]> { /}/ }\n(c)\r\nfunction g(): void {}\r\n", "f g"),
+        ("function f(): { a: 1 }\n{}", ""),
+        ("function f(): keyof { a: 1 }\n{}", ""),
+        ("function f(): A | { a: 1 }\n{}", ""),
+        ("function f(a = ')') {}", ""),
+        ("function f() {}\nexport default f", ""),
+        ("export\nfunction f() {}", ""),
+        ("const a =\nfunction f() {}\n", ""),
+        ("namespace N {\nfunction f() {}\n}", ""),
+    ] {
+        let whole = parse_whole(text, Dialect::Ts).unwrap();
+        assert_eq!(helpers_left_out(text, Dialect::Ts, &whole).join(" "), expected, "{text}");
+    }
+}
+
 /// A sample by default. `TOOLC_EVERY_FILE=1 cargo test --release -p toolc-syntax installed -- --nocapture` takes all.
 #[test]
 fn installed_packages_have_the_same_outlines_either_way() {
@@ -125,6 +153,7 @@ fn installed_packages_have_the_same_outlines_either_way() {
                 continue;
             };
             assert!(whole == parse(&text, dialect), "{path:?} has another outline with its bodies skipped");
+            helpers_left_out(&text, dialect, &whole);
             if let Some(sketched) = sketch(&text, dialect).ambient {
                 let missed = ambient_names(&whole).into_iter().find(|name| !sketched.names.contains(name));
                 assert_eq!(missed, None, "{path:?}");

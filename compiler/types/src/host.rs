@@ -101,6 +101,11 @@ pub trait Host<'a> {
         false
     }
 
+    /// True spares a search for each setting that a tool may export.
+    fn exports_only_default(&self, _file: FileId) -> bool {
+        false
+    }
+
     /// Whether a function of `file` is worth a look for a tool that it returns.
     fn may_make_tools(&self, _file: FileId, _is_async: bool) -> bool {
         true

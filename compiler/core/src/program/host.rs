@@ -5,7 +5,7 @@ use std::cmp::Ordering;
 
 use rustc_hash::{FxHashMap, FxHashSet};
 use toolc_macros::query;
-use toolc_syntax::{Body, Code, Name, NodeId, Outline, PlainUses, Symbol};
+use toolc_syntax::{Body, Code, Name, NodeId, Outline, PlainUses, Scope, Symbol};
 use toolc_types::constants::Changes;
 use toolc_types::{Block, Export, FileId, FileKind, Host, Package, Resolution, Shape, Site};
 
@@ -124,7 +124,7 @@ fn shared_shape(db: &dyn Db, project: Project, file: File, name: &str) -> Option
 
 /// Such as `tool`, `createTool` or `defineTool`.
 fn has_a_maker(outline: &Outline) -> bool {
-    outline.scope.locals.iter().any(|(name, _)| name.ends_with("ool"))
+    outline.scope.locals.iter().map(|it| it.0).chain(&outline.helpers).any(|name| name.ends_with("ool"))
 }
 
 #[query(copy, fact)]
@@ -149,13 +149,18 @@ impl<'db> Host<'db> for FileHost<'db> {
 
     fn local(&self, file: FileId, name: &str) -> Option<&'db Symbol> {
         match self.whole_outline(file) {
+            Some(outline) if outline.helpers.iter().any(|helper| helper == name) => {
+                let symbol = declaration(self.db, file.into(), name).as_deref();
+                self.doubt.set(self.doubt.get().or(symbol.is_none().then_some(file)));
+                symbol
+            }
             Some(outline) => outline.scope.locals.get(name).map(|symbol| &**symbol),
             None => declaration(self.db, file.into(), name).as_deref(),
         }
     }
 
     fn meaning(&self, file: FileId, name: &str) -> Option<(FileId, &'db Symbol)> {
-        let (found, symbol) = match self.whole_outline(file).map(|outline| outline.scope.locals.get(name)) {
+        let (found, symbol) = match self.whole_outline(file).map(|_| self.local(file, name)) {
             None => meaning(self.db, self.project, file.into(), name).as_ref()?,
             Some(own) => match imported(self.db, self.project, self.ambients(), file.into(), own?) {
                 Some(declared) => declared,
@@ -207,6 +212,12 @@ impl<'db> Host<'db> for FileHost<'db> {
         names.sort_unstable();
         names.dedup();
         Some(names)
+    }
+
+    fn exports_only_default(&self, file: FileId) -> bool {
+        let is_alone =
+            |scope: &Scope| scope.stars.is_empty() && scope.exports.iter().all(|(name, _)| name == "default");
+        self.whole_outline(file).is_some_and(|outline| is_alone(&outline.scope))
     }
 
     fn is_home(&self, file: FileId) -> bool {
@@ -277,8 +288,12 @@ impl<'db> Host<'db> for FileHost<'db> {
         }
         let (first, second) = (left.node.item, right.node.item);
         let is_first = match self.whole_outline(left.file) {
-            Some(outline) => precedes_in(outline, first, second),
-            None => precedes(self.db, left.file.into(), first, second),
+            Some(outline)
+                if [first, second].iter().all(|it| outline.helpers.is_empty() || outline.items.contains(it)) =>
+            {
+                precedes_in(outline, first, second)
+            }
+            _ => precedes(self.db, left.file.into(), first, second),
         };
         if is_first { Ordering::Less } else { Ordering::Greater }
     }

@@ -1,5 +1,7 @@
 //! The names of the record's nodes. They mean the same in every run that shares a record.
 
+use std::hash::{Hash, Hasher};
+
 use serde::{Deserialize, Serialize};
 use toolc_types::FileId;
 
@@ -33,7 +35,7 @@ impl From<FileId> for File {
     }
 }
 
-#[derive(Clone, Debug, PartialEq, Eq, Hash, Serialize, Deserialize)]
+#[derive(Clone, Debug, Eq, Serialize, Deserialize)]
 pub(crate) enum Key {
     Input(Input),
     Signal(Signal),
@@ -42,6 +44,34 @@ pub(crate) enum Key {
     Loss(Topic),
     Query(Call),
     Unit(Unit),
+}
+
+/// These two are inlined where the kind of key is known, which derived ones are not.
+impl Hash for Key {
+    #[inline(always)]
+    fn hash<H: Hasher>(&self, state: &mut H) {
+        match self {
+            Key::Input(it) => it.hash(state),
+            Key::Signal(it) => it.hash(state),
+            Key::List(it) | Key::Loss(it) => it.hash(state),
+            Key::Query(it) => it.hash(state),
+            Key::Unit(it) => it.hash(state),
+        }
+    }
+}
+
+impl PartialEq for Key {
+    #[inline(always)]
+    fn eq(&self, other: &Key) -> bool {
+        match (self, other) {
+            (Key::Input(own), Key::Input(other)) => own == other,
+            (Key::Signal(own), Key::Signal(other)) => own == other,
+            (Key::List(own), Key::List(other)) | (Key::Loss(own), Key::Loss(other)) => own == other,
+            (Key::Query(own), Key::Query(other)) => own == other,
+            (Key::Unit(own), Key::Unit(other)) => own == other,
+            _ => false,
+        }
+    }
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, Serialize, Deserialize)]
@@ -172,7 +202,7 @@ impl Job {
 pub(crate) struct Keys(Table<Key>);
 
 impl Keys {
-    #[inline]
+    #[inline(always)]
     pub(crate) fn id(&self, key: impl Into<Key>) -> Id {
         let key = key.into();
         Id(self.0.number(&key, || key.clone()))

@@ -62,7 +62,7 @@ impl<T> Table<T> {
     }
 
     /// The number of the value that `key` stands for, which is made if there is none.
-    #[inline]
+    #[inline(always)]
     pub(crate) fn number<Q: Eq + Hash + ?Sized>(&self, key: &Q, make: impl FnOnce() -> T) -> u32
     where
         T: Borrow<Q>,
@@ -119,7 +119,7 @@ impl<T> Table<T> {
         self.values.iter().map(|(_, value)| value)
     }
 
-    #[inline]
+    #[inline(always)]
     fn guess<Q: Eq + ?Sized>(&self, hash: u64, key: &Q) -> Option<u32>
     where
         T: Borrow<Q>,
@@ -128,6 +128,7 @@ impl<T> Table<T> {
         self.is_match(entry, hash, key).then_some(entry.number())
     }
 
+    #[inline(always)]
     fn search<Q: Eq + ?Sized>(&self, shard: &HashTable<Entry>, hash: u64, key: &Q) -> Option<u32>
     where
         T: Borrow<Q>,
@@ -137,7 +138,7 @@ impl<T> Table<T> {
         Some(entry.number())
     }
 
-    #[inline]
+    #[inline(always)]
     fn is_match<Q: Eq + ?Sized>(&self, entry: Entry, hash: u64, key: &Q) -> bool
     where
         T: Borrow<Q>,

@@ -200,3 +200,21 @@ export default (input: {
     assert!(own.contains("How urgent.") && own.contains("$defs") && own.contains("minLength"), "{own}");
     assert_eq!(manifest(format!("//- /src/types.ts{types}//- /src/app/a/tools/t.ts\n{import}{tool}")), own);
 }
+
+#[test]
+fn a_private_function_counts_only_for_the_tool_that_calls_it() {
+    let helper =
+        "function words(count: number) {\n  return `Up to ${count}.`\n}\nexport default async () => words(1)\n";
+    let mut project = Fixture::new(&format!(
+        "//- /src/tools/idle.ts\n{helper}//- /src/tools/used.ts\nexport const description = words(3)\n{helper}"
+    ));
+    project.build_ok();
+    for path in ["src/tools/idle.ts", "src/tools/used.ts"] {
+        project.replace(path, "count: number", "_: number, count = 5");
+    }
+    project.build_ok();
+    assert_eq!(project.reran("tool"), ["src/tools/used.ts"]);
+    assert_eq!(project.manifest("index")["used"]["description"], "Up to 5.");
+    project.replace("src/tools/used.ts", "_: number", "_: :");
+    assert!(project.diagnostics(Goal::TYPEGEN).contains("error[syntax]"));
+}

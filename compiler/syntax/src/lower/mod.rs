@@ -83,6 +83,7 @@ impl<'a> Lowering<'a> {
             ambient_blocks: self.ambient_blocks,
             items: self.items,
             is_broken: false,
+            helpers: Vec::new(),
             statements: Statements(self.statements),
         };
         self.too_deep.map_or(Ok(outline), Err)

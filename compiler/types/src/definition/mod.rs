@@ -31,6 +31,8 @@ pub struct ToolSource<'v> {
     /// What xmcp has beside a function.
     metadata: Option<Object<'v>>,
     key_comment: Option<&'v Doc>,
+    /// The file's named exports may be settings of this tool.
+    pub has_exports: bool,
 }
 
 pub struct Setting<'v> {
@@ -102,9 +104,10 @@ impl<'h: 'v, 'v> Evaluator<'_, 'h, 'v> {
             found = entry.map(|entry| (entry.site, self.force(entry.value)));
         }
         let definition = found.as_ref().and_then(|(_, value)| self.definition(value));
-        let metadata = (path.is_empty() && definition.is_none()).then(|| self.export(file, "metadata")).flatten();
+        let has_exports = path.is_empty() && !self.host.exports_only_default(file);
+        let metadata = (has_exports && definition.is_none()).then(|| self.export(file, "metadata")).flatten();
         let metadata = metadata.and_then(|(_, it)| if let Kind::Object(it) = it.kind { Some(it) } else { None });
-        ToolSource { file, path, found, definition, metadata, key_comment }
+        ToolSource { file, path, found, definition, metadata, key_comment, has_exports }
     }
 
     /// Any object is read as one, so that a default export without a function is told what it lacks.
@@ -134,7 +137,7 @@ impl<'h: 'v, 'v> Evaluator<'_, 'h, 'v> {
 
     /// The export called `name`, or else that member of the definition. `None` if it is `undefined` as a member.
     pub fn setting(&self, source: &ToolSource<'v>, name: &'static str) -> Option<Setting<'v>> {
-        if source.is_whole_file() && self.host.value_export(source.file, name).is_some() {
+        if source.has_exports && self.host.value_export(source.file, name).is_some() {
             return self.export(source.file, name).map(|(site, value)| Setting { site, member: None, value });
         }
         match (&source.definition, name) {

@@ -57,6 +57,9 @@ impl StringBounds {
     /// `template` is the pattern of the type itself.
     pub(super) fn write(&self, json: &mut Json, template: Option<&str>) {
         write_range(json, ["minLength", "maxLength"], self.length);
+        if template.is_none() && self.patterns.is_empty() && self.formats.is_empty() {
+            return;
+        }
         let mut patterns = template.into_iter().chain(self.patterns.iter().map(Name::as_str));
         let mut formats = self.formats.iter().map(Name::as_str);
         let (pattern, format) = (patterns.next(), formats.next());

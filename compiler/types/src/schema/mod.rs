@@ -273,6 +273,7 @@ impl<'s> Writer<'_, 's> {
         }
     }
 
+    #[inline(always)]
     fn type_name(&mut self, quoted: &'static str) {
         self.json.keyword("type").raw(quoted);
     }

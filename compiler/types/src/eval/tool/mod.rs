@@ -165,8 +165,9 @@ impl<'e> Evaluator<'e, '_> {
             && derived.parameters.is_ok()
         {
             derived.parameters = Err(unenforced.into());
-        } else if let Some(site) =
-            self.host.value_export(source.file, "inputSchema").filter(|_| !self.uses_schema && source.is_whole_file())
+        } else if source.has_exports
+            && !self.uses_schema
+            && let Some(site) = self.host.value_export(source.file, "inputSchema")
         {
             let message = "nothing uses `inputSchema`: the export that validates calls is called `schema`";
             warnings.push(Fault::new(FaultKind::UnrunSchema, message, "export it as `schema`").at(site));
