@@ -21,7 +21,9 @@ const files = {
   "src/auth.ts": `export default {
     authenticate: ({ headers }: { headers: Record<string, string> }) =>
       headers["x-user"] === "banned" ? { action: "reject", id: 1 } : headers["x-user"] && { id: headers["x-user"] } }`,
-  "src/tools/__proto__.ts": described('export default (input: { __proto__: "a \\" b" }) => input'),
+  "src/tools/proto.ts": described(
+    'export default { name: "__proto__", run: (input: { __proto__: "a \\" b" }) => input }',
+  ),
   'src/tools/it\'s "größe".ts': described(`export const display = { icon: "web", running: () => "Going" }
     export const returnDirect = true
     export default { step: 2, run(input: { n: number }) { return input.n + this.step } }`),

@@ -158,7 +158,7 @@ export const REFUSED: Record<string, [tool: string, message: string]> = {
   "endless breadth": [takes("N<1>", "type N<T> = { a: N<[T]>; b: N<T[]> }"), "expands without end"],
   "endless evaluation": [takes("{ a: L<[]> }", "type L<T extends 1[]> = T extends 0 ? 0 : L<[...T, 1]>"), "TS2589"],
   "LangChain tool": [
-    `import { tool } from "@langchain/core/tools"\nexport default tool(() => "", { name: "t", schema: z.object({}) })`,
+    `import { Tool } from "@langchain/core/tools"\ndeclare class Search extends Tool {}\nexport default new Search()`,
     "wrapped.invoke(input)",
   ],
   "no function": ["export default wrap(() => 1)()", "neither a function nor an object"],

@@ -104,7 +104,8 @@ test("types come from archives, peers, `@types` and workspaces, and follow edits
 test("under `yarn exec`, the checker finds the same packages", () => {
   const inferred = `import type { Price } from "renamed/deep"
     import type { Order } from "@acme/contracts/order"
-    const same = <T,>(value: T) => value
+    declare function same(): 0
+    declare function same<T>(value: T): T
     const made = same({} as Order & Price)
     /** Pay. */
     export default (input: typeof made) => input`
