@@ -217,11 +217,12 @@ impl<T> NameMap<T> {
         Self(entries)
     }
 
+    #[inline]
     pub fn get(&self, name: &str) -> Option<&T> {
         // Names mostly differ in length, so telling them apart is far quicker than ordering them.
         const FEW: usize = 12;
         let index = match self.0.len() {
-            ..=FEW => self.0.iter().position(|(key, _)| key.len() == name.len() && name_order(key, name).is_eq()),
+            ..=FEW => self.0.iter().position(|(key, _)| key.len() == name.len() && key.as_bytes() == name.as_bytes()),
             _ => self.0.binary_search_by(|(key, _)| name_order(key, name)).ok(),
         };
         Some(&self.0[index?].1)

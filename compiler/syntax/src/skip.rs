@@ -6,6 +6,7 @@
 use std::hash::{BuildHasher, Hash, Hasher};
 use std::ops::Range;
 
+use smallvec::SmallVec;
 use swc_common::Spanned;
 use swc_ecma_ast as ast;
 use swc_ecma_parser::unstable::Token;
@@ -22,13 +23,13 @@ pub(crate) struct Skipper<'a> {
     /// The text once more, while helpers are wanted.
     source: Option<&'a str>,
     /// Each with its end. The parser sees a `;` in the place of one.
-    helpers: Vec<(&'a str, usize)>,
+    helpers: SmallVec<[(&'a str, usize); 4]>,
     tries: usize,
     has_jsx: bool,
     previous: Token,
     next_brace: Brace,
     /// From each `{` to its `}`, in order. The parser may go back and come by again.
-    skipped: Vec<Range<usize>>,
+    skipped: SmallVec<[Range<usize>; 4]>,
     /// No block that starts before this is searched, so that all searches together pass over the text once.
     searched: usize,
 }

@@ -127,17 +127,11 @@ pub(super) fn read_text(system: &dyn System, path: &Utf8Path) -> (Result<String,
         Err(error) => return (Err((&error).into()), Seen::failure(&error)),
     };
     let found = Found::bytes(&bytes);
-    (decode(bytes), Seen { stat: stat.is_settled(started).then_some(stat), found })
+    (decode(&bytes), Seen { stat: stat.is_settled(started).then_some(stat), found })
 }
 
-fn decode(bytes: Vec<u8>) -> Result<String, Failure> {
-    // Nearly every file needs no copy.
-    let bytes = match String::from_utf8(bytes) {
-        Ok(text) if !text.starts_with('\u{feff}') => return Ok(text),
-        Ok(text) => text.into_bytes(),
-        Err(error) => error.into_bytes(),
-    };
-    let (text, _, is_malformed) = encoding_rs::UTF_8.decode(&bytes);
+fn decode(bytes: &[u8]) -> Result<String, Failure> {
+    let (text, _, is_malformed) = encoding_rs::UTF_8.decode(bytes);
     if is_malformed { Err(Failure::NotText(text.into_owned())) } else { Ok(text.into_owned()) }
 }
 

@@ -94,7 +94,7 @@ impl<T> PartialEq for Digested<T> {
     }
 }
 
-#[inline]
+#[inline(always)]
 pub(crate) fn note(reads: &[Id]) {
     RECORDER.with_borrow_mut(|recorder| match reads {
         _ if recorder.units + recorder.queries == 0 => {}

@@ -21,7 +21,6 @@ const SHARDS: usize = 32;
 const GUESSES: usize = 1 << 13;
 
 /// Aligned so that no two locks share a line of the processor's cache.
-#[derive(Default)]
 #[repr(align(64))]
 struct Shard(Mutex<HashTable<Entry>>);
 
@@ -46,7 +45,7 @@ impl<T> Default for Table<T> {
     fn default() -> Self {
         Table {
             values: boxcar::Vec::new(),
-            shards: (0..SHARDS).map(|_| Shard::default()).collect(),
+            shards: (0..SHARDS).map(|_| Shard(Mutex::new(HashTable::with_capacity(100)))).collect(),
             guesses: (0..GUESSES).map(|_| AtomicU64::new(0)).collect(),
         }
     }

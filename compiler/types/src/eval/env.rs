@@ -101,7 +101,7 @@ impl<'e> Envs<'e> {
         let mut envs = Self {
             entries: Vec::with_capacity(28),
             ids: FxHashMap::with_capacity_and_hasher(28, Default::default()),
-            files: FxHashMap::default(),
+            files: FxHashMap::with_capacity_and_hasher(7, Default::default()),
         };
         envs.push_root(Frame::Prelude, None);
         envs

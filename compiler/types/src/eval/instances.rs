@@ -35,7 +35,7 @@ impl<'e> Evaluator<'e, '_> {
                 _ => {}
             }
         }
-        let own = self.finish(collector, Self::redeclared)?;
+        let own = self.finish(&collector, Self::redeclared)?;
         if bases.is_empty() {
             return Ok(own);
         }
@@ -49,7 +49,7 @@ impl<'e> Evaluator<'e, '_> {
                 }
             }
         }
-        self.finish(collector, |_, group| Ok(group[0]))
+        self.finish(&collector, |_, group| Ok(group[0]))
     }
 
     fn base_members(&mut self, base: Ty) -> Outcome<'e, &'e Members<'e>> {
@@ -98,6 +98,6 @@ impl<'e> Evaluator<'e, '_> {
         }
         collector.properties.push(Property::new("prototype", Lazy::Ready(instance)));
         self.declare_all(&mut collector, class.statics.iter(), env)?;
-        self.finish(collector, Self::redeclared)
+        self.finish(&collector, Self::redeclared)
     }
 }

@@ -282,7 +282,7 @@ impl<'e> Evaluator<'e, '_> {
                 });
             }
         }
-        self.finish(collector, |it, group| it.decline(format_args!("mapping several keys to `{}`", group[0].name)))
+        self.finish(&collector, |it, group| it.decline(format_args!("mapping several keys to `{}`", group[0].name)))
     }
 
     /// Whether the value is just `T[K]`, as in `Pick` and `Partial`, for a `T` that is the object type `model`.

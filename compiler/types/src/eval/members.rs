@@ -114,7 +114,7 @@ impl<'e> Evaluator<'e, '_> {
             Kind::Object(Object::Literal(members, env)) => {
                 let mut collector = Collector::default();
                 self.declare_all(&mut collector, members.0.iter(), env)?;
-                self.finish(collector, Self::redeclared)
+                self.finish(&collector, Self::redeclared)
             }
             Kind::Object(Object::Instance(entity, arguments)) => self.instance_members(entity, arguments),
             Kind::Object(Object::Mapped(mapped)) => self.mapped_members(mapped),
@@ -131,10 +131,10 @@ impl<'e> Evaluator<'e, '_> {
     /// `merge` makes one property of several with the same name.
     pub(super) fn finish(
         &mut self,
-        collector: Collector<'e>,
+        collector: &Collector<'e>,
         merge: impl Fn(&mut Self, &[Property<'e>]) -> Outcome<'e, Property<'e>>,
     ) -> Outcome<'e, Members<'e>> {
-        let Collector { properties, indexes, callables } = &collector;
+        let Collector { properties, indexes, callables } = collector;
         self.spend(properties.len() + indexes.len() * indexes.len() / 16 + callables.len())?;
         // Properties are large, so references are sorted, and each is copied once.
         let mut sorted: SmallVec<[&Property; 32]> = properties.iter().collect();
@@ -337,6 +337,6 @@ impl<'e> Evaluator<'e, '_> {
         for (members, env) in lists {
             self.declare_all(&mut collector, members.candidates(name), env)?;
         }
-        Ok(self.finish(collector, Self::redeclared)?.property(name))
+        Ok(self.finish(&collector, Self::redeclared)?.property(name))
     }
 }

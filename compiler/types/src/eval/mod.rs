@@ -98,7 +98,7 @@ impl<'e, 'h: 'e> Evaluator<'e, 'h> {
             relations: Relations::default(),
             tasks: FxHashMap::with_capacity_and_hasher(28, Default::default()),
             mentions: FxHashMap::default(),
-            derivations: FxHashMap::with_capacity_and_hasher(14, Default::default()),
+            derivations: FxHashMap::default(),
             checked_types: FxHashMap::default(),
             ordered_overloads: FxHashSet::default(),
             unfolding: Vec::new(),

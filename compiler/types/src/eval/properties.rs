@@ -183,7 +183,7 @@ impl<'e> Evaluator<'e, '_> {
             collector.callables.extend(members.callables);
         }
         collector.indexes = self.intersect_indexes(&collector.indexes);
-        self.finish(collector, Self::intersect_property)
+        self.finish(&collector, Self::intersect_property)
     }
 
     fn intersect_property(&mut self, group: &[Property<'e>]) -> Outcome<'e, Property<'e>> {

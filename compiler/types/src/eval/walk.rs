@@ -58,7 +58,7 @@ pub(super) struct Walk<'e> {
 impl<'e> Walk<'e> {
     /// Adds to the nodes of `shape`.
     pub fn new(mut shape: Shape) -> Self {
-        shape.nodes.reserve(32);
+        shape.nodes.reserve_exact(32);
         Walk {
             shape,
             queue: Vec::with_capacity(28),

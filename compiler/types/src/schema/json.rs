@@ -92,13 +92,14 @@ impl Json {
         }
     }
 
+    #[inline(always)]
     fn new_line(&mut self) {
         // A copy of a fixed length is a few instructions, and one of any other length is a call.
         const SPACES: &str = "\n                               ";
         let end = self.text.len() + 1 + self.indent;
         self.text.push_str(SPACES);
-        while self.text.len() < end {
-            self.text.push_str(&SPACES[1..]);
+        if self.indent >= SPACES.len() {
+            self.text.extend(std::iter::repeat_n(' ', self.indent));
         }
         self.text.truncate(end);
     }

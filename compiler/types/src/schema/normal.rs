@@ -78,6 +78,7 @@ pub(super) struct Entry {
     pub class: Cell<u32>,
     /// Zero until it is known.
     inline_size: Cell<u32>,
+    most_containers: u32,
 }
 
 #[derive(Clone, Copy, Default)]
@@ -91,6 +92,7 @@ struct Set {
     range: Range<u32>,
     visit: Visit,
     inline_size: Cell<Option<u32>>,
+    most_containers: u32,
 }
 
 #[derive(Clone, Copy, Default, PartialEq)]
@@ -149,10 +151,10 @@ impl<'s> Normal<'s> {
             is_minimal: false,
         };
         normal.labels.push(Label::default());
-        normal.visit(shape.root);
+        let most_containers = normal.visit(shape.root);
         if !normal.is_minimal {
             normal.sort_unions(true);
-            normal.is_minimal = normal.inline_size(shape.root) > MAX_INLINE_TYPES;
+            normal.is_minimal = most_containers > MAX_INLINE_TYPES && normal.inline_size(shape.root) > MAX_INLINE_TYPES;
         }
         if normal.is_minimal {
             normal.minimize();
@@ -182,7 +184,12 @@ impl<'s> Normal<'s> {
     pub fn add_set(&mut self, alternatives: &[Alternative]) -> u32 {
         let start = self.pool.len() as u32;
         self.pool.extend_from_slice(alternatives);
-        self.sets.push(Set { range: start..self.pool.len() as u32, visit: Visit::New, inline_size: Cell::new(None) });
+        self.sets.push(Set {
+            range: start..self.pool.len() as u32,
+            visit: Visit::New,
+            inline_size: Cell::new(None),
+            most_containers: 0,
+        });
         self.sets.len() as u32 - 1
     }
 
@@ -252,28 +259,34 @@ impl<'s> Normal<'s> {
         known.get()
     }
 
-    fn visit(&mut self, id: ShapeId) {
+    /// Returns a bound on [`Self::inline_size`], which counts the alternatives that turn out to be repeats too.
+    fn visit(&mut self, id: ShapeId) -> u32 {
         let set = self.flatten(id).set;
         if !self.enter(|normal| &mut normal.sets[set as usize].visit) {
-            return;
+            return self.sets[set as usize].most_containers;
         }
-        let range = self.sets[set as usize].range.clone();
+        let (range, mut total) = (self.sets[set as usize].range.clone(), 0u32);
         for position in range.clone() {
             let node = self.pool[position as usize].node;
             if self.is_container(node) && self.enter(|normal| &mut normal.entries[node.0 as usize].visit) {
                 self.containers.push(node);
+                let mut own = 1u32;
                 for_each_child(self.node(node), |via, child| {
                     self.path.push(via);
-                    self.visit(child);
+                    own = own.saturating_add(self.visit(child));
                     self.path.pop();
                 });
-                self.entries[node.0 as usize].visit = Visit::Done;
+                let entry = &mut self.entries[node.0 as usize];
+                (entry.visit, entry.most_containers) = (Visit::Done, own);
             }
+            total = total.saturating_add(self.entries.get(node.0 as usize).map_or(0, |it| it.most_containers));
         }
         if range.len() > 1 {
             self.unions.push(set);
         }
-        self.sets[set as usize].visit = Visit::Done;
+        let set = &mut self.sets[set as usize];
+        (set.visit, set.most_containers) = (Visit::Done, total);
+        total
     }
 
     /// Returns whether this is the first visit. Meeting an open one again shows a cycle.

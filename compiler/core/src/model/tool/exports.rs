@@ -37,15 +37,16 @@ pub(crate) struct Extras {
 
 impl Extras {
     /// A value that only exists at run time passes: the route's module takes it as it is.
-    pub(super) fn of(mut settings: Settings, name: &str, description: &str, has_output: bool) -> Extras {
+    pub(super) fn of(settings: &mut Settings, name: &str, description: &str, has_output: bool) -> Extras {
         let approval = settings.approval();
         let has_timeout = settings.has_timeout();
         let [display, return_direct] =
             ["display", "returnDirect"].map(|it| settings.passed_on(it).map(|it: Setting| it.value));
-        let Settings { host, evaluator, source, mut checks, running_description } = settings;
+        let mut checks = std::mem::take(&mut settings.checks);
+        let Settings { host, evaluator, source, running_description, .. } = &*settings;
         let lacks_description = description.trim().is_empty() && running_description.is_none();
         if let Some(display) = &display {
-            checks.extend(check_display(host, &evaluator, display));
+            checks.extend(check_display(host, evaluator, display));
         }
         if let Some(value) = return_direct.as_ref().filter(|it| !matches!(it.kind, Kind::Boolean(_))) {
             checks.extend(wrong_kind(host, value, "`returnDirect`", "a boolean", "write `true` to end the run"));
@@ -69,7 +70,7 @@ impl Extras {
             ),
         ];
         Extras {
-            running_description: running_description.map(|it| it.0),
+            running_description: running_description.as_ref().map(|it| it.0),
             passed_on: exports.into_iter().filter_map(|(name, is_there)| is_there.then_some(name)).collect(),
             ends_run: return_direct.is_some_and(|it| matches!(it.kind, Kind::Boolean(true))),
             approval,

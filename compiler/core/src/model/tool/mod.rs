@@ -212,7 +212,7 @@ impl Tool {
     }
 
     fn new<'db>(host: FileHost<'db>, file: File, options: Options<'db>) -> Tool {
-        let settings = Settings::new(&host, options.path);
+        let mut settings = Settings::new(&host, options.path);
         let Listing { paths, faults } = settings.listing();
         let (mut errors, skipped): (Vec<_>, Vec<_>) =
             faults.iter().map(|fault| diagnose(&host, None, fault)).partition(Diagnostic::is_error);
@@ -239,7 +239,7 @@ impl Tool {
             is_absent: false,
         };
         if paths.is_empty() && errors.is_empty() {
-            tool.compile(settings, options);
+            tool.compile(&mut settings, options);
         } else {
             errors.extend(obstacle(&host));
             tool.diagnostics = errors;
@@ -248,7 +248,7 @@ impl Tool {
         tool
     }
 
-    fn compile(&mut self, mut settings: Settings, options: Options) {
+    fn compile(&mut self, settings: &mut Settings, options: Options) {
         let (host, mut errors) = (settings.host, Vec::new());
         let is_renamed = settings.name(&mut self.name, &mut self.other_names);
         self.description = settings.description().unwrap_or_else(|error| {

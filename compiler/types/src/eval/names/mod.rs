@@ -105,7 +105,7 @@ pub(super) struct Names<'e> {
 
 impl Names<'_> {
     pub fn new() -> Self {
-        let found = FxHashMap::with_capacity_and_hasher(28, Default::default());
+        let found = FxHashMap::with_capacity_and_hasher(14, Default::default());
         Names { found, hops: modules::Hops::default(), ignores_augmentations: false }
     }
 }

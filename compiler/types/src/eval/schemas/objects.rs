@@ -31,7 +31,7 @@ impl<'e> Evaluator<'e, '_> {
             Form::Record { .. } => self.declare_keys(&mut collector, &schema, side)?,
             _ => {}
         }
-        self.finish(collector, |_, group| Ok(group[0]))
+        self.finish(&collector, |_, group| Ok(group[0]))
     }
 
     fn declare_field(

@@ -87,7 +87,7 @@ impl<'e> Evaluator<'e, '_> {
         if self.alternatives(ty).iter().any(|&member| matches!(self.value_kind(member), Kind::NumberLiteral(_))) {
             collector.indexes.push(IndexSignature { key: Ty::NUMBER, value: Lazy::Ready(Ty::STRING), readonly: true });
         }
-        self.finish(collector, |_, group| Ok(group[0]))
+        self.finish(&collector, |_, group| Ok(group[0]))
     }
 
     /// The string or number that TypeScript folds `expr` to.

@@ -68,7 +68,7 @@ impl<'e> Evaluator<'e, '_> {
                 }
             }
         }
-        self.finish(collector, |_, group| Ok(group[group.len() - 1]))
+        self.finish(&collector, |_, group| Ok(group[group.len() - 1]))
     }
 
     fn spread_properties(
