@@ -180,12 +180,12 @@ fn starts_like_type(rest: &[u8]) -> bool {
         || matches!(rest, [b'[', ..] | [b'/', b'*', b'*', ..])
 }
 
-struct BodyCounter<'a> {
-    skipper: &'a Skipper<'a>,
+struct BodyCounter<'s, 'a> {
+    skipper: &'s Skipper<'a>,
     count: usize,
 }
 
-impl Visit for BodyCounter<'_> {
+impl Visit for BodyCounter<'_, '_> {
     fn visit_function_body(&mut self, node: &ast::FunctionBody) {
         match self.skipper.position(range(node.span).start) {
             Some(_) => self.count += 1,

@@ -17,6 +17,13 @@ impl Project {
     }
 }
 
+impl File {
+    /// The barrels outside any tsconfig that pass on its export `name`. They change nothing, so all apps share the list.
+    pub(crate) fn barrels(self, name: &str) -> List<(File, Name)> {
+        List::new(Subject::Barrels, self.0, digest(name))
+    }
+}
+
 /// Without `minds_importers`, only what its own file does.
 #[query(fact)]
 pub(super) fn changes(db: &dyn Db, project: Project, file: File, minds_importers: bool, name: &str) -> Changes {
@@ -26,7 +33,8 @@ pub(super) fn changes(db: &dyn Db, project: Project, file: File, minds_importers
         let owners = owners.iter().filter(|it| minds_importers && it.tsconfig(db) == project.tsconfig(db));
         let lists =
             owners.flat_map(|owner| [name, EVERY_EXPORT].map(|it| (owner.importers(module.into(), it), it == name)));
-        let entries = lists.flat_map(|(list, is_by_name)| {
+        let barrels = [name, EVERY_EXPORT].map(|it| (File::from(module).barrels(it), it == name));
+        let entries = lists.chain(barrels.into_iter().filter(|_| minds_importers)).flat_map(|(list, is_by_name)| {
             list.entries(db).into_iter().map(move |(file, specifier)| Importer {
                 file: file.id(),
                 specifier,

@@ -22,6 +22,7 @@ pub(crate) enum Subject {
     Sources,
     Links,
     Importers,
+    Barrels,
     AmbientFiles,
     Routes,
     Slugs,

@@ -218,3 +218,15 @@ fn a_private_function_counts_only_for_the_tool_that_calls_it() {
     project.replace("src/tools/used.ts", "_: number", "_: :");
     assert!(project.diagnostics(Goal::TYPEGEN).contains("error[syntax]"));
 }
+
+#[test]
+fn a_change_is_seen_through_a_barrel_outside_the_tsconfig() {
+    let mut project = Fixture::new(
+        "//- /tsconfig.json\n{ \"include\": [\"src\"] }\n//- /lib/index.ts\nexport * from './texts'\n\
+         //- /lib/texts.ts\nexport const TEXTS = { a: 'A.' }\n//- /src/other.ts\nimport { TEXTS } from '../lib'\nTEXTS.a\n\
+         //- /src/tools/a.ts\nimport { TEXTS } from '../../lib/texts'\nexport const description = TEXTS.a\nexport default () => 1\n",
+    );
+    project.build_ok();
+    project.replace("src/other.ts", "TEXTS.a", "TEXTS.a = 'B.'");
+    assert_eq!(project.check_codes(), ["unknown-description"]);
+}

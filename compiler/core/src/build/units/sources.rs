@@ -8,7 +8,7 @@ use crate::disk::{Dir, File};
 use crate::model::skipped::source_stem;
 use crate::program::project::Project;
 use crate::program::reach::{Links, follow, is_in_output, links, sketch};
-use crate::program::resolve::{included_types, resolve};
+use crate::program::resolve::{included_types, resolve, resolve_without_settings};
 use crate::record::{Job, Unit};
 
 /// It belongs to no app, so all apps share it.
@@ -91,7 +91,13 @@ impl Work<'_> {
 
     /// A file outside the tsconfig's own, such as a package's.
     pub(super) fn foreign(&mut self, file: File) {
-        let links = links(self.db, file);
+        let (db, mut links) = (self.db, links(self.db, file));
+        if !links.taken.is_empty() && file.text(db).as_ref().is_ok_and(|text| !text.contains("import")) {
+            links.taken.retain(|(specifier, name)| {
+                let module = resolve_without_settings(db, file, specifier);
+                module.inspect(|module| self.give(module.barrels(name), &(file, specifier.clone()))).is_none()
+            });
+        }
         links.files.iter().for_each(|&file| self.need_unit(foreign_unit(file)));
         self.give(file.links(), &links);
     }

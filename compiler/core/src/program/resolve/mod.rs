@@ -55,7 +55,7 @@ fn lookup_folder(db: &dyn Db, project: Project, dir: Dir) -> Dir {
 }
 
 /// Where a relative import leads in any app, unless that has `moduleSuffixes`. `None` if only the settings can tell.
-pub(super) fn resolve_without_settings(db: &dyn Db, from: File, specifier: &str) -> Option<File> {
+pub(crate) fn resolve_without_settings(db: &dyn Db, from: File, specifier: &str) -> Option<File> {
     if !is_relative(specifier) {
         return None;
     }
