@@ -22,6 +22,13 @@ const require = toolcCreateRequire(import.meta.url), __filename = import.meta.fi
 const UNBUNDLED_HELP =
   "the config's `bundle.loaders` can name a file's ending, and `bundle.external` a package to leave out"
 
+/** `import { z }` brings zod's messages in every language, which only an app that names `locales` can reach. */
+const WITHOUT_LOCALES: Plugin = {
+  name: "without-locales",
+  setup: (pass) =>
+    pass.onLoad({ filter: /[\\/]zod[\\/]v4[\\/]locales[\\/]index\.js$/ }, () => ({ contents: "export {}" })),
+}
+
 export async function runBuild(settings: BuildSettings, signal: AbortSignal): Promise<void> {
   const started = performance.now()
   const compiler = new RouteCompiler(settings)
@@ -55,6 +62,7 @@ async function bundle(route: HostedRoute, pathname: string, { compiler }: BuildS
     keepNames: true,
   })
   return bundlePass(app, route.appRoot, {
+    plugins: app.includes("locales") ? [] : [WITHOUT_LOCALES],
     external: [...external],
     alias: { "@modelcontextprotocol/server/_shims": ownModule("sdk-shims") },
     banner: { js: BANNER },

@@ -76,6 +76,7 @@ export async function listen(
   }
   const handler = createHttpHandler(entrance, { ...identity, allowedHosts: hosts, allowedOrigins: hosts }, true)
   function respond(request: Request): Response | Promise<Response> {
+    if (request.url === `http://${request.headers.get("host")}${PATH}`) return handler.fetch(request)
     const path = new URL(request.url).pathname.replace(/\/$/, "")
     const isServed = path === PATH || (tools.oauth !== undefined && path === METADATA_PATH + PATH)
     return isServed ? handler.fetch(request) : errorResponse(404, `The MCP endpoint is ${PATH}.`)

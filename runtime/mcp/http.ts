@@ -18,7 +18,7 @@ import { metadataResponse, withChallenge } from "./oauth.js"
 import { errorResponse, rejectionResponse } from "./responses.js"
 import { type ServerOptions, serverFactory } from "./server.js"
 import { Sessions } from "./sessions.js"
-import type { Entrance, ToolSource } from "./source.js"
+import type { Entrance, HttpRequest, ToolSource } from "./source.js"
 import { stackOf } from "./stack.js"
 
 export interface HttpOptions extends ServerOptions {
@@ -40,10 +40,14 @@ export function createHttpHandler(entrance: Entrance, options: HttpOptions, isOn
   const createServer = serverFactory((ctx) => carriedBy(ctx.http?.authInfo), options, isOnlyProcess)
   const sessions = new Sessions(() => createServer(), isOnlyProcess)
   const stateless = createMcpHandler(({ authInfo }) => createServer(carriedBy(authInfo)))
+  /** The last `Host` that passed. It seldom changes. */
+  let passedHost: string | null | undefined
 
   async function respond(request: Request): Promise<Response> {
-    const misdirected = allowedHosts && hostHeaderValidationResponse(request, [...allowedHosts])
+    const host = request.headers.get("host")
+    const misdirected = allowedHosts && host !== passedHost && hostHeaderValidationResponse(request, [...allowedHosts])
     if (misdirected) return misdirected
+    passedHost = host
     // The metadata is public, so any page may read it.
     const metadata = entrance.oauth && metadataResponse(entrance.oauth, request)
     if (metadata) return metadata
@@ -59,14 +63,7 @@ export function createHttpHandler(entrance: Entrance, options: HttpOptions, isOn
     const cancelled = isCancellation(parsedBody) && sessions.continueAsBefore(request, { parsedBody })
     if (cancelled) return cancelled
 
-    const { pathname, search } = new URL(request.url)
-    const headers = Object.fromEntries(request.headers)
-    const admission = await entrance.admit({
-      method: request.method,
-      url: pathname + search,
-      headers,
-      body: parsedBody,
-    })
+    const admission = await entrance.admit(askedIn(request, parsedBody))
     if ("rejection" in admission) {
       const [{ rejection }, { oauth }] = [admission, entrance]
       return rejectionResponse(oauth ? withChallenge(oauth, request, rejection) : rejection)
@@ -103,6 +100,21 @@ async function readBody(request: Request): ReturnType<typeof readRequestBody> {
   if (!(length > 0 && length <= MAX_MESSAGE_BYTES)) return readRequestBody(request, MAX_MESSAGE_BYTES)
   const text = await request.text()
   return text.length > MAX_MESSAGE_BYTES ? { tooLarge: true } : { tooLarge: false, text }
+}
+
+/** The parts are copied only for a guard that reads them. */
+function askedIn(request: Request, body: unknown): HttpRequest {
+  return {
+    method: request.method,
+    get url() {
+      const { pathname, search } = new URL(request.url)
+      return pathname + search
+    },
+    get headers() {
+      return Object.fromEntries(request.headers)
+    },
+    body,
+  }
 }
 
 /** This spares most requests the SDK's classification, which it would repeat. */

@@ -82,6 +82,10 @@ export class LocalTools {
 
   /** The way in for HTTP requests, behind the app's auth and middleware. */
   behind(admission: Admission): Entrance {
+    if (!admission.hasAuth && !admission.hasMiddleware) {
+      const admitted = { source: this.for({ principal: undefined, middleware: undefined }) }
+      return { admit: async () => admitted }
+    }
     const admit: Admit = async (request) => {
       const admitted = await admission.admit(this.#pipeline.route, { ...request, params: this.options.params ?? {} })
       return "rejection" in admitted ? admitted : { source: this.for(admitted) }

@@ -24,6 +24,7 @@ test("the file runs alone, has no withheld tool and no path, and outlasts a stra
       import { z } from "zod"
       process.stdout.write("Loading")
       class Shelf {}
+      z.config(z.locales.de())
       export const schema = z.object({ at: z.string().default("b") })
       /** Look. */
       export default async ({ at }: z.infer<typeof schema>, { fs }: any) => {
