@@ -19,8 +19,10 @@ export async function runMcp(settings: McpSettings, ending: AbortController): Pr
     provider,
   })
   try {
-    // Loading the SDK takes most of the start, so the compiler works meanwhile.
-    const started = Promise.all([tools.start(), import("./server/serve.js")])
+    // Loading the SDK takes most of the start, so the compiler works meanwhile. Over HTTP the tools' process takes
+    // longer still, and so it is started first.
+    const load = () => import("./server/serve.js")
+    const started = Promise.all([tools.start(), http ? tools.compiled.then(load, load) : load()])
     await Promise.race([started, once(ending.signal, "abort")])
     if (ending.signal.aborted) return
     const [, { serve }] = await started

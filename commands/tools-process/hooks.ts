@@ -1,6 +1,6 @@
 // Module hooks of the tools' process. They run before those of tsx, which strips the types.
 
-import { readFile } from "node:fs/promises"
+import { readFileSync } from "node:fs"
 import type { InitializeHook, LoadHook, ResolveHook } from "node:module"
 import { fileURLToPath, pathToFileURL } from "node:url"
 import { type MessagePort, receiveMessageOnPort } from "node:worker_threads"
@@ -43,8 +43,15 @@ export const resolve: ResolveHook = async (specifier, context, next) => {
 }
 
 export const load: LoadHook = async (url, context, next) => {
-  const source = modules.get(url) ?? (await withLoader(url))
+  const source = modules.get(url) ?? (await withLoader(url)) ?? plainModule(url, context.format)
   return source === undefined ? next(url, context) : { format: "module", source, shortCircuit: true }
+}
+
+/** A package's JavaScript needs nothing of tsx, which would scan each of its files. */
+function plainModule(url: string, format: string | null | undefined): string | undefined {
+  const isPlain = format === "module" && /^file:.*\/node_modules\/.*\.m?js$/.test(url)
+  // Only Yarn's own hooks can read its archives.
+  return isPlain && !process.versions.pnp ? readFileSync(fileURLToPath(url), "utf8") : undefined
 }
 
 /** The module that a bundle would have for a file whose ending the config names. The longest ending counts. */
@@ -56,6 +63,6 @@ async function withLoader(url: string): Promise<string | undefined> {
   const sourcefile = fileURLToPath(url)
   const { transform } = await import("esbuild")
   const target = `node${process.versions.node}`
-  return (await transform(await readFile(sourcefile), { loader, sourcefile, format: "esm", platform: "node", target }))
+  return (await transform(readFileSync(sourcefile), { loader, sourcefile, format: "esm", platform: "node", target }))
     .code
 }

@@ -43,6 +43,9 @@ export class LiveTools implements ServedTools {
   /** The version that is listed. */
   route: HostedRoute | undefined
 
+  /** Settles with the first compilation, just before the first process starts. */
+  compiled: Promise<unknown> = Promise.resolve()
+
   #listed = new Map<string, Tool>()
   #serving: ToolProcess | undefined
   /** The last one started, which may have failed to load. */
@@ -76,7 +79,9 @@ export class LiveTools implements ServedTools {
   /** Rejects only if there is no route to serve. */
   async start(): Promise<void> {
     const { loadsAll, isGuarded } = this.mode
-    const route = await this.compile(loadsAll ? undefined : [])
+    const compiling = this.compile(loadsAll ? undefined : [])
+    this.compiled = compiling
+    const route = await compiling
     if (!route) return
     const hasGuards = isGuarded && (route.auth ?? route.middleware ?? route.config) !== null
     if (loadsAll || hasGuards || route.unlisted.length > 0) return this.#load(route).catch(report)
