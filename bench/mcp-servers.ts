@@ -14,7 +14,7 @@ export interface Server {
 }
 
 /** xmcp takes its port when it is built, so all servers use this one in turn. */
-export const PORT = 38_417
+export const PORT = 18_417
 
 const FIELDS = '{ query: z.string().min(1).describe("Words."), limit: z.number().int().optional() }'
 const RESULT = '({ content: [{ type: "text" as const, text: query }] })'

@@ -103,6 +103,7 @@ try {
     // In turns, so that a busy moment of the machine hits them alike.
     for (let run = 0; run < Number(flags.runs); run++) {
       for (const { name, server, rows } of measured) {
+        console.error(`run ${run + 1}: ${name}`)
         const cwd = name === "xmcp" ? theirs : own
         const built = timeBuild(cwd, server)
         rows.push({ ...built, ...(await timeToList(cwd, server)), ...(await whileListening(cwd, server, load)) })
