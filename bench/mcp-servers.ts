@@ -54,7 +54,7 @@ const PLAIN_HTTP = `import { serve } from "@hono/node-server"
 import { createMcpHandler } from "@modelcontextprotocol/server"
 import { create } from "./plain.js"
 const handler = createMcpHandler(create)
-serve({ fetch: (request) => handler.fetch(request), hostname: "127.0.0.1", port: ${PORT} })
+serve({ fetch: (request) => handler.fetch(request), hostname: "127.0.0.1", port: ${PORT} }, () => console.log(":${PORT}"))
 `
 
 /** Writes the app that toolc's servers and the plain one share. */

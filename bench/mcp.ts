@@ -7,13 +7,12 @@ import { execFileSync, spawn } from "node:child_process"
 import { once } from "node:events"
 import { rmSync, statSync } from "node:fs"
 import { join, resolve } from "node:path"
-import { setTimeout } from "node:timers/promises"
 import { parseArgs } from "node:util"
 import { Client } from "@modelcontextprotocol/client"
 import { StdioClientTransport } from "@modelcontextprotocol/client/stdio"
 import { tempFolder } from "../tests/support/files.js"
 import { call, callsPerSecond, hangUp } from "./mcp-load.js"
-import { ownServers, type Server, xmcpServer } from "./mcp-servers.js"
+import { ownServers, PORT, type Server, xmcpServer } from "./mcp-servers.js"
 
 type Row = Record<string, number>
 
@@ -55,11 +54,16 @@ async function timeToList(cwd: string, { stdio }: Server): Promise<Row> {
 
 async function whileListening(cwd: string, { http }: Server, work: (pid: number) => Promise<Row>): Promise<Row> {
   const started = performance.now()
-  const child = spawn(process.execPath, http, { cwd, stdio: "ignore" })
+  const child = spawn(process.execPath, http, { cwd })
   const exited = once(child, "exit")
-  const isEarly = (error: NodeJS.ErrnoException): boolean => error.code === "ECONNREFUSED" && child.exitCode === null
+  // xmcp first tries the port with a listener that answers nothing, so a client can't just knock.
+  const listening = new Promise<true>((resolve) => {
+    for (const stream of [child.stdout, child.stderr])
+      stream.on("data", (text) => String(text).includes(`:${PORT}`) && resolve(true))
+  })
   try {
-    while (await call().catch((error) => (isEarly(error) ? true : Promise.reject(error)))) await setTimeout(5)
+    assert.equal(await Promise.race([listening, exited]), true, "the server did not start")
+    await call()
     return { firstCallMs: performance.now() - started, ...(await work(Number(child.pid))) }
   } finally {
     hangUp()
