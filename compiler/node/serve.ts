@@ -1,6 +1,6 @@
 // The child's end of compiler/core/src/build/node.rs: one line of JSON in, one out.
 
-import { writeSync } from "node:fs"
+import { readSync, writeSync } from "node:fs"
 import { Worker } from "node:worker_threads"
 
 // Stdin is read on a thread of its own, so that its end is noticed even while a request blocks the main thread.
@@ -25,6 +25,21 @@ export function serve<Request, Reply>(answer: (request: Request) => Reply | Prom
       process.kill(process.pid, "SIGKILL")
     }
   })
+}
+
+/** As `serve`, for answers that never take long. It spares the start of a thread. */
+export function serveBriefly<Request, Reply>(answer: (request: Request) => Reply): void {
+  let parts: Buffer[] = []
+  for (;;) {
+    const buffer = Buffer.allocUnsafe(1 << 16)
+    const part = buffer.subarray(0, readSync(0, buffer))
+    if (part.length === 0) return
+    parts.push(part)
+    // The parent sends nothing after a request until it has the reply.
+    if (part.at(-1) !== 10) continue
+    write(1, `toolc-reply ${JSON.stringify(answer(JSON.parse(Buffer.concat(parts).toString())))}\n`)
+    parts = []
+  }
 }
 
 /** Restarts the parent's timeout. */

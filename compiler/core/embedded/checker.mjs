@@ -5,7 +5,7 @@ import { existsSync as existsSync2, realpathSync as realpathSync2 } from "node:f
 import { join as join2 } from "node:path";
 
 // compiler/node/serve.ts
-import { writeSync } from "node:fs";
+import { readSync, writeSync } from "node:fs";
 import { Worker } from "node:worker_threads";
 var READER = `
   const input = require("node:fs").createReadStream("", { fd: 0 })

@@ -1072,27 +1072,19 @@ function requestTools(format, tools) {
 }
 
 // compiler/node/serve.ts
-import { writeSync } from "node:fs";
-import { Worker } from "node:worker_threads";
-var READER = `
-  const input = require("node:fs").createReadStream("", { fd: 0 })
-  require("node:readline")
-    .createInterface({ input })
-    .on("line", (line) => require("node:worker_threads").parentPort.postMessage(line))
-    .on("close", () => {
-      try { process.kill(-process.pid, "SIGKILL") } finally { process.kill(process.pid, "SIGKILL") }
-    })`;
-function serve(answer) {
-  new Worker(READER, { eval: true }).on("message", async (line) => {
-    try {
-      write(1, `toolc-reply ${JSON.stringify(await answer(JSON.parse(line)))}
+import { readSync, writeSync } from "node:fs";
+function serveBriefly(answer) {
+  let parts = [];
+  for (; ; ) {
+    const buffer = Buffer.allocUnsafe(1 << 16);
+    const part = buffer.subarray(0, readSync(0, buffer));
+    if (part.length === 0) return;
+    parts.push(part);
+    if (part.at(-1) !== 10) continue;
+    write(1, `toolc-reply ${JSON.stringify(answer(JSON.parse(Buffer.concat(parts).toString())))}
 `);
-    } catch (error2) {
-      write(2, `${error2 instanceof Error ? error2.stack : error2}
-`);
-      process.kill(process.pid, "SIGKILL");
-    }
-  });
+    parts = [];
+  }
 }
 function showProgress() {
   write(1, "\n");
@@ -1109,7 +1101,7 @@ function write(descriptor, text) {
 }
 
 // compiler/node/providers/main.ts
-serve(({ format, tools, lists, wantsExport }) => {
+serveBriefly(({ format, tools, lists, wantsExport }) => {
   const rules = rulesOf(format);
   const checked = tools.map(({ name, parameters }) => {
     const converted = convertSchema(rules, parameters);

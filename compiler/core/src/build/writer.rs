@@ -48,6 +48,8 @@ pub(super) fn put_cache(db: &Database, output_dir: &Utf8Path, name: &str, bytes:
     let folder = cache_dir(output_dir);
     if db.system().stat(&folder).is_ok() {
         let (turn, path) = (Turn::take(db, output_dir), folder.join(name));
+        // ext4 starts writing a file to the disk when it is renamed over another, which a cache is not worth.
+        _ = db.system().remove(&path, Removal::File);
         _ = db.system().replace(&path, &turn.temp_path(&path), bytes);
     }
 }

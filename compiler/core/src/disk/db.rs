@@ -3,6 +3,7 @@
 use std::sync::atomic::{AtomicUsize, Ordering::Relaxed};
 use std::sync::{Arc, LazyLock, Mutex, MutexGuard, OnceLock, PoisonError, RwLock};
 use std::thread;
+use std::time::{Duration, Instant};
 
 use rayon::prelude::*;
 use rustc_hash::FxHashMap;
@@ -46,11 +47,20 @@ impl dyn Db + '_ {
     ///
     /// rayon is no use here: a thread that waits for it takes up other work, which may wait for the running query.
     pub(crate) fn prefetch<T: Sync>(&self, items: &[T], ask: impl Fn(&dyn Db, &T) + Sync) {
+        const ALONE: Duration = Duration::from_micros(500);
         let next = AtomicUsize::new(0);
         let work =
             |db: &dyn Db| std::iter::from_fn(|| items.get(next.fetch_add(1, Relaxed))).for_each(|it| ask(db, it));
+        // After an edit nearly all are at hand, and to start a thread would take longer than to ask.
+        let started = Instant::now();
+        while started.elapsed() < ALONE
+            && let Some(item) = items.get(next.fetch_add(1, Relaxed))
+        {
+            ask(self, item);
+        }
+        let left = items.len().saturating_sub(next.load(Relaxed));
         thread::scope(|scope| {
-            for db in (1..rayon::current_num_threads().min(items.len() / 16)).map(|_| self.fork()) {
+            for db in (1..rayon::current_num_threads().min(left / 16)).map(|_| self.fork()) {
                 // Without a helper it only takes longer.
                 _ = thread::Builder::new().stack_size(toolc_syntax::STACK_BYTES).spawn_scoped(scope, || work(&{ db }));
             }

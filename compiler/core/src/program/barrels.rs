@@ -29,14 +29,17 @@ pub(crate) struct Surface {
     /// Each with its file, if that can be found without an app's settings.
     pub(crate) stars: Vec<(Name, Option<File>)>,
     gaps: Gaps,
+    names_digest: u64,
 }
 
 #[query(fact)]
 pub(crate) fn surface(db: &dyn Db, file: File) -> Surface {
     let Outline { scope, is_broken, is_module, .. } = outline(db, file);
     let is_partial = !is_module || scope.exports.get(EXPORT_ASSIGNMENT).is_some();
+    let names = Vec::from_iter(scope.exports.iter().map(|(name, _)| name.clone()));
     Surface {
-        names: scope.exports.iter().map(|(name, _)| name.clone()).collect(),
+        names_digest: digest(&names),
+        names,
         stars: scope.stars.iter().map(|star| (star.clone(), resolve_without_settings(db, file, star))).collect(),
         gaps: Gaps { is_partial, broken: is_broken.then_some(file) },
     }
@@ -150,7 +153,7 @@ fn region(db: &dyn Db, settings: Option<Project>, start: File) -> Arc<Region> {
         if !visited.insert(file) {
             continue;
         }
-        let Surface { names, stars, gaps } = surface(db, file);
+        let Surface { names, stars, gaps, names_digest } = surface(db, file);
         let is_exit = match kind {
             _ if file == start => false,
             Kind::Large => is_interval(file, stars) && depth > FEW,
@@ -167,7 +170,7 @@ fn region(db: &dyn Db, settings: Option<Project>, start: File) -> Arc<Region> {
             let (winner, _) = *region.names.entry(name.clone()).or_insert((file, region.exits.len()));
             contested.extend((winner != file).then_some((name, winner)));
         }
-        files.push(((file, region.exits.len()), names));
+        files.push(((file, region.exits.len()), names_digest));
         let mut targets = Vec::with_capacity(stars.len());
         for (specifier, target) in stars {
             match (settings, target) {
@@ -178,6 +181,8 @@ fn region(db: &dyn Db, settings: Option<Project>, start: File) -> Arc<Region> {
         }
         region.gaps.add(Gaps { is_partial: gaps.is_partial || targets.len() < stars.len(), ..*gaps });
         if targets.len() > FEW {
+            region.names.reserve(targets.len() * 4);
+            visited.reserve(targets.len());
             db.prefetch(&targets, |db, &file| _ = surface(db, file));
         }
         pending.extend(targets.into_iter().rev().map(|target| (target, depth + 1)));
