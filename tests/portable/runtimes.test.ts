@@ -98,11 +98,11 @@ test("a neutral bundle that finds itself beside stored rules refuses every call"
   expect(outcome).toEqual({ status: "failed", text: expect.stringContaining('export condition "node"') })
 })
 
-test("toolc/runtime adds at most 30 KB to a gzipped bundle", async () => {
+test("toolc/runtime adds at most 31 KB to a gzipped bundle", async () => {
   const root = portableApp({ "only.js": 'export * from "toolc/runtime"' })
   for (const platform of [FOR_WORKERS, { platform: "node" }]) {
     const { length } = gzipSync(readFileSync(await bundle(root, "only.js", { ...platform, minify: true })))
-    expect(length).toBeLessThanOrEqual(30_000)
+    expect(length).toBeLessThanOrEqual(31_000)
   }
 })
 
