@@ -29,19 +29,6 @@ const WITHOUT_LOCALES: Plugin = {
     pass.onLoad({ filter: /[\\/]zod[\\/]v4[\\/]locales[\\/]index\.js$/ }, () => ({ contents: "export {}" })),
 }
 
-/** The server speaks HTTP/1, and its adapter would load HTTP/2 and TLS only to tell the two apart. */
-const WITHOUT_HTTP2: Plugin = {
-  name: "without-http2",
-  setup(pass) {
-    pass.onResolve({ filter: /^node:http2$/ }, ({ path, importer }) =>
-      /[\\/]@hono[\\/]node-server[\\/]/.test(importer) ? { path, namespace: "without-http2" } : undefined,
-    )
-    pass.onLoad({ filter: /./, namespace: "without-http2" }, () => ({
-      contents: "export class Http2ServerRequest {}\nexport const constants = {}",
-    }))
-  },
-}
-
 export async function runBuild(settings: BuildSettings, signal: AbortSignal): Promise<void> {
   const started = performance.now()
   const compiler = new RouteCompiler(settings)
@@ -75,7 +62,7 @@ async function bundle(route: HostedRoute, pathname: string, { compiler }: BuildS
     keepNames: true,
   })
   return bundlePass(app, route.appRoot, {
-    plugins: [WITHOUT_HTTP2, ...(app.includes("locales") ? [] : [WITHOUT_LOCALES])],
+    plugins: app.includes("locales") ? [] : [WITHOUT_LOCALES],
     external: [...external],
     alias: { "@modelcontextprotocol/server/_shims": ownModule("sdk-shims") },
     banner: { js: BANNER },
