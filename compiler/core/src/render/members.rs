@@ -63,7 +63,7 @@ pub(super) fn push_signature(text: &mut String, module: &str, call: Call) {
         // `Parameters` would take the last overload.
         let others = "; (...args: never): unknown".repeat(call.signatures as usize - 1);
         let first =
-            format!("{module}{member} extends {{ (...args: infer A): infer R{others} }} ? (...args: A) => R : never");
+            format!("{function}{member} extends {{ (...args: infer A): infer R{others} }} ? (...args: A) => R : never");
         (function, member) = (first.into(), "");
     }
     match call.input {

@@ -134,3 +134,13 @@ fn tool_files_take_the_place_of_the_shared_folder() {
     project.replace("b4.config.ts", "lib/**", "libs/**");
     assert!(project.diagnostics(Goal::TYPEGEN).contains("`libs/**/*.ts`, which matches no file"));
 }
+
+#[test]
+fn an_overloaded_run_is_declared_by_its_first_signature() {
+    let run =
+        "function run(input: { a: 1 }): 1\nfunction run(input: { b: 2 }): 2\nfunction run(input: {}) { return 1 }";
+    let mut project = app(&format!("//- /src/tools/t.ts\n{run}\nexport default {{ description: 'A.', run }}"));
+    project.build_ok();
+    let declarations = project.read(".b4/b4.generated.d.ts");
+    assert!(declarations.contains(r#"t.js").default["run"] extends { (...args: infer A)"#), "{declarations}");
+}
