@@ -14,6 +14,7 @@ use camino::{Utf8Path, Utf8PathBuf};
 use ignore::WalkBuilder;
 use ignore::gitignore::GitignoreBuilder;
 use serde_json::json;
+use toolc_core::scanning::{Os, System};
 use toolc_core::{B4, FLAVOURS};
 
 use self::json::JsonFile;
@@ -44,7 +45,7 @@ pub struct Edit {
 }
 
 pub fn plan(folder: &Utf8Path) -> Result<Plan, String> {
-    let root = real_path(folder).ok().filter(|root| root.is_dir()).ok_or(format!("`{folder}` is not a folder"))?;
+    let root = Os.real_path(folder).ok().filter(|root| root.is_dir()).ok_or(format!("`{folder}` is not a folder"))?;
     let root = root.as_path();
     let flavour = FLAVOURS.into_iter().find(|flavour| root.join(flavour.config_file).exists()).unwrap_or(B4);
     let mut plan = Plan { root: root.into(), ..Plan::default() };
@@ -57,15 +58,11 @@ pub fn plan(folder: &Utf8Path) -> Result<Plan, String> {
     Ok(plan)
 }
 
-fn real_path(path: &Utf8Path) -> io::Result<Utf8PathBuf> {
-    Utf8PathBuf::try_from(dunce::canonicalize(path)?).map_err(io::Error::other)
-}
-
 impl Edit {
     pub fn apply(&self) -> Result<(), String> {
         let write = || {
             // A linked file stays linked.
-            let target = if self.is_new { self.path.clone() } else { real_path(&self.path)? };
+            let target = if self.is_new { self.path.clone() } else { Os.real_path(&self.path)? };
             let folder = target.parent().unwrap_or(&target);
             fs::create_dir_all(folder)?;
             if self.is_new {
