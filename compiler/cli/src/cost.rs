@@ -4,7 +4,7 @@ use std::cmp::Reverse;
 
 use rustc_hash::FxHashMap;
 use serde::Serialize;
-use toolc_core::{Driver, Explanation, OfferedTool, Report, RouteKind, RouteView};
+use toolc_core::{Driver, Explanation, OfferedTool, RenderedDiagnostic, RouteKind, RouteView};
 
 use crate::output::count;
 
@@ -58,7 +58,7 @@ fn tokens_of(tool: &OfferedTool) -> usize {
 }
 
 /// An error for each agent route whose tools take more than `most` tokens. One with other errors is passed over.
-pub fn over_budget(driver: &Driver, most: usize) -> Vec<Report> {
+pub fn over_budget(driver: &Driver, most: usize) -> Vec<RenderedDiagnostic> {
     let mut by_file = FxHashMap::default();
     let mut counted_once = |tool: &OfferedTool| match &tool.file {
         Some(file) => *by_file.entry(file.clone()).or_insert_with(|| tokens_of(tool)),

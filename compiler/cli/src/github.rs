@@ -3,7 +3,7 @@
 use std::env;
 
 use camino::Utf8PathBuf;
-use toolc_core::{Report, Severity, printable, relative};
+use toolc_core::{RenderedDiagnostic, Severity, printable, relative};
 
 fn escape_message(text: &str) -> String {
     text.replace('%', "%25").lines().map(printable).collect::<Vec<_>>().join("%0A")
@@ -13,9 +13,9 @@ fn escape_property(text: &str) -> String {
     escape_message(text).replace(':', "%3A").replace(',', "%2C")
 }
 
-pub fn annotation(report: &Report) -> String {
-    let mut properties = vec![format!("title={}", escape_property(&report.code))];
-    if let Some(at) = &report.location {
+pub fn annotation(diagnostic: &RenderedDiagnostic) -> String {
+    let mut properties = vec![format!("title={}", escape_property(&diagnostic.code))];
+    if let Some(at) = &diagnostic.location {
         // GitHub wants paths from the repository's root, wherever the step runs.
         let root = env::var("GITHUB_WORKSPACE").map_or_else(|_| env::current_dir(), |root| Ok(root.into()));
         let root = root.and_then(dunce::canonicalize).ok().and_then(|root| Utf8PathBuf::try_from(root).ok());
@@ -29,8 +29,11 @@ pub fn annotation(report: &Report) -> String {
         }
         properties.extend(numbers.into_iter().filter_map(|(name, number)| Some(format!("{name}={}", number?))));
     }
-    let level = if report.severity == Severity::Error { "error" } else { "warning" };
-    let message =
-        if report.help.is_empty() { report.message.clone() } else { format!("{}\n{}", report.message, report.help) };
+    let level = if diagnostic.severity == Severity::Error { "error" } else { "warning" };
+    let message = if diagnostic.help.is_empty() {
+        diagnostic.message.clone()
+    } else {
+        format!("{}\n{}", diagnostic.message, diagnostic.help)
+    };
     format!("::{level} {}::{}", properties.join(","), escape_message(&message))
 }

@@ -2,7 +2,7 @@
 
 use camino::Utf8PathBuf;
 use clap::{Args, ValueEnum};
-use toolc_core::{Driver, Options, Report};
+use toolc_core::{Driver, Options, RenderedDiagnostic};
 
 use crate::{github, output};
 
@@ -32,10 +32,10 @@ pub enum Format {
 }
 
 impl Format {
-    pub fn print(self, reports: &[Report]) {
-        output::diagnostics(reports);
+    pub fn print(self, diagnostics: &[RenderedDiagnostic]) {
+        output::diagnostics(diagnostics);
         if self == Format::Github {
-            reports.iter().map(github::annotation).for_each(output::line);
+            diagnostics.iter().map(github::annotation).for_each(output::line);
         }
     }
 }

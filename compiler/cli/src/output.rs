@@ -9,7 +9,7 @@ use std::time::Duration;
 
 use anstream::{AutoStream, ColorChoice};
 use serde::Serialize;
-use toolc_core::{Build, Progress, Report, Severity};
+use toolc_core::{Build, Progress, RenderedDiagnostic, Severity};
 
 static STDOUT_ERROR: OnceLock<io::Error> = OnceLock::new();
 
@@ -43,8 +43,8 @@ pub fn json_line(value: &impl Serialize) {
     line(serde_json::to_string(value).expect("results have string keys"));
 }
 
-pub fn diagnostics<'a>(reports: impl IntoIterator<Item = &'a Report>) {
-    reports.into_iter().for_each(|report| remark(format_args!("{}\n", report.rendered)));
+pub fn diagnostics<'a>(diagnostics: impl IntoIterator<Item = &'a RenderedDiagnostic>) {
+    diagnostics.into_iter().for_each(|diagnostic| remark(format_args!("{}\n", diagnostic.rendered)));
 }
 
 /// Such as `1 tool` and `2 tools`.
@@ -83,8 +83,8 @@ pub fn duration(time: Duration) -> String {
     }
 }
 
-pub fn failure(reports: &[Report]) -> ExitCode {
-    diagnostics(reports);
+pub fn failure(diagnostics: &[RenderedDiagnostic]) -> ExitCode {
+    self::diagnostics(diagnostics);
     ExitCode::FAILURE
 }
 

@@ -18,7 +18,7 @@ impl RouteArgument {
     pub fn find<'a>(&self, driver: &'a Driver, build: &Build) -> Result<RouteView<'a>, ExitCode> {
         let app = driver.app_views().next().ok_or_else(|| output::failure(&build.diagnostics))?;
         app.choose_route(self.route.as_deref()).map_err(|reason| match reason {
-            NoRoute::Errors(reports) => output::failure(&reports),
+            NoRoute::Errors(diagnostics) => output::failure(&diagnostics),
             NoRoute::Empty => {
                 output::remark("error: the app has no routes and no tools. Run `toolc init` to add a tool");
                 ExitCode::FAILURE

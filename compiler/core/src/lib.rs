@@ -31,6 +31,6 @@ pub use model::route::{RouteKind, Segment, SegmentKind};
 pub use model::scope::{Dispatch, Gate, Role};
 pub use model::tool::Engine;
 pub use render::emit::{Ending, ModuleHome};
-pub use render::finding::{AffectedTool, Location};
-pub use render::report::{Note, Report, ReportFields};
+pub use render::located::{AffectedTool, Location};
+pub use render::rendered::{Note, RenderedDiagnostic, RenderedFields};
 pub use text::{join, printable, relative};

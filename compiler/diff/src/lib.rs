@@ -17,7 +17,7 @@ use serde::Serialize;
 use serde_json::Value;
 
 use self::explain::Difference;
-pub use self::manifests::{Entry, Manifest, Manifests};
+pub use self::manifests::{Manifest, ManifestEntry, Manifests};
 
 #[derive(Clone, Debug, PartialEq, Eq, PartialOrd, Ord, Serialize)]
 pub struct Change {
@@ -41,7 +41,7 @@ pub enum ChangeKind {
 
 /// The changes from `old` to `new`, by tool. A shared tool's change comes once, with all its routes.
 pub fn changes(old: &Manifests, new: &Manifests) -> Vec<Change> {
-    type Versions<'a> = (Option<&'a Entry<'a>>, Option<&'a Entry<'a>>);
+    type Versions<'a> = (Option<&'a ManifestEntry<'a>>, Option<&'a ManifestEntry<'a>>);
     let mut by_tool: BTreeMap<&str, BTreeMap<&str, Versions>> = BTreeMap::new();
     for (manifests, is_old) in [(old, true), (new, false)] {
         for (slug, manifest) in manifests {
@@ -67,7 +67,12 @@ pub fn changes(old: &Manifests, new: &Manifests) -> Vec<Change> {
     changes
 }
 
-fn tool_changes(tool: &str, routes: &[String], old: Option<&Entry>, new: Option<&Entry>) -> Vec<Change> {
+fn tool_changes(
+    tool: &str,
+    routes: &[String],
+    old: Option<&ManifestEntry>,
+    new: Option<&ManifestEntry>,
+) -> Vec<Change> {
     let change = |kind, breaking, path, message: &str| Change {
         tool: tool.to_owned(),
         routes: routes.to_vec(),

@@ -8,11 +8,11 @@ use serde_json::value::RawValue;
 
 /// Each route's tools, by slug and name.
 pub type Manifests<'a> = BTreeMap<&'a str, Manifest<'a>>;
-pub type Manifest<'a> = BTreeMap<Cow<'a, str>, Entry<'a>>;
+pub type Manifest<'a> = BTreeMap<Cow<'a, str>, ManifestEntry<'a>>;
 
 #[derive(PartialEq, Deserialize)]
 #[serde(rename_all = "camelCase")]
-pub struct Entry<'a> {
+pub struct ManifestEntry<'a> {
     #[serde(default, borrow)]
     pub description: Cow<'a, str>,
     #[serde(default, borrow, deserialize_with = "as_text")]

@@ -5,7 +5,7 @@ use std::sync::Arc;
 use camino::Utf8PathBuf;
 use rustc_hash::{FxHashMap, FxHashSet};
 use serde_json::{Value as Json, json};
-use toolc_core::scanning::{Problem, System};
+use toolc_core::scanning::{ScanDiagnostic, System};
 use toolc_core::{Driver, Goal, Options, relative};
 
 use crate::program::Program;
@@ -35,11 +35,11 @@ pub fn add_apps(
     program: &Program,
     paths: &[Utf8PathBuf],
     tools: &mut Vec<Tool>,
-    problems: &mut Vec<Problem>,
+    diagnostics: &mut Vec<ScanDiagnostic>,
 ) -> Driver {
     let mut driver =
         Driver::on(system, Options { cwd: program.cwd.into(), workspace: false, checker: false, cache: false });
-    let is_unfollowed = problems.iter().any(|problem| problem.code == toolc_core::scanning::Code::UnknownTool);
+    let is_unfollowed = diagnostics.iter().any(|diagnostic| diagnostic.code == toolc_core::scanning::Code::UnknownTool);
     let roots = roots(program, paths, !tools.is_empty() || is_unfollowed);
     if roots.is_empty() {
         return driver;
@@ -52,7 +52,7 @@ pub fn add_apps(
     let files: FxHashSet<_> = compiled.iter().map(|it| relative(&it.1.path, program.cwd)).collect();
     let surveyed = tools.extract_if(.., |tool| files.contains(&tool.file));
     let surveyed: FxHashMap<_, _> = surveyed.map(|it| ((it.origin.place.0, it.name), it.origin.place.1)).collect();
-    problems.retain(|problem| problem.tool.as_ref().is_none_or(|tool| !files.contains(&tool.file)));
+    diagnostics.retain(|diagnostic| diagnostic.tool.as_ref().is_none_or(|tool| !files.contains(&tool.file)));
     for (root, compiled) in compiled {
         let entry: Json = serde_json::from_str(&format!("{{{}}}", compiled.entry)).unwrap_or_default();
         let (entry, source) = (&entry[&compiled.name], program.source(program.file_at(&compiled.path)));
@@ -66,7 +66,7 @@ pub fn add_apps(
             parameters: entry.get("parameters").cloned().unwrap_or(json!({ "type": "object" })).into(),
             output_schema: entry.get("outputSchema").cloned().map(Arc::new),
             annotations: entry.get("annotations").cloned(),
-            is_complete: compiled.problems.is_empty(),
+            is_complete: compiled.diagnostics.is_empty(),
             tokens: 0,
             origin: Origin {
                 package: relative(root, program.cwd),
@@ -76,7 +76,12 @@ pub fn add_apps(
             },
             name: compiled.name,
         };
-        problems.extend(compiled.problems.into_iter().map(|problem| Problem { tool: tool.affected(None), ..problem }));
+        diagnostics.extend(
+            compiled
+                .diagnostics
+                .into_iter()
+                .map(|diagnostic| ScanDiagnostic { tool: tool.affected(None), ..diagnostic }),
+        );
         tools.push(tool);
     }
     driver

@@ -5,9 +5,9 @@ use std::collections::BTreeMap;
 
 use serde_json::Value as Json;
 use toolc_core::Severity;
-use toolc_core::providers::{Finding, Request, Rules, Step, ToolSchema};
-use toolc_core::scanning::{Code, Problem};
-use toolc_diff::{Change, Entry, Manifests};
+use toolc_core::providers::{Request, Rules, Step, ToolSchema, Violation};
+use toolc_core::scanning::{Code, ScanDiagnostic};
+use toolc_diff::{Change, ManifestEntry, Manifests};
 
 use crate::{Scan, Tool};
 
@@ -18,7 +18,7 @@ impl Scan {
         largest.sort_by_key(|tool| Reverse(tool.tokens));
         let Some(first) = largest.first() else { return };
         let listed: Vec<_> = largest.iter().take(3).map(|tool| format!("{} ({})", tool.name, tool.tokens)).collect();
-        self.problems.push(Problem {
+        self.diagnostics.push(ScanDiagnostic {
             code: Code::TooManyTokens,
             message: format!("the tools take {total} tokens, and the limit is {most}"),
             help: format!("shorten their descriptions and schemas, or offer fewer\nthe largest: {}", listed.join(", ")),
@@ -50,7 +50,7 @@ impl Scan {
                             format!("cannot apply a provider's rules: {error}"),
                             "they run on Node 20.19 or later".into(),
                         );
-                        return self.problems.push(Problem {
+                        return self.diagnostics.push(ScanDiagnostic {
                             code: Code::NeedsNode,
                             message,
                             help,
@@ -59,17 +59,18 @@ impl Scan {
                         });
                     }
                 };
-            for (list, findings) in lists.iter().zip(&reply.of_lists) {
-                self.problems
-                    .extend(findings.iter().map(|it| Problem { tool: None, ..refusal(tools[list[0]], it, true) }));
+            for (list, violations) in lists.iter().zip(&reply.of_lists) {
+                self.diagnostics.extend(
+                    violations.iter().map(|it| ScanDiagnostic { tool: None, ..refusal(tools[list[0]], it, true) }),
+                );
             }
-            for (tool, findings) in tools.iter().zip(&reply.of_tools) {
-                self.problems
-                    .extend(findings.iter().map(|it| refusal(tool, it, it.rule == "name" && it.path.is_empty())));
+            for (tool, violations) in tools.iter().zip(&reply.of_tools) {
+                self.diagnostics
+                    .extend(violations.iter().map(|it| refusal(tool, it, it.rule == "name" && it.path.is_empty())));
             }
         }
         if self.tools.iter().any(|tool| tool.origin.is_compiled) {
-            self.reports.extend(self.driver.check_providers(formats));
+            self.rendered.extend(self.driver.check_providers(formats));
         }
     }
 
@@ -83,7 +84,7 @@ impl Scan {
             }
         }
         let mut changes = toolc_diff::changes(&manifests(&before), &manifests(&after));
-        let mut problems = Vec::new();
+        let mut diagnostics = Vec::new();
         for change in changes.iter().filter(|change| change.breaking) {
             let fields =
                 change.path.iter().filter_map(|path| path.strip_prefix("input")).flat_map(|it| it.split('.').skip(1));
@@ -91,7 +92,7 @@ impl Scan {
             let path = change.path.as_ref().map(|path| format!("`{path}`: ")).unwrap_or_default();
             for list in &change.routes {
                 let tool = after.get(&(list.clone(), change.tool.as_str())).map(|it| it.tool);
-                problems.push(Problem {
+                diagnostics.push(ScanDiagnostic {
                     code: Code::BreakingChange,
                     message: format!("`{}` has a breaking change: {path}{}", change.tool, change.message),
                     help: "a client or a prompt that was written for the old version may fail".into(),
@@ -100,7 +101,7 @@ impl Scan {
                 });
             }
         }
-        self.problems.extend(problems);
+        self.diagnostics.extend(diagnostics);
         for list in changes.iter_mut().flat_map(|change| &mut change.routes) {
             list.truncate(list.find(NAMESAKE).unwrap_or(list.len()));
         }
@@ -108,13 +109,13 @@ impl Scan {
     }
 }
 
-fn refusal(tool: &Tool, finding: &Finding, is_of_whole: bool) -> Problem {
+fn refusal(tool: &Tool, violation: &Violation, is_of_whole: bool) -> ScanDiagnostic {
     let field = |step: &Step| if let Step::Field(name) = step { Some(name.clone()) } else { None };
-    let fields: Vec<_> = finding.path.iter().filter_map(field).collect();
-    Problem {
-        code: if finding.severity == Severity::Error { Code::ProviderRefuses } else { Code::ProviderCaveat },
-        message: finding.message.clone(),
-        help: finding.help.clone(),
+    let fields: Vec<_> = violation.path.iter().filter_map(field).collect();
+    ScanDiagnostic {
+        code: if violation.severity == Severity::Error { Code::ProviderRefuses } else { Code::ProviderCaveat },
+        message: violation.message.clone(),
+        help: violation.help.clone(),
         place: Some(if is_of_whole { tool.origin.place.clone() } else { tool.place_of(&fields) }),
         tool: tool.affected((!is_of_whole).then(|| [&["input".into()], &fields[..]].concat().join("."))),
     }
@@ -153,7 +154,7 @@ fn manifests<'a>(versions: &'a BTreeMap<(String, &str), Version>) -> Manifests<'
         manifests
             .entry(list)
             .or_default()
-            .insert((*name).into(), Entry { description, parameters, output_schema, title, annotations });
+            .insert((*name).into(), ManifestEntry { description, parameters, output_schema, title, annotations });
     }
     manifests
 }

@@ -19,8 +19,8 @@ use std::sync::Arc;
 use camino::{Utf8Path, Utf8PathBuf};
 use serde::Serialize;
 use serde_json::Value as Json;
-use toolc_core::scanning::{Problem, System, on_pool};
-use toolc_core::{Driver, Report};
+use toolc_core::scanning::{ScanDiagnostic, System, on_pool};
+use toolc_core::{Driver, RenderedDiagnostic};
 
 use self::program::Program;
 pub use self::revision::Revision;
@@ -62,29 +62,29 @@ struct Origin {
 pub struct Scan {
     /// By file and line.
     pub tools: Vec<Tool>,
-    problems: Vec<Problem>,
+    diagnostics: Vec<ScanDiagnostic>,
     /// Has compiled the apps among the packages, and frames the diagnostics.
     driver: Driver,
-    reports: Vec<Report>,
+    rendered: Vec<RenderedDiagnostic>,
 }
 
 /// Scans `paths`, which are absolute, as `cwd` is. One that does not exist has no tools.
 pub fn scan(system: Arc<dyn System>, cwd: &Utf8Path, paths: &[Utf8PathBuf]) -> Scan {
     on_pool(|| {
         let mut walked = walk::walk(&*system, cwd, paths);
-        let mut problems = std::mem::take(&mut walked.problems);
+        let mut diagnostics = std::mem::take(&mut walked.diagnostics);
         let program = Program::new(&*system, cwd, walked);
         let found = search::search(&program);
-        let mut tools = catalog::catalog(&program, found, &mut problems);
-        problems.extend(program.problems());
-        let driver = apps::add_apps(system.clone(), &program, paths, &mut tools, &mut problems);
+        let mut tools = catalog::catalog(&program, found, &mut diagnostics);
+        diagnostics.extend(program.diagnostics());
+        let driver = apps::add_apps(system.clone(), &program, paths, &mut tools, &mut diagnostics);
         tools.sort_by(|left, right| (&left.file, left.line, &left.name).cmp(&(&right.file, right.line, &right.name)));
         for tool in &mut tools {
             tool.tokens = toolc_tokens::of_tool(&tool.name, &tool.description, Some(&tool.parameters.to_string()));
         }
         // The system frees it at exit much sooner.
         std::mem::forget(program);
-        Scan { tools, problems, driver, reports: Vec::new() }
+        Scan { tools, diagnostics, driver, rendered: Vec::new() }
     })
 }
 
@@ -94,8 +94,8 @@ impl Scan {
     }
 
     /// Those of the scan, and of the checks that were made since.
-    pub fn diagnostics(&self) -> Vec<Report> {
-        [self.driver.frame(&self.problems), self.reports.clone()].concat()
+    pub fn diagnostics(&self) -> Vec<RenderedDiagnostic> {
+        [self.driver.render(&self.diagnostics), self.rendered.clone()].concat()
     }
 }
 

@@ -15,12 +15,12 @@ const MOST_LINKS: usize = 32;
 
 pub struct Revision {
     root: Utf8PathBuf,
-    entries: FxHashMap<Utf8PathBuf, Entry>,
+    entries: FxHashMap<Utf8PathBuf, TreeEntry>,
     /// `git cat-file --batch`
     reader: Mutex<(Child, BufReader<ChildStdout>)>,
 }
 
-enum Entry {
+enum TreeEntry {
     File { object: String, size: u64 },
     Link(Utf8PathBuf),
     Folder(BTreeMap<String, Listed>),
@@ -51,7 +51,7 @@ impl Revision {
         let reader = git(&root).args(["cat-file", "--batch"]).stdin(Stdio::piped()).stdout(Stdio::piped()).spawn();
         let mut child = reader.map_err(|error| format!("cannot run git: {error}"))?;
         let stdout = BufReader::new(child.stdout.take().expect("it is piped"));
-        let entries = FxHashMap::from_iter([(root.clone(), Entry::Folder(BTreeMap::new()))]);
+        let entries = FxHashMap::from_iter([(root.clone(), TreeEntry::Folder(BTreeMap::new()))]);
         let mut revision = Revision { root, entries, reader: Mutex::new((child, stdout)) };
         for (facts, path) in listing.split('\0').filter_map(|line| line.split_once('\t')) {
             revision.add(facts, path).map_err(|error| format!("git cannot read {path}: {error}"))?;
@@ -64,14 +64,14 @@ impl Revision {
         let path = join(&self.root, path);
         let (listed, entry) = match Vec::from_iter(facts.split_whitespace())[..] {
             ["120000", _, object, _] => {
-                (Listed::Link, Entry::Link(String::from_utf8_lossy(&self.blob(object)?).into_owned().into()))
+                (Listed::Link, TreeEntry::Link(String::from_utf8_lossy(&self.blob(object)?).into_owned().into()))
             }
             [_, "blob", object, size] => {
-                (Listed::File, Entry::File { object: object.into(), size: size.parse().unwrap_or(0) })
+                (Listed::File, TreeEntry::File { object: object.into(), size: size.parse().unwrap_or(0) })
             }
-            _ => (Listed::Folder, Entry::Folder(BTreeMap::new())),
+            _ => (Listed::Folder, TreeEntry::Folder(BTreeMap::new())),
         };
-        if let Some(Entry::Folder(names)) = path.parent().and_then(|parent| self.entries.get_mut(parent)) {
+        if let Some(TreeEntry::Folder(names)) = path.parent().and_then(|parent| self.entries.get_mut(parent)) {
             names.insert(path.file_name().unwrap_or_default().into(), listed);
         }
         self.entries.insert(path, entry);
@@ -95,7 +95,7 @@ impl Revision {
     }
 
     /// Where `path` leads, with its entry unless it is on the disk. An installed link may lead back into the revision.
-    fn locate(&self, path: &Utf8Path) -> io::Result<(Utf8PathBuf, Option<&Entry>)> {
+    fn locate(&self, path: &Utf8Path) -> io::Result<(Utf8PathBuf, Option<&TreeEntry>)> {
         let mut path = path.to_owned();
         for _ in 0..MOST_LINKS {
             if self.is_on_disk(&path) {
@@ -108,7 +108,7 @@ impl Revision {
                 }
             }
             match path.ancestors().find_map(|it| Some((it, self.entries.get(it)?))) {
-                Some((link, Entry::Link(target))) => {
+                Some((link, TreeEntry::Link(target))) => {
                     let rest = path.strip_prefix(link).unwrap_or(&path).as_str();
                     path = join(&join(link.parent().unwrap_or(link), target.as_str()), rest);
                 }
@@ -131,13 +131,13 @@ impl System for Revision {
     fn stat(&self, path: &Utf8Path) -> io::Result<Stat> {
         match self.locate(path)? {
             (path, None) => Os.stat(&path),
-            (_, Some(entry)) => Ok(Stat::unchanging(matches!(entry, Entry::Folder(_)))),
+            (_, Some(entry)) => Ok(Stat::unchanging(matches!(entry, TreeEntry::Folder(_)))),
         }
     }
 
     fn read_link(&self, path: &Utf8Path) -> io::Result<Utf8PathBuf> {
         match self.entries.get(path) {
-            Some(Entry::Link(target)) => Ok(target.clone()),
+            Some(TreeEntry::Link(target)) => Ok(target.clone()),
             _ if self.is_on_disk(path) => Os.read_link(path),
             _ => Err(ErrorKind::InvalidInput.into()),
         }
@@ -150,8 +150,8 @@ impl System for Revision {
     fn read(&self, path: &Utf8Path, most_bytes: u64) -> io::Result<(Vec<u8>, Stat)> {
         match self.locate(path)? {
             (path, None) => Os.read(&path, most_bytes),
-            (_, Some(Entry::File { size, .. })) if *size > most_bytes => Err(ErrorKind::FileTooLarge.into()),
-            (_, Some(Entry::File { object, .. })) => Ok((self.blob(object)?, Stat::unchanging(false))),
+            (_, Some(TreeEntry::File { size, .. })) if *size > most_bytes => Err(ErrorKind::FileTooLarge.into()),
+            (_, Some(TreeEntry::File { object, .. })) => Ok((self.blob(object)?, Stat::unchanging(false))),
             _ => Err(ErrorKind::IsADirectory.into()),
         }
     }
@@ -159,7 +159,7 @@ impl System for Revision {
     fn list(&self, path: &Utf8Path) -> io::Result<Vec<(OsString, Listed)>> {
         match self.locate(path)? {
             (path, None) => Os.list(&path),
-            (path, Some(Entry::Folder(names))) => {
+            (path, Some(TreeEntry::Folder(names))) => {
                 let is_installed = !names.contains_key("node_modules") && path.join("node_modules").is_dir();
                 let installed = is_installed.then(|| ("node_modules".into(), Listed::Folder));
                 Ok(names.iter().map(|(name, listed)| (name.into(), *listed)).chain(installed).collect())

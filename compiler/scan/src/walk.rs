@@ -6,7 +6,7 @@ use std::sync::{Arc, Mutex};
 use camino::{Utf8Path, Utf8PathBuf};
 use ignore::gitignore::{Gitignore, GitignoreBuilder};
 use rayon::prelude::*;
-use toolc_core::scanning::{Code, Listed, Problem, System};
+use toolc_core::scanning::{Code, Listed, ScanDiagnostic, System};
 
 use crate::signs;
 
@@ -19,7 +19,7 @@ pub struct Walked {
     pub files: Vec<Walk>,
     /// The folders that have a `package.json`.
     pub packages: Vec<Utf8PathBuf>,
-    pub problems: Vec<Problem>,
+    pub diagnostics: Vec<ScanDiagnostic>,
 }
 
 pub struct Walk {
@@ -66,7 +66,7 @@ pub fn read(system: &dyn System, path: &Utf8Path, most_bytes: u64) -> io::Result
     Ok(decoded(system.read(path, most_bytes)?.0))
 }
 
-pub fn unreadable(path: &Utf8Path, error: &io::Error) -> Problem {
+pub fn unreadable(path: &Utf8Path, error: &io::Error) -> ScanDiagnostic {
     match error.kind() {
         ErrorKind::FileTooLarge => skipped(path, format!("is larger than {} MB", MOST_BYTES >> 20), SCAN_THE_SOURCE),
         _ => skipped(path, format!("can't be read: {error}"), "check its permissions"),
@@ -75,9 +75,9 @@ pub fn unreadable(path: &Utf8Path, error: &io::Error) -> Problem {
 
 const SCAN_THE_SOURCE: &str = "scan the source that it was built from, and list it in `.gitignore`";
 
-pub fn skipped(path: &Utf8Path, predicate: impl std::fmt::Display, help: &str) -> Problem {
+pub fn skipped(path: &Utf8Path, predicate: impl std::fmt::Display, help: &str) -> ScanDiagnostic {
     let message = format!("`{}` is passed over, since it {predicate}", path.file_name().unwrap_or_default());
-    Problem { code: Code::SkippedFile, message, help: help.into(), place: Some((path.into(), None)), tool: None }
+    ScanDiagnostic { code: Code::SkippedFile, message, help: help.into(), place: Some((path.into(), None)), tool: None }
 }
 
 fn is_source(name: &str) -> bool {
@@ -142,7 +142,7 @@ impl Walker<'_> {
         folders.into_par_iter().filter_map(Result::err).for_each(|folder| self.folder(&folder, rules.clone()));
     }
 
-    fn file(&self, path: Utf8PathBuf) -> Result<Walk, Problem> {
+    fn file(&self, path: Utf8PathBuf) -> Result<Walk, ScanDiagnostic> {
         let (bytes, _) = self.system.read(&path, MOST_BYTES).map_err(|error| unreadable(&path, &error))?;
         if path.as_str().ends_with("js") && (path.as_str().ends_with(".min.js") || signs::is_minified(&bytes)) {
             return Err(skipped(&path, "is minified", SCAN_THE_SOURCE));
@@ -152,12 +152,12 @@ impl Walker<'_> {
         Ok(Walk { specifiers: signs::specifiers(&bytes), text: has_site.then(|| decoded(bytes)), path })
     }
 
-    fn add(&self, files: Vec<Result<Walk, Problem>>) {
+    fn add(&self, files: Vec<Result<Walk, ScanDiagnostic>>) {
         let mut found = self.found.lock().expect("no thread has panicked");
         for file in files {
             match file {
                 Ok(file) => found.files.push(file),
-                Err(problem) => found.problems.push(problem),
+                Err(diagnostic) => found.diagnostics.push(diagnostic),
             }
         }
     }

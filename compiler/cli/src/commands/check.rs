@@ -42,7 +42,7 @@ pub struct Check {
 }
 
 #[derive(Serialize)]
-struct Outcome<'a> {
+struct CheckJson<'a> {
     #[serde(flatten)]
     build: &'a Build,
     #[serde(skip_serializing_if = "Option::is_none")]
@@ -58,7 +58,7 @@ impl Check {
         build.diagnostics.extend(self.max_tokens.into_iter().flat_map(|most| cost::over_budget(driver, most)));
         self.format.print(&build.diagnostics);
         if self.json {
-            output::json(&Outcome { build: &build, verification });
+            output::json(&CheckJson { build: &build, verification });
         } else {
             list_routes(driver);
             verification.iter().map(verify::summary).for_each(output::line);

@@ -5,7 +5,7 @@ use camino::{Utf8Path, Utf8PathBuf};
 use clap::Args;
 use serde::Serialize;
 use toolc_core::diff::{Change, Comparison};
-use toolc_core::{Driver, Goal, Options, Report, Severity, printable};
+use toolc_core::{Driver, Goal, Options, RenderedDiagnostic, Severity, printable};
 use toolc_scan::Revision;
 
 use crate::options::CompileFlags;
@@ -34,10 +34,10 @@ pub struct Diff {
 }
 
 #[derive(Serialize)]
-struct Outcome<'a> {
+struct DiffJson<'a> {
     #[serde(flatten)]
     comparison: Option<&'a Comparison>,
-    diagnostics: &'a [Report],
+    diagnostics: &'a [RenderedDiagnostic],
 }
 
 impl Diff {
@@ -65,7 +65,7 @@ impl Diff {
             ));
         }
         if self.json {
-            output::json(&Outcome { comparison: comparison.as_ref(), diagnostics: &build.diagnostics });
+            output::json(&DiffJson { comparison: comparison.as_ref(), diagnostics: &build.diagnostics });
         } else if let Some(comparison) = &comparison {
             print(&comparison.changes);
         }

@@ -5,8 +5,8 @@ use camino::Utf8PathBuf;
 use clap::{Args, ValueEnum};
 use tabwriter::TabWriter;
 use toolc_core::{
-    Engine, Explanation, Gate, Goal, OfferedTool, Origin, Report, Role, RouteKind, RouteView, Subagent, WithheldReason,
-    WithheldTool, printable,
+    Engine, Explanation, Gate, Goal, OfferedTool, Origin, RenderedDiagnostic, Role, RouteKind, RouteView, Subagent,
+    WithheldReason, WithheldTool, printable,
 };
 
 use crate::cost::{RouteCost, ToolCost};
@@ -55,7 +55,7 @@ impl Explain {
         ExitCode::SUCCESS
     }
 
-    fn explain(&self, route: RouteView) -> Result<Explanation, Vec<Report>> {
+    fn explain(&self, route: RouteView) -> Result<Explanation, Vec<RenderedDiagnostic>> {
         let mut explanation = route.explain(self.caller.map(|caller| match caller {
             Caller::TopLevel => Role::Direct,
             Caller::Subagent => Role::Dispatched,

@@ -5,7 +5,7 @@ use clap::Args;
 use serde::Serialize;
 use serde_json::value::RawValue;
 use toolc_core::providers::Rules;
-use toolc_core::{Goal, Report};
+use toolc_core::{Goal, RenderedDiagnostic};
 
 use crate::options::{CompileFlags, FORMATS};
 use crate::output;
@@ -31,9 +31,9 @@ pub struct Export {
 }
 
 #[derive(Serialize)]
-struct Outcome<'a> {
+struct ExportJson<'a> {
     tools: Option<&'a RawValue>,
-    diagnostics: &'a [Report],
+    diagnostics: &'a [RenderedDiagnostic],
 }
 
 impl Export {
@@ -48,7 +48,7 @@ impl Export {
         output::diagnostics(&export.diagnostics);
         if self.json {
             let tools = export.tools.as_deref().and_then(|text| serde_json::from_str(text).ok());
-            output::json(&Outcome { tools, diagnostics: &export.diagnostics });
+            output::json(&ExportJson { tools, diagnostics: &export.diagnostics });
         } else if let Some(tools) = &export.tools {
             output::line(tools);
         }

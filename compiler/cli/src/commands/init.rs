@@ -18,7 +18,7 @@ pub struct Init {
 }
 
 #[derive(Default, Serialize)]
-struct Outcome {
+struct InitSummary {
     created: Vec<String>,
     updated: Vec<String>,
     notes: Vec<String>,
@@ -26,19 +26,19 @@ struct Outcome {
 
 impl Init {
     pub fn run(self, cwd: Utf8PathBuf) -> ExitCode {
-        let mut outcome = Outcome::default();
-        let result = outcome.set_up(&cwd);
+        let mut summary = InitSummary::default();
+        let result = summary.set_up(&cwd);
         if self.json {
-            output::json(&outcome);
+            output::json(&summary);
         } else {
-            outcome.created.iter().for_each(|file| output::line(format_args!("created {}", printable(file))));
-            outcome.updated.iter().for_each(|file| output::line(format_args!("updated {}", printable(file))));
-            outcome.notes.iter().for_each(|note| output::line(format_args!("left to do: {}", printable(note))));
+            summary.created.iter().for_each(|file| output::line(format_args!("created {}", printable(file))));
+            summary.updated.iter().for_each(|file| output::line(format_args!("updated {}", printable(file))));
+            summary.notes.iter().for_each(|note| output::line(format_args!("left to do: {}", printable(note))));
         }
         match &result {
             Err(error) => output::remark(format_args!("error: {}", printable(error))),
             Ok(()) if self.json => {}
-            Ok(()) if outcome.created.is_empty() && outcome.updated.is_empty() => output::line("nothing to add"),
+            Ok(()) if summary.created.is_empty() && summary.updated.is_empty() => output::line("nothing to add"),
             Ok(()) => output::line(format_args!(
                 "\nEdit {EXAMPLE_PATH}, then:\n  npx toolc typegen    Write the schemas and declarations\n  \
                  npx toolc mcp        Serve the tools to an MCP client"
@@ -48,7 +48,7 @@ impl Init {
     }
 }
 
-impl Outcome {
+impl InitSummary {
     fn set_up(&mut self, cwd: &Utf8Path) -> Result<(), String> {
         let plan = init::plan(cwd)?;
         self.notes = plan.notes;

@@ -9,7 +9,7 @@ use tabwriter::TabWriter;
 use toolc_core::diff::Change;
 use toolc_core::providers::Rules;
 use toolc_core::scanning::{Os, System};
-use toolc_core::{Report, Severity, printable};
+use toolc_core::{RenderedDiagnostic, Severity, printable};
 use toolc_scan::{Revision, Tool};
 
 use crate::options::{FORMATS, Format};
@@ -47,11 +47,11 @@ pub struct Scan {
 }
 
 #[derive(Serialize)]
-struct Outcome<'a> {
+struct ScanJson<'a> {
     tools: &'a [Tool],
     #[serde(skip_serializing_if = "Option::is_none")]
     changes: Option<&'a [Change]>,
-    diagnostics: &'a [Report],
+    diagnostics: &'a [RenderedDiagnostic],
 }
 
 impl Scan {
@@ -74,7 +74,7 @@ impl Scan {
         let diagnostics = scan.diagnostics();
         self.format.print(&diagnostics);
         if self.json {
-            output::json(&Outcome { tools: &scan.tools, changes: changes.as_deref(), diagnostics: &diagnostics });
+            output::json(&ScanJson { tools: &scan.tools, changes: changes.as_deref(), diagnostics: &diagnostics });
         } else {
             output::line(table(&scan.tools, scan.tokens()));
             if let Some(changes) = &changes {

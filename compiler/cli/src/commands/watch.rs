@@ -7,7 +7,7 @@ use camino::Utf8PathBuf;
 use clap::Args;
 use rustc_hash::FxHashSet;
 use serde::Serialize;
-use toolc_core::{Build, Driver, Goal, Report, Severity, printable};
+use toolc_core::{Build, Driver, Goal, RenderedDiagnostic, Severity, printable};
 
 use crate::options::{CompileFlags, WorkspaceFlag};
 use crate::output::{self, count};
@@ -100,8 +100,11 @@ impl Watching {
             return;
         }
         // An error stays in view until it is fixed. A warning is said once.
-        let said: FxHashSet<_> = last.iter().flat_map(|last| &last.diagnostics).map(Report::identity).collect();
-        let is_due = |report: &&Report| report.severity == Severity::Error || !said.contains(&report.identity());
+        let said: FxHashSet<_> =
+            last.iter().flat_map(|last| &last.diagnostics).map(RenderedDiagnostic::identity).collect();
+        let is_due = |diagnostic: &&RenderedDiagnostic| {
+            diagnostic.severity == Severity::Error || !said.contains(&diagnostic.identity())
+        };
         output::diagnostics(build.diagnostics.iter().filter(is_due));
         if self.json {
             let ms = (time.as_secs_f64() * 1e5).round() / 100.0;

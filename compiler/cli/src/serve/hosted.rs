@@ -1,7 +1,7 @@
 //! The `host` request, by which `toolc mcp` and `toolc call` get their route from the one build that they make.
 
 use serde::{Deserialize, Serialize};
-use toolc_core::{Driver, HostedRoute, NoRoute, Report, Wanted};
+use toolc_core::{Driver, HostedRoute, NoRoute, RenderedDiagnostic, Wanted};
 
 #[derive(Deserialize)]
 #[serde(deny_unknown_fields)]
@@ -19,14 +19,14 @@ pub struct HostRequest {
 pub struct Hosted {
     pathname: Option<String>,
     route: Option<HostedRoute>,
-    diagnostics: Vec<Report>,
+    diagnostics: Vec<RenderedDiagnostic>,
     /// The routes that could be meant, where that is what keeps one from being chosen.
     choices: Option<Vec<String>>,
 }
 
 impl HostRequest {
     /// Without an app, the diagnostics are `no_app`.
-    pub fn answer(&self, driver: &Driver, no_app: &[Report]) -> Hosted {
+    pub fn answer(&self, driver: &Driver, no_app: &[RenderedDiagnostic]) -> Hosted {
         let app = driver.app_views().next().ok_or_else(|| NoRoute::Errors(no_app.to_vec()));
         let choices = |names: Vec<&str>| Some(names.into_iter().map(Into::into).collect());
         let route = match app.and_then(|app| app.choose_route(self.route.as_deref())) {

@@ -4,7 +4,7 @@ use std::collections::BTreeMap;
 use std::hash::{DefaultHasher, Hash, Hasher};
 
 use camino::{Utf8Path, Utf8PathBuf};
-use toolc_core::{AppView, Driver, ModuleHome, Report, RouteRevision, RouteView, join};
+use toolc_core::{AppView, Driver, ModuleHome, RenderedDiagnostic, RouteRevision, RouteView, join};
 
 #[derive(Default)]
 pub struct Modules {
@@ -47,7 +47,7 @@ impl Name {
         (rest == "s" || rest.starts_with('/')).then_some(Name { app, pathname })
     }
 
-    fn app_in<'a>(&self, driver: &'a Driver, no_app: &[Report]) -> Option<AppView<'a>> {
+    fn app_in<'a>(&self, driver: &'a Driver, no_app: &[RenderedDiagnostic]) -> Option<AppView<'a>> {
         match &self.app {
             Some(root) => driver.app_views().find(|app| app.root() == root),
             None => driver.app_views().next().filter(|_| no_app.is_empty()),
@@ -62,8 +62,8 @@ impl Modules {
         driver: &Driver,
         specifier: String,
         name: Name,
-        no_app: &[Report],
-    ) -> Result<Result<String, Vec<Report>>, String> {
+        no_app: &[RenderedDiagnostic],
+    ) -> Result<Result<String, Vec<RenderedDiagnostic>>, String> {
         let app = name.app_in(driver, no_app);
         let text = match (app, &name.pathname) {
             (None, _) if let Some(root) = &name.app => return Err(format!("there is no app at `{root}`")),
@@ -78,7 +78,7 @@ impl Modules {
     }
 
     /// The specifiers whose modules have changed since they were served, or since the last call.
-    pub fn invalidated(&mut self, driver: &Driver, no_app: &[Report]) -> Vec<String> {
+    pub fn invalidated(&mut self, driver: &Driver, no_app: &[RenderedDiagnostic]) -> Vec<String> {
         let changed = self.served.iter_mut().filter_map(|(specifier, served)| {
             served.update(served.name.app_in(driver, no_app)).then(|| specifier.clone())
         });

@@ -5,7 +5,7 @@ use std::io::{BufRead, Read};
 use camino::Utf8PathBuf;
 use serde::{Deserialize, Serialize};
 use serde_json::Value;
-use toolc_core::{Build, Report};
+use toolc_core::{Build, RenderedDiagnostic};
 
 use super::hosted::{HostRequest, Hosted};
 
@@ -77,7 +77,7 @@ pub enum Answer {
     Loaded {
         #[serde(skip_serializing_if = "Option::is_none")]
         code: Option<String>,
-        diagnostics: Vec<Report>,
+        diagnostics: Vec<RenderedDiagnostic>,
     },
     Inputs {
         files: Vec<Utf8PathBuf>,

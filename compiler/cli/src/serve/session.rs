@@ -1,7 +1,7 @@
 //! Answers requests from one driver. It touches no pipe, so that it can be fuzzed.
 
 use camino::Utf8PathBuf;
-use toolc_core::{Driver, Goal, Report};
+use toolc_core::{Driver, Goal, RenderedDiagnostic};
 
 use super::modules::{Modules, Name};
 use super::protocol::{Answer, Built, Message, Request, Watch, parse};
@@ -11,7 +11,7 @@ pub struct Session<'a> {
     goal: Goal,
     modules: Modules,
     /// Why the last build found no app around the working directory, if it found none.
-    no_app: Vec<Report>,
+    no_app: Vec<RenderedDiagnostic>,
     has_built: bool,
     watch: Option<Watch>,
 }
@@ -84,7 +84,7 @@ impl<'a> Session<'a> {
     fn build(&mut self) -> Built {
         self.has_built = true;
         let build = self.driver.build(self.goal);
-        self.no_app = build.diagnostics.iter().filter(|report| report.code == "no-app").cloned().collect();
+        self.no_app = build.diagnostics.iter().filter(|diagnostic| diagnostic.code == "no-app").cloned().collect();
         Built { build, invalidated: self.modules.invalidated(self.driver, &self.no_app) }
     }
 }

@@ -1,4 +1,4 @@
-//! The standing diagnostics. Each unit posts its own, and only a cause whose findings have changed is rendered again.
+//! The standing diagnostics. Each unit posts its own, and only a cause whose diagnostics have changed is rendered again.
 
 use std::collections::BTreeMap;
 
@@ -8,19 +8,19 @@ use super::Goal;
 use crate::diagnostics::Severity;
 use crate::disk::db::Database;
 use crate::record::{Id, Project, Stage, Unit};
-use crate::render::finding::{Cause, Finding, Reach};
-use crate::render::report::Report;
+use crate::render::located::{LocatedDiagnostic, Reach};
+use crate::render::rendered::RenderedDiagnostic;
 
 #[derive(Default)]
 pub(crate) struct Board {
-    posted: FxHashMap<Id, (Unit, Vec<Finding>)>,
-    /// Only the findings of its stages are in the rest.
+    posted: FxHashMap<Id, (Unit, Vec<LocatedDiagnostic>)>,
+    /// Only the diagnostics of its stages are in the rest.
     goal: Option<Goal>,
-    causes: BTreeMap<Cause, Group>,
-    touched: Vec<Cause>,
+    causes: BTreeMap<LocatedDiagnostic, Group>,
+    touched: Vec<LocatedDiagnostic>,
     errors_by_app: FxHashMap<Project, usize>,
     errors_in_sources: usize,
-    /// How many reports the last build rendered.
+    /// How many diagnostics the last build rendered.
     pub(crate) rendered: usize,
 }
 
@@ -28,22 +28,22 @@ pub(crate) struct Board {
 struct Group {
     /// The units that found it, with the tools that it affects there.
     finders: FxHashMap<Id, Vec<Reach>>,
-    report: Option<Report>,
+    rendered: Option<RenderedDiagnostic>,
     is_touched: bool,
 }
 
 impl Board {
     /// Replaces what `unit` has posted. Returns whether that differs.
-    pub(super) fn post(&mut self, id: Id, unit: Unit, findings: Vec<Finding>) -> bool {
-        if self.posted.get(&id).map_or(&[][..], |(_, old)| old) == findings {
+    pub(super) fn post(&mut self, id: Id, unit: Unit, diagnostics: Vec<LocatedDiagnostic>) -> bool {
+        if self.posted.get(&id).map_or(&[][..], |(_, old)| old) == diagnostics {
             return false;
         }
         if let Some((_, old)) = self.posted.remove(&id) {
             self.count(id, unit, &old, false);
         }
-        if !findings.is_empty() {
-            self.count(id, unit, &findings, true);
-            self.posted.insert(id, (unit, findings));
+        if !diagnostics.is_empty() {
+            self.count(id, unit, &diagnostics, true);
+            self.posted.insert(id, (unit, diagnostics));
         }
         true
     }
@@ -60,27 +60,28 @@ impl Board {
         if self.goal != Some(goal) {
             let posted = std::mem::take(self).posted;
             self.goal = Some(goal);
-            posted.into_iter().for_each(|(id, (unit, findings))| _ = self.post(id, unit, findings));
+            posted.into_iter().for_each(|(id, (unit, diagnostics))| _ = self.post(id, unit, diagnostics));
         }
     }
 
-    fn count(&mut self, id: Id, unit: Unit, findings: &[Finding], is_added: bool) {
+    fn count(&mut self, id: Id, unit: Unit, diagnostics: &[LocatedDiagnostic], is_added: bool) {
         let stage = unit.job.stage();
         if !self.goal.is_some_and(|goal| goal.wants(stage)) {
             return;
         }
-        for Finding { cause, reach } in findings {
+        for mut cause in diagnostics.iter().cloned() {
+            let reach = cause.reach.take();
             let group = self.causes.entry(cause.clone()).or_default();
             if is_added {
-                group.finders.entry(id).or_default().extend(reach.clone());
+                group.finders.entry(id).or_default().extend(reach);
             } else {
                 group.finders.remove(&id);
             }
             if !std::mem::replace(&mut group.is_touched, true) {
-                self.touched.push(cause.clone());
+                self.touched.push(cause);
             }
         }
-        let errors = findings.iter().filter(|finding| finding.cause.severity == Severity::Error).count();
+        let errors = diagnostics.iter().filter(|diagnostic| diagnostic.severity == Severity::Error).count();
         let step = |total: &mut usize| *total = if is_added { *total + errors } else { *total - errors };
         step(self.errors_by_app.entry(unit.app).or_default());
         if stage < Stage::Members {
@@ -96,16 +97,16 @@ impl Board {
         self.errors_by_app.get(&app).is_some_and(|&errors| errors > 0)
     }
 
-    pub(crate) fn posted(&self) -> impl Iterator<Item = (Id, Unit, &[Finding])> {
-        self.posted.iter().map(|(id, (unit, findings))| (*id, *unit, &findings[..]))
+    pub(crate) fn posted(&self) -> impl Iterator<Item = (Id, Unit, &[LocatedDiagnostic])> {
+        self.posted.iter().map(|(id, (unit, diagnostics))| (*id, *unit, &diagnostics[..]))
     }
 
     /// One for each cause, in the order of their places.
-    pub(super) fn reports(&mut self, db: &Database) -> Vec<Report> {
+    pub(super) fn render_all(&mut self, db: &Database) -> Vec<RenderedDiagnostic> {
         let touched = std::mem::take(&mut self.touched);
         let fresh = db.map_short(&touched, |_, cause| {
             let finders = &self.causes[cause].finders;
-            (!finders.is_empty()).then(|| Report::new(cause, finders.values().flatten()))
+            (!finders.is_empty()).then(|| RenderedDiagnostic::new(cause, finders.values().flatten()))
         });
         self.rendered = fresh.iter().flatten().count();
         for (cause, fresh) in touched.iter().zip(fresh) {
@@ -113,12 +114,12 @@ impl Board {
                 self.causes.remove(cause);
             } else if let Some(group) = self.causes.get_mut(cause) {
                 group.is_touched = false;
-                // An equal report stays the same one, so that a watcher knows that it has been printed.
-                if group.report != fresh {
-                    group.report = fresh;
+                // An equal one stays the same one, so that a watcher knows that it has been printed.
+                if group.rendered != fresh {
+                    group.rendered = fresh;
                 }
             }
         }
-        self.causes.values().filter_map(|group| group.report.clone()).collect()
+        self.causes.values().filter_map(|group| group.rendered.clone()).collect()
     }
 }

@@ -111,7 +111,7 @@ impl Driver {
         let main = session.cwd(db).app_around().entries(db).pop();
         self.apps = session.cwd(db).apps().entries(db);
         self.apps.sort_by_key(|&app| (Some(app) != main, app.root(db)));
-        let diagnostics = session.board.reports(db);
+        let diagnostics = session.board.render_all(db);
         let summaries = self.apps.iter().map(|&project| {
             let count = |tally| db.inventory().givers(&project.tallies().gift(db.keys(), &tally));
             AppSummary {

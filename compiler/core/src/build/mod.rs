@@ -17,7 +17,7 @@ use serde::{Deserialize, Serialize};
 
 use crate::diagnostics::Severity;
 use crate::record::Stage;
-use crate::render::report::Report;
+use crate::render::rendered::RenderedDiagnostic;
 
 /// What stays the same for the life of a driver.
 #[derive(Clone, Debug)]
@@ -99,7 +99,7 @@ impl Output {
 #[serde(rename_all = "camelCase")]
 pub struct Build {
     pub apps: Vec<AppSummary>,
-    pub diagnostics: Vec<Report>,
+    pub diagnostics: Vec<RenderedDiagnostic>,
     /// These three are paths from the working directory. `changed` holds the sources that changed since the last build.
     pub changed: Vec<String>,
     pub written: Vec<String>,
@@ -112,7 +112,7 @@ pub struct Build {
 
 impl Build {
     pub fn count(&self, severity: Severity) -> usize {
-        self.diagnostics.iter().filter(|report| report.severity == severity).count()
+        self.diagnostics.iter().filter(|diagnostic| diagnostic.severity == severity).count()
     }
 
     pub fn has_errors(&self) -> bool {

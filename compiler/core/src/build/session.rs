@@ -9,7 +9,7 @@ use rustc_hash::{FxHashMap, FxHashSet};
 
 use super::board::Board;
 use super::checker::Checker;
-use super::units::{self, Outcome};
+use super::units::{self, UnitOutput};
 use super::writer::{Restores, Turn, WriterLog, settle_manifests_folder};
 use super::{Goal, Options, Output, log};
 use crate::disk::Dir;
@@ -40,7 +40,7 @@ pub(crate) struct Session {
 
 enum Run {
     Fact(Traced<u64>),
-    Unit(Traced<Outcome>),
+    Unit(Traced<UnitOutput>),
 }
 
 impl Session {
@@ -139,9 +139,9 @@ impl Session {
         for (Dirty { id, cause }, run) in wave.into_iter().zip(runs) {
             let (edges, has_changed) = match run {
                 Run::Fact(Traced { value: digest, reads }) => (reads, self.graph.set_digest(id, digest)),
-                Run::Unit(Traced { value: mut outcome, reads }) => {
-                    let has_written = written.append(mem::take(&mut outcome.written));
-                    (reads, self.file(db, id, outcome, &mut changed_lists) || has_written)
+                Run::Unit(Traced { value: mut output, reads }) => {
+                    let has_written = written.append(mem::take(&mut output.written));
+                    (reads, self.file(db, id, output, &mut changed_lists) || has_written)
                 }
             };
             self.graph.set_edges(id, edges);
@@ -161,7 +161,7 @@ impl Session {
         }
         for id in self.graph.retire_unused() {
             self.retired += 1;
-            self.file(db, id, Outcome::default(), &mut changed_lists);
+            self.file(db, id, UnitOutput::default(), &mut changed_lists);
         }
         for (list, has_gained) in changed_lists {
             let Key::List(topic) = *db.keys().get(list) else { unreachable!("gifts are for lists") };
@@ -173,13 +173,13 @@ impl Session {
     }
 
     /// Puts what a unit has left where others find it. Returns whether that differs from before.
-    fn file(&mut self, db: &Database, id: Id, outcome: Outcome, changed_lists: &mut FxHashSet<(Id, bool)>) -> bool {
+    fn file(&mut self, db: &Database, id: Id, output: UnitOutput, changed_lists: &mut FxHashSet<(Id, bool)>) -> bool {
         let Some(unit) = db.keys().unit(id) else { return false };
         if let Job::Route(_) = unit.job {
             *self.route_runs.entry(id).or_default() += 1;
         }
-        let mut has_changed = self.board.post(id, unit, outcome.findings);
-        db.inventory_mut().replace(id, outcome.gifts, |list, has_gained| {
+        let mut has_changed = self.board.post(id, unit, output.diagnostics);
+        db.inventory_mut().replace(id, output.gifts, |list, has_gained| {
             has_changed = true;
             changed_lists.insert((list, has_gained));
         });

@@ -18,7 +18,7 @@ use crate::disk::db::Database;
 use crate::disk::{OpenFolders, Seen, look_again};
 use crate::model::discover::{app_around, first_app_below};
 use crate::record::{Gift, Id, Input, Key, Look, Signal, digest};
-use crate::render::finding::Finding;
+use crate::render::located::LocatedDiagnostic;
 
 pub(super) struct Store {
     /// Of the first app, in whose cache the file lives.
@@ -41,7 +41,7 @@ struct Parts<'a> {
     keys: Part<'a>,
     nodes: Part<'a>,
     gifts: Part<'a>,
-    findings: Part<'a>,
+    diagnostics: Part<'a>,
 }
 
 type Part<'a> = &'a Bytes;
@@ -142,18 +142,18 @@ impl Store {
             let gifts = inventory.gifts().map(|(id, gifts)| {
                 (renumber(id), Vec::from_iter(gifts.iter().map(|Gift(list, it)| (renumber(*list), Bytes::new(it)))))
             });
-            let findings = session.board.posted().map(|(id, _, findings)| (renumber(id), findings));
+            let diagnostics = session.board.posted().map(|(id, _, diagnostics)| (renumber(id), diagnostics));
             let mut nodes = Vec::with_capacity(room);
             kept.iter().for_each(|&id| graph.store(id, renumber, &mut nodes));
-            (nodes, [encode(room, gifts), encode(0, findings)])
+            (nodes, [encode(room, gifts), encode(0, diagnostics)])
         };
         let (names, (nodes, results)) = rayon::join(names, results);
         let nodes = Bytes::new(bytemuck::cast_slice(&nodes));
         let size = nodes.len() + names.iter().chain(&results).map(Vec::len).sum::<usize>();
-        let ([paths, inputs, keys], [gifts, findings]) =
+        let ([paths, inputs, keys], [gifts, diagnostics]) =
             (names.each_ref().map(|it| Bytes::new(it)), results.each_ref().map(|it| Bytes::new(it)));
         let apps = build.diagnostics.is_empty().then(|| build.apps.clone());
-        let parts = Parts { goal, apps, paths, inputs, keys, nodes, gifts, findings };
+        let parts = Parts { goal, apps, paths, inputs, keys, nodes, gifts, diagnostics };
         if let Ok(mut bytes) = postcard::to_extend(&parts, Vec::with_capacity(size + (1 << 16))) {
             bytes.extend(self.checksum(&bytes));
             put_cache(db, &self.output_dir, self.name, &bytes);
@@ -180,8 +180,8 @@ fn restore(db: &Database, session: &mut Session, parts: &Parts, paths: &[&Utf8Pa
         });
         graph.restore(parts.nodes);
     });
-    for (id, findings) in decode::<(Id, Vec<Finding>)>(parts.findings) {
-        session.board.post(id, disk.keys.unit(id).expect("only units post findings"), findings);
+    for (id, diagnostics) in decode::<(Id, Vec<LocatedDiagnostic>)>(parts.diagnostics) {
+        session.board.post(id, disk.keys.unit(id).expect("only units post diagnostics"), diagnostics);
     }
     session.goal = Some(parts.goal);
 }

@@ -1,7 +1,7 @@
 //! What is wrong with an app.
 //!
 //! A [`Diagnostic`] names syntax rather than offsets, so that it can sit in a query's result while the code around it
-//! moves. It becomes a report, with lines and a code frame, once a build has all of them.
+//! moves. `render::located` looks up its lines, and `render::rendered` adds the code frame.
 
 mod advice;
 mod codes;

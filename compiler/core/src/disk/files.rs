@@ -9,7 +9,7 @@ use toolc_macros::query;
 use toolc_types::FileId;
 
 use super::db::{Db, handle};
-use super::read::{Entry, EntryKind, Failure, read_listing, read_text};
+use super::read::{DirEntry, EntryKind, Failure, read_listing, read_text};
 use crate::record::{Dir, File, Input, Look};
 use crate::text::{child, folded};
 
@@ -20,7 +20,7 @@ pub(super) struct Text {
 
 #[salsa::input]
 pub(super) struct Listing {
-    pub(super) content: Result<Vec<Entry>, Failure>,
+    pub(super) content: Result<Vec<DirEntry>, Failure>,
 }
 
 impl File {
@@ -88,7 +88,7 @@ impl Dir {
         db.disk().path(self.0)
     }
 
-    pub(crate) fn listing(self, db: &dyn Db) -> &Result<Vec<Entry>, Failure> {
+    pub(crate) fn listing(self, db: &dyn Db) -> &Result<Vec<DirEntry>, Failure> {
         let (disk, input) = (db.disk(), Input(Look::Listing, self.0));
         let load = || {
             let (listing, seen) = read_listing(&*disk.system, self.path(db));
@@ -100,17 +100,17 @@ impl Dir {
     }
 
     /// Empty if the folder is missing or unreadable.
-    pub(crate) fn entries(self, db: &dyn Db) -> &[Entry] {
+    pub(crate) fn entries(self, db: &dyn Db) -> &[DirEntry] {
         self.listing(db).as_deref().unwrap_or_default()
     }
 
-    pub(crate) fn entry<'db>(self, db: &'db dyn Db, name: &str) -> Option<&'db Entry> {
+    pub(crate) fn entry<'db>(self, db: &'db dyn Db, name: &str) -> Option<&'db DirEntry> {
         let entries = self.entries(db);
         entries.binary_search_by(|entry| entry.name.as_str().cmp(name)).ok().map(|index| &entries[index])
     }
 
     /// The entry that the system opens for `name`, which on some disks may differ in case or Unicode form.
-    pub(crate) fn entry_opened_as<'db>(self, db: &'db dyn Db, name: &str) -> Option<&'db Entry> {
+    pub(crate) fn entry_opened_as<'db>(self, db: &'db dyn Db, name: &str) -> Option<&'db DirEntry> {
         self.entry(db, name).or_else(|| {
             let wanted = folded(name);
             let similar = self.entries(db).iter().find(|entry| folded(&entry.name) == wanted)?;

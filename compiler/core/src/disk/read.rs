@@ -75,7 +75,7 @@ impl Found {
 /// What a look brings back besides its fingerprint.
 pub(super) enum Content {
     Text(Result<String, Failure>),
-    Listing(Result<Vec<Entry>, Failure>),
+    Listing(Result<Vec<DirEntry>, Failure>),
     None,
 }
 
@@ -136,7 +136,7 @@ fn decode(bytes: &[u8]) -> Result<String, Failure> {
 }
 
 #[derive(Clone, Debug, PartialEq, Eq, Hash, PartialOrd, Ord)]
-pub(crate) struct Entry {
+pub(crate) struct DirEntry {
     pub(crate) name: Name,
     /// Of the target, for a symlink.
     pub(crate) kind: EntryKind,
@@ -156,7 +156,7 @@ pub(crate) enum EntryKind {
 }
 
 /// The entries that can matter to a build, by name. Editors' scratch files and toolc's own output never change it.
-pub(super) fn read_listing(system: &dyn System, path: &Utf8Path) -> (Result<Vec<Entry>, Failure>, Seen) {
+pub(super) fn read_listing(system: &dyn System, path: &Utf8Path) -> (Result<Vec<DirEntry>, Failure>, Seen) {
     let started = SystemTime::now();
     let (stat, listed) = match system.stat(path).and_then(|stat| Ok((stat, system.list(path)?))) {
         Ok(read) => read,
@@ -171,7 +171,7 @@ pub(super) fn read_listing(system: &dyn System, path: &Utf8Path) -> (Result<Vec<
     (Ok(entries), seen)
 }
 
-fn entry(system: &dyn System, folder: &Utf8Path, raw_name: &OsStr, listed: Listed) -> Option<Entry> {
+fn entry(system: &dyn System, folder: &Utf8Path, raw_name: &OsStr, listed: Listed) -> Option<DirEntry> {
     const EXTENSIONS: [&str; 11] = ["gitignore", "ts", "tsx", "mts", "cts", "js", "jsx", "mjs", "cjs", "json", "md"];
     let name = raw_name.to_str().map_or_else(|| raw_name.to_string_lossy(), Cow::from);
     let kind = match listed {
@@ -196,7 +196,7 @@ fn entry(system: &dyn System, folder: &Utf8Path, raw_name: &OsStr, listed: Liste
     let is_symlink = listed == Listed::Link;
     let real_folder = (is_symlink && kind == EntryKind::Dir).then(|| system.real_path(&folder.join(&*name)).ok());
     let (real_folder, is_utf8) = (real_folder.flatten().map(Into::into), matches!(name, Cow::Borrowed(_)));
-    matters.then(|| Entry { name: Name::new(&name), kind, is_symlink, real_folder, is_utf8 })
+    matters.then(|| DirEntry { name: Name::new(&name), kind, is_symlink, real_folder, is_utf8 })
 }
 
 pub(super) struct Presence {

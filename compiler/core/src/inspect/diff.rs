@@ -5,7 +5,7 @@ use std::{fs, io};
 use camino::{Utf8Path, Utf8PathBuf};
 use serde::Serialize;
 pub use toolc_diff::Change;
-use toolc_diff::{Entry, Manifest, Manifests, changes};
+use toolc_diff::{Manifest, ManifestEntry, Manifests, changes};
 
 use crate::build::compiled::whole_app;
 use crate::build::driver::Driver;
@@ -52,7 +52,7 @@ fn current(app: &WholeApp) -> Manifests<'_> {
         let entries = app.tools_of(route).into_iter().map(|tool| {
             (
                 tool.name.as_str().into(),
-                Entry {
+                ManifestEntry {
                     description: (*tool.description).into(),
                     parameters: tool.parameters(),
                     output_schema: tool.member(Member::OutputSchema),

@@ -11,12 +11,12 @@ use crate::disk::File;
 pub use crate::disk::db::on_pool;
 pub use crate::disk::{Listed, Lock, Os, Removal, Stat, System};
 use crate::program::modules::span;
-use crate::render::finding::{AffectedTool, Finding, Reach};
-use crate::render::report::{Report, reports_of};
+use crate::render::located::{AffectedTool, LocatedDiagnostic, Reach};
+use crate::render::rendered::{RenderedDiagnostic, render_located};
 use crate::{AppView, Driver, flavour};
 
 /// A diagnostic whose place is a file, or bytes of one.
-pub struct Problem {
+pub struct ScanDiagnostic {
     pub code: Code,
     pub message: String,
     pub help: String,
@@ -30,19 +30,19 @@ pub struct CompiledTool {
     /// Its member of `tools.json`.
     pub entry: String,
     /// What keeps that from being whole.
-    pub problems: Vec<Problem>,
+    pub diagnostics: Vec<ScanDiagnostic>,
 }
 
 impl Driver {
-    pub fn frame(&self, problems: &[Problem]) -> Vec<Report> {
-        reports_of(problems.iter().map(|it| {
+    pub fn render(&self, diagnostics: &[ScanDiagnostic]) -> Vec<RenderedDiagnostic> {
+        render_located(diagnostics.iter().map(|it| {
             let place = it.place.clone().map(|(path, range)| match range {
                 Some(range) => Place::Range(File::at(&self.db, &path).id(), range),
                 None => Place::Path(path),
             });
             let diagnostic = Diagnostic { place, ..Diagnostic::new(it.code, &it.message).help(&it.help) };
             let reach = it.tool.clone().map(|tool| Reach { tool, input: None });
-            Finding { reach, ..Finding::new(&self.db, self.cwd(), flavour::B4, &diagnostic) }
+            LocatedDiagnostic { reach, ..LocatedDiagnostic::new(&self.db, self.cwd(), flavour::B4, &diagnostic) }
         }))
     }
 }
@@ -50,7 +50,7 @@ impl Driver {
 impl AppView<'_> {
     pub fn compiled_tools(self) -> Vec<CompiledTool> {
         self.driver.query(|db| {
-            let problem = |it: &Diagnostic| {
+            let diagnostic = |it: &Diagnostic| {
                 let place = it.place.clone().map(|place| match place {
                     Place::Node(site) => {
                         (File::from(site.file).path(db).into(), span(db, site.file.into(), site.node).cloned())
@@ -58,7 +58,7 @@ impl AppView<'_> {
                     Place::Range(file, range) => (File::from(file).path(db).into(), Some(range)),
                     Place::Path(path) => (path, None),
                 });
-                Problem {
+                ScanDiagnostic {
                     code: Code::IncompleteTool,
                     message: it.message.clone(),
                     help: it.help.clone(),
@@ -68,9 +68,9 @@ impl AppView<'_> {
             };
             let app = whole_app(db, self.project);
             let tools = app.tools().filter(|tool| tool.call.is_some() || tool.is_declined).map(|tool| {
-                let problems = tool.diagnostics.iter().chain(tool.warnings.iter().filter(|_| tool.hides_schema()));
+                let diagnostics = tool.diagnostics.iter().chain(tool.warnings.iter().filter(|_| tool.hides_schema()));
                 let (name, path, entry) = (tool.name.to_string(), tool.file.path(db).into(), tool.entry.to_string());
-                CompiledTool { name, path, entry, problems: problems.map(problem).collect() }
+                CompiledTool { name, path, entry, diagnostics: diagnostics.map(diagnostic).collect() }
             });
             tools.collect()
         })

@@ -13,7 +13,7 @@ use crate::diagnostics::{Code, Diagnostic, Place};
 use crate::disk::db::Database;
 use crate::model::app::WholeApp;
 use crate::model::tool::{Engine, Tool, field_path};
-use crate::render::report::reports;
+use crate::render::rendered::render_all;
 
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize)]
 pub struct Verification {
@@ -40,7 +40,7 @@ impl Driver {
                     vec![Diagnostic::new(Code::NeedsChecker, message).help(error.help)]
                 });
                 summary.errors |= !found.is_empty();
-                build.diagnostics.extend(reports(db, cwd, found.iter().map(|it| (app.root.flavour, it))));
+                build.diagnostics.extend(render_all(db, cwd, found.iter().map(|it| (app.root.flavour, it))));
             }
             verification
         })

@@ -22,13 +22,13 @@ const GUESSES: usize = 1 << 13;
 
 /// Aligned so that no two locks share a line of the processor's cache.
 #[repr(align(64))]
-struct Shard(Mutex<HashTable<Entry>>);
+struct Shard(Mutex<HashTable<Bucket>>);
 
 /// The upper half of a value's hash, above its number.
 #[derive(Clone, Copy)]
-struct Entry(u64);
+struct Bucket(u64);
 
-impl Entry {
+impl Bucket {
     const HASH: u64 = !0 << 32;
 
     fn number(self) -> u32 {
@@ -37,7 +37,7 @@ impl Entry {
 
     /// The index takes bits from both ends.
     fn index_hash(self) -> u64 {
-        self.0 & Entry::HASH | self.0 >> 32
+        self.0 & Bucket::HASH | self.0 >> 32
     }
 }
 
@@ -80,11 +80,11 @@ impl<T> Table<T> {
     {
         let mut shard = self.shard(hash);
         self.search(&shard, hash, key).unwrap_or_else(|| {
-            let entry = Entry(hash & Entry::HASH | self.values.push(make()) as u64);
-            shard.insert_unique(entry.index_hash(), entry, |entry| entry.index_hash());
+            let bucket = Bucket(hash & Bucket::HASH | self.values.push(make()) as u64);
+            shard.insert_unique(bucket.index_hash(), bucket, |bucket| bucket.index_hash());
             // What is new is mostly asked for again at once.
-            self.guesses[hash as usize % GUESSES].store(entry.0, Relaxed);
-            entry.number()
+            self.guesses[hash as usize % GUESSES].store(bucket.0, Relaxed);
+            bucket.number()
         })
     }
 
@@ -93,15 +93,17 @@ impl<T> Table<T> {
     where
         T: Borrow<Q>,
     {
-        let mut by_shard: [Vec<Entry>; SHARDS] = Default::default();
+        let mut by_shard: [Vec<Bucket>; SHARDS] = Default::default();
         for value in values {
             let hash = FxBuildHasher.hash_one(value.borrow());
-            by_shard[hash as usize % SHARDS].push(Entry(hash & Entry::HASH | self.values.push(value) as u64));
+            by_shard[hash as usize % SHARDS].push(Bucket(hash & Bucket::HASH | self.values.push(value) as u64));
         }
         for (position, entries) in by_shard.into_iter().enumerate() {
             let mut shard = self.shard(position as u64);
-            shard.reserve(entries.len(), |entry| entry.index_hash());
-            entries.into_iter().for_each(|it| _ = shard.insert_unique(it.index_hash(), it, |entry| entry.index_hash()));
+            shard.reserve(entries.len(), |bucket| bucket.index_hash());
+            entries
+                .into_iter()
+                .for_each(|it| _ = shard.insert_unique(it.index_hash(), it, |bucket| bucket.index_hash()));
         }
     }
 
@@ -123,30 +125,30 @@ impl<T> Table<T> {
     where
         T: Borrow<Q>,
     {
-        let entry = Entry(self.guesses[hash as usize % GUESSES].load(Relaxed));
-        self.is_match(entry, hash, key).then_some(entry.number())
+        let bucket = Bucket(self.guesses[hash as usize % GUESSES].load(Relaxed));
+        self.is_match(bucket, hash, key).then_some(bucket.number())
     }
 
     #[inline(always)]
-    fn search<Q: Eq + ?Sized>(&self, shard: &HashTable<Entry>, hash: u64, key: &Q) -> Option<u32>
+    fn search<Q: Eq + ?Sized>(&self, shard: &HashTable<Bucket>, hash: u64, key: &Q) -> Option<u32>
     where
         T: Borrow<Q>,
     {
-        let entry = shard.find(Entry(hash).index_hash(), |&entry| self.is_match(entry, hash, key))?;
-        self.guesses[hash as usize % GUESSES].store(entry.0, Relaxed);
-        Some(entry.number())
+        let bucket = shard.find(Bucket(hash).index_hash(), |&bucket| self.is_match(bucket, hash, key))?;
+        self.guesses[hash as usize % GUESSES].store(bucket.0, Relaxed);
+        Some(bucket.number())
     }
 
     #[inline(always)]
-    fn is_match<Q: Eq + ?Sized>(&self, entry: Entry, hash: u64, key: &Q) -> bool
+    fn is_match<Q: Eq + ?Sized>(&self, bucket: Bucket, hash: u64, key: &Q) -> bool
     where
         T: Borrow<Q>,
     {
-        (entry.0 ^ hash) & Entry::HASH == 0
-            && self.values.get(entry.number() as usize).is_some_and(|value| value.borrow() == key)
+        (bucket.0 ^ hash) & Bucket::HASH == 0
+            && self.values.get(bucket.number() as usize).is_some_and(|value| value.borrow() == key)
     }
 
-    fn shard(&self, hash: u64) -> MutexGuard<'_, HashTable<Entry>> {
+    fn shard(&self, hash: u64) -> MutexGuard<'_, HashTable<Bucket>> {
         self.shards[hash as usize % SHARDS].0.lock().unwrap_or_else(PoisonError::into_inner)
     }
 }

@@ -3,8 +3,8 @@
 pub(crate) mod declarations;
 pub(crate) mod deployment;
 pub(crate) mod emit;
-pub(crate) mod finding;
+pub(crate) mod located;
 pub(crate) mod manifest;
 mod members;
-pub(crate) mod report;
+pub(crate) mod rendered;
 pub(crate) mod route_members;

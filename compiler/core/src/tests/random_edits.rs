@@ -263,7 +263,7 @@ fn copy_sources(from: &Utf8Path, to: &Utf8Path) {
 /// Each route's module, or the codes of the errors that stand in its place.
 fn modules(project: &Fixture) -> BTreeMap<String, (String, RouteRevision)> {
     let routes = project.driver.app_views().flat_map(|app| app.routes()).map(|route| {
-        let codes = |errors: Vec<crate::Report>| errors.iter().map(|it| it.code.as_str()).collect();
+        let codes = |errors: Vec<crate::RenderedDiagnostic>| errors.iter().map(|it| it.code.as_str()).collect();
         let text = route.module(ModuleHome::Virtual).unwrap_or_else(codes).replace(project.root.as_str(), "");
         (route.info().route_dir.as_str().replace(project.root.as_str(), ""), (text, route.revision()))
     });

@@ -2,7 +2,7 @@
 
 use rustc_hash::FxHashSet;
 use toolc_core::relative;
-use toolc_core::scanning::{Code, Problem};
+use toolc_core::scanning::{Code, ScanDiagnostic};
 use toolc_types::constants::Limit;
 use toolc_types::{Naming, Site, ToolForm};
 
@@ -18,16 +18,21 @@ pub(super) struct Unfollowed<'p, 's> {
     patches: Vec<(Site, String)>,
 }
 
-fn problem(program: &Program, code: Code, site: Site, message: &str, help: &str) -> Problem {
-    Problem { code, message: message.into(), help: help.into(), place: Some(program.place(site)), tool: None }
+fn diagnostic(program: &Program, code: Code, site: Site, message: &str, help: &str) -> ScanDiagnostic {
+    ScanDiagnostic { code, message: message.into(), help: help.into(), place: Some(program.place(site)), tool: None }
 }
 
 impl<'p, 's> Unfollowed<'p, 's> {
     /// It reports each registration whose tools have no names.
-    pub fn among(program: &'p Program<'s>, found: &Found, sightings: &[&Sighted], problems: &mut Vec<Problem>) -> Self {
+    pub fn among(
+        program: &'p Program<'s>,
+        found: &Found,
+        sightings: &[&Sighted],
+        diagnostics: &mut Vec<ScanDiagnostic>,
+    ) -> Self {
         for &(limit, site) in &found.limits {
             let message = format!("this code {limit}, so tools may be missing");
-            problems.push(problem(program, Code::UnknownTool, site, &message, Limit::HELP));
+            diagnostics.push(diagnostic(program, Code::UnknownTool, site, &message, Limit::HELP));
         }
         let (mut registrations, mut seen) = (Vec::new(), FxHashSet::default());
         for Sighted { tool, at, .. } in sightings {
@@ -41,7 +46,7 @@ impl<'p, 's> Unfollowed<'p, 's> {
                 let (file, line) = (relative(&source.path, program.cwd), source.line(program.position(cause).1));
                 let message = "which tools are registered here can't be known without running the code";
                 let help = format!("their names come from {file}:{line}; build them from constants");
-                problems.push(problem(program, Code::UnknownTool, tool.site, message, &help));
+                diagnostics.push(diagnostic(program, Code::UnknownTool, tool.site, message, &help));
                 let package = package_of(program, tool.site);
                 registrations.extend(tool.form.is_registration().then_some((tool.site, package, tool.form)));
             }
@@ -65,7 +70,7 @@ impl<'p, 's> Unfollowed<'p, 's> {
 
     pub fn add_doubts(&self, named: &mut Named) {
         let (program, tool) = (self.program, &named.sighted.tool);
-        let doubt = |site, message, help| problem(program, Code::IncompleteTool, site, message, help);
+        let doubt = |site, message, help| diagnostic(program, Code::IncompleteTool, site, message, help);
         let mut doubts = Vec::new();
         if matches!(tool.form, ToolForm::Written | ToolForm::Described) {
             let message = "the tools that this registers can't be followed, so they are shown as they are defined";
@@ -97,6 +102,6 @@ pub(super) fn doubt_namesakes(program: &Program, named: &mut [Named]) {
     for it in named.iter_mut().filter(|it| it.is_complete() && incomplete.contains(&key(it))) {
         let message = "this file has an incomplete tool of the same name, and either may be the one that is listed";
         let help = "give each tool a name of its own";
-        it.doubts.push(problem(program, Code::IncompleteTool, it.places[0], message, help));
+        it.doubts.push(diagnostic(program, Code::IncompleteTool, it.places[0], message, help));
     }
 }

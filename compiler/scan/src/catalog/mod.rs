@@ -5,7 +5,7 @@ mod doubts;
 
 use rustc_hash::{FxHashMap, FxHashSet};
 use toolc_core::relative;
-use toolc_core::scanning::{Code, Problem};
+use toolc_core::scanning::{Code, ScanDiagnostic};
 use toolc_syntax::Name;
 use toolc_types::{Naming, Origin as FaultOrigin, Sighting, Site, ToolForm};
 
@@ -29,12 +29,12 @@ struct Named<'f> {
     schema_from: &'f Sighting,
     description_from: &'f Sighting,
     /// Beside those of the sighting.
-    doubts: Vec<Problem>,
+    doubts: Vec<ScanDiagnostic>,
 }
 
-pub fn catalog(program: &Program, found: Found, problems: &mut Vec<Problem>) -> Vec<Tool> {
+pub fn catalog(program: &Program, found: Found, diagnostics: &mut Vec<ScanDiagnostic>) -> Vec<Tool> {
     let current = current(program, &found);
-    let unfollowed = Unfollowed::among(program, &found, &current, problems);
+    let unfollowed = Unfollowed::among(program, &found, &current, diagnostics);
     let mut named = named(program, &current);
     fill_gaps(&mut named);
     drop_definitions(program, &mut named, &unfollowed);
@@ -43,7 +43,7 @@ pub fn catalog(program: &Program, found: Found, problems: &mut Vec<Problem>) -> 
     let mut named = without_copies(program, named);
     doubts::doubt_namesakes(program, &mut named);
     let places = places(program, &named);
-    named.into_iter().zip(places).map(|(named, place)| tool(program, named, place, problems)).collect()
+    named.into_iter().zip(places).map(|(named, place)| tool(program, named, place, diagnostics)).collect()
 }
 
 fn package_of(program: &Program, site: Site) -> String {
@@ -101,7 +101,7 @@ fn named<'f>(program: &Program, sightings: &[&'f Sighted]) -> Vec<Named<'f>> {
                 }
                 let stem = program.source(tool.site.file).path.file_stem().map(Name::from);
                 let name = sighted.declared.clone().filter(|name| name != "default").or(stem)?;
-                doubts.extend((!sighted.assumed.is_empty()).then(|| Problem {
+                doubts.extend((!sighted.assumed.is_empty()).then(|| ScanDiagnostic {
                     code: Code::IncompleteTool,
                     message: "nothing names this tool, so it is shown under the name of its function".into(),
                     help: "put it in a record of tools, whose key is its name".into(),
@@ -232,7 +232,7 @@ fn places(program: &Program, named: &[Named]) -> Vec<Site> {
     named.iter().map(place).collect()
 }
 
-fn tool(program: &Program, named: Named, site: Site, problems: &mut Vec<Problem>) -> Tool {
+fn tool(program: &Program, named: Named, site: Site, diagnostics: &mut Vec<ScanDiagnostic>) -> Tool {
     let (seen, source, is_complete) = (&named.sighted.tool, program.source(site.file), named.is_complete());
     let fields = named
         .schema_from
@@ -257,8 +257,10 @@ fn tool(program: &Program, named: Named, site: Site, problems: &mut Vec<Problem>
     let doubts = seen.doubts.iter().map(|fault| {
         let site = if let Some(FaultOrigin::Node(site)) = fault.origin { site } else { site };
         let (message, help) = (fault.message.clone(), fault.help.clone());
-        Problem { code: Code::IncompleteTool, message, help, place: Some(program.place(site)), tool: None }
+        ScanDiagnostic { code: Code::IncompleteTool, message, help, place: Some(program.place(site)), tool: None }
     });
-    problems.extend(doubts.chain(named.doubts).map(|problem| Problem { tool: tool.affected(None), ..problem }));
+    diagnostics.extend(
+        doubts.chain(named.doubts).map(|diagnostic| ScanDiagnostic { tool: tool.affected(None), ..diagnostic }),
+    );
     tool
 }

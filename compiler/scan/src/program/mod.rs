@@ -15,7 +15,7 @@ use std::ops::Range;
 use camino::{Utf8Path, Utf8PathBuf};
 use rayon::prelude::*;
 use rustc_hash::FxHashMap;
-use toolc_core::scanning::{Problem, System};
+use toolc_core::scanning::{ScanDiagnostic, System};
 use toolc_syntax::Name;
 use toolc_types::constants::Changes;
 use toolc_types::{FileId, Resolution, Site};
@@ -113,7 +113,7 @@ impl<'s> Program<'s> {
     }
 
     /// Of the files that were needed, and that can't be read or parsed.
-    pub fn problems(&self) -> impl Iterator<Item = Problem> {
-        self.sources.iter().filter_map(|(_, source)| source.problem())
+    pub fn diagnostics(&self) -> impl Iterator<Item = ScanDiagnostic> {
+        self.sources.iter().filter_map(|(_, source)| source.diagnostic())
     }
 }

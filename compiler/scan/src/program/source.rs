@@ -6,7 +6,7 @@ use std::sync::OnceLock;
 
 use camino::Utf8PathBuf;
 use rustc_hash::FxHashMap;
-use toolc_core::scanning::Problem;
+use toolc_core::scanning::ScanDiagnostic;
 use toolc_syntax::{Body, Code, Dialect, NodeId, Outline, Spans, SyntaxError};
 
 use crate::walk::{skipped, unreadable};
@@ -104,13 +104,13 @@ impl Source {
         starts.partition_point(|&end| end < offset) + 1
     }
 
-    pub(super) fn problem(&self) -> Option<Problem> {
+    pub(super) fn diagnostic(&self) -> Option<ScanDiagnostic> {
         if let Some(error) = &self.failure {
             return Some(unreadable(&self.path, error));
         }
         let in_code = self.code.get().and_then(|it| it.1.as_ref());
         let error = in_code.or_else(|| self.outline.get()?.as_ref().err())?;
-        let problem = skipped(&self.path, format_args!("can't be parsed: {}", error.message), "correct its syntax");
-        Some(Problem { place: Some((self.path.clone(), Some(self.on_disk(error.range.clone())))), ..problem })
+        let diagnostic = skipped(&self.path, format_args!("can't be parsed: {}", error.message), "correct its syntax");
+        Some(ScanDiagnostic { place: Some((self.path.clone(), Some(self.on_disk(error.range.clone())))), ..diagnostic })
     }
 }

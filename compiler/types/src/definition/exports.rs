@@ -18,7 +18,7 @@ pub struct Listing {
     pub faults: Vec<Fault>,
 }
 
-pub(super) struct Entry<'v> {
+pub(super) struct HeldValue<'v> {
     pub key: Name,
     pub site: Site,
     pub doc: Option<&'v Doc>,
@@ -26,15 +26,15 @@ pub(super) struct Entry<'v> {
 }
 
 /// Of an array or a record.
-pub(super) fn entries<'v>(holder: &Value<'v>) -> Vec<Entry<'v>> {
+pub(super) fn entries<'v>(holder: &Value<'v>) -> Vec<HeldValue<'v>> {
     match &holder.kind {
         Kind::Array(elements) => (elements.iter().enumerate())
-            .map(|(index, &value)| Entry { key: index.to_string().into(), site: value.site(), doc: None, value })
+            .map(|(index, &value)| HeldValue { key: index.to_string().into(), site: value.site(), doc: None, value })
             .collect(),
         Kind::Object(object) => (object.clone().settled().0.into_iter())
             .filter_map(|member| match member {
                 Member::Field { name, key, doc, value } => {
-                    Some(Entry { key: name, site: key, doc: doc.map(|doc| &**doc), value })
+                    Some(HeldValue { key: name, site: key, doc: doc.map(|doc| &**doc), value })
                 }
                 _ => None,
             })
@@ -120,7 +120,7 @@ impl<'h: 'v, 'v> Evaluator<'_, 'h, 'v> {
             }
             _ if path.len() < LONGEST_PATH => {
                 let (before, mut unknown) = (found.tools.len(), Vec::new());
-                for Entry { key, site, value, .. } in entries(value) {
+                for HeldValue { key, site, value, .. } in entries(value) {
                     path.push(key);
                     if !self.collect(path, site, &self.force(value), found) {
                         unknown.push(skipped(path, UNKNOWN, SPELL_OUT, site));

@@ -2,6 +2,7 @@
 
 use toolc_syntax::{DeclarationKind, TypeKind};
 
+use super::faults::EvalResult;
 use super::lazy::Task;
 use super::mapped::MappedType;
 use super::members::{Property, Source};
@@ -9,7 +10,6 @@ use super::mentions::{bare_name, descendants};
 use super::model::{Ref, Ty};
 use super::names::Entity;
 use super::notes::{Noted, Remark, Said};
-use super::stop::Outcome;
 use super::{Evaluator, List};
 use crate::Subject;
 
@@ -39,7 +39,7 @@ impl<'e> Evaluator<'e, '_> {
     }
 
     /// Where `property` joins the members of a union, a value need only meet the tags of one of them.
-    pub(super) fn by_cases(&mut self, property: &Property<'e>, value: Noted) -> Outcome<'e, Noted> {
+    pub(super) fn by_cases(&mut self, property: &Property<'e>, value: Noted) -> EvalResult<'e, Noted> {
         if !has_cases(property) {
             return Ok(value);
         }
@@ -64,7 +64,7 @@ impl<'e> Evaluator<'e, '_> {
     }
 
     /// `T["name"]` says of its value what the field does, unless a mapped type has given the field another type.
-    pub(super) fn with_comments(&mut self, property: &Property<'e>, value: Noted) -> Outcome<'e, Noted> {
+    pub(super) fn with_comments(&mut self, property: &Property<'e>, value: Noted) -> EvalResult<'e, Noted> {
         if property.sources.iter().all(|source| source.doc.is_none() || self.is_moved(source, property))
             && !has_cases(property)
         {
@@ -76,7 +76,7 @@ impl<'e> Evaluator<'e, '_> {
     }
 
     /// An enum, with the comment of each member.
-    pub(super) fn commented_enum(&mut self, owner: Entity<'e>) -> Outcome<'e, Noted> {
+    pub(super) fn commented_enum(&mut self, owner: Entity<'e>) -> EvalResult<'e, Noted> {
         let ty = self.enum_type(owner)?;
         let members = owner.parts.iter().flat_map(|part| match &part.declaration.kind {
             DeclarationKind::Enum { members, .. } => members.iter().zip(std::iter::repeat(part.env)),

@@ -4,13 +4,13 @@ use toolc_syntax::{Arity, Conditional, Type, TypeKind};
 
 use super::Evaluator;
 use super::env::{Binding, Env};
+use super::faults::EvalResult;
 use super::model::Ty;
 use super::named::Unfolded;
 use super::notes::Noted;
-use super::stop::Outcome;
 
 impl<'e> Evaluator<'e, '_> {
-    pub(super) fn conditional(&mut self, conditional: &'e Conditional, env: Env) -> Outcome<'e, Noted> {
+    pub(super) fn conditional(&mut self, conditional: &'e Conditional, env: Env) -> EvalResult<'e, Noted> {
         let Some(parameter) = self.parameter(&conditional.check, env).filter(|it| !it.is_narrowed) else {
             if let Some(global) = self.optional_global(conditional, env)? {
                 return Ok(global.into());
@@ -30,7 +30,7 @@ impl<'e> Evaluator<'e, '_> {
     }
 
     /// Whether TypeScript may simplify `node` to a bare type parameter, as it does `T & unknown`.
-    pub(super) fn may_be_parameter(&mut self, node: &'e Type, env: Env) -> Outcome<'e, bool> {
+    pub(super) fn may_be_parameter(&mut self, node: &'e Type, env: Env) -> EvalResult<'e, bool> {
         let (TypeKind::Union(parts) | TypeKind::Intersection(parts)) = &node.kind else {
             return Ok(matches!(self.unfolded(node, env)?, Unfolded::Parameter));
         };
@@ -44,7 +44,7 @@ impl<'e> Evaluator<'e, '_> {
         })
     }
 
-    fn branch(&mut self, conditional: &'e Conditional, checked: Noted, outer: Env) -> Outcome<'e, Noted> {
+    fn branch(&mut self, conditional: &'e Conditional, checked: Noted, outer: Env) -> EvalResult<'e, Noted> {
         let check = checked.ty;
         // It may stand for a type that takes the other branch.
         if self.is_guide && check == Ty::UNKNOWN {
@@ -77,7 +77,7 @@ impl<'e> Evaluator<'e, '_> {
     }
 
     /// The environment of the true branch.
-    fn narrowed(&mut self, conditional: &'e Conditional, env: Env) -> Outcome<'e, Env> {
+    fn narrowed(&mut self, conditional: &'e Conditional, env: Env) -> EvalResult<'e, Env> {
         let (check, extends) = compared(conditional);
         let Some(parameter) = self.parameter(check, env).filter(|it| !it.is_narrowed) else { return Ok(env) };
         let says_nothing = self.parameter(extends, env).is_some_and(|other| other.name == parameter.name)

@@ -6,18 +6,18 @@ use toolc_syntax::DeclarationKind;
 
 use super::build::{fixed_length, least_length};
 use super::comments::has_cases;
+use super::faults::EvalResult;
 use super::lazy::{Derivation, Lazy};
 use super::members::{Property, Source};
 use super::model::{Element, Kind, Object, Ref, Slot, Ty};
 use super::notes::Noted;
-use super::stop::Outcome;
 use super::walk::{Via, Walk};
 use super::{Evaluator, List};
 use crate::refine::is_brand_name;
 use crate::{Decoration, Field, Hole, Index, Node, Obstacle, Origin, ShapeId, Subject};
 
 impl<'e> Evaluator<'e, '_> {
-    pub(super) fn node(&mut self, walk: &mut Walk<'e>, ty: Ty) -> Outcome<'e, Node> {
+    pub(super) fn node(&mut self, walk: &mut Walk<'e>, ty: Ty) -> EvalResult<'e, Node> {
         Ok(match self.value_kind(ty) {
             Kind::Any | Kind::Unknown => Node::Any,
             Kind::Never => Node::Never,
@@ -67,7 +67,7 @@ impl<'e> Evaluator<'e, '_> {
     }
 
     /// `[...T[], T]` is `[T, ...T[]]`. No schema can place any other element after a rest element.
-    fn tuple_node(&mut self, walk: &mut Walk<'e>, ty: Ty, elements: &[Element<'e>]) -> Outcome<'e, Node> {
+    fn tuple_node(&mut self, walk: &mut Walk<'e>, ty: Ty, elements: &[Element<'e>]) -> EvalResult<'e, Node> {
         let open = &elements[fixed_length(elements)..];
         if open.len() > 1 && !self.all(&open[1..], |it, last| it.are_identical(open[0].ty, last.ty))? {
             return Ok(self.not_json(ty, None));
@@ -79,7 +79,7 @@ impl<'e> Evaluator<'e, '_> {
     }
 
     /// The base of `interface List extends Array<Item> {}`, which is how recursive arrays used to be written.
-    fn extended_array(&mut self, object: Object<'e>) -> Outcome<'e, Option<Noted>> {
+    fn extended_array(&mut self, object: Object<'e>) -> EvalResult<'e, Option<Noted>> {
         if let Object::Instance(entity, arguments) = object
             && let [part] = entity.parts
             && let DeclarationKind::Interface { parameters, extends, members } = &part.declaration.kind
@@ -93,7 +93,7 @@ impl<'e> Evaluator<'e, '_> {
         Ok(None)
     }
 
-    fn intersection_node(&mut self, walk: &mut Walk<'e>, ty: Ty, parts: &[Ty]) -> Outcome<'e, Node> {
+    fn intersection_node(&mut self, walk: &mut Walk<'e>, ty: Ty, parts: &[Ty]) -> EvalResult<'e, Node> {
         // TypeScript keeps `void & {}`, though no value has that type.
         if self.reduced(ty)? == Ty::NEVER || parts.contains(&Ty::VOID) {
             return Ok(Node::Never);
@@ -127,7 +127,7 @@ impl<'e> Evaluator<'e, '_> {
     }
 
     /// The one primitive, array or tuple that the parts of an intersection which are no objects come to.
-    fn common_value(&mut self, parts: &[Ty]) -> Outcome<'e, Option<Ty>> {
+    fn common_value(&mut self, parts: &[Ty]) -> EvalResult<'e, Option<Ty>> {
         if let [only] = *parts {
             return Ok(Some(only));
         }
@@ -151,7 +151,7 @@ impl<'e> Evaluator<'e, '_> {
     }
 
     /// `T[] & { 0: T }` is `[T, ...T[]]`. `None` if `objects` ask for positions in any other way.
-    fn with_positions(&mut self, value: Ty, objects: &[Ty]) -> Outcome<'e, Option<Ty>> {
+    fn with_positions(&mut self, value: Ty, objects: &[Ty]) -> EvalResult<'e, Option<Ty>> {
         let members = self.intersect_members(objects)?;
         let count = members.properties.iter().filter(|property| is_position(property)).count();
         if count == 0 {
@@ -174,7 +174,7 @@ impl<'e> Evaluator<'e, '_> {
     }
 
     /// What `objects` require of the value beside them. `None` if they ask for more than plain fields.
-    fn decorations(&mut self, objects: &[Ty]) -> Outcome<'e, Option<Vec<Decoration>>> {
+    fn decorations(&mut self, objects: &[Ty]) -> EvalResult<'e, Option<Vec<Decoration>>> {
         let mut decorations = Vec::new();
         for &object in objects {
             let members = self.members(object)?;
@@ -186,7 +186,7 @@ impl<'e> Evaluator<'e, '_> {
                 // The type of a brand's member need not be one that can be read.
                 let ty = self
                     .force(property.ty)
-                    .or_else(|stop| is_brand_name(property.name).then_some(Ty::NEVER).ok_or(stop))?;
+                    .or_else(|fault| is_brand_name(property.name).then_some(Ty::NEVER).ok_or(fault))?;
                 let is_tag = matches!(ty, Ty::NEVER | Ty::VOID | Ty::SYMBOL) || self.is_unit(ty);
                 let text = if let Kind::StringLiteral(text) = self.value_kind(ty) { Some(text.into()) } else { None };
                 decorations.push(Decoration { name: property.name.into(), is_tag, text });
@@ -195,7 +195,7 @@ impl<'e> Evaluator<'e, '_> {
         Ok(Some(decorations))
     }
 
-    fn object_node(&mut self, walk: &mut Walk<'e>, ty: Ty) -> Outcome<'e, Node> {
+    fn object_node(&mut self, walk: &mut Walk<'e>, ty: Ty) -> EvalResult<'e, Node> {
         let members = self.members(ty)?;
         let methods = members.properties.iter().filter(|property| property.is_method && !property.optional);
         let method = methods.min_by_key(|method| method.is_symbol());
@@ -265,7 +265,7 @@ impl<'e> Evaluator<'e, '_> {
     }
 
     /// In `{ a: string } & { a: any }`, `a` is read as `any`. What is written there must still fit each side.
-    fn field_value(&mut self, property: &Property<'e>) -> Outcome<'e, Noted> {
+    fn field_value(&mut self, property: &Property<'e>) -> EvalResult<'e, Noted> {
         let value = self.force_noted(property.ty)?;
         let (Ty::ANY, Lazy::Derived(Ref(&Derivation::Intersection(sides)))) = (value.ty, property.ty) else {
             return Ok(value);

@@ -3,10 +3,10 @@
 use rustc_hash::FxHashMap;
 use toolc_syntax::{NodeId, Scope, Type};
 
+use super::faults::EvalResult;
 use super::model::{Kind, Ref, Ty};
 use super::names::Entity;
 use super::notes::{Noted, Notes};
-use super::stop::Outcome;
 use super::values::Local;
 use super::{Evaluator, List};
 use crate::{FaultKind, FileId, FileKind, Site};
@@ -81,7 +81,7 @@ impl<'e> Binding<'e> {
 }
 
 #[derive(Clone, Copy)]
-struct Entry<'e> {
+struct EnvNode<'e> {
     frame: Frame<'e>,
     file: Option<FileId>,
     /// The nearest frame that is not a binding.
@@ -91,7 +91,7 @@ struct Entry<'e> {
 }
 
 pub(super) struct Envs<'e> {
-    entries: Vec<Entry<'e>>,
+    entries: Vec<EnvNode<'e>>,
     ids: FxHashMap<Frame<'e>, Env>,
     files: FxHashMap<FileId, Env>,
 }
@@ -109,15 +109,15 @@ impl<'e> Envs<'e> {
 
     fn push_root(&mut self, frame: Frame<'e>, file: Option<FileId>) -> Env {
         let env = Env(self.entries.len() as u32);
-        self.entries.push(Entry { frame, file, lexical: env, binds_variable: false, binds_pending: false });
+        self.entries.push(EnvNode { frame, file, lexical: env, binds_variable: false, binds_pending: false });
         env
     }
 
-    fn entry(&self, env: Env) -> &Entry<'e> {
+    fn entry(&self, env: Env) -> &EnvNode<'e> {
         &self.entries[env.0 as usize]
     }
 
-    fn intern(&mut self, frame: Frame<'e>, entry: impl FnOnce(Env) -> Entry<'e>) -> Env {
+    fn intern(&mut self, frame: Frame<'e>, entry: impl FnOnce(Env) -> EnvNode<'e>) -> Env {
         *self.ids.entry(frame).or_insert_with(|| {
             let env = Env(self.entries.len() as u32);
             self.entries.push(entry(env));
@@ -152,7 +152,7 @@ impl<'e> Evaluator<'e, '_> {
         Some(Site { file: self.file_of(env)?, node })
     }
 
-    pub(super) fn file_env(&mut self, file: FileId) -> Outcome<'e, Env> {
+    pub(super) fn file_env(&mut self, file: FileId) -> EvalResult<'e, Env> {
         if let Some(&env) = self.envs.files.get(&file) {
             return Ok(env);
         }
@@ -165,8 +165,8 @@ impl<'e> Evaluator<'e, '_> {
         Ok(env)
     }
 
-    pub(super) fn broken<T>(&self, file: FileId) -> Outcome<'e, T> {
-        Err(self.stop(FaultKind::Broken(file), "this type lies in a file that cannot be read", "correct that file"))
+    pub(super) fn broken<T>(&self, file: FileId) -> EvalResult<'e, T> {
+        Err(self.fault(FaultKind::Broken(file), "this type lies in a file that cannot be read", "correct that file"))
     }
 
     pub(super) fn block_env(&mut self, parent: Env, scope: &'e Scope, owner: Owner<'e>) -> Env {
@@ -182,14 +182,14 @@ impl<'e> Evaluator<'e, '_> {
 
     fn lexical_env(&mut self, parent: Env, frame: Frame<'e>) -> Env {
         let file = self.file_of(parent);
-        self.envs.intern(frame, |lexical| Entry { frame, file, lexical, binds_variable: false, binds_pending: false })
+        self.envs.intern(frame, |lexical| EnvNode { frame, file, lexical, binds_variable: false, binds_pending: false })
     }
 
     pub(super) fn bind(&mut self, parent: Env, binding: Binding<'e>) -> Env {
         let (frame, outer) = (Frame::Binding { parent, binding }, *self.envs.entry(parent));
         let binds_variable = outer.binds_variable || self.has_variable(binding.ty);
         let binds_pending = outer.binds_pending || matches!(self.kind(binding.ty), Kind::Pending(_));
-        self.envs.intern(frame, |_| Entry { frame, binds_variable, binds_pending, ..outer })
+        self.envs.intern(frame, |_| EnvNode { frame, binds_variable, binds_pending, ..outer })
     }
 
     /// Innermost first.

@@ -3,38 +3,38 @@
 use toolc_syntax::{Arity, Keyword, Signature, TupleElement, Type, TypeKind};
 
 use super::env::Env;
+use super::faults::EvalResult;
 use super::infer::can_wait;
 use super::lazy::Lazy;
 use super::model::{Element, Kind, Object, Ref, Slot, Ty};
 use super::notes::Noted;
 use super::signature::{Callable, Role};
-use super::stop::Outcome;
 use super::{Evaluator, List};
 use crate::{FaultKind, Subject};
 
 impl<'e> Evaluator<'e, '_> {
-    pub(super) fn evaluate(&mut self, node: &'e Type, env: Env) -> Outcome<'e, Ty> {
+    pub(super) fn evaluate(&mut self, node: &'e Type, env: Env) -> EvalResult<'e, Ty> {
         Ok(self.evaluate_noted(node, env)?.ty)
     }
 
-    pub(super) fn evaluate_noted(&mut self, node: &'e Type, env: Env) -> Outcome<'e, Noted> {
-        let outcome = self.nested(|it| {
+    pub(super) fn evaluate_noted(&mut self, node: &'e Type, env: Env) -> EvalResult<'e, Noted> {
+        let result = self.nested(|it| {
             let env = if can_wait(node) { env } else { it.settled_env(node, env)? };
             let noted = it.evaluate_kind(node, env)?;
             it.expect_no_placeholder(node, env, noted.ty)?;
             Ok(it.documented(noted, node.doc.as_ref(), (env, node.id), Subject::Type))
         });
-        match outcome {
-            Err(stop) if self.is_guide && stop.kind == FaultKind::Declined => Ok(Ty::UNKNOWN.into()),
-            outcome => self.at(env, node.id, outcome),
+        match result {
+            Err(fault) if self.is_guide && fault.kind == FaultKind::Declined => Ok(Ty::UNKNOWN.into()),
+            result => self.at(env, node.id, result),
         }
     }
 
-    pub(super) fn evaluate_all(&mut self, nodes: &'e [Type], env: Env) -> Outcome<'e, List<Noted>> {
+    pub(super) fn evaluate_all(&mut self, nodes: &'e [Type], env: Env) -> EvalResult<'e, List<Noted>> {
         self.each(nodes, |it, node| it.evaluate_noted(node, env))
     }
 
-    fn evaluate_kind(&mut self, node: &'e Type, env: Env) -> Outcome<'e, Noted> {
+    fn evaluate_kind(&mut self, node: &'e Type, env: Env) -> EvalResult<'e, Noted> {
         let ty = match &node.kind {
             TypeKind::Keyword(word) => keyword(*word).map_or_else(|| self.decline("`intrinsic`"), Ok),
             TypeKind::String(text) => Ok(self.string(text)),
@@ -86,7 +86,7 @@ impl<'e> Evaluator<'e, '_> {
     }
 
     /// An array or a tuple.
-    fn sequence(&mut self, node: &'e Type, env: Env, readonly: bool) -> Outcome<'e, Ty> {
+    fn sequence(&mut self, node: &'e Type, env: Env, readonly: bool) -> EvalResult<'e, Ty> {
         match &node.kind {
             TypeKind::Array(element) => {
                 let element = self.defer_part(element, env);
@@ -100,7 +100,7 @@ impl<'e> Evaluator<'e, '_> {
         }
     }
 
-    fn tuple_element(&mut self, element: &'e TupleElement, env: Env) -> Outcome<'e, Element<'e>> {
+    fn tuple_element(&mut self, element: &'e TupleElement, env: Env) -> EvalResult<'e, Element<'e>> {
         Ok(match element.arity {
             Arity::Required => Element { ty: self.defer_part(&element.ty, env), slot: Slot::Required },
             Arity::Optional => {
@@ -111,7 +111,7 @@ impl<'e> Evaluator<'e, '_> {
         })
     }
 
-    fn written_intersection(&mut self, node: &'e Type, written: &'e [Type], env: Env) -> Outcome<'e, Noted> {
+    fn written_intersection(&mut self, node: &'e Type, written: &'e [Type], env: Env) -> EvalResult<'e, Noted> {
         let parts = self.evaluate_all(written, env)?;
         let ty = self.declared_intersection(node, written, parts.iter().map(|part| part.ty).collect(), env)?;
         self.with_all_notes(ty, &parts)
@@ -124,7 +124,7 @@ impl<'e> Evaluator<'e, '_> {
         written: &'e [Type],
         mut parts: List<Ty>,
         env: Env,
-    ) -> Outcome<'e, Ty> {
+    ) -> EvalResult<'e, Ty> {
         if parts.contains(&Ty::EMPTY_OBJECT) && self.any(written, |it, part| it.is_generic_mapped(part, env))? {
             for (part, node) in parts.iter_mut().zip(written) {
                 if *part == Ty::EMPTY_OBJECT && !self.is_generic(node, env) {

@@ -5,18 +5,22 @@ use std::sync::LazyLock;
 use toolc_syntax::{Class, DeclarationKind, ExprKind, MemberKind, Signature};
 
 use super::env::Env;
+use super::faults::EvalResult;
 use super::lazy::Lazy;
 use super::members::{Collector, Members, Property};
 use super::model::{Object, Ty};
 use super::names::{Entity, Named};
 use super::signature::{Callable, Role};
-use super::stop::Outcome;
 use super::{Evaluator, List};
 
 static DEFAULT_CONSTRUCTOR: LazyLock<Signature> = LazyLock::new(Signature::default);
 
 impl<'e> Evaluator<'e, '_> {
-    pub(super) fn instance_members(&mut self, entity: Entity<'e>, arguments: &[Lazy<'e>]) -> Outcome<'e, Members<'e>> {
+    pub(super) fn instance_members(
+        &mut self,
+        entity: Entity<'e>,
+        arguments: &[Lazy<'e>],
+    ) -> EvalResult<'e, Members<'e>> {
         let arguments = self.each(arguments, |it, &argument| it.force_noted(argument))?;
         let (mut collector, mut bases) = (Collector::default(), List::new());
         for part in entity.parts {
@@ -52,27 +56,27 @@ impl<'e> Evaluator<'e, '_> {
         self.finish(&collector, |_, group| Ok(group[0]))
     }
 
-    fn base_members(&mut self, base: Ty) -> Outcome<'e, &'e Members<'e>> {
+    fn base_members(&mut self, base: Ty) -> EvalResult<'e, &'e Members<'e>> {
         let base = self.reduced(base)?;
         self.members(base)
     }
 
-    fn base_class(&mut self, class: &'e Class, env: Env) -> Outcome<'e, Option<Ty>> {
+    fn base_class(&mut self, class: &'e Class, env: Env) -> EvalResult<'e, Option<Ty>> {
         let Some((base, arguments)) = &class.extends else { return Ok(None) };
         let is_class =
             |entity: Entity| entity.parts.iter().any(|it| matches!(it.declaration.kind, DeclarationKind::Class(_)));
-        let outcome = self.named_value(base, env).and_then(|named| match (named, &base.kind) {
+        let result = self.named_value(base, env).and_then(|named| match (named, &base.kind) {
             (Some(Named::Entity(entity)), _) if is_class(entity) => {
                 self.instantiate(entity, arguments, env).map(|base| Some(base.ty))
             }
             (_, ExprKind::Identifier(name)) => self.decline(format_args!("the base class `{name}`")),
             _ => self.decline("a computed base class"),
         });
-        self.at(env, base.id, outcome)
+        self.at(env, base.id, result)
     }
 
     /// Of `typeof Class`.
-    pub(super) fn class_members(&mut self, entity: Entity<'e>) -> Outcome<'e, Members<'e>> {
+    pub(super) fn class_members(&mut self, entity: Entity<'e>) -> EvalResult<'e, Members<'e>> {
         let (class, env) = match entity.parts {
             [part] if let DeclarationKind::Class(class) = &part.declaration.kind => (Some(class), part.env),
             _ => (None, Env::PRELUDE),

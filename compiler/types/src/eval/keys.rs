@@ -5,22 +5,22 @@ use toolc_syntax::Type;
 use super::build::{fixed_length, numeric_name};
 use super::builtins::{ARRAY, Builtin, MUTABLE_ARRAY, OBJECT_MEMBERS, lists};
 use super::env::Env;
+use super::faults::EvalResult;
 use super::lazy::Task;
 use super::members::Members;
 use super::model::{Kind, Object, Ref, Ty};
 use super::notes::Noted;
-use super::stop::Outcome;
 use super::{Evaluator, List};
 use crate::FaultKind;
 
 impl<'e> Evaluator<'e, '_> {
-    pub(super) fn key_of(&mut self, ty: Ty) -> Outcome<'e, Ty> {
+    pub(super) fn key_of(&mut self, ty: Ty) -> EvalResult<'e, Ty> {
         let ty = self.operand(ty)?;
         self.once(Task::KeyOf(ty), |it| it.indirectly(|it| it.collect_keys(ty)))
     }
 
     /// Whether TypeScript sees that an intersection is empty depends on how much of it was generic when it was written.
-    pub(super) fn operand(&mut self, ty: Ty) -> Outcome<'e, Ty> {
+    pub(super) fn operand(&mut self, ty: Ty) -> EvalResult<'e, Ty> {
         self.expect_listed(ty)?;
         match self.reduced(ty)? {
             Ty::NEVER if ty != Ty::NEVER => self.decline("an intersection that rules itself out"),
@@ -28,7 +28,7 @@ impl<'e> Evaluator<'e, '_> {
         }
     }
 
-    fn collect_keys(&mut self, ty: Ty) -> Outcome<'e, Ty> {
+    fn collect_keys(&mut self, ty: Ty) -> EvalResult<'e, Ty> {
         match self.kind(ty) {
             Kind::Any | Kind::Never => self.union(&[Ty::STRING, Ty::NUMBER, Ty::SYMBOL]),
             Kind::Unknown | Kind::NonPrimitive | Kind::Null | Kind::Undefined | Kind::Missing | Kind::Void => {
@@ -103,7 +103,7 @@ impl<'e> Evaluator<'e, '_> {
     }
 
     /// Like [`Self::members`], for a use that must see every one.
-    pub(super) fn listed_members(&mut self, ty: Ty) -> Outcome<'e, &'e Members<'e>> {
+    pub(super) fn listed_members(&mut self, ty: Ty) -> EvalResult<'e, &'e Members<'e>> {
         if let Kind::Object(Object::Function { is_value: true, .. }) = self.kind(ty) {
             return self.decline("listing the properties of a function");
         }
@@ -111,7 +111,7 @@ impl<'e> Evaluator<'e, '_> {
     }
 
     /// TypeScript resolves an access where it is written if it can, and the result then differs in small ways.
-    pub(super) fn written_index(&mut self, object: &'e Type, index: &'e Type, env: Env) -> Outcome<'e, Noted> {
+    pub(super) fn written_index(&mut self, object: &'e Type, index: &'e Type, env: Env) -> EvalResult<'e, Noted> {
         let (whole, key) = (self.evaluate(object, env)?, self.evaluate(index, env)?);
         let is_mapped_key = self.parameter(index, env).is_some_and(|binding| binding.is_key);
         let noted = self.indexed(whole, key, (!is_mapped_key).then_some(env))?;
@@ -144,7 +144,7 @@ impl<'e> Evaluator<'e, '_> {
     }
 
     /// With `reader`, the place of the access, the result has the comments of the fields that it reads.
-    pub(super) fn indexed(&mut self, object: Ty, index: Ty, reader: Option<Env>) -> Outcome<'e, Noted> {
+    pub(super) fn indexed(&mut self, object: Ty, index: Ty, reader: Option<Env>) -> EvalResult<'e, Noted> {
         if let Some(instance) = self.prototype(object, index) {
             return Ok(instance.into());
         }
@@ -159,7 +159,7 @@ impl<'e> Evaluator<'e, '_> {
     }
 
     /// Every index signature applies to `never`.
-    fn indexed_by_never(&mut self, object: Ty) -> Outcome<'e, Ty> {
+    fn indexed_by_never(&mut self, object: Ty) -> EvalResult<'e, Ty> {
         let values = self.each(self.alternatives(object), |it, &member| it.index_value(member, Ty::NEVER))?;
         match values[..] {
             [Some(value)] => Ok(value),
@@ -168,7 +168,7 @@ impl<'e> Evaluator<'e, '_> {
         }
     }
 
-    fn indexed_by(&mut self, object: Ty, key: Ty, reader: Option<Env>) -> Outcome<'e, Noted> {
+    fn indexed_by(&mut self, object: Ty, key: Ty, reader: Option<Env>) -> EvalResult<'e, Noted> {
         let name = self.key_name(key);
         if let Some(name) = name
             && let Some(property) = self.property(object, name)?
@@ -195,7 +195,7 @@ impl<'e> Evaluator<'e, '_> {
         // Inside a generic type TypeScript gives `unknown` and no error, so the verdict is left to it.
         value.ok_or_else(|| {
             let message = format!("`{}` has no member `{}`", self.display(object), self.display(key));
-            self.stop(FaultKind::Declined, message, "correct the key, or add the member")
+            self.fault(FaultKind::Declined, message, "correct the key, or add the member")
         })
     }
 }

@@ -6,12 +6,12 @@ use toolc_syntax::{EnumMember, Expr, ExprKind, Type, TypeKind};
 
 use super::Evaluator;
 use super::env::{Binding, Env};
+use super::faults::EvalResult;
 use super::infer::Call;
 use super::mapped::MappedType;
 use super::model::{Kind, Ref, Ty};
 use super::names::Entity;
 use super::notes::{Noted, Remark};
-use super::stop::Outcome;
 use super::values::Place;
 use crate::libraries::{SchemaId, Side};
 
@@ -64,7 +64,7 @@ pub(super) enum Task<'e> {
 #[derive(Clone, Copy)]
 pub(super) enum Memo<'e> {
     Running { indirections: u32 },
-    Done(Outcome<'e, Noted>),
+    Done(EvalResult<'e, Noted>),
 }
 
 impl From<Noted> for Lazy<'_> {
@@ -74,18 +74,22 @@ impl From<Noted> for Lazy<'_> {
 }
 
 impl<'e> Evaluator<'e, '_> {
-    pub(super) fn once(&mut self, task: Task<'e>, run: impl FnOnce(&mut Self) -> Outcome<'e, Ty>) -> Outcome<'e, Ty> {
+    pub(super) fn once(
+        &mut self,
+        task: Task<'e>,
+        run: impl FnOnce(&mut Self) -> EvalResult<'e, Ty>,
+    ) -> EvalResult<'e, Ty> {
         Ok(self.once_noted(task, |it| run(it).map(Noted::from))?.ty)
     }
 
     pub(super) fn once_noted(
         &mut self,
         task: Task<'e>,
-        run: impl FnOnce(&mut Self) -> Outcome<'e, Noted>,
-    ) -> Outcome<'e, Noted> {
+        run: impl FnOnce(&mut Self) -> EvalResult<'e, Noted>,
+    ) -> EvalResult<'e, Noted> {
         let memo = *self.tasks.entry(task).or_insert_with(|| self.arena.alloc(Cell::new(None)));
         match (memo.get(), task) {
-            (Some(Memo::Done(outcome)), _) => return outcome,
+            (Some(Memo::Done(result)), _) => return result,
             (Some(Memo::Running { indirections }), Task::Alias(alias, _)) if indirections == self.indirections => {
                 let help = "a type can refer to itself only inside an object, an array or a tuple";
                 return self.invalid(format_args!("the type `{}` is defined as itself", alias.name), help);
@@ -97,9 +101,9 @@ impl<'e> Evaluator<'e, '_> {
             (None, _) => {}
         }
         memo.set(Some(Memo::Running { indirections: self.indirections }));
-        let outcome = run(self);
-        memo.set(Some(Memo::Done(outcome)));
-        outcome
+        let result = run(self);
+        memo.set(Some(Memo::Done(result)));
+        result
     }
 
     /// Puts `node` off, unless its type is at hand.
@@ -142,11 +146,11 @@ impl<'e> Evaluator<'e, '_> {
         self.shared(Derivation::Optional(inner))
     }
 
-    pub(super) fn force(&mut self, lazy: Lazy<'e>) -> Outcome<'e, Ty> {
+    pub(super) fn force(&mut self, lazy: Lazy<'e>) -> EvalResult<'e, Ty> {
         Ok(self.force_noted(lazy)?.ty)
     }
 
-    pub(super) fn force_noted(&mut self, lazy: Lazy<'e>) -> Outcome<'e, Noted> {
+    pub(super) fn force_noted(&mut self, lazy: Lazy<'e>) -> EvalResult<'e, Noted> {
         let task = Task::Force(lazy);
         match lazy {
             Lazy::Ready(ty) => Ok(ty.into()),
@@ -157,7 +161,7 @@ impl<'e> Evaluator<'e, '_> {
         }
     }
 
-    fn compute(&mut self, derivation: Derivation<'e>) -> Outcome<'e, Noted> {
+    fn compute(&mut self, derivation: Derivation<'e>) -> EvalResult<'e, Noted> {
         match derivation {
             Derivation::Union(parts) => {
                 let parts = self.each(parts, |it, &part| it.force_noted(part))?;

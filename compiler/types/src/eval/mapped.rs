@@ -3,6 +3,7 @@
 use toolc_syntax::{Keyword, Mapped, Type, TypeKind};
 
 use super::env::{Binding, Env};
+use super::faults::EvalResult;
 use super::lazy::{Derivation, Lazy};
 use super::members::{Collector, IndexSignature, Members, Property};
 use super::mentions::bare_name;
@@ -10,7 +11,6 @@ use super::model::{Element, Kind, Object, Ref, Slot, Ty};
 use super::named::Unfolded;
 use super::names::{Meaning, Named};
 use super::notes::Noted;
-use super::stop::Outcome;
 use super::{Evaluator, List};
 
 #[derive(Clone, Copy, PartialEq, Eq, Hash)]
@@ -39,7 +39,7 @@ impl<'e> Evaluator<'e, '_> {
         syntax: &'e Mapped,
         env: Env,
         is_alias: bool,
-    ) -> Outcome<'e, Noted> {
+    ) -> EvalResult<'e, Noted> {
         let TypeKind::KeyOf(operand) = &syntax.keys.kind else {
             let model = self.picked_model(node, syntax, env, is_alias)?;
             return Ok(self.mapped_object(node, syntax, env, model).into());
@@ -81,7 +81,13 @@ impl<'e> Evaluator<'e, '_> {
         })
     }
 
-    fn picked_model(&mut self, node: &'e Type, syntax: &'e Mapped, env: Env, is_alias: bool) -> Outcome<'e, Model<'e>> {
+    fn picked_model(
+        &mut self,
+        node: &'e Type,
+        syntax: &'e Mapped,
+        env: Env,
+        is_alias: bool,
+    ) -> EvalResult<'e, Model<'e>> {
         let Some(keys) = self.parameter(&syntax.keys, env) else {
             return match self.unfolded(&syntax.keys, env)? {
                 Unfolded::Parameter | Unfolded::Body(TypeKind::KeyOf(_)) => {
@@ -124,7 +130,7 @@ impl<'e> Evaluator<'e, '_> {
         env: Env,
         parameter: Binding<'e>,
         source: Ty,
-    ) -> Outcome<'e, Ty> {
+    ) -> EvalResult<'e, Ty> {
         let (elements, readonly) = self.elements(source).unwrap_or_default();
         let fixed = super::build::fixed_length(elements);
         let elements = self.each(elements.iter().enumerate(), |it, (position, element)| {
@@ -166,18 +172,18 @@ impl<'e> Evaluator<'e, '_> {
         self.bind(mapped.env, Binding { key_of, is_key: true, ..Binding::new(&syntax.parameter, key) })
     }
 
-    pub(super) fn mapped_value(&mut self, mapped: &'e MappedType<'e>, key: Ty) -> Outcome<'e, Noted> {
+    pub(super) fn mapped_value(&mut self, mapped: &'e MappedType<'e>, key: Ty) -> EvalResult<'e, Noted> {
         let env = self.key_env(mapped, key);
         mapped.syntax.0.value.as_ref().map_or(Ok(Ty::ANY.into()), |value| self.evaluate_noted(value, env))
     }
 
-    fn mapped_name(&mut self, mapped: &'e MappedType<'e>, key: Ty) -> Outcome<'e, Ty> {
+    fn mapped_name(&mut self, mapped: &'e MappedType<'e>, key: Ty) -> EvalResult<'e, Ty> {
         let Some(name) = &mapped.syntax.0.name else { return Ok(key) };
         let env = self.key_env(mapped, key);
         self.evaluate(name, env)
     }
 
-    pub(super) fn mapped_keys(&mut self, mapped: &'e MappedType<'e>) -> Outcome<'e, Ty> {
+    pub(super) fn mapped_keys(&mut self, mapped: &'e MappedType<'e>) -> EvalResult<'e, Ty> {
         if mapped.syntax.name.is_none() {
             return self.evaluate(&mapped.syntax.0.keys, mapped.env);
         }
@@ -190,7 +196,7 @@ impl<'e> Evaluator<'e, '_> {
     }
 
     /// The keys before `as` renames them.
-    fn source_keys(&mut self, mapped: &'e MappedType<'e>) -> Outcome<'e, List<Ty>> {
+    fn source_keys(&mut self, mapped: &'e MappedType<'e>) -> EvalResult<'e, List<Ty>> {
         let Model::Whole(source) = mapped.model else {
             let keys = self.evaluate(&mapped.syntax.0.keys, mapped.env)?;
             // TypeScript renames `never` as if it were a key.
@@ -223,13 +229,13 @@ impl<'e> Evaluator<'e, '_> {
         Ok(keys)
     }
 
-    pub(super) fn mapped_members(&mut self, mapped: &'e MappedType<'e>) -> Outcome<'e, Members<'e>> {
+    pub(super) fn mapped_members(&mut self, mapped: &'e MappedType<'e>) -> EvalResult<'e, Members<'e>> {
         let syntax = mapped.syntax.0;
-        let outcome = self.collect_mapped(mapped, syntax);
-        self.at(mapped.env, syntax.keys.id, outcome)
+        let result = self.collect_mapped(mapped, syntax);
+        self.at(mapped.env, syntax.keys.id, result)
     }
 
-    fn collect_mapped(&mut self, mapped: &'e MappedType<'e>, syntax: &'e Mapped) -> Outcome<'e, Members<'e>> {
+    fn collect_mapped(&mut self, mapped: &'e MappedType<'e>, syntax: &'e Mapped) -> EvalResult<'e, Members<'e>> {
         let model = match mapped.model {
             Model::None => Ty::UNKNOWN,
             Model::Whole(model) | Model::Picked(model) | Model::Doubtful(model) => self.force(model)?,
@@ -303,7 +309,7 @@ impl<'e> Evaluator<'e, '_> {
         model: Option<Ty>,
         key: Ty,
         value: Lazy<'e>,
-    ) -> Outcome<'e, ()> {
+    ) -> EvalResult<'e, ()> {
         let key = if key == Ty::ANY { Ty::STRING } else { key };
         self.spend(1 + collector.indexes.len() / 16)?;
         if !self.is_index_key(key) || collector.indexes.iter().any(|index| index.key == key) {
@@ -318,7 +324,7 @@ impl<'e> Evaluator<'e, '_> {
     }
 
     /// Whether an `as` clause can give only the key itself, which is any of `keys`. Such properties keep their comments.
-    fn only_filters(&mut self, node: &'e Type, env: Env, keys: &[&str]) -> Outcome<'e, bool> {
+    fn only_filters(&mut self, node: &'e Type, env: Env, keys: &[&str]) -> EvalResult<'e, bool> {
         self.nested(|it| match &node.kind {
             _ if bare_name(node).is_some_and(|name| keys.contains(&name)) => Ok(true),
             TypeKind::Keyword(Keyword::Never) => Ok(true),

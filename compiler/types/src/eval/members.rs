@@ -6,11 +6,11 @@ use smallvec::SmallVec;
 use toolc_syntax::{DeclarationKind, Doc, Key, Member, MemberKind, Type, name_order};
 
 use super::env::Env;
+use super::faults::EvalResult;
 use super::lazy::{Derivation, Lazy};
 use super::model::{Kind, Object, Ref, Ty};
 use super::notes::{Remark, Said};
 use super::signature::{Callable, Role};
-use super::stop::Outcome;
 use super::values::Place;
 use super::{Evaluator, List};
 use crate::{Site, Subject};
@@ -30,7 +30,7 @@ pub(super) struct Members<'e> {
 #[derive(Clone, Copy)]
 pub(super) enum Collection<'e> {
     UnderWay,
-    Done(Outcome<'e, &'e Members<'e>>),
+    Done(EvalResult<'e, &'e Members<'e>>),
 }
 
 #[derive(Clone, Copy)]
@@ -95,20 +95,20 @@ pub(super) struct Collector<'e> {
 
 impl<'e> Evaluator<'e, '_> {
     /// Of an object type, or of an intersection of them.
-    pub(super) fn members(&mut self, ty: Ty) -> Outcome<'e, &'e Members<'e>> {
+    pub(super) fn members(&mut self, ty: Ty) -> EvalResult<'e, &'e Members<'e>> {
         match self.collection(ty) {
-            Some(Collection::Done(outcome)) => return outcome,
+            Some(Collection::Done(result)) => return result,
             Some(Collection::UnderWay) => {
                 return self.decline(format_args!("`{}`, whose members depend on it,", self.display(ty)));
             }
             None => self.set_collection(ty, Collection::UnderWay),
         }
-        let outcome = self.indirectly(|it| it.collect_members(ty)).map(|members| &*self.arena.alloc(members));
-        self.set_collection(ty, Collection::Done(outcome));
-        outcome
+        let result = self.indirectly(|it| it.collect_members(ty)).map(|members| &*self.arena.alloc(members));
+        self.set_collection(ty, Collection::Done(result));
+        result
     }
 
-    fn collect_members(&mut self, ty: Ty) -> Outcome<'e, Members<'e>> {
+    fn collect_members(&mut self, ty: Ty) -> EvalResult<'e, Members<'e>> {
         match self.kind(ty) {
             Kind::Object(Object::Empty) | Kind::NonPrimitive => Ok(Members::default()),
             Kind::Object(Object::Literal(members, env)) => {
@@ -132,8 +132,8 @@ impl<'e> Evaluator<'e, '_> {
     pub(super) fn finish(
         &mut self,
         collector: &Collector<'e>,
-        merge: impl Fn(&mut Self, &[Property<'e>]) -> Outcome<'e, Property<'e>>,
-    ) -> Outcome<'e, Members<'e>> {
+        merge: impl Fn(&mut Self, &[Property<'e>]) -> EvalResult<'e, Property<'e>>,
+    ) -> EvalResult<'e, Members<'e>> {
         let Collector { properties, indexes, callables } = collector;
         self.spend(properties.len() + indexes.len() * indexes.len() / 16 + callables.len())?;
         // Properties are large, so references are sorted, and each is copied once.
@@ -172,7 +172,7 @@ impl<'e> Evaluator<'e, '_> {
     }
 
     /// Overloads, a pair of accessors, or one property in several declarations of an interface.
-    pub(super) fn redeclared(&mut self, group: &[Property<'e>]) -> Outcome<'e, Property<'e>> {
+    pub(super) fn redeclared(&mut self, group: &[Property<'e>]) -> EvalResult<'e, Property<'e>> {
         let first = Property { sources: self.joined_sources(group), ..group[0] };
         if group.iter().any(|other| other.optional != first.optional || other.is_method != first.is_method) {
             return self.decline(format_args!("`{}`, whose declarations differ,", first.name));
@@ -192,16 +192,16 @@ impl<'e> Evaluator<'e, '_> {
         collector: &mut Collector<'e>,
         members: impl Iterator<Item = &'e Member>,
         env: Env,
-    ) -> Outcome<'e, ()> {
+    ) -> EvalResult<'e, ()> {
         collector.properties.reserve(members.size_hint().0);
         for member in members {
-            let outcome = self.declare(collector, member, env);
-            self.at(env, member.id, outcome)?;
+            let result = self.declare(collector, member, env);
+            self.at(env, member.id, result)?;
         }
         Ok(())
     }
 
-    fn declare(&mut self, collector: &mut Collector<'e>, member: &'e Member, env: Env) -> Outcome<'e, ()> {
+    fn declare(&mut self, collector: &mut Collector<'e>, member: &'e Member, env: Env) -> EvalResult<'e, ()> {
         let (key, ty) = match &member.kind {
             MemberKind::Property { key, ty: Some(ty), .. }
             | MemberKind::Getter { key, ty: Some(ty) }
@@ -264,7 +264,7 @@ impl<'e> Evaluator<'e, '_> {
         keys: &'e Type,
         value: Option<&'e Type>,
         env: Env,
-    ) -> Outcome<'e, ()> {
+    ) -> EvalResult<'e, ()> {
         let mut value = value.map_or(Lazy::Ready(Ty::ANY), |value| self.defer(value, env));
         if let Some((doc, site)) = member.doc.as_ref().zip(self.site(env, member.id)) {
             let said = Said { doc: Ref(doc), site, subject: Subject::Type, is_moved: false };
@@ -291,7 +291,7 @@ impl<'e> Evaluator<'e, '_> {
         is_open && !self.has_variable(key)
     }
 
-    pub(super) fn property_name(&mut self, key: &'e Key, env: Env) -> Outcome<'e, (&'e str, Option<Ty>)> {
+    pub(super) fn property_name(&mut self, key: &'e Key, env: Env) -> EvalResult<'e, (&'e str, Option<Ty>)> {
         let key = match key {
             Key::Name(name) if name.starts_with(SYMBOL_PREFIX) => self.string(name),
             Key::Name(name) => return Ok((name, None)),
@@ -315,7 +315,7 @@ impl<'e> Evaluator<'e, '_> {
     }
 
     /// The property called `name` that `object` itself declares, if it can be found without reading the others.
-    pub(super) fn indexed_property(&mut self, object: Object<'e>, name: &str) -> Outcome<'e, Option<Property<'e>>> {
+    pub(super) fn indexed_property(&mut self, object: Object<'e>, name: &str) -> EvalResult<'e, Option<Property<'e>>> {
         let mut lists = List::new();
         match object {
             Object::Literal(members, env) => lists.push((members.0, env)),

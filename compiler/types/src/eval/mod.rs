@@ -12,6 +12,7 @@ mod describe;
 mod display;
 mod env;
 mod evaluate;
+mod faults;
 mod infer;
 mod instances;
 mod keys;
@@ -28,7 +29,6 @@ mod relate;
 mod schemas;
 mod shared;
 mod signature;
-mod stop;
 mod substitution;
 mod tool;
 mod unlisted;
@@ -42,13 +42,13 @@ use rustc_hash::{FxHashMap, FxHashSet};
 use toolc_syntax::Type;
 
 use self::env::Envs;
+use self::faults::{EvalResult, Limit};
 use self::lazy::{Derivation, Lazy, Memo, Task};
 use self::mentions::Mentions;
 use self::model::{Ref, Ty, Types};
 use self::names::{Entity, Names};
 use self::notes::Trails;
 use self::relate::Relations;
-use self::stop::{Limit, Outcome};
 use crate::{Fault, Host, constants};
 
 pub use self::shared::shareable_shape;
@@ -119,26 +119,26 @@ impl<'e, 'h: 'e> Evaluator<'e, 'h> {
     }
 
     /// Every loop and allocation is paid for here, so that the limit on steps also bounds time and memory.
-    fn spend(&mut self, steps: usize) -> Outcome<'e, ()> {
+    fn spend(&mut self, steps: usize) -> EvalResult<'e, ()> {
         self.steps += steps;
         self.within(Limit::Steps, self.steps)
     }
 
     /// Every recursion passes through here.
-    fn nested<T>(&mut self, run: impl FnOnce(&mut Self) -> Outcome<'e, T>) -> Outcome<'e, T> {
+    fn nested<T>(&mut self, run: impl FnOnce(&mut Self) -> EvalResult<'e, T>) -> EvalResult<'e, T> {
         self.spend(1)?;
         self.within(Limit::Depth, self.depth)?;
         self.depth += 1;
-        let outcome = run(self);
+        let result = run(self);
         self.depth -= 1;
-        outcome
+        result
     }
 
-    fn indirectly<T>(&mut self, run: impl FnOnce(&mut Self) -> Outcome<'e, T>) -> Outcome<'e, T> {
+    fn indirectly<T>(&mut self, run: impl FnOnce(&mut Self) -> EvalResult<'e, T>) -> EvalResult<'e, T> {
         self.indirections += 1;
-        let outcome = self.nested(run);
+        let result = self.nested(run);
         self.indirections -= 1;
-        outcome
+        result
     }
 
     fn slice<T: Copy>(&self, items: &[T]) -> &'e [T] {
@@ -148,8 +148,8 @@ impl<'e, 'h: 'e> Evaluator<'e, 'h> {
     fn each<I, T>(
         &mut self,
         items: impl IntoIterator<Item = I>,
-        mut map: impl FnMut(&mut Self, I) -> Outcome<'e, T>,
-    ) -> Outcome<'e, List<T>> {
+        mut map: impl FnMut(&mut Self, I) -> EvalResult<'e, T>,
+    ) -> EvalResult<'e, List<T>> {
         items.into_iter().map(|item| map(self, item)).collect()
     }
 }

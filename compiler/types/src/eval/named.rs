@@ -4,13 +4,13 @@ use toolc_syntax::{DeclarationKind, Keyword, Reference, Type, TypeKind, TypePara
 
 use super::builtins::Builtin;
 use super::env::{Binding, Env};
+use super::faults::EvalResult;
 use super::infer::defers_parts;
 use super::lazy::{Lazy, Task};
 use super::mentions::bare_name;
 use super::model::{Kind, Object, Ref, Ty};
 use super::names::{Entity, Meaning, Named};
 use super::notes::Noted;
-use super::stop::Outcome;
 use super::unlisted::Unlisted;
 use super::{Evaluator, List};
 use crate::{FaultKind, Subject};
@@ -49,7 +49,7 @@ impl<'e> Entity<'e> {
 }
 
 impl<'e> Evaluator<'e, '_> {
-    pub(super) fn reference(&mut self, reference: &'e Reference, env: Env) -> Outcome<'e, Noted> {
+    pub(super) fn reference(&mut self, reference: &'e Reference, env: Env) -> EvalResult<'e, Noted> {
         let arguments = &reference.arguments;
         if let ([schema], None) = (&**arguments, &reference.import)
             && let Some(side) = self.written_side(&reference.path, env)
@@ -105,7 +105,7 @@ impl<'e> Evaluator<'e, '_> {
         self.file_of(env).and_then(|file| self.host.package(file)).is_some_and(|package| package.name == name)
     }
 
-    pub(super) fn instantiate(&mut self, entity: Entity<'e>, arguments: &'e [Type], env: Env) -> Outcome<'e, Noted> {
+    pub(super) fn instantiate(&mut self, entity: Entity<'e>, arguments: &'e [Type], env: Env) -> EvalResult<'e, Noted> {
         if let Some(alias) = entity.alias() {
             if entity.parts.iter().filter(|part| Meaning::Type.fits(part.declaration)).count() > 1 {
                 return self.decline(format_args!("the type `{}`, which is declared twice,", entity.name));
@@ -135,7 +135,7 @@ impl<'e> Evaluator<'e, '_> {
     }
 
     /// In `Tool<Input, Missing>`, what is missing may be only the result, which the checker can do without.
-    fn alias_arguments(&mut self, alias: Alias<'e>, arguments: &'e [Type], env: Env) -> Outcome<'e, List<Noted>> {
+    fn alias_arguments(&mut self, alias: Alias<'e>, arguments: &'e [Type], env: Env) -> EvalResult<'e, List<Noted>> {
         let function = if let TypeKind::Function(signature) = &alias.body.kind { Some(signature) } else { None };
         let input = function.and_then(|it| it.parameters.first()?.ty.as_ref());
         self.each(arguments.iter().zip(alias.parameters), |it, (argument, parameter)| {
@@ -145,10 +145,10 @@ impl<'e> Evaluator<'e, '_> {
             }
             let is_input = input.is_some_and(|input| it.mentions(input).names.contains(&parameter.name.as_str()));
             match it.evaluate_noted(argument, env) {
-                Err(stop) if function.is_some() && !is_input && stop.kind == FaultKind::UnresolvedImport => {
+                Err(fault) if function.is_some() && !is_input && fault.kind == FaultKind::UnresolvedImport => {
                     it.decline("a function type with a part from a missing module")
                 }
-                outcome => outcome,
+                result => result,
             }
         })
     }
@@ -159,7 +159,7 @@ impl<'e> Evaluator<'e, '_> {
         alias: Alias<'e>,
         arguments: &'e [Type],
         mut env: Env,
-    ) -> Outcome<'e, Noted> {
+    ) -> EvalResult<'e, Noted> {
         for argument in arguments.iter().filter(|it| it.doc.is_some() || !defers_parts(alias.body)) {
             env = self.settled_env(argument, env)?;
         }
@@ -197,8 +197,8 @@ impl<'e> Evaluator<'e, '_> {
         let noted = self.once_noted(Task::Alias(entity, self.slice(&types)), |it| {
             let scope = it.bind_all(alias.env, alias.parameters, &types);
             let TypeKind::Mapped(mapped) = &alias.body.kind else { return it.evaluate_noted(alias.body, scope) };
-            let outcome = it.mapped(alias.body, mapped, scope, true);
-            it.at(scope, alias.body.id, outcome)
+            let result = it.mapped(alias.body, mapped, scope, true);
+            it.at(scope, alias.body.id, result)
         })?;
         if let TypeKind::Intersection(_) = alias.body.kind {
             for (argument, &Noted { ty: given, .. }) in arguments.iter().zip(&types) {
@@ -214,7 +214,7 @@ impl<'e> Evaluator<'e, '_> {
     }
 
     /// One of the prelude's generic types, applied to `ty`.
-    pub(super) fn utility(&mut self, name: &'static str, ty: Ty) -> Outcome<'e, Ty> {
+    pub(super) fn utility(&mut self, name: &'static str, ty: Ty) -> EvalResult<'e, Ty> {
         let Some(Named::Entity(entity)) = self.lookup(name, Env::PRELUDE, Meaning::Type)? else { return Ok(ty) };
         let Some(alias) = entity.alias() else { return Ok(ty) };
         let scope = self.bind_all(alias.env, alias.parameters, &[ty.into()]);
@@ -222,7 +222,7 @@ impl<'e> Evaluator<'e, '_> {
     }
 
     /// TypeScript distributes over `T | string` before it learns that `T` is a literal, which `string` covers.
-    fn loses_a_member(&mut self, node: &'e Type, ty: Ty, env: Env) -> Outcome<'e, bool> {
+    fn loses_a_member(&mut self, node: &'e Type, ty: Ty, env: Env) -> EvalResult<'e, bool> {
         let TypeKind::Union(members) = &node.kind else { return Ok(false) };
         let kept = self.alternatives(ty);
         Ok(self.is_generic(node, env)
@@ -232,7 +232,7 @@ impl<'e> Evaluator<'e, '_> {
             })?)
     }
 
-    pub(super) fn unfolded(&mut self, node: &'e Type, env: Env) -> Outcome<'e, Unfolded<'e>> {
+    pub(super) fn unfolded(&mut self, node: &'e Type, env: Env) -> EvalResult<'e, Unfolded<'e>> {
         if !matches!(node.kind, TypeKind::Reference(_)) || bare_name(node).is_some() || !self.is_generic(node, env) {
             return Ok(Unfolded::Nothing);
         }
@@ -253,7 +253,7 @@ impl<'e> Evaluator<'e, '_> {
     }
 
     /// Such a type passes for an object until its parameters are known, though it may then be `null`.
-    pub(super) fn is_generic_mapped(&mut self, node: &'e Type, env: Env) -> Outcome<'e, bool> {
+    pub(super) fn is_generic_mapped(&mut self, node: &'e Type, env: Env) -> EvalResult<'e, bool> {
         match node.kind {
             TypeKind::Mapped(_) => Ok(true),
             _ => Ok(matches!(self.unfolded(node, env)?, Unfolded::Body(TypeKind::Mapped(_)))),
@@ -271,7 +271,7 @@ impl<'e> Evaluator<'e, '_> {
         if parameters.iter().any(|parameter| key_constraint(parameter).is_some()) { bind(Some(plain)) } else { plain }
     }
 
-    fn check_arity(&self, entity: Entity<'e>, parameters: &[TypeParameter], given: usize) -> Outcome<'e, ()> {
+    fn check_arity(&self, entity: Entity<'e>, parameters: &[TypeParameter], given: usize) -> EvalResult<'e, ()> {
         let least = parameters.iter().rposition(|parameter| parameter.default.is_none()).map_or(0, |last| last + 1);
         let wanted = match (least, parameters.len()) {
             (least, most) if (least..=most).contains(&given) => return Ok(()),
@@ -294,7 +294,7 @@ impl<'e> Evaluator<'e, '_> {
         self.intern(Kind::Builtin(Ref(builtin), self.slice(&arguments)))
     }
 
-    fn intrinsic(&mut self, name: &str, argument: &'e Type, env: Env) -> Outcome<'e, Noted> {
+    fn intrinsic(&mut self, name: &str, argument: &'e Type, env: Env) -> EvalResult<'e, Noted> {
         if let "Array" | "ReadonlyArray" = name {
             let element = self.defer_part(argument, env);
             return Ok(self.intern(Kind::Array { element, readonly: name != "Array" }).into());
@@ -308,7 +308,7 @@ impl<'e> Evaluator<'e, '_> {
         }
     }
 
-    pub(super) fn awaited(&mut self, whole: Noted) -> Outcome<'e, Noted> {
+    pub(super) fn awaited(&mut self, whole: Noted) -> EvalResult<'e, Noted> {
         self.map_noted(whole.ty, |it, member| match it.kind(member) {
             Kind::Builtin(builtin, &[value]) if builtin.name.starts_with("Promise") => {
                 let value = it.force_noted(value)?;

@@ -9,8 +9,8 @@ use rustc_hash::FxHashMap;
 use toolc_syntax::Doc;
 
 use super::env::Env;
+use super::faults::EvalResult;
 use super::model::{Kind, Ref, Ty};
-use super::stop::Outcome;
 use super::{Evaluator, List};
 use crate::libraries::{SchemaId, Side};
 use crate::{Facets, Site, Subject};
@@ -136,7 +136,7 @@ impl<'e> Evaluator<'e, '_> {
         if applies { self.remarked(Remark::FromPackage, noted) } else { noted }
     }
 
-    pub(super) fn noted_union(&mut self, members: &[Noted]) -> Outcome<'e, Noted> {
+    pub(super) fn noted_union(&mut self, members: &[Noted]) -> EvalResult<'e, Noted> {
         let ty = self.union(&members.iter().map(|member| member.ty).collect::<List<_>>())?;
         if members.iter().all(|member| member.is_plain()) {
             return Ok(ty.into());
@@ -153,8 +153,8 @@ impl<'e> Evaluator<'e, '_> {
     pub(super) fn map_noted(
         &mut self,
         ty: Ty,
-        mut map: impl FnMut(&mut Self, Ty) -> Outcome<'e, Noted>,
-    ) -> Outcome<'e, Noted> {
+        mut map: impl FnMut(&mut Self, Ty) -> EvalResult<'e, Noted>,
+    ) -> EvalResult<'e, Noted> {
         let members = self.alternatives(ty);
         self.spend(members.len())?;
         let mapped = self.each(members, |it, &member| map(it, member))?;
@@ -162,13 +162,13 @@ impl<'e> Evaluator<'e, '_> {
         if is_same { Ok(ty.into()) } else { self.noted_union(&mapped) }
     }
 
-    pub(super) fn noted_intersection(&mut self, parts: &[Noted]) -> Outcome<'e, Noted> {
+    pub(super) fn noted_intersection(&mut self, parts: &[Noted]) -> EvalResult<'e, Noted> {
         let ty = self.intersection(&parts.iter().map(|part| part.ty).collect::<List<_>>())?;
         self.with_all_notes(ty, parts)
     }
 
     /// `ty`, which is within each of `parts`, with the notes of them all. The first part's come first.
-    pub(super) fn with_all_notes(&mut self, ty: Ty, parts: &[Noted]) -> Outcome<'e, Noted> {
+    pub(super) fn with_all_notes(&mut self, ty: Ty, parts: &[Noted]) -> EvalResult<'e, Noted> {
         let mut result = Noted::from(ty);
         for part in parts.iter().rev().filter(|part| !part.is_plain()) {
             let remarks = self.remarks(part.notes);
@@ -185,7 +185,7 @@ impl<'e> Evaluator<'e, '_> {
     }
 
     /// Each variant of `inner` under each that `outer` has for it.
-    fn crossed(&mut self, outer: Noted, inner: Noted) -> Outcome<'e, Noted> {
+    fn crossed(&mut self, outer: Noted, inner: Noted) -> EvalResult<'e, Noted> {
         if inner.is_plain() {
             return Ok(outer);
         }
@@ -209,7 +209,7 @@ impl<'e> Evaluator<'e, '_> {
     }
 
     /// `member` of `union`, with the notes that concern it alone.
-    pub(super) fn member_of(&mut self, union: Noted, member: Ty) -> Outcome<'e, Noted> {
+    pub(super) fn member_of(&mut self, union: Noted, member: Ty) -> EvalResult<'e, Noted> {
         if union.is_plain() || union.ty == member {
             return Ok(union.on(member));
         }
@@ -219,7 +219,7 @@ impl<'e> Evaluator<'e, '_> {
 
     /// The members of a type, each with all the notes that concern it. They include what a wider member swallowed,
     /// since `"none"` is not among the values of a string that must be an email address.
-    pub(super) fn variants(&mut self, noted: Noted) -> Outcome<'e, List<Noted>> {
+    pub(super) fn variants(&mut self, noted: Noted) -> EvalResult<'e, List<Noted>> {
         let members = self.alternatives(noted.ty);
         self.spend(members.len() / 4)?;
         match self.trail(noted.notes) {
@@ -235,7 +235,7 @@ impl<'e> Evaluator<'e, '_> {
         }
     }
 
-    fn written_as(&mut self, member: Ty, written: &'e [Noted]) -> Outcome<'e, List<Noted>> {
+    fn written_as(&mut self, member: Ty, written: &'e [Noted]) -> EvalResult<'e, List<Noted>> {
         let of = |ty: Ty| &written[written.partition_point(|it| it.ty < ty)..written.partition_point(|it| it.ty <= ty)];
         let mut found: List<Noted> = of(member).into();
         if matches!(member, Ty::ANY | Ty::UNKNOWN | Ty::STRING | Ty::NUMBER) {

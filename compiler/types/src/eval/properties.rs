@@ -2,16 +2,16 @@
 
 use super::build::{fixed_length, least_length, numeric_name};
 use super::builtins::{ARRAY, Builtin, OBJECT_MEMBERS, lists};
+use super::faults::EvalResult;
 use super::lazy::{Derivation, Lazy};
 use super::members::{Collector, IndexSignature, Members, Property};
 use super::model::{Element, Kind, Slot, Ty};
 use super::notes::Noted;
-use super::stop::Outcome;
 use super::{Evaluator, List};
 
 impl<'e> Evaluator<'e, '_> {
     /// `None` only if `ty`, which is no union, surely has no such property.
-    pub(super) fn property(&mut self, ty: Ty, name: &'e str) -> Outcome<'e, Option<Property<'e>>> {
+    pub(super) fn property(&mut self, ty: Ty, name: &'e str) -> EvalResult<'e, Option<Property<'e>>> {
         let found = self.own_property(ty, name)?;
         if found.is_none() && !ty.is_nullish() && (lists(OBJECT_MEMBERS, name) || self.may_be_added("Object", name)) {
             return self.decline(format_args!("`{name}`, which every object inherits,"));
@@ -20,7 +20,7 @@ impl<'e> Evaluator<'e, '_> {
     }
 
     /// Leaves out what every object inherits.
-    pub(super) fn own_property(&mut self, ty: Ty, name: &'e str) -> Outcome<'e, Option<Property<'e>>> {
+    pub(super) fn own_property(&mut self, ty: Ty, name: &'e str) -> EvalResult<'e, Option<Property<'e>>> {
         self.spend(1)?;
         let library = match self.kind(ty) {
             Kind::Object(object) => {
@@ -101,7 +101,7 @@ impl<'e> Evaluator<'e, '_> {
         })
     }
 
-    fn element_property(&mut self, elements: &[Element<'e>], name: &'e str) -> Outcome<'e, Option<Property<'e>>> {
+    fn element_property(&mut self, elements: &[Element<'e>], name: &'e str) -> EvalResult<'e, Option<Property<'e>>> {
         let fixed = fixed_length(elements);
         if name == "length" {
             let lengths = (least_length(elements)..=fixed).map(|length| self.number(length as f64));
@@ -115,7 +115,7 @@ impl<'e> Evaluator<'e, '_> {
             .map(|element| Property { optional: element.slot == Slot::Optional, ..Property::new(name, element.ty) }))
     }
 
-    pub(super) fn property_type(&mut self, property: Property<'e>) -> Outcome<'e, Ty> {
+    pub(super) fn property_type(&mut self, property: Property<'e>) -> EvalResult<'e, Ty> {
         let ty = self.force(property.ty)?;
         if property.optional { self.optional(ty) } else { Ok(ty) }
     }
@@ -125,7 +125,7 @@ impl<'e> Evaluator<'e, '_> {
     }
 
     /// Of a type that is no union.
-    pub(super) fn indexes(&mut self, ty: Ty) -> Outcome<'e, &'e [IndexSignature<'e>]> {
+    pub(super) fn indexes(&mut self, ty: Ty) -> EvalResult<'e, &'e [IndexSignature<'e>]> {
         let (value, readonly) = match self.kind(ty) {
             Kind::Object(_) => return Ok(self.members(ty)?.indexes),
             Kind::Intersection(parts) => {
@@ -145,11 +145,11 @@ impl<'e> Evaluator<'e, '_> {
     }
 
     /// The type that the index signatures of `ty` give for `key`.
-    pub(super) fn index_value(&mut self, ty: Ty, key: Ty) -> Outcome<'e, Option<Ty>> {
+    pub(super) fn index_value(&mut self, ty: Ty, key: Ty) -> EvalResult<'e, Option<Ty>> {
         Ok(self.index_entry(ty, key)?.map(|value| value.ty))
     }
 
-    pub(super) fn index_entry(&mut self, ty: Ty, key: Ty) -> Outcome<'e, Option<Noted>> {
+    pub(super) fn index_entry(&mut self, ty: Ty, key: Ty) -> EvalResult<'e, Option<Noted>> {
         let (mut values, mut fallback) = (List::new(), None);
         for index in self.indexes(ty)? {
             match self.index_applies(key, index.key)? {
@@ -164,7 +164,7 @@ impl<'e> Evaluator<'e, '_> {
         }
     }
 
-    pub(super) fn index_applies(&mut self, key: Ty, index: Ty) -> Outcome<'e, bool> {
+    pub(super) fn index_applies(&mut self, key: Ty, index: Ty) -> EvalResult<'e, bool> {
         let is_numeric = match (index, self.value_kind(key)) {
             (Ty::STRING, _) => self.is_assignable(key, Ty::NUMBER)?,
             (Ty::NUMBER, Kind::StringLiteral(name)) => numeric_name(name).is_some(),
@@ -174,7 +174,7 @@ impl<'e> Evaluator<'e, '_> {
         Ok(is_numeric || self.is_assignable(key, index)?)
     }
 
-    pub(super) fn intersect_members(&mut self, parts: &[Ty]) -> Outcome<'e, Members<'e>> {
+    pub(super) fn intersect_members(&mut self, parts: &[Ty]) -> EvalResult<'e, Members<'e>> {
         let mut collector = Collector::default();
         for &part in parts {
             let members = self.members(part)?;
@@ -186,7 +186,7 @@ impl<'e> Evaluator<'e, '_> {
         self.finish(&collector, Self::intersect_property)
     }
 
-    fn intersect_property(&mut self, group: &[Property<'e>]) -> Outcome<'e, Property<'e>> {
+    fn intersect_property(&mut self, group: &[Property<'e>]) -> EvalResult<'e, Property<'e>> {
         let sides: List<_> =
             group.iter().map(|it| if it.optional { self.optional_part(it.ty) } else { it.ty }).collect();
         Ok(Property {
@@ -215,7 +215,7 @@ impl<'e> Evaluator<'e, '_> {
     }
 
     /// Like [`Self::own_property`], but a union has the properties that every member has or admits by an index.
-    pub(super) fn common_property(&mut self, ty: Ty, name: &'e str) -> Outcome<'e, Option<Property<'e>>> {
+    pub(super) fn common_property(&mut self, ty: Ty, name: &'e str) -> EvalResult<'e, Option<Property<'e>>> {
         let Kind::Union(members) = self.kind(ty) else { return self.own_property(ty, name) };
         let (mut group, mut types) = (List::new(), List::new());
         for &member in members {

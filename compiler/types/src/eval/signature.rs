@@ -3,9 +3,9 @@
 use toolc_syntax::{Arity, Parameter, Signature};
 
 use super::env::Env;
+use super::faults::EvalResult;
 use super::lazy::{Derivation, Lazy};
 use super::model::{Element, Kind, Object, Ref, Slot, Ty};
-use super::stop::Outcome;
 use super::values::Place;
 use super::{Evaluator, List};
 
@@ -59,7 +59,7 @@ impl<'e> Evaluator<'e, '_> {
     }
 
     /// Of a type that is no union.
-    pub(super) fn callables(&mut self, ty: Ty, constructs: bool) -> Outcome<'e, List<Callable<'e>>> {
+    pub(super) fn callables(&mut self, ty: Ty, constructs: bool) -> EvalResult<'e, List<Callable<'e>>> {
         match self.kind(ty) {
             Kind::Object(_) => {
                 Ok(self.members(ty)?.callables.iter().copied().filter(|it| it.is_constructor() == constructs).collect())
@@ -72,7 +72,7 @@ impl<'e> Evaluator<'e, '_> {
     }
 
     /// The parameters, as the elements of a tuple.
-    pub(super) fn parameters(&mut self, callable: Callable<'e>) -> Outcome<'e, &'e [Element<'e>]> {
+    pub(super) fn parameters(&mut self, callable: Callable<'e>) -> EvalResult<'e, &'e [Element<'e>]> {
         let parameters = &callable.signature.0.parameters;
         let elements = self.each(parameters.iter().enumerate(), |it, (position, parameter)| {
             let ty = it.parameter_type(callable, position, parameter)?;
@@ -100,7 +100,7 @@ impl<'e> Evaluator<'e, '_> {
         callable: Callable<'e>,
         position: usize,
         parameter: &'e Parameter,
-    ) -> Outcome<'e, Lazy<'e>> {
+    ) -> EvalResult<'e, Lazy<'e>> {
         if let Some(ty) = &parameter.ty {
             return Ok(self.defer_part(ty, callable.env));
         }
@@ -115,7 +115,7 @@ impl<'e> Evaluator<'e, '_> {
         })
     }
 
-    fn expected_parameter(&mut self, context: Lazy<'e>, position: usize) -> Outcome<'e, Lazy<'e>> {
+    fn expected_parameter(&mut self, context: Lazy<'e>, position: usize) -> EvalResult<'e, Lazy<'e>> {
         let context = self.force(context)?;
         let context = self.filter_union(context, |member| !member.is_nullish())?;
         if let [expected] = self.callables(context, false)?[..]
@@ -129,12 +129,12 @@ impl<'e> Evaluator<'e, '_> {
     }
 
     /// A last parameter that admits `void` may be left out.
-    pub(super) fn expect_no_void(&mut self, parameter: Lazy<'e>) -> Outcome<'e, ()> {
+    pub(super) fn expect_no_void(&mut self, parameter: Lazy<'e>) -> EvalResult<'e, ()> {
         let ty = self.force(parameter)?;
         if self.alternatives(ty).contains(&Ty::VOID) { self.decline("a parameter of type `void`") } else { Ok(()) }
     }
 
-    pub(super) fn result(&mut self, callable: Callable<'e>) -> Outcome<'e, Ty> {
+    pub(super) fn result(&mut self, callable: Callable<'e>) -> EvalResult<'e, Ty> {
         match &callable.signature.0.result {
             Some(result) => self.force(Lazy::Syntax(Ref(result), callable.env)),
             None => {

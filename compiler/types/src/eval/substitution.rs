@@ -4,9 +4,9 @@ use toolc_syntax::{Type, TypeKind};
 
 use super::Evaluator;
 use super::env::Env;
+use super::faults::EvalResult;
 use super::mentions::descendants;
 use super::model::{Kind, Object, Ref, Ty};
-use super::stop::Outcome;
 
 impl<'e> Evaluator<'e, '_> {
     /// In a true branch, TypeScript puts a placeholder for each type that equals the checked one. Only instantiation
@@ -16,7 +16,7 @@ impl<'e> Evaluator<'e, '_> {
         (check, extends): (&'e Type, &'e Type),
         then: &'e Type,
         env: Env,
-    ) -> Outcome<'e, ()> {
+    ) -> EvalResult<'e, ()> {
         if matches!(extends.kind, TypeKind::Infer(_)) || self.is_generic(check, env) || self.is_generic(extends, env) {
             return Ok(());
         }
@@ -37,7 +37,7 @@ impl<'e> Evaluator<'e, '_> {
     }
 
     /// `ty` is what `node` evaluates to.
-    pub(super) fn expect_no_placeholder(&mut self, node: &'e Type, env: Env, ty: Ty) -> Outcome<'e, ()> {
+    pub(super) fn expect_no_placeholder(&mut self, node: &'e Type, env: Env, ty: Ty) -> EvalResult<'e, ()> {
         let Some(checked) = self.checked_types.get(&Ref(node)).cloned() else { return Ok(()) };
         let is_same = |it: &mut Self, checked| match it.kind(checked) {
             Kind::Object(Object::Literal(..)) => Ok(ty == checked),
@@ -68,7 +68,7 @@ impl<'e> Evaluator<'e, '_> {
         !ty.is_nullish() && self.primitive(self.unbranded(ty)).is_some()
     }
 
-    pub(super) fn decline_constrained_object<T>(&self) -> Outcome<'e, T> {
+    pub(super) fn decline_constrained_object<T>(&self) -> EvalResult<'e, T> {
         self.decline("a constrained object type that is intersected with a primitive")
     }
 }

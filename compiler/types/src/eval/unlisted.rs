@@ -7,10 +7,10 @@ use toolc_syntax::{Conditional, Keyword, Mapped, Type, TypeKind};
 
 use super::Evaluator;
 use super::env::{Binding, Env};
+use super::faults::EvalResult;
 use super::mentions::bare_name;
 use super::model::{Kind, Ref, Ty};
 use super::names::{Meaning, Named};
-use super::stop::Outcome;
 
 /// Classes that only some libraries declare, each with a member of its instances.
 const OPTIONAL_CLASSES: [(&str, &str); 2] = [("Node", "nodeType"), ("Float16Array", "byteLength")];
@@ -48,7 +48,7 @@ impl<'e> Unlisted<'e> {
 
 impl<'e> Evaluator<'e, '_> {
     /// Whether `source`, which is no union, is assignable to `target`.
-    pub(super) fn fits_unlisted(&mut self, source: Ty, target: Unlisted<'e>) -> Outcome<'e, bool> {
+    pub(super) fn fits_unlisted(&mut self, source: Ty, target: Unlisted<'e>) -> EvalResult<'e, bool> {
         match (target.source, target.member) {
             (Source::Case, _) if matches!(self.kind(source), Kind::StringLiteral(_)) => {
                 Ok(self.change_case(target.name, source)? == source)
@@ -60,7 +60,7 @@ impl<'e> Evaluator<'e, '_> {
     }
 
     /// Answers `typeof globalThis extends Record<Name, infer T> ? T : never`, and the same with `new () => infer T`.
-    pub(super) fn optional_global(&mut self, conditional: &'e Conditional, env: Env) -> Outcome<'e, Option<Ty>> {
+    pub(super) fn optional_global(&mut self, conditional: &'e Conditional, env: Env) -> EvalResult<'e, Option<Ty>> {
         let (TypeKind::TypeOf(checked), TypeKind::Reference(record)) =
             (&conditional.check.kind, &conditional.extends.kind)
         else {
@@ -107,7 +107,12 @@ impl<'e> Evaluator<'e, '_> {
     }
 
     /// A mapped type such as `{ [K in keyof Date]: … }`, if it surely keeps a member of that type required.
-    pub(super) fn mapped_builtin(&mut self, syntax: &'e Mapped, source: &'e Type, env: Env) -> Outcome<'e, Option<Ty>> {
+    pub(super) fn mapped_builtin(
+        &mut self,
+        syntax: &'e Mapped,
+        source: &'e Type,
+        env: Env,
+    ) -> EvalResult<'e, Option<Ty>> {
         let TypeKind::Reference(reference) = &source.kind else { return Ok(None) };
         let Ok(Named::Builtin(builtin)) = self.resolve_reference(reference, env, Meaning::Type) else {
             return Ok(None);
@@ -126,7 +131,7 @@ impl<'e> Evaluator<'e, '_> {
     }
 
     /// The intersection of `parts`, if one of them is unlisted. It requires whatever that one does.
-    pub(super) fn unlisted_intersection(&mut self, parts: &[Ty]) -> Outcome<'e, Option<Ty>> {
+    pub(super) fn unlisted_intersection(&mut self, parts: &[Ty]) -> EvalResult<'e, Option<Ty>> {
         let Some(unlisted) = self.first_unlisted(parts) else { return Ok(None) };
         if parts.iter().any(|&part| part == Ty::ANY || self.has_variable(part)) {
             return self.decline_unlisted(unlisted);
@@ -135,12 +140,12 @@ impl<'e> Evaluator<'e, '_> {
         Ok(Some(self.intern(Kind::Unlisted(Unlisted { source, ..unlisted }))))
     }
 
-    pub(super) fn expect_listed(&self, ty: Ty) -> Outcome<'e, ()> {
+    pub(super) fn expect_listed(&self, ty: Ty) -> EvalResult<'e, ()> {
         let members = if let Kind::Union(members) = self.kind(ty) { members } else { std::slice::from_ref(&ty) };
         self.first_unlisted(members).map_or(Ok(()), |unlisted| self.decline_unlisted(unlisted))
     }
 
-    pub(super) fn decline_unlisted<T>(&self, unlisted: Unlisted<'e>) -> Outcome<'e, T> {
+    pub(super) fn decline_unlisted<T>(&self, unlisted: Unlisted<'e>) -> EvalResult<'e, T> {
         self.decline(format_args!("this use of `{}`", unlisted.name))
     }
 

@@ -3,10 +3,10 @@
 use rustc_hash::{FxHashMap, FxHashSet};
 
 use super::Evaluator;
+use super::faults::{ArenaFault, EvalResult, Limit};
 use super::model::Ty;
 use super::names::Entity;
 use super::notes::{Noted, Remark, Said, Trail};
-use super::stop::{Limit, Outcome, Stop};
 use crate::refine::{Overlay, settle_named_brands};
 use crate::{Comment, Fault, FaultKind, Node, Note, Origin, Shape, ShapeId, Site, Step};
 
@@ -52,7 +52,7 @@ pub(super) struct Walk<'e> {
     /// Past this it ends, and leaves the shape unfinished.
     pub most_nodes: usize,
     pub faults: Vec<Fault>,
-    reported: FxHashSet<Stop<'e>>,
+    reported: FxHashSet<ArenaFault<'e>>,
 }
 
 impl<'e> Walk<'e> {
@@ -81,11 +81,11 @@ impl<'e> Walk<'e> {
     }
 
     /// A type that is at fault is noted, and the walk goes on to find the other faults.
-    pub fn reach(&mut self, outcome: Outcome<'e, Noted>, arrival: Arrival<'e>) -> ShapeId {
-        let noted = match outcome {
+    pub fn reach(&mut self, result: EvalResult<'e, Noted>, arrival: Arrival<'e>) -> ShapeId {
+        let noted = match result {
             Ok(noted) => noted,
-            Err(stop) => {
-                self.report(stop, arrival);
+            Err(fault) => {
+                self.report(fault, arrival);
                 return self.shape.add(Node::Any);
             }
         };
@@ -109,8 +109,8 @@ impl<'e> Walk<'e> {
             || self.faults.last().is_some_and(|fault| fault.kind == FaultKind::TooLarge)
     }
 
-    fn report(&mut self, stop: &Stop<'e>, arrival: Arrival<'e>) {
-        if arrival.purpose == Purpose::Guide || self.is_over() || !self.reported.insert(*stop) {
+    fn report(&mut self, fault: &ArenaFault<'e>, arrival: Arrival<'e>) {
+        if arrival.purpose == Purpose::Guide || self.is_over() || !self.reported.insert(*fault) {
             return;
         }
         let way = std::iter::successors(Some(arrival), |arrival| Some(self.queue[arrival.parent?].2));
@@ -122,22 +122,22 @@ impl<'e> Walk<'e> {
         });
         let mut path: Vec<Step> = steps.collect();
         path.reverse();
-        if stop.kind == FaultKind::TooLarge {
+        if fault.kind == FaultKind::TooLarge {
             path.truncate(3);
         }
-        self.faults.push(stop.fault(arrival.field.map(Origin::Node), path));
+        self.faults.push(fault.to_fault(arrival.field.map(Origin::Node), path));
     }
 }
 
 impl<'e> Evaluator<'e, '_> {
-    pub(super) fn shape(&mut self, root: Outcome<'e, Noted>) -> Result<Shape, Vec<Fault>> {
+    pub(super) fn shape(&mut self, root: EvalResult<'e, Noted>) -> Result<Shape, Vec<Fault>> {
         let mut walk = Walk::new(Shape { nodes: Vec::new(), root: ShapeId(0) });
         walk.shape.root = self.walk_from(&mut walk, root, Purpose::Exact);
         if walk.faults.is_empty() { Ok(walk.shape) } else { Err(walk.faults) }
     }
 
     /// Adds all that `root` reaches.
-    pub(super) fn walk_from(&mut self, walk: &mut Walk<'e>, root: Outcome<'e, Noted>, purpose: Purpose) -> ShapeId {
+    pub(super) fn walk_from(&mut self, walk: &mut Walk<'e>, root: EvalResult<'e, Noted>, purpose: Purpose) -> ShapeId {
         let root = walk.reach(root, Arrival { parent: None, via: Via::Member, depth: 0, field: None, purpose });
         while let Some(&(id, noted, arrival)) = walk.queue.get(walk.current).filter(|_| !walk.is_over()) {
             walk.composites += usize::from(noted.is_plain() && self.primitive(noted.ty).is_none());
@@ -146,7 +146,7 @@ impl<'e> Evaluator<'e, '_> {
                 .and_then(|()| self.noted_node(walk, noted));
             match node {
                 Ok(node) => walk.shape.set(id, node),
-                Err(stop) => walk.report(stop, arrival),
+                Err(fault) => walk.report(fault, arrival),
             }
             walk.current += 1;
         }
@@ -162,7 +162,7 @@ impl<'e> Evaluator<'e, '_> {
     }
 
     /// Where a mapped type is applied to its own result, TypeScript may find an end that the evaluator does not.
-    fn within_depth(&self, ty: Ty, depth: usize) -> Outcome<'e, ()> {
+    fn within_depth(&self, ty: Ty, depth: usize) -> EvalResult<'e, ()> {
         self.within(Limit::ShapeDepth, depth).or_else(|too_deep| {
             if self.alternatives(ty).iter().any(|&member| self.is_mapped_over_mapped(member)) {
                 self.decline("a mapped type that is applied to itself")
@@ -172,7 +172,7 @@ impl<'e> Evaluator<'e, '_> {
         })
     }
 
-    fn noted_node(&mut self, walk: &mut Walk<'e>, noted: Noted) -> Outcome<'e, Node> {
+    fn noted_node(&mut self, walk: &mut Walk<'e>, noted: Noted) -> EvalResult<'e, Node> {
         match self.trail(noted.notes) {
             // An input as a whole is seldom that of another tool.
             None if walk.queue[walk.current].2.depth > 0

@@ -51,7 +51,7 @@ pub(super) enum Via<'s> {
 pub(super) struct Normal<'s> {
     shape: &'s Shape,
     /// By node.
-    pub(super) entries: Vec<Entry>,
+    pub(super) entries: Vec<NodeState>,
     /// A note that only adds a label shares the set of the node inside it.
     sets: Vec<Set>,
     pool: Vec<Alternative>,
@@ -70,7 +70,7 @@ pub(super) struct Normal<'s> {
 }
 
 #[derive(Clone, Default)]
-pub(super) struct Entry {
+pub(super) struct NodeState {
     /// `None` until the node is flattened.
     pub flat: Option<Flat>,
     visit: Visit,
@@ -139,7 +139,9 @@ impl<'s> Normal<'s> {
         let count = shape.nodes.len();
         let mut normal = Normal {
             shape,
-            entries: (0..count as u32).map(|class| Entry { class: Cell::new(class), ..Entry::default() }).collect(),
+            entries: (0..count as u32)
+                .map(|class| NodeState { class: Cell::new(class), ..NodeState::default() })
+                .collect(),
             sets: Vec::with_capacity(count),
             pool: Vec::with_capacity(count * 2),
             bounds: vec![Bounds::default()],

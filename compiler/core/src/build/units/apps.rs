@@ -11,7 +11,7 @@ use crate::model::config::usable_config;
 use crate::model::discover::{app_around, folders_to_search, is_app, no_app_below};
 use crate::program::project::Project;
 use crate::record::{Job, Signal};
-use crate::render::finding::Finding;
+use crate::render::located::LocatedDiagnostic;
 
 const LOCK_FILES: [&str; 5] = ["package-lock.json", "pnpm-lock.yaml", "yarn.lock", "bun.lock", "bun.lockb"];
 
@@ -20,7 +20,7 @@ impl Work<'_> {
     pub(super) fn workspace(&mut self) {
         let (db, session) = (self.db, self.session);
         if let Err(diagnostic) = self.find_apps(&session.options.cwd) {
-            self.outcome.findings.push(Finding::new(db, &session.options.cwd, B4, &diagnostic));
+            self.output.diagnostics.push(LocatedDiagnostic::new(db, &session.options.cwd, B4, &diagnostic));
         }
         depend_on(db, Signal::Included);
         for root in &session.included {

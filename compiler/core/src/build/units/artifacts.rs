@@ -25,7 +25,7 @@ impl Work<'_> {
             depend_on(self.db, if has_failed { Signal::NextBuild } else { Signal::Goal });
         }
         self.report(&writer.diagnostics);
-        self.outcome.written = writer.log;
+        self.output.written = writer.log;
     }
 
     fn write_artifacts(&mut self, write: impl FnOnce(&mut Writer)) {

@@ -35,8 +35,8 @@ impl Work<'_> {
 
     pub(super) fn load_checks(&mut self) {
         self.report(&load_errors(self.db, self.project));
-        if !self.outcome.findings.is_empty() && self.goal().checks == Checks::Bundled {
-            self.outcome.findings.iter_mut().for_each(|finding| finding.cause.severity = Severity::Warning);
+        if !self.output.diagnostics.is_empty() && self.goal().checks == Checks::Bundled {
+            self.output.diagnostics.iter_mut().for_each(|diagnostic| diagnostic.severity = Severity::Warning);
         }
     }
 

@@ -1,4 +1,4 @@
-//! What each unit does. A unit asks queries, needs other units, and leaves an [`Outcome`].
+//! What each unit does. A unit asks queries, needs other units, and leaves an [`UnitOutput`].
 
 mod apps;
 mod artifacts;
@@ -21,18 +21,18 @@ use crate::disk::db::Database;
 use crate::disk::{File, depend_on};
 use crate::program::project::Project;
 use crate::record::{self, Gift, Job, List, Signal, Unit};
-use crate::render::finding::Finding;
+use crate::render::located::LocatedDiagnostic;
 
 #[derive(Default)]
-pub(super) struct Outcome {
+pub(super) struct UnitOutput {
     pub(super) gifts: Vec<Gift>,
-    pub(super) findings: Vec<Finding>,
+    pub(super) diagnostics: Vec<LocatedDiagnostic>,
     pub(super) written: WriterLog,
 }
 
 /// There is a `turn` if the unit may write.
-pub(super) fn run(db: &Database, session: &Session, Unit { app, job }: Unit, turn: Option<&Turn>) -> Outcome {
-    let mut work = Work { db, session, turn, project: app, outcome: Outcome::default() };
+pub(super) fn run(db: &Database, session: &Session, Unit { app, job }: Unit, turn: Option<&Turn>) -> UnitOutput {
+    let mut work = Work { db, session, turn, project: app, output: UnitOutput::default() };
     match job {
         Job::Workspace => work.workspace(),
         Job::Search => work.search(app.dir()),
@@ -63,7 +63,7 @@ pub(super) fn run(db: &Database, session: &Session, Unit { app, job }: Unit, tur
         Job::Deployment => work.deployment(),
         Job::Entry(dir) => work.entry(dir),
     }
-    work.outcome
+    work.output
 }
 
 /// One run of one unit.
@@ -72,7 +72,7 @@ struct Work<'a> {
     session: &'a Session,
     turn: Option<&'a Turn>,
     project: Project,
-    outcome: Outcome,
+    output: UnitOutput,
 }
 
 impl Work<'_> {
@@ -92,8 +92,8 @@ impl Work<'_> {
     }
 
     fn give<T: Serialize + DeserializeOwned>(&mut self, list: List<T>, entry: &T) {
-        self.outcome.gifts.reserve_exact(usize::from(self.outcome.gifts.is_empty()));
-        self.outcome.gifts.push(list.gift(self.db.keys(), entry));
+        self.output.gifts.reserve_exact(usize::from(self.output.gifts.is_empty()));
+        self.output.gifts.push(list.gift(self.db.keys(), entry));
     }
 
     fn count(&mut self, tally: Tally, applies: bool) {
@@ -105,7 +105,8 @@ impl Work<'_> {
     /// Finding their places reads the files that they are in, so this unit runs again when code there moves.
     fn report<'d>(&mut self, diagnostics: impl IntoIterator<Item = &'d Diagnostic>) {
         let (db, cwd) = (self.db, &self.session.options.cwd);
-        let findings = diagnostics.into_iter().map(|it| Finding::new(db, cwd, self.project.flavour(db), it));
-        self.outcome.findings.extend(findings);
+        let diagnostics =
+            diagnostics.into_iter().map(|it| LocatedDiagnostic::new(db, cwd, self.project.flavour(db), it));
+        self.output.diagnostics.extend(diagnostics);
     }
 }

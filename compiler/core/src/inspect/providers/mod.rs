@@ -1,7 +1,7 @@
 //! A route's tools as each model API takes them, and what it would refuse.
 //!
 //! The rules and the conversion are the runtime's, run in Node. This side picks the tools and finds the source of each
-//! finding.
+//! violation.
 
 mod script;
 
@@ -9,7 +9,7 @@ use rustc_hash::FxHashMap;
 use serde_json::value::RawValue;
 use toolc_types::{Derived, Options};
 
-pub use self::script::{Finding, Request, Rules, Step, ToolSchema};
+pub use self::script::{Request, Rules, Step, ToolSchema, Violation};
 use super::view::RouteView;
 use crate::build::compiled::{answer, whole_app};
 use crate::build::driver::Driver;
@@ -19,13 +19,13 @@ use crate::model::app::{App, CompiledRoute};
 use crate::model::route::RouteKind;
 use crate::model::tool::{Tool, field_path};
 use crate::program::host::FileHost;
-use crate::render::report::{Report, reports};
+use crate::render::rendered::{RenderedDiagnostic, render_all};
 
 #[derive(Default)]
 pub struct Export {
     /// The request's `tools` as JSON. Absent after an error.
     pub tools: Option<String>,
-    pub diagnostics: Vec<Report>,
+    pub diagnostics: Vec<RenderedDiagnostic>,
 }
 
 impl RouteView<'_> {
@@ -40,7 +40,7 @@ impl RouteView<'_> {
             let (exported, diagnostics) = Review { db, app: &app, is_export: true }.run(rules, format, &[&route]);
             Export {
                 tools: if diagnostics.iter().any(Diagnostic::is_error) { None } else { Some(exported) },
-                diagnostics: reports(db, cwd, diagnostics.iter().map(|it| (app.root.flavour, it))),
+                diagnostics: render_all(db, cwd, diagnostics.iter().map(|it| (app.root.flavour, it))),
             }
         })
     }
@@ -48,7 +48,7 @@ impl RouteView<'_> {
 
 impl Driver {
     /// What the providers would refuse in the agent routes that the last build found sound.
-    pub fn check_providers(&self, formats: &[String]) -> Vec<Report> {
+    pub fn check_providers(&self, formats: &[String]) -> Vec<RenderedDiagnostic> {
         if formats.is_empty() {
             return Vec::new();
         }
@@ -62,7 +62,7 @@ impl Driver {
                 let found = formats.iter().flat_map(|format| review.run(&mut rules, format, &routes).1);
                 diagnostics.extend(found.map(|diagnostic| (app.root.flavour, diagnostic)));
             }
-            reports(db, cwd, diagnostics.iter().map(|(flavour, it)| (*flavour, it)))
+            render_all(db, cwd, diagnostics.iter().map(|(flavour, it)| (*flavour, it)))
         })
     }
 }
@@ -96,22 +96,22 @@ impl<'a> Review<'a> {
             }
         };
         let mut diagnostics = Vec::new();
-        for (route, findings) in routes.iter().zip(&reply.of_lists) {
+        for (route, violations) in routes.iter().zip(&reply.of_lists) {
             let place = Place::path(route.route.entry.map_or(&*self.app.root.path, |entry| entry.path(self.db)));
-            diagnostics.extend(findings.iter().map(|it| diagnose(it, &[&route.route.pathname]).at(place.clone())));
+            diagnostics.extend(violations.iter().map(|it| diagnose(it, &[&route.route.pathname]).at(place.clone())));
         }
         // Built-in tools only count towards the limits of a request.
         let authored = sources
             .iter()
             .zip(&reply.of_tools)
-            .filter_map(|((tool, routes), findings)| Some(((*tool)?, routes, findings)));
-        for (tool, routes, findings) in authored {
+            .filter_map(|((tool, routes), violations)| Some(((*tool)?, routes, violations)));
+        for (tool, routes, violations) in authored {
             if self.is_export {
                 // `check` has reported what a schema lacks already.
                 diagnostics
                     .extend(self.missing_schema(tool).map_or_else(|| tool.warnings.clone(), |error| vec![error]));
             }
-            if !findings.is_empty() {
+            if !violations.is_empty() {
                 let (host, checked) = (
                     FileHost::new(self.db, self.app.project, tool.file),
                     answer(self.db, self.app.project, tool.file).and_then(Result::ok),
@@ -121,7 +121,7 @@ impl<'a> Review<'a> {
                     host.home,
                     Options { path: &tool.path, checked: checked.as_ref(), ..Options::default() },
                 );
-                diagnostics.extend(findings.iter().map(|it| self.locate(diagnose(it, routes), it, tool, &derived)));
+                diagnostics.extend(violations.iter().map(|it| self.locate(diagnose(it, routes), it, tool, &derived)));
             }
         }
         (reply.exported, diagnostics)
@@ -160,12 +160,12 @@ impl<'a> Review<'a> {
         offered
     }
 
-    fn locate(&self, diagnostic: Diagnostic, finding: &Finding, tool: &Tool, derived: &Derived) -> Diagnostic {
+    fn locate(&self, diagnostic: Diagnostic, violation: &Violation, tool: &Tool, derived: &Derived) -> Diagnostic {
         let (file, id) = (Place::path(tool.file.path(self.db)), tool.file.id());
-        if finding.rule == "name" && finding.path.is_empty() {
+        if violation.rule == "name" && violation.path.is_empty() {
             return diagnostic.at(file).affecting(id, None);
         }
-        let path: Vec<_> = finding.path.iter().map(Into::into).collect();
+        let path: Vec<_> = violation.path.iter().map(Into::into).collect();
         let input =
             tool.exported.map(|it| it.site.into()).or(derived.call.and_then(|call| call.origin).map(Place::from));
         let (input, field) =
@@ -187,9 +187,9 @@ impl<'a> Review<'a> {
 
 const NO_FIELDS: &str = r#"{"type":"object","properties":{},"required":[],"additionalProperties":false}"#;
 
-fn diagnose(finding: &Finding, routes: &[&str]) -> Diagnostic {
-    let code = if finding.severity == Severity::Error { Code::ProviderRefuses } else { Code::ProviderCaveat };
+fn diagnose(violation: &Violation, routes: &[&str]) -> Diagnostic {
+    let code = if violation.severity == Severity::Error { Code::ProviderRefuses } else { Code::ProviderCaveat };
     let plural = if routes.len() == 1 { "" } else { "s" };
-    let help = format!("{}\nthis concerns the route{plural} {}", finding.help, listed(routes));
-    Diagnostic::new(code, &finding.message).help(help)
+    let help = format!("{}\nthis concerns the route{plural} {}", violation.help, listed(routes));
+    Diagnostic::new(code, &violation.message).help(help)
 }

@@ -32,13 +32,13 @@ pub struct ToolSchema<'a> {
 #[derive(Deserialize)]
 #[serde(rename_all = "camelCase")]
 pub struct Reply {
-    pub of_tools: Vec<Vec<Finding>>,
-    pub of_lists: Vec<Vec<Finding>>,
+    pub of_tools: Vec<Vec<Violation>>,
+    pub of_lists: Vec<Vec<Violation>>,
     pub exported: String,
 }
 
 #[derive(Deserialize)]
-pub struct Finding {
+pub struct Violation {
     pub rule: String,
     pub severity: Severity,
     pub path: Vec<Step>,

@@ -12,7 +12,7 @@ use crate::model::scope::{Capability, Composition, Dispatch, Gate, Role, Withhol
 use crate::model::tool::{Engine, Tool};
 use crate::program::project::Project;
 use crate::render::emit::compact_json;
-use crate::render::finding::{Location, locate};
+use crate::render::located::{Location, locate};
 use crate::text::{locale_order, relative};
 
 /// Files are named from the working directory.

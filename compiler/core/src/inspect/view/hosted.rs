@@ -14,13 +14,13 @@ use crate::model::route::RouteKind;
 use crate::model::tool::Tool;
 use crate::program::{host::FileHost, project::Project};
 use crate::render::emit::{self, ModuleHome, compact_json};
-use crate::render::report::Report;
+use crate::render::rendered::RenderedDiagnostic;
 use crate::values::{Evaluator, Kind};
 
 /// Why a command has no route to work on.
 #[derive(Debug)]
 pub enum NoRoute<'a> {
-    Errors(Vec<Report>),
+    Errors(Vec<RenderedDiagnostic>),
     Empty,
     /// None was named, and it could be any of these.
     Several(Vec<&'a str>),
@@ -92,24 +92,24 @@ impl<'a> AppView<'a> {
 
 impl RouteView<'_> {
     /// `is_guarded` asks for the files that guard HTTP requests. Only then is a fault in them an error.
-    pub fn hosted(self, wanted: Wanted, is_guarded: bool) -> Result<HostedRoute, Vec<Report>> {
+    pub fn hosted(self, wanted: Wanted, is_guarded: bool) -> Result<HostedRoute, Vec<RenderedDiagnostic>> {
         let ((app, route), AppView { driver, project }) = (self.sound()?, self.owner);
         let (db, offered) = (&driver.db, app.offered_tools(&route));
-        let tools = self.select(&offered, wanted).map_err(|error| self.owner.reports(vec![&error]))?;
+        let tools = self.select(&offered, wanted).map_err(|error| self.owner.render_all(vec![&error]))?;
         let unloaded = driver.query(|db| {
             let folders = guard_folders(db, project).into_iter().chain([route.route.dir]).filter(|_| is_guarded);
             let guards = folders.flat_map(|dir| passed_over_guards(db, project, dir));
             Vec::from_iter(guards.chain(passed_over_config(db, project)))
         });
         if !unloaded.is_empty() {
-            return Err(self.owner.reports(unloaded.iter().collect()));
+            return Err(self.owner.render_all(unloaded.iter().collect()));
         }
         let guards = driver.query(|db| match is_guarded {
             true => Ok([auth(db, project)?, middleware(db, project)?]),
             false => Ok::<_, Diagnostic>([None, None]),
         });
         let path_of = |file: Option<File>| file.map(|file| file.path(db).to_owned());
-        let [auth, middleware] = guards.map_err(|error| self.owner.reports(vec![&error]))?.map(path_of);
+        let [auth, middleware] = guards.map_err(|error| self.owner.render_all(vec![&error]))?.map(path_of);
         let entries: Vec<_> = offered.iter().map(|tool| &*tool.entry).collect();
         let manifest = compact_json(&format!("{{{}}}", entries.join(",")));
         Ok(HostedRoute {
@@ -125,7 +125,9 @@ impl RouteView<'_> {
             config: path_of(Dir::at(db, &app.root.path).file(db, app.root.flavour.config_file)),
             auth,
             middleware,
-            bundle: driver.query(|db| bundle_setting(db, project)).map_err(|error| self.owner.reports(vec![&error]))?,
+            bundle: driver
+                .query(|db| bundle_setting(db, project))
+                .map_err(|error| self.owner.render_all(vec![&error]))?,
         })
     }
 

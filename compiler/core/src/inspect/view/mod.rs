@@ -19,7 +19,7 @@ use crate::model::scope::Role;
 use crate::program::project::Project;
 use crate::record::{Id, Job, digest};
 use crate::render::emit::{self, ModuleHome};
-use crate::render::report::{Report, reports, reports_of};
+use crate::render::rendered::{RenderedDiagnostic, render_all, render_located};
 
 #[derive(Clone, Copy)]
 pub struct AppView<'a> {
@@ -75,30 +75,30 @@ impl<'a> AppView<'a> {
     }
 
     /// The route at exactly `pathname`, or why there is none.
-    pub fn route(self, pathname: &str) -> Result<RouteView<'a>, Vec<Report>> {
+    pub fn route(self, pathname: &str) -> Result<RouteView<'a>, Vec<RenderedDiagnostic>> {
         self.find_route(pathname).ok_or_else(|| {
             if !self.is_configured() || layout(&self.driver.db, self.project).may_miss_routes {
                 return self.structure_errors();
             }
             let pathnames: Vec<_> = self.routes().map(RouteView::pathname).collect();
             let diagnostic = Diagnostic::new(Code::NoSuchName, format!("there is no route `{pathname}`"));
-            self.reports(vec![&diagnostic.help(or_choices(pathname, &pathnames))])
+            self.render_all(vec![&diagnostic.help(or_choices(pathname, &pathnames))])
         })
     }
 
     /// What is wrong with the app's settings and the list of its routes, whatever its tools and scopes are like.
-    pub fn structure_errors(self) -> Vec<Report> {
+    pub fn structure_errors(self) -> Vec<RenderedDiagnostic> {
         let posted = self.driver.session.board.posted().filter(|(_, unit, _)| {
             unit.app == self.project
                 && matches!(unit.job, Job::App | Job::RouteFolder(_) | Job::SharedFolder | Job::Slug(_))
         });
-        reports_of(
-            posted.flat_map(|(.., findings)| findings).filter(|it| it.cause.severity == Severity::Error).cloned(),
+        render_located(
+            posted.flat_map(|(.., diagnostics)| diagnostics).filter(|it| it.severity == Severity::Error).cloned(),
         )
     }
 
     /// The text of `b4:routes`. It lists routes with errors too. It fails only if the routes can't be listed.
-    pub fn routes_module(self, home: ModuleHome) -> Result<String, Vec<Report>> {
+    pub fn routes_module(self, home: ModuleHome) -> Result<String, Vec<RenderedDiagnostic>> {
         if !self.is_configured() {
             return Err(self.structure_errors());
         }
@@ -120,9 +120,9 @@ impl<'a> AppView<'a> {
         is_configured(&self.driver.db, self.project)
     }
 
-    fn reports(self, diagnostics: Vec<&Diagnostic>) -> Vec<Report> {
+    fn render_all(self, diagnostics: Vec<&Diagnostic>) -> Vec<RenderedDiagnostic> {
         let (cwd, flavour) = (self.driver.cwd(), self.project.flavour(&self.driver.db));
-        self.driver.query(move |db| reports(db, cwd, diagnostics.into_iter().map(|it| (flavour, it))))
+        self.driver.query(move |db| render_all(db, cwd, diagnostics.into_iter().map(|it| (flavour, it))))
     }
 }
 
@@ -161,25 +161,25 @@ impl<'a> RouteView<'a> {
     }
 
     /// The text of `b4:route/<pathname>`, or the errors of this route and of the tools that it offers.
-    pub fn module(self, home: ModuleHome) -> Result<String, Vec<Report>> {
+    pub fn module(self, home: ModuleHome) -> Result<String, Vec<RenderedDiagnostic>> {
         let (app, route) = self.sound()?;
         Ok(self.owner.driver.query(|db| emit::route_module(db, &app, &route, home)))
     }
 
     /// The route's tools after its scope. Without `role`, a route in a `subagents/` folder counts as dispatched.
-    pub fn explain(self, role: Option<Role>) -> Result<Explanation, Vec<Report>> {
+    pub fn explain(self, role: Option<Role>) -> Result<Explanation, Vec<RenderedDiagnostic>> {
         let ((app, route), AppView { driver, .. }) = (self.sound()?, self.owner);
         let (role, cwd) = (role.unwrap_or(route.composition.role()), driver.cwd());
         Ok(driver.query(|db| explain::explain(db, cwd, &app, &route, role)))
     }
 
     /// Narrows `explanation` to one tool, offered or withheld.
-    pub fn keep_only(self, explanation: &mut Explanation, name: &str) -> Result<(), Vec<Report>> {
+    pub fn keep_only(self, explanation: &mut Explanation, name: &str) -> Result<(), Vec<RenderedDiagnostic>> {
         let offered = explanation.tools.iter().map(|tool| tool.name.as_str());
         let names: Vec<_> = offered.chain(explanation.withheld.iter().map(|tool| tool.name.as_str())).collect();
         if !names.contains(&name) {
             let diagnostic = Diagnostic::new(Code::NoSuchName, format!("`{}` has no tool `{name}`", self.pathname()));
-            return Err(self.owner.reports(vec![&diagnostic.help(or_choices(name, &names))]));
+            return Err(self.owner.render_all(vec![&diagnostic.help(or_choices(name, &names))]));
         }
         explanation.tools.retain(|tool| tool.name == name);
         explanation.withheld.retain(|tool| tool.name == name);
@@ -187,10 +187,10 @@ impl<'a> RouteView<'a> {
     }
 
     /// The error for a route that is over the budget of `check --max-tokens`.
-    pub fn too_many_tokens(self, message: String, help: String) -> Vec<Report> {
+    pub fn too_many_tokens(self, message: String, help: String) -> Vec<RenderedDiagnostic> {
         let RouteInfo { entry_file, route_dir, .. } = self.info();
         let place = Place::path(entry_file.unwrap_or(route_dir));
-        self.owner.reports(vec![&Diagnostic::new(Code::TooManyTokens, message).at(place).help(help)])
+        self.owner.render_all(vec![&Diagnostic::new(Code::TooManyTokens, message).at(place).help(help)])
     }
 
     pub(super) fn driver(self) -> &'a Driver {
@@ -206,9 +206,9 @@ impl<'a> RouteView<'a> {
     }
 
     /// As [`Self::compiled`], unless an error leaves the route without a module.
-    pub(super) fn sound(self) -> Result<(Arc<App>, Arc<CompiledRoute>), Vec<Report>> {
+    pub(super) fn sound(self) -> Result<(Arc<App>, Arc<CompiledRoute>), Vec<RenderedDiagnostic>> {
         let (app, route) = self.compiled();
         let errors = app.errors_of(&route);
-        if errors.is_empty() { Ok((app, route)) } else { Err(self.owner.reports(errors)) }
+        if errors.is_empty() { Ok((app, route)) } else { Err(self.owner.render_all(errors)) }
     }
 }

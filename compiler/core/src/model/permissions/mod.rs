@@ -10,7 +10,7 @@ use jsonc_parser::parse_to_ast;
 use toolc_macros::query;
 use toolc_types::FileId;
 
-use self::rules::{Fault, Setting, faults};
+use self::rules::{BadRule, Setting, faults};
 use crate::diagnostics::{Code, Diagnostic, Place, did_you_mean, or_choices};
 use crate::disk::File;
 use crate::disk::db::Db;
@@ -48,8 +48,9 @@ pub(crate) fn config_faults<'a>(
     found.extend(malformed(&evaluator, &permissions));
     found.extend(faults(&settings, &["mode", "store"]));
     found.extend(unknown_tools(&settings, tool_names));
-    let code = |fault: &Fault| if fault.opens_gate { Code::BadRule } else { Code::IdleRule };
-    let of_rules = found.into_iter().map(|fault| (code(&fault), fault)).map(|(code, fault)| fault.report(code));
+    let code = |bad_rule: &BadRule| if bad_rule.opens_gate { Code::BadRule } else { Code::IdleRule };
+    let of_rules =
+        found.into_iter().map(|bad_rule| (code(&bad_rule), bad_rule)).map(|(code, bad_rule)| bad_rule.diagnostic(code));
     of_rules.chain(misspelt_settings(&config)).collect()
 }
 
@@ -76,7 +77,7 @@ pub(crate) fn stored_faults<'a>(
     // An Always outlives its tool and does no harm, so only a deny rule has to name one.
     settings.retain(|it| it.key == "deny");
     found.extend(unknown_tools(&settings, tool_names));
-    found.into_iter().map(|fault| fault.report(Code::IdleRule)).collect()
+    found.into_iter().map(|bad_rule| bad_rule.diagnostic(Code::IdleRule)).collect()
 }
 
 /// The tools that a deny rule names, in the config or in `permissions.json`.
@@ -155,13 +156,13 @@ fn named_config(db: &dyn Db, evaluator: &Evaluator, file: File) -> Vec<Diagnosti
 }
 
 /// Rules under any key but `permissions`.
-fn misplaced<'db>(evaluator: &Evaluator<'_, 'db>, config: &Value<'db>) -> Vec<Fault> {
+fn misplaced<'db>(evaluator: &Evaluator<'_, 'db>, config: &Value<'db>) -> Vec<BadRule> {
     let faults = fields_of(evaluator, config).into_iter().filter_map(|(key, place, value)| {
         let help = match key.as_str() {
             "permissions" => return None,
             "deny" => "put it inside `permissions`".into(),
             "allow" | "mode" => {
-                return Some(Fault::new(
+                return Some(BadRule::new(
                     false,
                     format!("`{key}` does nothing here"),
                     "put it inside `permissions`",
@@ -174,18 +175,18 @@ fn misplaced<'db>(evaluator: &Evaluator<'_, 'db>, config: &Value<'db>) -> Vec<Fa
             }
             _ => did_you_mean(&key, &["permissions"])?,
         };
-        Some(Fault::new(true, format!("`{key}` guards nothing here"), help, &place))
+        Some(BadRule::new(true, format!("`{key}` guards nothing here"), help, &place))
     });
     faults.collect()
 }
 
 /// Values that are known to be of the wrong kind.
-fn malformed<'db>(evaluator: &Evaluator<'_, 'db>, permissions: &Value<'db>) -> Vec<Fault> {
+fn malformed<'db>(evaluator: &Evaluator<'_, 'db>, permissions: &Value<'db>) -> Vec<BadRule> {
     let mut faults = Vec::new();
     let mut require = |value: &Value, fits: bool, subject: &str, expected: &str| {
         if !fits && !value.is_unknown() && !matches!(value.kind, Kind::Undefined | Kind::Module(_)) {
             let message = format!("`{subject}` must be {expected}, but is {}", value.noun());
-            faults.push(Fault::new(true, message, "write rules as `deny: { tool: [\"name\"] }`", &value.site.into()));
+            faults.push(BadRule::new(true, message, "write rules as `deny: { tool: [\"name\"] }`", &value.site.into()));
         }
     };
     require(permissions, matches!(permissions.kind, Kind::Object(_)), "permissions", "an object");
@@ -199,13 +200,13 @@ fn malformed<'db>(evaluator: &Evaluator<'_, 'db>, permissions: &Value<'db>) -> V
     if let Value { kind: Kind::String(mode), site } = setting(evaluator, permissions, "mode")
         && !MODES.contains(&mode.as_str())
     {
-        faults.push(Fault::new(true, format!("`mode` can't be `{mode}`"), or_choices(&mode, &MODES), &site.into()));
+        faults.push(BadRule::new(true, format!("`mode` can't be `{mode}`"), or_choices(&mode, &MODES), &site.into()));
     }
     faults
 }
 
 /// Only a warning, since the name may be that of a tool that has gone.
-fn unknown_tools<'a>(settings: &[Setting], tool_names: impl Fn() -> Vec<&'a str>) -> Vec<Fault> {
+fn unknown_tools<'a>(settings: &[Setting], tool_names: impl Fn() -> Vec<&'a str>) -> Vec<BadRule> {
     let mut faults = Vec::new();
     for side in settings.iter().filter(|it| it.key == "allow" || it.key == "deny") {
         let Some(rules) = side.fields.iter().find(|it| it.key == "tool") else { continue };
@@ -215,7 +216,7 @@ fn unknown_tools<'a>(settings: &[Setting], tool_names: impl Fn() -> Vec<&'a str>
         for (name, place) in rules.patterns.iter().filter(|(name, _)| is_name(name) && !names.contains(&&**name)) {
             let near = did_you_mean(name, &names);
             let message = format!("`{}.tool` names `{name}`, which is not a tool of this app", side.key);
-            faults.push(Fault::new(false, message, near.unwrap_or("remove it".into()), place));
+            faults.push(BadRule::new(false, message, near.unwrap_or("remove it".into()), place));
         }
     }
     faults

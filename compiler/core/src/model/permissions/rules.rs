@@ -13,7 +13,7 @@ pub(super) struct Setting {
     pub(super) patterns: Vec<(String, Place)>,
 }
 
-pub(super) struct Fault {
+pub(super) struct BadRule {
     /// Whether something that was meant to be refused would run.
     pub(super) opens_gate: bool,
     message: String,
@@ -21,18 +21,18 @@ pub(super) struct Fault {
     place: Place,
 }
 
-impl Fault {
-    pub(super) fn new(opens_gate: bool, message: String, help: impl Into<String>, place: &Place) -> Fault {
-        Fault { opens_gate, message, help: help.into(), place: place.clone() }
+impl BadRule {
+    pub(super) fn new(opens_gate: bool, message: String, help: impl Into<String>, place: &Place) -> BadRule {
+        BadRule { opens_gate, message, help: help.into(), place: place.clone() }
     }
 
-    pub(super) fn report(self, code: Code) -> Diagnostic {
+    pub(super) fn diagnostic(self, code: Code) -> Diagnostic {
         Diagnostic::new(code, self.message).at(self.place).help(self.help)
     }
 }
 
 /// `others` are the keys that may stand beside `allow` and `deny`.
-pub(super) fn faults(settings: &[Setting], others: &[&str]) -> Vec<Fault> {
+pub(super) fn faults(settings: &[Setting], others: &[&str]) -> Vec<BadRule> {
     let known = [&["allow", "deny"], others].concat();
     let mut faults = Vec::new();
     for Setting { key: side, place, fields, .. } in settings.iter().filter(|it| !others.contains(&it.key.as_str())) {
@@ -40,7 +40,7 @@ pub(super) fn faults(settings: &[Setting], others: &[&str]) -> Vec<Fault> {
             faults.extend(fields.iter().flat_map(|rules| of_rules(side, rules)));
         } else {
             let message = format!("permissions have no setting `{side}`");
-            faults.push(Fault::new(
+            faults.push(BadRule::new(
                 !side.to_lowercase().starts_with("allow"),
                 message,
                 or_choices(side, &known),
@@ -51,7 +51,7 @@ pub(super) fn faults(settings: &[Setting], others: &[&str]) -> Vec<Fault> {
     faults
 }
 
-fn of_rules(side: &str, Setting { key, place, patterns, .. }: &Setting) -> Vec<Fault> {
+fn of_rules(side: &str, Setting { key, place, patterns, .. }: &Setting) -> Vec<BadRule> {
     let is_deny = side == "deny";
     // An allow rule may be one owner's, as in `tool@account:ann`.
     let key = key.split_once('@').filter(|_| !is_deny).map_or(key.as_str(), |(key, _)| key);
@@ -61,13 +61,13 @@ fn of_rules(side: &str, Setting { key, place, patterns, .. }: &Setting) -> Vec<F
             "editFile" => "edits are ruled by `readFile` and `writeFile`".into(),
             _ => or_choices(key, &KEYS),
         };
-        return vec![Fault::new(is_deny, format!("`{side}` has no key `{key}`"), help, place)];
+        return vec![BadRule::new(is_deny, format!("`{side}` has no key `{key}`"), help, place)];
     }
     // All others match by prefix, so an empty deny rule refuses everything.
     let is_exact = matches!(key, "tool" | "clientTool" | "subagent");
     let patterns = patterns.iter().filter(|(pattern, _)| !pattern.is_empty() || !is_deny || is_exact);
     let faults = patterns.filter_map(|(pattern, place)| {
-        Some(Fault::new(is_deny, format!("this rule in `{side}.{key}` can never match"), fix(key, pattern)?, place))
+        Some(BadRule::new(is_deny, format!("this rule in `{side}.{key}` can never match"), fix(key, pattern)?, place))
     });
     faults.collect()
 }

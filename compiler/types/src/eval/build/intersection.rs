@@ -1,12 +1,12 @@
 //! Intersections. They distribute over unions, so no part of one is a union.
 
+use crate::eval::faults::{EvalResult, Limit};
 use crate::eval::lazy::{Derivation, Lazy, Task};
 use crate::eval::model::{Kind, Ty};
-use crate::eval::stop::{Limit, Outcome};
 use crate::eval::{Evaluator, List};
 
 impl<'e> Evaluator<'e, '_> {
-    pub(in crate::eval) fn intersection(&mut self, types: &[Ty]) -> Outcome<'e, Ty> {
+    pub(in crate::eval) fn intersection(&mut self, types: &[Ty]) -> EvalResult<'e, Ty> {
         let mut distinct = List::new();
         for &ty in types {
             match self.kind(ty) {
@@ -32,7 +32,7 @@ impl<'e> Evaluator<'e, '_> {
         matches!(self.kind(ty), Kind::Union(_))
     }
 
-    fn cross(&mut self, left: Ty, right: Ty) -> Outcome<'e, Ty> {
+    fn cross(&mut self, left: Ty, right: Ty) -> EvalResult<'e, Ty> {
         let (lefts, rights) = (self.alternatives(left), self.alternatives(right));
         let is_literal = |&ty: &Ty| matches!(self.kind(ty), Kind::StringLiteral(_) | Kind::NumberLiteral(_));
         // Two different literals have nothing in common, so sets of keys need no product.
@@ -52,7 +52,7 @@ impl<'e> Evaluator<'e, '_> {
     }
 
     /// The intersection of types that are not unions.
-    fn combine(&mut self, types: &[Ty]) -> Outcome<'e, Ty> {
+    fn combine(&mut self, types: &[Ty]) -> EvalResult<'e, Ty> {
         if let [only] = *types {
             return Ok(only);
         }
@@ -108,7 +108,7 @@ impl<'e> Evaluator<'e, '_> {
         })
     }
 
-    fn are_disjoint(&mut self, parts: &[Ty]) -> Outcome<'e, bool> {
+    fn are_disjoint(&mut self, parts: &[Ty]) -> EvalResult<'e, bool> {
         let Some(primitive) = parts.iter().find_map(|&part| self.primitive(part)) else { return Ok(false) };
         let mut units = parts.iter().copied().filter(|&part| self.is_unit(part));
         let (unit, second_unit) = (units.next(), units.next());
@@ -137,7 +137,7 @@ impl<'e> Evaluator<'e, '_> {
 
     /// `ty` without the intersections whose parts disagree on a discriminant. Finding them evaluates properties, so it
     /// is put off until the type is used.
-    pub(in crate::eval) fn reduced(&mut self, ty: Ty) -> Outcome<'e, Ty> {
+    pub(in crate::eval) fn reduced(&mut self, ty: Ty) -> EvalResult<'e, Ty> {
         let is_intersection = |&ty: &Ty| matches!(self.kind(ty), Kind::Intersection(_));
         match self.kind(ty) {
             Kind::Union(members) if members.iter().any(is_intersection) => {
@@ -150,7 +150,7 @@ impl<'e> Evaluator<'e, '_> {
         }
     }
 
-    fn has_conflict(&mut self, ty: Ty, parts: &[Ty]) -> Outcome<'e, bool> {
+    fn has_conflict(&mut self, ty: Ty, parts: &[Ty]) -> EvalResult<'e, bool> {
         let (objects, others): (List<Ty>, List<Ty>) =
             parts.iter().copied().partition(|&it| matches!(self.kind(it), Kind::Object(_)));
         if others.iter().filter(|&&other| matches!(self.kind(other), Kind::Tuple { .. })).count() > 1 {

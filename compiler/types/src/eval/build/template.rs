@@ -2,13 +2,13 @@
 
 use toolc_syntax::Number;
 
+use crate::eval::faults::{EvalResult, Limit};
 use crate::eval::model::{Kind, Ty};
-use crate::eval::stop::{Limit, Outcome};
 use crate::eval::unlisted::Unlisted;
 use crate::eval::{Evaluator, List};
 
 impl<'e> Evaluator<'e, '_> {
-    pub(in crate::eval) fn template(&mut self, texts: &[&str], holes: &[Ty]) -> Outcome<'e, Ty> {
+    pub(in crate::eval) fn template(&mut self, texts: &[&str], holes: &[Ty]) -> EvalResult<'e, Ty> {
         let choices: List<&[Ty]> = holes.iter().map(|&hole| self.alternatives(hole)).collect();
         let count = choices.iter().fold(1usize, |count, choice| count.saturating_mul(choice.len()));
         self.within(Limit::TemplateMembers, count)?;
@@ -23,7 +23,7 @@ impl<'e> Evaluator<'e, '_> {
         self.union(&members)
     }
 
-    fn single_template(&mut self, written: &[&str], parts: &[Ty]) -> Outcome<'e, Ty> {
+    fn single_template(&mut self, written: &[&str], parts: &[Ty]) -> EvalResult<'e, Ty> {
         let (mut texts, mut holes, mut text) = (List::new(), List::new(), String::from(written[0]));
         for (&part, after) in parts.iter().zip(&written[1..]) {
             match (self.spelling(part), self.kind(part)) {
@@ -70,7 +70,7 @@ impl<'e> Evaluator<'e, '_> {
     }
 
     /// `name` is that of one of the four utility types.
-    pub(in crate::eval) fn change_case(&mut self, name: &str, ty: Ty) -> Outcome<'e, Ty> {
+    pub(in crate::eval) fn change_case(&mut self, name: &str, ty: Ty) -> EvalResult<'e, Ty> {
         let is_whole = name.ends_with("case");
         let (text, rest) = match self.kind(ty) {
             Kind::Template { texts, holes } if !is_whole && !texts[0].is_empty() => (texts[0], Some((texts, holes))),
@@ -95,13 +95,13 @@ impl<'e> Evaluator<'e, '_> {
         }
     }
 
-    pub(in crate::eval) fn matches_template(&mut self, source: Ty, template: Ty) -> Outcome<'e, bool> {
+    pub(in crate::eval) fn matches_template(&mut self, source: Ty, template: Ty) -> EvalResult<'e, bool> {
         let Kind::Template { texts, holes } = self.kind(template) else { return Ok(false) };
         let Some(pieces) = self.split(source, texts)? else { return Ok(false) };
         self.all(pieces.into_iter().zip(holes), |it, (piece, &hole)| it.fills(piece, hole))
     }
 
-    fn fills(&mut self, piece: Ty, hole: Ty) -> Outcome<'e, bool> {
+    fn fills(&mut self, piece: Ty, hole: Ty) -> EvalResult<'e, bool> {
         match (self.kind(piece), hole) {
             _ if piece == hole => Ok(true),
             (_, Ty::STRING | Ty::ANY) => Ok(true),
@@ -118,7 +118,7 @@ impl<'e> Evaluator<'e, '_> {
     }
 
     /// The pieces of `source` that fall between `texts`. Like TypeScript, this never backtracks.
-    pub(in crate::eval) fn split(&mut self, source: Ty, texts: &[&str]) -> Outcome<'e, Option<List<Ty>>> {
+    pub(in crate::eval) fn split(&mut self, source: Ty, texts: &[&str]) -> EvalResult<'e, Option<List<Ty>>> {
         let (mut own, holes): (List<&'e str>, &[Ty]) = match self.value_kind(source) {
             Kind::StringLiteral(text) => ([text][..].into(), &[]),
             Kind::Template { texts: own, holes } if own == texts => {
@@ -152,7 +152,7 @@ impl<'e> Evaluator<'e, '_> {
         Ok(Some(pieces))
     }
 
-    fn piece(&mut self, texts: &[&'e str], holes: &[Ty]) -> Outcome<'e, Ty> {
+    fn piece(&mut self, texts: &[&'e str], holes: &[Ty]) -> EvalResult<'e, Ty> {
         if let [text] = *texts { Ok(self.string(text)) } else { self.template(texts, holes) }
     }
 }

@@ -1,12 +1,12 @@
 //! Tuples.
 
+use crate::eval::faults::{EvalResult, Limit};
 use crate::eval::lazy::{Derivation, Lazy};
 use crate::eval::model::{Element, Kind, Slot, Ty};
-use crate::eval::stop::{Limit, Outcome};
 use crate::eval::{Evaluator, List};
 
 impl<'e> Evaluator<'e, '_> {
-    pub(in crate::eval) fn tuple(&mut self, written: &[Element<'e>], readonly: bool) -> Outcome<'e, Ty> {
+    pub(in crate::eval) fn tuple(&mut self, written: &[Element<'e>], readonly: bool) -> EvalResult<'e, Ty> {
         let mut elements = List::new();
         for (position, &element) in written.iter().enumerate() {
             if element.slot != Slot::Spread {
@@ -65,7 +65,7 @@ impl<'e> Evaluator<'e, '_> {
         }
     }
 
-    pub(in crate::eval) fn element_union(&mut self, elements: &[Element<'e>]) -> Outcome<'e, Ty> {
+    pub(in crate::eval) fn element_union(&mut self, elements: &[Element<'e>]) -> EvalResult<'e, Ty> {
         if elements.iter().any(|element| element.slot == Slot::Spread) {
             return self.decline("an element of an inferred tuple");
         }

@@ -1,11 +1,11 @@
 //! Unions.
 
+use crate::eval::faults::{EvalResult, Limit};
 use crate::eval::model::{Kind, Ty};
-use crate::eval::stop::{Limit, Outcome};
 use crate::eval::{Evaluator, List};
 
 impl<'e> Evaluator<'e, '_> {
-    pub(in crate::eval) fn union(&mut self, types: &[Ty]) -> Outcome<'e, Ty> {
+    pub(in crate::eval) fn union(&mut self, types: &[Ty]) -> EvalResult<'e, Ty> {
         if let [only] = *types {
             return Ok(only);
         }
@@ -34,7 +34,7 @@ impl<'e> Evaluator<'e, '_> {
     }
 
     /// Drops the literals that a wider member covers.
-    fn drop_covered(&mut self, members: &mut List<Ty>) -> Outcome<'e, ()> {
+    fn drop_covered(&mut self, members: &mut List<Ty>) -> EvalResult<'e, ()> {
         let constants: List<Ty> = members.iter().copied().take_while(|&member| member <= Ty::SYMBOL).collect();
         members.retain(|&mut member| match self.primitive(member) {
             _ if member == Ty::MISSING && constants.contains(&Ty::UNDEFINED) => false,
@@ -68,15 +68,15 @@ impl<'e> Evaluator<'e, '_> {
     pub(in crate::eval) fn map_union(
         &mut self,
         ty: Ty,
-        mut map: impl FnMut(&mut Self, Ty) -> Outcome<'e, Ty>,
-    ) -> Outcome<'e, Ty> {
+        mut map: impl FnMut(&mut Self, Ty) -> EvalResult<'e, Ty>,
+    ) -> EvalResult<'e, Ty> {
         let members = self.alternatives(ty);
         self.spend(members.len())?;
         let mapped = self.each(members, |it, &member| map(it, member))?;
         if *mapped == *members { Ok(ty) } else { self.union(&mapped) }
     }
 
-    pub(in crate::eval) fn filter_union(&mut self, ty: Ty, keep: impl Fn(Ty) -> bool) -> Outcome<'e, Ty> {
+    pub(in crate::eval) fn filter_union(&mut self, ty: Ty, keep: impl Fn(Ty) -> bool) -> EvalResult<'e, Ty> {
         let members = self.alternatives(ty);
         self.spend(members.len() / 16)?;
         let kept: List<Ty> = members.iter().copied().filter(|&member| keep(member)).collect();
@@ -88,12 +88,12 @@ impl<'e> Evaluator<'e, '_> {
         if self.host.exact_optional_property_types() { Ty::MISSING } else { Ty::UNDEFINED }
     }
 
-    pub(in crate::eval) fn optional(&mut self, ty: Ty) -> Outcome<'e, Ty> {
+    pub(in crate::eval) fn optional(&mut self, ty: Ty) -> EvalResult<'e, Ty> {
         self.union(&[ty, self.absent()])
     }
 
     /// What `-?` leaves of an optional property.
-    pub(in crate::eval) fn required(&mut self, ty: Ty) -> Outcome<'e, Ty> {
+    pub(in crate::eval) fn required(&mut self, ty: Ty) -> EvalResult<'e, Ty> {
         match self.absent() {
             Ty::MISSING => self.present(ty),
             _ => self.filter_union(ty, |member| !member.is_void_like()),
@@ -101,7 +101,7 @@ impl<'e> Evaluator<'e, '_> {
     }
 
     /// The type of an optional property when it is there.
-    pub(in crate::eval) fn present(&mut self, ty: Ty) -> Outcome<'e, Ty> {
+    pub(in crate::eval) fn present(&mut self, ty: Ty) -> EvalResult<'e, Ty> {
         self.filter_union(ty, |member| member != Ty::MISSING)
     }
 }

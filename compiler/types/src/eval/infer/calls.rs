@@ -8,13 +8,13 @@ use toolc_syntax::{Arity, Element, Type, TypeKind};
 
 use super::{Matching, Mode};
 use crate::eval::env::{Binding, Env};
+use crate::eval::faults::EvalResult;
 use crate::eval::lazy::{Derivation, Lazy};
 use crate::eval::mentions::bare_name;
 use crate::eval::model::{Kind, Object, Ref, Ty};
 use crate::eval::names::{Meaning, Named};
 use crate::eval::notes::Noted;
 use crate::eval::signature::Callable;
-use crate::eval::stop::Outcome;
 use crate::eval::values::Place;
 use crate::eval::{Evaluator, List};
 
@@ -39,7 +39,7 @@ impl<'e> Evaluator<'e, '_> {
     }
 
     /// `env` with the type arguments that `node` mentions worked out.
-    pub(in crate::eval) fn settled_env(&mut self, node: &'e Type, mut env: Env) -> Outcome<'e, Env> {
+    pub(in crate::eval) fn settled_env(&mut self, node: &'e Type, mut env: Env) -> EvalResult<'e, Env> {
         for &name in if self.binds_pending(env) { self.mentions(node).names } else { &[] } {
             if let Some(binding) = self.binding(env, name)
                 && let Kind::Pending(argument) = self.kind(binding.ty)
@@ -51,7 +51,7 @@ impl<'e> Evaluator<'e, '_> {
         Ok(env)
     }
 
-    pub(in crate::eval) fn type_argument(&mut self, call: &'e Call<'e>, position: usize) -> Outcome<'e, Noted> {
+    pub(in crate::eval) fn type_argument(&mut self, call: &'e Call<'e>, position: usize) -> EvalResult<'e, Noted> {
         let parameters = &call.callable.signature.0.type_parameters;
         let (parameter, env) = (&parameters[position], self.instantiated(call));
         if parameter.constraint.as_ref().is_some_and(|it| matches!(it.kind, TypeKind::KeyOf(_))) {
@@ -77,7 +77,7 @@ impl<'e> Evaluator<'e, '_> {
     }
 
     /// With whether a parameter has just that type.
-    fn inferred_argument(&mut self, call: &'e Call<'e>, position: usize) -> Outcome<'e, (Noted, bool)> {
+    fn inferred_argument(&mut self, call: &'e Call<'e>, position: usize) -> EvalResult<'e, (Noted, bool)> {
         let signature = call.callable.signature.0;
         let own = &signature.type_parameters[position];
         let variable = self.intern(Kind::Variable(Ref(own)));

@@ -11,12 +11,12 @@ use toolc_syntax::Type;
 pub(super) use self::calls::{Call, can_wait, defers_parts};
 use super::build::numeric_name;
 use super::env::{Binding, Env};
+use super::faults::EvalResult;
 use super::lazy::Lazy;
 use super::mentions::{Infer, Position};
 use super::model::{Kind, Object, Ref, Ty};
 use super::named::key_constraint;
 use super::notes::{Noted, Notes};
-use super::stop::Outcome;
 use super::{Evaluator, List};
 
 const MAX_PATTERN_DEPTH: u32 = 50;
@@ -58,7 +58,7 @@ struct Matching {
 }
 
 impl<'e> Evaluator<'e, '_> {
-    pub(super) fn infer(&mut self, source: Noted, pattern: &'e Type, outer: Env) -> Outcome<'e, Inference> {
+    pub(super) fn infer(&mut self, source: Noted, pattern: &'e Type, outer: Env) -> EvalResult<'e, Inference> {
         let mentions = self.mentions(pattern);
         let mut inference = Inference { env: outer, is_doubtful: false };
         if mentions.infers.is_empty() {
@@ -115,7 +115,7 @@ impl<'e> Evaluator<'e, '_> {
         Ok(inference)
     }
 
-    fn settle(&mut self, candidates: &[Candidate], variable: Ty) -> Outcome<'e, Option<Ty>> {
+    fn settle(&mut self, candidates: &[Candidate], variable: Ty) -> EvalResult<'e, Option<Ty>> {
         let own = candidates.iter().filter(|candidate| candidate.variable == variable);
         let is_fallback = own.clone().all(|candidate| candidate.mode.is_fallback);
         let (contravariant, covariant): (List<&Candidate>, List<&Candidate>) = own
@@ -134,7 +134,7 @@ impl<'e> Evaluator<'e, '_> {
     }
 
     /// Where TypeScript drops the members of a union that are subtypes of others, there must be none to drop.
-    fn expect_no_subtypes(&mut self, union: Ty) -> Outcome<'e, ()> {
+    fn expect_no_subtypes(&mut self, union: Ty) -> EvalResult<'e, ()> {
         // Keys are primitives, and a union of those has already dropped what it can.
         let mut members: List<Ty> = self.alternatives(union).into();
         members.retain(|member| !matches!(self.kind(*member), Kind::MethodNames(_)));
@@ -151,7 +151,7 @@ impl<'e> Evaluator<'e, '_> {
         Ok(())
     }
 
-    fn collect(&mut self, matching: &mut Matching, source: Ty, target: Ty, mode: Mode) -> Outcome<'e, ()> {
+    fn collect(&mut self, matching: &mut Matching, source: Ty, target: Ty, mode: Mode) -> EvalResult<'e, ()> {
         if !self.has_variable(target) {
             return Ok(());
         }
@@ -202,7 +202,7 @@ impl<'e> Evaluator<'e, '_> {
         source: Lazy<'e>,
         target: Lazy<'e>,
         mode: Mode,
-    ) -> Outcome<'e, ()> {
+    ) -> EvalResult<'e, ()> {
         if !self.may_tell(matching, target) {
             return Ok(());
         }
@@ -211,7 +211,7 @@ impl<'e> Evaluator<'e, '_> {
     }
 
     /// A variable that stands for all of `source` takes its notes.
-    fn collect_noted(&mut self, matching: &mut Matching, source: Noted, target: Ty, mode: Mode) -> Outcome<'e, ()> {
+    fn collect_noted(&mut self, matching: &mut Matching, source: Noted, target: Ty, mode: Mode) -> EvalResult<'e, ()> {
         self.collect(matching, source.ty, target, mode)?;
         if let Some(last) = matching.candidates.last_mut().filter(|last| last.variable == target) {
             last.notes = source.notes;
@@ -219,7 +219,7 @@ impl<'e> Evaluator<'e, '_> {
         Ok(())
     }
 
-    fn collect_union(&mut self, matching: &mut Matching, source: Ty, targets: &[Ty], mode: Mode) -> Outcome<'e, ()> {
+    fn collect_union(&mut self, matching: &mut Matching, source: Ty, targets: &[Ty], mode: Mode) -> EvalResult<'e, ()> {
         let (open, closed): (List<Ty>, List<Ty>) =
             targets.iter().copied().partition(|&target| self.has_variable(target));
         let (variables, patterns): (List<Ty>, List<Ty>) =
@@ -259,7 +259,7 @@ impl<'e> Evaluator<'e, '_> {
         source: Ty,
         targets: &[Ty],
         mode: Mode,
-    ) -> Outcome<'e, ()> {
+    ) -> EvalResult<'e, ()> {
         let (open, closed): (List<Ty>, List<Ty>) =
             targets.iter().copied().partition(|&target| self.has_variable(target));
         if !open.iter().any(|&target| matches!(self.kind(target), Kind::Variable(_))) {
@@ -291,7 +291,7 @@ impl<'e> Evaluator<'e, '_> {
         texts: &[&str],
         holes: &[Ty],
         mode: Mode,
-    ) -> Outcome<'e, ()> {
+    ) -> EvalResult<'e, ()> {
         let own_holes = match self.kind(source) {
             Kind::Template { texts: own, holes } if own == texts => holes,
             _ => &[],
@@ -319,7 +319,7 @@ impl<'e> Evaluator<'e, '_> {
     }
 
     /// Under `infer N extends number` and the like, a piece of text is read as the literal that it spells.
-    fn parsed(&mut self, piece: Ty, text: &str, constraint: Ty) -> Outcome<'e, Ty> {
+    fn parsed(&mut self, piece: Ty, text: &str, constraint: Ty) -> EvalResult<'e, Ty> {
         if self.is_assignable(piece, constraint)? {
             return Ok(piece);
         }

@@ -2,11 +2,11 @@
 
 use super::{Matching, Mode};
 use crate::eval::build::{fixed_length, least_length};
+use crate::eval::faults::EvalResult;
 use crate::eval::lazy::Lazy;
 use crate::eval::mapped::MappedType;
 use crate::eval::model::{Element, Kind, Object, Slot, Ty};
 use crate::eval::signature::{Callable, Role, parameter_at};
-use crate::eval::stop::Outcome;
 use crate::eval::{Evaluator, List};
 
 impl<'e> Evaluator<'e, '_> {
@@ -16,7 +16,7 @@ impl<'e> Evaluator<'e, '_> {
         source: Ty,
         target: Ty,
         mode: Mode,
-    ) -> Outcome<'e, ()> {
+    ) -> EvalResult<'e, ()> {
         if let Some((targets, _)) = self.elements(target) {
             return match (self.elements(source), self.kind(target)) {
                 (Some((sources, _)), Kind::Tuple { .. }) => self.collect_elements(matching, sources, targets, mode),
@@ -97,7 +97,7 @@ impl<'e> Evaluator<'e, '_> {
         source: Ty,
         mapped: &'e MappedType<'e>,
         mode: Mode,
-    ) -> Outcome<'e, bool> {
+    ) -> EvalResult<'e, bool> {
         let Some(keys) = self.parameter(&mapped.syntax.0.keys, mapped.env).filter(|it| self.has_variable(it.ty)) else {
             return Ok(false);
         };
@@ -122,7 +122,7 @@ impl<'e> Evaluator<'e, '_> {
         sources: &[Element<'e>],
         targets: &[Element<'e>],
         mode: Mode,
-    ) -> Outcome<'e, ()> {
+    ) -> EvalResult<'e, ()> {
         let is_open = |elements: &[Element]| fixed_length(elements) < elements.len();
         let trailing = |elements: &[Element]| elements.iter().rev().take_while(|it| it.slot.is_fixed()).count();
         let is_array = matches!(sources, [Element { slot: Slot::Rest, .. }]);
@@ -167,7 +167,7 @@ impl<'e> Evaluator<'e, '_> {
         source: Callable<'e>,
         target: Callable<'e>,
         mode: Mode,
-    ) -> Outcome<'e, ()> {
+    ) -> EvalResult<'e, ()> {
         if source.is_generic() || target.is_generic() {
             return self.decline("`infer` from a generic function");
         }

@@ -5,8 +5,8 @@ use toolc_syntax::Scope;
 use super::{Entity, Found, Meaning, Module, Named, Part};
 use crate::eval::builtins::{self, Builtin};
 use crate::eval::env::{Env, Owner};
+use crate::eval::faults::EvalResult;
 use crate::eval::model::Ref;
-use crate::eval::stop::Outcome;
 use crate::eval::{Evaluator, List};
 use crate::{Block, FaultKind};
 
@@ -39,7 +39,7 @@ impl<'e> Evaluator<'e, '_> {
         Ok(found)
     }
 
-    fn enter(&mut self, block: Block<'e>, owner: Owner<'e>, name: &str) -> Outcome<'e, (&'e Scope, Env)> {
+    fn enter(&mut self, block: Block<'e>, owner: Owner<'e>, name: &str) -> EvalResult<'e, (&'e Scope, Env)> {
         let Some(scope) = block.scope else {
             return self.decline(format_args!("the ambient declaration of `{name}`"));
         };
@@ -55,7 +55,7 @@ impl<'e> Evaluator<'e, '_> {
     }
 
     /// `entity` with the declarations that `declare module` blocks add to it.
-    pub(super) fn augmented(&mut self, entity: Entity<'e>, meaning: Meaning) -> Outcome<'e, Entity<'e>> {
+    pub(super) fn augmented(&mut self, entity: Entity<'e>, meaning: Meaning) -> EvalResult<'e, Entity<'e>> {
         let added = self.augmenting_parts(entity.name, |it, module| {
             let target = it.exported(module, entity.name, meaning)?;
             Ok(target == Some(Named::Entity(entity)))
@@ -76,8 +76,8 @@ impl<'e> Evaluator<'e, '_> {
     fn augmenting_parts(
         &mut self,
         name: &'e str,
-        applies: impl Fn(&mut Self, Module<'e>) -> Outcome<'e, bool>,
-    ) -> Outcome<'e, List<Part<'e>>> {
+        applies: impl Fn(&mut Self, Module<'e>) -> EvalResult<'e, bool>,
+    ) -> EvalResult<'e, List<Part<'e>>> {
         let mut parts = List::new();
         if self.names.ignores_augmentations {
             return Ok(parts);
@@ -87,7 +87,9 @@ impl<'e> Evaluator<'e, '_> {
             let verdict = self.module(block.file, specifier, None).and_then(|module| applies(self, module));
             self.names.ignores_augmentations = false;
             // A module that is not there has nothing to augment.
-            if verdict.or_else(|stop| if stop.kind == FaultKind::UnresolvedImport { Ok(false) } else { Err(stop) })? {
+            if verdict
+                .or_else(|fault| if fault.kind == FaultKind::UnresolvedImport { Ok(false) } else { Err(fault) })?
+            {
                 let (scope, env) = self.enter(block, Owner::Module(specifier), name)?;
                 let declarations = scope.locals.get(name).into_iter().flat_map(|symbol| &symbol.declarations);
                 parts.extend(declarations.map(|declaration| Part { declaration, env }));

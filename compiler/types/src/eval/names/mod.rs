@@ -14,8 +14,8 @@ use toolc_syntax::{
 pub(super) use self::modules::Module;
 use super::builtins::Builtin;
 use super::env::{Env, Frame, Owner};
+use super::faults::EvalResult;
 use super::model::{Ref, Ty};
-use super::stop::Outcome;
 use super::{Evaluator, List};
 use crate::FaultKind;
 
@@ -94,7 +94,7 @@ impl Hash for Entity<'_> {
     }
 }
 
-pub(super) type Found<'e> = Outcome<'e, Option<Named<'e>>>;
+pub(super) type Found<'e> = EvalResult<'e, Option<Named<'e>>>;
 
 pub(super) struct Names<'e> {
     found: FxHashMap<(Env, &'e str, Meaning), Named<'e>>,
@@ -116,7 +116,7 @@ impl<'e> Evaluator<'e, '_> {
         reference: &'e Reference,
         env: Env,
         meaning: Meaning,
-    ) -> Outcome<'e, Named<'e>> {
+    ) -> EvalResult<'e, Named<'e>> {
         let (found, rest) = match (&reference.import, &*reference.path) {
             (Some(specifier), path) => (self.required_module(specifier, path.first(), env)?, path),
             (None, [first, name])
@@ -135,14 +135,14 @@ impl<'e> Evaluator<'e, '_> {
         }
     }
 
-    pub(super) fn resolve_name(&mut self, name: &'e str, env: Env, meaning: Meaning) -> Outcome<'e, Named<'e>> {
+    pub(super) fn resolve_name(&mut self, name: &'e str, env: Env, meaning: Meaning) -> EvalResult<'e, Named<'e>> {
         self.lookup(name, env, meaning)?.map_or_else(|| self.unknown_name(name), Ok)
     }
 
     /// The host does not see TypeScript's libraries, nor every package that declares globals.
-    fn unknown_name<T>(&self, name: &str) -> Outcome<'e, T> {
+    fn unknown_name<T>(&self, name: &str) -> EvalResult<'e, T> {
         let message = format_args!("`{name}` is not declared here, and only TypeScript's checker knows every global");
-        Err(self.stop(FaultKind::Declined, message, "declare or import the name, or correct its spelling"))
+        Err(self.fault(FaultKind::Declined, message, "declare or import the name, or correct its spelling"))
     }
 
     fn descend(&mut self, mut found: Named<'e>, path: &'e [Name], meaning: Meaning) -> Found<'e> {

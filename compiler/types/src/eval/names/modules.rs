@@ -6,8 +6,8 @@ use toolc_syntax::{AliasTarget, EXPORT_ASSIGNMENT, Name};
 use super::{Found, Meaning, Named};
 use crate::eval::Evaluator;
 use crate::eval::env::Env;
+use crate::eval::faults::EvalResult;
 use crate::eval::model::Ref;
-use crate::eval::stop::Outcome;
 use crate::{Export, FaultKind, FileId, FileKind, Resolution};
 
 /// The imports and exports being followed.
@@ -34,7 +34,12 @@ pub(in crate::eval) enum Module<'e> {
 
 impl<'e> Evaluator<'e, '_> {
     /// `wanted` is the name that is imported, for the message.
-    pub(super) fn module(&mut self, from: FileId, specifier: &'e str, wanted: Option<&str>) -> Outcome<'e, Module<'e>> {
+    pub(super) fn module(
+        &mut self,
+        from: FileId,
+        specifier: &'e str,
+        wanted: Option<&str>,
+    ) -> EvalResult<'e, Module<'e>> {
         let resolution = self.host.resolve(from, specifier);
         let is_bare = !specifier.starts_with('.');
         let may_be_ambient = is_bare || !matches!(resolution, Resolution::File(_));
@@ -59,7 +64,7 @@ impl<'e> Evaluator<'e, '_> {
                     false => "correct the path, or create the file",
                 };
                 let message = format_args!("cannot find the module \"{specifier}\"{purpose}");
-                Err(self.stop(FaultKind::UnresolvedImport, message, help))
+                Err(self.fault(FaultKind::UnresolvedImport, message, help))
             }
         }
     }
@@ -70,7 +75,7 @@ impl<'e> Evaluator<'e, '_> {
         specifier: &'e str,
         wanted: Option<&Name>,
         env: Env,
-    ) -> Outcome<'e, Named<'e>> {
+    ) -> EvalResult<'e, Named<'e>> {
         let Some(file) = self.file_of(env) else { return self.decline("this import") };
         self.module(file, specifier, wanted.map(Name::as_str)).map(Named::Module)
     }
@@ -94,7 +99,7 @@ impl<'e> Evaluator<'e, '_> {
         let key = (Ref(target), meaning, self.names.ignores_augmentations);
         if !self.names.hops.distant.insert(key) {
             let help = "declare the name in one of the modules that pass it around";
-            return Err(self.stop(FaultKind::UnresolvedName, "this name is imported in a circle", help));
+            return Err(self.fault(FaultKind::UnresolvedName, "this name is imported in a circle", help));
         }
         let found = self.hop(run);
         self.names.hops.distant.remove(&key);
@@ -156,7 +161,7 @@ impl<'e> Evaluator<'e, '_> {
             true => format!("`{name}` is declared there: add `export` to it"),
             false => "correct the name, or import it from the module that declares it".into(),
         };
-        Err(self.stop(FaultKind::UnresolvedName, format_args!("{subject} does not export `{name}`"), help))
+        Err(self.fault(FaultKind::UnresolvedName, format_args!("{subject} does not export `{name}`"), help))
     }
 
     pub(super) fn exported(&mut self, module: Module<'e>, name: &'e str, meaning: Meaning) -> Found<'e> {

@@ -2,12 +2,12 @@
 
 use super::Relation;
 use crate::eval::Evaluator;
+use crate::eval::faults::EvalResult;
 use crate::eval::lazy::Lazy;
 use crate::eval::model::{Kind, Object, Ty};
-use crate::eval::stop::Outcome;
 
 impl<'e> Evaluator<'e, '_> {
-    pub(in crate::eval) fn is_identical(&mut self, left: Ty, right: Ty) -> Outcome<'e, bool> {
+    pub(in crate::eval) fn is_identical(&mut self, left: Ty, right: Ty) -> EvalResult<'e, bool> {
         if left == right || [left, right].iter().all(|&ty| matches!(ty, Ty::UNDEFINED | Ty::MISSING)) {
             return Ok(true);
         }
@@ -56,12 +56,12 @@ impl<'e> Evaluator<'e, '_> {
         })
     }
 
-    pub(in crate::eval) fn are_identical(&mut self, left: Lazy<'e>, right: Lazy<'e>) -> Outcome<'e, bool> {
+    pub(in crate::eval) fn are_identical(&mut self, left: Lazy<'e>, right: Lazy<'e>) -> EvalResult<'e, bool> {
         let (left, right) = (self.force(left)?, self.force(right)?);
         self.is_identical(left, right)
     }
 
-    fn is_identical_to_builtin(&mut self, left: Ty, right: Ty) -> Outcome<'e, bool> {
+    fn is_identical_to_builtin(&mut self, left: Ty, right: Ty) -> EvalResult<'e, bool> {
         match (self.kind(left), self.kind(right)) {
             (Kind::Builtin(one, lefts), Kind::Builtin(other, rights))
                 if one != other || lefts.len() == rights.len() =>
@@ -74,7 +74,7 @@ impl<'e> Evaluator<'e, '_> {
         }
     }
 
-    fn have_identical_members(&mut self, left: Ty, right: Ty) -> Outcome<'e, bool> {
+    fn have_identical_members(&mut self, left: Ty, right: Ty) -> EvalResult<'e, bool> {
         let (ours, theirs) = (self.members(left)?, self.members(right)?);
         let counts = |it: &crate::eval::members::Members| (it.properties.len(), it.indexes.len(), it.callables.len());
         let are_alike = counts(ours) == counts(theirs)

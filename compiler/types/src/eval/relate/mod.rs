@@ -10,8 +10,8 @@ use rustc_hash::FxHashMap;
 
 use super::build::{fixed_length, least_length};
 use super::builtins::{ARRAY, Builtin, OBJECT_MEMBERS};
+use super::faults::EvalResult;
 use super::model::{Element, Kind, Slot, Ty};
-use super::stop::Outcome;
 use super::{Evaluator, List};
 use crate::FaultKind;
 
@@ -41,13 +41,13 @@ impl<'e> Evaluator<'e, '_> {
     pub(super) fn any<I>(
         &mut self,
         items: impl IntoIterator<Item = I>,
-        mut test: impl FnMut(&mut Self, I) -> Outcome<'e, bool>,
-    ) -> Outcome<'e, bool> {
+        mut test: impl FnMut(&mut Self, I) -> EvalResult<'e, bool>,
+    ) -> EvalResult<'e, bool> {
         let mut verdict = Ok(false);
         for item in items {
             match test(self, item) {
                 Ok(false) => {}
-                Err(stop) if stop.kind == FaultKind::Declined => verdict = verdict.and(Err(stop)),
+                Err(fault) if fault.kind == FaultKind::Declined => verdict = verdict.and(Err(fault)),
                 decided => return decided,
             }
         }
@@ -57,16 +57,16 @@ impl<'e> Evaluator<'e, '_> {
     pub(super) fn all<I>(
         &mut self,
         items: impl IntoIterator<Item = I>,
-        mut test: impl FnMut(&mut Self, I) -> Outcome<'e, bool>,
-    ) -> Outcome<'e, bool> {
+        mut test: impl FnMut(&mut Self, I) -> EvalResult<'e, bool>,
+    ) -> EvalResult<'e, bool> {
         self.any(items, |it, item| test(it, item).map(|holds| !holds)).map(|fails| !fails)
     }
 
     fn remembered(
         &mut self,
         comparison: Comparison,
-        test: impl FnOnce(&mut Self) -> Outcome<'e, bool>,
-    ) -> Outcome<'e, bool> {
+        test: impl FnOnce(&mut Self) -> EvalResult<'e, bool>,
+    ) -> EvalResult<'e, bool> {
         if let Some(&verdict) = self.relations.verdicts.get(&comparison) {
             return Ok(verdict);
         }
@@ -88,11 +88,11 @@ impl<'e> Evaluator<'e, '_> {
         verdict
     }
 
-    pub(super) fn is_assignable(&mut self, source: Ty, target: Ty) -> Outcome<'e, bool> {
+    pub(super) fn is_assignable(&mut self, source: Ty, target: Ty) -> EvalResult<'e, bool> {
         self.relate(Relation::Assignable, source, target)
     }
 
-    fn relate(&mut self, relation: Relation, source: Ty, target: Ty) -> Outcome<'e, bool> {
+    fn relate(&mut self, relation: Relation, source: Ty, target: Ty) -> EvalResult<'e, bool> {
         if source == target || target.is_top() || source == Ty::NEVER {
             return Ok(true);
         }
@@ -133,7 +133,7 @@ impl<'e> Evaluator<'e, '_> {
         }
     }
 
-    fn fits_primitive(&mut self, source: Ty, target: Ty) -> Outcome<'e, bool> {
+    fn fits_primitive(&mut self, source: Ty, target: Ty) -> EvalResult<'e, bool> {
         if self.primitive(source) != self.primitive(target) {
             return Ok(false);
         }
@@ -154,7 +154,7 @@ impl<'e> Evaluator<'e, '_> {
         })
     }
 
-    fn fits_union(&mut self, source: Ty, members: &'e [Ty]) -> Outcome<'e, bool> {
+    fn fits_union(&mut self, source: Ty, members: &'e [Ty]) -> EvalResult<'e, bool> {
         if members.binary_search(&source).is_ok() {
             return Ok(true);
         }
@@ -175,7 +175,7 @@ impl<'e> Evaluator<'e, '_> {
     }
 
     /// `{ kind: "a" | "b" }` fits `{ kind: "a" } | { kind: "b" }`, though it fits neither member.
-    fn may_fit_by_cases(&mut self, source: Ty, members: &[Ty]) -> Outcome<'e, bool> {
+    fn may_fit_by_cases(&mut self, source: Ty, members: &[Ty]) -> EvalResult<'e, bool> {
         let is_structured =
             |it: &Self, ty| matches!(it.kind(ty), Kind::Object(_) | Kind::Intersection(_) | Kind::Tuple { .. });
         let targets: List<Ty> = members.iter().copied().filter(|&member| is_structured(self, member)).collect();
@@ -203,7 +203,7 @@ impl<'e> Evaluator<'e, '_> {
         Ok(has_cases && self.any(&targets, |it, &target| it.has_required_properties(source, target))?)
     }
 
-    fn fits_structure(&mut self, relation: Relation, source: Ty, target: Ty) -> Outcome<'e, bool> {
+    fn fits_structure(&mut self, relation: Relation, source: Ty, target: Ty) -> EvalResult<'e, bool> {
         match (self.kind(target), self.elements(source), self.elements(target)) {
             (_, Some((_, true)), Some((_, false))) => Ok(false),
             (Kind::Array { element, .. }, Some((sources, _)), _) => {
@@ -218,7 +218,7 @@ impl<'e> Evaluator<'e, '_> {
         }
     }
 
-    fn fits_tuple(&mut self, sources: &[Element<'e>], targets: &[Element<'e>]) -> Outcome<'e, bool> {
+    fn fits_tuple(&mut self, sources: &[Element<'e>], targets: &[Element<'e>]) -> EvalResult<'e, bool> {
         let start = fixed_length(targets);
         let (is_source_open, is_target_open) = (fixed_length(sources) < sources.len(), start < targets.len());
         if !is_source_open && sources.len() < least_length(targets)
@@ -241,7 +241,7 @@ impl<'e> Evaluator<'e, '_> {
         })
     }
 
-    fn fits_builtin(&mut self, source: Ty, target: Ty, builtin: &'e Builtin) -> Outcome<'e, bool> {
+    fn fits_builtin(&mut self, source: Ty, target: Ty, builtin: &'e Builtin) -> EvalResult<'e, bool> {
         if let Some(pairs) = self.paired_arguments(source, target)? {
             return match self.all(pairs, |it, (found, wanted)| it.is_assignable(found, wanted))? {
                 false if builtin.name.starts_with("Weak") => self.decline("comparing weak collections"),
@@ -265,14 +265,14 @@ impl<'e> Evaluator<'e, '_> {
     }
 
     /// Can only rule `source` out, by a member that it lacks.
-    fn fits_library(&mut self, source: Ty, library: &'e Builtin) -> Outcome<'e, bool> {
+    fn fits_library(&mut self, source: Ty, library: &'e Builtin) -> EvalResult<'e, bool> {
         if self.any(library.sure.split_whitespace(), |it, name| it.lacks(source, name))? {
             return Ok(false);
         }
         self.decline(format_args!("comparing `{}` with `{}`", self.display(source), library.name))
     }
 
-    pub(super) fn lacks(&mut self, source: Ty, name: &'e str) -> Outcome<'e, bool> {
+    pub(super) fn lacks(&mut self, source: Ty, name: &'e str) -> EvalResult<'e, bool> {
         Ok(self.property(source, name)?.is_none_or(|property| property.optional))
     }
 }

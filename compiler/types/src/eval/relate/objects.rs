@@ -1,13 +1,13 @@
 //! Assignability to object types and intersections.
 
 use super::Relation;
+use crate::eval::faults::EvalResult;
 use crate::eval::members::{IndexSignature, Property};
 use crate::eval::model::{Kind, Object, Ty};
-use crate::eval::stop::Outcome;
 use crate::eval::{Evaluator, List};
 
 impl<'e> Evaluator<'e, '_> {
-    pub(super) fn fits_intersection(&mut self, source: Ty, target: Ty, parts: &'e [Ty]) -> Outcome<'e, bool> {
+    pub(super) fn fits_intersection(&mut self, source: Ty, target: Ty, parts: &'e [Ty]) -> EvalResult<'e, bool> {
         if !self.all(parts, |it, &part| it.relate(Relation::AssignableToPart, source, part))? {
             return Ok(false);
         }
@@ -31,7 +31,7 @@ impl<'e> Evaluator<'e, '_> {
         source: Ty,
         parts: &'e [Ty],
         target: Ty,
-    ) -> Outcome<'e, bool> {
+    ) -> EvalResult<'e, bool> {
         let by_part = self.any(parts, |it, &part| it.relate(Relation::AssignableFromPart, part, target));
         match self.kind(target) {
             Kind::Object(_) => self.remembered((relation, source, target), |it| {
@@ -52,7 +52,7 @@ impl<'e> Evaluator<'e, '_> {
         }
     }
 
-    pub(super) fn fits_object(&mut self, relation: Relation, source: Ty, target: Ty) -> Outcome<'e, bool> {
+    pub(super) fn fits_object(&mut self, relation: Relation, source: Ty, target: Ty) -> EvalResult<'e, bool> {
         if relation != Relation::AssignableToPart && self.misses_weak_type(source, target)? {
             return Ok(false);
         }
@@ -86,7 +86,7 @@ impl<'e> Evaluator<'e, '_> {
     }
 
     /// The type arguments of two uses of one generic type.
-    pub(in crate::eval) fn paired_arguments(&mut self, left: Ty, right: Ty) -> Outcome<'e, Option<List<(Ty, Ty)>>> {
+    pub(in crate::eval) fn paired_arguments(&mut self, left: Ty, right: Ty) -> EvalResult<'e, Option<List<(Ty, Ty)>>> {
         let (left, right) = match (self.kind(left), self.kind(right)) {
             (Kind::Builtin(one, left), Kind::Builtin(other, right)) => {
                 let widens = other.name.strip_prefix("Readonly").or(other.name.strip_suffix("Like")) == Some(one.name);
@@ -123,7 +123,7 @@ impl<'e> Evaluator<'e, '_> {
         self.each(left.iter().zip(right), |it, (&left, &right)| Ok((it.force(left)?, it.force(right)?))).map(Some)
     }
 
-    fn fits_members(&mut self, relation: Relation, source: Ty, target: Ty) -> Outcome<'e, bool> {
+    fn fits_members(&mut self, relation: Relation, source: Ty, target: Ty) -> EvalResult<'e, bool> {
         // TypeScript lets an empty type fit any mapped type with `?`, without a look at its index signatures.
         if matches!(self.kind(target), Kind::Object(Object::Mapped(it)) if it.syntax.optional == Some(true))
             && self.is_empty_object(source)?
@@ -141,7 +141,7 @@ impl<'e> Evaluator<'e, '_> {
     }
 
     /// Looks at names alone, which is cheap and evaluates nothing.
-    pub(super) fn has_required_properties(&mut self, source: Ty, target: Ty) -> Outcome<'e, bool> {
+    pub(super) fn has_required_properties(&mut self, source: Ty, target: Ty) -> EvalResult<'e, bool> {
         if self.elements(target).is_some() {
             return Ok(self.elements(source).is_some());
         }
@@ -150,7 +150,7 @@ impl<'e> Evaluator<'e, '_> {
     }
 
     /// A type whose properties are all optional refuses a source that has properties, but none of those.
-    fn misses_weak_type(&mut self, source: Ty, target: Ty) -> Outcome<'e, bool> {
+    fn misses_weak_type(&mut self, source: Ty, target: Ty) -> EvalResult<'e, bool> {
         let parts = if let Kind::Intersection(parts) = self.kind(target) { parts } else { self.alternatives(target) };
         for &part in parts {
             let members = self.members(part)?;
@@ -165,7 +165,7 @@ impl<'e> Evaluator<'e, '_> {
             && !self.any(wanted, |it, wanted| Ok(it.own_property(source, wanted.name)?.is_some()))?)
     }
 
-    fn has_members(&mut self, ty: Ty) -> Outcome<'e, bool> {
+    fn has_members(&mut self, ty: Ty) -> EvalResult<'e, bool> {
         match self.kind(ty) {
             Kind::Object(_) => self.members(ty).map(|it| !it.properties.is_empty() || !it.callables.is_empty()),
             Kind::Intersection(parts) => self.any(parts, |it, &part| it.has_members(part)),
@@ -174,14 +174,14 @@ impl<'e> Evaluator<'e, '_> {
         }
     }
 
-    fn is_empty_object(&mut self, ty: Ty) -> Outcome<'e, bool> {
+    fn is_empty_object(&mut self, ty: Ty) -> EvalResult<'e, bool> {
         match self.kind(ty) {
             Kind::Object(_) => Ok(!self.has_members(ty)? && self.members(ty)?.indexes.is_empty()),
             _ => Ok(ty == Ty::NON_PRIMITIVE),
         }
     }
 
-    fn has_property(&mut self, source: Ty, wanted: Property<'e>) -> Outcome<'e, bool> {
+    fn has_property(&mut self, source: Ty, wanted: Property<'e>) -> EvalResult<'e, bool> {
         let Some(found) = self.property(source, wanted.name)? else { return Ok(wanted.optional) };
         if found.is_hidden || wanted.is_hidden {
             return self.decline(format_args!("comparing the private member `{}`", wanted.name));
@@ -205,7 +205,7 @@ impl<'e> Evaluator<'e, '_> {
         }
     }
 
-    pub(in crate::eval) fn present_type(&mut self, property: Property<'e>) -> Outcome<'e, Ty> {
+    pub(in crate::eval) fn present_type(&mut self, property: Property<'e>) -> EvalResult<'e, Ty> {
         let ty = self.property_type(property)?;
         if property.optional { self.present(ty) } else { Ok(ty) }
     }
@@ -216,7 +216,7 @@ impl<'e> Evaluator<'e, '_> {
         source: Ty,
         index: IndexSignature<'e>,
         has_string_index: bool,
-    ) -> Outcome<'e, bool> {
+    ) -> EvalResult<'e, bool> {
         let wanted = self.force(index.value)?;
         if wanted == Ty::ANY && has_string_index && self.primitive(source).is_none() {
             return Ok(true);
@@ -245,7 +245,7 @@ impl<'e> Evaluator<'e, '_> {
     }
 
     /// Whether the properties that `ty` lists count as all that it has. Those of an interface or a class don't.
-    pub(in crate::eval) fn has_implicit_index(&mut self, ty: Ty) -> Outcome<'e, bool> {
+    pub(in crate::eval) fn has_implicit_index(&mut self, ty: Ty) -> EvalResult<'e, bool> {
         match self.kind(ty) {
             Kind::Object(Object::Instance(..)) => Ok(false),
             Kind::Object(_) => Ok(self.members(ty)?.callables.is_empty()),
@@ -255,7 +255,7 @@ impl<'e> Evaluator<'e, '_> {
     }
 
     /// The types of the members of `source` that an index signature for `key` would cover.
-    pub(in crate::eval) fn values_under(&mut self, source: Ty, key: Ty) -> Outcome<'e, List<Ty>> {
+    pub(in crate::eval) fn values_under(&mut self, source: Ty, key: Ty) -> EvalResult<'e, List<Ty>> {
         let (members, mut values) = (self.members(source)?, List::new());
         for &property in members.properties {
             let name = self.property_key(property);

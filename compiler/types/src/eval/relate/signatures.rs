@@ -4,18 +4,18 @@ use toolc_syntax::{Conditional, Type, TypeKind};
 
 use crate::eval::Evaluator;
 use crate::eval::build::{fixed_length, least_length};
+use crate::eval::faults::EvalResult;
 use crate::eval::mentions::bare_name;
 use crate::eval::model::{Element, Kind, Slot, Ty};
 use crate::eval::signature::{Callable, Role, parameter_at};
-use crate::eval::stop::Outcome;
 
 impl<'e> Evaluator<'e, '_> {
-    pub(super) fn has_signature(&mut self, source: Ty, wanted: Callable<'e>) -> Outcome<'e, bool> {
+    pub(super) fn has_signature(&mut self, source: Ty, wanted: Callable<'e>) -> EvalResult<'e, bool> {
         let found = self.callables(source, wanted.is_constructor())?;
         self.any(found, |it, found| it.fits_signature(found, wanted))
     }
 
-    fn fits_signature(&mut self, source: Callable<'e>, target: Callable<'e>) -> Outcome<'e, bool> {
+    fn fits_signature(&mut self, source: Callable<'e>, target: Callable<'e>) -> EvalResult<'e, bool> {
         if (source.role, target.role)
             == (Role::Constructor { is_abstract: true }, Role::Constructor { is_abstract: false })
         {
@@ -47,12 +47,12 @@ impl<'e> Evaluator<'e, '_> {
     }
 
     /// A function without a `this` parameter takes any.
-    fn has_same_receiver(&mut self, source: Callable<'e>, target: Callable<'e>) -> Outcome<'e, bool> {
+    fn has_same_receiver(&mut self, source: Callable<'e>, target: Callable<'e>) -> EvalResult<'e, bool> {
         let Some((found, given)) = source.receiver().zip(target.receiver()) else { return Ok(true) };
         Ok(self.force(found)? == self.force(given)?)
     }
 
-    fn takes(&mut self, source: Callable<'e>, targets: &[Element<'e>], role: Role) -> Outcome<'e, bool> {
+    fn takes(&mut self, source: Callable<'e>, targets: &[Element<'e>], role: Role) -> EvalResult<'e, bool> {
         let sources = self.parameters(source)?;
         if [sources, targets].iter().any(|list| fixed_length(list) + 1 < list.len()) {
             return self.decline("comparing parameters after a rest element");
@@ -88,7 +88,7 @@ impl<'e> Evaluator<'e, '_> {
 
     /// Answers the idiom `(<G>() => G extends A ? 1 : 2) extends <G>() => G extends B ? 1 : 2`, which holds if `A` and
     /// `B` are identical.
-    fn equality_test(&mut self, source: Callable<'e>, target: Callable<'e>) -> Outcome<'e, Option<bool>> {
+    fn equality_test(&mut self, source: Callable<'e>, target: Callable<'e>) -> EvalResult<'e, Option<bool>> {
         let (Some(left), Some(right)) = (Probe::of(source), Probe::of(target)) else { return Ok(None) };
         let branches = |probe: &Probe<'e>| (&probe.conditional.then.kind, &probe.conditional.otherwise.kind);
         let mentions_itself =

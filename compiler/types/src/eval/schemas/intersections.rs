@@ -2,9 +2,9 @@
 //! them one by one. Their fields would otherwise be lost, and a model could not send those.
 
 use crate::constants::Lazy;
+use crate::eval::faults::EvalResult;
 use crate::eval::model::Ty;
 use crate::eval::notes::Noted;
-use crate::eval::stop::Outcome;
 use crate::eval::{Evaluator, List};
 use crate::libraries::{Form, Schema, SchemaId, Side};
 
@@ -16,7 +16,7 @@ impl<'e> Evaluator<'e, '_> {
         left: Lazy<'e>,
         right: Lazy<'e>,
         side: Side,
-    ) -> Outcome<'e, List<Noted>> {
+    ) -> EvalResult<'e, List<Noted>> {
         let sides = self.each([left, right], |it, part| {
             let id = it.constants.schema_at(part, whole.reader);
             let noted = it.schema_type(id, side)?;
@@ -35,7 +35,7 @@ impl<'e> Evaluator<'e, '_> {
     }
 
     /// The alternatives of a schema that take less than any value.
-    fn swallowed(&mut self, id: SchemaId) -> Outcome<'e, List<Noted>> {
+    fn swallowed(&mut self, id: SchemaId) -> EvalResult<'e, List<Noted>> {
         let (noted, schema) = (self.schema_type(id, Side::Sent)?, self.constants.schemas.get(id));
         let part = |&part: &Lazy<'e>| self.constants.schema_at(part, schema.reader);
         let parts: List<_> = match &schema.form {

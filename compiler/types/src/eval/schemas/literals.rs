@@ -4,10 +4,10 @@ use std::sync::Arc;
 
 use toolc_syntax::ExprKind;
 
+use crate::eval::faults::EvalResult;
 use crate::eval::model::{Kind, Ref, Ty};
 use crate::eval::names::Named;
 use crate::eval::notes::{Noted, Remark, Said};
-use crate::eval::stop::Outcome;
 use crate::eval::{Evaluator, List};
 use crate::libraries::{Literals, Schema, Side};
 use crate::{Facets, Subject, constants};
@@ -18,7 +18,7 @@ impl<'e> Evaluator<'e, '_> {
         schema: &Schema<'e>,
         literals: &Literals<'e>,
         side: Side,
-    ) -> Outcome<'e, Noted> {
+    ) -> EvalResult<'e, Noted> {
         if side != Side::Sent
             && let Some(Named::Entity(entity)) = literals.source.and_then(|source| self.named_constant(source))
             && entity.is_enum()

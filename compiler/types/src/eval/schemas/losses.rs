@@ -7,9 +7,9 @@ use std::fmt::Display;
 
 use crate::constants::{self, Value};
 use crate::eval::Evaluator;
+use crate::eval::faults::EvalResult;
 use crate::eval::model::Ty;
 use crate::eval::notes::Noted;
-use crate::eval::stop::Outcome;
 use crate::libraries::{Effect, Schema, Side};
 use crate::{Fault, FaultKind, Origin, Site};
 
@@ -42,7 +42,7 @@ impl<'e> Evaluator<'e, '_> {
         }
     }
 
-    pub(super) fn report_mistakes(&mut self, schema: &Schema<'e>, side: Side) -> Outcome<'e, ()> {
+    pub(super) fn report_mistakes(&mut self, schema: &Schema<'e>, side: Side) -> EvalResult<'e, ()> {
         for mistake in &schema.mistakes {
             match mistake.kind {
                 // An output shows no default.
@@ -54,7 +54,7 @@ impl<'e> Evaluator<'e, '_> {
                 }
                 kind => {
                     let site = if let Some(Origin::Node(site)) = mistake.origin { site } else { schema.site };
-                    return Err(self.placed(self.stop(kind, &mistake.message, &mistake.help), site));
+                    return Err(self.placed(self.fault(kind, &mistake.message, &mistake.help), site));
                 }
             }
         }
@@ -75,7 +75,7 @@ impl<'e> Evaluator<'e, '_> {
     }
 
     /// An exported schema checks whatever a model sends here. A type does not, so the checker must say what it is.
-    pub(super) fn unread(&mut self, cause: &Value<'e>, subject: &str, side: Side) -> Outcome<'e, Noted> {
+    pub(super) fn unread(&mut self, cause: &Value<'e>, subject: &str, side: Side) -> EvalResult<'e, Noted> {
         if let constants::Kind::Broken(file) = cause.kind {
             return self.broken(file);
         }

@@ -11,10 +11,10 @@ use std::sync::{Arc, LazyLock};
 
 pub(super) use self::losses::{excuse_losses, unenforced_bounds};
 use super::builtins::Builtin;
+use super::faults::EvalResult;
 use super::lazy::{Derivation, Lazy, Task};
 use super::model::{Element, Kind, Object, Ref, Slot, Ty};
 use super::notes::Noted;
-use super::stop::Outcome;
 use super::{Evaluator, List};
 use crate::constants;
 use crate::libraries::{Effect, Form, Presence, Schema, SchemaId, Side, Wrapper};
@@ -23,13 +23,13 @@ use crate::{Facets, Fault, FaultKind, Site};
 static LISTED: LazyLock<Arc<Facets>> = LazyLock::new(|| Arc::new(Facets { is_listed: true, ..Facets::default() }));
 
 impl<'e> Evaluator<'e, '_> {
-    pub(super) fn schema_type(&mut self, id: SchemaId, side: Side) -> Outcome<'e, Noted> {
+    pub(super) fn schema_type(&mut self, id: SchemaId, side: Side) -> EvalResult<'e, Noted> {
         self.once_noted(Task::Schema(id, side), |it| {
             let schema = it.constants.schemas.get(id);
             it.report_losses(&schema, side);
             it.report_mistakes(&schema, side)?;
-            let outcome = it.nested(|it| it.form_type(id, &schema, side));
-            let noted = it.at_site(schema.site, outcome)?;
+            let result = it.nested(|it| it.form_type(id, &schema, side));
+            let noted = it.at_site(schema.site, result)?;
             Ok(match &schema.facets {
                 // Nothing fills in the default of an output, which has it already.
                 Some(facets)
@@ -46,7 +46,7 @@ impl<'e> Evaluator<'e, '_> {
         })
     }
 
-    fn part_type(&mut self, whole: &Schema<'e>, part: constants::Lazy<'e>, side: Side) -> Outcome<'e, Noted> {
+    fn part_type(&mut self, whole: &Schema<'e>, part: constants::Lazy<'e>, side: Side) -> EvalResult<'e, Noted> {
         self.schema_type(self.constants.schema_at(part, whole.reader), side)
     }
 
@@ -54,7 +54,7 @@ impl<'e> Evaluator<'e, '_> {
         self.shared(Derivation::Schema(self.constants.schema_at(part, whole.reader), side))
     }
 
-    fn form_type(&mut self, id: SchemaId, schema: &Schema<'e>, side: Side) -> Outcome<'e, Noted> {
+    fn form_type(&mut self, id: SchemaId, schema: &Schema<'e>, side: Side) -> EvalResult<'e, Noted> {
         if side == Side::Output && !self.is_guide && schema.effects.iter().any(|it| it.0 == Effect::Guard) {
             return self.decline("the output of a type guard");
         }
@@ -114,7 +114,7 @@ impl<'e> Evaluator<'e, '_> {
     }
 
     /// A member stays though a wider one covers it: an enum beside any string suggests its values.
-    fn listed_union(&mut self, members: &[Noted]) -> Outcome<'e, Noted> {
+    fn listed_union(&mut self, members: &[Noted]) -> EvalResult<'e, Noted> {
         let is_wide = |&ty: &Ty| matches!(ty, Ty::ANY | Ty::UNKNOWN | Ty::STRING | Ty::NUMBER);
         if !members.iter().any(|member| self.alternatives(member.ty).iter().any(is_wide)) {
             return self.noted_union(members);
@@ -129,7 +129,7 @@ impl<'e> Evaluator<'e, '_> {
         wrapper: Wrapper,
         inner: constants::Lazy<'e>,
         side: Side,
-    ) -> Outcome<'e, Noted> {
+    ) -> EvalResult<'e, Noted> {
         let inner = self.part_type(schema, inner, side)?;
         match (wrapper, side) {
             (Wrapper::NullDefault, Side::Output) => Ok(inner),
@@ -157,7 +157,13 @@ impl<'e> Evaluator<'e, '_> {
     }
 
     /// A model is asked for the JSON that stands for such a value, though much else would be converted.
-    fn coerced_type(&mut self, id: SchemaId, schema: &Schema<'e>, form: &Form<'e>, side: Side) -> Outcome<'e, Noted> {
+    fn coerced_type(
+        &mut self,
+        id: SchemaId,
+        schema: &Schema<'e>,
+        form: &Form<'e>,
+        side: Side,
+    ) -> EvalResult<'e, Noted> {
         let mut facets = Facets::default();
         let ty = match (form, side) {
             (_, Side::Input) if !schema.rules().has_loose_types && !self.is_guide => {
@@ -176,7 +182,7 @@ impl<'e> Evaluator<'e, '_> {
         Ok(self.faceted(ty.into(), Arc::new(facets)))
     }
 
-    fn foreign_type(&mut self, name: &str, side: Side) -> Outcome<'e, Ty> {
+    fn foreign_type(&mut self, name: &str, side: Side) -> EvalResult<'e, Ty> {
         static NAN: Builtin = Builtin::opaque("NaN");
         static INSTANCE: Builtin = Builtin::opaque("class instance");
         let builtin = match (name, Builtin::named(name)) {
@@ -191,7 +197,12 @@ impl<'e> Evaluator<'e, '_> {
         Ok(self.intern(Kind::Builtin(Ref(builtin), &[])))
     }
 
-    fn template_type(&mut self, schema: &Schema<'e>, parts: &[constants::Lazy<'e>], side: Side) -> Outcome<'e, Noted> {
+    fn template_type(
+        &mut self,
+        schema: &Schema<'e>,
+        parts: &[constants::Lazy<'e>],
+        side: Side,
+    ) -> EvalResult<'e, Noted> {
         let mut facets = Facets::default();
         match self.constants.template_pattern(parts) {
             Some(pattern) => facets.bounds.string.patterns.push(format!("^{pattern}$").into()),
@@ -221,7 +232,7 @@ impl<'e> Evaluator<'e, '_> {
         elements: &[constants::Lazy<'e>],
         rest: Option<constants::Lazy<'e>>,
         side: Side,
-    ) -> Outcome<'e, Ty> {
+    ) -> EvalResult<'e, Ty> {
         let may_end = |&element: &constants::Lazy<'e>| {
             schema.rules().has_optional_elements
                 && self.constants.may_be_absent(&self.constants.part(schema, element), side)
@@ -241,11 +252,11 @@ impl<'e> Evaluator<'e, '_> {
         ty: Option<&'e toolc_syntax::Type>,
         has_test: bool,
         side: Side,
-    ) -> Outcome<'e, Noted> {
+    ) -> EvalResult<'e, Noted> {
         let written = ty.map(|ty| self.file_env(schema.site.file).and_then(|env| self.evaluate_noted(ty, env)));
         match written {
-            Some(Err(stop)) if side == Side::Sent && stop.kind == FaultKind::Declined => {}
-            Some(outcome) => return outcome,
+            Some(Err(fault)) if side == Side::Sent && fault.kind == FaultKind::Declined => {}
+            Some(result) => return result,
             None if schema.rules().has_loose_types && side != Side::Sent => return Ok(Ty::ANY.into()),
             None if side != Side::Sent || !has_test => return Ok(Ty::UNKNOWN.into()),
             None => {}
@@ -256,7 +267,7 @@ impl<'e> Evaluator<'e, '_> {
         Ok(Ty::UNKNOWN.into())
     }
 
-    fn at_site<T>(&self, site: Site, outcome: Outcome<'e, T>) -> Outcome<'e, T> {
-        outcome.map_err(|stop| self.placed(stop, site))
+    fn at_site<T>(&self, site: Site, result: EvalResult<'e, T>) -> EvalResult<'e, T> {
+        result.map_err(|fault| self.placed(fault, site))
     }
 }

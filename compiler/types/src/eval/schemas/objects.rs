@@ -1,15 +1,15 @@
 //! The members of a library's objects.
 
 use crate::constants::Member;
+use crate::eval::faults::EvalResult;
 use crate::eval::lazy::{Derivation, Lazy};
 use crate::eval::members::{Collector, IndexSignature, Members, Property, Source};
 use crate::eval::model::{Kind, Object, Ref, Ty};
-use crate::eval::stop::Outcome;
 use crate::eval::{Evaluator, List};
 use crate::libraries::{Form, Schema, SchemaId, Side};
 
 impl<'e> Evaluator<'e, '_> {
-    pub(in crate::eval) fn schema_members(&mut self, id: SchemaId, side: Side) -> Outcome<'e, Members<'e>> {
+    pub(in crate::eval) fn schema_members(&mut self, id: SchemaId, side: Side) -> EvalResult<'e, Members<'e>> {
         let schema = self.constants.schemas.get(id);
         let mut collector = Collector::default();
         match &schema.form {
@@ -40,7 +40,7 @@ impl<'e> Evaluator<'e, '_> {
         object: &Schema<'e>,
         member: &Member<'e>,
         side: Side,
-    ) -> Outcome<'e, ()> {
+    ) -> EvalResult<'e, ()> {
         let cause = match *member {
             Member::Field { ref name, key, doc, value } => {
                 let field = self.constants.schema_at(value, object.reader);

@@ -3,11 +3,11 @@
 use std::sync::Arc;
 
 use crate::eval::Evaluator;
+use crate::eval::faults::EvalResult;
 use crate::eval::lazy::Lazy;
 use crate::eval::members::{Collector, IndexSignature, Property};
 use crate::eval::model::{Object, Ty};
 use crate::eval::notes::Noted;
-use crate::eval::stop::Outcome;
 use crate::facets::{Keys, NumberBounds, StringBounds};
 use crate::libraries::{Coverage, Form, Schema, SchemaId, Side};
 use crate::{Facets, Fault, FaultKind};
@@ -19,7 +19,7 @@ impl<'e> Evaluator<'e, '_> {
         collector: &mut Collector<'e>,
         record: &Schema<'e>,
         side: Side,
-    ) -> Outcome<'e, ()> {
+    ) -> EvalResult<'e, ()> {
         let Form::Record { value, keys: coverage, .. } = record.form else { return Ok(()) };
         let (keys, value) = (self.key_type_of(record, side)?, self.deferred_part(record, value, side));
         let is_open = coverage == Coverage::Loose && side == Side::Sent;
@@ -54,7 +54,7 @@ impl<'e> Evaluator<'e, '_> {
         Ok(())
     }
 
-    fn key_type_of(&mut self, record: &Schema<'e>, side: Side) -> Outcome<'e, Ty> {
+    fn key_type_of(&mut self, record: &Schema<'e>, side: Side) -> EvalResult<'e, Ty> {
         let Form::Record { key: Some(key), .. } = record.form else { return Ok(Ty::STRING) };
         let keys = self.part_type(record, key, side)?.ty;
         let converts = matches!(self.constants.part(record, key).form, Form::Coerced(_));
@@ -76,7 +76,7 @@ impl<'e> Evaluator<'e, '_> {
             if keys != Coverage::Some && !self.constants.may_be_absent(&self.constants.part(record, value), side))
     }
 
-    pub(super) fn record_type(&mut self, id: SchemaId, schema: &Schema<'e>, side: Side) -> Outcome<'e, Noted> {
+    pub(super) fn record_type(&mut self, id: SchemaId, schema: &Schema<'e>, side: Side) -> EvalResult<'e, Noted> {
         let record = Noted::from(self.object(Object::Validated(id, side)));
         let Some(keys) = self.key_facet(schema, side)? else { return Ok(record) };
         let mut facets = Facets::default();
@@ -85,7 +85,7 @@ impl<'e> Evaluator<'e, '_> {
     }
 
     /// What the index signatures of a record leave unsaid.
-    pub(super) fn key_facet(&mut self, record: &Schema<'e>, side: Side) -> Outcome<'e, Option<Keys>> {
+    pub(super) fn key_facet(&mut self, record: &Schema<'e>, side: Side) -> EvalResult<'e, Option<Keys>> {
         let Form::Record { key: Some(key), keys: coverage, .. } = record.form else { return Ok(None) };
         let (keys, is_loose) = (self.key_type_of(record, side)?, coverage == Coverage::Loose);
         let names: Option<Vec<_>> =

@@ -8,12 +8,12 @@ use crate::FaultKind;
 use crate::constants::{self, Closure, Library, Member, Scope, Value};
 use crate::eval::Evaluator;
 use crate::eval::env::{Env, Frame};
+use crate::eval::faults::EvalResult;
 use crate::eval::lazy::Lazy;
 use crate::eval::model::{Kind, Object, Ty};
 use crate::eval::names::Entity;
 use crate::eval::notes::{Noted, Remark};
 use crate::eval::signature::Callable;
-use crate::eval::stop::Outcome;
 use crate::libraries::{Form, Reader, Schema, SchemaId, Side, may_infer};
 
 impl<'e> Evaluator<'e, '_> {
@@ -36,14 +36,14 @@ impl<'e> Evaluator<'e, '_> {
         }
     }
 
-    pub(in crate::eval) fn inferred(&mut self, argument: &'e Type, env: Env, side: Side) -> Outcome<'e, Noted> {
+    pub(in crate::eval) fn inferred(&mut self, argument: &'e Type, env: Env, side: Side) -> EvalResult<'e, Noted> {
         self.uses_schema = true;
         // A package's type is all that its author promises.
         let site = self.site(env, argument.id).filter(|site| self.host.package(site.file).is_none());
         let report =
             |it: &mut Self| site.into_iter().for_each(|site| it.warn(Self::unknown_bounds("this schema").at(site)));
-        let schemas = self.evaluate(argument, env).inspect_err(|stop| {
-            if stop.kind == FaultKind::Declined {
+        let schemas = self.evaluate(argument, env).inspect_err(|fault| {
+            if fault.kind == FaultKind::Declined {
                 report(self);
             }
         })?;
@@ -52,7 +52,7 @@ impl<'e> Evaluator<'e, '_> {
             Kind::Object(Object::Schema(id, Some(annotation))) => match it.stated_type(annotation, side) {
                 Ok(stated) => Ok(it.remarked(Remark::Guide(id, side), stated)),
                 Err(_) if it.is_guide => it.schema_type(id, side),
-                Err(stop) => Err(stop),
+                Err(fault) => Err(fault),
             },
             _ => {
                 if let Some(object) = it.object_of_shape(schema)? {
@@ -69,7 +69,7 @@ impl<'e> Evaluator<'e, '_> {
     }
 
     /// What the annotation of a schema says of its values.
-    fn stated_type(&mut self, schema: Ty, side: Side) -> Outcome<'e, Noted> {
+    fn stated_type(&mut self, schema: Ty, side: Side) -> EvalResult<'e, Noted> {
         if let Some(object) = self.object_of_shape(schema)? {
             return self.schema_type(object, side);
         }
@@ -84,7 +84,7 @@ impl<'e> Evaluator<'e, '_> {
     }
 
     /// The schema that an object's annotation stands for. `None` unless a shape of schemas is its only argument.
-    fn object_of_shape(&mut self, annotation: Ty) -> Outcome<'e, Option<SchemaId>> {
+    fn object_of_shape(&mut self, annotation: Ty) -> EvalResult<'e, Option<SchemaId>> {
         let Kind::Object(Object::Instance(entity, arguments)) = self.kind(annotation) else { return Ok(None) };
         let Some(reader) = self.reader_of(entity).filter(|it| it.rules().object_annotation == Some(entity.name)) else {
             return Ok(None);
@@ -131,7 +131,7 @@ impl<'e> Evaluator<'e, '_> {
     }
 
     /// `typeof S.shape.name`
-    pub(in crate::eval) fn schema_path(&mut self, id: SchemaId, path: &[Name]) -> Outcome<'e, Ty> {
+    pub(in crate::eval) fn schema_path(&mut self, id: SchemaId, path: &[Name]) -> EvalResult<'e, Ty> {
         let site = self.constants.schemas.get(id).site;
         let start = Value { site, kind: constants::Kind::Schema(id) };
         let value = path.iter().fold(start, |object, name| self.constants.member(object, name, site));

@@ -4,55 +4,59 @@ use toolc_syntax::{AliasTarget, Arity, MemberKind, Signature, Type, TypeKind};
 
 use crate::constants::{self, Value};
 use crate::eval::env::{Binding, Env};
+use crate::eval::faults::EvalResult;
 use crate::eval::model::{Kind, Slot, Ty};
 use crate::eval::names::Meaning;
 use crate::eval::notes::Noted;
 use crate::eval::signature::{Callable, Role};
-use crate::eval::stop::Outcome;
 use crate::eval::{Evaluator, List};
 use crate::{Call, CallForm, Definition, Export, FaultKind, FileId, Input, Origin, Site, ToolSource};
 
 const EXPORT_HELP: &str = "export the tool as `export default async (input: { … }) => …`";
 
 #[derive(Clone)]
-pub(super) struct Entry<'e> {
+pub(super) struct ToolFunction<'e> {
     pub call: Call,
     /// The first overload. `None` where only the value of the function is known, and not its type.
-    pub function: Option<Callable<'e>>,
+    pub callable: Option<Callable<'e>>,
 }
 
 impl<'e> Evaluator<'e, '_> {
-    pub(super) fn entry(&mut self, source: &ToolSource<'e>, has_schema: bool) -> Outcome<'e, Entry<'e>> {
+    pub(super) fn tool_function(
+        &mut self,
+        source: &ToolSource<'e>,
+        has_schema: bool,
+    ) -> EvalResult<'e, ToolFunction<'e>> {
         let (file, definition) = (source.file, source.definition.as_ref());
         let env = self.file_env(file)?;
         let Export::Found(home, alias) = self.host.export(file, source.path.first().map_or("default", |it| it)) else {
-            return Err(self.stop(FaultKind::NotATool, "this file has no default export", EXPORT_HELP));
+            return Err(self.fault(FaultKind::NotATool, "this file has no default export", EXPORT_HELP));
         };
         let env = if home == file { env } else { self.file_env(home)? };
         let export = Site { file: home, node: alias.id };
-        let outcome = match definition.map(|it| (it, it.form)) {
+        let result = match definition.map(|it| (it, it.form)) {
             Some((definition, CallForm::AiSdk | CallForm::LangChain | CallForm::Mastra { .. })) => {
-                self.framework_entry(definition, has_schema)
+                self.framework_function(definition, has_schema)
             }
             Some((definition, CallForm::Method(key))) if self.lacks_checker => {
                 // Its type knows of overloads and wrappers, but not which element of an array it is.
                 let keys = source.path.iter().skip(1).map(|key| key.as_str()).chain([key]);
                 match (!has_schema).then(|| self.callables_at(&alias.target, env, keys)) {
                     Some(Ok(callables)) if !callables.is_empty() => {
-                        Ok(self.typed_entry(&callables, definition.form, export))
+                        Ok(self.typed_function(&callables, definition.form, export))
                     }
-                    _ => self.written_entry(definition, key, export),
+                    _ => self.written_function(definition, key, export),
                 }
             }
             _ => match self.default_export(&alias.target, env).and_then(|ty| self.signatures(ty, definition.is_some()))
             {
-                Ok((callables, form)) => Ok(self.typed_entry(&callables, form, export)),
+                Ok((callables, form)) => Ok(self.typed_function(&callables, form, export)),
                 // With a schema the input type is not needed, so a small function that makes the tool is no obstacle.
-                Err(stop) if has_schema => self.made_entry(file, definition).ok_or(stop),
-                Err(stop) => Err(stop),
+                Err(fault) if has_schema => self.made_function(file, definition).ok_or(fault),
+                Err(fault) => Err(fault),
             },
         };
-        self.at(env, alias.id, outcome)
+        self.at(env, alias.id, result)
     }
 
     fn callables_at(
@@ -60,7 +64,7 @@ impl<'e> Evaluator<'e, '_> {
         export: &'e AliasTarget,
         env: Env,
         keys: impl Iterator<Item = &'e str>,
-    ) -> Outcome<'e, List<Callable<'e>>> {
+    ) -> EvalResult<'e, List<Callable<'e>>> {
         let mut ty = self.default_export(export, env)?;
         for key in keys {
             let is_object = matches!(self.kind(ty), Kind::Object(_) | Kind::Intersection(_));
@@ -73,28 +77,33 @@ impl<'e> Evaluator<'e, '_> {
     }
 
     /// From the function itself. The types of one that another function has made may name that one's parameters.
-    fn written_entry(&mut self, definition: &Definition<'e>, key: &str, export: Site) -> Outcome<'e, Entry<'e>> {
+    fn written_function(
+        &mut self,
+        definition: &Definition<'e>,
+        key: &str,
+        export: Site,
+    ) -> EvalResult<'e, ToolFunction<'e>> {
         let function = definition.members.get_written(key).ok().flatten().map(|it| self.constants.force(it));
         let input = match function {
             Some(Value { kind: constants::Kind::Function(Some(closure)), .. }) if closure.scope.frame().is_none() => {
                 let callable = Callable::new(closure.signature, self.file_env(closure.scope.file)?, Role::Method);
-                return Ok(self.typed_entry(&[callable], definition.form, export));
+                return Ok(self.typed_function(&[callable], definition.form, export));
             }
             Some(Value { kind: constants::Kind::Function(Some(closure)), .. }) => presence(closure.signature),
             Some(other) if !other.may_be_function() => {
-                let stop = self.stop(
+                let fault = self.fault(
                     FaultKind::NotATool,
                     format!("this tool's `{key}` is {}", other.noun()),
                     "make it a function",
                 );
-                return Err(self.placed(stop, other.site));
+                return Err(self.placed(fault, other.site));
             }
             _ => Input::Required,
         };
-        Ok(Entry { call: Call { form: definition.form, input, signatures: 1, origin: None }, function: None })
+        Ok(ToolFunction { call: Call { form: definition.form, input, signatures: 1, origin: None }, callable: None })
     }
 
-    fn typed_entry(&self, callables: &[Callable<'e>], form: CallForm, export: Site) -> Entry<'e> {
+    fn typed_function(&self, callables: &[Callable<'e>], form: CallForm, export: Site) -> ToolFunction<'e> {
         let first = callables[0];
         let parameter = first.signature.0.parameters.first();
         let node = parameter.map(|parameter| parameter.ty.as_ref().map_or(parameter.id, |ty| ty.id));
@@ -102,23 +111,23 @@ impl<'e> Evaluator<'e, '_> {
         let site = |node| if self.binds_pending(first.env) { Some(export) } else { self.site(first.env, node) };
         let origin = node.and_then(site).map(Origin::Node);
         let call = Call { form, input: presence(first.signature.0), signatures: callables.len() as u32, origin };
-        Entry { call, function: Some(first) }
+        ToolFunction { call, callable: Some(first) }
     }
 
-    fn made_entry(&self, file: FileId, definition: Option<&Definition<'e>>) -> Option<Entry<'e>> {
+    fn made_function(&self, file: FileId, definition: Option<&Definition<'e>>) -> Option<ToolFunction<'e>> {
         let (form, function) = match definition {
             Some(definition) => (definition.form, self.constants.force(definition.members.get("run").ok()??)),
             None => (CallForm::Function, self.constants.export(file, "default")?.1),
         };
         let constants::Kind::Function(Some(closure)) = function.kind else { return None };
-        Some(Entry {
+        Some(ToolFunction {
             call: Call { form, input: presence(closure.signature), signatures: 1, origin: None },
-            function: None,
+            callable: None,
         })
     }
 
-    fn framework_entry(&self, definition: &Definition<'e>, has_schema: bool) -> Outcome<'e, Entry<'e>> {
-        let refusal = |message, help, site| Err(self.placed(self.stop(FaultKind::NotATool, message, help), site));
+    fn framework_function(&self, definition: &Definition<'e>, has_schema: bool) -> EvalResult<'e, ToolFunction<'e>> {
+        let refusal = |message, help, site| Err(self.placed(self.fault(FaultKind::NotATool, message, help), site));
         // Among them could be `needsApproval`, which would then be dropped.
         if let Some(site) = definition.members.doubt().filter(|_| definition.form == CallForm::AiSdk || !has_schema) {
             let message = "this tool's settings can't be known without running the code";
@@ -140,10 +149,10 @@ impl<'e> Evaluator<'e, '_> {
             }
             _ => Input::Absent,
         };
-        Ok(Entry { call: Call { form: definition.form, input, signatures: 1, origin: None }, function: None })
+        Ok(ToolFunction { call: Call { form: definition.form, input, signatures: 1, origin: None }, callable: None })
     }
 
-    fn default_export(&mut self, target: &'e AliasTarget, env: Env) -> Outcome<'e, Ty> {
+    fn default_export(&mut self, target: &'e AliasTarget, env: Env) -> EvalResult<'e, Ty> {
         let (start, path) = match target {
             AliasTarget::Local(name) => (self.resolve_name(name, env, Meaning::Value)?, &[][..]),
             AliasTarget::Path(path) if let [first, rest @ ..] = &**path => {
@@ -157,7 +166,7 @@ impl<'e> Evaluator<'e, '_> {
         Ok(self.value_at(start, path)?.ty)
     }
 
-    fn signatures(&mut self, exported: Ty, is_known: bool) -> Outcome<'e, (List<Callable<'e>>, CallForm)> {
+    fn signatures(&mut self, exported: Ty, is_known: bool) -> EvalResult<'e, (List<Callable<'e>>, CallForm)> {
         let callables = self.callables(exported, false)?;
         if !callables.is_empty() {
             return Ok((callables, CallForm::Function));
@@ -182,13 +191,13 @@ impl<'e> Evaluator<'e, '_> {
             return self.decline(format_args!("a tool of type `{}`", self.display(last)));
         }
         let message = "the default export is neither a function nor an object with a `run` function";
-        Err(self.stop(FaultKind::NotATool, message, EXPORT_HELP))
+        Err(self.fault(FaultKind::NotATool, message, EXPORT_HELP))
     }
 
     /// Corrects `call` if the parameters are given by a tuple.
-    pub(super) fn input(&mut self, entry: &Entry<'e>, call: &mut Option<Call>) -> Outcome<'e, Noted> {
-        let Some(callable) = entry.function else {
-            let takes_nothing = self.lacks_checker && entry.call.input == Input::Absent;
+    pub(super) fn input(&mut self, tool_function: &ToolFunction<'e>, call: &mut Option<Call>) -> EvalResult<'e, Noted> {
+        let Some(callable) = tool_function.callable else {
+            let takes_nothing = self.lacks_checker && tool_function.call.input == Input::Absent;
             return if takes_nothing { Ok(Ty::EMPTY_OBJECT.into()) } else { self.decline("the input of this tool") };
         };
         let Some(parameter) = callable.signature.0.parameters.first() else { return Ok(Ty::EMPTY_OBJECT.into()) };
@@ -201,12 +210,12 @@ impl<'e> Evaluator<'e, '_> {
         let first = self.parameters(callable)?.first();
         let input =
             first.map_or(Input::Absent, |it| if it.slot == Slot::Required { Input::Required } else { Input::Optional });
-        *call = Some(Call { input, ..entry.call });
+        *call = Some(Call { input, ..tool_function.call });
         first.map_or(Ok(Ty::EMPTY_OBJECT.into()), |first| self.force_noted(first.ty))
     }
 
     /// A generic tool takes whatever its constraints allow.
-    fn widest_env(&mut self, callable: Callable<'e>, input: Option<&'e Type>) -> Outcome<'e, Env> {
+    fn widest_env(&mut self, callable: Callable<'e>, input: Option<&'e Type>) -> EvalResult<'e, Env> {
         let parameters = &callable.signature.0.type_parameters;
         let (Some(input), false) = (input, parameters.is_empty()) else { return Ok(callable.env) };
         let names: List<&str> = parameters.iter().map(|parameter| parameter.name.as_str()).collect();

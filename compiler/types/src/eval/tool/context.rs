@@ -2,11 +2,11 @@
 
 use toolc_syntax::{AliasTarget, Arity, DeclarationKind, Parameter, TypeKind};
 
-use super::call::Entry;
+use super::call::ToolFunction;
 use crate::eval::Evaluator;
+use crate::eval::faults::EvalResult;
 use crate::eval::model::{Kind, Ty};
 use crate::eval::signature::Callable;
-use crate::eval::stop::Outcome;
 use crate::{Fault, FaultKind};
 
 /// The members of `ToolContext` in `runtime/authoring/tool.ts`.
@@ -15,8 +15,8 @@ const CONTEXT: [&str; 8] = ["signal", "fs", "threadId", "middleware", "principal
 const HELP: &str = "a model's arguments arrive together: take them as one object, as in `(input: { a: …; b: … }, ctx)`";
 
 impl<'e> Evaluator<'e, '_> {
-    pub(super) fn check_other_parameters(&mut self, entry: &Entry<'e>) {
-        let Some(function) = entry.function else { return };
+    pub(super) fn check_other_parameters(&mut self, tool_function: &ToolFunction<'e>) {
+        let Some(function) = tool_function.callable else { return };
         let parameters = &function.signature.0.parameters;
         let (parameter, message) = match &parameters[..] {
             [_, second, ..] if let Ok(Some(misfit)) = self.misfit(function, second) => {
@@ -33,7 +33,7 @@ impl<'e> Evaluator<'e, '_> {
     }
 
     /// Why `parameter` can't be the context, if that is sure.
-    fn misfit(&mut self, function: Callable<'e>, parameter: &'e Parameter) -> Outcome<'e, Option<String>> {
+    fn misfit(&mut self, function: Callable<'e>, parameter: &'e Parameter) -> EvalResult<'e, Option<String>> {
         if parameter.arity == Arity::Rest || function.is_generic() || self.is_from_sdk(function, parameter) {
             return Ok(None);
         }

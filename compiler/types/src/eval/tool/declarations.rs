@@ -9,10 +9,10 @@ use toolc_syntax::{
 use crate::constants::{self, Closure, Scope};
 use crate::eval::Evaluator;
 use crate::eval::env::{Binding, Env, Owner};
+use crate::eval::faults::EvalResult;
 use crate::eval::mentions::descendants;
 use crate::eval::model::Ty;
 use crate::eval::notes::Noted;
-use crate::eval::stop::Outcome;
 use crate::eval::walk::{Purpose, Walk};
 use crate::libraries::Side;
 use crate::refine::Overlay;
@@ -106,7 +106,7 @@ impl<'e> Evaluator<'e, '_> {
     }
 
     /// The type or the library's schema that is written for the field whose name is at `origin`.
-    fn written_at(&mut self, origin: Origin, side: Side) -> Option<Outcome<'e, Noted>> {
+    fn written_at(&mut self, origin: Origin, side: Side) -> Option<EvalResult<'e, Noted>> {
         let Origin::Range { file, start, .. } = origin else { return None };
         let (node, symbol) = self.host.node_at(file, start)?;
         let env = self.file_env(file).ok()?;

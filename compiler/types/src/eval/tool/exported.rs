@@ -86,7 +86,7 @@ impl<'e> Evaluator<'e, '_> {
         let subject =
             self.constants.other_library(&unknown).map_or("this schema".into(), |it| format!("this {it} schema"));
         let parameters = match unknown.kind {
-            Kind::Broken(file) => self.broken(file).map_err(|stop| vec![stop.fault(None, Vec::new())]),
+            Kind::Broken(file) => self.broken(file).map_err(|fault| vec![fault.to_fault(None, Vec::new())]),
             // The SDK takes only schemas that have a JSON form, and its types don't keep their input.
             _ if call.is_some_and(|call| call.form == CallForm::AiSdk) => Ok(self.unseen(schema.site, &subject)),
             _ if self.lacks_checker => Ok(self.unseen(schema.site, &subject)),

@@ -52,7 +52,9 @@ impl<'e> Evaluator<'e, '_> {
         let mut inputs = List::new();
         let mut source = self.constants.tool_source(file, &[]);
         source.definition = None;
-        if let Ok(input) = self.entry(&source, false).and_then(|entry| self.input(&entry, &mut None)) {
+        if let Ok(input) =
+            self.tool_function(&source, false).and_then(|tool_function| self.input(&tool_function, &mut None))
+        {
             inputs.push(input);
         }
         if let (Ok(env), Export::Found(_, alias)) = (self.file_env(file), self.host.export(file, "default")) {

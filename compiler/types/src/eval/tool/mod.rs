@@ -11,12 +11,12 @@ mod written;
 
 use bumpalo::Bump;
 
-use self::call::Entry;
+use self::call::ToolFunction;
 pub use self::sighted::{Naming, Sighting, Survey, Surveyor};
 use super::Evaluator;
+use super::faults::EvalResult;
 use super::notes::Noted;
 use super::schemas::{excuse_losses, unenforced_bounds};
-use super::stop::Outcome;
 use super::walk::{Purpose, Walk};
 use crate::constants::Limit;
 use crate::libraries::Side;
@@ -36,8 +36,8 @@ pub fn derive<'a>(host: &dyn Host<'a>, file: FileId, options: Options) -> Derive
     Evaluator::new(host, &arena).tool(file, options)
 }
 
-fn is_declined<T>(outcome: &Result<T, Vec<Fault>>) -> bool {
-    outcome.as_ref().is_err_and(|faults| faults.iter().any(|fault| fault.kind == FaultKind::Declined))
+fn is_declined<T>(result: &Result<T, Vec<Fault>>) -> bool {
+    result.as_ref().is_err_and(|faults| faults.iter().any(|fault| fault.kind == FaultKind::Declined))
 }
 
 impl<'e> Evaluator<'e, '_> {
@@ -46,19 +46,20 @@ impl<'e> Evaluator<'e, '_> {
         self.lacks_checker = !source.suits_checker();
         let setting = |it: &Self, name| it.constants.setting(source, name);
         let schema = setting(self, "schema").filter(|schema| self.may_be_schema(schema));
-        let entry = self.entry(source, schema.is_some());
-        let mut derived = self.native_input(&entry, schema.as_ref());
+        let tool_function = self.tool_function(source, schema.is_some());
+        let mut derived = self.native_input(&tool_function, schema.as_ref());
         if let Some(checked) = options.checked.filter(|_| options.prefers_checker || is_declined(&derived.parameters)) {
-            derived = self.checked_input(file, &entry, schema.as_ref(), checked, is_declined(&derived.parameters));
+            derived =
+                self.checked_input(file, &tool_function, schema.as_ref(), checked, is_declined(&derived.parameters));
         }
-        let entry = entry.ok();
+        let tool_function = tool_function.ok();
         self.name_limit(&mut derived);
-        entry.iter().for_each(|entry| self.check_other_parameters(entry));
-        self.refine(source, entry.as_ref(), &mut derived);
+        tool_function.iter().for_each(|tool_function| self.check_other_parameters(tool_function));
+        self.refine(source, tool_function.as_ref(), &mut derived);
         let stated = setting(self, "outputSchema");
         if derived.call.is_some() && (stated.is_some() || options.wants_output) {
             derived.output =
-                self.output(stated.as_ref(), entry.as_ref(), options.checked.and_then(|it| it.output.as_ref()));
+                self.output(stated.as_ref(), tool_function.as_ref(), options.checked.and_then(|it| it.output.as_ref()));
             derived.warnings.append(&mut self.warnings);
         }
         // A tool works without an output schema.
@@ -78,19 +79,23 @@ impl<'e> Evaluator<'e, '_> {
         }
     }
 
-    fn native_input(&mut self, entry: &Outcome<'e, Entry<'e>>, schema: Option<&Setting<'e>>) -> Derived {
-        let mut call = entry.as_ref().ok().map(|entry| entry.call);
-        match (entry, schema) {
-            (Err(stop), _) => Derived::new(None, Err(vec![stop.fault(None, Vec::new())])),
+    fn native_input(
+        &mut self,
+        tool_function: &EvalResult<'e, ToolFunction<'e>>,
+        schema: Option<&Setting<'e>>,
+    ) -> Derived {
+        let mut call = tool_function.as_ref().ok().map(|tool_function| tool_function.call);
+        match (tool_function, schema) {
+            (Err(fault), _) => Derived::new(None, Err(vec![fault.to_fault(None, Vec::new())])),
             // A JSON Schema changes no value, so the function's own input type can stand in for one that is not known.
-            (Ok(entry), Some(schema)) if !self.lacks_checker && self.is_unknown_json(&schema.value) => {
-                let input = self.input(entry, &mut call);
+            (Ok(tool_function), Some(schema)) if !self.lacks_checker && self.is_unknown_json(&schema.value) => {
+                let input = self.input(tool_function, &mut call);
                 let stand_in = Checked { call, shape: self.shape(input), schema: Some(SchemaKind::Json), output: None };
                 self.exported_schema(schema, call, Some(&stand_in))
             }
             (Ok(_), Some(schema)) => self.exported_schema(schema, call, None),
-            (Ok(entry), None) => {
-                let input = self.input(entry, &mut call);
+            (Ok(tool_function), None) => {
+                let input = self.input(tool_function, &mut call);
                 Derived::new(call, self.shape(input).map(Parameters::Shape))
             }
         }
@@ -99,7 +104,7 @@ impl<'e> Evaluator<'e, '_> {
     fn checked_input(
         &mut self,
         file: FileId,
-        entry: &Outcome<'e, Entry<'e>>,
+        tool_function: &EvalResult<'e, ToolFunction<'e>>,
         schema: Option<&Setting<'e>>,
         checked: &Checked,
         is_declined: bool,
@@ -116,7 +121,7 @@ impl<'e> Evaluator<'e, '_> {
                 Derived { exported, ..Derived::new(call, self.typed_schema(site, "this schema", Some(checked))) }
             }
             (call, None, _) => {
-                let guide = entry.clone().and_then(|entry| self.input(&entry, &mut None));
+                let guide = tool_function.clone().and_then(|tool_function| self.input(&tool_function, &mut None));
                 let shape = checked.shape.clone().map(|mut shape| {
                     if is_declined {
                         shape = self.with_loose_guides(shape, file);
@@ -131,7 +136,7 @@ impl<'e> Evaluator<'e, '_> {
 
     /// The checker's `shape`, with the notes of `guide` and of each field's declarations. `side` is the one of a
     /// library's schemas that it is likely to show.
-    fn annotated(&mut self, mut shape: Shape, guide: Option<Outcome<'e, Noted>>, side: Side) -> Shape {
+    fn annotated(&mut self, mut shape: Shape, guide: Option<EvalResult<'e, Noted>>, side: Side) -> Shape {
         settle_named_brands(&mut shape);
         let (mut walk, mut overlay) = (Walk::new(shape), Overlay::default());
         if let Some(guide) = guide {
@@ -142,7 +147,7 @@ impl<'e> Evaluator<'e, '_> {
         walk.shape
     }
 
-    fn refine(&mut self, source: &ToolSource<'e>, entry: Option<&Entry<'e>>, derived: &mut Derived) {
+    fn refine(&mut self, source: &ToolSource<'e>, tool_function: Option<&ToolFunction<'e>>, derived: &mut Derived) {
         let mut warnings = std::mem::take(&mut self.warnings);
         if let Ok(Parameters::Shape(shape)) = &mut derived.parameters {
             settle_brands(shape);
@@ -153,7 +158,9 @@ impl<'e> Evaluator<'e, '_> {
             derived.left_out = prune(shape, leniency, &mut warnings);
             if let Some(doc) = source.comment(self.host, |doc| doc.tag("param").is_some()) {
                 // The comment knows nothing of the names that a wrapper gives to its parameters.
-                let function = entry.and_then(|entry| entry.function).filter(|it| !self.binds_pending(it.env));
+                let function = tool_function
+                    .and_then(|tool_function| tool_function.callable)
+                    .filter(|it| !self.binds_pending(it.env));
                 let parameters = function.map_or(&[][..], |it| &it.signature.0.parameters);
                 let names: Vec<_> = parameters.iter().map(|parameter| parameter.name.as_deref()).collect();
                 add_parameter_comments(shape, doc, &names, &mut warnings);

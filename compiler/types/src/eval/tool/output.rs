@@ -1,11 +1,11 @@
 //! The schema of a tool's result.
 
-use super::call::Entry;
+use super::call::ToolFunction;
 use super::exported::Source;
 use crate::eval::Evaluator;
+use crate::eval::faults::EvalResult;
 use crate::eval::notes::Noted;
 use crate::eval::schemas::excuse_losses;
-use crate::eval::stop::Outcome;
 use crate::libraries::Side;
 use crate::refine::{settle_brands, stringify, unwrap_result};
 use crate::{CheckedOutput, Fault, FaultKind, Node, Parameters, Setting, Shape};
@@ -15,7 +15,7 @@ impl<'e> Evaluator<'e, '_> {
     pub(super) fn output(
         &mut self,
         stated: Option<&Setting<'e>>,
-        entry: Option<&Entry<'e>>,
+        tool_function: Option<&ToolFunction<'e>>,
         checked: Option<&CheckedOutput>,
     ) -> Option<Result<Parameters, Vec<Fault>>> {
         let earlier = self.warnings.len();
@@ -24,7 +24,7 @@ impl<'e> Evaluator<'e, '_> {
             Some(Source::Invalid(fault)) => return Some(Err(vec![fault])),
             Some(Source::Read(schema)) => self.schema_type(schema, Side::Output),
             Some(Source::Unknown(_)) => self.decline("the type of this `outputSchema`"),
-            None => self.result_type(entry),
+            None => self.result_type(tool_function),
         };
         let shape = match (self.shape(root), checked) {
             (Err(faults), Some(checked)) if faults.iter().any(|fault| fault.kind == FaultKind::Declined) => {
@@ -45,8 +45,9 @@ impl<'e> Evaluator<'e, '_> {
         shape.map(|shape| serialised(shape, is_result)).transpose().map(|shape| shape.and_then(described))
     }
 
-    fn result_type(&mut self, entry: Option<&Entry<'e>>) -> Outcome<'e, Noted> {
-        let written = entry.and_then(|entry| entry.function).filter(|function| !function.is_generic());
+    fn result_type(&mut self, tool_function: Option<&ToolFunction<'e>>) -> EvalResult<'e, Noted> {
+        let written =
+            tool_function.and_then(|tool_function| tool_function.callable).filter(|function| !function.is_generic());
         let Some((function, result)) =
             written.and_then(|function| Some((function, function.signature.0.result.as_ref()?)))
         else {

@@ -5,13 +5,13 @@ use toolc_syntax::{Arity, Binder, DeclarationKind, Element, Expr, ExprKind, Para
 use super::{Place, Value};
 use crate::constants::Library;
 use crate::eval::env::{Env, Frame};
+use crate::eval::faults::EvalResult;
 use crate::eval::infer::Call;
 use crate::eval::lazy::{Lazy, Task};
 use crate::eval::mentions::{bare_name, descendants};
 use crate::eval::model::{Kind, Ref, Ty};
 use crate::eval::names::{Meaning, Named};
 use crate::eval::signature::Callable;
-use crate::eval::stop::Outcome;
 use crate::eval::{Evaluator, List};
 
 /// A name that a function declares.
@@ -39,7 +39,7 @@ impl<'e> Evaluator<'e, '_> {
         arguments: &'e [Element],
         type_arguments: &'e [Type],
         env: Env,
-    ) -> Outcome<'e, Ty> {
+    ) -> EvalResult<'e, Ty> {
         let is_librarys =
             |it: &Self, env| it.file_of(env).and_then(|file| it.host.package(file)).and_then(Library::of).is_some();
         let function = self.placed_type(callee, env, Place::Declared)?;
@@ -54,7 +54,7 @@ impl<'e> Evaluator<'e, '_> {
     }
 
     /// Of a function whose last statement is its only `return`.
-    pub(in crate::eval) fn inferred_result(&mut self, callable: Callable<'e>) -> Outcome<'e, Ty> {
+    pub(in crate::eval) fn inferred_result(&mut self, callable: Callable<'e>) -> EvalResult<'e, Ty> {
         const SUBJECT: &str = "the result of a function without a return type";
         let signature = callable.signature.0;
         // What is expected of a function decides how its literals widen.
@@ -86,7 +86,7 @@ impl<'e> Evaluator<'e, '_> {
     }
 
     /// The type of `expr`, if it starts from a name that a function declares.
-    pub(super) fn local_value(&mut self, expr: &'e Expr, env: Env) -> Option<Outcome<'e, Value>> {
+    pub(super) fn local_value(&mut self, expr: &'e Expr, env: Env) -> Option<EvalResult<'e, Value>> {
         let (root, key) = expr.as_member().map_or((expr, None), |(object, index)| (object, Some(index)));
         let local = self.local(root.as_variable()?, env)?;
         let subject = || format!("the type of `{}` here", local.name);
@@ -108,7 +108,7 @@ impl<'e> Evaluator<'e, '_> {
 
     /// TypeScript types a body before it knows the type arguments, and then reads `T` as its constraint. So inside a
     /// function, only a parameter that shows its members is taken apart.
-    pub(super) fn expect_spelled_out(&mut self, operand: &'e Expr, env: Env) -> Outcome<'e, ()> {
+    pub(super) fn expect_spelled_out(&mut self, operand: &'e Expr, env: Env) -> EvalResult<'e, ()> {
         let is_in_function = matches!(self.frame(self.lexical(env)), Frame::Function { .. });
         if !is_in_function || self.bindings(env).next().is_none() {
             return Ok(());
@@ -120,7 +120,7 @@ impl<'e> Evaluator<'e, '_> {
         }
     }
 
-    fn is_spelled_out(&mut self, annotation: &'e Type, env: Env) -> Outcome<'e, bool> {
+    fn is_spelled_out(&mut self, annotation: &'e Type, env: Env) -> EvalResult<'e, bool> {
         Ok(match &annotation.kind {
             _ if !self.is_generic(annotation, env) => true,
             TypeKind::Object(_) => true,
@@ -137,7 +137,7 @@ impl<'e> Evaluator<'e, '_> {
     }
 
     /// Whether a literal, as an argument, keeps its type depends on the parameter.
-    pub(super) fn argument_type(&mut self, value: Value) -> Outcome<'e, Ty> {
+    pub(super) fn argument_type(&mut self, value: Value) -> EvalResult<'e, Ty> {
         let is_literal = value.is_fresh || matches!(self.kind(value.ty), Kind::UniqueSymbol(_));
         if is_literal { self.decline("a type argument that is inferred from a literal") } else { Ok(value.ty) }
     }

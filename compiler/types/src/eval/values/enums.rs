@@ -5,11 +5,11 @@ use toolc_syntax::{DeclarationKind, EnumMember, Expr, ExprKind, NamedList};
 use crate::constants;
 use crate::eval::Evaluator;
 use crate::eval::env::Env;
+use crate::eval::faults::EvalResult;
 use crate::eval::lazy::{Lazy, Task};
 use crate::eval::members::{Collector, IndexSignature, Members, Property};
 use crate::eval::model::{Kind, Ref, Ty};
 use crate::eval::names::{Entity, Named};
-use crate::eval::stop::Outcome;
 
 /// Each declaration's members, with its environment.
 fn lists<'e>(owner: Entity<'e>) -> impl Iterator<Item = (&'e NamedList<EnumMember>, Env)> {
@@ -20,7 +20,7 @@ fn lists<'e>(owner: Entity<'e>) -> impl Iterator<Item = (&'e NamedList<EnumMembe
 }
 
 impl<'e> Evaluator<'e, '_> {
-    pub(in crate::eval) fn enum_type(&mut self, owner: Entity<'e>) -> Outcome<'e, Ty> {
+    pub(in crate::eval) fn enum_type(&mut self, owner: Entity<'e>) -> EvalResult<'e, Ty> {
         self.once(Task::Enum(owner), |it| {
             let types: Vec<_> = it.indirectly(|it| it.enum_members(owner))?.into_iter().map(|it| it.2).collect();
             if types.is_empty() {
@@ -32,12 +32,15 @@ impl<'e> Evaluator<'e, '_> {
     }
 
     /// Each member with its environment and its type.
-    pub(in crate::eval) fn enum_members(&mut self, owner: Entity<'e>) -> Outcome<'e, Vec<(&'e EnumMember, Env, Ty)>> {
+    pub(in crate::eval) fn enum_members(
+        &mut self,
+        owner: Entity<'e>,
+    ) -> EvalResult<'e, Vec<(&'e EnumMember, Env, Ty)>> {
         let places = lists(owner).flat_map(|(members, env)| (0..members.len()).map(move |at| (members, at, env)));
         places.map(|(members, at, env)| Ok((&members[at], env, self.member_type(owner, members, at, env)?))).collect()
     }
 
-    pub(in crate::eval) fn enum_member(&mut self, owner: Entity<'e>, name: &str) -> Outcome<'e, Option<Ty>> {
+    pub(in crate::eval) fn enum_member(&mut self, owner: Entity<'e>, name: &str) -> EvalResult<'e, Option<Ty>> {
         let found = lists(owner).find_map(|(members, env)| {
             Some((members, members.positions(name).find(|&position| members[position].name == name)?, env))
         });
@@ -50,7 +53,7 @@ impl<'e> Evaluator<'e, '_> {
         members: &'e [EnumMember],
         position: usize,
         env: Env,
-    ) -> Outcome<'e, Ty> {
+    ) -> EvalResult<'e, Ty> {
         let member = &members[position];
         let value = self.once(Task::EnumMember(Ref(member)), |it| {
             it.spend(1)?;
@@ -70,7 +73,7 @@ impl<'e> Evaluator<'e, '_> {
     }
 
     /// Of `typeof Enum`.
-    pub(in crate::eval) fn enum_object_members(&mut self, owner: Entity<'e>) -> Outcome<'e, Members<'e>> {
+    pub(in crate::eval) fn enum_object_members(&mut self, owner: Entity<'e>) -> EvalResult<'e, Members<'e>> {
         if owner.parts.iter().any(|part| matches!(part.declaration.kind, DeclarationKind::Namespace(_))) {
             return self.decline(format_args!("the enum and namespace `{}` as a value", owner.name));
         }
@@ -91,7 +94,7 @@ impl<'e> Evaluator<'e, '_> {
     }
 
     /// The string or number that TypeScript folds `expr` to.
-    pub(super) fn constant(&mut self, expr: &'e Expr, env: Env) -> Outcome<'e, Ty> {
+    pub(super) fn constant(&mut self, expr: &'e Expr, env: Env) -> EvalResult<'e, Ty> {
         self.expect_folded(expr, env, None)?;
         let value = self.constant_scope(env).map(|scope| self.constants.force(constants::Lazy::written(expr, scope)));
         self.literal_type(value).map_or_else(|| self.decline(NOT_CONSTANT), Ok)
@@ -106,7 +109,7 @@ impl<'e> Evaluator<'e, '_> {
     }
 
     /// TypeScript folds less than the constant evaluator knows. The members of `owner` are in scope.
-    fn expect_folded(&mut self, expr: &'e Expr, env: Env, owner: Option<Entity<'e>>) -> Outcome<'e, ()> {
+    fn expect_folded(&mut self, expr: &'e Expr, env: Env, owner: Option<Entity<'e>>) -> EvalResult<'e, ()> {
         const OPERATORS: [&str; 12] = ["+", "-", "*", "/", "%", "**", "|", "&", "^", "<<", ">>", ">>>"];
         let mut all =
             |parts: &'e [Expr]| parts.iter().try_for_each(|part| self.nested(|it| it.expect_folded(part, env, owner)));

@@ -4,10 +4,10 @@ use toolc_syntax as syntax;
 
 use super::Place;
 use crate::eval::env::Env;
+use crate::eval::faults::EvalResult;
 use crate::eval::lazy::{Derivation, Lazy};
 use crate::eval::members::{Collector, Members, Property};
 use crate::eval::model::{Element, Kind, Object, Ref, Slot, Ty};
-use crate::eval::stop::Outcome;
 use crate::eval::{Evaluator, List};
 
 impl<'e> Evaluator<'e, '_> {
@@ -27,7 +27,7 @@ impl<'e> Evaluator<'e, '_> {
         }
     }
 
-    pub(in crate::eval) fn expected_part(&mut self, whole: Lazy<'e>, name: Option<&'e str>) -> Outcome<'e, Ty> {
+    pub(in crate::eval) fn expected_part(&mut self, whole: Lazy<'e>, name: Option<&'e str>) -> EvalResult<'e, Ty> {
         let whole = self.force(whole)?;
         let whole = self.filter_union(whole, |member| !member.is_nullish())?;
         let objects = self.alternatives(whole).iter().filter(|&&member| self.primitive(member).is_none());
@@ -48,7 +48,7 @@ impl<'e> Evaluator<'e, '_> {
         properties: &'e [syntax::Property],
         env: Env,
         place: Place<'e>,
-    ) -> Outcome<'e, Members<'e>> {
+    ) -> EvalResult<'e, Members<'e>> {
         let readonly = matches!(place, Place::Const(_));
         let mut collector = Collector::default();
         for property in properties {
@@ -76,7 +76,7 @@ impl<'e> Evaluator<'e, '_> {
         value: &'e syntax::Expr,
         env: Env,
         place: Place<'e>,
-    ) -> Outcome<'e, &'e [Property<'e>]> {
+    ) -> EvalResult<'e, &'e [Property<'e>]> {
         self.expect_spelled_out(value, env)?;
         let ty = self.value(value, env, place)?.ty;
         let members = self.listed_members(ty)?;
@@ -95,7 +95,7 @@ impl<'e> Evaluator<'e, '_> {
         written: &'e [syntax::Element],
         env: Env,
         place: Place<'e>,
-    ) -> Outcome<'e, Ty> {
+    ) -> EvalResult<'e, Ty> {
         let inside = self.inside(place, None);
         self.spend(written.len())?;
         let elements = self.each(written, |it, syntax::Element { is_spread, value }| {
@@ -124,7 +124,7 @@ impl<'e> Evaluator<'e, '_> {
     }
 
     /// TypeScript merges the object literals in an array. Only where all are alike is the result plain.
-    fn common_element(&mut self, union: Ty) -> Outcome<'e, Ty> {
+    fn common_element(&mut self, union: Ty) -> EvalResult<'e, Ty> {
         let (primitives, objects): (List<Ty>, List<Ty>) =
             self.alternatives(union).iter().copied().partition(|&member| self.primitive(member).is_some());
         let Some((&first, others)) = objects.split_first() else { return Ok(union) };

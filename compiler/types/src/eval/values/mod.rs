@@ -8,12 +8,12 @@ use toolc_syntax::{DeclarationKind, Element, Expr, ExprKind, Reference, Type, Ty
 
 pub(super) use self::calls::Local;
 use super::env::Env;
+use super::faults::EvalResult;
 use super::lazy::{Derivation, Lazy, Task};
 use super::members::SYMBOL_PREFIX;
 use super::model::{Kind, Object, Ty};
 use super::names::{Entity, Meaning, Named};
 use super::signature::{Callable, Role};
-use super::stop::Outcome;
 use super::{Evaluator, List};
 
 /// Where an expression stands, which decides whether its literals widen.
@@ -50,7 +50,7 @@ impl Value {
 }
 
 impl<'e> Evaluator<'e, '_> {
-    pub(super) fn type_query(&mut self, reference: &'e Reference, env: Env) -> Outcome<'e, Ty> {
+    pub(super) fn type_query(&mut self, reference: &'e Reference, env: Env) -> EvalResult<'e, Ty> {
         if !reference.arguments.is_empty() {
             return self.decline("`typeof` with type arguments");
         }
@@ -63,7 +63,11 @@ impl<'e> Evaluator<'e, '_> {
         Ok(self.value_at(start, path)?.ty)
     }
 
-    pub(super) fn value_at(&mut self, mut named: Named<'e>, mut path: &'e [toolc_syntax::Name]) -> Outcome<'e, Value> {
+    pub(super) fn value_at(
+        &mut self,
+        mut named: Named<'e>,
+        mut path: &'e [toolc_syntax::Name],
+    ) -> EvalResult<'e, Value> {
         while let [name, rest @ ..] = path
             && let Some(member) = self.member(named, name, Meaning::Value)?
         {
@@ -80,7 +84,7 @@ impl<'e> Evaluator<'e, '_> {
         Ok(value)
     }
 
-    fn read(&mut self, object: Ty, key: Ty) -> Outcome<'e, Value> {
+    fn read(&mut self, object: Ty, key: Ty) -> EvalResult<'e, Value> {
         let ty = self.indexed(object, key, None)?.ty;
         match self.kind(object) {
             Kind::Object(Object::Enum(_)) => Ok(Value::fresh(ty)),
@@ -95,7 +99,7 @@ impl<'e> Evaluator<'e, '_> {
         }
     }
 
-    pub(super) fn value_of(&mut self, named: Named<'e>) -> Outcome<'e, Value> {
+    pub(super) fn value_of(&mut self, named: Named<'e>) -> EvalResult<'e, Value> {
         match named {
             Named::EnumMember(ty) => Ok(Value::fresh(ty)),
             Named::Entity(entity) => {
@@ -106,7 +110,7 @@ impl<'e> Evaluator<'e, '_> {
         }
     }
 
-    fn is_fresh_constant(&mut self, entity: Entity<'e>) -> Outcome<'e, bool> {
+    fn is_fresh_constant(&mut self, entity: Entity<'e>) -> EvalResult<'e, bool> {
         self.any(entity.parts, |it, part| match &part.declaration.kind {
             DeclarationKind::Variable { is_const: true, ty: None, initializer: Some(value) } => {
                 Ok(it.value(value, part.env, Place::Declared)?.is_fresh)
@@ -115,10 +119,10 @@ impl<'e> Evaluator<'e, '_> {
         })
     }
 
-    fn entity_type(&mut self, entity: Entity<'e>) -> Outcome<'e, Ty> {
+    fn entity_type(&mut self, entity: Entity<'e>) -> EvalResult<'e, Ty> {
         let mut callables = List::new();
         for part in entity.parts {
-            let outcome = match &part.declaration.kind {
+            let result = match &part.declaration.kind {
                 DeclarationKind::Function { signature, has_body } => {
                     callables
                         .push(Callable { has_body: *has_body, ..Callable::new(signature, part.env, Role::Function) });
@@ -147,7 +151,7 @@ impl<'e> Evaluator<'e, '_> {
                 DeclarationKind::Class(_) => Ok(self.object(Object::Class(entity))),
                 _ => continue,
             };
-            return self.at(part.env, part.declaration.id, outcome);
+            return self.at(part.env, part.declaration.id, result);
         }
         match callables.is_empty() {
             true => self.decline(format_args!("the namespace `{}` as a value", entity.name)),
@@ -156,13 +160,13 @@ impl<'e> Evaluator<'e, '_> {
     }
 
     /// A schema's annotation is its type, and its value still gives the facets.
-    fn annotated_type(&mut self, annotation: &'e Type, value: &'e Expr, env: Env) -> Outcome<'e, Ty> {
+    fn annotated_type(&mut self, annotation: &'e Type, value: &'e Expr, env: Env) -> EvalResult<'e, Ty> {
         let ty = self.evaluate(annotation, env)?;
         Ok(self.schema_value(value, env, Some(ty)).unwrap_or(ty))
     }
 
     /// What a name, or a chain of names through modules, namespaces and enums, refers to.
-    pub(super) fn named_value(&mut self, expr: &'e Expr, env: Env) -> Outcome<'e, Option<Named<'e>>> {
+    pub(super) fn named_value(&mut self, expr: &'e Expr, env: Env) -> EvalResult<'e, Option<Named<'e>>> {
         match &expr.kind {
             ExprKind::Identifier(name) => self.resolve_name(name, env, Meaning::Value).map(Some),
             ExprKind::Member { object, index } => match (&index.kind, self.nested(|it| it.named_value(object, env))?) {
@@ -174,7 +178,7 @@ impl<'e> Evaluator<'e, '_> {
     }
 
     /// The type of a computed key.
-    pub(super) fn key_type(&mut self, expr: &'e Expr, env: Env) -> Outcome<'e, Ty> {
+    pub(super) fn key_type(&mut self, expr: &'e Expr, env: Env) -> EvalResult<'e, Ty> {
         if let ExprKind::Member { object, index } = &expr.kind
             && let (ExprKind::Identifier(object), ExprKind::String(name)) = (&object.kind, &index.kind)
             && object == "Symbol"
@@ -184,18 +188,18 @@ impl<'e> Evaluator<'e, '_> {
         self.placed_type(expr, env, Place::Declared)
     }
 
-    pub(super) fn placed_type(&mut self, expr: &'e Expr, env: Env, place: Place<'e>) -> Outcome<'e, Ty> {
+    pub(super) fn placed_type(&mut self, expr: &'e Expr, env: Env, place: Place<'e>) -> EvalResult<'e, Ty> {
         let value = self.value(expr, env, place)?;
-        let outcome = self.widened(value, place);
-        self.at(env, expr.id, outcome)
+        let result = self.widened(value, place);
+        self.at(env, expr.id, result)
     }
 
-    fn value(&mut self, expr: &'e Expr, env: Env, place: Place<'e>) -> Outcome<'e, Value> {
-        let outcome = self.nested(|it| it.value_kind_of(expr, env, place));
-        self.at(env, expr.id, outcome)
+    fn value(&mut self, expr: &'e Expr, env: Env, place: Place<'e>) -> EvalResult<'e, Value> {
+        let result = self.nested(|it| it.value_kind_of(expr, env, place));
+        self.at(env, expr.id, result)
     }
 
-    fn value_kind_of(&mut self, expr: &'e Expr, env: Env, place: Place<'e>) -> Outcome<'e, Value> {
+    fn value_kind_of(&mut self, expr: &'e Expr, env: Env, place: Place<'e>) -> EvalResult<'e, Value> {
         Ok(match &expr.kind {
             ExprKind::String(text) => Value::fresh(self.string(text)),
             ExprKind::Number(number) => Value::fresh(self.number(number.get())),
@@ -270,7 +274,7 @@ impl<'e> Evaluator<'e, '_> {
             && matches!(self.lookup("Object", env, Meaning::Value), Ok(None))
     }
 
-    fn frozen(&mut self, arguments: &'e [Element], env: Env) -> Outcome<'e, Ty> {
+    fn frozen(&mut self, arguments: &'e [Element], env: Env) -> EvalResult<'e, Ty> {
         let [Element { is_spread: false, value }] = arguments else { return self.decline("the type of a call") };
         let ty = self.value(value, env, Place::Frozen)?.ty;
         match self.kind(ty) {
@@ -279,7 +283,7 @@ impl<'e> Evaluator<'e, '_> {
         }
     }
 
-    fn makes_symbol(&mut self, callee: &'e Expr, env: Env) -> Outcome<'e, bool> {
+    fn makes_symbol(&mut self, callee: &'e Expr, env: Env) -> EvalResult<'e, bool> {
         let root = match &callee.kind {
             ExprKind::Member { object, index } if index.kind == ExprKind::String("for".into()) => object,
             _ => callee,
@@ -288,7 +292,7 @@ impl<'e> Evaluator<'e, '_> {
             && matches!(self.lookup("Symbol", env, Meaning::Value), Ok(None)))
     }
 
-    fn widened(&mut self, value: Value, place: Place<'e>) -> Outcome<'e, Ty> {
+    fn widened(&mut self, value: Value, place: Place<'e>) -> EvalResult<'e, Ty> {
         let Some(primitive) = self.primitive(value.ty) else { return Ok(value.ty) };
         let stays = match place {
             Place::Argument => return self.argument_type(value),

@@ -1,4 +1,4 @@
-//! Why an evaluation stops short of a type.
+//! Why an evaluation gives no type: its faults and its limits.
 
 use std::fmt::Display;
 
@@ -8,10 +8,11 @@ use super::Evaluator;
 use super::env::Env;
 use crate::{Fault, FaultKind, Origin, Site, Step};
 
-pub(super) type Outcome<'e, T> = Result<T, &'e Stop<'e>>;
+pub(super) type EvalResult<'e, T> = Result<T, &'e ArenaFault<'e>>;
 
+/// A [`Fault`] while it is passed up through the evaluator: cheap to copy, and without a field path yet.
 #[derive(Clone, Copy, PartialEq, Eq, Hash)]
-pub(super) struct Stop<'e> {
+pub(super) struct ArenaFault<'e> {
     pub kind: FaultKind,
     message: &'e str,
     help: &'e str,
@@ -19,8 +20,8 @@ pub(super) struct Stop<'e> {
     pub site: Option<Site>,
 }
 
-impl Stop<'_> {
-    pub fn fault(&self, nearest: Option<Origin>, path: Vec<Step>) -> Fault {
+impl ArenaFault<'_> {
+    pub fn to_fault(&self, nearest: Option<Origin>, path: Vec<Step>) -> Fault {
         let origin = self.site.map(Origin::Node).or(nearest);
         Fault { kind: self.kind, message: self.message.into(), help: self.help.into(), origin, path }
     }
@@ -75,41 +76,41 @@ impl Limit {
 
 impl<'e> Evaluator<'e, '_> {
     #[cold]
-    pub(super) fn stop(&self, kind: FaultKind, message: impl Display, help: impl Display) -> &'e Stop<'e> {
-        self.arena.alloc(Stop { kind, message: self.text(message), help: self.text(help), site: None })
+    pub(super) fn fault(&self, kind: FaultKind, message: impl Display, help: impl Display) -> &'e ArenaFault<'e> {
+        self.arena.alloc(ArenaFault { kind, message: self.text(message), help: self.text(help), site: None })
     }
 
     /// `construct` is a noun phrase.
     #[cold]
-    pub(super) fn decline<T>(&self, construct: impl Display) -> Outcome<'e, T> {
+    pub(super) fn decline<T>(&self, construct: impl Display) -> EvalResult<'e, T> {
         let message = format_args!("{construct} needs TypeScript's checker");
-        Err(self.stop(FaultKind::Declined, message, "write the type out in full"))
+        Err(self.fault(FaultKind::Declined, message, "write the type out in full"))
     }
 
     #[cold]
-    pub(super) fn invalid<T>(&self, message: impl Display, help: impl Display) -> Outcome<'e, T> {
-        Err(self.stop(FaultKind::InvalidType, message, help))
+    pub(super) fn invalid<T>(&self, message: impl Display, help: impl Display) -> EvalResult<'e, T> {
+        Err(self.fault(FaultKind::InvalidType, message, help))
     }
 
     #[inline]
-    pub(super) fn within(&self, limit: Limit, amount: usize) -> Outcome<'e, ()> {
+    pub(super) fn within(&self, limit: Limit, amount: usize) -> EvalResult<'e, ()> {
         if amount <= limit.most() { Ok(()) } else { Err(self.past(limit)) }
     }
 
     #[cold]
-    fn past(&self, limit: Limit) -> &'e Stop<'e> {
+    fn past(&self, limit: Limit) -> &'e ArenaFault<'e> {
         let (message, help) = limit.wording();
-        self.stop(FaultKind::TooLarge, message, help)
+        self.fault(FaultKind::TooLarge, message, help)
     }
 
-    /// Gives a stop its place, unless it has one.
+    /// Gives a fault its place, unless it has one.
     #[inline(always)]
-    pub(super) fn at<T>(&self, env: Env, node: NodeId, outcome: Outcome<'e, T>) -> Outcome<'e, T> {
-        outcome.map_err(|stop| self.site(env, node).map_or(stop, |site| self.placed(stop, site)))
+    pub(super) fn at<T>(&self, env: Env, node: NodeId, result: EvalResult<'e, T>) -> EvalResult<'e, T> {
+        result.map_err(|fault| self.site(env, node).map_or(fault, |site| self.placed(fault, site)))
     }
 
     #[cold]
-    pub(super) fn placed(&self, stop: &'e Stop<'e>, site: Site) -> &'e Stop<'e> {
-        if stop.site.is_some() { stop } else { self.arena.alloc(Stop { site: Some(site), ..*stop }) }
+    pub(super) fn placed(&self, fault: &'e ArenaFault<'e>, site: Site) -> &'e ArenaFault<'e> {
+        if fault.site.is_some() { fault } else { self.arena.alloc(ArenaFault { site: Some(site), ..*fault }) }
     }
 }

@@ -11,24 +11,19 @@ use crate::program::modules::span;
 use crate::program::positions::position;
 use crate::text::relative;
 
-#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
-pub(crate) struct Finding {
-    pub(crate) cause: Cause,
+/// Those that differ only in `reach` are rendered as one. They sort by their places.
+#[derive(Clone, Debug, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize)]
+pub(crate) struct LocatedDiagnostic {
+    pub(crate) excerpt: Option<Excerpt>,
+    pub(crate) severity: Severity,
+    pub(crate) code: String,
+    pub(crate) message: String,
+    pub(crate) help: String,
+    pub(crate) notes: Vec<(Excerpt, String)>,
     pub(crate) reach: Option<Reach>,
 }
 
-/// Findings with one cause are reported as one. Causes sort by their places.
-#[derive(Clone, Debug, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize)]
-pub(crate) struct Cause {
-    pub(super) excerpt: Option<Excerpt>,
-    pub(crate) severity: Severity,
-    pub(super) code: String,
-    pub(super) message: String,
-    pub(super) help: String,
-    pub(super) notes: Vec<(Excerpt, String)>,
-}
-
-/// A tool that a cause affects.
+/// A tool that a diagnostic affects.
 #[derive(Clone, Debug, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize)]
 pub(crate) struct Reach {
     pub(crate) tool: AffectedTool,
@@ -58,25 +53,25 @@ pub struct AffectedTool {
     pub field: Option<String>,
 }
 
-impl Finding {
+impl LocatedDiagnostic {
     /// Paths are shown from `base`.
-    pub(crate) fn new(db: &dyn Db, base: &Utf8Path, flavour: &Flavour, diagnostic: &Diagnostic) -> Finding {
+    pub(crate) fn new(db: &dyn Db, base: &Utf8Path, flavour: &Flavour, diagnostic: &Diagnostic) -> LocatedDiagnostic {
         let excerpt = |place| Excerpt::of(db, base, place);
-        let cause = Cause {
-            excerpt: diagnostic.place.as_ref().map(excerpt),
-            severity: diagnostic.code.severity(),
-            code: diagnostic.code.name(flavour),
-            message: diagnostic.message.clone(),
-            help: diagnostic.help.clone(),
-            notes: diagnostic.notes.iter().map(|(place, note)| (excerpt(place), note.clone())).collect(),
-        };
         let reach = diagnostic.affected.as_ref().map(|affected| {
             let path = File::from(affected.tool).path(db);
             let (field, input) = affected.field.as_ref().map(|(field, place)| (field.clone(), excerpt(place))).unzip();
             let name = affected.name.as_deref().or(path.file_stem()).unwrap_or_default().into();
             Reach { tool: AffectedTool { file: relative(path, base), name, field }, input }
         });
-        Finding { cause, reach }
+        LocatedDiagnostic {
+            excerpt: diagnostic.place.as_ref().map(excerpt),
+            severity: diagnostic.code.severity(),
+            code: diagnostic.code.name(flavour),
+            message: diagnostic.message.clone(),
+            help: diagnostic.help.clone(),
+            notes: diagnostic.notes.iter().map(|(place, note)| (excerpt(place), note.clone())).collect(),
+            reach,
+        }
     }
 }
 

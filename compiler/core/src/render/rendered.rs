@@ -8,20 +8,20 @@ use annotate_snippets::{AnnotationKind, Group, Level, Origin, Renderer, Snippet}
 use camino::Utf8Path;
 use serde::{Deserialize, Serialize, Serializer};
 
-use super::finding::{AffectedTool, Cause, Excerpt, Finding, Location, Reach};
+use super::located::{AffectedTool, Excerpt, LocatedDiagnostic, Location, Reach};
 use crate::diagnostics::{Diagnostic, Severity};
 use crate::disk::db::Db;
 use crate::flavour::Flavour;
 use crate::text::printable;
 
-/// It is shared, since every build's result lists the reports that still stand.
+/// It is shared, since every build's result lists the diagnostics that still stand.
 #[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
 #[serde(transparent)]
-pub struct Report(Arc<ReportFields>);
+pub struct RenderedDiagnostic(Arc<RenderedFields>);
 
 #[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
 #[serde(rename_all = "camelCase")]
-pub struct ReportFields {
+pub struct RenderedFields {
     pub severity: Severity,
     pub code: String,
     pub message: String,
@@ -46,31 +46,39 @@ fn without_colour<S: Serializer>(text: &str, serializer: S) -> Result<S::Ok, S::
     serializer.collect_str(&anstream::adapter::strip_str(text))
 }
 
-impl Deref for Report {
-    type Target = ReportFields;
+impl Deref for RenderedDiagnostic {
+    type Target = RenderedFields;
 
-    fn deref(&self) -> &ReportFields {
+    fn deref(&self) -> &RenderedFields {
         &self.0
     }
 }
 
-/// One report for each cause, in the order of their places. Paths are shown from `base`.
-pub(crate) fn reports<'a>(
+/// One for each cause, in the order of their places. Paths are shown from `base`.
+pub(crate) fn render_all<'a>(
     db: &dyn Db,
     base: &Utf8Path,
     diagnostics: impl IntoIterator<Item = (&'static Flavour, &'a Diagnostic)>,
-) -> Vec<Report> {
-    reports_of(diagnostics.into_iter().map(|(flavour, diagnostic)| Finding::new(db, base, flavour, diagnostic)))
+) -> Vec<RenderedDiagnostic> {
+    render_located(
+        diagnostics.into_iter().map(|(flavour, diagnostic)| LocatedDiagnostic::new(db, base, flavour, diagnostic)),
+    )
 }
 
-pub(crate) fn reports_of(findings: impl Iterator<Item = Finding>) -> Vec<Report> {
-    let mut causes: BTreeMap<Cause, Vec<Reach>> = BTreeMap::new();
-    findings.for_each(|Finding { cause, reach }| causes.entry(cause).or_default().extend(reach));
-    causes.iter().map(|(cause, reaches)| Report::new(cause, reaches)).collect()
+pub(crate) fn render_located(diagnostics: impl Iterator<Item = LocatedDiagnostic>) -> Vec<RenderedDiagnostic> {
+    let mut causes: BTreeMap<LocatedDiagnostic, Vec<Reach>> = BTreeMap::new();
+    for mut diagnostic in diagnostics {
+        let reach = diagnostic.reach.take();
+        causes.entry(diagnostic).or_default().extend(reach);
+    }
+    causes.iter().map(|(cause, reaches)| RenderedDiagnostic::new(cause, reaches)).collect()
 }
 
-impl Report {
-    pub(crate) fn new<'a>(cause: &Cause, reaches: impl IntoIterator<Item = &'a Reach>) -> Report {
+impl RenderedDiagnostic {
+    pub(crate) fn new<'a>(
+        cause: &LocatedDiagnostic,
+        reaches: impl IntoIterator<Item = &'a Reach>,
+    ) -> RenderedDiagnostic {
         let mut reaches: Vec<_> = reaches.into_iter().collect();
         reaches.sort();
         reaches.dedup_by_key(|reach| &reach.tool);
@@ -78,7 +86,7 @@ impl Report {
             message: message.clone(),
             location: excerpt.location.clone(),
         };
-        Report(Arc::new(ReportFields {
+        RenderedDiagnostic(Arc::new(RenderedFields {
             severity: cause.severity,
             code: cause.code.clone(),
             message: cause.message.clone(),
@@ -90,7 +98,7 @@ impl Report {
         }))
     }
 
-    /// The same for as long as the report stands, among the reports that are still held.
+    /// The same for as long as the diagnostic stands, among those that are still held.
     pub fn identity(&self) -> usize {
         Arc::as_ptr(&self.0).addr()
     }
@@ -98,7 +106,7 @@ impl Report {
 
 const TOOLS_LISTED: usize = 5;
 
-fn render(cause: &Cause, reaches: &[&Reach]) -> String {
+fn render(cause: &LocatedDiagnostic, reaches: &[&Reach]) -> String {
     let level = if cause.severity == Severity::Error { Level::ERROR } else { Level::WARNING };
     let mut group = Group::with_title(level.primary_title(printable(&cause.message)).id(&cause.code));
     let way_in = reaches.first().and_then(|reach| reach.input.as_ref().zip(reach.tool.field.as_ref()));
