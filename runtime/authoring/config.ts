@@ -38,6 +38,8 @@ export interface B4Config {
     readonly allow?: PermissionRules
     readonly deny?: PermissionRules
     readonly store?: PermissionStore
+    /** The ids of the accounts that may approve a command or a path outside the workspace, and so reach all data. */
+    readonly operators?: readonly string[] | "all"
   }
   readonly memory?: WithOthers<{
     /** Defaults to `auto`. `candidate` is left out. */

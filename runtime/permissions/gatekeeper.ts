@@ -60,9 +60,12 @@ export class Gatekeeper {
     if (ruling === "allowed") return undefined
     if (ruling === "forbidden") throw this.denial(question, "a deny rule forbids it")
     if (!this.policy.interactive) throw this.denial(question, "no allow rule covers it")
-    // The person who is asked is the caller, and a stranger can't vouch for what reaches into the server.
-    if (isVisitor(this.call.owner) && (question.kind === "command" || question.kind === "path")) {
-      throw this.denial(question, "no allow rule covers it, and a visitor can't approve it")
+    // The caller answers its own questions, and a command or an outside path can reach every owner's data.
+    if ((question.kind === "command" || question.kind === "path") && !this.policy.isOperator(this.call.owner)) {
+      throw this.denial(
+        question,
+        "no allow rule covers it, and only an account in permissions.operators can approve it",
+      )
     }
     return this.#request(question)
   }

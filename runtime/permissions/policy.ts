@@ -1,9 +1,9 @@
 import { fileStore } from "#platform"
-import type { Owner } from "../admission/owner.js"
+import { isVisitor, type Owner } from "../admission/owner.js"
 import type { B4Config, PermissionStore } from "../authoring/config.js"
 import type { RouteModule } from "../route.js"
 import { onlyLogged } from "../secrets.js"
-import { isRecord, own, warnOnce } from "../values.js"
+import { isRecord, isStringArray, own, warnOnce } from "../values.js"
 import type { Question } from "./questions.js"
 import { checkShape, type RuleSource, ruleFaults } from "./rules.js"
 
@@ -12,6 +12,8 @@ export interface Policy {
   rule(question: Question, owner?: Owner): Promise<"allowed" | "forbidden" | "unmatched">
   /** Whether an unmatched question may go to a person. */
   readonly interactive: boolean
+  /** Whether the owner may approve a command, or a path outside the workspace. */
+  isOperator(owner: Owner | undefined): boolean
   saveAlways(question: Question, owner?: Owner): Promise<void>
   /** Throws if the stored rules cannot be read. */
   verify(): Promise<void>
@@ -49,6 +51,11 @@ export function createPolicy(
 
   return {
     interactive: mode === "interactive",
+    isOperator(owner) {
+      if (owner === undefined || owner === "local") return true
+      const { operators = [] } = settings
+      return operators === "all" ? !isVisitor(owner) : operators.some((id) => owner === `account:${id}`)
+    },
     async rule(question, owner) {
       if (mode === "bypass") return "allowed"
       const saved = await stored()
@@ -91,7 +98,11 @@ function permissionsOf(config: B4Config): NonNullable<B4Config["permissions"]> {
   }
   if (!isRecord(permissions)) throw new Error("permissions must be an object such as { deny: { tool: [] } }.")
   checkShape(permissions, "permissions.")
-  for (const { opensGate, message } of ruleFaults(permissions, ["mode", "store"])) {
+  const { operators = "all" } = permissions
+  if (operators !== "all" && !isStringArray(operators)) {
+    throw new Error('permissions.operators must list the ids of accounts, or be "all".')
+  }
+  for (const { opensGate, message } of ruleFaults(permissions, ["mode", "store", "operators"])) {
     if (opensGate) throw new Error(`permissions: ${message}.`)
     warnOnce(`permissions: ${message}.`)
   }

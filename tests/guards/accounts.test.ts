@@ -188,8 +188,9 @@ describe.concurrent.each(["LangGraph", ...MCP_DOORS, "the AI SDK"])("%s", (name)
     expect(await told(ann, "read", { path })).toBe("Private.")
   })
 
-  test("a visitor can't approve a path outside the workspace", async () => {
-    expect(await told(VISITOR, "read", { path: "../outside.txt" })).toContain("a visitor can't approve it")
+  test("no caller can approve a path outside the workspace", async () => {
+    for (const caller of [VISITOR, account()])
+      expect(await told(caller, "read", { path: "../outside.txt" })).toContain("permissions.operators")
   })
 
   test("errors keep the server's secrets", async () => {
@@ -228,6 +229,13 @@ describe.concurrent("LangGraph's server", () => {
     await api.send(owner, path, { metadata: { toolc_owner: "account:other" } }, "PATCH")
     for (const part of ["/state", "/runs"]) expect((await api.send(owner, path + part)).text).toContain("Private.")
     expect((await api.send(owner, "/threads/search", {})).json).toHaveLength(owner === VISITOR ? 0 : 1)
+  })
+
+  test("no caller can approve a command, which could read the others' files", async () => {
+    for (const caller of [VISITOR, account()]) {
+      const { said } = await api.chat(caller, [["runBash", { command: "cat .owners/*/AGENTS.md" }]])
+      expect(said).toContain("permissions.operators")
+    }
   })
 
   test("the store is closed, and the assistants are read-only", async () => {

@@ -189,3 +189,21 @@ test("moved results go when they are old or too many, whoever owns them, and oth
   for (const _ of [1, 2, 3]) await move("account:bob", { maxBytes: 250 })
   expect([moved().length, existsSync(join(workspace.root, "tool-outputs/mine.txt"))]).toEqual([2, true])
 })
+
+test.each([
+  [undefined, [false, false, false, true]],
+  [["ann"], [true, false, false, true]],
+  ["all", [true, true, false, true]],
+])("with the operators %j, only they and the local user may approve an outside path", async (operators, expected) => {
+  const route = agentRoute({ read: spyTool((_, { fs }) => fs.readFile("../a.txt")) }, {}, { guards: ["auth"] })
+  const app = { appRoot: tempApp({ "a.txt": "" }), config: { permissions: { operators } } }
+  const callers = [{ principal: { id: "ann" } }, { principal: { id: "bob" } }, { principal: null }, { auth: false }]
+  const calls = callers.map((caller) =>
+    createTools(route, { ...app, ...caller })[0].call({}, { approver: { ask: () => "once" } }),
+  )
+  expect((await Promise.all(calls)).map(({ status }) => status === "completed")).toEqual(expected)
+})
+
+test("operators of another form are refused at load", () => {
+  expect(() => createTools(agentRoute({}), { config: { permissions: { operators: "ann" } } })).toThrow("must list")
+})
