@@ -34,7 +34,7 @@ struct Cli {
 const AFTER_HELP: &str = "Examples:
   toolc scan                   List the tools of any repository, with their tokens
   toolc typegen                Write the schemas and declarations
-  toolc check                  RenderedDiagnostic every error and warning, and write nothing
+  toolc check                  Report every error and warning, and write nothing
   toolc explain /support       Show what a route's model sees, and why
   toolc build                  Write the LangGraph entries
   toolc watch --workspace      Keep the schemas of every app below this folder current
