@@ -64,7 +64,8 @@ test.each([
   [Number.NaN, 1],
 ])("a timeoutMs of %d sets no limit", async (timeoutMs, warnings) => {
   const warn = captureWarnings()
-  const wait = spyTool(() => new Promise((resolve) => setTimeout(resolve, 5, "ok")), { timeoutMs })
+  // A limit that was set by mistake would fire before this timer, which is set after it.
+  const wait = spyTool(() => new Promise((resolve) => setTimeout(resolve, 1, "ok")), { timeoutMs })
   expect((await createTools(agentRoute({ wait }))[0].call({})).text).toBe("ok")
   expect(warn).toHaveBeenCalledTimes(warnings)
 })

@@ -40,8 +40,9 @@ describe.each(Object.entries(HOSTS))("%s", (_, host) => {
   test("cancelling the run reaches a constraint, and the tool does not run", async () => {
     const [controller, tool, heard] = [new AbortController(), paying(), vi.fn(() => true)]
     async function constraint(_args, { signal }) {
-      setTimeout(() => controller.abort())
-      return heard(await once(signal, "abort"))
+      const aborted = once(signal, "abort")
+      controller.abort()
+      return heard(await aborted)
     }
     const route = agentRoute({ pay: tool }, { tools: { constrain: { pay: constraint } } })
     await expect(play(route, pay(1), { signal: controller.signal })).rejects.toThrow()

@@ -1,6 +1,8 @@
-import { existsSync, readFileSync, symlinkSync } from "node:fs"
+import { execFileSync } from "node:child_process"
+import { once } from "node:events"
+import { createReadStream, existsSync, readFileSync, symlinkSync } from "node:fs"
 import { join } from "node:path"
-import { describe, expect, test, vi } from "vitest"
+import { describe, expect, test } from "vitest"
 import { writeFiles } from "../support/files.js"
 import { agentFile, buildApp, configFile, toolFile } from "./app.js"
 
@@ -178,16 +180,16 @@ describe("runBash", () => {
 
   test("cancelling the run stops what the command started", async () => {
     const app = await shell(unguarded)
-    const beats = () => readFileSync(join(app.root, "workspace/x"), "utf8").split("beat").length - 1
     const controller = new AbortController()
     const thread = await app.thread("shop", { signal: controller.signal })
-    const run = thread.say(bash("(for i in {1..3000}; do echo beat >> x; sleep 0.02; done) & wait"))
-    await vi.waitUntil(() => beats() > 0, 60_000)
+    // The pipe ends only when its writer, which is the shell's child, has gone.
+    const pipe = join(app.root, "workspace/pipe")
+    execFileSync("mkfifo", [pipe])
+    const run = thread.say(bash("sleep 300 > pipe & wait"))
+    const reader = createReadStream(pipe).resume()
+    await once(reader, "open")
     controller.abort()
-    await expect(run).rejects.toThrow(/abort/i)
-    const atAbort = beats()
-    await new Promise((done) => setTimeout(done, 400))
-    expect(beats()).toBeLessThanOrEqual(atAbort + 1)
+    await Promise.all([expect(run).rejects.toThrow(/abort/i), once(reader, "end")])
   })
 })
 

@@ -1,4 +1,4 @@
-import { setTimeout } from "node:timers/promises"
+import { setImmediate } from "node:timers/promises"
 import * as v from "valibot"
 import { describe, expect, test } from "vitest"
 import { z } from "zod"
@@ -171,10 +171,11 @@ describe("progress", () => {
       late = () => progress({ progress: 3 })
       return toolCallId
     })
-    const onProgress = async (update) => void heard.push(await setTimeout(3 - update.progress, update))
+    // The first update takes longest to deliver.
+    const onProgress = async (update) => void heard.push(update.progress === 1 ? await setImmediate(update) : update)
     expect((await gated(pay).call({}, { toolCallId: "c", onProgress })).output).toBe("c")
     late()
-    await setTimeout(5)
+    await setImmediate()
     expect(heard).toEqual([
       { toolCallId: "c", progress: 1, total: 2, message: "Half" },
       { toolCallId: "c", progress: 2 },

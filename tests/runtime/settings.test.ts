@@ -158,16 +158,17 @@ test("a signal lets a run end, disposes, and then still ends the process", () =>
   const root = installedApp()
   writeFileSync(
     join(root, "main.js"),
-    `import { setTimeout } from "node:timers/promises"
+    `import { setImmediate } from "node:timers/promises"
     import { allow } from "toolc"
     import { createGraph } from "toolc/langgraph"
     async function workflow() {
       process.kill(process.pid, "SIGTERM")
-      console.log(await setTimeout(100, "ran"))
+      while (process.listenerCount("SIGTERM") > 0) await setImmediate()
+      console.log(await setImmediate("ran"))
     }
     const route = { pathname: "/", kind: "workflow", flavour: "b4", entry: { workflow }, tools: {} }
     await (await createGraph(route, { middleware: { handle: () => allow(), dispose: () => console.log("disposed") } })).invoke({})
-    await setTimeout(60_000)`,
+    setInterval(() => {}, 60_000) // as a server would keep the process alive`,
   )
   expect(spawnSync(process.execPath, ["main.js"], { cwd: root, encoding: "utf8" })).toMatchObject({
     stdout: "ran\ndisposed\n",
