@@ -19,7 +19,7 @@ export interface CompiledTool<Run = (input: never, ctx: ToolContext) => unknown>
   readonly timeoutMs?: unknown
   /** The export of that name: `true`, or a function of the input. */
   readonly needsApproval?: unknown
-  /** `run` parses its input itself, so it gets the arguments that have passed validation, and not what that made of them. */
+  /** `run` parses its input itself, so it gets the valid arguments as they were sent, not the schema's output. */
   readonly parsesInput?: true
   /** The object that defines the tool. It may have a `needsApproval` too. */
   readonly definition?: unknown

@@ -27,7 +27,7 @@ function passwordIn(url: string): string {
   return /^[\w+]+:\/\/[^:/]*:(.+)@/.exec(url)?.[1] ?? ""
 }
 
-/** Runs a guard. Its own error may name what it checks against, so the one that is thrown says only that it failed. */
+/** Runs a guard. Its error may hold a secret, so that is logged, and the one that is thrown says only that it failed. */
 export async function onlyLogged<Result>(guard: string, work: () => Result | Promise<Result>): Promise<Result> {
   try {
     return await work()

@@ -5,6 +5,7 @@
 import { mkdir, mkdtemp, realpath, rm, writeFile } from "node:fs/promises"
 import { tmpdir } from "node:os"
 import { dirname, isAbsolute, join, relative, resolve, sep } from "node:path"
+import { isMiddleware } from "./admission/guards.js"
 import { type Admission, createAdmission } from "./admission/index.js"
 import type { Caller } from "./admission/owner.js"
 import type { MiddlewareContext, ToolModule } from "./authoring/app.js"
@@ -114,7 +115,7 @@ export async function testRoute<Route extends RouteModule>(
       const { middleware, principal, params } = options
       requireOption(route, "auth", "principal" in options, "a principal, which is undefined for a visitor")
       requireOption(route, "middleware", middleware !== undefined, "a middleware, what it gives, or false")
-      if (typeof middleware === "function" || typeof Object(middleware).handle === "function") {
+      if (isMiddleware(middleware)) {
         const admission = admissions.get(middleware) ?? createAdmission({ middleware, appRoot })
         admissions.set(middleware, admission)
         const request = { method: "POST", url: "/", headers: Object.fromEntries(new Headers(headers)), params }
@@ -131,7 +132,7 @@ export async function testRoute<Route extends RouteModule>(
       const asked: ApprovalRequest[] = []
       const approver = { ask: (request: ApprovalRequest) => asked.push(request) && decision }
       const outcome = await tool.call(args, { ...(options as Caller), approver })
-      // A copy would lose the `cause`.
+      // A spread would lose `cause`, which is not enumerable.
       return Object.assign(outcome, { asked })
     }
 

@@ -11,6 +11,17 @@ export function own<T>(record: Readonly<Record<string, T>> | undefined, name: st
   return record && Object.hasOwn(record, name) ? record[name] : undefined
 }
 
+/** The entry for `key`, which `make` gives the first time. */
+export function cached<Key, Value>(
+  cache: { get(key: Key): Value | undefined; set(key: Key, value: Value): unknown },
+  key: Key,
+  make: () => NoInfer<Value>,
+): Value {
+  const value = cache.get(key) ?? make()
+  cache.set(key, value)
+  return value
+}
+
 export function messageOf(error: unknown): string {
   return isRecord(error) && typeof error.message === "string" ? error.message : String(error)
 }
@@ -42,7 +53,7 @@ export function canonicalJson(value: unknown): string {
 
 const warned = new Set<string>()
 
-/** For a fault in the app's settings, which a host may load for every request. */
+/** For a fault in the app's settings, which a host may load again for every request. */
 export function warnOnce(message: string): void {
   if (!warned.has(message)) console.warn(`toolc: ${message}`)
   warned.add(message)

@@ -1,4 +1,4 @@
-// An app's guards hold on every way in. A route's module lists them, and every adapter comes here with what it was given.
+// A route's module lists the app's guards. Every adapter checks here that it was given each of them.
 
 import type { AppGuard } from "../facts.js"
 import type { RouteModule } from "../route.js"
@@ -11,10 +11,10 @@ export interface GivenGuards {
   readonly middleware?: unknown
 }
 
-/** Only the built-in tools meet these rules. */
-const OF_BUILT_IN_TOOLS = /^permissions\.deny\.(?:bash|subagent|memory|clientTool)$/
+/** Deny rules that apply only to built-in tools. */
+const OF_BUILT_IN_TOOLS = /^permissions\.deny\.(?:bash|subagent|memory)$/
 
-/** Throws if the app has a guard whose option is among the keys of `given`, and is `undefined`. */
+/** Throws if the app has a guard and `given` has `undefined` for it. An option that is no key of `given` is not checked. */
 export function requireGuards(route: RouteModule, given: GivenGuards, hasBuiltInTools = false): void {
   for (const guard of route.guards ?? []) {
     const option = guard === "auth" || guard === "middleware" ? guard : "config"
@@ -24,16 +24,21 @@ export function requireGuards(route: RouteModule, given: GivenGuards, hasBuiltIn
   }
 }
 
-/** For a host that sees no request, and so can't run auth or the middleware. It has to be told what they said. */
+/** For a host that sees no request, and so can't run auth or the middleware. It must be given their results. */
 export function requireCaller(route: RouteModule, options: Omit<Caller, "middleware"> & GivenGuards): void {
   const { auth, middleware } = options
-  if (auth || typeof middleware === "function" || typeof Object(middleware).handle === "function") {
+  if (auth || isMiddleware(middleware)) {
     throw new Error(`${route.pathname}: this host sees no request to guard. Pass it what admit() gives.`)
   }
   requireGuards(route, {
     auth: "principal" in options ? true : auth,
     middleware: "middleware" in options ? true : undefined,
   })
+}
+
+/** Tells the middleware itself from the context that it gives. */
+export function isMiddleware(value: unknown): boolean {
+  return typeof value === "function" || typeof Object(value).handle === "function"
 }
 
 function adviceOn(guard: AppGuard, { flavour }: RouteModule): string {

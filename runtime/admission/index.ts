@@ -41,9 +41,9 @@ export interface Admission {
   /** Whether something waits for `dispose`. */
   readonly needsDisposal: boolean
   authenticate(request: AuthRequest): Promise<Caller | Rejected>
-  /** Authenticates, and then asks the middleware. Throws if either does, or gives something that it may not. */
+  /** Authenticates, and then asks the middleware. Throws if either throws or returns an invalid value. */
   admit(route: Pick<RouteModule, "pathname" | "kind">, request: AdmissionRequest): Promise<Caller | Rejected>
-  /** Present if the middleware has `after`. Gives the reply that stands. */
+  /** Present if the middleware has `after`. Gives the reply to send. */
   readonly after?: (run: MiddlewareAfterRun) => Promise<{ readonly finalMessage: string } | Rejected>
   dispose(): Promise<void>
 }
@@ -127,7 +127,7 @@ function middlewareOf(exported: unknown): MiddlewareDefinition | (MiddlewareHand
   return middleware as MiddlewareDefinition
 }
 
-/** A status that does not read as a refusal would tell the client that it had been let in. */
+/** A status outside 300 to 599 becomes 403, since a client would take it for success. */
 function rejectionIn(result: unknown): Rejected | undefined {
   if (!isRecord(result) || result.action !== "reject") return undefined
   const { status, body } = result
@@ -141,7 +141,7 @@ function rejectionIn(result: unknown): Rejected | undefined {
 
 function definedCaller(answer: unknown): Caller | Rejected {
   if (answer === undefined) return {}
-  // It is what a look-up gives for a token that it does not know.
+  // A database look-up gives `null` for an unknown token.
   if (answer === null) return NOT_AUTHENTICATED
   if (isRecord(answer) && typeof answer.id === "string" && answer.id !== "") return { principal: answer }
   throw new Error("authenticate must return an object with a string id, undefined or reject().")

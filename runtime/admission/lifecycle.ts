@@ -1,4 +1,4 @@
-// `setup` and `dispose`. Every route of a process shares the app's definitions, so their state is kept by definition.
+// `setup` and `dispose`. Every route of a process shares the app's definitions, so the state is keyed by the definition.
 
 import type { Lifecycle } from "../authoring/hooks.js"
 import { messageOf } from "../values.js"

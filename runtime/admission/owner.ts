@@ -1,9 +1,9 @@
 // Whatever outlives a call is kept under the call's owner: threads, memories, moved results, notes, Always answers,
-// sessions and pending approvals. A call without one is that of the only user of an app that has no accounts.
+// sessions and pending approvals. In an app without auth a call has no owner, and all callers share everything.
 
 import { canonicalJson, isRecord } from "../values.js"
 
-/** `local` is whoever runs an app that has accounts on a host that was told to do without them, such as stdio. */
+/** `local` is the caller where an app that has auth is served without it, as over stdio. */
 export type Owner = `account:${string}` | `visitor:${string}` | "local"
 
 /** Who is calling. */
@@ -16,11 +16,11 @@ export interface Caller {
   readonly account?: string
 }
 
-/** `place` is the thread or the session, which is all that tells one visitor from another. */
-export function ownerOf({ principal, account }: Caller, hasAuth: boolean, place = ""): Owner | undefined {
+/** `session` is the id of the thread or the MCP session, which is all that tells one visitor from another. */
+export function ownerOf({ principal, account }: Caller, hasAuth: boolean, session = ""): Owner | undefined {
   if (account !== undefined) return `account:${account}`
   if (principal === undefined || principal === null)
-    return hasAuth || principal === null ? `visitor:${place}` : undefined
+    return hasAuth || principal === null ? `visitor:${session}` : undefined
   const id = isRecord(principal) ? (principal.id ?? principal.identity ?? principal) : principal
   return `account:${typeof id === "object" ? canonicalJson(id) : String(id)}`
 }

@@ -4,6 +4,7 @@ import type { ModelMessage } from "ai"
 import { OutstandingRequests } from "../permissions/outstanding.js"
 import { SpentAnswers } from "../permissions/spent.js"
 import type { CompiledTool } from "../route.js"
+import { cached } from "../values.js"
 
 /**
  * The ids of the approvals that the call has been given, or nothing if it lacks one.
@@ -36,7 +37,5 @@ export const spentAnswers = new SpentAnswers()
 const outstanding = new WeakMap<CompiledTool, OutstandingRequests>()
 
 export function requestsOf(tool: CompiledTool): OutstandingRequests {
-  const requests = outstanding.get(tool) ?? new OutstandingRequests()
-  outstanding.set(tool, requests)
-  return requests
+  return cached(outstanding, tool, () => new OutstandingRequests())
 }

@@ -22,7 +22,7 @@ import { warnOfNoSearch } from "../pipeline/scope.js"
 import type { Format } from "../providers/index.js"
 import { rulesOf } from "../providers/rules.js"
 import type { CompiledTool, RouteModule } from "../route.js"
-import { canonicalJson, own } from "../values.js"
+import { cached, canonicalJson, own } from "../values.js"
 import { approvalsOf, requestsOf, spentAnswers } from "./approvals.js"
 import { type DeniedOutput, isDenied, modelOutput, storedOutput } from "./output.js"
 import { ANY_PROVIDER, inputSchemaOf, outputSchemaOf } from "./schema.js"
@@ -35,7 +35,7 @@ export interface ToolSetOptions
   extends ToolsOptions,
     CallerOptions,
     Omit<CallOptions, "signal" | "toolCallId" | "decision" | "asked" | keyof CallerOptions> {
-  /** Hears of each call that pauses for approval. The SDK's own request has no room for a label or a reason. */
+  /** Is called for each call that pauses for approval. The SDK's own request has no room for a label or a reason. */
   readonly onApprovalRequest?: (request: ApprovalRequest) => void | Promise<void>
 }
 
@@ -122,11 +122,7 @@ function sdkTool(tool: ShownTool, source: CompiledTool, options: ToolSetOptions,
   const variantOf = (args: unknown): string => canonicalJson([owner, args])
   // Each hook is given the same input object.
   const starts = new WeakMap<object, Start>()
-  function startOf(args: unknown): Start {
-    const start = starts.get(Object(args)) ?? { controller: new AbortController() }
-    starts.set(Object(args), start)
-    return start
-  }
+  const startOf = (args: unknown): Start => cached(starts, Object(args), () => ({ controller: new AbortController() }))
 
   return {
     description: tool.description,

@@ -12,7 +12,7 @@ import type { CompiledTool } from "../route.js"
 import { without } from "../schemas/keywords.js"
 import { isStandardSchema } from "../schemas/standard.js"
 import { rewriteAll } from "../schemas/subschemas.js"
-import { describeProblems } from "../validation/problems.js"
+import { describeIssues } from "../validation/issues.js"
 import { canonicalJson } from "../values.js"
 
 /** The SDK does not say which model a schema is for. The others take all that OpenAI does. */
@@ -31,8 +31,9 @@ export function inputSchemaOf(
   const forSdk = jsonSchema(() => inDialect(sent(), "draft-2020-12"), {
     async validate(value) {
       const reading = await validate(value)
-      if (reading.issues) return { success: false, error: new Error(describeProblems(tool.name, reading.issues)) }
-      // The SDK shows a person what it keeps, so that is what will run, unless restoring it once more would change it.
+      if (reading.issues) return { success: false, error: new Error(describeIssues(tool.name, reading.issues)) }
+      // The SDK shows an approver the value that is returned here, so return the repaired arguments. The call will
+      // restore them again, so fall back to those that were sent if that would change them.
       const kept = reading.repaired ?? (provider ? value : tool.restore(value))
       const isStable = kept === value || canonicalJson(tool.restore(kept)) === canonicalJson(kept)
       return { success: true, value: isStable ? kept : value }

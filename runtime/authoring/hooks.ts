@@ -12,7 +12,7 @@ export interface Lifecycle {
   readonly dispose?: () => unknown
 }
 
-/** The first of `hooks` is required. One that silently never ran could be a check that never ran. */
+/** Throws if the first of `hooks` is missing, or on any other key, since a misspelt hook could be a skipped check. */
 export function checkHooks(subject: string, definition: unknown, hooks: readonly [string, ...string[]]): void {
   const given: Record<string, unknown> = Object(definition)
   const isHook = (name: string): boolean => hooks.includes(name) && typeof given[name] === "function"

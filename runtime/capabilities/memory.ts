@@ -18,14 +18,14 @@ export interface MemoryStore {
   search(namespace: string[], page: { limit: number; offset: number }): Promise<{ value: Record<string, unknown> }[]>
 }
 
-interface Entry {
+interface NewMemory {
   readonly data: unknown
   readonly content: string
   readonly tags?: readonly string[]
   readonly confidence?: number
 }
 
-interface Memory extends Entry {
+interface Memory extends NewMemory {
   readonly kind: string
   readonly savedAt: string
 }
@@ -53,7 +53,7 @@ export function remember(route: RouteModule, { writes = "auto" }: CapabilitySett
     validate: withData(base.validate, data.validate),
     isLenient: true,
     display: { icon: "memory", running: () => "Save a memory", done: () => "Saved a memory" },
-    async run(entry: Entry, _ctx, { options, permit }) {
+    async run(entry: NewMemory, _ctx, { options, permit }) {
       const store = storeOf(options)
       await permit(memoryQuestion(route.pathname, entry.content), writes === "ask")
       const memory = { ...entry, kind, status: "active", savedAt: new Date().toISOString() }

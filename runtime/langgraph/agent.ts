@@ -8,14 +8,13 @@ import { readFile } from "../capabilities/files.js"
 import { loadCapabilities } from "../capabilities/index.js"
 import { authoredSpecs } from "../pipeline/authored.js"
 import { descriptorOf } from "../pipeline/descriptor.js"
-import { createPipeline } from "../pipeline/pipeline.js"
 import { gateTools, warnOfRefusals } from "../pipeline/provider.js"
 import type { Role, RouteModule } from "../route.js"
 import { own } from "../values.js"
 import type { AnyGraph } from "./entrance.js"
 import { loopHooks, stepLimit } from "./loop.js"
 import { callSettingsOf, formatOf, loadModel, type ModelChoice } from "./model.js"
-import type { GraphOptions } from "./options.js"
+import { type GraphOptions, graphPipeline } from "./options.js"
 import { eachRequest } from "./request.js"
 import { runOf, withRun } from "./run.js"
 import { toolSearch } from "./search.js"
@@ -30,14 +29,8 @@ export async function buildAgent(
 ): Promise<AnyGraph> {
   const config = options.config || {}
   const descriptor = descriptorOf(route)
-  const pipeline = {
-    ...createPipeline(
-      route,
-      { ...options, auth: options.auth ?? options.serverAuth },
-      route.capabilities[role].length > 0,
-    ),
-    isControlFlow: isGraphBubbleUp,
-  }
+  const hasBuiltInTools = route.capabilities[role].length > 0
+  const pipeline = { ...graphPipeline(route, options, hasBuiltInTools), isControlFlow: isGraphBubbleUp }
   await pipeline.policy.verify()
   const specs: Capability[] = [...authoredSpecs(pipeline), ...(await loadCapabilities(pipeline, role, config))]
   const { model, builtInTools } = await loadModel(route, options.model ?? (config.model as ModelChoice | undefined))

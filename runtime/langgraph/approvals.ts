@@ -53,16 +53,16 @@ function namedAnswers(resume: unknown): [id: unknown, decision: unknown][] | und
   return ids.length > 0 && ids.every((id) => INTERRUPT_ID.test(id)) ? Object.entries(resume) : undefined
 }
 
-/** How one attempt at one call asks. `pending` is what was waiting when the run started. */
+/** The options that make a call ask through `interrupt()`. `pending` is what was waiting when the run started. */
 export function interrupting(
   pending: Pending,
   { configurable = {} }: RunnableConfig,
-): Pick<NestedCallOptions, "approver" | "asked" | "place"> {
-  // No public API gives the answers that a task has had. Those questions must be put again though a rule now allows
-  // them, or a Deny would be lost, and a tool's own `interrupt()` would be given their answers.
+): Pick<NestedCallOptions, "approver" | "asked" | "taskId"> {
+  // A question that was answered must be replayed even if a rule now allows it. Otherwise a Deny would be lost, and the
+  // tool's own `interrupt()` would get that answer. LangGraph has no public API for a task's earlier answers.
   const answered: unknown = configurable.__pregel_scratchpad?.resume
-  const place: unknown = configurable.checkpoint_ns
-  if (!Array.isArray(answered) || typeof place !== "string") throw unsupportedVersion("a task's answers")
+  const taskId: unknown = configurable.checkpoint_ns
+  if (!Array.isArray(answered) || typeof taskId !== "string") throw unsupportedVersion("a task's answers")
   const requests = pending.map(({ value }) => value).filter(isRequest)
   const earlier = new Map(requests.map((request) => [approvalKey(request), request]))
   const decisions = new Map<unknown, unknown>()
@@ -80,9 +80,8 @@ export function interrupting(
 
   const hasAsked = (request: ApprovalRequest): boolean =>
     answered.some((answer) => isRecord(answer) && answer.question === approvalKey(request))
-  // The model's own call id need not be unique among subagents, but the task's namespace is.
   return {
-    place,
+    taskId,
     asked: requests.map(({ interruptId }) => interruptId),
     approver: answered.length > 0 ? { ask, hasAsked } : { ask },
   }

@@ -22,12 +22,12 @@ export interface ServerAuth {
   on(event: "*", check: (event: AuthEvent) => boolean | object): ServerAuth
 }
 
-/** The server asks no handler about these. They give a thread's events to whoever names it. */
+/** The server calls no authorization handler for these paths, so `authenticate` checks the thread's owner. */
 const THREAD_STREAM = /^\/threads\/([^/]+)\/(?:commands|stream\/events)\/?$/
 
 let isCreated = false
 
-/** Without it, the user in a run's config is whatever the client wrote there. */
+/** Whether the server has loaded toolc's auth. If not, a client can write any user into a run's config. */
 export function serverAuthenticates(): boolean {
   return isCreated
 }
@@ -49,14 +49,14 @@ export function createAuth(definition: unknown, appRoot = process.cwd()): Server
 
     const user = userOf(caller)
     const path = decodeURIComponent(new URL(url).pathname)
-    // The development server erases all that it stores, for anyone who asks there.
+    // `/internal/truncate` of the development server would erase all that it stores.
     if (path.startsWith("/internal/")) throw httpError({ status: 403 })
     const [, threadId] = THREAD_STREAM.exec(path) ?? []
     if (threadId && (await isOthersThread(threadId, user))) throw httpError({ status: 404, body: "Thread not found" })
     return user
   }
 
-  // It is LangGraph's dependency, which a strict layout of packages shows only to LangGraph.
+  // The SDK is LangGraph's dependency, so under pnpm or Yarn it resolves only from there.
   const fromLangGraph = createRequire(createRequire(import.meta.url).resolve("@langchain/langgraph"))
   const { Auth }: { Auth: new () => ServerAuth } = fromLangGraph("@langchain/langgraph-sdk/auth")
   isCreated = true
@@ -73,7 +73,7 @@ function authorize({ resource, action, user, value }: AuthEvent): boolean | obje
   if (["create", "create_run", "update"].includes(action)) {
     value.metadata = Object.assign(isRecord(value.metadata) ? value.metadata : {}, { [OWNER]: owner })
   }
-  // A visitor has a thread by knowing its id, and so is shown none.
+  // A thread's id is a visitor's only proof of owning it, so a visitor's search must find nothing.
   const isListing = action === "search" && value.thread_id === undefined
   return { [OWNER]: isListing && isVisitor(owner) ? "nobody" : owner }
 }

@@ -1,4 +1,4 @@
-// The one door of a graph.
+// Runs toolc's checks before every run of a graph.
 //
 // LangGraph has no hook that runs before every run, resumed ones included, and its server takes only a real graph. But
 // each way in ends at `_streamIterator`, which LangChain documents as the method for a subclass to override. That is
@@ -6,6 +6,7 @@
 
 import type { RunnableConfig } from "@langchain/core/runnables"
 import type { Pregel } from "@langchain/langgraph"
+import { cached } from "../values.js"
 
 /** A compiled LangGraph graph, of any state. */
 export type AnyGraph = Pregel<
@@ -18,7 +19,7 @@ export type AnyGraph = Pregel<
 
 type Stream = (input: unknown, config?: RunnableConfig) => AsyncGenerator<unknown>
 
-/** Stands before a run of `graph`, which it starts with `proceed` or not at all. */
+/** Is called in place of each run of `graph`. It starts the run by calling `proceed`. */
 export type Entrance = (
   graph: AnyGraph,
   input: unknown,
@@ -30,9 +31,7 @@ const verified = new WeakMap<object, Promise<void>>()
 
 /** A copy of `graph` whose every run starts with `entrance`. */
 export async function withEntrance(graph: AnyGraph, entrance: Entrance): Promise<AnyGraph> {
-  const verification = verified.get(graph.constructor) ?? verify(graph)
-  verified.set(graph.constructor, verification)
-  await verification
+  await cached(verified, graph.constructor, () => verify(graph))
   return subclassed(graph, entrance)
 }
 
@@ -54,7 +53,7 @@ function subclassed(graph: AnyGraph, entrance: Entrance): AnyGraph {
   return new RouteGraph(graph) as unknown as AnyGraph
 }
 
-/** Tries each way into a copy whose entrance is shut. The copy has no nodes, so nothing runs even if one is open. */
+/** Checks that each way to start a run goes through the entrance. It tries a copy without nodes, so nothing can run. */
 async function verify(graph: AnyGraph): Promise<void> {
   const shut = new Error("shut")
   const probe = subclassed(graph, async function* () {
@@ -72,7 +71,7 @@ async function verify(graph: AnyGraph): Promise<void> {
   }
   for (const [name, enter] of Object.entries(ways)) {
     const thrown = await enter().catch((error: unknown) => error)
-    if (thrown !== shut) throw unsupportedVersion(`a way to stand before ${name}`)
+    if (thrown !== shut) throw unsupportedVersion(`a way to intercept ${name}`)
   }
 }
 

@@ -2,7 +2,7 @@
 //
 // The server copies `x-` headers into a run's config, stores that with the thread, shows it to the thread's readers and
 // merges it into later runs. So before the server sees a request, its headers are replaced by one that holds them all,
-// encrypted. Every request has that one, so none inherits another's.
+// encrypted. Each request overwrites that header, so no run inherits the headers of an earlier one.
 
 import { createCipheriv, createDecipheriv, createHash, randomBytes } from "node:crypto"
 import { Hono } from "hono/tiny"
@@ -66,9 +66,8 @@ export function sealedHeadersIn(configurable: Record<string, unknown>): Record<s
 
 /** The headers that the user's own process gives a run. */
 export function headersIn(configurable: Record<string, unknown>): Record<string, string> {
-  const forwarded = Object.entries(configurable).filter(([name]) => name.startsWith("x-") || name === "user-agent")
   const given = Object.entries(isRecord(configurable.headers) ? configurable.headers : {})
-  return Object.fromEntries([...given, ...forwarded].map(([name, value]) => [name.toLowerCase(), String(value)]))
+  return Object.fromEntries(given.map(([name, value]) => [name.toLowerCase(), String(value)]))
 }
 
 function key(): Buffer {

@@ -6,7 +6,6 @@ import { requireGuards } from "../admission/guards.js"
 import { createAdmission } from "../admission/index.js"
 import { workflowContext } from "../pipeline/authored.js"
 import { descriptorOf } from "../pipeline/descriptor.js"
-import { createPipeline } from "../pipeline/pipeline.js"
 import type { RouteModule } from "../route.js"
 import { withoutSecrets } from "../secrets.js"
 import { isRecord, messageOf, warnOnce } from "../values.js"
@@ -14,7 +13,7 @@ import { buildAgent } from "./agent.js"
 import type { AnyGraph } from "./entrance.js"
 import { emit } from "./events.js"
 import { requireNoGuardLeftOut } from "./left-out.js"
-import type { GraphOptions } from "./options.js"
+import { type GraphOptions, graphPipeline } from "./options.js"
 import { runOf } from "./run.js"
 import { disposeAtShutdown } from "./shutdown.js"
 import { asRoute } from "./start.js"
@@ -30,7 +29,7 @@ export { shutdown } from "./shutdown.js"
 export async function createGraph(route: RouteModule, options: GraphOptions = {}): Promise<AnyGraph> {
   const { auth, middleware, checkpointer, store } = options
   const config = options.config || undefined
-  // LangGraph's server may apply the auth, so each run is checked for that.
+  // Auth may come from LangGraph's server, so `start.ts` requires it for each run.
   requireGuards(route, { middleware })
   requireNoGuardLeftOut(config)
   const admission = createAdmission({ auth, middleware, appRoot: resolve(options.appRoot ?? ".") })
@@ -70,7 +69,7 @@ function callable(route: RouteModule, exported: unknown, options: GraphOptions):
     ) as unknown as AnyGraph
 
   if (typeof exported === "function") {
-    const pipeline = createPipeline(route, { ...options, auth: options.auth ?? options.serverAuth })
+    const pipeline = graphPipeline(route, options)
     return graphOf(async (input, config) => {
       const run = runOf(config)
       const onProgress = (update: object): Promise<void> => emit(`${route.flavour}.progress`, update, config)
@@ -83,7 +82,7 @@ function callable(route: RouteModule, exported: unknown, options: GraphOptions):
   throw new Error(`${route.pathname}: its ${route.kind} export must be a function, or have an invoke method.`)
 }
 
-/** No model stands between such a route and its client, who is told why the run failed. */
+/** The error of a workflow goes straight to the client. */
 function rethrowWithoutSecrets(cause: unknown): never {
   const message = withoutSecrets(messageOf(cause))
   throw message === messageOf(cause) || isGraphBubbleUp(cause) ? cause : new Error(message, { cause })

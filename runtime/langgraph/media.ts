@@ -18,7 +18,7 @@ export interface DroppedPart {
   readonly reason: string
 }
 
-export function admitMedia(
+export function selectMedia(
   parts: readonly B4ContentPart[],
   model: BaseChatModel,
 ): { blocks: ContentBlock[]; dropped: DroppedPart[] } {

@@ -78,12 +78,10 @@ async function fromDescriptor(pathname: string, descriptor: AgentConfig | undefi
     maxRetries: retry?.maxAttempts === undefined ? undefined : Math.max(retry.maxAttempts - 1, 0),
   }
   const fields = Object.fromEntries(Object.entries(settings).filter(([, value]) => value !== undefined))
-  const load = (modelProvider?: string): Promise<BaseChatModel> => initChatModel(model, { ...fields, modelProvider })
   try {
     if (provider === "openrouter") return await openRouterModel({ model, ...fields })
-    if (provider !== "google") return await load(provider)
-    // B4 means the Gemini API. An app that is set up only for LangChain's own choice, such as Vertex AI, keeps that.
-    return await load("google-genai").catch((error) => load(descriptor.provider).catch(() => Promise.reject(error)))
+    // In B4, `google` is the Gemini API. LangChain would choose Vertex AI.
+    return await initChatModel(model, { ...fields, modelProvider: provider === "google" ? "google-genai" : provider })
   } catch (cause) {
     throw new Error(`${pathname}: the model ${JSON.stringify(model)} cannot be loaded: ${messageOf(cause)}`, { cause })
   }

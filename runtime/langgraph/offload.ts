@@ -12,7 +12,7 @@ import { head, ignoreMissing, messageOf, warnOnce } from "../values.js"
 type Settings = NonNullable<B4Config["toolOutput"]>
 
 const PREVIEW_LENGTH = 1000
-/** Whatever else is in the folder is somebody's own file. */
+/** The names that `offload` gives. No other file in the folder is ever deleted. */
 const MOVED_NAME = /^[\da-f]{8}(?:-[\da-f]{4}){3}-[\da-f]{12}\.txt$/
 
 /** By the workspace's root. */

@@ -1,7 +1,8 @@
 import type { BaseCheckpointSaver, BaseStore } from "@langchain/langgraph"
 import type { B4Middleware } from "../authoring/middleware.js"
+import { createPipeline, type Pipeline } from "../pipeline/pipeline.js"
 import type { AppOptions } from "../pipeline/types.js"
-import type { RouteLoaders } from "../route.js"
+import type { RouteLoaders, RouteModule } from "../route.js"
 import type { ModelChoice } from "./model.js"
 
 export interface GraphOptions extends AppOptions {
@@ -19,4 +20,13 @@ export interface GraphOptions extends AppOptions {
   readonly checkpointer?: BaseCheckpointSaver
   /** Where `remember` saves. LangGraph's server brings its own. */
   readonly store?: BaseStore
+}
+
+/** Whether callers are authenticated, by toolc or by the server's own `auth`. */
+export function hasAuth(route: RouteModule, { auth, serverAuth }: GraphOptions): boolean {
+  return Boolean(auth ?? (serverAuth || route.guards?.includes("auth")))
+}
+
+export function graphPipeline(route: RouteModule, options: GraphOptions, hasBuiltInTools = false): Pipeline {
+  return createPipeline(route, { ...options, auth: hasAuth(route, options) }, hasBuiltInTools)
 }

@@ -28,10 +28,10 @@ export function eachRequest(
   const routeFolder = { root: join(appRoot, route.dir), backend: localFiles }
 
   async function sections(signal: AbortSignal, owner: Owner | undefined): Promise<string[]> {
-    // A file that the app ships counts until the backend has one of its own.
+    // The backend's AGENTS.md wins. Without one, the file on the disk is used.
     const fromBackend = workspace.backend !== localFiles && (await read(workspace, NOTES, signal).catch(() => ""))
     const shared = fromBackend || (await readFromDisk({ ...workspace, backend: localFiles }, NOTES, signal))
-    // An owner's copy starts as the app's file. Whatever becomes of it, the app's own words stay in the prompt.
+    // The prompt always has the app's file, and then whatever the owner's copy adds to it.
     const copy = owner ? await read(workspace, NOTES, signal, owner).catch(() => "") : ""
     const notes = [shared, copy.replace(shared, "").trim()].filter(Boolean).join("\n\n")
     const own = await readFromDisk(routeFolder, "memory.md", signal)

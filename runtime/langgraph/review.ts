@@ -1,7 +1,7 @@
 // Holds a model's closing text back until the middleware's `after` has seen it.
 //
-// Tokens reach clients through the model's own callbacks, before any hook of the agent runs. So the real model runs out
-// of their sight, inside one that passes on only what has been reviewed. No stream or checkpoint has the rest.
+// Tokens reach clients through the model's own callbacks, before any hook of the agent runs. So the real model runs
+// without those callbacks, inside a wrapper that emits only reviewed text. Nothing else reaches a stream or a checkpoint.
 
 import type { CallbackManagerForLLMRun } from "@langchain/core/callbacks/manager"
 import { BaseChatModel, type BindToolsInput } from "@langchain/core/language_models/chat_models"
@@ -10,7 +10,7 @@ import { ChatGenerationChunk, type ChatResult } from "@langchain/core/outputs"
 import type { Runnable } from "@langchain/core/runnables"
 import { AsyncLocalStorageProviderSingleton } from "@langchain/core/singletons"
 
-/** Gives the text that stands, or throws. */
+/** Gives the text to send in its place, or throws. */
 export type Review = (finalMessage: string) => Promise<string>
 
 export class ReviewedModel extends BaseChatModel {
@@ -38,7 +38,7 @@ export class ReviewedModel extends BaseChatModel {
   }
 
   async _generate(messages: BaseMessage[], { signal }: this["ParsedCallOptions"]): Promise<ChatResult> {
-    const reply = await unseen(() => this.#bound.invoke(messages, { signal }))
+    const reply = await withoutCallbacks(() => this.#bound.invoke(messages, { signal }))
     const replacement = await this.#replacementOf(reply)
     const message = replacement ? new AIMessage(replacement) : reply
     return { generations: [{ text: message.text, message }] }
@@ -59,7 +59,7 @@ export class ReviewedModel extends BaseChatModel {
   async *#reviewedChunks(messages: BaseMessage[], signal: AbortSignal | undefined): AsyncGenerator<AIMessageChunk> {
     const held: AIMessageChunk[] = []
     let isClosing = true
-    for await (const part of await unseen(() => this.#bound.stream(messages, { signal }))) {
+    for await (const part of await withoutCallbacks(() => this.#bound.stream(messages, { signal }))) {
       held.push(asChunk(part))
       // A turn that calls a tool is not the last, and can stream from here on.
       isClosing &&= !held.at(-1)?.tool_call_chunks?.length
@@ -78,8 +78,8 @@ export class ReviewedModel extends BaseChatModel {
   }
 }
 
-/** Without the run's callbacks, which LangChain would otherwise hand down. */
-function unseen<Result>(work: () => Result): Result {
+/** LangChain would otherwise hand the run's callbacks down. */
+function withoutCallbacks<Result>(work: () => Result): Result {
   return AsyncLocalStorageProviderSingleton.getInstance().run(undefined, work)
 }
 

@@ -24,7 +24,7 @@ export function withRun<Config extends RunnableConfig>(config: Config | undefine
   return { ...config, configurable: { ...config?.configurable, [RUN_KEY]: () => run } } as RunnableConfig as Config
 }
 
-/** The model and every tool ask for this first, so a run that got past the entrance does nothing. */
+/** Throws if the run skipped the entrance. The model and every tool call this first, so such a run does nothing. */
 export function runOf(config: Pick<RunnableConfig, "configurable">): Run {
   const give: unknown = config.configurable?.[RUN_KEY]
   if (typeof give !== "function") throw new Error("This run did not start at the graph that createGraph returned.")

@@ -16,7 +16,7 @@ import { serverAuthenticates } from "./auth.js"
 import { callerOf, isOnServer } from "./caller.js"
 import { type AnyGraph, withEntrance } from "./entrance.js"
 import { headersIn, sealedHeadersIn } from "./headers.js"
-import type { GraphOptions } from "./options.js"
+import { type GraphOptions, hasAuth } from "./options.js"
 import { paramsOf } from "./params.js"
 import { unlessRejected } from "./rejection.js"
 import { withRun } from "./run.js"
@@ -49,8 +49,7 @@ export function asRoute(
       const pending = waiting?.flatMap((task) => task.interrupts)
       const runId = String(configurable.run_id ?? config?.runId ?? crypto.randomUUID())
       const user = configurable.langgraph_auth_user
-      const hasAuth = options.auth ?? (options.serverAuth || route.guards?.includes("auth"))
-      const memoryOwner = memoryOwnerOf(caller, user, hasAuth ? (threadId ?? runId) : undefined)
+      const memoryOwner = memoryOwnerOf(caller, user, hasAuth(route, options) ? (threadId ?? runId) : undefined)
       const run = { ...caller, runId, session: runId, threadId, params, memoryOwner, pending, depth: 0 }
       yield* proceed(isCommand(input) ? bindAnswers(input, pending ?? []) : input, withRun(config, run))
     } finally {
@@ -59,7 +58,7 @@ export function asRoute(
   })
 }
 
-/** Gives nothing if `auth` has yet to run. Throws if the app has auth, and nothing has applied it or can. */
+/** The caller that the server authenticated, if any. Throws if the app has auth and this run would skip it. */
 function knownCaller(
   route: RouteModule,
   { auth, serverAuth }: GraphOptions,
@@ -75,7 +74,10 @@ function knownCaller(
   return undefined
 }
 
-/** Stored memories are found by this, so it must stay as it is. Without auth, a user whom the client names will do. */
+/**
+ * Part of the key of stored memories, so a change here would lose them. In an app without auth, memories are kept
+ * under the user in the run's config, if there is one.
+ */
 function memoryOwnerOf({ principal, account }: Caller, user: unknown, visitor: string | undefined): unknown {
   if (principal !== undefined) return account ?? (user === undefined ? Object(principal).id : user)
   return visitor === undefined ? (callerOf(user).account ?? callerOf(user).principal) : [visitor]

@@ -1,5 +1,5 @@
-// Whose each thread of LangGraph's server is. The server shows its threads only through its API, so that is called from
-// inside its process, with a token that never leaves it.
+// The owners of the threads on LangGraph's server. The server exposes threads only through its HTTP API, so this calls
+// that API from inside the server's process, with a token that never leaves it.
 
 import { randomUUID } from "node:crypto"
 import { type Owner, ownerOf } from "../admission/owner.js"
@@ -12,7 +12,7 @@ export const SERVER_HEADER = "toolc-server"
 
 const TOKEN = randomUUID()
 const PAGE_SIZE = 500
-/** The item in the store that says that every thread which can have an owner has one. */
+/** An item in the store, which records that `adoptOldThreads` has finished. */
 const ADOPTED = { namespace: "toolc", key: "thread-owners" }
 
 type Fields = Readonly<Record<string, unknown>>

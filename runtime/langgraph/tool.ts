@@ -11,11 +11,11 @@ import type { AgentCallOptions } from "../capabilities/catalog.js"
 import type { JsonSchema } from "../facts.js"
 import type { Pipeline } from "../pipeline/pipeline.js"
 import type { GatedTool, Outcome } from "../pipeline/types.js"
-import { describeProblems } from "../validation/problems.js"
+import { describeIssues } from "../validation/issues.js"
 import { isRecord } from "../values.js"
 import { interrupting } from "./approvals.js"
 import { emit } from "./events.js"
-import { admitMedia } from "./media.js"
+import { selectMedia } from "./media.js"
 import { offload } from "./offload.js"
 import { ownerOfRun, runOf, withRun } from "./run.js"
 import type { StateFields } from "./state.js"
@@ -90,7 +90,7 @@ export class RouteTool extends StructuredTool {
 
   async #outcome(args: unknown, config: CallConfig): Promise<Outcome> {
     if (isRecord(args) && UNPARSED in args) {
-      return { status: "invalid", text: describeProblems(this.name, [{ path: [], message: "not valid JSON" }]) }
+      return { status: "invalid", text: describeIssues(this.name, [{ path: [], message: "not valid JSON" }]) }
     }
     const { pending, ...run } = runOf(config)
     return this.#tool.call(args, {
@@ -119,11 +119,11 @@ export class RouteTool extends StructuredTool {
       })
     }
     const { parts } = outcome
-    const { blocks, dropped } = admitMedia(parts ?? [], model)
+    const { blocks, dropped } = selectMedia(parts ?? [], model)
     if (dropped.length > 0) {
       await emit("content_parts_dropped", { toolCallId: call.tool_call_id, parts: dropped }, config)
     }
-    // A final result is for the caller.
+    // A result that ends the run goes to the client, which can't read the workspace.
     const staysWhole =
       !canReadBack ||
       outcome.endsRun ||

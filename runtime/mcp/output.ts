@@ -7,7 +7,7 @@ import { exportedOutputOf, hasField } from "../pipeline/output.js"
 import type { CompiledTool } from "../route.js"
 import { readSchema } from "../schemas/exported.js"
 import { jsonValidator, type Validate } from "../validation/index.js"
-import type { Problem } from "../validation/problems.js"
+import type { Issue } from "../validation/issues.js"
 import { messageOf } from "../values.js"
 import { type Completed, isOwnShape, resultOf } from "./results.js"
 
@@ -19,7 +19,7 @@ export function structurer(tool: CompiledTool, schema: JsonSchema): Structure {
   let validate: Validate | undefined
 
   /** A library takes the value itself or its JSON, as for `z.date()` or `z.iso.datetime()`, and may fill in defaults. */
-  async function checked(value: unknown): Promise<{ readonly json: unknown; readonly issues?: Problem[] }> {
+  async function checked(value: unknown): Promise<{ readonly json: unknown; readonly issues?: Issue[] }> {
     const json = asJson(value)
     try {
       validate ??= exported ? readSchema(exported).validate : jsonValidator(schema)

@@ -28,8 +28,8 @@ export function commandDeniedBy(rule: string, command: string): boolean {
 }
 
 /**
- * What Always saves: the first two words. It is all of a command that no shorter rule could admit, and all of one such as
- * `sh -c …`, whose second word is an option and says nothing of what is done.
+ * What Always saves: the first two words. It is the whole command if that has shell syntax, which only an exact rule
+ * allows, or if the second word is an option, since a rule such as `sh -c` would allow anything.
  */
 export function commandPattern(command: string): string {
   if (SHELL_SYNTAX.test(command)) return command

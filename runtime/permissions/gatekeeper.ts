@@ -6,7 +6,7 @@ import { approvalKey, digest, interruptIdOf } from "./identity.js"
 import type { Policy } from "./policy.js"
 import type { ApprovalRequest, Question } from "./questions.js"
 
-/** The way to a person. Only the answers `"once"` and `"always"` approve. */
+/** Asks a person. Only the answers `"once"` and `"always"` approve. */
 export interface Approver {
   /** May throw to suspend the call; the pipeline then throws the same value. */
   ask(request: ApprovalRequest): unknown
@@ -37,19 +37,19 @@ export class Gatekeeper {
     private readonly call: CallDetails,
   ) {}
 
-  /** Whether an earlier attempt at this very call came as far as asking something, or as its subagent asking. */
+  /** Whether an earlier attempt at this call, or a subagent that it started, asked for an approval. */
   async isResumed(): Promise<boolean> {
     if (!this.call.asked?.length) return false
     const own = await this.#ownDigest()
     return this.call.asked.some((id) => id.includes(own))
   }
 
-  /** What the requests of a subagent's calls carry, so that this call knows them for its own. */
+  /** The digests of this call and the `task` calls above it. A subagent's request ids include them, for `isResumed`. */
   async lineage(): Promise<string> {
     return (this.call.outerCalls ?? "") + (await this.#ownDigest())
   }
 
-  /** For what needs no approval. Throws a `Denial` if a deny rule covers it all the same. */
+  /** Throws a `Denial` if a deny rule covers `question`. It never asks a person. */
   async checkDenyRules(question: Question): Promise<void> {
     if ((await this.policy.rule(question)) === "forbidden") throw this.denial(question, "a deny rule forbids it")
   }
@@ -70,7 +70,7 @@ export class Gatekeeper {
     return this.#request(question)
   }
 
-  /** Returns once `question` is permitted, and otherwise throws. One that is not `needed` waits only if already asked. */
+  /** Throws unless `question` is permitted. If it is not `needed`, a person is asked only if an earlier attempt asked. */
   async require(question: Question, approver: Approver | undefined, needed = true): Promise<void> {
     this.throwIfSuspended()
     const earlier = await this.#askedEarlier(question, approver)
@@ -81,14 +81,14 @@ export class Gatekeeper {
 
     const answer = await this.#ask(approver, request)
     if (answer !== "once" && answer !== "always") throw this.denial(question, "the user did not approve it")
-    // The person may have taken an hour.
+    // A deny rule may have been added while the person was deciding.
     await this.checkDenyRules(question)
     if (answer === "always" && required && required.allowAlways !== false) {
       await this.policy.saveAlways(question, this.call.owner)
     }
   }
 
-  /** A tool may catch what suspends it, as `ctx.fs.readFile(…).catch(…)` does, so the suspension is kept here. */
+  /** Throws the approver's exception again, since a tool may have caught it, as in `ctx.fs.readFile(…).catch(…)`. */
   throwIfSuspended(): void {
     if (this.#suspension) throw this.#suspension.thrown
   }

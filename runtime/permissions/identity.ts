@@ -17,7 +17,7 @@ export async function interruptIdOf(outerCalls: string, call: string, { kind, de
   return `perm-${Date.now()}-${crypto.randomUUID().slice(0, 8)}${outerCalls}${call}${await digest(kind, asked)}`
 }
 
-/** It is equal for the same question of the same call. A key is its own key. */
+/** The part of an id that is equal for the same question of the same call. It takes a request, an id or a key. */
 export function approvalKey(request: ApprovalRequest | string): string {
   return (typeof request === "string" ? request : request.interruptId).slice(-2 * DIGEST_LENGTH)
 }

@@ -15,7 +15,7 @@ export class OutstandingRequests {
     if (this.#made.push({ label, variant, interruptId }) > MAX_REMEMBERED) this.#made.shift()
   }
 
-  /** The `asked` of a call: all ids under `label`. One of that `variant` is forgotten, so each serves a single call. */
+  /** Gives all the ids under `label`, for a call's `asked`. It removes one of that `variant`, so that each is used once. */
   take(label: string, variant?: string): string[] {
     const namesakes = this.#made.filter((request) => request.label === label)
     const own = namesakes.find((request) => request.variant === variant)

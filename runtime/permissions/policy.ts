@@ -4,10 +4,11 @@ import type { B4Config, PermissionStore } from "../authoring/config.js"
 import type { RouteModule } from "../route.js"
 import { onlyLogged } from "../secrets.js"
 import { isRecord, isStringArray, own, warnOnce } from "../values.js"
+import { misplacedInConfig } from "./misplaced.js"
 import type { Question } from "./questions.js"
 import { checkShape, type RuleSource, ruleFaults } from "./rules.js"
 
-/** What the mode and the rules say, before any person does. */
+/** What the mode and the rules decide without asking a person. */
 export interface Policy {
   rule(question: Question, owner?: Owner): Promise<"allowed" | "forbidden" | "unmatched">
   /** Whether an unmatched question may go to a person. */
@@ -37,7 +38,7 @@ export function createPolicy(
     throw new Error(`${source} is ${JSON.stringify(mode)}. Use one of: ${MODES.join(", ")}.`)
   }
   const store = settings.store ? withLoggedErrors(settings.store) : fileStore(appRoot, flavour, storedDenies)
-  // A file in another folder does not speak for the app's own.
+  // The working directory may not be the app's, so its permissions.json can't replace the compiled deny rules.
   const compiledDenies = settings.store || isRootKnown ? undefined : storedDenies
 
   async function stored(): Promise<RuleSource> {
@@ -91,7 +92,7 @@ function permissionsOf(config: B4Config): NonNullable<B4Config["permissions"]> {
     throw new Error("The config must be an object of settings. Rules in a function or a promise would guard nothing.")
   }
   const { permissions = {} }: B4Config = config
-  const [misplaced] = Object.entries(config).find(([key, value]) => isMisplacedGuard(key, value)) ?? []
+  const misplaced = misplacedInConfig(config)
   if (misplaced) {
     const help = 'Rules go under "permissions", in its default export'
     throw new Error(`The config's "${misplaced}" would guard nothing. ${help}.`)
@@ -107,11 +108,4 @@ function permissionsOf(config: B4Config): NonNullable<B4Config["permissions"]> {
     warnOnce(`permissions: ${message}.`)
   }
   return permissions
-}
-
-/** A route's guard in the config, or rules under a near miss of `permissions`, or a whole module for its default export. */
-function isMisplacedGuard(key: string, value: unknown): boolean {
-  if (["only", "deny", "approve", "constrain"].includes(key)) return true
-  const isNearMiss = key !== "permissions" && /^(?:perm|default$|config$|tools?$)/i.test(key)
-  return isNearMiss && isRecord(value) && ("deny" in value || "permissions" in value)
 }

@@ -19,7 +19,7 @@ export class SpentAnswers {
     return true
   }
 
-  /** For an answer that let nothing run. */
+  /** Makes an answer usable again, if its call was denied before the tool ran. */
   giveBack(id: string): void {
     this.#spent.delete(id)
   }

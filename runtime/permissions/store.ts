@@ -28,7 +28,7 @@ export function fileStore(appRoot: string, flavour: Flavour, deny: PermissionRul
 
   let known: { readonly stamp: string; readonly file: PermissionsFile } | undefined
 
-  // Every call comes here, for the deny rules. Synchronous calls take a tenth of the time of the other kind.
+  // Every tool call loads the rules, and the synchronous API is ten times as quick as the asynchronous one.
   async function load(): Promise<PermissionsFile> {
     try {
       const entry = lstatSync(path, { throwIfNoEntry: false })

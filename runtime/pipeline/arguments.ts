@@ -5,16 +5,16 @@ import { type Repair, repairer } from "../validation/repair.js"
 import type { ToolSpec } from "./types.js"
 
 /** `repaired` is present if the valid arguments are not those that were sent. */
-export type Reading = Validation & { readonly repaired?: unknown }
+export type ParsedArguments = Validation & { readonly repaired?: unknown }
 
 export function argumentReader({
   parameters,
   validate,
   isLenient,
-}: Pick<ToolSpec, "parameters" | "validate" | "isLenient">): (args: unknown) => Promise<Reading> {
+}: Pick<ToolSpec, "parameters" | "validate" | "isLenient">): (args: unknown) => Promise<ParsedArguments> {
   const repair = repairer(parameters)
 
-  async function validateRepaired(repaired: unknown): Promise<Reading> {
+  async function validateRepaired(repaired: unknown): Promise<ParsedArguments> {
     const validation = await validate(repaired)
     return validation.issues ? validation : { ...validation, repaired }
   }
@@ -29,13 +29,13 @@ export function argumentReader({
 
   // A library would pass `"false"` as true and drop a misspelt field, so here repair can't wait for a refusal.
   const validateShown = jsonValidator(parameters)
-  async function unlessMisread(args: unknown, reading: Reading): Promise<Reading> {
+  async function unlessMisread(args: unknown, reading: ParsedArguments): Promise<ParsedArguments> {
     if (!reading.issues && !isMisread(args, reading.value)) return reading
     const shown = await validateShown(args)
     return shown.issues ? shown : reading
   }
 
-  async function readRepaired(args: unknown, { value, cost, isSuspect }: Repair): Promise<Reading> {
+  async function readRepaired(args: unknown, { value, cost, isSuspect }: Repair): Promise<ParsedArguments> {
     const reading = await (cost > 0 ? validateRepaired(value) : validate(args))
     if (isSuspect) return unlessMisread(value, reading)
     // A schema that exists only at run time is shown by the tool's type, which a transform may have changed.
@@ -50,8 +50,8 @@ export function argumentReader({
   }
 }
 
-/** A model that must send the call again hears of all its mistakes, and first of those that repair could not mend. */
-function withIssuesAsSent(repaired: Reading, asSent: Validation): Reading {
+/** If the call is invalid even after repair, this lists the remaining issues first, and then those that were mended. */
+function withIssuesAsSent(repaired: ParsedArguments, asSent: Validation): ParsedArguments {
   if (!repaired.issues || !asSent.issues) return repaired
   const distinct = new Map([...repaired.issues, ...asSent.issues].map((issue) => [JSON.stringify(issue), issue]))
   return { issues: [...distinct.values()] }

@@ -22,7 +22,7 @@ import type { AppOptions, CallerOptions, CallOptions, GatedTool, ToolSpec } from
 export function createTools(route: RouteModule, options: AppOptions & CallerOptions = {}): GatedTool[] {
   const pipeline = createPipeline(route, options)
   const withCaller = (call: CallOptions = {}): CallOptions => {
-    // An account must not outlast the principal that it came with.
+    // A call's own principal also replaces the account that `options` had.
     const given = { ...options, ...("principal" in call && { account: undefined }), ...call }
     requireCaller(route, given)
     return { ...call, ...callerIn(given) }
@@ -40,7 +40,7 @@ export function createTools(route: RouteModule, options: AppOptions & CallerOpti
 
 type WorkflowOptions = CallerOptions & Pick<CallOptions, "signal" | "onProgress">
 
-/** The `ctx` of a workflow. Its own code makes the calls, so only deny rules stand before `ctx.tools`. */
+/** The `ctx` of a workflow. Its own code makes the calls, so only deny rules apply to `ctx.tools`. */
 export function createRuntimeContext<Tools = RuntimeContext["tools"]>(
   route: RouteModule,
   options: AppOptions & WorkflowOptions = {},
@@ -112,8 +112,7 @@ export function schemasOf({
 }: CompiledTool): Pick<ToolSpec, "parameters" | "validate" | "isLenient"> {
   const isExported = schema !== undefined && schema !== null
   if (parameters && !isExported) return { parameters, validate: jsonValidator(parameters) }
-  const { validate, jsonSchema, isExact } = readSchema(schema)
-  const isLenient = !isExact
+  const { validate, jsonSchema, isLenient } = readSchema(schema)
   if (parameters && schemaCompiled) return { parameters, validate: explainingUnions(validate, parameters), isLenient }
   let written: JsonSchema | undefined
   try {

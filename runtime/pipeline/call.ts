@@ -11,7 +11,7 @@ import { type Approver, Denial, Gatekeeper } from "../permissions/gatekeeper.js"
 import { toolQuestion } from "../permissions/questions.js"
 import { leanSchema } from "../schemas/lean.js"
 import { withoutSecrets } from "../secrets.js"
-import { describeProblems } from "../validation/problems.js"
+import { describeIssues } from "../validation/issues.js"
 import { argumentReader } from "./arguments.js"
 import { permitOf, toolContext } from "./context.js"
 import { type StepContent, StepWriter } from "./display.js"
@@ -44,7 +44,7 @@ interface Attempt<Options> extends ValidCall<Options> {
 }
 
 /** A tool's schema as a model is sent it, and the way back from arguments that were written for that. */
-interface Shown {
+interface SentSchema {
   readonly parameters: JsonSchema
   restore(args: unknown): unknown
 }
@@ -52,7 +52,7 @@ interface Shown {
 export function gateTool<Options extends NestedCallOptions>(
   pipeline: Pipeline,
   spec: ToolSpec<Options>,
-  { parameters, restore }: Shown = { parameters: leanSchema(spec.parameters), restore: (args) => args },
+  { parameters, restore }: SentSchema = { parameters: leanSchema(spec.parameters), restore: (args) => args },
 ): GatedTool<Options> {
   const { name, description, title, annotations, outputSchema, returnDirect = false } = spec
   const { route, policy, scope } = pipeline
@@ -64,21 +64,21 @@ export function gateTool<Options extends NestedCallOptions>(
     try {
       const args = restore(sent)
       const validation = await read(args)
-      if (validation.issues) return { status: "invalid", text: describeProblems(name, validation.issues) }
+      if (validation.issues) return { status: "invalid", text: describeIssues(name, validation.issues) }
       return { args: validation.repaired ?? args, input: validation.value }
     } catch (error) {
-      return { status: "invalid", text: describeProblems(name, [{ path: [], message: errorText(pipeline, error) }]) }
+      return { status: "invalid", text: describeIssues(name, [{ path: [], message: errorText(pipeline, error) }]) }
     }
   }
 
   async function begin({ args, input }: Accepted, options: Options): Promise<Attempt<Options>> {
-    const { toolCallId, threadId, params, place, asked, outerCalls, signal = new AbortController().signal } = options
+    const { toolCallId, threadId, params, taskId, asked, outerCalls, signal = new AbortController().signal } = options
     const running = steps?.running(input)
     const step = running && captionOf(running)
     const owner = pipeline.ownerOf(options, threadId ?? options.session)
-    // A visitor who has no thread or session shares nothing, even with its own next call.
-    const keeper: Owner | undefined = owner === "visitor:" ? `visitor:${crypto.randomUUID()}` : owner
-    const identity = [route.pathname, name, args, toolCallId, threadId, params, place, ...(owner ? [owner] : [])]
+    // A visitor without a thread or a session can't be recognised again, so each call gets files of its own.
+    const fileOwner: Owner | undefined = owner === "visitor:" ? `visitor:${crypto.randomUUID()}` : owner
+    const identity = [route.pathname, name, args, toolCallId, threadId, params, taskId, ...(owner ? [owner] : [])]
     const gatekeeper = new Gatekeeper(policy, route.flavour, {
       toolCallId,
       threadId,
@@ -88,10 +88,11 @@ export function gateTool<Options extends NestedCallOptions>(
       asked,
       outerCalls,
     })
-    return { args, input, signal, options, running, owner: keeper, gatekeeper, isResumed: await gatekeeper.isResumed() }
+    const isResumed = await gatekeeper.isResumed()
+    return { args, input, signal, options, running, owner: fileOwner, gatekeeper, isResumed }
   }
 
-  /** Deny rules come first, so that no predicate counts a call that could never run. */
+  /** Deny rules come first, so that a constraint with side effects never sees a call that can't run. */
   async function gateOf(attempt: Attempt<Options>): Promise<Gate> {
     const { gatekeeper, options, isResumed } = attempt
     const ofTool = toolQuestion(name, attempt.args, true)
@@ -131,7 +132,7 @@ export function gateTool<Options extends NestedCallOptions>(
       if (pipeline.isControlFlow?.(error)) throw error
       if (error instanceof Denial) return { status: "denied", text: error.message }
       const failure: Outcome = { status: "failed", text: errorText(pipeline, error) }
-      // Hidden as an error's own cause is, so that an outcome can be sent on without it.
+      // Not enumerable, so that the outcome can be sent as JSON without it.
       return Object.defineProperty(failure, "cause", { value: error })
     } finally {
       await reporter.close()
@@ -163,14 +164,14 @@ export function gateTool<Options extends NestedCallOptions>(
     if ("status" in valid) return { call: async () => valid }
     const first = await begin(valid, options)
     let unused: Promise<Gate> | undefined = gateOf(first)
-    // With a refusal there is nothing to ask. The call reports it.
+    // A denial needs no approval. `call` reports it.
     const request = await unused
       .then((gate) => (gate.needed ? first.gatekeeper.requestFor(gate.question) : undefined))
       .catch(() => undefined)
     return {
       ...(request && { request }),
       async call(more) {
-        // A verdict is good for one call.
+        // A second `call` runs the constraint again.
         const gate = unused
         unused = undefined
         const attempt = await begin(valid, { ...options, ...more })

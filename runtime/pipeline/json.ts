@@ -36,7 +36,7 @@ function hasOwnForm(value: object): value is { toJSON(): unknown } {
   return "toJSON" in value && typeof value.toJSON === "function"
 }
 
-/** The object stays, unless what it writes has to be changed. */
+/** Gives `value` itself, unless the result of its `toJSON` needs a change. */
 function ownForm(value: { toJSON(): unknown }, holders: unknown[]): unknown {
   const written = value.toJSON()
   const form = written === value ? containerForm(value, holders) : jsonForm(written, holders)
@@ -83,7 +83,7 @@ function listOf(iterable: Iterable<unknown>): unknown[] {
   return items
 }
 
-/** It says that the tool ran, so that the model does not take the call for undone. */
+/** It says that the tool ran, so that the model does not repeat the call. */
 function noForm(what: string): Error {
   return new Error(`The tool ran, but its result holds ${what}, which has no JSON form.`)
 }

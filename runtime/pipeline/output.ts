@@ -3,7 +3,7 @@
 import type { JsonSchema } from "../facts.js"
 import type { CompiledTool } from "../route.js"
 import { branchesOf, entriesAt, listAt, targetOf } from "../schemas/keywords.js"
-import { Compiler } from "../validation/compiler.js"
+import { Validator } from "../validation/validator.js"
 import { isRecord } from "../values.js"
 import { jsonForm } from "./json.js"
 import { isWrapper, type WrapperTest } from "./results.js"
@@ -17,7 +17,7 @@ export function exportedOutputOf({ exportedOutput, definition }: CompiledTool): 
 export function wrapperTestOf(tool: CompiledTool): WrapperTest {
   const schema = tool.outputSchema
   if (!schema || !exportedOutputOf(tool) || !hasField(schema, "result")) return isWrapper
-  const check = new Compiler(schema).lazy(schema)
+  const check = new Validator(schema).lazy(schema)
   const fits = (value: unknown): boolean => !check(JSON.parse(JSON.stringify(jsonForm(value))), new Map())
   return (output) => isWrapper(output) && !fits(output) && (fits(output.result) || isWrapper(output.result))
 }

@@ -1,5 +1,5 @@
-// The files of the workspace that toolc fills on a caller's behalf: the notes and the moved results. Each owner has its
-// own, at the usual paths. They are kept in a folder that no path can reach.
+// Each owner has its own `AGENTS.md` and `tool-outputs/`. `ctx.fs` maps those paths into `.owners/<digest>/`, and
+// refuses any path that names `.owners` itself.
 
 import { resolvePath, separator } from "#platform"
 import type { Owner } from "../admission/owner.js"

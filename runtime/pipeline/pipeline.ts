@@ -19,9 +19,9 @@ export interface Pipeline {
   readonly workspace: Workspace
   readonly scope: Scope
   readonly policy: Policy
-  /** `place` is the call's thread or session. */
-  ownerOf(caller: Caller, place?: string): Owner | undefined
-  /** Recognises what a host throws through a tool to steer its run, which is no failure of the tool. */
+  /** `session` is the id of the call's thread or MCP session. */
+  ownerOf(caller: Caller, session?: string): Owner | undefined
+  /** Recognises a host's own exception, such as LangGraph's interrupt, which must pass through a call unchanged. */
   readonly isControlFlow?: (thrown: unknown) => boolean
 }
 
@@ -30,13 +30,13 @@ export function createPipeline(route: RouteModule, app: PipelineOptions, hasBuil
   const config = app.config || undefined
   const appRoot = absoluteRoot(app.appRoot ?? ".")
   const hasAuth = Boolean(app.auth ?? route.guards?.includes("auth"))
-  const nobody = app.auth === false && route.guards?.includes("auth") ? "local" : undefined
+  const local = app.auth === false && route.guards?.includes("auth") ? "local" : undefined
   return {
     route,
     appRoot,
     workspace: workspaceOf(appRoot, config),
     policy: createPolicy(route, appRoot, app.appRoot !== undefined, config),
     scope: new Scope(route),
-    ownerOf: (caller, place) => ownerOf(caller, hasAuth, place) ?? nobody,
+    ownerOf: (caller, session) => ownerOf(caller, hasAuth, session) ?? local,
   }
 }

@@ -42,7 +42,7 @@ export interface ToolsOptions extends AppOptions {
   readonly provider?: Format
 }
 
-/** As `createTools`. It is apart so that a bundle of `toolc/runtime` holds no converter. */
+/** As `createTools`, with converted schemas. It is separate so that a bundle of `toolc/runtime` holds no converter. */
 export function createProviderTools(pipeline: Pipeline, provider: Format | undefined): ShownTool[] {
   const { tools, findings } = gateTools(pipeline, authoredSpecs(pipeline), provider)
   const errors = findings.filter(({ severity }) => severity === "error")

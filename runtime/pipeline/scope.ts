@@ -15,7 +15,7 @@ import type { CallOptions, Gate, NestedCallOptions, ValidCall } from "./types.js
 
 type Approval = Exclude<NonNullable<ToolScope["approve"]>[number], string>
 
-/** A gate's wish that a person be asked. */
+/** A gate's verdict that a person must be asked. */
 interface Ask {
   readonly allowAlways?: boolean
   readonly reason?: string

@@ -7,7 +7,7 @@ import type { ApprovalRequest, Question } from "../permissions/questions.js"
 import type { CompiledTool } from "../route.js"
 import type { Step } from "../steps.js"
 import type { Validate } from "../validation/index.js"
-import type { Reading } from "./arguments.js"
+import type { ParsedArguments } from "./arguments.js"
 import type { ToolResult, WrapperTest } from "./results.js"
 import type { Scope } from "./scope.js"
 
@@ -37,7 +37,7 @@ export interface CallOptions extends Partial<Omit<B4ToolContext, "fs" | "progres
   /** Asks a person during the call, about paths outside the workspace too. */
   readonly approver?: Approver
   readonly onStep?: (step: Step) => void | Promise<void>
-  /** Hears `ctx.progress`, in order and before the call ends. */
+  /** Is called for each `ctx.progress`, in order and before the call ends. */
   readonly onProgress?: (update: Progress & { readonly toolCallId?: string }) => void | Promise<void>
 }
 
@@ -61,7 +61,7 @@ export interface GatedTool<Options = CallOptions> extends Pick<CompiledTool, "ti
   /** The scope leaves it for the model to search for. */
   readonly deferred?: true
   /** Repairs and validates, as a call does. */
-  readonly validate: (args: unknown) => Promise<Reading>
+  readonly validate: (args: unknown) => Promise<ParsedArguments>
   /** What a person must be asked before this call, if anything. Runs the constraint, never the tool. */
   approvalFor(args: unknown, options?: Options): Promise<ApprovalRequest | undefined>
   /** As `approvalFor`, and gives the rest of the call too, so that the constraint runs once. */
@@ -79,8 +79,8 @@ export interface PreparedCall<Options = CallOptions> {
 
 /** What a host adds where one call may run inside another. */
 export interface NestedCallOptions extends CallOptions {
-  /** Tells the call from another that has the same `toolCallId`. */
-  readonly place?: string
+  /** The host's id for the task that makes the call. A `toolCallId` need not be unique among subagents. */
+  readonly taskId?: string
   /** The `lineage()` of the call that led to this one. */
   readonly outerCalls?: string
   /** The scopes of the routes that dispatched to this one. Their gates bind it. */
@@ -89,7 +89,7 @@ export interface NestedCallOptions extends CallOptions {
   readonly session?: string
 }
 
-/** Throws to refuse. What is not `needed` is refused only by a deny rule. */
+/** Throws unless `question` is permitted. If `needed` is false, nobody is asked and only deny rules apply. */
 export type Permit = (question: Question, needed?: boolean) => Promise<void>
 
 /** A call whose arguments are valid. */
@@ -100,11 +100,11 @@ export interface ValidCall<Options> {
   readonly input: unknown
   readonly signal: AbortSignal
   readonly options: Options
-  /** An earlier attempt was let through, or told to ask, so no predicate is to run again. */
+  /** The call is resuming after an approval, so its predicates have run already. */
   readonly isResumed: boolean
 }
 
-/** The question that stands before a call, and whether it has to be settled. */
+/** What a person would be asked before a call, and whether the call needs that approval. */
 export interface Gate {
   readonly question: Question
   readonly needed: boolean

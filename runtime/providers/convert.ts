@@ -7,7 +7,7 @@ import { leanSchema } from "../schemas/lean.js"
 import { rewriteAll } from "../schemas/subschemas.js"
 import { summarisesBranches } from "../schemas/unions.js"
 import { KINDS } from "../validation/kinds.js"
-import { isRecord } from "../values.js"
+import { cached, isRecord } from "../values.js"
 import { withNotes } from "./notes.js"
 import { type OpenApiForm, openApiForm } from "./openapi.js"
 import { withoutRefusedPatterns } from "./patterns.js"
@@ -35,11 +35,9 @@ export function convertSchema(rules: Rules, schema: JsonSchema): JsonSchema {
 
 const openApiForms = new WeakMap<JsonSchema, OpenApiForm>()
 
-/** It is kept, since every call's arguments are decoded by it. */
+/** Cached, since every call needs it to decode its arguments. */
 export function openApiFormOf(rules: Rules, schema: JsonSchema): OpenApiForm {
-  const form = openApiForms.get(schema) ?? openApiForm(objectRoot(rules, leanSchema(withKeysListed(schema))))
-  openApiForms.set(schema, form)
-  return form
+  return cached(openApiForms, schema, () => openApiForm(objectRoot(rules, leanSchema(withKeysListed(schema)))))
 }
 
 function objectRoot(rules: Rules, schema: JsonSchema): JsonSchema {

@@ -8,6 +8,7 @@ import {
   isNever,
   isUntyped,
   listAt,
+  literalsOf,
   targetOf,
   typesOf,
   without,
@@ -17,7 +18,7 @@ import { summarisesBranches } from "../schemas/unions.js"
 import { isRecord } from "../values.js"
 import { needsWrapper, openApiFormOf, WRAPPER } from "./convert.js"
 import { refusedFeature } from "./patterns.js"
-import { childrenOf, type Place, placesOf, type Step } from "./places.js"
+import { childrenOf, type PathStep, type Place, placesOf } from "./places.js"
 import { withKeysListed } from "./records.js"
 import type { Rules, StrictRules } from "./rules.js"
 
@@ -28,7 +29,7 @@ export interface Finding {
   /** Absent where the fault is in the list as a whole. */
   readonly tool?: string
   /** From the tool's input to the field concerned. */
-  readonly path: readonly Step[]
+  readonly path: readonly PathStep[]
   readonly message: string
   readonly help: string
 }
@@ -84,11 +85,11 @@ export function deferralFindings({ title, toolSearch }: Rules, tools: readonly {
   return [warning("defer", [], message, "the formats `anthropic` and `openai-responses` have one")]
 }
 
-function error(rule: Finding["rule"], path: readonly Step[], message: string, help: string): Finding {
+function error(rule: Finding["rule"], path: readonly PathStep[], message: string, help: string): Finding {
   return { rule, severity: "error", path, message, help }
 }
 
-function warning(rule: Finding["rule"], path: readonly Step[], message: string, help: string): Finding {
+function warning(rule: Finding["rule"], path: readonly PathStep[], message: string, help: string): Finding {
   return { rule, severity: "warning", path, message, help }
 }
 
@@ -201,16 +202,15 @@ function recursionFindings({ title, recursion }: Rules, root: JsonSchema, places
 function sizeFindings({ title, strict }: Rules, places: readonly Place[]): Finding[] {
   const limits = strict?.perTool
   if (!limits) return []
-  const literalsOf = ({ schema }: Place): readonly unknown[] =>
-    isRecord(schema) ? [schema.enum ?? schema.const ?? []].flat() : []
+  const valuesOf = ({ schema }: Place): readonly unknown[] => (isRecord(schema) ? literalsOf(schema) : [])
   const nameOf = ({ step }: Place): string[] => (typeof step === "object" ? [step.field] : [])
   const measures: [string, number, (place: Place) => number][] = [
     ["fields", limits.fields, (place) => nameOf(place).length],
-    ["enum values", limits.enumValues, (place) => literalsOf(place).length],
+    ["enum values", limits.enumValues, (place) => valuesOf(place).length],
     [
       "characters of names and values",
       limits.characters,
-      (place) => [nameOf(place), literalsOf(place)].flat().join("").length,
+      (place) => [nameOf(place), valuesOf(place)].flat().join("").length,
     ],
   ]
   const findings: Finding[] = []

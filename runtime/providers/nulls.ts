@@ -14,7 +14,7 @@ import {
 } from "../schemas/keywords.js"
 import { kindOf } from "../validation/kinds.js"
 import { matcherOf } from "../validation/patterns.js"
-import { isRecord } from "../values.js"
+import { cached, isRecord } from "../values.js"
 
 /** Deeper values are left as they are, so that no input can exhaust the stack. */
 const MAX_DEPTH = 500
@@ -48,11 +48,8 @@ class Reader {
     if (isNever(schema)) return { value, misfit: 1, droppedNulls: 0 }
     if (typeof schema === "boolean" || depth > MAX_DEPTH) return { value, misfit: 0, droppedNulls: 0 }
     if (typeof value !== "object" || value === null) return this.#readAnew(schema, value, depth)
-    const readings = this.#readings.get(value) ?? new Map<JsonSchema, Reading>()
-    this.#readings.set(value, readings)
-    const reading = readings.get(schema) ?? this.#readAnew(schema, value, depth)
-    readings.set(schema, reading)
-    return reading
+    const readings = cached(this.#readings, value, () => new Map())
+    return cached(readings, schema, () => this.#readAnew(schema, value, depth))
   }
 
   #readAnew(schema: JsonSchema, original: unknown, depth: number): Reading {
@@ -123,7 +120,5 @@ function ownMisfit(schema: JsonSchema, value: unknown): number {
 const matchers = new Map<string, (text: string) => boolean>()
 
 function matches(pattern: string, text: string): boolean {
-  const matcher = matchers.get(pattern) ?? matcherOf(pattern)
-  matchers.set(pattern, matcher)
-  return matcher(text)
+  return cached(matchers, pattern, () => matcherOf(pattern))(text)
 }

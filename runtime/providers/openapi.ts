@@ -9,6 +9,7 @@ import {
   entriesAt,
   isNever,
   listAt,
+  literalsOf,
   type Schema,
   schemaAt,
   targetOf,
@@ -19,7 +20,7 @@ import { summarisesBranches } from "../schemas/unions.js"
 import { kindOf } from "../validation/kinds.js"
 import { isRecord } from "../values.js"
 import { withNotes } from "./notes.js"
-import type { Step } from "./places.js"
+import type { PathStep } from "./places.js"
 
 /** Whether a value is valid for a part of `OpenApiForm.root`. It tells the branches of a union apart. */
 type Fits = (schema: Schema, value: unknown) => boolean
@@ -36,7 +37,7 @@ interface Form {
 export interface OpenApiForm extends Form {
   readonly root: JsonSchema
   /** The places that need decoding. */
-  readonly encodings: readonly { readonly path: readonly Step[]; readonly how: string }[]
+  readonly encodings: readonly { readonly path: readonly PathStep[]; readonly how: string }[]
 }
 
 const KEPT: Readonly<Record<string, readonly string[]>> = {
@@ -62,20 +63,20 @@ export function openApiForm(root: JsonSchema): OpenApiForm {
 }
 
 class Writer {
-  readonly encodings: { path: readonly Step[]; how: string }[] = []
+  readonly encodings: { path: readonly PathStep[]; how: string }[] = []
   /** The targets of the references that are being written out. */
   readonly #open: Schema[] = []
   #expansions = 0
 
   constructor(private readonly root: JsonSchema) {}
 
-  form(schema: Schema, path: readonly Step[]): Form {
+  form(schema: Schema, path: readonly PathStep[]): Form {
     if (typeof schema === "boolean") return this.#text({}, path, "Any JSON value")
     const target = targetOf(this.root, schema)
     if (target !== undefined) return this.#reference(schema, target, path)
     if (schema.allOf !== undefined) return this.form(merged(without(schema, "allOf"), ...listAt(schema, "allOf")), path)
     const types = typesOf(schema)
-    const values = schema.const === undefined ? listAt<unknown>(schema, "enum") : [schema.const]
+    const values = literalsOf(schema)
     const kinds = types.length > 0 ? types : [...new Set(values.map(kindOf))]
     if (branchesOf(schema).length > 0) return this.#union(schema, this.#branches(schema), path)
     if (kinds.length > 1) {
@@ -90,7 +91,7 @@ class Writer {
       : this.#text(schema, path, "Any JSON value")
   }
 
-  #reference(schema: JsonSchema, target: Schema, path: readonly Step[]): Form {
+  #reference(schema: JsonSchema, target: Schema, path: readonly PathStep[]): Form {
     const name = String(schema.$ref).split("/").at(-1)?.replace("#", "Input")
     const depth = this.#open.filter((open) => open === target).length
     if (depth >= MAX_UNROLLING) return this.#text(schema, path, `Another ${name}, shaped like the one around it`)
@@ -101,7 +102,7 @@ class Writer {
     return form
   }
 
-  #text(schema: JsonSchema, path: readonly Step[], what: string): Form {
+  #text(schema: JsonSchema, path: readonly PathStep[], what: string): Form {
     this.encodings.push({ path, how: "this value as JSON text" })
     const description = `${schema.description ?? ""} (${what}, written as JSON text)`.trimStart()
     return { schema: { type: "string", description }, decode: parsed }
@@ -117,9 +118,9 @@ class Writer {
   }
 
   /** Gemini takes no other keyword beside `anyOf`, so the branches get the description. */
-  #union(union: JsonSchema, schemas: readonly Schema[], path: readonly Step[]): Form {
+  #union(union: JsonSchema, schemas: readonly Schema[], path: readonly PathStep[]): Form {
     const branches = schemas.map((original) => ({ original, ...this.form(original, path) }))
-    const written = branches.flatMap(({ schema }) => (schema.anyOf ? listAt<JsonSchema>(schema, "anyOf") : [schema]))
+    const written = branches.flatMap(alternativesOf)
     const [first = { type: "null" }, ...others] = written.filter(({ type }) => type !== "null")
     const description = [annotated({}, union).description, first.description].filter(Boolean).join(" ")
     const isNullable = first.type !== "null" && written.some(({ type }) => type === "null")
@@ -137,12 +138,12 @@ class Writer {
     return { schema, decode }
   }
 
-  #array(schema: JsonSchema, path: readonly Step[]): Form {
+  #array(schema: JsonSchema, path: readonly PathStep[]): Form {
     const prefix = listAt(schema, "prefixItems")
     const rest = schemaAt(schema, "items") ?? true
     const isClosed = isNever(rest) || Number(schema.maxItems) <= prefix.length
     const forms = [...prefix, ...(isClosed ? [] : [rest])].map((element) => this.form(element, [...path, "element"]))
-    const written = forms.flatMap(({ schema }) => (schema.anyOf ? listAt<JsonSchema>(schema, "anyOf") : [schema]))
+    const written = forms.flatMap(alternativesOf)
     const [only = { type: "string" }, ...others] = new Map(written.map((it) => [JSON.stringify(it), it])).values()
     const maxItems = isClosed ? Math.min(prefix.length, Number(schema.maxItems ?? prefix.length)) : schema.maxItems
     const bounds = present({ minItems: schema.minItems, maxItems })
@@ -159,7 +160,7 @@ class Writer {
     }
   }
 
-  #object(schema: JsonSchema, path: readonly Step[]): Form {
+  #object(schema: JsonSchema, path: readonly PathStep[]): Form {
     const declared = entriesAt(schema, "properties").filter(([, field]) => !isNever(field))
     const entries = this.#entries(schema, path, declared.length === 0)
     if (declared.length === 0 && path.length > 0) return entries ?? this.#text(schema, path, "An object with no fields")
@@ -200,8 +201,8 @@ class Writer {
     return { schema: annotated(object, schema), decode: isEncoded ? decode : undefined }
   }
 
-  /** The fields that are not declared, if any are allowed. Only a bare object is open by saying nothing. */
-  #entries(schema: JsonSchema, path: readonly Step[], isBare: boolean): Form | undefined {
+  /** The fields that are not declared, if any are allowed. Without `additionalProperties`, only a nested object with no fields is open. */
+  #entries(schema: JsonSchema, path: readonly PathStep[], isBare: boolean): Form | undefined {
     const patterns = entriesAt(schema, "patternProperties")
     const other = schemaAt(schema, "additionalProperties") ?? (isBare && path.length > 0)
     const [only, ...more] = [...patterns.map(([, value]) => value), other].filter((value) => !isNever(value))
@@ -266,6 +267,10 @@ function merged(...parts: readonly Schema[]): JsonSchema {
     whole,
     later.map((pattern) => ["pattern", pattern]),
   )
+}
+
+function alternativesOf({ schema }: Form): readonly JsonSchema[] {
+  return schema.anyOf ? listAt<JsonSchema>(schema, "anyOf") : [schema]
 }
 
 function decodedBy(form: Form | undefined, value: unknown, fits: Fits): unknown {

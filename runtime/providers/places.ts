@@ -5,12 +5,12 @@ import type { Schema } from "../schemas/keywords.js"
 import { branchesOf, entriesAt, listAt, schemaAt, targetOf } from "../schemas/keywords.js"
 
 /** One step from a tool's input towards a value inside it. */
-export type Step = { readonly field: string } | "element" | "entry"
+export type PathStep = { readonly field: string } | "element" | "entry"
 
 export interface Child {
   readonly schema: Schema
   /** Absent where the child describes the same value: a branch, or the target of a reference. */
-  readonly step?: Step
+  readonly step?: PathStep
   /** The child is an optional field or an entry of a map. */
   readonly optional?: boolean
 }
@@ -38,7 +38,7 @@ export function childrenOf(root: JsonSchema, schema: JsonSchema): Child[] {
 }
 
 export interface Place extends Child {
-  readonly path: readonly Step[]
+  readonly path: readonly PathStep[]
   /** How many objects enclose the value. */
   readonly level: number
 }

@@ -2,23 +2,20 @@
 // maps, but can take such a one as an object that lists those keys.
 
 import type { JsonSchema } from "../facts.js"
-import { entriesAt, listAt, schemaAt, targetOf, without } from "../schemas/keywords.js"
+import { entriesAt, literalsOf, schemaAt, targetOf, without } from "../schemas/keywords.js"
 import { rewriteAll } from "../schemas/subschemas.js"
-import { isRecord, isStringArray } from "../values.js"
+import { cached, isRecord, isStringArray } from "../values.js"
 
 const REFERENCE_INTO_MAP = /"\$ref":"[^"]*\/(?:additionalProperties|propertyNames)/
 
-/** It is kept, since every call's arguments are read by it. */
+/** Cached, since every call needs it to restore its arguments. */
 const forms = new WeakMap<JsonSchema, JsonSchema>()
 
 /** It takes the same values as `root`. */
 export function withKeysListed(root: JsonSchema): JsonSchema {
-  let form = forms.get(root)
-  if (!form) {
-    form = REFERENCE_INTO_MAP.test(JSON.stringify(root)) ? root : rewriteAll(root, (node) => asFields(root, node))
-    forms.set(root, form)
-  }
-  return form
+  return cached(forms, root, () =>
+    REFERENCE_INTO_MAP.test(JSON.stringify(root)) ? root : rewriteAll(root, (node) => asFields(root, node)),
+  )
 }
 
 function asFields(root: JsonSchema, node: JsonSchema): JsonSchema {
@@ -35,6 +32,6 @@ function keysIn(root: JsonSchema, names: JsonSchema): readonly string[] | undefi
   const target = targetOf(root, names)
   const listing = isRecord(target) && Object.keys(names).length === 1 ? target : names
   const saysMore = Object.keys(without(listing, "type", "enum", "const", "description", "title")).length > 0
-  const keys = listing.const === undefined ? listAt<unknown>(listing, "enum") : [listing.const]
+  const keys = literalsOf(listing)
   return !saysMore && keys.length > 0 && isStringArray(keys) ? keys : undefined
 }

@@ -1,8 +1,8 @@
 // Maps arguments written for a converted schema back to the tool's declared type.
 
 import type { JsonSchema } from "../facts.js"
-import { Compiler } from "../validation/compiler.js"
 import { isTooDeep } from "../validation/depth.js"
+import { Validator } from "../validation/validator.js"
 import { isRecord } from "../values.js"
 import { needsWrapper, openApiFormOf, WRAPPER } from "./convert.js"
 import { withoutAbsentFields } from "./nulls.js"
@@ -25,6 +25,6 @@ export function restoreArguments(format: Format, parameters: JsonSchema, args: u
 
 function decoded({ root, decode }: OpenApiForm, args: unknown): unknown {
   if (!decode) return args
-  const [compiler, memo] = [new Compiler(root), new Map()]
-  return decode(args, (schema, value) => !isTooDeep(value) && !compiler.check(schema)(value, memo))
+  const [validator, memo] = [new Validator(root), new Map()]
+  return decode(args, (schema, value) => !isTooDeep(value) && !validator.check(schema)(value, memo))
 }

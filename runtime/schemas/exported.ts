@@ -11,8 +11,6 @@ import { writtenValidator } from "./written.js"
 export interface ExportedSchema {
   /** Its output is what the tool gets. */
   readonly validate: Validate
-  /** It is a JSON Schema, and so takes nothing that it does not show. */
-  readonly isExact?: true
   /** The JSON Schema of what it accepts, where it can give one. A library may throw instead. */
   jsonSchema(): JsonSchema | undefined
 }
@@ -24,12 +22,13 @@ interface SdkSchema {
 }
 type SdkResult = { readonly success: true; readonly value: unknown } | { readonly success: false; error: unknown }
 
-export function readSchema(schema: unknown): ExportedSchema {
+/** `isLenient`: a library validates, and may take values that its JSON Schema does not. */
+export function readSchema(schema: unknown): ExportedSchema & { readonly isLenient: boolean } {
   const read = readAnyForm(schema)
-  return { ...read, validate: limitDepth(read.validate) }
+  return { isLenient: true, ...read, validate: limitDepth(read.validate) }
 }
 
-function readAnyForm(schema: unknown): ExportedSchema {
+function readAnyForm(schema: unknown): ExportedSchema & { readonly isLenient?: false } {
   if (isStandardSchema(schema)) return standardSchema(schema)
   // The SDK's lazy form takes no argument. A function that takes one is some validator of the user's own.
   const made: unknown = typeof schema === "function" && schema.length === 0 ? schema() : schema
@@ -39,7 +38,7 @@ function readAnyForm(schema: unknown): ExportedSchema {
   if (!isRecord(schema) || !isData(schema, new Set()) || isFieldList(schema)) {
     throw new Error("it is neither a Standard Schema, such as Zod's, nor an object of them, nor a JSON Schema")
   }
-  return { validate: writtenValidator(schema), jsonSchema: () => schema, isExact: true }
+  return { validate: writtenValidator(schema), jsonSchema: () => schema, isLenient: false }
 }
 
 function sdkSchema(schema: SdkSchema): ExportedSchema {

@@ -28,6 +28,11 @@ export function branchesOf(schema: JsonSchema): readonly Schema[] {
   return [...listAt(schema, "anyOf"), ...listAt(schema, "oneOf")]
 }
 
+/** The values that `const` or `enum` lists. */
+export function literalsOf(schema: JsonSchema): readonly unknown[] {
+  return schema.const === undefined ? listAt<unknown>(schema, "enum") : [schema.const]
+}
+
 export function isNever(schema: Schema | undefined): boolean {
   return schema === false || (isRecord(schema) && isRecord(schema.not) && Object.keys(schema.not).length === 0)
 }
@@ -54,6 +59,11 @@ export function targetOf(root: JsonSchema, schema: JsonSchema): Schema | undefin
     target = Reflect.get(target, key)
   }
   return target as Schema
+}
+
+/** The target of `schema` if it is a reference, and otherwise `schema` itself. */
+export function dereferenced(root: JsonSchema, schema: Schema): Schema {
+  return (isRecord(schema) && targetOf(root, schema)) || schema
 }
 
 export function admitsNull(root: JsonSchema, schema: Schema, open: readonly Schema[] = []): boolean {

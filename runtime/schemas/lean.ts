@@ -4,21 +4,19 @@
 // each with a few words on what it refuses that the format takes. Any other pattern is the author's own, and stays.
 
 import type { JsonSchema } from "../facts.js"
-import { isRecord, own } from "../values.js"
+import { cached, isRecord, own } from "../values.js"
 import { listAt, without } from "./keywords.js"
 import table from "./lean.json" with { type: "json" }
 
 const FORMATS: Readonly<Record<string, readonly string[]>> = table.formats
 const PIECES: Readonly<Record<string, Readonly<Record<string, string>>>> = table.pieces
 
-/** A server may make its tools anew for each request. */
+/** Cached, since a server may make its tools again for each request. */
 const forms = new WeakMap<JsonSchema, JsonSchema>()
 
-/** What has no such pattern is not copied. */
+/** The parts that need no change are shared with `schema`. */
 export function leanSchema(schema: JsonSchema): JsonSchema {
-  const form = forms.get(schema) ?? (lean(schema) as JsonSchema)
-  forms.set(schema, form)
-  return form
+  return cached(forms, schema, () => lean(schema) as JsonSchema)
 }
 
 function lean(schema: unknown): unknown {

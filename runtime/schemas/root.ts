@@ -3,7 +3,7 @@
 
 import type { JsonSchema } from "../facts.js"
 import { isRecord } from "../values.js"
-import { branchesOf, entriesAt, listAt, targetOf, without } from "./keywords.js"
+import { branchesOf, dereferenced, entriesAt, listAt, targetOf, without } from "./keywords.js"
 import { resolveReferences } from "./references.js"
 import { rewriteAll } from "./subschemas.js"
 import { hasDiscriminant, summaryOf } from "./unions.js"
@@ -18,13 +18,13 @@ export function asToolSchema(schema: JsonSchema): JsonSchema {
   return { ...summaryOf(root), ...union }
 }
 
-/** A copy in draft 2020-12 whose references are pointers, as they would be if it stood at `place` in another schema. */
-export function respelled(schema: JsonSchema, place = "#"): JsonSchema {
+/** A copy in draft 2020-12 whose references are pointers, as they would be if it stood at `base` in another schema. */
+export function respelled(schema: JsonSchema, base = "#"): JsonSchema {
   const targets = resolveReferences(schema)
   return rewriteAll(schema, (original) => {
     const pointer = targets.get(original)?.pointer.replace(/\/items(?=\/\d+(\/|$))/g, "/prefixItems")
     let node = without(original, "$schema", "$id", "$anchor", "$dynamicAnchor", "$dynamicRef", "$recursiveRef")
-    if (pointer) node = { ...node, $ref: place + pointer.slice(1) }
+    if (pointer) node = { ...node, $ref: base + pointer.slice(1) }
     if (!Array.isArray(node.items)) return node
     const { items, additionalItems, ...others } = node
     return { ...others, prefixItems: items, ...(additionalItems !== undefined && { items: additionalItems }) }
@@ -44,9 +44,9 @@ function withRootInlined(schema: JsonSchema, passed: readonly unknown[] = []): J
   return withRootInlined(root, [...passed, schema.$ref])
 }
 
-/** The fields of an intersection. Its parts demand as much already. */
+/** The fields of an intersection. Repeating them at the root does not change which values fit. */
 function fieldsOfParts(root: JsonSchema): JsonSchema {
-  const parts = listAt(root, "allOf").map((part) => (isRecord(part) && targetOf(root, part)) || part)
+  const parts = listAt(root, "allOf").map((part) => dereferenced(root, part))
   return Object.fromEntries(parts.filter(isRecord).flatMap((part) => entriesAt(part, "properties")))
 }
 

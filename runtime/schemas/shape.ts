@@ -13,7 +13,7 @@ export function isShape(schema: unknown): schema is Record<string, StandardSchem
   return members.length > 0 && members.every(isStandardSchema)
 }
 
-/** As `z.object(shape)`: other keys are dropped, and a field is optional if its schema takes `undefined`. */
+/** As in `z.object(shape)`, a field is optional if its schema takes `undefined`. */
 export function shapeSchema(shape: Readonly<Record<string, StandardSchemaV1>>): ExportedSchema {
   const fields = Object.entries(shape).map(([name, source]) => ({ name, source, ...standardSchema(source) }))
   return {
@@ -46,7 +46,7 @@ export function shapeSchema(shape: Readonly<Record<string, StandardSchemaV1>>): 
   }
 }
 
-/** A field whose answer would have to be awaited is shown as required, which no valid call suffers from. */
+/** An async schema can't be asked here, so its field is shown as required. */
 function takesUndefined(schema: StandardSchemaV1): boolean {
   const result = schema["~standard"].validate(undefined)
   if (!(result instanceof Promise)) return !result.issues

@@ -30,8 +30,8 @@ export function failure(issues: readonly StandardSchemaV1.Issue[]): Validation {
     issues: Array.from(issues, (issue) => {
       const { message, path = [] } = issue
       const keys = Array.from(path, (step) => (typeof step === "object" ? step.key : step))
-      const problem = { message, path: keys.map((key) => (typeof key === "number" ? key : String(key))) }
-      return isOfUnion(issue) ? { ...problem, isOfUnion: true } : problem
+      const read = { message, path: keys.map((key) => (typeof key === "number" ? key : String(key))) }
+      return isOfUnion(issue) ? { ...read, isOfUnion: true } : read
     }),
   }
 }
@@ -42,7 +42,7 @@ function isOfUnion(issue: object): boolean {
   return /^(invalid_)?(union|variant)/.test(String(code ?? type))
 }
 
-/** A library says little more than "Invalid input" of a union. What the `shown` schema finds there says what to change. */
+/** A library says only "Invalid input" of a union, so its issue is replaced by those that the `shown` schema gives. */
 export function explainingUnions(validate: Validate, shown: JsonSchema): Validate {
   const validateShown = jsonValidator(shown)
   return async (args) => {

@@ -3,23 +3,23 @@
 import type { JsonSchema } from "../facts.js"
 import { isRecord } from "../values.js"
 import type { Schema } from "./keywords.js"
-import { branchesOf, entriesAt, listAt, targetOf, typesOf } from "./keywords.js"
+import { branchesOf, dereferenced, entriesAt, listAt, literalsOf, schemaAt, targetOf, typesOf } from "./keywords.js"
 
 /** Whether a required field tells the branches apart, so that no value fits two. */
 export function hasDiscriminant(root: JsonSchema, branches: readonly Schema[]): boolean {
-  const objects = branches.map((branch) => (isRecord(branch) && targetOf(root, branch)) || branch)
+  const objects = branches.map((branch) => dereferenced(root, branch))
   if (!objects.every(isRecord)) return false
   return listAt<string>(objects[0] ?? {}, "required").some((name) => {
     const tags = objects.map((object) => {
       const field = new Map(entriesAt(object, "properties")).get(name)
       if (!isRecord(field) || !listAt<string>(object, "required").includes(name)) return []
-      return field.const === undefined ? listAt<unknown>(field, "enum") : [field.const]
+      return literalsOf(field)
     })
     return tags.every((values) => values.length > 0) && new Set(tags.flat()).size === tags.flat().length
   })
 }
 
-/** What a root union says beside its branches, for clients that read only `properties`: all their fields. */
+/** The fields of all the branches of a root union, for clients that read only `properties`. */
 export function summaryOf(root: JsonSchema): JsonSchema {
   const reached = new Set<Schema>(branchesOf(root))
   const objects: JsonSchema[] = []
@@ -28,17 +28,22 @@ export function summaryOf(root: JsonSchema): JsonSchema {
     if (typesOf(branch).includes("object")) objects.push(branch)
     else for (const inner of [targetOf(root, branch) ?? false, ...branchesOf(branch)]) reached.add(inner)
   }
-  const namesakes = new Map<string, Map<string, Schema>>()
-  for (const [name, field] of objects.flatMap((object) => entriesAt(object, "properties"))) {
-    namesakes.set(name, (namesakes.get(name) ?? new Map()).set(JSON.stringify(field), field))
+  const declared = objects.map((object) => new Map(entriesAt(object, "properties")))
+  const names = [...new Set(declared.flatMap((fields) => [...fields.keys()]))]
+  // A branch that lacks the field may still take it, as an entry of a map.
+  const merged = (name: string): Schema => {
+    const fields = objects.flatMap<Schema>(
+      (object, at) => declared[at]?.get(name) ?? (schemaAt(object, "additionalProperties") || []),
+    )
+    return anyOf([...new Map(fields.map((field) => [JSON.stringify(field), field])).values()])
   }
   const isCommon = (name: string): boolean => objects.every((it) => listAt<string>(it, "required").includes(name))
-  const required = [...namesakes.keys()].filter(isCommon)
+  const required = names.filter(isCommon)
   const isClosed =
     objects.length > 0 && objects.every((it) => it.additionalProperties === false && !it.patternProperties)
   return {
     type: "object",
-    properties: Object.fromEntries([...namesakes].map(([name, fields]) => [name, anyOf([...fields.values()])])),
+    properties: Object.fromEntries(names.map((name) => [name, merged(name)])),
     ...(required.length > 0 && { required }),
     ...(isClosed && { additionalProperties: false }),
   }
@@ -66,6 +71,6 @@ export function summarisesBranches(root: JsonSchema): boolean {
   return fieldsOf(root) === fieldsOf(summaryOf(root))
 }
 
-export function anyOf(schemas: readonly Schema[]): Schema {
+function anyOf(schemas: readonly Schema[]): Schema {
   return schemas.length === 1 && schemas[0] !== undefined ? schemas[0] : { anyOf: schemas }
 }

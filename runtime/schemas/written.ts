@@ -8,7 +8,7 @@ import { entriesAt } from "./keywords.js"
 import { resolveReferences } from "./references.js"
 import { subschemasOf } from "./subschemas.js"
 
-/** Throws now on a fault of the schema. The validator would meet it only in a call, and blame the arguments. */
+/** Throws if the schema is malformed. The lazy validator would notice only in a call, and blame the arguments. */
 export function writtenValidator(root: JsonSchema): Validate {
   resolveReferences(root)
   const reached = new Set([root])

@@ -1,12 +1,12 @@
 import type { JsonSchema } from "../facts.js"
 import { listAt, type Schema, schemaAt } from "../schemas/keywords.js"
 import { canonicalJson } from "../values.js"
-import type { Compiler } from "./compiler.js"
 import { added, allOf, type Check, everyCheck, type Fault } from "./faults.js"
 import { countCheck, countFault } from "./scalars.js"
 import { partsInForce } from "./unevaluated.js"
+import type { Validator } from "./validator.js"
 
-export function arrayCheck(schema: JsonSchema, compiler: Compiler): Check<unknown[]> | undefined {
+export function arrayCheck(schema: JsonSchema, validator: Validator): Check<unknown[]> | undefined {
   const { prefix, rest } = elementsOf(schema)
   const closedLength = rest === false ? prefix.length : Number.POSITIVE_INFINITY
   const maxItems = Math.min(closedLength, Number(schema.maxItems ?? closedLength))
@@ -14,10 +14,10 @@ export function arrayCheck(schema: JsonSchema, compiler: Compiler): Check<unknow
   const unevaluated = schemaAt(schema, "unevaluatedItems")
   return everyCheck<unknown[]>([
     countCheck(schema.minItems, Number.isFinite(maxItems) ? maxItems : undefined, "item", (list) => list.length),
-    (prefix.length > 0 || Boolean(rest)) && elementsCheck(prefix, rest || true, compiler),
+    (prefix.length > 0 || Boolean(rest)) && elementsCheck(prefix, rest || true, validator),
     schema.uniqueItems === true && firstRepeat,
-    contains !== undefined && containsCheck(schema, contains, compiler),
-    unevaluated !== undefined && unevaluatedCheck(schema, compiler.lazy(unevaluated), compiler),
+    contains !== undefined && containsCheck(schema, contains, validator),
+    unevaluated !== undefined && unevaluatedCheck(schema, validator.lazy(unevaluated), validator),
   ])
 }
 
@@ -28,9 +28,9 @@ export function elementsOf(schema: JsonSchema): { prefix: readonly Schema[]; res
     : { prefix: listAt(schema, "prefixItems"), rest: schemaAt(schema, "items") }
 }
 
-function elementsCheck(prefix: readonly Schema[], rest: Schema, compiler: Compiler): Check<unknown[]> {
-  const checks = prefix.map((element) => compiler.lazy(element))
-  const restCheck = compiler.lazy(rest)
+function elementsCheck(prefix: readonly Schema[], rest: Schema, validator: Validator): Check<unknown[]> {
+  const checks = prefix.map((element) => validator.lazy(element))
+  const restCheck = validator.lazy(rest)
   return (list, memo) => {
     let faults: Fault[] | undefined
     for (let key = 0; key < list.length; key++) {
@@ -52,8 +52,8 @@ function firstRepeat(list: readonly unknown[]): Fault | undefined {
   return undefined
 }
 
-function containsCheck(schema: JsonSchema, contains: Schema, compiler: Compiler): Check<unknown[]> {
-  const check = compiler.lazy(contains)
+function containsCheck(schema: JsonSchema, contains: Schema, validator: Validator): Check<unknown[]> {
+  const check = validator.lazy(contains)
   return (list, memo) => {
     const count = list.filter((element) => !check(element, memo)).length
     const fault = countFault(count, schema.minContains ?? 1, schema.maxContains, "matching item")
@@ -61,14 +61,14 @@ function containsCheck(schema: JsonSchema, contains: Schema, compiler: Compiler)
   }
 }
 
-function unevaluatedCheck(schema: JsonSchema, check: Check, compiler: Compiler): Check<unknown[]> {
+function unevaluatedCheck(schema: JsonSchema, check: Check, validator: Validator): Check<unknown[]> {
   return (list, memo) => {
-    const parts = partsInForce(schema, list, memo, compiler)
+    const parts = partsInForce(schema, list, memo, validator)
     const evaluates = (part: JsonSchema, key: number): boolean => {
       const { prefix, rest } = elementsOf(part)
       if (key < prefix.length || rest !== undefined) return true
       if (part !== schema && part.unevaluatedItems !== undefined) return true
-      return !compiler.check(schemaAt(part, "contains") ?? false)(list[key], memo)
+      return !validator.check(schemaAt(part, "contains") ?? false)(list[key], memo)
     }
     const faults = list.flatMap((element, key) => {
       const inner = parts.some((part) => evaluates(part, key)) ? undefined : check(element, memo)

@@ -1,4 +1,4 @@
-// What a check finds. A fault names no path above its own value, so one can be remembered and used anywhere.
+// What a check finds, as a tree. Its paths are relative, so a fault can be cached. `issues.ts` flattens it for a model.
 
 export type Fault =
   | Mismatch
@@ -30,7 +30,7 @@ export function allOf(faults: readonly Fault[] | undefined): Fault | undefined {
   return faults && faults.length > 1 ? { all: faults } : faults?.[0]
 }
 
-/** For a list that is made only once there is something to put in it. */
+/** Appends, and allocates the list only at the first fault. */
 export function added(faults: Fault[] | undefined, fault: Fault): Fault[] {
   if (!faults) return [fault]
   faults.push(fault)

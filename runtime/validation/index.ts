@@ -4,13 +4,13 @@
 // those that are called. No code is generated, since edge runtimes forbid that.
 
 import type { JsonSchema } from "../facts.js"
-import { Compiler } from "./compiler.js"
 import { limitDepth } from "./depth.js"
 import type { Check } from "./faults.js"
-import { type Problem, problemsOf } from "./problems.js"
+import { type Issue, issuesOf } from "./issues.js"
+import { Validator } from "./validator.js"
 
 /** It has the shape of a Standard Schema result. */
-export type Validation = { readonly value: unknown; readonly issues?: undefined } | { readonly issues: Problem[] }
+export type Validation = { readonly value: unknown; readonly issues?: undefined } | { readonly issues: Issue[] }
 
 export type Validate = (args: unknown) => Promise<Validation>
 
@@ -18,8 +18,8 @@ export type Validate = (args: unknown) => Promise<Validation>
 export function jsonValidator(schema: JsonSchema): Validate {
   let check: Check | undefined
   return limitDepth(async (args) => {
-    check ??= new Compiler(schema).check(schema)
+    check ??= new Validator(schema).check(schema)
     const fault = check(args, new Map())
-    return fault ? { issues: problemsOf(fault) } : { value: args }
+    return fault ? { issues: issuesOf(fault) } : { value: args }
   })
 }

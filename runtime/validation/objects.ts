@@ -3,13 +3,13 @@
 import type { JsonSchema } from "../facts.js"
 import { entriesAt, isNever, listAt, type Schema, schemaAt } from "../schemas/keywords.js"
 import { own, shortened } from "../values.js"
-import type { Compiler } from "./compiler.js"
 import { added, allOf, type Check, everyCheck, type Fault, type Memo } from "./faults.js"
+import { issuesOf } from "./issues.js"
 import { expectation } from "./kinds.js"
 import { matcherOf } from "./patterns.js"
-import { problemsOf } from "./problems.js"
 import { countCheck } from "./scalars.js"
 import { partsInForce } from "./unevaluated.js"
+import type { Validator } from "./validator.js"
 
 type Fields = Record<string, unknown>
 
@@ -18,16 +18,16 @@ type MemberCheck = (key: string, value: unknown, memo: Memo) => Fault | undefine
 
 const FIELD_KEYWORDS = ["properties", "required", "patternProperties", "additionalProperties"]
 
-export function objectCheck(schema: JsonSchema, compiler: Compiler): Check<Fields> | undefined {
+export function objectCheck(schema: JsonSchema, validator: Validator): Check<Fields> | undefined {
   const names = schemaAt(schema, "propertyNames")
   const unevaluated = schemaAt(schema, "unevaluatedProperties")
   const dependencies = ["dependencies", "dependentRequired", "dependentSchemas"].flatMap((it) => entriesAt(schema, it))
   return everyCheck<Fields>([
-    FIELD_KEYWORDS.some((keyword) => schema[keyword] !== undefined) && fieldsCheck(schema, compiler),
+    FIELD_KEYWORDS.some((keyword) => schema[keyword] !== undefined) && fieldsCheck(schema, validator),
     countCheck(schema.minProperties, schema.maxProperties, "field", (fields) => keysOf(fields).length),
-    names !== undefined && namesCheck(compiler.lazy(names)),
-    ...dependencies.map(([name, dependent]) => dependencyCheck(name, dependent, compiler)),
-    unevaluated !== undefined && unevaluatedCheck(schema, memberCheck(unevaluated, compiler), compiler),
+    names !== undefined && namesCheck(validator.lazy(names)),
+    ...dependencies.map(([name, dependent]) => dependencyCheck(name, dependent, validator)),
+    unevaluated !== undefined && unevaluatedCheck(schema, memberCheck(unevaluated, validator), validator),
   ])
 }
 
@@ -37,28 +37,28 @@ export function missingField(name: string, expected?: string): Fault {
   return { message, isOfShape: true }
 }
 
-function fieldsCheck(schema: JsonSchema, compiler: Compiler): Check<Fields> {
+function fieldsCheck(schema: JsonSchema, validator: Validator): Check<Fields> {
   const schemas = new Map(entriesAt(schema, "properties"))
   const required = new Set(listAt<string>(schema, "required"))
   const declared = new Map(
     [...schemas].map(([name, field]) => [
       name,
-      { check: memberCheck(field, compiler), isRequired: required.has(name) },
+      { check: memberCheck(field, validator), isRequired: required.has(name) },
     ]),
   )
   const patterns = entriesAt(schema, "patternProperties").map(([pattern, field]) => ({
     matches: matcherOf(pattern),
-    check: memberCheck(field, compiler),
+    check: memberCheck(field, validator),
   }))
   const hint =
     patterns.length > 0 ? `: other names must match ${Object.keys(schema.patternProperties ?? {}).join(" or ")}` : ""
-  const others = memberCheck(schemaAt(schema, "additionalProperties") ?? true, compiler, hint)
+  const others = memberCheck(schemaAt(schema, "additionalProperties") ?? true, validator, hint)
 
   // Made once, since listing a long enum's values is slow.
   let absences: (readonly [string, Fault])[] | undefined
   function missing(fields: Fields): Fault[] {
     absences ??= [...required].map((name) => {
-      const outlook = compiler.outlook(schemas.get(name) ?? true)
+      const outlook = validator.outlook(schemas.get(name) ?? true)
       return [name, missingField(name, outlook.values && expectation([outlook]))]
     })
     return absences.filter(([name]) => own(fields, name) === undefined).map(([, fault]) => fault)
@@ -86,11 +86,11 @@ function fieldsCheck(schema: JsonSchema, compiler: Compiler): Check<Fields> {
   }
 }
 
-function memberCheck(schema: Schema, compiler: Compiler, hint = ""): MemberCheck {
+function memberCheck(schema: Schema, validator: Validator, hint = ""): MemberCheck {
   if (isNever(schema)) return (key) => ({ message: `there is no field ${quoted(key)}${hint}`, isOfShape: true })
   let check: Check | undefined
   return (key, value, memo) => {
-    check ??= compiler.check(schema)
+    check ??= validator.check(schema)
     const inner = check(value, memo)
     return inner && { key, inner }
   }
@@ -100,21 +100,21 @@ function namesCheck(check: Check): Check<Fields> {
   return (fields, memo) => {
     const faults = keysOf(fields).flatMap((key) => {
       const fault = check(key, memo)
-      const why = fault && problemsOf(fault).map(({ message }) => message)
+      const why = fault && issuesOf(fault).map(({ message }) => message)
       return why ? [{ message: `the name ${quoted(key)} is not allowed: ${why.join("; ")}` }] : []
     })
     return allOf(faults)
   }
 }
 
-function dependencyCheck(name: string, dependent: Schema | readonly string[], compiler: Compiler): Check<Fields> {
-  const check = compiler.lazy(Array.isArray(dependent) ? { required: dependent } : (dependent as Schema))
+function dependencyCheck(name: string, dependent: Schema | readonly string[], validator: Validator): Check<Fields> {
+  const check = validator.lazy(Array.isArray(dependent) ? { required: dependent } : (dependent as Schema))
   return (fields, memo) => (own(fields, name) === undefined ? undefined : check(fields, memo))
 }
 
-function unevaluatedCheck(schema: JsonSchema, check: MemberCheck, compiler: Compiler): Check<Fields> {
+function unevaluatedCheck(schema: JsonSchema, check: MemberCheck, validator: Validator): Check<Fields> {
   return (fields, memo) => {
-    const parts = partsInForce(schema, fields, memo, compiler)
+    const parts = partsInForce(schema, fields, memo, validator)
     const takesAll = (part: JsonSchema): boolean =>
       part.additionalProperties !== undefined || (part !== schema && part.unevaluatedProperties !== undefined)
     if (parts.some(takesAll)) return undefined

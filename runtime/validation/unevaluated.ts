@@ -1,17 +1,17 @@
 import type { JsonSchema } from "../facts.js"
 import { branchesOf, entriesAt, listAt, type Schema, schemaAt } from "../schemas/keywords.js"
 import { isRecord, own } from "../values.js"
-import type { Compiler } from "./compiler.js"
 import type { Memo } from "./faults.js"
+import type { Validator } from "./validator.js"
 
-/** `schema` and those of its parts that apply to `value` itself: what `unevaluated…` must leave alone is theirs. */
-export function partsInForce(schema: JsonSchema, value: unknown, memo: Memo, compiler: Compiler): JsonSchema[] {
-  const fits = (part: Schema): boolean => !compiler.check(part)(value, memo)
+/** `schema` and its subschemas that apply to `value` itself. `unevaluated…` skips the members that these cover. */
+export function partsInForce(schema: JsonSchema, value: unknown, memo: Memo, validator: Validator): JsonSchema[] {
+  const fits = (part: Schema): boolean => !validator.check(part)(value, memo)
   const parts = new Set([schema])
   for (const part of parts) {
     const dependents = [...entriesAt(part, "dependentSchemas"), ...entriesAt(part, "dependencies")]
     const inner = [
-      compiler.targetOf(part),
+      validator.targetOf(part),
       ...listAt(part, "allOf"),
       ...branchesOf(part).filter(fits),
       ...conditionalParts(part, fits),

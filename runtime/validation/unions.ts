@@ -3,11 +3,11 @@
 
 import type { JsonSchema } from "../facts.js"
 import { branchesOf, entriesAt, listAt, type Schema } from "../schemas/keywords.js"
-import { isRecord, own } from "../values.js"
-import type { Compiler } from "./compiler.js"
+import { cached, isRecord, own } from "../values.js"
 import type { Alternative, Check, Fault } from "./faults.js"
 import { admitsKind, expectation, kindOf, type Outlook } from "./kinds.js"
 import { missingField } from "./objects.js"
+import type { Validator } from "./validator.js"
 
 export interface Branch {
   readonly check: Check
@@ -22,12 +22,12 @@ const SEVERAL_FIT: Fault = { message: "fits more than one alternative, and must 
 const ANNOTATIONS = ["description", "title", "default", "deprecated", "examples", "$comment"]
 const MAX_LABEL_FIELDS = 8
 
-export function unionCheck(schemas: readonly Schema[], isExclusive: boolean, compiler: Compiler): Check {
+export function unionCheck(schemas: readonly Schema[], isExclusive: boolean, validator: Validator): Check {
   let branches: Branch[] | undefined
   const byKind = new Map<string, Check>()
 
   function checkFor(kind: string): Check {
-    branches ??= (isExclusive ? schemas : flattened(schemas, compiler)).map((schema) => branchOf(schema, compiler))
+    branches ??= (isExclusive ? schemas : flattened(schemas, validator)).map((schema) => branchOf(schema, validator))
     const candidates = branches.filter(({ outlook }) => admitsKind(outlook, kind))
     if (kind === "object" && candidates.length > 0) return byTag(candidates, new Set(), isExclusive)
     const expected = expectation(branches.map(({ outlook }) => outlook))
@@ -48,13 +48,13 @@ export function unionCheck(schemas: readonly Schema[], isExclusive: boolean, com
   }
 }
 
-/** A branch that is only another union gives way to that one's branches, so that all tags are seen together. */
-function flattened(schemas: readonly Schema[], compiler: Compiler, seen = new Set<Schema>()): Schema[] {
+/** Inlines nested unions, so that all tags are seen together. */
+function flattened(schemas: readonly Schema[], validator: Validator, seen = new Set<Schema>()): Schema[] {
   return schemas.flatMap((schema) => {
-    const union = saysOnly(schema, "$ref") ? compiler.targetOf(schema) : schema
+    const union = saysOnly(schema, "$ref") ? validator.targetOf(schema) : schema
     if (!saysOnly(union, "anyOf")) return [schema]
     if (seen.has(union)) return []
-    return flattened(branchesOf(union), compiler, seen.add(union))
+    return flattened(branchesOf(union), validator, seen.add(union))
   })
 }
 
@@ -63,23 +63,23 @@ function saysOnly(schema: Schema | undefined, keyword: string): schema is JsonSc
   return Reflect.ownKeys(schema).every((key) => key === keyword || ANNOTATIONS.includes(key as string))
 }
 
-export function branchOf(schema: Schema, compiler: Compiler): Branch {
+export function branchOf(schema: Schema, validator: Validator): Branch {
   const parts = new Set([schema].filter(isRecord))
   for (const part of parts) {
-    for (const inner of [compiler.targetOf(part), ...listAt(part, "allOf")].filter(isRecord)) parts.add(inner)
+    for (const inner of [validator.targetOf(part), ...listAt(part, "allOf")].filter(isRecord)) parts.add(inner)
   }
   const fields = new Map([...parts].flatMap((part) => entriesAt(part, "properties")))
   const required = new Set([...parts].flatMap((part) => listAt<string>(part, "required")))
   const tags = new Map<string, readonly unknown[]>()
   for (const [name, field] of fields) {
-    const { values } = compiler.outlook(field)
+    const { values } = validator.outlook(field)
     if (values?.length && values.every((value) => value === null || typeof value !== "object")) tags.set(name, values)
   }
-  const outlook = compiler.outlook(schema)
+  const outlook = validator.outlook(schema)
   const names = [...new Set([...fields.keys(), ...required])].map((name) => (required.has(name) ? name : `${name}?`))
   const shown = names.length > MAX_LABEL_FIELDS ? [...names.slice(0, MAX_LABEL_FIELDS), "…"] : names
   const label = names.length > 0 ? `{ ${shown.join(", ")} }` : (outlook.types?.join(" or ") ?? "a value")
-  return { check: compiler.lazy(schema), outlook, label, tags, required }
+  return { check: validator.lazy(schema), outlook, label, tags, required }
 }
 
 function byTag(branches: readonly Branch[], used: ReadonlySet<string>, isExclusive: boolean): Check {
@@ -90,11 +90,7 @@ function byTag(branches: readonly Branch[], used: ReadonlySet<string>, isExclusi
   for (const branch of branches) {
     const values = branch.tags.get(tag)
     const admitted = values ? [...new Set(values), ...(branch.required.has(tag) ? [] : [undefined])] : []
-    for (const value of admitted) {
-      const group = holders.get(value) ?? []
-      group.push(branch)
-      holders.set(value, group)
-    }
+    for (const value of admitted) cached(holders, value, () => []).push(branch)
   }
   const expected = expectation([{ values: [...holders.keys()].filter((value) => value !== undefined) }])
   const narrowed = (chosen: readonly Branch[]): Check => byTag(chosen, new Set([...used, tag]), isExclusive)
@@ -157,7 +153,7 @@ function eachInTurn(branches: readonly Branch[], isExclusive: boolean): Check {
     }
     const fitting = branches.length - alternatives.length
     if (fitting > 0) return fitting === 1 ? undefined : SEVERAL_FIT
-    // Where the value has just the fields of some branches, it meant one of those.
+    // Prefer the branches for which no field is missing or undeclared.
     const meant = alternatives.filter(({ fault }) => !isOfShape(fault))
     if (meant.length === 1) return meant[0]?.fault
     return { alternatives: (meant.length > 0 ? meant : alternatives).sort((a, b) => sizeOf(a.fault) - sizeOf(b.fault)) }

@@ -7,6 +7,7 @@ import { afterEach, describe, expect, onTestFinished, test, vi } from "vitest"
 import { allow, defineAuth } from "../../runtime/index.js"
 import { createGraph } from "../../runtime/langgraph/index.js"
 import { offload } from "../../runtime/langgraph/offload.js"
+import { graphPipeline } from "../../runtime/langgraph/options.js"
 import { createMcpFetchHandler } from "../../runtime/mcp/index.js"
 import { commandPattern } from "../../runtime/permissions/commands.js"
 import { createRuntimeContext, createTools } from "../../runtime/pipeline/index.js"
@@ -206,4 +207,9 @@ test.each([
 
 test("operators of another form are refused at load", () => {
   expect(() => createTools(agentRoute({}), { config: { permissions: { operators: "ann" } } })).toThrow("must list")
+})
+
+test("serverAuth: false leaves a visitor of an app with auth a visitor", () => {
+  const route = agentRoute({}, {}, { guards: ["auth"] })
+  expect(graphPipeline(route, { serverAuth: false }).ownerOf({}, "thread")).toBe("visitor:thread")
 })

@@ -10,6 +10,11 @@ function isStringArray(value) {
 function own(record, name) {
   return record && Object.hasOwn(record, name) ? record[name] : void 0;
 }
+function cached(cache, key, make) {
+  const value = cache.get(key) ?? make();
+  cache.set(key, value);
+  return value;
+}
 
 // runtime/schemas/keywords.ts
 function listAt(schema, keyword) {
@@ -30,6 +35,9 @@ function typesOf(schema) {
 function branchesOf(schema) {
   return [...listAt(schema, "anyOf"), ...listAt(schema, "oneOf")];
 }
+function literalsOf(schema) {
+  return schema.const === void 0 ? listAt(schema, "enum") : [schema.const];
+}
 function isNever(schema) {
   return schema === false || isRecord(schema) && isRecord(schema.not) && Object.keys(schema.not).length === 0;
 }
@@ -46,6 +54,9 @@ function targetOf(root, schema) {
     target = Reflect.get(target, key);
   }
   return target;
+}
+function dereferenced(root, schema) {
+  return isRecord(schema) && targetOf(root, schema) || schema;
 }
 function admitsNull(root, schema, open = []) {
   if (typeof schema === "boolean") return schema;
@@ -166,9 +177,7 @@ var FORMATS = lean_default.formats;
 var PIECES = lean_default.pieces;
 var forms = /* @__PURE__ */ new WeakMap();
 function leanSchema(schema) {
-  const form = forms.get(schema) ?? lean(schema);
-  forms.set(schema, form);
-  return form;
+  return cached(forms, schema, () => lean(schema));
 }
 function lean(schema) {
   if (Array.isArray(schema)) return withChanges(schema, lean);
@@ -239,13 +248,13 @@ function rewriteAll(schema, rewrite) {
 
 // runtime/schemas/unions.ts
 function hasDiscriminant(root, branches) {
-  const objects = branches.map((branch) => isRecord(branch) && targetOf(root, branch) || branch);
+  const objects = branches.map((branch) => dereferenced(root, branch));
   if (!objects.every(isRecord)) return false;
   return listAt(objects[0] ?? {}, "required").some((name) => {
     const tags = objects.map((object) => {
       const field = new Map(entriesAt(object, "properties")).get(name);
       if (!isRecord(field) || !listAt(object, "required").includes(name)) return [];
-      return field.const === void 0 ? listAt(field, "enum") : [field.const];
+      return literalsOf(field);
     });
     return tags.every((values) => values.length > 0) && new Set(tags.flat()).size === tags.flat().length;
   });
@@ -258,16 +267,20 @@ function summaryOf(root) {
     if (typesOf(branch).includes("object")) objects.push(branch);
     else for (const inner of [targetOf(root, branch) ?? false, ...branchesOf(branch)]) reached.add(inner);
   }
-  const namesakes = /* @__PURE__ */ new Map();
-  for (const [name, field] of objects.flatMap((object) => entriesAt(object, "properties"))) {
-    namesakes.set(name, (namesakes.get(name) ?? /* @__PURE__ */ new Map()).set(JSON.stringify(field), field));
-  }
+  const declared = objects.map((object) => new Map(entriesAt(object, "properties")));
+  const names = [...new Set(declared.flatMap((fields) => [...fields.keys()]))];
+  const merged2 = (name) => {
+    const fields = objects.flatMap(
+      (object, at) => declared[at]?.get(name) ?? (schemaAt(object, "additionalProperties") || [])
+    );
+    return anyOf([...new Map(fields.map((field) => [JSON.stringify(field), field])).values()]);
+  };
   const isCommon = (name) => objects.every((it) => listAt(it, "required").includes(name));
-  const required = [...namesakes.keys()].filter(isCommon);
+  const required = names.filter(isCommon);
   const isClosed = objects.length > 0 && objects.every((it) => it.additionalProperties === false && !it.patternProperties);
   return {
     type: "object",
-    properties: Object.fromEntries([...namesakes].map(([name, fields]) => [name, anyOf([...fields.values()])])),
+    properties: Object.fromEntries(names.map((name) => [name, merged2(name)])),
     ...required.length > 0 && { required },
     ...isClosed && { additionalProperties: false }
   };
@@ -336,7 +349,7 @@ var Writer = class {
     if (target !== void 0) return this.#reference(schema, target, path);
     if (schema.allOf !== void 0) return this.form(merged(without(schema, "allOf"), ...listAt(schema, "allOf")), path);
     const types = typesOf(schema);
-    const values = schema.const === void 0 ? listAt(schema, "enum") : [schema.const];
+    const values = literalsOf(schema);
     const kinds = types.length > 0 ? types : [...new Set(values.map(kindOf))];
     if (branchesOf(schema).length > 0) return this.#union(schema, this.#branches(schema), path);
     if (kinds.length > 1) {
@@ -372,7 +385,7 @@ var Writer = class {
   /** Gemini takes no other keyword beside `anyOf`, so the branches get the description. */
   #union(union, schemas, path) {
     const branches = schemas.map((original) => ({ original, ...this.form(original, path) }));
-    const written = branches.flatMap(({ schema: schema2 }) => schema2.anyOf ? listAt(schema2, "anyOf") : [schema2]);
+    const written = branches.flatMap(alternativesOf);
     const [first = { type: "null" }, ...others] = written.filter(({ type }) => type !== "null");
     const description = [annotated({}, union).description, first.description].filter(Boolean).join(" ");
     const isNullable = first.type !== "null" && written.some(({ type }) => type === "null");
@@ -392,7 +405,7 @@ var Writer = class {
     const rest = schemaAt(schema, "items") ?? true;
     const isClosed = isNever(rest) || Number(schema.maxItems) <= prefix.length;
     const forms3 = [...prefix, ...isClosed ? [] : [rest]].map((element) => this.form(element, [...path, "element"]));
-    const written = forms3.flatMap(({ schema: schema2 }) => schema2.anyOf ? listAt(schema2, "anyOf") : [schema2]);
+    const written = forms3.flatMap(alternativesOf);
     const [only = { type: "string" }, ...others] = new Map(written.map((it) => [JSON.stringify(it), it])).values();
     const maxItems = isClosed ? Math.min(prefix.length, Number(schema.maxItems ?? prefix.length)) : schema.maxItems;
     const bounds = present({ minItems: schema.minItems, maxItems });
@@ -445,7 +458,7 @@ var Writer = class {
     const isEncoded = entries || [...fields].some(([sent, field]) => field.decode || field.name !== sent);
     return { schema: annotated(object, schema), decode: isEncoded ? decode : void 0 };
   }
-  /** The fields that are not declared, if any are allowed. Only a bare object is open by saying nothing. */
+  /** The fields that are not declared, if any are allowed. Without `additionalProperties`, only a nested object with no fields is open. */
   #entries(schema, path, isBare) {
     const patterns = entriesAt(schema, "patternProperties");
     const other = schemaAt(schema, "additionalProperties") ?? (isBare && path.length > 0);
@@ -503,6 +516,9 @@ function merged(...parts) {
     later.map((pattern) => ["pattern", pattern])
   );
 }
+function alternativesOf({ schema }) {
+  return schema.anyOf ? listAt(schema, "anyOf") : [schema];
+}
 function decodedBy(form, value, fits) {
   return form?.decode ? form.decode(value, fits) : value;
 }
@@ -546,12 +562,11 @@ function withoutRefusedPatterns(rules, node) {
 var REFERENCE_INTO_MAP = /"\$ref":"[^"]*\/(?:additionalProperties|propertyNames)/;
 var forms2 = /* @__PURE__ */ new WeakMap();
 function withKeysListed(root) {
-  let form = forms2.get(root);
-  if (!form) {
-    form = REFERENCE_INTO_MAP.test(JSON.stringify(root)) ? root : rewriteAll(root, (node) => asFields(root, node));
-    forms2.set(root, form);
-  }
-  return form;
+  return cached(
+    forms2,
+    root,
+    () => REFERENCE_INTO_MAP.test(JSON.stringify(root)) ? root : rewriteAll(root, (node) => asFields(root, node))
+  );
 }
 function asFields(root, node) {
   const keys = isRecord(node.propertyNames) ? keysIn(root, node.propertyNames) : void 0;
@@ -565,7 +580,7 @@ function keysIn(root, names) {
   const target = targetOf(root, names);
   const listing = isRecord(target) && Object.keys(names).length === 1 ? target : names;
   const saysMore = Object.keys(without(listing, "type", "enum", "const", "description", "title")).length > 0;
-  const keys = listing.const === void 0 ? listAt(listing, "enum") : [listing.const];
+  const keys = literalsOf(listing);
   return !saysMore && keys.length > 0 && isStringArray(keys) ? keys : void 0;
 }
 
@@ -645,9 +660,7 @@ function convertSchema(rules, schema) {
 }
 var openApiForms = /* @__PURE__ */ new WeakMap();
 function openApiFormOf(rules, schema) {
-  const form = openApiForms.get(schema) ?? openApiForm(objectRoot(rules, leanSchema(withKeysListed(schema))));
-  openApiForms.set(schema, form);
-  return form;
+  return cached(openApiForms, schema, () => openApiForm(objectRoot(rules, leanSchema(withKeysListed(schema)))));
 }
 function objectRoot(rules, schema) {
   return needsWrapper(rules, schema) ? wrapped(schema) : { type: "object", ...inlinedRoot(schema) };
@@ -887,15 +900,15 @@ function recursionFindings({ title, recursion }, root, places) {
 function sizeFindings({ title, strict }, places) {
   const limits = strict?.perTool;
   if (!limits) return [];
-  const literalsOf = ({ schema }) => isRecord(schema) ? [schema.enum ?? schema.const ?? []].flat() : [];
+  const valuesOf = ({ schema }) => isRecord(schema) ? literalsOf(schema) : [];
   const nameOf = ({ step }) => typeof step === "object" ? [step.field] : [];
   const measures = [
     ["fields", limits.fields, (place) => nameOf(place).length],
-    ["enum values", limits.enumValues, (place) => literalsOf(place).length],
+    ["enum values", limits.enumValues, (place) => valuesOf(place).length],
     [
       "characters of names and values",
       limits.characters,
-      (place) => [nameOf(place), literalsOf(place)].flat().join("").length
+      (place) => [nameOf(place), valuesOf(place)].flat().join("").length
     ]
   ];
   const findings = [];

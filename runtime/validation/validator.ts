@@ -4,7 +4,7 @@ import type { JsonSchema } from "../facts.js"
 import { isNever, listAt, type Schema, schemaAt } from "../schemas/keywords.js"
 import { resolveReferences, type Target } from "../schemas/references.js"
 import { summarisesBranches } from "../schemas/unions.js"
-import { canonicalJson, isRecord } from "../values.js"
+import { cached, canonicalJson, isRecord } from "../values.js"
 import { arrayCheck } from "./arrays.js"
 import { type Check, everyCheck, type Fault, rule } from "./faults.js"
 import { expectation, kindOf, type Outlook, outlookOf, ownOutlook } from "./kinds.js"
@@ -21,7 +21,7 @@ interface Refinement {
 const NOT_ALLOWED: Fault = { message: "no value is allowed here" }
 const pass: Check = () => undefined
 
-export class Compiler {
+export class Validator {
   readonly #targets: ReadonlyMap<JsonSchema, Target>
   readonly #checks = new Map<Schema, Check>()
   readonly #outlooks = new Map<Schema, Outlook>()
@@ -31,9 +31,7 @@ export class Compiler {
   }
 
   check(schema: Schema): Check {
-    const check = this.#checks.get(schema) ?? this.#compile(schema)
-    this.#checks.set(schema, check)
-    return check
+    return cached(this.#checks, schema, () => this.#compile(schema))
   }
 
   /** Compiles at the first use. */
@@ -52,7 +50,7 @@ export class Compiler {
   outlook(schema: Schema): Outlook {
     let outlook = this.#outlooks.get(schema)
     if (!outlook) {
-      // What a reference back to this schema sees meanwhile.
+      // A placeholder, for a recursive reference to this schema.
       this.#outlooks.set(schema, {})
       const target = typeof schema === "boolean" ? undefined : this.targetOf(schema)
       outlook = outlookOf(schema, (inner) => this.outlook(inner), target)
@@ -88,7 +86,7 @@ export class Compiler {
     const array = arrayCheck(schema, this)
     const object = objectCheck(schema, this)
     if (!outlook.types && !outlook.values && !text && !number && !array && !object) return undefined
-    const isAdmitted = admission(schema, outlook)
+    const isAdmitted = typeAndValueTest(schema, outlook)
     let expected: string | undefined
     const general: Check = (value, memo) => {
       const kind = kindOf(value)
@@ -134,8 +132,8 @@ export class Compiler {
   }
 
   /**
-   * Only through references can many branches come to the same schema with the same value. Judging that pair once is
-   * what keeps a recursive union from taking time exponential in the value's depth.
+   * Caches the verdict on each value. Many branches can reach one target with the same value, so without the cache a
+   * recursive union takes time exponential in the value's depth.
    */
   #remembered(target: Schema): Check {
     const check = this.lazy(target)
@@ -146,7 +144,7 @@ export class Compiler {
         memo.set(target, found)
       }
       if (found.has(value)) return found.get(value)
-      // It stands while the check runs, and ends a circle of references that consumes nothing.
+      // A placeholder, which ends a cycle of references that never descends into the value.
       found.set(value, NOT_ALLOWED)
       const fault = check(value, memo)
       found.set(value, fault)
@@ -155,7 +153,7 @@ export class Compiler {
   }
 }
 
-function admission(schema: JsonSchema, { types, values }: Outlook): (value: unknown, kind: string) => boolean {
+function typeAndValueTest(schema: JsonSchema, { types, values }: Outlook): (value: unknown, kind: string) => boolean {
   const [only] = types?.length === 1 ? types : []
   const takesIntegers = types?.includes("integer") === true
   const isOfType = (value: unknown, kind: string): boolean =>
