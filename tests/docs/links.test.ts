@@ -1,12 +1,14 @@
-import { existsSync, readdirSync } from "node:fs"
+import { existsSync } from "node:fs"
 import { join, posix } from "node:path"
 import { expect, test } from "vitest"
 import { repository } from "../support/files.js"
-import { readPage, withoutCodeBlocks } from "./markdown.js"
+import { MANUAL, PAGES, readPage, withoutCodeBlocks } from "./markdown.js"
 
-const manual = readdirSync(join(repository, "docs"))
-  .filter((name) => name.endsWith(".md"))
-  .map((name) => `docs/${name}`)
+/** The manual is also read in `node_modules`. npm packs the README whatever `files` says. */
+const PACKED: string[] = ["README.md", ...JSON.parse(readPage("package.json")).files]
+
+const isInPackage = (path: string): boolean =>
+  existsSync(join(repository, path)) && PACKED.some((packed) => `${path}/`.startsWith(`${packed}/`))
 
 function linksOf(page: string): { path: string; anchor: string | undefined }[] {
   const prose = withoutCodeBlocks(readPage(page)).replace(/`[^`\n]*`/g, "code")
@@ -29,13 +31,13 @@ function anchorsOf(page: string): string[] {
   )
 }
 
-test.each(["README.md", ...manual])("every relative link of %s leads somewhere", (page) => {
+test.each(PAGES)("every relative link of %s leads somewhere in the installed package", (page) => {
   const broken = linksOf(page).filter(
-    ({ path, anchor }) => !existsSync(join(repository, path)) || (anchor && !anchorsOf(path).includes(anchor)),
+    ({ path, anchor }) => !isInPackage(path) || (anchor && !anchorsOf(path).includes(anchor)),
   )
   expect(broken).toEqual([])
 })
 
 test("the README links to every page", () => {
-  expect(linksOf("README.md").map(({ path }) => path)).toEqual(expect.arrayContaining(manual))
+  expect(linksOf("README.md").map(({ path }) => path)).toEqual(expect.arrayContaining(MANUAL))
 })

@@ -1,6 +1,6 @@
 // The manual's pages, as far as tests read them.
 
-import { readFileSync } from "node:fs"
+import { readdirSync, readFileSync } from "node:fs"
 import { join } from "node:path"
 import { repository } from "../support/files.js"
 
@@ -8,6 +8,12 @@ export interface Block {
   readonly language: string
   readonly text: string
 }
+
+export const MANUAL = readdirSync(join(repository, "docs"))
+  .filter((name) => name.endsWith(".md"))
+  .map((name) => `docs/${name}`)
+
+export const PAGES = ["README.md", "CHANGELOG.md", ...MANUAL]
 
 const FENCED = /^ *```(\w*)\n(.*?)^ *```$/gms
 
