@@ -10,7 +10,7 @@ import type { Admission } from "../admission/index.js"
 import type { Caller } from "../admission/owner.js"
 import type { RouteModule } from "../route.js"
 import { onlyLogged } from "../secrets.js"
-import { isRecord } from "../values.js"
+import { isRecord, warnOnce } from "../values.js"
 import { bindAnswers } from "./approvals.js"
 import { serverAuthenticates } from "./auth.js"
 import { callerOf, isOnServer } from "./caller.js"
@@ -21,6 +21,9 @@ import { paramsOf } from "./params.js"
 import { unlessRejected } from "./rejection.js"
 import { withRun } from "./run.js"
 import { runStarted } from "./shutdown.js"
+
+const OPEN_THREADS =
+  "a middleware guards only runs, so anyone who can reach this server can list and read every thread. Add src/auth.ts."
 
 /** A copy of `inner` that prepares each run. */
 export function asRoute(
@@ -40,6 +43,7 @@ export function asRoute(
       const params = paramsOf(route, { ...saved?.values, ...fields })
       const isSealed = admission.hasMiddleware && isOnServer(configurable)
       const known = knownCaller(route, options, configurable)
+      if (isSealed && !known) warnOnce(OPEN_THREADS)
       const headers = isSealed ? sealedHeadersIn(configurable) : headersIn(configurable)
       const request = { method: "POST", url: route.pathname, headers, params, body: input, caller: known }
       const caller = unlessRejected(await onlyLogged("a guard", () => admission.admit(route, request)))

@@ -213,3 +213,10 @@ test("serverAuth: false leaves a visitor of an app with auth a visitor", () => {
   const route = agentRoute({}, {}, { guards: ["auth"] })
   expect(graphPipeline(route, { serverAuth: false }).ownerOf({}, "thread")).toBe("visitor:thread")
 })
+
+test("a server that has a middleware and no auth says that its threads are open", async () => {
+  const warn = captureWarnings()
+  const graph = await createGraph(agentRoute({}), { model: new ScriptedModel(), middleware: () => allow() })
+  await graph.invoke(saying(), { configurable: { graph_id: "g", assistant_id: "a" } }).catch(() => {})
+  expect(warn).toHaveBeenCalledWith(expect.stringContaining("can list and read every thread"))
+})
