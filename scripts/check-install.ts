@@ -1,6 +1,7 @@
 // Installs the package outside the checkout, as a user would, and runs the CLI and every example with it.
 //   npm run check-install -- TARBALL|GIT_URL|FOLDER [NAME] [--quick]
-// NAME is an alias to install it under, such as @b4run/sdk.
+// NAME is an alias to install it under, such as @b4run/sdk. With TOOLC_BINARY set, an install from source copies that
+// binary rather than build one.
 
 import assert from "node:assert/strict"
 import { execFileSync } from "node:child_process"
@@ -9,7 +10,7 @@ import { tmpdir } from "node:os"
 import { basename, join, resolve } from "node:path"
 import { fileURLToPath } from "node:url"
 import { parseArgs } from "node:util"
-import { checkNext, checkWorkers } from "./check-servers.js"
+import { checkMcpBundle, checkNext, checkWorkers } from "./check-servers.js"
 
 const { values, positionals } = parseArgs({ allowPositionals: true, options: { quick: { type: "boolean" } } })
 const [source, name = "toolc"] = positionals
@@ -24,8 +25,8 @@ const inherited = Object.entries(process.env).filter(([key]) => !/^(npm_|TOOLC_|
 const env = { ...Object.fromEntries(inherited), NEXT_TELEMETRY_DISABLED: "1" }
 const read = (...path: string[]): string => readFileSync(join(top, ...path), "utf8")
 
-function node(folder: string, args: readonly string[], timeout = 120_000): string {
-  return execFileSync(process.execPath, args, { cwd: join(top, folder), env, encoding: "utf8", timeout })
+function node(folder: string, args: readonly string[]): string {
+  return execFileSync(process.execPath, args, { cwd: join(top, folder), env, encoding: "utf8", timeout: 120_000 })
 }
 
 const dependencies: Record<string, string> = {}
@@ -40,7 +41,8 @@ for (const file of readdirSync(top, { recursive: true, encoding: "utf8" }).filte
 delete dependencies.toolc
 dependencies[name] = existsSync(source) ? `file:${resolve(source)}` : source
 writeFileSync(join(top, "package.json"), JSON.stringify({ private: true, dependencies }))
-node(".", [npm, "install", "--prefer-offline", "--no-audit", "--no-fund"], 3_600_000)
+const installing = { cwd: top, env: { ...env, TOOLC_BINARY: process.env.TOOLC_BINARY } }
+execFileSync(process.execPath, [npm, "install", "--prefer-offline", "--no-audit", "--no-fund"], installing)
 
 const bin = (folder: string, ...args: string[]): string => node(folder, [npm, "exec", "--no", "--", ...args])
 
@@ -68,7 +70,10 @@ assert.match(node("vite", ["--input-type=module", "--eval", devServer]), /toMill
 
 const books = JSON.stringify({ books: [{ title: "Emma", author: "Jane Austen" }] })
 assert.match(node("mcp", [join(top, "node_modules", name, "bin/toolc.js"), "call", "addBooks", books]), /"id": 1/)
+assert.match(bin("mcp", "toolc", "scan"), /^addBooks +src.tools.addBooks\.ts:\d+ +\d+$/m)
 bin("mcp", "toolc", "typegen")
+bin("mcp", "toolc", "build", "--target", "mcp")
+await checkMcpBundle({ top, env })
 
 await checkWorkers({ top, env })
 await checkNext({ top, env }, values.quick ?? false)
@@ -76,4 +81,4 @@ await checkNext({ top, env }, values.quick ?? false)
 const tsc = fileURLToPath(new URL("../node_modules/typescript/bin/tsc", import.meta.url))
 for (const example of ["vite", "esbuild", "mcp", "workers"]) node(example, [tsc])
 
-console.log(`Installed as ${name}: the CLI, the examples and their types work.`)
+console.log(`Installed as ${name}: the CLI, a bundled server, the examples and their types work.`)

@@ -1,11 +1,12 @@
-// The part of `check-install` that starts servers: the Workers example in workerd, and the Next.js example.
+// The part of `check-install` that starts servers: the MCP example's bundle, and the Workers and Next.js examples.
 
 import assert from "node:assert/strict"
 import { execFileSync, spawn } from "node:child_process"
 import { once } from "node:events"
-import { mkdirSync, readdirSync, readFileSync, rmSync, writeFileSync } from "node:fs"
+import { copyFileSync, mkdirSync, mkdtempSync, readdirSync, readFileSync, rmSync, writeFileSync } from "node:fs"
 import { createServer } from "node:http"
 import type { AddressInfo } from "node:net"
+import { tmpdir } from "node:os"
 import { dirname, join } from "node:path"
 import { setTimeout } from "node:timers/promises"
 
@@ -16,6 +17,17 @@ export interface Installation {
 }
 
 const PATIENCE_MS = 120_000
+
+/** The file runs in a folder from which no `node_modules` can be reached. */
+export async function checkMcpBundle({ top, env }: Installation): Promise<void> {
+  const cwd = mkdtempSync(join(tmpdir(), "toolc server-"))
+  process.on("exit", () => rmSync(cwd, { recursive: true, force: true }))
+  copyFileSync(join(top, "mcp/.b4/mcp/server.mjs"), join(cwd, "server.mjs"))
+  await withServer(cwd, { ...env, READING_LIST_TOKEN: "made-up" }, ["server.mjs", "--http", "0"], async (url) => {
+    assert.match(await listTools(new URL("/mcp", url), { authorization: "Bearer made-up" }), /addBooks/)
+    assert.doesNotMatch(await listTools(new URL("/mcp", url)), /addBooks/)
+  })
+}
 
 export async function checkWorkers({ top, env }: Installation): Promise<void> {
   const cwd = join(top, "workers")
@@ -110,7 +122,7 @@ const shows = (url: URL, pattern: RegExp): Promise<void> =>
 
 const text = async (url: URL, init?: RequestInit): Promise<string> => (await fetch(url, init)).text()
 
-function listTools(url: URL): Promise<string> {
-  const headers = { "content-type": "application/json", accept: "application/json, text/event-stream" }
+function listTools(url: URL, more: Record<string, string> = {}): Promise<string> {
+  const headers = { "content-type": "application/json", accept: "application/json, text/event-stream", ...more }
   return text(url, { method: "POST", headers, body: JSON.stringify({ jsonrpc: "2.0", id: 1, method: "tools/list" }) })
 }
