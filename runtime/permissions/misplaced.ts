@@ -29,8 +29,10 @@ export function hasAgentGuards(exported: unknown): boolean {
 /** The key of a route's guard, of a near miss of `permissions`, or of a module that was passed for its default export. */
 export function misplacedInConfig(config: object): string | undefined {
   const isMisplaced = ([key, value]: [string, unknown]): boolean => {
-    const isNearMiss = key !== "permissions" && /^(?:perm|default$|config$|tools?$)/i.test(key)
-    return GUARDS.includes(key) || (isNearMiss && hasAny(value, ["permissions", "mode", ...GUARDS]))
+    if (/^perm/i.test(key)) return key !== "permissions" && hasAny(value, ["permissions", "deny", "mode"])
+    return (
+      GUARDS.includes(key) || (/^(?:default|config|tools?)$/i.test(key) && hasAny(value, ["permissions", ...GUARDS]))
+    )
   }
   return Object.entries(config).find(isMisplaced)?.[0]
 }

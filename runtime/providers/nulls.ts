@@ -1,4 +1,7 @@
 // OpenAI's strict mode sends `null` for an absent field. This takes those out, and keeps the ones that the type allows.
+//
+// Repair drops such nulls too, but in a union only if the call then fits. Here the nearest branch is enough, so that a
+// model is never told off for a null that it had to send.
 
 import type { JsonSchema } from "../facts.js"
 import {

@@ -79,6 +79,12 @@ describe("conversion", () => {
     expect(restoreArguments("openai-strict", schema, args)).toEqual({ not: { not: { is: "x" } }, why: "w" })
   })
 
+  test("a null goes even if the call fits no branch", () => {
+    const branches = [object({ count: number, note: string }, ["count"]), object({ phone: string })]
+    const restored = restoreArguments("openai-strict", rootUnion(...branches), { input: { count: "x", note: null } })
+    expect(restored).toEqual({ count: "x" })
+  })
+
   test("deep values of a recursive union are read once, and endless ones do not overflow", () => {
     const next = { $ref: "#/$defs/Link" }
     const Link = { anyOf: [object({ next, a: string }, []), object({ next, b: string }, [])] }
