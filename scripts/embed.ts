@@ -17,7 +17,7 @@ for (const job of readdirSync(join(root, "compiler/node"))) {
     absWorkingDir: root,
     entryPoints: [entry],
     bundle: true,
-    format: "esm",
+    format: "cjs",
     platform: "node",
     target: "node20",
     write: false,

@@ -2,7 +2,7 @@
 
 import { execFileSync, spawn } from "node:child_process"
 import { once } from "node:events"
-import { chmodSync, copyFileSync } from "node:fs"
+import { chmodSync, copyFileSync, createReadStream, symlinkSync } from "node:fs"
 import { join } from "node:path"
 import { createInterface } from "node:readline"
 import { expect, onTestFinished, test } from "vitest"
@@ -53,6 +53,46 @@ test("a child that hangs is ended", () => {
   expectRefusal(app.run(["typegen"], { env }), "no answer for 0.2 s", "TOOLC_CHECKER_TIMEOUT")
 })
 
+test("a busy child and its own children end with a compiler that is killed", async () => {
+  const app = checkedApp()
+  const pipe = join(app.root, "held")
+  execFileSync("mkfifo", [pipe])
+  const env = withNode(app, `exec 3> "${pipe}"; /bin/sleep 600 & read request; echo >&3; wait`)
+  const compiler = spawn(binary, ["typegen"], { cwd: app.root, env, stdio: "ignore" })
+  const held = createReadStream(pipe)
+  await once(held, "data")
+  compiler.kill("SIGKILL")
+  await once(held, "end")
+  expect(held.readableEnded).toBe(true)
+})
+
+test.each([
+  ["written", `echo 'export interface Query { second: 1 }' > one/query.ts`],
+  ["linked elsewhere", "ln -sfn ../two src/linked"],
+])("a file that is %s while the checker runs, and then restored, is asked about again", (_, change) => {
+  const first = "export interface Query { first: 1 }\n"
+  const app = checkedApp({
+    "src/tools/lookup.ts": `import type { Query } from "../linked/query.js"
+      export default (input: Query & Pick<Intl.CollatorOptions, "usage">) => input`,
+    "one/query.ts": first,
+    "two/query.ts": "export interface Query { second: 1 }",
+    "saved.txt": first,
+  })
+  symlinkSync("../one", join(app.root, "src/linked"))
+  // This `node` makes the change once it has the request, and undoes it before it passes on the reply.
+  const restore = "cat saved.txt > one/query.ts; ln -sfn ../one src/linked"
+  const env = withNode(
+    app,
+    `PATH="${process.env.PATH}"; for last; do length=$previous; previous=$last; done
+    { head -c "$length"; read -r request; ${change}; printf '%s\\n' "$request"; } | node "$@" > replies
+    ${restore}; cat replies`,
+  )
+  app.run(["typegen"], { env })
+  expect(app.manifest()).toContain(`"second"`)
+  app.run(["typegen"])
+  expect(app.manifest()).toContain(`"first"`)
+})
+
 test("TypeScript is sought beside the binary and then in the app", () => {
   const app = checkedApp()
   const command = join(app.root, "toolc")
@@ -88,7 +128,7 @@ test("watch keeps one child, and replaces it if it dies", async () => {
   const watch = spawn(binary, ["watch", "--json"], { cwd: app.root, stdio: ["ignore", "pipe", "ignore"] })
   const ended = once(watch, "exit")
   const events = createInterface({ input: watch.stdout })[Symbol.asyncIterator]()
-  const child = () => Number(execFileSync("pgrep", ["-P", `${watch.pid}`], { encoding: "utf8" }))
+  const child = () => Number(execFileSync("pgrep", ["-P", `${watch.pid}`, "-f", "input-type"], { encoding: "utf8" }))
   const edit = async (field: string) => {
     app.write({ "src/tools/lookup.ts": tool(field) })
     while (!app.manifest().includes(`"${field}"`)) expect((await events.next()).done).toBe(false)

@@ -1,5 +1,9 @@
 // Asks TypeScript whether sample values are assignable to each tool's input. Unlike a comparison of the engines, this
 // finds the faults that they share.
+//
+// It passes over what differs by design: bounds, unknown fields, brands, the members of string enums, and fields that
+// can only be `undefined`. The numbers of a damaged value have literal types, because TypeScript assigns a plain
+// `number` to any numeric enum.
 
 import { existsSync, readFileSync } from "node:fs"
 import { join } from "node:path"

@@ -1,40 +1,58 @@
 // Generated from compiler/node/checker/main.ts by `npm run embed`.
+"use strict";
+var __create = Object.create;
+var __defProp = Object.defineProperty;
+var __getOwnPropDesc = Object.getOwnPropertyDescriptor;
+var __getOwnPropNames = Object.getOwnPropertyNames;
+var __getProtoOf = Object.getPrototypeOf;
+var __hasOwnProp = Object.prototype.hasOwnProperty;
+var __copyProps = (to, from, except, desc) => {
+  if (from && typeof from === "object" || typeof from === "function") {
+    for (let key of __getOwnPropNames(from))
+      if (!__hasOwnProp.call(to, key) && key !== except)
+        __defProp(to, key, { get: () => from[key], enumerable: !(desc = __getOwnPropDesc(from, key)) || desc.enumerable });
+  }
+  return to;
+};
+var __toESM = (mod, isNodeMode, target) => (target = mod != null ? __create(__getProtoOf(mod)) : {}, __copyProps(
+  // If the importer is in node compatibility mode or this is not an ESM
+  // file that has been converted to a CommonJS file using a Babel-
+  // compatible transform (i.e. "__esModule" has not been set), then set
+  // "default" to the CommonJS "module.exports" for node compatibility.
+  isNodeMode || !mod || !mod.__esModule ? __defProp(target, "default", { value: mod, enumerable: true }) : target,
+  mod
+));
 
 // compiler/node/checker/main.ts
-import { existsSync as existsSync2, realpathSync as realpathSync2 } from "node:fs";
-import { join as join2 } from "node:path";
+var import_node_fs6 = require("node:fs");
+var import_node_path4 = require("node:path");
 
 // compiler/node/serve.ts
-import { readSync, writeSync } from "node:fs";
-import { Worker } from "node:worker_threads";
-var READER = `
-  const input = require("node:fs").createReadStream("", { fd: 0 })
-  require("node:readline")
-    .createInterface({ input })
-    .on("line", (line) => require("node:worker_threads").parentPort.postMessage(line))
-    .on("close", () => {
-      try { process.kill(-process.pid, "SIGKILL") } finally { process.kill(process.pid, "SIGKILL") }
-    })`;
-function serve(answer) {
-  new Worker(READER, { eval: true }).on("message", async (line) => {
-    try {
-      write(1, `toolc-reply ${JSON.stringify(await answer(JSON.parse(line)))}
+var import_node_fs = require("node:fs");
+async function serve(answer2) {
+  for (let line = readLine(); line !== void 0; line = readLine()) {
+    write(`toolc-reply ${JSON.stringify(await answer2(JSON.parse(line)))}
 `);
-    } catch (error) {
-      write(2, `${error instanceof Error ? error.stack : error}
-`);
-      process.kill(process.pid, "SIGKILL");
-    }
-  });
+  }
 }
 function showProgress() {
-  write(1, "\n");
+  write("\n");
 }
-function write(descriptor, text) {
+function readLine() {
+  const parts = [];
+  while (parts.at(-1)?.at(-1) !== 10) {
+    const buffer = Buffer.allocUnsafe(1 << 16);
+    const length = (0, import_node_fs.readSync)(0, buffer);
+    if (length === 0) return void 0;
+    parts.push(buffer.subarray(0, length));
+  }
+  return Buffer.concat(parts).toString();
+}
+function write(text) {
   const bytes = Buffer.from(text);
   for (let written = 0; written < bytes.length; ) {
     try {
-      written += writeSync(descriptor, bytes, written);
+      written += (0, import_node_fs.writeSync)(1, bytes, written);
     } catch (error) {
       if (error.code !== "EAGAIN") throw error;
     }
@@ -42,46 +60,85 @@ function write(descriptor, text) {
 }
 
 // compiler/node/checker/typescript.ts
-import { readFileSync } from "node:fs";
-import { createRequire } from "node:module";
-import { pathToFileURL } from "node:url";
+var import_node_fs3 = require("node:fs");
+var import_node_module2 = require("node:module");
+
+// compiler/node/checker/modules.ts
+var import_node_fs2 = require("node:fs");
+var import_node_module = require("node:module");
+var import_node_path = require("node:path");
+var import_node_url = require("node:url");
+var import_node_vm = require("node:vm");
+var modules = /* @__PURE__ */ new Map();
+async function loadModule(path) {
+  const module2 = moduleAt(path);
+  if (module2.status === "unlinked") {
+    await module2.link((specifier, { identifier }) => {
+      const isRelative = specifier.startsWith(".");
+      return moduleAt(isRelative ? (0, import_node_path.join)(identifier, "..", specifier) : (0, import_node_module.createRequire)(identifier).resolve(specifier));
+    });
+  }
+  await module2.evaluate();
+  return module2.namespace;
+}
+function moduleAt(path) {
+  const module2 = modules.get(path) ?? ((0, import_node_module.isBuiltin)(path) ? builtIn(path) : compile(path));
+  modules.set(path, module2);
+  return module2;
+}
+function compile(path) {
+  return new import_node_vm.SourceTextModule((0, import_node_fs2.readFileSync)(path, "utf8"), {
+    identifier: path,
+    initializeImportMeta: (meta) => Object.assign(meta, { url: (0, import_node_url.pathToFileURL)(path).href })
+  });
+}
+function builtIn(name) {
+  const members = process.getBuiltinModule(name);
+  const exports2 = Object.entries({ ...members, default: members });
+  return new import_node_vm.SyntheticModule(
+    exports2.map(([key]) => key),
+    function() {
+      for (const [key, value] of exports2) this.setExport(key, value);
+    }
+  );
+}
+
+// compiler/node/checker/typescript.ts
 var ts;
 var ast;
 var serverFS;
-var manifest;
+var createFileSystemLayer;
+var manifest = "";
 async function loadTypeScript(importers) {
   if (manifest) return void 0;
   let reason = "TypeScript is not installed";
   for (const importer of importers) {
-    const { resolve: resolve2 } = createRequire(importer);
+    const { resolve: resolve2 } = (0, import_node_module2.createRequire)(importer);
     let found;
     try {
       found = resolve2("typescript/package.json");
     } catch {
       continue;
     }
-    const { version } = JSON.parse(readFileSync(found, "utf8"));
+    const { version } = JSON.parse((0, import_node_fs3.readFileSync)(found, "utf8"));
     const [major = 0, minor = 0] = version.split(".").map(Number);
     if (major < 7 || major === 7 && minor < 1) {
       reason = `the installed TypeScript is ${version}`;
       continue;
     }
-    const load = (name) => import(pathToFileURL(resolve2(`typescript/${name}`)).href);
-    [ts, ast, { serverFS }] = await Promise.all([
-      load("sync"),
-      load("ast"),
-      load("fs")
-    ]);
+    ts = await loadModule(resolve2("typescript/sync"));
+    ast = await loadModule(resolve2("typescript/ast"));
+    ({ serverFS, createFileSystemLayer } = await loadModule(resolve2("typescript/fs")));
     manifest = found;
     return void 0;
   }
   return reason;
 }
 var BATCH_SIZE = 2e3;
-function batch(api2, items, task) {
+function batch(api, items, task) {
   const results = [];
   for (let start = 0; start < items.length; start += BATCH_SIZE) {
-    results.push(...api2.batch(...items.slice(start, start + BATCH_SIZE).map(task)));
+    results.push(...api.batch(...items.slice(start, start + BATCH_SIZE).map(task)));
   }
   return results;
 }
@@ -267,13 +324,13 @@ var LANGCHAIN_HELP = "export the function that `tool()` wraps, or call it: `expo
 var AI_SDK_HELP = "default-export the call of `tool({ \u2026 })` itself, so that all its settings can be read";
 function* findEntry(project, path, wantsOutput) {
   const { checker } = project;
-  const module = yield* checker.getSymbolOfSourceFile.gen(path);
-  const exported = module && (yield* checker.getMemberInModuleExports.gen(module, "default"));
+  const module2 = yield* checker.getSymbolOfSourceFile.gen(path);
+  const exported = module2 && (yield* checker.getMemberInModuleExports.gen(module2, "default"));
   if (!exported) return { seeds: [], problem: notATool("this file has no default export", EXPORT_HELP) };
   const type = yield* checker.getTypeOfSymbol.gen(exported);
   const entry = yield* findFunction(project, type, declarationsOf(exported));
   function* schemaCalled(name, side) {
-    const named = module && (yield* checker.getMemberInModuleExports.gen(module, name));
+    const named = module2 && (yield* checker.getMemberInModuleExports.gen(module2, name));
     const isValue = named && (yield* checker.getSymbolFlags.gen(named)) & ts.SymbolFlags.Value;
     const member = entry.call?.isRunObject ? yield* checker.getPropertyOfType.gen(type, name) : void 0;
     const symbol = isValue || named && named.flags & ts.SymbolFlags.Alias && !member ? named : member;
@@ -356,452 +413,6 @@ function standalone(run, exported) {
 }
 function notATool(message, help, node) {
   return { kind: "notATool", message, help, span: node && spanOf(node) };
-}
-
-// compiler/node/checker/disk.ts
-import { createHash } from "node:crypto";
-import { readdirSync, readFileSync as readFileSync2, realpathSync, statSync } from "node:fs";
-
-// compiler/node/checker/yarn.ts
-import { existsSync } from "node:fs";
-import Module from "node:module";
-var findPnpApi = Reflect.get(Module, "findPnpApi");
-var usesPlugAndPlay = findPnpApi !== void 0;
-function isSeemingFolder(path) {
-  return usesPlugAndPlay && /\/node_modules(\/@[^/]+)?$/.test(path);
-}
-function throughYarn(path) {
-  const [, issuer, name, rest] = /^(.*\/)node_modules\/((?:@[^/]+\/)?[^/@][^/]*)(.*)$/.exec(usesPlugAndPlay ? path : "") ?? [];
-  if (!issuer || !name || existsSync(`${issuer}node_modules/${name}`)) return path;
-  try {
-    const folder = findPnpApi?.(issuer)?.resolveToUnqualified(name, issuer, { considerBuiltins: false });
-    return folder ? folder.replaceAll("\\", "/").replace(/\/$/, "") + rest : path;
-  } catch {
-    return path;
-  }
-}
-
-// compiler/node/checker/disk.ts
-function sha256(content) {
-  return createHash("sha256").update(content).digest("hex");
-}
-var Disk = class {
-  hashes = /* @__PURE__ */ new Map();
-  missing = /* @__PURE__ */ new Set();
-  /** Files that exist only for the checker. */
-  virtual = /* @__PURE__ */ new Map();
-  found = /* @__PURE__ */ new Set();
-  realPaths = /* @__PURE__ */ new Map();
-  read(path) {
-    const virtual = this.virtual.get(path);
-    if (virtual !== void 0) return virtual;
-    const bytes = attempt(() => readFileSync2(path));
-    if (bytes) this.hashes.set(path, sha256(bytes));
-    else this.missing.add(path);
-    return bytes && decode(bytes);
-  }
-  isFile(path) {
-    if (this.virtual.has(path)) return true;
-    const isFile = this.stat(path)?.isFile() ?? false;
-    if (isFile) this.found.add(path);
-    return isFile;
-  }
-  stat(path) {
-    const stats = attempt(() => statSync(path, { throwIfNoEntry: false }));
-    if (!stats) this.missing.add(path);
-    return stats;
-  }
-  noteListing(path) {
-    const names = attempt(() => readdirSync(path, "buffer"))?.sort(Buffer.compare);
-    if (names) this.hashes.set(path, sha256(names.map((name) => `${name}
-`).join("")));
-    else this.missing.add(path);
-  }
-  realPath(path) {
-    const real = attempt(() => usesPlugAndPlay ? realpathSync(throughYarn(path)) : realpathSync.native(path)) ?? path;
-    this.realPaths.set(path, slashed(real));
-    return slashed(real);
-  }
-  /**
-   * Records the files that were found but read under another name, since a symbolic link can be pointed elsewhere.
-   * Each gets the hash of what the checker read, because the link may have moved since then.
-   */
-  noteLinks() {
-    for (const path of this.found) {
-      if (this.hashes.has(path) || isBuiltIn(path)) continue;
-      const hash = this.hashes.get(this.realPaths.get(path) ?? path);
-      if (hash) this.hashes.set(path, hash);
-      else this.read(path);
-    }
-    this.found.clear();
-  }
-};
-function slashed(path) {
-  return process.platform === "win32" ? path.replaceAll("\\", "/") : path;
-}
-function callbacks(disk) {
-  return {
-    readFile: (path) => isBuiltIn(path) ? serverFS.useOS : disk().read(throughYarn(path)),
-    fileExists: (path) => disk().isFile(throughYarn(path)),
-    directoryExists: (path) => isSeemingFolder(path) || (disk().stat(throughYarn(path))?.isDirectory() ?? false),
-    getAccessibleEntries: (path) => {
-      disk().noteListing(path);
-      return serverFS.useOS;
-    },
-    realpath: (path) => disk().realPath(path),
-    stat: serverFS.useOS,
-    writeFile: serverFS.error,
-    removeFile: serverFS.error
-  };
-}
-function decode(bytes) {
-  const mark = bytes.length >= 2 ? bytes.readUInt16BE() : 0;
-  return new TextDecoder(mark === 65534 ? "utf-16le" : mark === 65279 ? "utf-16be" : "utf-8").decode(bytes);
-}
-function attempt(read) {
-  try {
-    return read();
-  } catch {
-    return void 0;
-  }
-}
-
-// compiler/node/checker/imports.ts
-var ImportGraph = class {
-  modules = /* @__PURE__ */ new Map();
-  /** A hash of the context's paths and contents. */
-  context = "";
-  update(api2, project, hashes) {
-    const paths = project.program.getSourceFileNames();
-    const own = paths.filter((path) => !isInPackage(path));
-    const old = this.modules;
-    const modules = batch(api2, own, function* (path) {
-      const known = old.get(path);
-      const hash = hashes.get(path);
-      return [path, known && known.hash === hash ? known : { hash, ...yield* readModule(project, path) }];
-    });
-    this.modules = new Map(modules);
-    const globals = own.filter((path) => this.modules.get(path)?.isGlobal);
-    const shared = closure(globals, (path) => this.modules.get(path)?.imports);
-    for (const path of hashes.keys()) if (isInPackage(path) || path.endsWith("/package.json")) shared.add(path);
-    const loaded = paths.filter(isInPackage).sort();
-    this.context = sha256(JSON.stringify([loaded, [...shared].sort().map((path) => [path, hashes.get(path)])]));
-  }
-  /** The files that `isChanged` picks, and all that import them. */
-  affected(isChanged) {
-    const importers = /* @__PURE__ */ new Map();
-    for (const [path, { imports }] of this.modules) {
-      for (const imported of imports) {
-        if (!importers.get(imported)?.push(path)) importers.set(imported, [path]);
-      }
-    }
-    return closure([...this.modules.keys()].filter(isChanged), (path) => importers.get(path));
-  }
-};
-function closure(start, next) {
-  const reached = new Set(start);
-  for (const item of reached) for (const other of next(item) ?? []) reached.add(other);
-  return reached;
-}
-function* readModule({ program }, path) {
-  const file = yield* program.getSourceFile.gen(path);
-  if (!file) return { imports: [], isGlobal: true };
-  const imports = [];
-  const augmented = file.moduleAugmentations.filter(ast.isStringLiteral);
-  for (const specifier of [...file.imports.filter(ast.isStringLiteralLikeNode), ...augmented]) {
-    const resolved = yield* program.getResolvedModuleFromModuleSpecifier.gen(specifier, path);
-    if (resolved) imports.push(resolved.resolvedFileName);
-  }
-  return { imports, isGlobal: isGlobal(file) };
-}
-function isGlobal(file) {
-  if (file.fileName.endsWith(".json")) return false;
-  return !file.externalModuleIndicator || file.moduleAugmentations.length > 0 || file.libReferenceDirectives.length > 0 || file.statements.some((statement) => statement.kind === ast.SyntaxKind.NamespaceExportDeclaration);
-}
-
-// compiler/node/checker/scan.ts
-function scan(root, isDeep) {
-  const { SyntaxKind } = ast;
-  const result = { names: [], types: [], calls: [], skipped: [] };
-  const pending = [root];
-  for (const node of pending) {
-    if (isConstKeyword(node)) continue;
-    if (ast.isIdentifier(node)) result.names.push(node);
-    if (ast.isCallExpression(node)) result.calls.push(node);
-    if (ast.isIndexedAccessTypeNode(node) && ast.isLiteralTypeNode(node.indexType)) {
-      result.names.push(node.indexType.literal);
-    }
-    const evaluated = [
-      SyntaxKind.TypeReference,
-      SyntaxKind.IndexedAccessType,
-      SyntaxKind.TypeQuery,
-      SyntaxKind.ImportType
-    ];
-    if (evaluated.includes(node.kind)) result.types.push(node);
-    node.forEachChild((child) => {
-      if (!declares(node, child)) (matters(node, child, isDeep) ? pending : result.skipped).push(child);
-    });
-  }
-  return result;
-}
-function declares(node, child) {
-  const { name, propertyName, label } = node;
-  if (ast.isPropertyAccessExpression(node) || ast.isShorthandPropertyAssignment(node)) return false;
-  return (child === name || child === propertyName || child === label) && !ast.isComputedPropertyName(child);
-}
-function matters(node, child, isDeep) {
-  const parts = node;
-  if (ast.isDecorator(child)) return false;
-  if (ast.isHeritageClause(child)) return child.token === ast.SyntaxKind.ExtendsKeyword;
-  if (ast.isCallExpression(node) && node.arguments.some((argument) => argument === child)) return false;
-  if (ast.isSatisfiesExpression(node)) return child === node.expression;
-  if (parts.type && !isConstKeyword(parts.type) && [parts.initializer, parts.expression, parts.body].includes(child)) {
-    return false;
-  }
-  if (ast.isTypeParameterDeclaration(node) && child === parts.constraint) {
-    return !isNamedType(node.parent) && !ast.isTypeAliasDeclaration(node.parent);
-  }
-  if (isDeep) return true;
-  if (parts.parameters && !ast.isIndexSignatureDeclaration(node))
-    return child === parts.parameters[0] || child === parts.name;
-  if (parts.typeArguments?.includes(child) && (ast.isCallExpression(node) || annotatesValue(node))) {
-    return child === parts.typeArguments[0];
-  }
-  if (!isNamedType(node) || ast.isTypeParameterDeclaration(child)) return true;
-  const { name } = child;
-  return name ? ast.isComputedPropertyName(name) : !ast.isConstructorDeclaration(child);
-}
-function annotatesValue(node) {
-  return ast.isVariableDeclaration(node.parent) || ast.isAsExpression(node.parent);
-}
-function isNamedType(node) {
-  if (ast.isInterfaceDeclaration(node) || ast.isClassDeclaration(node) || ast.isClassExpression(node)) return true;
-  if (!ast.isTypeLiteralNode(node)) return false;
-  let { parent } = node;
-  while (ast.isUnionTypeNode(parent) || ast.isIntersectionTypeNode(parent) || ast.isParenthesizedTypeNode(parent)) {
-    parent = parent.parent;
-  }
-  return ast.isTypeAliasDeclaration(parent);
-}
-function isConstKeyword(node) {
-  return ast.isTypeReferenceNode(node) && ast.isIdentifier(node.typeName) && node.typeName.text === "const";
-}
-
-// compiler/node/checker/reach.ts
-var Reach = class {
-  constructor(api2, checker, isDeep) {
-    this.api = api2;
-    this.checker = checker;
-    this.isDeep = isDeep;
-  }
-  api;
-  checker;
-  isDeep;
-  pieces = /* @__PURE__ */ new Map();
-  targets = /* @__PURE__ */ new Map();
-  /** Everything that `seeds` lead to. One call with many tools' seeds makes the calls for each of them free. */
-  from(seeds) {
-    let frontier = seeds;
-    while (frontier.length > 0) {
-      const unknown = [...new Set(frontier)].filter((node) => !this.pieces.has(node));
-      const pieces = batch(this.api, unknown, (node) => this.read(node));
-      for (const piece of pieces) this.pieces.set(piece.node, piece);
-      frontier = pieces.flatMap(({ next }) => next);
-    }
-    return [...closure(seeds, (node) => this.pieces.get(node)?.next)].map((node) => this.pieces.get(node));
-  }
-  *read(node) {
-    const { checker } = this;
-    const path = node.getSourceFile().fileName;
-    const piece = { node, skipped: [], next: [], failures: [], brokenAliases: [] };
-    if (isBuiltIn(path)) return piece;
-    if (node.kind === ast.SyntaxKind.ExportSpecifier) {
-      const alias = yield* checker.getSymbolOfNode.gen(node);
-      if (alias) yield* this.follow(piece, alias, true);
-      return piece;
-    }
-    const isDeep = this.isDeep && !isInPackage(path);
-    const { names, types, calls, skipped } = scan(node, isDeep);
-    piece.skipped = skipped;
-    const symbols = names.length > 0 ? yield* checker.getSymbolAtLocation.gen(names) : [];
-    const callees = new Map(calls.map((call) => [calleeName(call), call]));
-    const plainCalls = /* @__PURE__ */ new Set();
-    const doubtful = [...types];
-    for (const [at, name] of names.entries()) {
-      const isShorthand = ast.isShorthandPropertyAssignment(name.parent);
-      const symbol = isShorthand ? yield* checker.getShorthandAssignmentValueSymbol.gen(name.parent) : symbols[at];
-      const call = callees.get(name);
-      if (!symbol || symbol.checkFlags & ts.CheckFlags.Unresolved) {
-        if (ast.isIdentifier(name)) doubtful.push(name);
-        continue;
-      }
-      const target = yield* this.follow(piece, symbol, isDeep || !call);
-      if (call && target && isPlainFunction(target)) plainCalls.add(call);
-    }
-    for (const call of calls) if (!plainCalls.has(call)) piece.next.push(...call.arguments);
-    const evaluated = doubtful.length > 0 ? yield* checker.getTypeAtLocation.gen(doubtful) : [];
-    piece.failures = doubtful.filter((_, at) => evaluated[at] && isError(evaluated[at]));
-    piece.failures.push(...yield* this.droppedBases(node));
-    return piece;
-  }
-  /** Adds the declarations of `symbol` to `piece`, and returns what it stands for. */
-  *follow(piece, symbol, entersFunctions) {
-    const { SymbolFlags } = ts;
-    if (symbol.flags & SymbolFlags.Alias && !this.targets.has(symbol)) {
-      const aliased = yield* this.checker.getAliasedSymbol.gen(symbol);
-      this.targets.set(symbol, (yield* this.checker.isUnknownSymbol.gen(aliased)) ? void 0 : aliased);
-    }
-    const target = symbol.flags & SymbolFlags.Alias ? this.targets.get(symbol) : symbol;
-    if (!target) piece.brokenAliases.push(symbol);
-    if (!target || !entersFunctions && target.flags & (SymbolFlags.Function | SymbolFlags.Method)) return target;
-    const { SourceFile, ModuleDeclaration } = ast.SyntaxKind;
-    for (const handle of target.declarations) {
-      if (isBuiltIn(handle.path) || handle.kind === SourceFile || handle.kind === ModuleDeclaration) continue;
-      let declaration = handle.resolve();
-      while (declaration && ast.isBindingElement(declaration)) declaration = declaration.parent.parent;
-      if (declaration) piece.next.push(declaration);
-    }
-    return target;
-  }
-  /** TypeScript leaves out a base that is unresolved, circular or not an object type. */
-  *droppedBases(node) {
-    if (!ast.isInterfaceDeclaration(node) && !ast.isClassDeclaration(node)) return [];
-    const clause = node.heritageClauses?.find(({ token }) => token === ast.SyntaxKind.ExtendsKeyword);
-    if (!clause) return [];
-    const symbol = yield* this.checker.getSymbolOfDeclaration.gen(node);
-    const bases = (yield* (yield* this.checker.getDeclaredTypeOfSymbol.gen(symbol)).getBaseTypes.gen()) ?? [];
-    return bases.length < clause.types.length || bases.some(isError) ? [clause] : [];
-  }
-};
-function calleeName({ expression }) {
-  return ast.isPropertyAccessExpression(expression) ? expression.name : expression;
-}
-function isPlainFunction(symbol) {
-  const isFunction = (symbol.flags & (ts.SymbolFlags.Function | ts.SymbolFlags.Method)) !== 0;
-  return isFunction && symbol.declarations.every(
-    (handle) => !isBuiltIn(handle.path) && !handle.resolve().typeParameters
-  );
-}
-
-// compiler/node/checker/errors.ts
-var IMPORT_CODES = [2306, 2307, 2732, 2792, 2834, 2835, 7016];
-var NAME_CODES = [1192, 2304, 2305, 2459, 2460, 2503, 2552, 2580, 2583, 2584, 2591, 2613, 2614, 2694, 2724, 18004];
-var HELP = {
-  unresolvedImport: "install the package and its types, or correct the path or the `paths` of tsconfig.json",
-  unresolvedName: "declare or import the name, or correct its spelling",
-  invalidType: "correct the type; `tsc --noEmit` reports the same"
-};
-var ErrorFinder = class {
-  constructor(api2, project) {
-    this.project = project;
-    this.shallow = new Reach(api2, project.checker, false);
-    this.deep = new Reach(api2, project.checker, true);
-  }
-  project;
-  shallow;
-  deep;
-  syntactic = /* @__PURE__ */ new Map();
-  semantic = /* @__PURE__ */ new Map();
-  /** The errors of each subject. */
-  find(subjects) {
-    const seeds = subjects.map(seedsOf);
-    this.shallow.from(seeds.flatMap(({ all }) => all));
-    this.deep.from(seeds.flatMap(({ loose }) => loose));
-    return subjects.map((subject, at) => this.findOne(subject, seeds[at]));
-  }
-  findOne({ path, entry, walk }, seeds) {
-    const pieces = [...this.shallow.from(seeds.all), ...this.deep.from(seeds.loose)];
-    const files = /* @__PURE__ */ new Set([this.project.program.getSourceFile(path), ...pieces.map(({ node }) => node.getSourceFile())]);
-    const malformed = [...files].flatMap((file) => file ? this.syntaxErrors(file) : []);
-    if (malformed.length > 0) return malformed;
-    const isSpoiled = Boolean(entry.isUntyped || walk?.error);
-    const isDoubtful = isSpoiled || seeds.hasLoose;
-    let problems = this.explain(pieces, isDoubtful);
-    if (problems.length === 0 && isSpoiled) problems = this.explain(this.deep.from(seeds.all), true);
-    if (problems.length === 0 && walk?.error) {
-      const message = "TypeScript cannot compute this type";
-      return [{ kind: "invalidType", message, help: "run `tsc --noEmit` to find the cause", ...walk.error }];
-    }
-    return problems.length === 1 ? problems.map((problem) => ({ ...problem, path: walk?.error?.path })) : problems;
-  }
-  explain(pieces, checksOwnFiles) {
-    const aliases = new Set(pieces.flatMap(({ brokenAliases }) => brokenAliases));
-    const problems = [...aliases].map((alias) => this.explainAlias(alias));
-    for (const { node, skipped, failures } of pieces) {
-      const file = node.getSourceFile();
-      if (failures.length === 0 && !(checksOwnFiles && !isInPackage(file.fileName))) continue;
-      const errors = this.errorsIn(node).filter((error) => !skipped.some((part) => contains(part, error)));
-      problems.push(...errors.map((error) => toProblem(file, error)));
-    }
-    const failure = problems.length === 0 && pieces.findLast(({ failures }) => failures.length > 0)?.failures.at(-1);
-    if (failure) {
-      const message = `TypeScript cannot resolve \`${failure.getText()}\``;
-      problems.push({ kind: "unresolvedName", message, help: HELP.unresolvedName, span: spanOf(failure) });
-    }
-    const key = ({ span, message }) => `${span?.file.fileName}:${span?.start}:${message}`;
-    return [...new Map(problems.map((problem) => [key(problem), problem])).values()];
-  }
-  /** Blames the last import or export on the way that `alias` takes. */
-  explainAlias(alias) {
-    const { checker } = this.project;
-    const chain = [alias];
-    for (let next = alias; next; ) {
-      next = checker.getImmediateAliasedSymbol(next);
-      if (next && next.flags & ts.SymbolFlags.Alias && !chain.includes(next)) chain.push(next);
-      else break;
-    }
-    const [declaration] = declarationsOf(chain.at(-1) ?? alias);
-    let statement = declaration;
-    while (statement && !("moduleSpecifier" in statement && statement.moduleSpecifier)) statement = statement.parent;
-    const specifier = statement?.moduleSpecifier;
-    const [error] = [specifier, declaration].flatMap((node) => node ? this.errorsIn(node) : []);
-    const subject = `\`${alias.name}\` does not resolve`;
-    if (error && declaration) {
-      const problem = toProblem(declaration.getSourceFile(), error);
-      return { ...problem, message: `${subject}: ${problem.message}` };
-    }
-    const message = specifier ? `${subject}: ${specifier.getText()} gives no type for it` : subject;
-    return { kind: "unresolvedImport", message, help: HELP.unresolvedImport, span: declaration && spanOf(declaration) };
-  }
-  errorsIn(node) {
-    const file = node.getSourceFile();
-    let errors = this.semantic.get(file);
-    if (!errors) {
-      const diagnostics = this.project.program.getSemanticDiagnostics(file.fileName);
-      errors = diagnostics.filter(({ category }) => category === ts.DiagnosticCategory.Error);
-      this.semantic.set(file, errors);
-      showProgress();
-    }
-    return errors.filter((error) => contains(node, error));
-  }
-  syntaxErrors(file) {
-    let problems = this.syntactic.get(file);
-    if (!problems) {
-      const errors = isBuiltIn(file.fileName) ? [] : this.project.program.getSyntacticDiagnostics(file.fileName);
-      problems = errors.slice(0, 1).map((error) => ({ ...toProblem(file, error), help: "correct the syntax" }));
-      this.syntactic.set(file, problems);
-    }
-    return problems;
-  }
-};
-function seedsOf({ entry, walk }) {
-  if (!walk || walk.problems.length > 0) return { all: entry.seeds, loose: [], hasLoose: false };
-  const fields = [...new Set(walk.members.flatMap(({ declarations }) => declarations))];
-  const owners = fields.map(({ parent }) => parent).filter((node) => ast.isInterfaceDeclaration(node) || ast.isClassDeclaration(node));
-  const loose = walk.members.filter(({ type }) => walk.isLoose(type));
-  return {
-    all: [...entry.seeds, ...fields, ...new Set(owners)],
-    loose: loose.flatMap(({ declarations }) => declarations),
-    hasLoose: loose.length > 0 || walk.isLoose()
-  };
-}
-function contains(node, { pos, end }) {
-  return node.pos <= pos && end <= node.end;
-}
-function toProblem(file, { code, text, pos, end }) {
-  const other = NAME_CODES.includes(code) ? "unresolvedName" : "invalidType";
-  const kind = IMPORT_CODES.includes(code) ? "unresolvedImport" : other;
-  return { kind, message: wellFormed(`${text} (TS${code})`), help: HELP[kind], span: { file, start: pos, end } };
 }
 
 // compiler/node/checker/describe.ts
@@ -1049,6 +660,62 @@ function* inexact(checker, type) {
   return { kind: "inexact", name: wellFormed(yield* checker.typeToString.gen(type)) };
 }
 
+// compiler/node/checker/imports.ts
+function readGraph(api, project, edit) {
+  const paths = project.program.getSourceFileNames();
+  const own = paths.filter((path) => !isInPackage(path));
+  const modules2 = batch(api, own, function* (path) {
+    const known = edit?.edited.has(path) ? void 0 : edit?.before.modules[path];
+    return [path, known ?? (yield* readModule(project, path))];
+  });
+  return { modules: Object.fromEntries(modules2), packageFiles: paths.filter(isInPackage).sort() };
+}
+function hasSameRequests(graph, before) {
+  return Object.entries(graph.modules).every(([path, { requests }]) => before.modules[path]?.requests === requests);
+}
+function affectedBy({ before, edited }, graph) {
+  const context = contextOf(graph);
+  if (context.join("\0") !== contextOf(before).join("\0") || context.some((path) => edited.has(path))) return void 0;
+  const importers = /* @__PURE__ */ new Map();
+  for (const [path, { imports }] of Object.entries(graph.modules)) {
+    for (const imported of imports) {
+      if (!importers.get(imported)?.push(path)) importers.set(imported, [path]);
+    }
+  }
+  return closure(edited, (path) => importers.get(path));
+}
+function contextOf({ modules: modules2, packageFiles }) {
+  const globals = Object.keys(modules2).filter((path) => modules2[path]?.isGlobal);
+  return [...packageFiles, ...[...closure(globals, (path) => modules2[path]?.imports)].sort()];
+}
+function closure(start, next) {
+  const reached = new Set(start);
+  for (const item of reached) for (const other of next(item) ?? []) reached.add(other);
+  return reached;
+}
+function* readModule({ program }, path) {
+  const file = yield* program.getSourceFile.gen(path);
+  if (!file) return { imports: [], isGlobal: true, requests: "" };
+  const augmented = file.moduleAugmentations.filter(ast.isStringLiteral);
+  const specifiers = [...file.imports.filter(ast.isStringLiteralLikeNode), ...augmented];
+  const [resolved, modes] = yield* ts.all(
+    ts.all(...specifiers.map((specifier) => program.getResolvedModuleFromModuleSpecifier.gen(specifier, path))),
+    ts.all(...specifiers.map((specifier) => program.getModeForUsageLocation.gen(path, specifier)))
+  );
+  const references = [file.referencedFiles, file.typeReferenceDirectives, file.libReferenceDirectives];
+  const requests = JSON.stringify([
+    specifiers.map(({ text }) => text),
+    modes,
+    references.map((list) => list.map(({ fileName, resolutionMode }) => [fileName, resolutionMode])),
+    file.text.match(/@jsx(ImportSource|Runtime)\s+\S+/gi)
+  ]);
+  return { imports: resolved.flatMap((module2) => module2?.resolvedFileName ?? []), isGlobal: isGlobal(file), requests };
+}
+function isGlobal(file) {
+  if (file.fileName.endsWith(".json")) return false;
+  return !file.externalModuleIndicator || file.moduleAugmentations.length > 0 || file.libReferenceDirectives.length > 0 || file.statements.some((statement) => statement.kind === ast.SyntaxKind.NamespaceExportDeclaration);
+}
+
 // compiler/node/checker/walk.ts
 var MAX_DEPTH2 = 200;
 var MAX_TYPES = 2e4;
@@ -1148,13 +815,13 @@ var Walk = class {
     this.frontier.push(visit);
   }
 };
-function walkAll(api2, checker, descriptions, roots) {
+function walkAll(api, checker, descriptions, roots) {
   const walks = roots.map((root) => root && new Walk(descriptions, root));
   let active = walks.filter((walk) => walk !== void 0);
   while (active.length > 0) {
     const frontier = new Set(active.flatMap((walk) => walk.frontier.map(({ type }) => type)));
     const unknown = [...frontier].filter((type) => !descriptions.has(type));
-    const described = batch(api2, unknown, (type) => describe(checker, type));
+    const described = batch(api, unknown, (type) => describe(checker, type));
     for (const [at, type] of unknown.entries()) descriptions.set(type, described[at]);
     for (const walk of active) walk.advance();
     active = active.filter((walk) => walk.frontier.length > 0);
@@ -1200,17 +867,16 @@ function tooLarge(isDeep) {
 // compiler/node/checker/answers.ts
 var TOOLS_AT_ONCE = 200;
 var NO_INPUT = [{ object: { fields: [], indexes: [] } }];
-function answerAll(api2, project, tools, wantsOutputs) {
+function answerAll(api, project, finder, tools, wantsOutputs) {
   const descriptions = /* @__PURE__ */ new Map();
-  const finder = new ErrorFinder(api2, project);
   const answers = [];
   for (let start = 0; start < tools.length; start += TOOLS_AT_ONCE) {
     const paths = tools.slice(start, start + TOOLS_AT_ONCE);
-    const entries = batch(api2, paths, (path) => findEntry(project, path, wantsOutputs));
+    const entries = batch(api, paths, (path) => findEntry(project, path, wantsOutputs));
     const inputs = entries.map(({ input }) => input);
-    const walks = walkAll(api2, project.checker, descriptions, inputs);
+    const walks = walkAll(api, project.checker, descriptions, inputs);
     const outputs = entries.map(({ output }) => output?.root);
-    const results = walkAll(api2, project.checker, descriptions, outputs);
+    const results = walkAll(api, project.checker, descriptions, outputs);
     const subjects = paths.map((path, at) => ({ path, entry: entries[at], walk: walks[at] }));
     const errors = finder.find(subjects);
     answers.push(...subjects.map((subject, at) => toAnswer(subject, errors[at] ?? [], results[at])));
@@ -1234,10 +900,82 @@ function resultProblems(result) {
 }
 
 // compiler/node/checker/app.ts
-import { join } from "node:path";
+var import_node_path3 = require("node:path");
+
+// compiler/node/checker/disk.ts
+var import_node_fs5 = require("node:fs");
+
+// compiler/node/checker/yarn.ts
+var import_node_fs4 = require("node:fs");
+var import_node_module3 = __toESM(require("node:module"), 1);
+var findPnpApi = Reflect.get(import_node_module3.default, "findPnpApi");
+var usesPlugAndPlay = findPnpApi !== void 0;
+function isSeemingFolder(path) {
+  return usesPlugAndPlay && /\/node_modules(\/@[^/]+)?$/.test(path);
+}
+function throughYarn(path) {
+  if (!usesPlugAndPlay) return path;
+  const [, issuer, name, rest] = /^(.*\/)node_modules\/((?:@[^/]+\/)?[^/@][^/]*)(.*)$/.exec(path) ?? [];
+  if (!issuer || !name || (0, import_node_fs4.existsSync)(`${issuer}node_modules/${name}`)) return path;
+  try {
+    const folder = findPnpApi?.(issuer)?.resolveToUnqualified(name, issuer, { considerBuiltins: false });
+    return folder ? folder.replaceAll("\\", "/").replace(/\/$/, "") + rest : path;
+  } catch {
+    return path;
+  }
+}
+
+// compiler/node/checker/disk.ts
+var Notes = class {
+  sought = /* @__PURE__ */ new Set();
+  listed = /* @__PURE__ */ new Set();
+  missingFolders = /* @__PURE__ */ new Set();
+};
+function slashed(path) {
+  return process.platform === "win32" ? path.replaceAll("\\", "/") : path;
+}
+function callbacks(notes) {
+  const readFile = (path) => attempt(() => decode((0, import_node_fs5.readFileSync)(throughYarn(path))));
+  const realpath = (path) => slashed(attempt(() => (0, import_node_fs5.realpathSync)(throughYarn(path))) ?? path);
+  const isFolder = (path) => {
+    const stats = stat(path);
+    if (!stats) notes().missingFolders.add(path);
+    return stats?.isDirectory() ?? false;
+  };
+  return {
+    readFile: usesPlugAndPlay ? (path) => isBuiltIn(path) ? serverFS.useOS : readFile(path) : serverFS.useOS,
+    realpath: usesPlugAndPlay ? realpath : serverFS.useOS,
+    fileExists: (path) => {
+      notes().sought.add(throughYarn(path));
+      return usesPlugAndPlay ? stat(throughYarn(path))?.isFile() ?? false : serverFS.useOS;
+    },
+    directoryExists: (path) => isSeemingFolder(path) || isFolder(throughYarn(path)),
+    getAccessibleEntries: (path) => {
+      if (isFolder(path)) notes().listed.add(path);
+      return serverFS.useOS;
+    },
+    stat: serverFS.useOS,
+    writeFile: serverFS.error,
+    removeFile: serverFS.error
+  };
+}
+function stat(path) {
+  return attempt(() => (0, import_node_fs5.statSync)(path, { throwIfNoEntry: false }));
+}
+function decode(bytes) {
+  const mark = bytes.length >= 2 ? bytes.readUInt16BE() : 0;
+  return new TextDecoder(mark === 65534 ? "utf-16le" : mark === 65279 ? "utf-16be" : "utf-8").decode(bytes);
+}
+function attempt(read) {
+  try {
+    return read();
+  } catch {
+    return void 0;
+  }
+}
 
 // compiler/node/checker/options.ts
-import { resolve } from "node:path";
+var import_node_path2 = require("node:path");
 var RELEVANT = `allowArbitraryExtensions allowJs customConditions declarationDir exactOptionalPropertyTypes
   experimentalDecorators jsx jsxImportSource lib maxNodeModuleJsDepth module moduleDetection moduleResolution
   moduleSuffixes noImplicitAny noImplicitThis noUncheckedIndexedAccess outDir paths preserveSymlinks resolveJsonModule
@@ -1270,75 +1008,422 @@ function adaptOptions(given) {
 function withBaseUrl(baseUrl, paths) {
   const patterns = Object.entries({ "*": ["*"], ...typeof paths === "object" ? paths : {} });
   return Object.fromEntries(
-    patterns.map(([pattern, targets]) => [pattern, [targets].flat().map((target) => resolve(baseUrl, `${target}`))])
+    patterns.map(([pattern, targets]) => [pattern, [targets].flat().map((target) => (0, import_node_path2.resolve)(baseUrl, `${target}`))])
   );
 }
 
 // compiler/node/checker/app.ts
+var apis = /* @__PURE__ */ new Map();
+var currentNotes = new Notes();
 var App = class {
-  disk = new Disk();
-  imports = new ImportGraph();
-  snapshot;
-  /** Whether `load` can bring this program up to date. Only the text of its source files may have changed. */
-  canFollow({ previous }) {
-    const sources = new Set(this.snapshot?.getProjects()[0]?.program.getSourceFileNames());
-    return previous?.changed.every((path) => sources.has(slashed(path))) ?? false;
+  /** Noting lookups makes a program load a third slower. */
+  constructor(root, notesLookups) {
+    this.notesLookups = notesLookups;
+    if (notesLookups) process.getBuiltinModule("node:v8").setFlagsFromString("--interrupt-budget=4000000");
+    this.api = apis.get(notesLookups) ?? new ts.API({ cwd: root, fs: notesLookups ? callbacks(() => currentNotes) : void 0 });
+    apis.set(notesLookups, this.api);
   }
-  load(api2, request) {
-    const config = slashed(join(request.root, "tsconfig.toolc-virtual.json"));
+  notesLookups;
+  api;
+  notes = new Notes();
+  snapshot;
+  configText;
+  /** Since the last call, only the text of the program's source files may have changed. */
+  load(request) {
+    currentNotes = this.notes;
+    const config = slashed((0, import_node_path3.join)(request.root, "tsconfig.toolc-virtual.json"));
     const text = JSON.stringify({
       compilerOptions: adaptOptions(request.compilerOptions),
       files: [...request.ambientFiles, ...request.tools]
     });
-    const changed = [...request.previous?.changed ?? [], ...this.disk.virtual.get(config) === text ? [] : [config]];
-    this.disk.virtual.set(config, text);
+    const fileSystem = text === this.configText ? void 0 : createFileSystemLayer([[config, text]]);
+    this.configText = text;
     const old = this.snapshot;
-    this.snapshot = old ? old.update({ fileNotifications: { changed }, ensurePrograms: true }) : api2.createSnapshot({ openProjects: [config] });
+    const changed = request.previous?.changed ?? [];
+    this.snapshot = old ? old.update({ fileSystem, fileNotifications: { changed }, ensurePrograms: true }) : this.api.createSnapshot({ fileSystem, openProjects: [config] });
     old?.dispose();
     const project = this.snapshot.getConfiguredProject(config);
     if (!project) throw new Error(`TypeScript did not load ${request.root}`);
     return project;
+  }
+  lookups({ program }, manifest2) {
+    if (!this.notesLookups) return null;
+    const { sought, listed, missingFolders } = this.notes;
+    const sources = program.getSourceFileNames().filter((path) => !isBuiltIn(path));
+    const read = /* @__PURE__ */ new Set([slashed(manifest2), ...sources.map(throughYarn)]);
+    const others = [...sought].filter((path) => !read.has(path));
+    return { read: [...read], sought: others, listed: [...listed], missingFolders: [...missingFolders] };
   }
   dispose() {
     this.snapshot?.dispose();
   }
 };
 
+// compiler/node/checker/scan.ts
+function scan(root, isDeep) {
+  const { SyntaxKind } = ast;
+  const result = { names: [], types: [], calls: [], skipped: [] };
+  const pending = [root];
+  for (const node of pending) {
+    if (isConstKeyword(node)) continue;
+    if (ast.isIdentifier(node)) result.names.push(node);
+    if (ast.isCallExpression(node)) result.calls.push(node);
+    if (ast.isIndexedAccessTypeNode(node) && ast.isLiteralTypeNode(node.indexType)) {
+      result.names.push(node.indexType.literal);
+    }
+    const evaluated = [
+      SyntaxKind.TypeReference,
+      SyntaxKind.IndexedAccessType,
+      SyntaxKind.TypeQuery,
+      SyntaxKind.ImportType
+    ];
+    if (evaluated.includes(node.kind)) result.types.push(node);
+    node.forEachChild((child) => {
+      if (!declares(node, child)) (matters(node, child, isDeep) ? pending : result.skipped).push(child);
+    });
+  }
+  return result;
+}
+function declares(node, child) {
+  const { name, propertyName, label } = node;
+  if (ast.isPropertyAccessExpression(node) || ast.isShorthandPropertyAssignment(node)) return false;
+  return (child === name || child === propertyName || child === label) && !ast.isComputedPropertyName(child);
+}
+function matters(node, child, isDeep) {
+  const parts = node;
+  if (ast.isDecorator(child)) return false;
+  if (ast.isHeritageClause(child)) return child.token === ast.SyntaxKind.ExtendsKeyword;
+  if (ast.isCallExpression(node) && node.arguments.some((argument) => argument === child)) return false;
+  if (ast.isSatisfiesExpression(node)) return child === node.expression;
+  if (parts.type && !isConstKeyword(parts.type) && [parts.initializer, parts.expression, parts.body].includes(child)) {
+    return false;
+  }
+  if (ast.isTypeParameterDeclaration(node) && child === parts.constraint) {
+    return !isNamedType(node.parent) && !ast.isTypeAliasDeclaration(node.parent);
+  }
+  if (isDeep) return true;
+  if (parts.parameters && !ast.isIndexSignatureDeclaration(node))
+    return child === parts.parameters[0] || child === parts.name;
+  if (parts.typeArguments?.includes(child) && (ast.isCallExpression(node) || annotatesValue(node))) {
+    return child === parts.typeArguments[0];
+  }
+  if (!isNamedType(node) || ast.isTypeParameterDeclaration(child)) return true;
+  const { name } = child;
+  return name ? ast.isComputedPropertyName(name) : !ast.isConstructorDeclaration(child);
+}
+function annotatesValue(node) {
+  return ast.isVariableDeclaration(node.parent) || ast.isAsExpression(node.parent);
+}
+function isNamedType(node) {
+  if (ast.isInterfaceDeclaration(node) || ast.isClassDeclaration(node) || ast.isClassExpression(node)) return true;
+  if (!ast.isTypeLiteralNode(node)) return false;
+  let { parent } = node;
+  while (ast.isUnionTypeNode(parent) || ast.isIntersectionTypeNode(parent) || ast.isParenthesizedTypeNode(parent)) {
+    parent = parent.parent;
+  }
+  return ast.isTypeAliasDeclaration(parent);
+}
+function isConstKeyword(node) {
+  return ast.isTypeReferenceNode(node) && ast.isIdentifier(node.typeName) && node.typeName.text === "const";
+}
+
+// compiler/node/checker/reach.ts
+var Reach = class {
+  constructor(api, checker, isDeep, sound) {
+    this.api = api;
+    this.checker = checker;
+    this.isDeep = isDeep;
+    this.sound = sound;
+  }
+  api;
+  checker;
+  isDeep;
+  sound;
+  pieces = /* @__PURE__ */ new Map();
+  targets = /* @__PURE__ */ new Map();
+  /** Everything that `seeds` lead to. One call with many tools' seeds makes the calls for each of them free. */
+  from(seeds) {
+    let frontier = seeds;
+    while (frontier.length > 0) {
+      const unknown = [...new Set(frontier)].filter((node) => !this.pieces.has(node));
+      const pieces = batch(this.api, unknown, (node) => this.read(node));
+      for (const piece of pieces) this.pieces.set(piece.node, piece);
+      frontier = pieces.flatMap(({ next }) => next);
+    }
+    return [...closure(seeds, (node) => this.pieces.get(node)?.next)].map((node) => this.pieces.get(node));
+  }
+  *read(node) {
+    const { checker } = this;
+    const path = node.getSourceFile().fileName;
+    const piece = { node, skipped: [], next: [], failures: [], brokenAliases: [] };
+    if (isBuiltIn(path) || this.sound.has(keyOf(node))) return piece;
+    if (node.kind === ast.SyntaxKind.ExportSpecifier) {
+      const alias = yield* checker.getSymbolOfNode.gen(node);
+      if (alias) yield* this.follow(piece, alias, true);
+      return piece;
+    }
+    const isDeep = this.isDeep && !isInPackage(path);
+    const { names, types, calls, skipped } = scan(node, isDeep);
+    piece.skipped = skipped;
+    const symbols = names.length > 0 ? yield* checker.getSymbolAtLocation.gen(names) : [];
+    const callees = new Map(calls.map((call) => [calleeName(call), call]));
+    const plainCalls = /* @__PURE__ */ new Set();
+    const doubtful = [...types];
+    for (const [at, name] of names.entries()) {
+      const isShorthand = ast.isShorthandPropertyAssignment(name.parent);
+      const symbol = isShorthand ? yield* checker.getShorthandAssignmentValueSymbol.gen(name.parent) : symbols[at];
+      const call = callees.get(name);
+      if (!symbol || symbol.checkFlags & ts.CheckFlags.Unresolved) {
+        if (ast.isIdentifier(name)) doubtful.push(name);
+        continue;
+      }
+      const target = yield* this.follow(piece, symbol, isDeep || !call);
+      if (call && target && isPlainFunction(target)) plainCalls.add(call);
+    }
+    for (const call of calls) if (!plainCalls.has(call)) piece.next.push(...call.arguments);
+    const evaluated = doubtful.length > 0 ? yield* checker.getTypeAtLocation.gen(doubtful) : [];
+    piece.failures = doubtful.filter((_, at) => evaluated[at] && isError(evaluated[at]));
+    piece.failures.push(...yield* this.droppedBases(node));
+    return piece;
+  }
+  /** Adds the declarations of `symbol` to `piece`, and returns what it stands for. */
+  *follow(piece, symbol, entersFunctions) {
+    const { SymbolFlags } = ts;
+    if (symbol.flags & SymbolFlags.Alias && !this.targets.has(symbol)) {
+      const aliased = yield* this.checker.getAliasedSymbol.gen(symbol);
+      this.targets.set(symbol, (yield* this.checker.isUnknownSymbol.gen(aliased)) ? void 0 : aliased);
+    }
+    const target = symbol.flags & SymbolFlags.Alias ? this.targets.get(symbol) : symbol;
+    if (!target) piece.brokenAliases.push(symbol);
+    if (!target || !entersFunctions && target.flags & (SymbolFlags.Function | SymbolFlags.Method)) return target;
+    const { SourceFile, ModuleDeclaration } = ast.SyntaxKind;
+    for (const handle of target.declarations) {
+      if (isBuiltIn(handle.path) || handle.kind === SourceFile || handle.kind === ModuleDeclaration) continue;
+      let declaration = handle.resolve();
+      while (declaration && ast.isBindingElement(declaration)) declaration = declaration.parent.parent;
+      if (declaration) piece.next.push(declaration);
+    }
+    return target;
+  }
+  /** TypeScript leaves out a base that is unresolved, circular or not an object type. */
+  *droppedBases(node) {
+    if (!ast.isInterfaceDeclaration(node) && !ast.isClassDeclaration(node)) return [];
+    const clause = node.heritageClauses?.find(({ token }) => token === ast.SyntaxKind.ExtendsKeyword);
+    if (!clause) return [];
+    const symbol = yield* this.checker.getSymbolOfDeclaration.gen(node);
+    const bases = (yield* (yield* this.checker.getDeclaredTypeOfSymbol.gen(symbol)).getBaseTypes.gen()) ?? [];
+    return bases.length < clause.types.length || bases.some(isError) ? [clause] : [];
+  }
+};
+function keyOf(node) {
+  return `${node.getSourceFile().fileName}:${node.pos}:${node.end}:${node.kind}`;
+}
+function calleeName({ expression }) {
+  return ast.isPropertyAccessExpression(expression) ? expression.name : expression;
+}
+function isPlainFunction(symbol) {
+  const isFunction = (symbol.flags & (ts.SymbolFlags.Function | ts.SymbolFlags.Method)) !== 0;
+  return isFunction && symbol.declarations.every(
+    (handle) => !isBuiltIn(handle.path) && !handle.resolve().typeParameters
+  );
+}
+
+// compiler/node/checker/errors.ts
+var IMPORT_CODES = [2306, 2307, 2732, 2792, 2834, 2835, 7016];
+var NAME_CODES = [1192, 2304, 2305, 2459, 2460, 2503, 2552, 2580, 2583, 2584, 2591, 2613, 2614, 2694, 2724, 18004];
+var HELP = {
+  unresolvedImport: "install the package and its types, or correct the path or the `paths` of tsconfig.json",
+  unresolvedName: "declare or import the name, or correct its spelling",
+  invalidType: "correct the type; `tsc --noEmit` reports the same"
+};
+var ErrorFinder = class {
+  constructor(api, project, sound) {
+    this.api = api;
+    this.project = project;
+    this.sound = sound;
+    this.shallow = new Reach(api, project.checker, false, sound);
+    this.deep = new Reach(api, project.checker, true, sound);
+  }
+  api;
+  project;
+  sound;
+  shallow;
+  deep;
+  syntactic = /* @__PURE__ */ new Map();
+  semantic = /* @__PURE__ */ new Map();
+  /** The errors of each subject. */
+  find(subjects) {
+    const seeds = subjects.map(seedsOf);
+    const pieces = [
+      ...this.shallow.from(seeds.flatMap(({ all }) => all)),
+      ...this.deep.from(seeds.flatMap(({ loose }) => loose))
+    ];
+    this.checkSyntax([
+      ...subjects.flatMap(({ path }) => this.project.program.getSourceFile(path) ?? []),
+      ...pieces.map(fileOf)
+    ]);
+    return subjects.map((subject, at) => this.findOne(subject, seeds[at]));
+  }
+  /** The declarations in packages that lead to no error and to no file of the app. No edit of a module spoils them. */
+  soundDeclarations() {
+    const pieces = [...this.shallow.pieces.values()];
+    const users = /* @__PURE__ */ new Map();
+    for (const { node, next } of pieces) {
+      for (const used of next) if (!users.get(used)?.push(node)) users.set(used, [node]);
+    }
+    const isSuspect = (piece) => piece.failures.length + piece.brokenAliases.length > 0 || !isInPackage(fileOf(piece).fileName) || this.syntactic.get(fileOf(piece))?.length !== 0;
+    const suspects = closure(
+      pieces.filter(isSuspect).map(({ node }) => node),
+      (node) => users.get(node)
+    );
+    const isEntrance = (node) => users.get(node)?.some((user) => suspects.has(user)) ?? true;
+    const found = pieces.filter(({ node }) => !suspects.has(node) && isEntrance(node));
+    return [.../* @__PURE__ */ new Set([...this.sound, ...found.map(({ node }) => keyOf(node))])];
+  }
+  findOne({ path, entry, walk }, seeds) {
+    const pieces = [...this.shallow.from(seeds.all), ...this.deep.from(seeds.loose)];
+    const files = /* @__PURE__ */ new Set([this.project.program.getSourceFile(path), ...pieces.map(fileOf)]);
+    const malformed = [...files].flatMap((file) => (file && this.syntactic.get(file)) ?? []);
+    if (malformed.length > 0) return malformed;
+    const isSpoiled = Boolean(entry.isUntyped || walk?.error);
+    const isDoubtful = isSpoiled || seeds.hasLoose;
+    let problems = this.explain(pieces, isDoubtful);
+    if (problems.length === 0 && isSpoiled) problems = this.explain(this.deep.from(seeds.all), true);
+    if (problems.length === 0 && walk?.error) {
+      const message = "TypeScript cannot compute this type";
+      return [{ kind: "invalidType", message, help: "run `tsc --noEmit` to find the cause", ...walk.error }];
+    }
+    return problems.length === 1 ? problems.map((problem) => ({ ...problem, path: walk?.error?.path })) : problems;
+  }
+  explain(pieces, checksOwnFiles) {
+    const aliases = new Set(pieces.flatMap(({ brokenAliases }) => brokenAliases));
+    const problems = [...aliases].map((alias) => this.explainAlias(alias));
+    for (const { node, skipped, failures } of pieces) {
+      const file = node.getSourceFile();
+      if (failures.length === 0 && !(checksOwnFiles && !isInPackage(file.fileName))) continue;
+      const errors = this.errorsIn(node).filter((error) => !skipped.some((part) => contains(part, error)));
+      problems.push(...errors.map((error) => toProblem(file, error)));
+    }
+    const failure = problems.length === 0 && pieces.findLast(({ failures }) => failures.length > 0)?.failures.at(-1);
+    if (failure) {
+      const message = `TypeScript cannot resolve \`${failure.getText()}\``;
+      problems.push({ kind: "unresolvedName", message, help: HELP.unresolvedName, span: spanOf(failure) });
+    }
+    const key = ({ span, message }) => `${span?.file.fileName}:${span?.start}:${message}`;
+    return [...new Map(problems.map((problem) => [key(problem), problem])).values()];
+  }
+  /** Blames the last import or export on the way that `alias` takes. */
+  explainAlias(alias) {
+    const { checker } = this.project;
+    const chain = [alias];
+    for (let next = alias; next; ) {
+      next = checker.getImmediateAliasedSymbol(next);
+      if (next && next.flags & ts.SymbolFlags.Alias && !chain.includes(next)) chain.push(next);
+      else break;
+    }
+    const [declaration] = declarationsOf(chain.at(-1) ?? alias);
+    let statement = declaration;
+    while (statement && !("moduleSpecifier" in statement && statement.moduleSpecifier)) statement = statement.parent;
+    const specifier = statement?.moduleSpecifier;
+    const [error] = [specifier, declaration].flatMap((node) => node ? this.errorsIn(node) : []);
+    const subject = `\`${alias.name}\` does not resolve`;
+    if (error && declaration) {
+      const problem = toProblem(declaration.getSourceFile(), error);
+      return { ...problem, message: `${subject}: ${problem.message}` };
+    }
+    const message = specifier ? `${subject}: ${specifier.getText()} gives no type for it` : subject;
+    return { kind: "unresolvedImport", message, help: HELP.unresolvedImport, span: declaration && spanOf(declaration) };
+  }
+  errorsIn(node) {
+    const file = node.getSourceFile();
+    let errors = this.semantic.get(file);
+    if (!errors) {
+      const diagnostics = this.project.program.getSemanticDiagnostics(file.fileName);
+      errors = diagnostics.filter(({ category }) => category === ts.DiagnosticCategory.Error);
+      this.semantic.set(file, errors);
+      showProgress();
+    }
+    return errors.filter((error) => contains(node, error));
+  }
+  checkSyntax(files) {
+    const { syntactic, project } = this;
+    batch(
+      this.api,
+      [...new Set(files)].filter((file) => !syntactic.has(file)),
+      function* (file) {
+        const errors = isBuiltIn(file.fileName) ? [] : yield* project.program.getSyntacticDiagnostics.gen(file.fileName);
+        syntactic.set(
+          file,
+          errors.slice(0, 1).map((error) => ({ ...toProblem(file, error), help: "correct the syntax" }))
+        );
+      }
+    );
+  }
+};
+function fileOf({ node }) {
+  return node.getSourceFile();
+}
+function seedsOf({ entry, walk }) {
+  if (!walk || walk.problems.length > 0) return { all: entry.seeds, loose: [], hasLoose: false };
+  const fields = [...new Set(walk.members.flatMap(({ declarations }) => declarations))];
+  const owners = fields.map(({ parent }) => parent).filter((node) => ast.isInterfaceDeclaration(node) || ast.isClassDeclaration(node));
+  const loose = walk.members.filter(({ type }) => walk.isLoose(type));
+  return {
+    all: [...entry.seeds, ...fields, ...new Set(owners)],
+    loose: loose.flatMap(({ declarations }) => declarations),
+    hasLoose: loose.length > 0 || walk.isLoose()
+  };
+}
+function contains(node, { pos, end }) {
+  return node.pos <= pos && end <= node.end;
+}
+function toProblem(file, { code, text, pos, end }) {
+  const other = NAME_CODES.includes(code) ? "unresolvedName" : "invalidType";
+  const kind = IMPORT_CODES.includes(code) ? "unresolvedImport" : other;
+  return { kind, message: wellFormed(`${text} (TS${code})`), help: HELP[kind], span: { file, start: pos, end } };
+}
+
 // compiler/node/checker/main.ts
 var apps = /* @__PURE__ */ new Map();
-var app = new App();
-var api;
-serve(async (request) => {
-  const executable = existsSync2(request.executable) ? realpathSync2(request.executable) : request.executable;
-  const reason = await loadTypeScript([executable, join2(request.root, "package.json")]);
+process.env.GOGC ??= "400";
+process.env.GOMEMLIMIT ??= `${Math.floor(process.availableMemory())}`;
+var [, , binary = ""] = process.argv;
+var executable = (0, import_node_fs6.existsSync)(binary) ? (0, import_node_fs6.realpathSync)(binary) : binary;
+loadTypeScript([executable]).then(() => serve(answer));
+async function answer(request) {
+  const reason = await loadTypeScript([executable, (0, import_node_path4.join)(request.root, "package.json")]);
   if (reason) return { noTypeScript: reason };
-  api ??= new ts.API({ cwd: request.root, fs: callbacks(() => app.disk) });
-  const old = apps.get(request.root);
-  app = old?.canFollow(request) ? old : new App();
-  apps.set(request.root, app);
-  const project = app.load(api, request);
-  if (old !== app) old?.dispose();
-  showProgress();
-  const { disk, imports } = app;
-  if (manifest) disk.read(slashed(manifest));
-  disk.noteLinks();
-  imports.update(api, project, disk.hashes);
-  const tools = staleTools(request);
-  const answers = answerAll(api, project, tools, request.wantsOutputs);
+  const state = request.previous ? JSON.parse(request.previous.state) : void 0;
+  const edited = request.previous?.changed ?? [];
+  const isEdit = state && edited.every((path) => path in state.graph.modules);
+  const edit = isEdit ? { before: state.graph, edited: new Set(edited) } : void 0;
+  const { app, project, graph } = load(request, edit);
+  const affected = edit && affectedBy(edit, graph);
+  const answered = new Set(request.previous?.tools);
+  const tools = request.tools.filter((tool) => !affected || affected.has(slashed(tool)) || !answered.has(tool));
+  const finder = new ErrorFinder(app.api, project, new Set(affected && state?.sound));
+  const answers = answerAll(app.api, project, finder, tools, request.wantsOutputs);
   return {
     update: {
       answers: Object.fromEntries(tools.map((tool, at) => [tool, answers[at]])),
-      files: Object.fromEntries(disk.hashes),
-      missing: [...disk.missing],
-      context: imports.context
+      lookups: app.lookups(project, manifest),
+      state: JSON.stringify({ graph, sound: finder.soundDeclarations() })
     }
   };
-});
-function staleTools({ tools, previous }) {
-  const { disk, imports } = app;
-  if (previous?.context !== imports.context) return tools;
-  const affected = imports.affected((path) => previous.files[path] !== disk.hashes.get(path));
-  const answered = new Set(previous.tools);
-  return tools.filter((tool) => !answered.has(tool) || affected.has(slashed(tool)));
+}
+function load(request, edit) {
+  const loadInto = (app) => {
+    const [old, project] = [apps.get(request.root), app.load(request)];
+    apps.set(request.root, app);
+    if (old !== app) old?.dispose();
+    showProgress();
+    return { app, project, graph: readGraph(app.api, project, edit) };
+  };
+  if (edit) {
+    const mayKnowLookups = !usesPlugAndPlay && request.tools.every((tool) => slashed(tool) in edit.before.modules);
+    const loaded = loadInto(apps.get(request.root) ?? new App(request.root, !mayKnowLookups));
+    if (loaded.app.notesLookups || hasSameRequests(loaded.graph, edit.before)) return loaded;
+  }
+  return loadInto(new App(request.root, true));
 }
 //# sourceURL=toolc-checker.mjs

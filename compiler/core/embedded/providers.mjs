@@ -1,4 +1,5 @@
 // Generated from compiler/node/providers/main.ts by `npm run embed`.
+"use strict";
 
 // runtime/values.ts
 function isRecord(value) {
@@ -1085,28 +1086,31 @@ function requestTools(format, tools) {
 }
 
 // compiler/node/serve.ts
-import { readSync, writeSync } from "node:fs";
-function serveBriefly(answer) {
-  let parts = [];
-  for (; ; ) {
-    const buffer = Buffer.allocUnsafe(1 << 16);
-    const part = buffer.subarray(0, readSync(0, buffer));
-    if (part.length === 0) return;
-    parts.push(part);
-    if (part.at(-1) !== 10) continue;
-    write(1, `toolc-reply ${JSON.stringify(answer(JSON.parse(Buffer.concat(parts).toString())))}
+var import_node_fs = require("node:fs");
+async function serve(answer) {
+  for (let line = readLine(); line !== void 0; line = readLine()) {
+    write(`toolc-reply ${JSON.stringify(await answer(JSON.parse(line)))}
 `);
-    parts = [];
   }
 }
 function showProgress() {
-  write(1, "\n");
+  write("\n");
 }
-function write(descriptor, text) {
+function readLine() {
+  const parts = [];
+  while (parts.at(-1)?.at(-1) !== 10) {
+    const buffer = Buffer.allocUnsafe(1 << 16);
+    const length = (0, import_node_fs.readSync)(0, buffer);
+    if (length === 0) return void 0;
+    parts.push(buffer.subarray(0, length));
+  }
+  return Buffer.concat(parts).toString();
+}
+function write(text) {
   const bytes = Buffer.from(text);
   for (let written = 0; written < bytes.length; ) {
     try {
-      written += writeSync(descriptor, bytes, written);
+      written += (0, import_node_fs.writeSync)(1, bytes, written);
     } catch (error2) {
       if (error2.code !== "EAGAIN") throw error2;
     }
@@ -1114,7 +1118,7 @@ function write(descriptor, text) {
 }
 
 // compiler/node/providers/main.ts
-serveBriefly(({ format, tools, lists, wantsExport }) => {
+serve(({ format, tools, lists, wantsExport }) => {
   const rules = rulesOf(format);
   const checked = tools.map(({ name, parameters }) => {
     const converted = convertSchema(rules, parameters);

@@ -3,7 +3,7 @@
 import type { API, Project, Type } from "typescript/sync"
 import { type Entry, findEntry } from "./call.js"
 import type { Description } from "./describe.js"
-import { ErrorFinder, type Subject } from "./errors.js"
+import type { ErrorFinder, Subject } from "./errors.js"
 import { Places, spanOf } from "./places.js"
 import type { Problem } from "./problem.js"
 import type { Answer, Graph, ShapeNode } from "./protocol.js"
@@ -15,9 +15,14 @@ const TOOLS_AT_ONCE = 200
 
 const NO_INPUT: ShapeNode[] = [{ object: { fields: [], indexes: [] } }]
 
-export function answerAll(api: API, project: Project, tools: string[], wantsOutputs: boolean): Answer[] {
+export function answerAll(
+  api: API,
+  project: Project,
+  finder: ErrorFinder,
+  tools: string[],
+  wantsOutputs: boolean,
+): Answer[] {
   const descriptions = new Map<Type, Description>()
-  const finder = new ErrorFinder(api, project)
   const answers: Answer[] = []
   for (let start = 0; start < tools.length; start += TOOLS_AT_ONCE) {
     const paths = tools.slice(start, start + TOOLS_AT_ONCE)

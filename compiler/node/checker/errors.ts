@@ -8,10 +8,11 @@ import type { API, Diagnostic, Project, Symbol as TsSymbol } from "typescript/sy
 import { showProgress } from "../serve.js"
 import type { Entry } from "./call.js"
 import { declarationsOf } from "./declarations.js"
+import { closure } from "./imports.js"
 import { spanOf, wellFormed } from "./places.js"
 import type { Problem } from "./problem.js"
-import { type Piece, Reach } from "./reach.js"
-import { ast, isBuiltIn, isInPackage, ts } from "./typescript.js"
+import { keyOf, type Piece, Reach } from "./reach.js"
+import { ast, batch, isBuiltIn, isInPackage, ts } from "./typescript.js"
 import type { Walk } from "./walk.js"
 
 const IMPORT_CODES = [2306, 2307, 2732, 2792, 2834, 2835, 7016]
@@ -36,25 +37,54 @@ export class ErrorFinder {
   private readonly semantic = new Map<SourceFile, Diagnostic[]>()
 
   constructor(
-    api: API,
+    private readonly api: API,
     private readonly project: Project,
+    /** What `soundDeclarations` gave for a program with the same packages and globals. */
+    private readonly sound: ReadonlySet<string>,
   ) {
-    this.shallow = new Reach(api, project.checker, false)
-    this.deep = new Reach(api, project.checker, true)
+    this.shallow = new Reach(api, project.checker, false, sound)
+    this.deep = new Reach(api, project.checker, true, sound)
   }
 
   /** The errors of each subject. */
   find(subjects: Subject[]): Problem[][] {
     const seeds = subjects.map(seedsOf)
-    this.shallow.from(seeds.flatMap(({ all }) => all))
-    this.deep.from(seeds.flatMap(({ loose }) => loose))
+    const pieces = [
+      ...this.shallow.from(seeds.flatMap(({ all }) => all)),
+      ...this.deep.from(seeds.flatMap(({ loose }) => loose)),
+    ]
+    this.checkSyntax([
+      ...subjects.flatMap(({ path }) => this.project.program.getSourceFile(path) ?? []),
+      ...pieces.map(fileOf),
+    ])
     return subjects.map((subject, at) => this.findOne(subject, seeds[at] as Seeds))
+  }
+
+  /** The declarations in packages that lead to no error and to no file of the app. No edit of a module spoils them. */
+  soundDeclarations(): string[] {
+    const pieces = [...this.shallow.pieces.values()]
+    const users = new Map<Node, Node[]>()
+    for (const { node, next } of pieces) {
+      for (const used of next) if (!users.get(used)?.push(node)) users.set(used, [node])
+    }
+    const isSuspect = (piece: Piece): boolean =>
+      piece.failures.length + piece.brokenAliases.length > 0 ||
+      !isInPackage(fileOf(piece).fileName) ||
+      this.syntactic.get(fileOf(piece))?.length !== 0
+    const suspects = closure(
+      pieces.filter(isSuspect).map(({ node }) => node),
+      (node) => users.get(node),
+    )
+    // What only sound declarations use is not reached again.
+    const isEntrance = (node: Node): boolean => users.get(node)?.some((user) => suspects.has(user)) ?? true
+    const found = pieces.filter(({ node }) => !suspects.has(node) && isEntrance(node))
+    return [...new Set([...this.sound, ...found.map(({ node }) => keyOf(node))])]
   }
 
   private findOne({ path, entry, walk }: Subject, seeds: Seeds): Problem[] {
     const pieces = [...this.shallow.from(seeds.all), ...this.deep.from(seeds.loose)]
-    const files = new Set([this.project.program.getSourceFile(path), ...pieces.map(({ node }) => node.getSourceFile())])
-    const malformed = [...files].flatMap((file) => (file ? this.syntaxErrors(file) : []))
+    const files = new Set([this.project.program.getSourceFile(path), ...pieces.map(fileOf)])
+    const malformed = [...files].flatMap((file) => (file && this.syntactic.get(file)) ?? [])
     if (malformed.length > 0) return malformed
 
     const isSpoiled = Boolean(entry.isUntyped || walk?.error)
@@ -123,15 +153,24 @@ export class ErrorFinder {
     return errors.filter((error) => contains(node, error))
   }
 
-  private syntaxErrors(file: SourceFile): Problem[] {
-    let problems = this.syntactic.get(file)
-    if (!problems) {
-      const errors = isBuiltIn(file.fileName) ? [] : this.project.program.getSyntacticDiagnostics(file.fileName)
-      problems = errors.slice(0, 1).map((error) => ({ ...toProblem(file, error), help: "correct the syntax" }))
-      this.syntactic.set(file, problems)
-    }
-    return problems
+  private checkSyntax(files: SourceFile[]): void {
+    const { syntactic, project } = this
+    batch(
+      this.api,
+      [...new Set(files)].filter((file) => !syntactic.has(file)),
+      function* (file) {
+        const errors = isBuiltIn(file.fileName) ? [] : yield* project.program.getSyntacticDiagnostics.gen(file.fileName)
+        syntactic.set(
+          file,
+          errors.slice(0, 1).map((error) => ({ ...toProblem(file, error), help: "correct the syntax" })),
+        )
+      },
+    )
   }
+}
+
+function fileOf({ node }: Piece): SourceFile {
+  return node.getSourceFile()
 }
 
 interface Seeds {

@@ -5,50 +5,60 @@
 
 import type { SourceFile } from "typescript/ast"
 import type { API, Project } from "typescript/sync"
-import { sha256 } from "./disk.js"
-import { ast, batch, isInPackage, type Task } from "./typescript.js"
+import { ast, batch, isInPackage, type Task, ts } from "./typescript.js"
 
-interface Module {
-  hash: string | undefined
-  imports: string[]
-  isGlobal: boolean
+/** The parent stores it with the answers, so that a new process need only read the files that were edited. */
+export interface ImportGraph {
+  /** The app's own files, by path. */
+  modules: Record<string, Module>
+  /** The other files of the program, sorted. */
+  packageFiles: string[]
 }
 
-export class ImportGraph {
-  private modules = new Map<string, Module>()
-  /** A hash of the context's paths and contents. */
-  context = ""
+interface Module {
+  imports: string[]
+  isGlobal: boolean
+  /** All that the file has TypeScript look for on the disk, as text to compare. */
+  requests: string
+}
 
-  update(api: API, project: Project, hashes: ReadonlyMap<string, string>): void {
-    const paths: readonly string[] = project.program.getSourceFileNames()
-    const own = paths.filter((path) => !isInPackage(path))
-    const old = this.modules
-    const modules = batch(api, own, function* (path): Task<[string, Module]> {
-      const known = old.get(path)
-      const hash = hashes.get(path)
-      return [path, known && known.hash === hash ? known : { hash, ...(yield* readModule(project, path)) }]
-    })
-    this.modules = new Map(modules)
+/** A graph of an earlier program, and those of its modules that have been edited since. */
+export interface Edit {
+  before: ImportGraph
+  edited: ReadonlySet<string>
+}
 
-    const globals = own.filter((path) => this.modules.get(path)?.isGlobal)
-    const shared = closure(globals, (path) => this.modules.get(path)?.imports)
-    // Besides packages, this takes in each package.json, and each file that was found through a link.
-    for (const path of hashes.keys()) if (isInPackage(path) || path.endsWith("/package.json")) shared.add(path)
-    // `hashes` outlasts an import that was removed, while the globals behind that import go with it.
-    const loaded = paths.filter(isInPackage).sort()
-    this.context = sha256(JSON.stringify([loaded, [...shared].sort().map((path) => [path, hashes.get(path)])]))
-  }
+export function readGraph(api: API, project: Project, edit: Edit | undefined): ImportGraph {
+  const paths: readonly string[] = project.program.getSourceFileNames()
+  const own = paths.filter((path) => !isInPackage(path))
+  const modules = batch(api, own, function* (path): Task<[string, Module]> {
+    const known = edit?.edited.has(path) ? undefined : edit?.before.modules[path]
+    return [path, known ?? (yield* readModule(project, path))]
+  })
+  return { modules: Object.fromEntries(modules), packageFiles: paths.filter(isInPackage).sort() }
+}
 
-  /** The files that `isChanged` picks, and all that import them. */
-  affected(isChanged: (path: string) => boolean): Set<string> {
-    const importers = new Map<string, string[]>()
-    for (const [path, { imports }] of this.modules) {
-      for (const imported of imports) {
-        if (!importers.get(imported)?.push(path)) importers.set(imported, [path])
-      }
+/** Whether TypeScript looked for nothing to load `graph` that it did not look for to load `before`. */
+export function hasSameRequests(graph: ImportGraph, before: ImportGraph): boolean {
+  return Object.entries(graph.modules).every(([path, { requests }]) => before.modules[path]?.requests === requests)
+}
+
+/** The modules whose types an edit can have changed. `undefined` stands for all. */
+export function affectedBy({ before, edited }: Edit, graph: ImportGraph): Set<string> | undefined {
+  const context = contextOf(graph)
+  if (context.join("\0") !== contextOf(before).join("\0") || context.some((path) => edited.has(path))) return undefined
+  const importers = new Map<string, string[]>()
+  for (const [path, { imports }] of Object.entries(graph.modules)) {
+    for (const imported of imports) {
+      if (!importers.get(imported)?.push(path)) importers.set(imported, [path])
     }
-    return closure([...this.modules.keys()].filter(isChanged), (path) => importers.get(path))
   }
+  return closure(edited, (path) => importers.get(path))
+}
+
+function contextOf({ modules, packageFiles }: ImportGraph): string[] {
+  const globals = Object.keys(modules).filter((path) => modules[path]?.isGlobal)
+  return [...packageFiles, ...[...closure(globals, (path) => modules[path]?.imports)].sort()]
 }
 
 export function closure<T>(start: Iterable<T>, next: (item: T) => Iterable<T> | undefined): Set<T> {
@@ -57,16 +67,23 @@ export function closure<T>(start: Iterable<T>, next: (item: T) => Iterable<T> | 
   return reached
 }
 
-function* readModule({ program }: Project, path: string): Task<Omit<Module, "hash">> {
+function* readModule({ program }: Project, path: string): Task<Module> {
   const file = yield* program.getSourceFile.gen(path)
-  if (!file) return { imports: [], isGlobal: true }
-  const imports: string[] = []
+  if (!file) return { imports: [], isGlobal: true, requests: "" }
   const augmented = file.moduleAugmentations.filter(ast.isStringLiteral)
-  for (const specifier of [...file.imports.filter(ast.isStringLiteralLikeNode), ...augmented]) {
-    const resolved = yield* program.getResolvedModuleFromModuleSpecifier.gen(specifier, path)
-    if (resolved) imports.push(resolved.resolvedFileName)
-  }
-  return { imports, isGlobal: isGlobal(file) }
+  const specifiers = [...file.imports.filter(ast.isStringLiteralLikeNode), ...augmented]
+  const [resolved, modes] = yield* ts.all(
+    ts.all(...specifiers.map((specifier) => program.getResolvedModuleFromModuleSpecifier.gen(specifier, path))),
+    ts.all(...specifiers.map((specifier) => program.getModeForUsageLocation.gen(path, specifier))),
+  )
+  const references = [file.referencedFiles, file.typeReferenceDirectives, file.libReferenceDirectives]
+  const requests = JSON.stringify([
+    specifiers.map(({ text }) => text),
+    modes,
+    references.map((list) => list.map(({ fileName, resolutionMode }) => [fileName, resolutionMode])),
+    file.text.match(/@jsx(ImportSource|Runtime)\s+\S+/gi),
+  ])
+  return { imports: resolved.flatMap((module) => module?.resolvedFileName ?? []), isGlobal: isGlobal(file), requests }
 }
 
 function isGlobal(file: SourceFile): boolean {

@@ -1,8 +1,6 @@
 // What the child and compiler/core/src/build/checker/protocol.rs say to each other.
 
 export interface Request {
-  /** The toolc binary, where the search for TypeScript starts. */
-  executable: string
   root: string
   compilerOptions: Record<string, unknown>
   ambientFiles: string[]
@@ -16,24 +14,31 @@ export interface Request {
 export interface Previous {
   /** The tools that have an answer. */
   tools: string[]
-  files: Hashes
-  /** The files whose content is no longer that of `files`. */
+  /** The files whose content has changed since. */
   changed: string[]
-  context: string
+  state: string
 }
-
-/** The SHA-256 of each file's bytes, or of a folder's sorted names with a newline after each. */
-export type Hashes = Record<string, string>
 
 export type Reply = { noTypeScript: string } | { update: Update }
 
 export interface Update {
   /** For the tools whose previous answer may no longer hold. */
   answers: Record<string, Answer>
-  files: Hashes
-  missing: string[]
-  /** Identifies the files that can change any tool's type. */
-  context: string
+  /** Absent if those of an earlier reply still hold. */
+  lookups: Lookups | null
+  /** What else the child has learned, which the parent only hands back. */
+  state: string
+}
+
+/** All that the answers depend on. */
+export interface Lookups {
+  /** The program's files. */
+  read: string[]
+  /** The other files that TypeScript looked for, whether or not it found them. */
+  sought: string[]
+  /** The folders whose entries it read. */
+  listed: string[]
+  missingFolders: string[]
 }
 
 export interface Answer {

@@ -22,13 +22,15 @@ export interface Piece {
 }
 
 export class Reach {
-  private readonly pieces = new Map<Node, Piece>()
+  readonly pieces = new Map<Node, Piece>()
   private readonly targets = new Map<TsSymbol, TsSymbol | undefined>()
 
   constructor(
     private readonly api: API,
     private readonly checker: Checker,
     private readonly isDeep: boolean,
+    /** The keys of declarations that need not be followed. */
+    private readonly sound: ReadonlySet<string>,
   ) {}
 
   /** Everything that `seeds` lead to. One call with many tools' seeds makes the calls for each of them free. */
@@ -47,7 +49,7 @@ export class Reach {
     const { checker } = this
     const path = node.getSourceFile().fileName
     const piece: Piece = { node, skipped: [], next: [], failures: [], brokenAliases: [] }
-    if (isBuiltIn(path)) return piece
+    if (isBuiltIn(path) || this.sound.has(keyOf(node))) return piece
     if (node.kind === ast.SyntaxKind.ExportSpecifier) {
       const alias = yield* checker.getSymbolOfNode.gen(node)
       if (alias) yield* this.follow(piece, alias, true)
@@ -110,6 +112,11 @@ export class Reach {
     const bases = (yield* (yield* this.checker.getDeclaredTypeOfSymbol.gen(symbol)).getBaseTypes.gen()) ?? []
     return bases.length < clause.types.length || bases.some(isError) ? [clause] : []
   }
+}
+
+/** Names a node for as long as its file is unchanged. */
+export function keyOf(node: Node): string {
+  return `${node.getSourceFile().fileName}:${node.pos}:${node.end}:${node.kind}`
 }
 
 function calleeName({ expression }: CallExpression): Node {

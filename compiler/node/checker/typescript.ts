@@ -2,16 +2,17 @@
 
 import { readFileSync } from "node:fs"
 import { createRequire } from "node:module"
-import { pathToFileURL } from "node:url"
 import type * as Ast from "typescript/ast"
 import type * as Fs from "typescript/fs"
 import type * as Sync from "typescript/sync"
+import { loadModule } from "./modules.js"
 
 export let ts: typeof Sync
 export let ast: typeof Ast
 export let serverFS: typeof Fs.serverFS
+export let createFileSystemLayer: typeof Fs.createFileSystemLayer
 /** The package.json of the TypeScript in use, which stands for its version and its libraries. */
-export let manifest: string | undefined
+export let manifest = ""
 
 /** A computation that asks the checker questions, and that runs in step with others so that they share round trips. */
 export type Task<T> = Sync.APIRequestGenerator<T>
@@ -34,12 +35,9 @@ export async function loadTypeScript(importers: string[]): Promise<string | unde
       reason = `the installed TypeScript is ${version}`
       continue
     }
-    const load = <T>(name: string): Promise<T> => import(pathToFileURL(resolve(`typescript/${name}`)).href)
-    ;[ts, ast, { serverFS }] = await Promise.all([
-      load<typeof Sync>("sync"),
-      load<typeof Ast>("ast"),
-      load<typeof Fs>("fs"),
-    ])
+    ts = await loadModule(resolve("typescript/sync"))
+    ast = await loadModule(resolve("typescript/ast"))
+    ;({ serverFS, createFileSystemLayer } = await loadModule<typeof Fs>(resolve("typescript/fs")))
     manifest = found
     return undefined
   }

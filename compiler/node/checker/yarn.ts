@@ -19,8 +19,8 @@ export function isSeemingFolder(path: string): boolean {
 
 /** Where `path` leads. */
 export function throughYarn(path: string): string {
-  const [, issuer, name, rest] =
-    /^(.*\/)node_modules\/((?:@[^/]+\/)?[^/@][^/]*)(.*)$/.exec(usesPlugAndPlay ? path : "") ?? []
+  if (!usesPlugAndPlay) return path
+  const [, issuer, name, rest] = /^(.*\/)node_modules\/((?:@[^/]+\/)?[^/@][^/]*)(.*)$/.exec(path) ?? []
   if (!issuer || !name || existsSync(`${issuer}node_modules/${name}`)) return path
   try {
     const folder = findPnpApi?.(issuer)?.resolveToUnqualified(name, issuer, { considerBuiltins: false })

@@ -4,7 +4,7 @@ import { convertSchema } from "../../../runtime/providers/convert.js"
 import { deferralFindings, listFindings, toolFindings } from "../../../runtime/providers/findings.js"
 import { convertTools, type Format, type ToolSchema } from "../../../runtime/providers/index.js"
 import { rulesOf } from "../../../runtime/providers/rules.js"
-import { serveBriefly, showProgress } from "../serve.js"
+import { serve, showProgress } from "../serve.js"
 
 interface Request {
   readonly format: Format
@@ -15,7 +15,7 @@ interface Request {
   readonly wantsExport: boolean
 }
 
-serveBriefly(({ format, tools, lists, wantsExport }: Request) => {
+serve(({ format, tools, lists, wantsExport }: Request) => {
   const rules = rulesOf(format)
   const checked = tools.map(({ name, parameters }) => {
     const converted = convertSchema(rules, parameters)

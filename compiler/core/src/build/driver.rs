@@ -71,8 +71,10 @@ impl Driver {
             self.pending = 0;
             let log = self.session.run(&mut self.db, goal);
             self.session.must_clean = false;
+            let checker = self.session.checker.get_mut().unwrap_or_else(PoisonError::into_inner);
+            checker.stop_if_unused();
             if goal.saves_caches() {
-                self.session.checker.get_mut().unwrap_or_else(PoisonError::into_inner).save(&self.db);
+                checker.save(&self.db);
             }
             self.report(&log)
         })

@@ -1,32 +1,35 @@
 //! Runs an embedded script in a Node child, and exchanges lines of JSON with it.
 //!
 //! The script arrives on stdin: a command line is too short for it on Windows, and a temp file would be a write.
-//! The other end is `compiler/node/serve.ts`, which ends the child and its own children when stdin closes. So nothing
-//! outlives this process, however it ends.
+//! The other end is `compiler/node/serve.ts`, which ends when stdin closes. A child that is busy would not notice that,
+//! so on Unix a shell waits beside it and ends its whole process group, however this process ends. Windows ends the
+//! child's own children with it.
 
 use std::io::{self, BufRead, BufReader, Read, Write};
 use std::process::{Child, Command, Stdio};
 use std::sync::mpsc::{self, Receiver, RecvTimeoutError, Sender};
-use std::time::{Duration, Instant};
+use std::time::Duration;
 use std::{fmt, thread};
 
 use serde::Serialize;
 use serde::de::DeserializeOwned;
 
-/// Reads as many bytes as its argument says, and imports them.
+/// Reads as many bytes as its first argument says, and runs them.
 const LOADER: &str = "const s=Buffer.alloc(+process.argv[1]);\
     for(let n=0;n<s.length;)n+=require('node:fs').readSync(0,s,n,s.length-n)||process.exit(1);\
-    import('data:text/javascript;base64,'+s.toString('base64'))";
+    new Function('require',s.toString())(require)";
 
 /// Starts each reply. Any other line only shows that the child is alive.
 const REPLY_MARK: &str = "toolc-reply ";
 
-/// How long a child may take to end by itself.
+/// How long to wait for the end of a dead child's stderr, which its own children may hold open.
 const GRACE: Duration = Duration::from_secs(1);
 
 pub struct Node {
     child: Child,
-    input: Option<Sender<Vec<u8>>>,
+    /// The shell that ends the child's process group when its stdin closes.
+    lifeline: Option<Child>,
+    input: Sender<Vec<u8>>,
     lines: Receiver<Vec<u8>>,
     stderr: Receiver<String>,
 }
@@ -53,15 +56,18 @@ impl fmt::Display for NodeError {
 }
 
 impl Node {
-    /// Starts `script`, an ES module from `compiler/core/embedded` that calls `serve`.
+    /// Starts `script`, a bundle from `compiler/core/embedded` that calls `serve`. Its second argument is this binary.
     pub fn start(script: &str) -> Result<Node, NodeError> {
         let mut command = Command::new("node");
-        command.args(["--input-type=commonjs", "--eval", LOADER, &script.len().to_string()]);
+        command.args(["--experimental-vm-modules", "--no-warnings", "--input-type=commonjs", "--eval", LOADER]);
+        command.arg(script.len().to_string()).args(std::env::current_exe());
+        // Reading those certificates can double the time that Node takes to start, and no script opens a connection.
+        command.env_remove("NODE_EXTRA_CA_CERTS");
         command.stdin(Stdio::piped()).stdout(Stdio::piped()).stderr(Stdio::piped());
-        // A group of its own lets the child end its children with it.
         #[cfg(unix)]
         std::os::unix::process::CommandExt::process_group(&mut command, 0);
         let mut child = command.spawn().map_err(NodeError::Start)?;
+        let lifeline = lifeline(&child);
         let pipes = (child.stdin.take(), child.stdout.take(), child.stderr.take());
         let (Some(mut stdin), Some(stdout), Some(mut stderr_pipe)) = pipes else { unreachable!("all are piped") };
 
@@ -78,7 +84,7 @@ impl Node {
             stderr_sender.send(String::from_utf8_lossy(&bytes).into_owned())
         });
         _ = input.send(script.into());
-        Ok(Node { child, input: Some(input), lines, stderr })
+        Ok(Node { child, lifeline, input, lines, stderr })
     }
 
     /// Sends one request and waits for its reply, for as long as the child shows progress every `patience`.
@@ -88,9 +94,7 @@ impl Node {
         let garbled = |error| NodeError::Died(format!("a message was malformed: {error}"));
         let mut line = serde_json::to_vec(request).map_err(garbled)?;
         line.push(b'\n');
-        if let Some(input) = &self.input {
-            _ = input.send(line);
-        }
+        _ = self.input.send(line);
         loop {
             match self.lines.recv_timeout(patience) {
                 Ok(line) => {
@@ -116,14 +120,24 @@ impl Node {
 
     /// Ends the child, and says how it ended.
     fn stop(&mut self) -> String {
-        self.input = None;
-        let deadline = Instant::now() + GRACE;
-        while matches!(self.child.try_wait(), Ok(None)) && Instant::now() < deadline {
-            thread::sleep(Duration::from_millis(1));
-        }
         _ = self.child.kill();
+        // Waiting closes its stdin first.
+        _ = self.lifeline.take().map(|mut shell| shell.wait());
         self.child.wait().map_or_else(|error| error.to_string(), |status| status.to_string())
     }
+}
+
+#[cfg(unix)]
+fn lifeline(child: &Child) -> Option<Child> {
+    use std::os::unix::process::CommandExt;
+    let mut shell = Command::new("/bin/sh");
+    shell.args(["-c", "read line; kill -s KILL 0"]).process_group(child.id().try_into().ok()?);
+    shell.stdin(Stdio::piped()).stdout(Stdio::null()).stderr(Stdio::null()).spawn().ok()
+}
+
+#[cfg(not(unix))]
+fn lifeline(_: &Child) -> Option<Child> {
+    None
 }
 
 impl Drop for Node {

@@ -69,6 +69,10 @@ impl Stat {
         Stat { is_file: !is_dir, is_dir, size: 0, inode: 0, modified: 0, changed: 0 }
     }
 
+    pub(crate) fn changed_during(&self, time: &std::ops::Range<SystemTime>) -> bool {
+        (nanoseconds(time.start)..nanoseconds(time.end)).contains(&self.changed)
+    }
+
     /// Whether a later edit is sure to give other timestamps. Two edits within one tick of the file system's clock
     /// look the same, so what was read that early must be read again to be trusted.
     pub(super) fn is_settled(&self, when: SystemTime) -> bool {

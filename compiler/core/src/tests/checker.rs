@@ -153,6 +153,41 @@ fn a_valid_cache_answers_without_node() {
 }
 
 #[test]
+fn a_new_process_notes_the_lookups_of_an_import_that_an_edit_adds() {
+    let unresolved = format!("a {:?}", FaultKind::UnresolvedImport);
+    for keeps_process in [false, true] {
+        let (app, checker) = (App::new(), &mut Checker::default());
+        let mut derive = || {
+            if !keeps_process {
+                *checker = Checker::default();
+            }
+            app.derive(checker)
+        };
+        app.derive(&mut Checker::default());
+        app.write("b.ts", "export default (input: { y: 1 }) => {}");
+        assert_eq!(derive(), ("a y".into(), 1));
+        app.write("b.ts", "import type { B } from './later'\nexport default (input: B) => {}");
+        assert_eq!(derive(), (unresolved.clone(), 1));
+        app.write("a-type.ts", "export interface A { a: 2 }");
+        assert_eq!(derive(), (unresolved.clone(), 1));
+        app.write("later.ts", "export interface B { z: 1 }");
+        assert_eq!(derive().0, "a z");
+    }
+}
+
+#[test]
+fn an_error_in_a_package_is_found_again_after_an_edit() {
+    let app = App::new();
+    let types = "interface Base extends Missing {}\nexport interface Bad extends Base { x: 1 }";
+    app.write("node_modules/pkg/index.d.ts", &format!("{types}\nexport interface Good {{ y: 1 }}"));
+    for name in ["Good", "Bad", "Good", "Bad"] {
+        app.write("b.ts", &format!("import type * as pkg from 'pkg'\nexport default (input: pkg.{name}) => {{}}"));
+        let expected = if name == "Good" { "a y".into() } else { format!("a {:?}", FaultKind::UnresolvedName) };
+        assert_eq!(app.derive(&mut Checker::default()).0, expected);
+    }
+}
+
+#[test]
 fn a_damaged_or_foreign_cache_is_rebuilt() {
     let (app, other) = (App::new(), App::new());
     other.derive(&mut Checker::default());

@@ -7,8 +7,8 @@ mod convert;
 mod memo;
 mod protocol;
 
-use std::env;
-use std::time::Duration;
+use std::time::{Duration, SystemTime};
+use std::{env, mem};
 
 use camino::{Utf8Path, Utf8PathBuf};
 use rustc_hash::FxHashMap;
@@ -16,7 +16,7 @@ use serde::{Deserialize, Serialize};
 use serde_json::{Map, Value, json};
 use toolc_types::Checked;
 
-use self::memo::{Change, Memo, sha256};
+use self::memo::{Memo, sha256};
 use self::protocol::{Reply, Update};
 use crate::build::node::{Node, NodeError};
 use crate::build::writer::{cache_dir, put_cache};
@@ -33,6 +33,7 @@ const DEFAULT_TIMEOUT: Duration = Duration::from_secs(60);
 #[derive(Default)]
 pub(crate) struct Checker {
     pub(crate) child: Option<Node>,
+    has_started_early: bool,
     /// By app root.
     memos: FxHashMap<Utf8PathBuf, Memo>,
     /// From the root of each app whose cache is behind to its output folder.
@@ -63,17 +64,25 @@ pub(crate) struct CheckerError {
 }
 
 impl Checker {
+    /// Has Node start while the native evaluator is at work, if no earlier answer can spare a request.
+    pub(crate) fn start_early(&mut self, db: &Database, output_dir: &Utf8Path) {
+        if !mem::replace(&mut self.has_started_early, true)
+            && db.system().stat(&cache_dir(output_dir).join(CACHE)).is_err()
+        {
+            self.child = Node::start(SCRIPT).ok();
+        }
+    }
+
     /// In the order of the request, each encoded for [`decode_answer`].
     pub(crate) fn derive(&mut self, db: &Database, request: &Request) -> Result<Vec<Vec<u8>>, CheckerError> {
         if request.tools.is_empty() {
             return Ok(Vec::new());
         }
         #[cfg(test)]
-        if std::mem::take(&mut self.fails_once) {
+        if mem::take(&mut self.fails_once) {
             return Err(NodeError::Died("it was told to".into()).into());
         }
-        let executable =
-            env::current_exe().map_or(request.root.to_string(), |path| path.to_string_lossy().into_owned());
+        let executable = env::current_exe().unwrap_or_default().to_string_lossy().into_owned();
         let settings =
             json!([executable, request.root, request.compiler_options, request.ambient_files, request.wants_outputs])
                 .to_string();
@@ -86,34 +95,35 @@ impl Checker {
             Memo::from_bytes(&bytes, &key)
         };
         let known = in_memory.or_else(cached).filter(|memo| memo.key == key);
-        let is_known = known.is_some();
         let memo = self.memos.entry(request.root.into()).or_insert(known.unwrap_or_else(|| Memo::new(key)));
 
-        let change = if is_known && !memo.answers.is_empty() { memo.change(db.disk()) } else { Change::Structural };
+        let previous = memo.previous(db.disk());
         let is_complete = request.tools.iter().all(|tool| memo.answers.contains_key(tool.as_str()));
-        let is_current = is_complete && matches!(&change, Change::Edited(files) if files.is_empty());
+        let is_current = is_complete && previous.as_ref().is_some_and(|it| it.changed.is_empty());
         if !is_current {
             let message = protocol::Request {
-                executable: &executable,
                 root: request.root,
                 compiler_options: request.compiler_options,
                 ambient_files: request.ambient_files,
                 tools: request.tools,
                 wants_outputs: request.wants_outputs,
-                previous: match &change {
-                    Change::Edited(files) => Some(memo.previous(files)),
-                    Change::Structural => None,
-                },
+                previous,
             };
+            let asked = SystemTime::now();
             let update = ask(&mut self.child, &message)?;
             self.computed += update.answers.len();
             tracing::debug!(answers = update.answers.len(), total = self.computed, "the checker answered");
-            memo.apply(db, update, request.tools);
+            memo.apply(db, update, request.tools, asked);
             self.unsaved.extend(request.output_dir.map(|folder| (request.root.to_owned(), folder.to_owned())));
         }
 
         let encoded = |tool: &Utf8PathBuf| postcard::to_stdvec(&memo.answers[tool.as_str()]).expect("answers encode");
         Ok(request.tools.iter().map(encoded).collect())
+    }
+
+    /// Ends a child that was started early and then not needed.
+    pub(crate) fn stop_if_unused(&mut self) {
+        self.child.take_if(|_| self.memos.is_empty());
     }
 
     /// Writes the caches that lack an answer.

@@ -9,7 +9,6 @@ use serde_json::{Map, Value};
 #[derive(Serialize)]
 #[serde(rename_all = "camelCase")]
 pub struct Request<'a> {
-    pub executable: &'a str,
     pub root: &'a Utf8Path,
     pub compiler_options: &'a Map<String, Value>,
     pub ambient_files: &'a [Utf8PathBuf],
@@ -21,9 +20,8 @@ pub struct Request<'a> {
 #[derive(Serialize)]
 pub struct Previous<'a> {
     pub tools: Vec<&'a str>,
-    pub files: BTreeMap<&'a str, &'a str>,
-    pub changed: &'a [String],
-    pub context: &'a str,
+    pub changed: Vec<&'a str>,
+    pub state: &'a str,
 }
 
 #[derive(Deserialize)]
@@ -36,9 +34,17 @@ pub enum Reply {
 #[derive(Deserialize)]
 pub struct Update {
     pub answers: BTreeMap<String, Answer>,
-    pub files: BTreeMap<String, String>,
-    pub missing: Vec<String>,
-    pub context: String,
+    pub lookups: Option<Lookups>,
+    pub state: String,
+}
+
+#[derive(Deserialize)]
+#[serde(rename_all = "camelCase")]
+pub struct Lookups {
+    pub read: Vec<Utf8PathBuf>,
+    pub sought: Vec<Utf8PathBuf>,
+    pub listed: Vec<Utf8PathBuf>,
+    pub missing_folders: Vec<Utf8PathBuf>,
 }
 
 #[derive(Serialize, Deserialize)]

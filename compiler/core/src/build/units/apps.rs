@@ -71,6 +71,10 @@ impl Work<'_> {
                 self.need([Job::Ambients, Job::RouteFolder(Dir::at(db, &config.app_dir)), Job::SharedFolder]);
                 self.need([Job::Layout, Job::Checker, Job::AppChecks, Job::DeployChecks(None)]);
                 self.need([Job::Sweep, Job::Declarations(None), Job::Deployment]);
+                // Few apps state the result type of every tool.
+                if config.has_output_schemas {
+                    self.expect_checker();
+                }
             }
         }
     }

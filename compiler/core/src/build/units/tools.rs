@@ -10,7 +10,7 @@ use crate::disk::{File, depend_on, packages};
 use crate::model::config::wants_output_schemas;
 use crate::model::tool::{Engine, Tool, native_tool};
 use crate::program::project::Project;
-use crate::record::{Job, Signal};
+use crate::record::{Job, Signal, Stage};
 
 impl Work<'_> {
     pub(super) fn tool(&mut self, file: File) {
@@ -18,8 +18,17 @@ impl Work<'_> {
         if tool.is_declined {
             self.give(self.project.declined(), &file);
             self.need([Job::Checked(file)]);
+            self.expect_checker();
         } else {
             self.finish_tool(tool);
+        }
+    }
+
+    /// Says that the checker will probably be needed.
+    pub(super) fn expect_checker(&self) {
+        if self.session.options.checker && self.session.goal.is_some_and(|goal| goal.wants(Stage::Checker)) {
+            let output_dir = self.project.output_dir(self.db);
+            self.session.checker.lock().unwrap_or_else(PoisonError::into_inner).start_early(self.db, &output_dir);
         }
     }
 
