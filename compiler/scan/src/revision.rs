@@ -168,7 +168,7 @@ impl System for Revision {
         }
     }
 
-    fn replace(&self, _: &Utf8Path, _: &Utf8Path, _: &[u8]) -> io::Result<Stat> {
+    fn replace(&self, _: &Utf8Path, _: &Utf8Path, _: &[&[u8]]) -> io::Result<Stat> {
         Err(ErrorKind::ReadOnlyFilesystem.into())
     }
 

@@ -16,7 +16,7 @@ use crate::disk::db::{Database, Runs, on_pool};
 use crate::disk::{Folders, Found, Os, System, WatchedFolder, WithArchives, refresh};
 use crate::model::discover::app_around;
 use crate::program::project::Project;
-use crate::record::{Input, Look, Signal};
+use crate::record::{Cursor, Input, Look, Signal};
 use crate::text::relative;
 
 pub struct Driver {
@@ -67,7 +67,7 @@ impl Driver {
     /// Runs what the changes since the last build have made dirty.
     pub fn build(&mut self, goal: Goal) -> Build {
         on_pool(move || {
-            self.db.runs().lock().clear();
+            self.db.runs().0.all().for_each(|mut runs| runs.clear());
             self.pending = 0;
             let log = self.session.run(&mut self.db, goal);
             self.session.must_clean = false;
@@ -87,7 +87,7 @@ impl Driver {
             let is_new = self.db.disk().path_count() == 0 && !self.session.must_clean;
             if is_new
                 && let Some(store) = &store
-                && let Some(unchanged) = store.load(&self.db, &mut self.session, goal)
+                && let Some(unchanged) = store.load(&mut self.db, &mut self.session, goal)
             {
                 tracing::debug!("nothing has changed since the stored record");
                 return unchanged;
@@ -163,7 +163,7 @@ impl Driver {
     /// Compares all that was read or written with the disk. Returns whether a build is due.
     pub fn rescan(&mut self) -> bool {
         on_pool(move || {
-            self.take_up(&Vec::from_iter(self.db.keys().inputs(0)));
+            self.take_up(&Vec::from_iter(self.db.keys().inputs(&mut Cursor::default())));
             if let Some(folders) = &mut self.folders {
                 folders.revisit_all(self.db.disk());
             }
@@ -196,7 +196,7 @@ impl Driver {
     pub fn files_and_folders_read(&self) -> (Vec<Utf8PathBuf>, Vec<Utf8PathBuf>) {
         let (disk, mut files, mut folders) = (self.db.disk(), Vec::new(), Vec::new());
         let outputs: Vec<_> = self.apps.iter().map(|project| project.output_dir(&self.db)).collect();
-        for input @ Input(look, id) in disk.keys.inputs(0) {
+        for input @ Input(look, id) in disk.keys.inputs(&mut Cursor::default()) {
             let path = disk.path(id);
             let is_file = match look {
                 _ if outputs.iter().any(|folder| path.starts_with(folder)) => continue,

@@ -1,69 +1,34 @@
 //! The record on disk, from which a one-shot run goes on where the last one stopped.
 //!
-//! The file ends in a checksum of its contents, the executable and the options, so a damaged or foreign one just fails
-//! to match. An unchanged run decodes only its paths and inputs.
+//! It is two files. An unchanged run reads only the first, which has the paths and what was seen at each. The second has
+//! the keys, the graph and the lists. Each is a run of pieces, after their lengths and a checksum of the pieces, the
+//! executable and the options. So a file that is damaged, foreign or from another run just fails to match.
 
 use std::env;
+use std::sync::Arc;
 
+use bytes::Bytes;
 use camino::{Utf8Path, Utf8PathBuf};
-use rayon::prelude::*;
-use serde::{Deserialize, Serialize};
-use serde_bytes::Bytes;
 use twox_hash::XxHash3_64;
 
 use super::session::Session;
 use super::writer::{cache_dir, put_cache};
 use super::{AppSummary, Build, Goal, Options};
+use crate::disk::StoredPaths;
 use crate::disk::db::Database;
-use crate::disk::{OpenFolders, Seen, look_again};
 use crate::model::discover::{app_around, first_app_below};
-use crate::record::{Gift, Id, Input, Key, Look, Signal, digest};
+use crate::record::{Graph, Id, Input, Inventory, Keys, Pieces, Signal, Table, digest};
 use crate::render::located::LocatedDiagnostic;
 
 pub(super) struct Store {
-    /// Of the first app, in whose cache the file lives.
+    /// Of the first app, in whose cache the files live.
     output_dir: Utf8PathBuf,
     name: &'static str,
     key: String,
 }
 
-/// The parts of the file. Each is a run of encoded items, so parts are written and read on several threads, and no list
-/// of items is ever held.
-#[derive(Serialize, Deserialize)]
-struct Parts<'a> {
-    goal: Goal,
-    /// What the run reported, if it had no diagnostics.
-    apps: Option<Vec<AppSummary>>,
-    #[serde(borrow)]
-    paths: Part<'a>,
-    inputs: Part<'a>,
-    /// These two are in the order of their ids.
-    keys: Part<'a>,
-    nodes: Part<'a>,
-    gifts: Part<'a>,
-    diagnostics: Part<'a>,
-}
-
-type Part<'a> = &'a Bytes;
-
-/// With whether it is a probe of the package resolver.
-type StoredInput = (Input, Seen, bool);
-
-/// `bytes` is a generous guess at the size, since memory that is never written costs nothing.
-fn encode<T: Serialize>(bytes: usize, items: impl Iterator<Item = T>) -> Vec<u8> {
-    let extend = |encoded, item| postcard::to_extend(&item, encoded).expect("these types encode");
-    items.fold(Vec::with_capacity(bytes), extend)
-}
-
-fn decode<'a, T: Deserialize<'a>>(part: Part<'a>) -> impl Iterator<Item = T> {
-    let mut rest: &[u8] = part;
-    std::iter::from_fn(move || {
-        let item;
-        (item, rest) =
-            postcard::take_from_bytes(Some(rest).filter(|rest| !rest.is_empty())?).expect("the checksum held");
-        Some(item)
-    })
-}
+/// The goal, what the run reported if it had no diagnostics, and the checksum of the second file.
+type Summary = (Option<Goal>, Option<Vec<AppSummary>>, u64);
 
 impl Store {
     /// `None` if there is no app.
@@ -81,107 +46,72 @@ impl Store {
 
     /// Fills a new session, and makes dirty what has changed since. Where a run would do nothing, and nobody will
     /// look at its apps, it returns that run's result instead.
-    pub(super) fn load(&self, db: &Database, session: &mut Session, goal: Goal) -> Option<Build> {
-        let system = &**db.system();
-        let (bytes, _) = system.read(&cache_dir(&self.output_dir).join(self.name), u64::MAX).ok()?;
-        let (contents, _) = bytes.split_last_chunk().filter(|(contents, sum)| self.checksum(contents) == **sum)?;
-        let parts: Parts = postcard::from_bytes(contents).ok()?;
-        let paths: Vec<&Utf8Path> = decode(parts.paths).collect();
-        let mut inputs: Vec<StoredInput> = decode(parts.inputs).collect();
-        let changed = inputs.par_iter_mut().with_min_len(32).map_init(OpenFolders::default, |folders, stored| {
-            let (input, old, is_probe) = *stored;
-            let path = paths[input.1.0 as usize];
-            if input.0 != Look::Text || !old.has_same_stat_among(system, folders, path) {
-                stored.1 = look_again(system, input.0, path, old);
-            }
-            (old.found != stored.1.found).then_some((input, is_probe))
-        });
-        let changed: Vec<_> = changed.flatten_iter().collect();
-        if let Some(apps) =
-            parts.apps.clone().filter(|_| parts.goal == goal && goal.output.writes() && changed.is_empty())
-        {
+    pub(super) fn load(&self, db: &mut Database, session: &mut Session, goal: Goal) -> Option<Build> {
+        let (mut pieces, _) = self.read(db, "")?;
+        let (last_goal, apps, checksum): Summary = pieces.take();
+        let paths = StoredPaths::compare(&**db.system(), &mut pieces);
+        let changed = Vec::from_iter(paths.changes());
+        if let Some(apps) = apps.filter(|_| last_goal == Some(goal) && goal.output.writes() && changed.is_empty()) {
             return Some(Build { apps, cached: true, ..Build::default() });
         }
 
-        restore(db, session, &parts, &paths, &inputs);
-        if changed.iter().any(|&(_, is_probe)| is_probe) {
+        let (mut pieces, _) = self.read(db, "-graph").filter(|(_, own)| *own == checksum)?;
+        let keys = Arc::new(Keys(Table::restore(&mut pieces)));
+        (session.graph, session.goal) = (Graph::restore(keys.clone(), &mut pieces), last_goal);
+        let disk = paths.into_disk(db.system().clone(), keys);
+        *db = Database::with(disk, Inventory::restore(&mut pieces), db.runs().clone());
+        let (probes, posted): (Vec<Input>, Vec<(Id, _, Vec<LocatedDiagnostic>)>) = pieces.take();
+        posted.into_iter().for_each(|(id, unit, diagnostics)| _ = session.board.post(id, unit, diagnostics));
+        probes.into_iter().for_each(|input| db.packages().add_probe(input));
+        if changed.iter().any(|&input| db.packages().is_probe(input)) {
+            db.packages().forget();
             session.graph.mark_readers(db.keys().id(Signal::Packages));
-        } else {
-            let probes = inputs.iter().filter(|(.., is_probe)| *is_probe);
-            probes.for_each(|(input, ..)| db.packages().add_probe(*input));
         }
-        changed.into_iter().for_each(|(input, _)| _ = session.graph.mark_readers(db.keys().id(input)));
+        changed.into_iter().for_each(|input| _ = session.graph.mark_readers(db.keys().id(input)));
         None
     }
 
     /// Only a run that writes artifacts makes the folder. Without it, nothing is saved.
     pub(super) fn save(&self, db: &Database, session: &Session, goal: Goal, build: &Build) {
-        let (disk, keys, packages, graph) = (db.disk(), db.keys(), db.packages(), &session.graph);
+        let (keys, packages, graph) = (db.keys(), db.packages(), &session.graph);
         // Digests hold the numbers of paths, so none is ever reused. Once most are unused, the next run starts afresh.
-        if disk.path_count() > graph.live_count() + packages.probes().len() + 1000 {
-            return put_cache(db, &self.output_dir, self.name, &[]);
+        if db.disk().path_count() + keys.0.len() > 3 * (graph.live_count() + packages.probes().len()) + 2000 {
+            return put_cache(db, &self.output_dir, &[(self.name.into(), Vec::new())]);
         }
-        let inventory = &*db.inventory();
-        let is_kept = |&id: &Id| graph.is_live(id) || (matches!(keys.get(id), Key::List(_)) && inventory.len(id) > 0);
-        let kept: Vec<_> = (0..keys.len() as u32).map(Id).filter(is_kept).collect();
-        let mut numbers = vec![Id(0); keys.len()];
-        kept.iter().zip(0..).for_each(|(id, number)| numbers[id.0 as usize] = Id(number));
-        let renumber = |id: Id| numbers[id.0 as usize];
-
-        let room = kept.len() * 32;
-        let names = || {
-            let read = kept.iter().filter_map(|&id| match keys.get(id) {
-                Key::Input(input) if !packages.is_probe(*input) => Some((*input, false)),
-                _ => None,
-            });
-            let inputs = read.chain(packages.probes().into_iter().map(|input| (input, true)));
-            let inputs = inputs.filter_map(|(input, is_probe)| Some((input, disk.seen(input)?, is_probe)));
-            [encode(room, disk.paths()), encode(room, inputs), encode(room, kept.iter().map(|&id| keys.get(id)))]
-        };
-        let results = || {
-            let gifts = inventory.gifts().map(|(id, gifts)| {
-                (renumber(id), Vec::from_iter(gifts.iter().map(|Gift(list, it)| (renumber(*list), Bytes::new(it)))))
-            });
-            let diagnostics = session.board.posted().map(|(id, _, diagnostics)| (renumber(id), diagnostics));
-            let mut nodes = Vec::with_capacity(room);
-            kept.iter().for_each(|&id| graph.store(id, renumber, &mut nodes));
-            (nodes, [encode(room, gifts), encode(0, diagnostics)])
-        };
-        let (names, (nodes, results)) = rayon::join(names, results);
-        let nodes = Bytes::new(bytemuck::cast_slice(&nodes));
-        let size = nodes.len() + names.iter().chain(&results).map(Vec::len).sum::<usize>();
-        let ([paths, inputs, keys], [gifts, diagnostics]) =
-            (names.each_ref().map(|it| Bytes::new(it)), results.each_ref().map(|it| Bytes::new(it)));
-        let apps = build.diagnostics.is_empty().then(|| build.apps.clone());
-        let parts = Parts { goal, apps, paths, inputs, keys, nodes, gifts, diagnostics };
-        if let Ok(mut bytes) = postcard::to_extend(&parts, Vec::with_capacity(size + (1 << 16))) {
-            bytes.extend(self.checksum(&bytes));
-            put_cache(db, &self.output_dir, self.name, &bytes);
-        }
+        let [mut first, mut second] = [(); 2].map(|()| Pieces::default());
+        db.disk().store(&mut first, |input| graph.is_live(keys.id(input)) || packages.is_probe(input));
+        keys.0.store(&mut second, |_, key| key);
+        graph.store(&mut second);
+        db.inventory().store(&mut second);
+        second.put(&(packages.probes(), Vec::from_iter(session.board.posted())));
+        let checksum = self.seal(&mut second);
+        first.put::<Summary>(&(Some(goal), build.diagnostics.is_empty().then(|| build.apps.clone()), checksum));
+        first.0.rotate_right(1);
+        self.seal(&mut first);
+        let files = [("-graph", &second), ("", &first)];
+        let files = files.map(|(end, pieces)| (format!("{}{end}", self.name), pieces.0.iter().map(|it| &it[..]).collect()));
+        put_cache(db, &self.output_dir, &files);
     }
 
-    fn checksum(&self, contents: &[u8]) -> [u8; 8] {
-        digest(&(&self.key, XxHash3_64::oneshot(contents))).to_le_bytes()
+    fn checksum(&self, pieces: &Pieces) -> u64 {
+        digest(&(&self.key, Vec::from_iter(pieces.0.iter().map(|piece| XxHash3_64::oneshot(piece)))))
     }
-}
 
-fn restore(db: &Database, session: &mut Session, parts: &Parts, paths: &[&Utf8Path], inputs: &[StoredInput]) {
-    let (disk, inventory, graph) = (db.disk(), &mut *db.inventory_mut(), &mut session.graph);
-    rayon::scope(|scope| {
-        scope.spawn(|_| disk.keys.restore(decode(parts.keys)));
-        scope.spawn(|_| {
-            disk.restore_paths(paths);
-            inputs.iter().for_each(|&(input, seen, _)| disk.set_seen(input, seen));
-        });
-        scope.spawn(|_| {
-            for (id, gifts) in decode::<(Id, Vec<(Id, &[u8])>)>(parts.gifts) {
-                inventory.replace(id, gifts.into_iter().map(|(list, it)| Gift(list, it.into())).collect(), |_, _| {});
-            }
-        });
-        graph.restore(parts.nodes);
-    });
-    for (id, diagnostics) in decode::<(Id, Vec<LocatedDiagnostic>)>(parts.diagnostics) {
-        session.board.post(id, disk.keys.unit(id).expect("only units post diagnostics"), diagnostics);
+    /// Puts the checksum and the lengths first.
+    fn seal(&self, pieces: &mut Pieces) -> u64 {
+        let checksum = self.checksum(pieces);
+        pieces.put(&(checksum, Vec::from_iter(pieces.0.iter().map(Bytes::len))));
+        pieces.0.rotate_right(1);
+        checksum
     }
-    session.goal = Some(parts.goal);
+
+    fn read(&self, db: &Database, ending: &str) -> Option<(Pieces, u64)> {
+        let path = cache_dir(&self.output_dir).join(format!("{}{ending}", self.name));
+        let bytes = Bytes::from(db.system().read(&path, u64::MAX).ok()?.0);
+        let ((checksum, lengths), rest): ((u64, Vec<usize>), _) = postcard::take_from_bytes(&bytes).ok()?;
+        let mut rest = bytes.slice_ref(rest);
+        let pieces = lengths.into_iter().map(|length| (length <= rest.len()).then(|| rest.split_to(length)));
+        let pieces = Pieces(pieces.collect::<Option<_>>()?);
+        (self.checksum(&pieces) == checksum).then_some((pieces, checksum))
+    }
 }

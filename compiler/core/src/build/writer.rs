@@ -43,14 +43,17 @@ pub(super) fn settle_manifests_folder(db: &Database, output_dir: &Utf8Path) {
     db.disk().look_afresh(Look::Stat, &output_dir.join(MANIFESTS));
 }
 
-/// Writes a file that is no artifact, if the cache's folder is there. Without it the next run is slower, and as right.
-pub(super) fn put_cache(db: &Database, output_dir: &Utf8Path, name: &str, bytes: &[u8]) {
+/// Writes files that are no artifacts, if the cache's folder is there. Without it the next run is slower, and as right.
+pub(super) fn put_cache(db: &Database, output_dir: &Utf8Path, files: &[(String, Vec<&[u8]>)]) {
     let folder = cache_dir(output_dir);
     if db.system().stat(&folder).is_ok() {
-        let (turn, path) = (Turn::take(db, output_dir), folder.join(name));
-        // ext4 starts writing a file to the disk when it is renamed over another, which a cache is not worth.
-        _ = db.system().remove(&path, Removal::File);
-        _ = db.system().replace(&path, &turn.temp_path(&path), bytes);
+        let turn = Turn::take(db, output_dir);
+        db.map(files, |db, (name, parts)| {
+            let path = folder.join(name);
+            // ext4 starts writing a file to the disk when it is renamed over another, which a cache is not worth.
+            _ = db.system().remove(&path, Removal::File);
+            _ = db.system().replace(&path, &turn.temp_path(&path), parts);
+        });
     }
 }
 
@@ -143,7 +146,7 @@ impl<'a> Writer<'a> {
             let help = "stop that program, or run the same version of toolc in both; then delete the file";
             return self.diagnostics.push(Diagnostic::new(Code::Contested, message).at(Place::path(path)).help(help));
         }
-        match self.db.system().replace(&path, &turn.temp_path(&path), text.as_bytes()) {
+        match self.db.system().replace(&path, &turn.temp_path(&path), &[text.as_bytes()]) {
             Ok(stat) => {
                 self.db.disk().set_seen(Input(Look::Written, id), Seen::written(wanted, stat));
                 self.log.written.push(path);

@@ -81,8 +81,8 @@ impl<S: System> System for WithArchives<S> {
         self.system.read_link(path)
     }
 
-    fn replace(&self, path: &Utf8Path, temp: &Utf8Path, bytes: &[u8]) -> io::Result<Stat> {
-        self.system.replace(path, temp, bytes)
+    fn replace(&self, path: &Utf8Path, temp: &Utf8Path, parts: &[&[u8]]) -> io::Result<Stat> {
+        self.system.replace(path, temp, parts)
     }
 
     fn remove(&self, path: &Utf8Path, what: Removal) -> io::Result<()> {

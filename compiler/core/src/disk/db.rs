@@ -1,7 +1,7 @@
 //! The salsa database, and the threads that may query it.
 
 use std::sync::atomic::{AtomicUsize, Ordering::Relaxed};
-use std::sync::{Arc, LazyLock, Mutex, MutexGuard, OnceLock, PoisonError, RwLock};
+use std::sync::{Arc, LazyLock, OnceLock, RwLock};
 use std::thread;
 use std::time::{Duration, Instant};
 
@@ -10,7 +10,7 @@ use rustc_hash::FxHashMap;
 use salsa::plumbing::{AsId, FromId};
 
 use super::{Disk, File, Packages, System};
-use crate::record::{self, Column, Id, Inventory, Key, Keys, Shown, Stage, Traced};
+use crate::record::{self, Column, Id, Inventory, Key, Keys, PerThread, Shown, Stage, Traced};
 
 /// What a query may use. Nothing here reads the disk without recording it.
 #[salsa::db]
@@ -40,7 +40,7 @@ impl dyn Db + '_ {
 
     /// Records that `query` really ran for `file`, rather than being reused.
     pub(crate) fn note_run(&self, query: &'static str, file: File) {
-        self.state().runs.lock().push((query, file));
+        self.state().runs.0.own().push((query, file));
     }
 
     /// Has other threads help with queries that the running one is about to ask, and that ask nothing of it in turn.
@@ -97,15 +97,11 @@ impl Fact {
 
 /// The queries that have run since the build began.
 #[derive(Default)]
-pub(crate) struct Runs(Mutex<Vec<(&'static str, File)>>);
+pub(crate) struct Runs(pub(crate) PerThread<Vec<(&'static str, File)>>);
 
 impl Runs {
-    pub(crate) fn lock(&self) -> MutexGuard<'_, Vec<(&'static str, File)>> {
-        self.0.lock().unwrap_or_else(PoisonError::into_inner)
-    }
-
     pub(crate) fn count(&self, query: &str) -> usize {
-        self.lock().iter().filter(|run| run.0 == query).count()
+        self.0.all().map(|runs| runs.iter().filter(|run| run.0 == query).count()).sum()
     }
 }
 
@@ -121,8 +117,12 @@ const PIECES: usize = 128;
 
 impl Database {
     pub(crate) fn new(system: Arc<dyn System>) -> Self {
-        let disk = Arc::new(Disk::new(system));
-        let (packages, (inventory, handles, runs)) = (Arc::new(Packages::new(disk.clone())), Default::default());
+        Database::with(Disk::new(system), Inventory::default(), Arc::default())
+    }
+
+    pub(crate) fn with(disk: Disk, inventory: Inventory, runs: Arc<Runs>) -> Self {
+        let (disk, inventory, handles) = (Arc::new(disk), Arc::new(inventory.into()), Column::default());
+        let packages = Arc::new(Packages::new(disk.clone()));
         Self { storage: salsa::Storage::default(), state: State { disk, packages, inventory, handles, runs }.into() }
     }
 

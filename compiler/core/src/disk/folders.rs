@@ -7,13 +7,13 @@ use camino::{Utf8Path, Utf8PathBuf};
 use rustc_hash::{FxHashMap, FxHashSet};
 
 use super::{Disk, Found};
-use crate::record::{Input, Look, PathId};
+use crate::record::{Cursor, Input, Look, PathId};
 use crate::text::join;
 
 #[derive(Default)]
 pub(crate) struct Folders {
-    /// How many of the record's keys are taken in.
-    keys_taken: usize,
+    /// Which of the record's keys are taken in.
+    keys_taken: Cursor,
     /// Every path that was looked at or is a link's target, and all above them: moving one of those moves what was read.
     children: FxHashMap<PathId, Vec<PathId>>,
     /// From a link to where it points, which need not exist, and back.
@@ -37,7 +37,7 @@ const MOST_LINKS_FOLLOWED: usize = 40;
 
 impl Folders {
     fn catch_up(&mut self, disk: &Disk) {
-        for input @ Input(look, id) in disk.keys.inputs(std::mem::replace(&mut self.keys_taken, disk.keys.len())) {
+        for input @ Input(look, id) in disk.keys.inputs(&mut self.keys_taken) {
             let parent = self.insert(disk, id);
             let is_found = look != Look::Presence && disk.seen(input).is_some_and(|it| it.found != Found::Nothing);
             if let Some(folder) = if look == Look::Listing { Some(id) } else { parent } {

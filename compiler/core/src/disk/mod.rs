@@ -11,24 +11,28 @@ mod packages;
 mod read;
 mod refresh;
 mod signals;
+mod stored;
 mod system;
 mod yarn;
 
 use std::borrow::{Borrow, Cow};
-use std::sync::{Arc, Mutex, MutexGuard, OnceLock, PoisonError};
+use std::sync::{Arc, Mutex, MutexGuard, OnceLock};
 
 use camino::Utf8Path;
+use serde::Deserialize;
 use smallvec::SmallVec;
 
 pub(crate) use self::archives::WithArchives;
 pub(crate) use self::files::{entry_kind, existing_file};
 pub(crate) use self::folders::Folders;
 pub use self::folders::WatchedFolder;
-pub(crate) use self::open_folders::OpenFolders;
+use self::open_folders::OpenFolders;
 pub(crate) use self::packages::{Packages, packages};
-pub(crate) use self::read::{EntryKind, Failure, Found, MAX_FILE_BYTES, Seen, look_again};
+pub(crate) use self::read::{EntryKind, Failure, Found, MAX_FILE_BYTES, Seen};
+use self::read::look_again;
 pub(crate) use self::refresh::refresh;
 pub(crate) use self::signals::depend_on;
+pub(crate) use self::stored::StoredPaths;
 pub use self::system::{Listed, Lock, Os, Removal, Stat, System};
 use crate::record::{self, Id, Input, Keys, Look, PathId, Table};
 pub(crate) use crate::record::{Dir, File};
@@ -40,9 +44,11 @@ pub(crate) struct Disk {
 }
 
 /// It compares as text, which is several times faster than as a path.
+#[derive(Deserialize)]
 struct Slot {
     path: Box<str>,
     /// Each import of a file asks for its folder, and whether it is in a package.
+    #[serde(skip)]
     location: OnceLock<(Dir, bool)>,
     /// What each look at it last showed.
     looks: Mutex<Looks>,
@@ -69,16 +75,12 @@ impl Disk {
 
     pub(crate) fn id(&self, path: &Utf8Path) -> PathId {
         let path = &*spelling(path);
-        PathId(self.paths.number(path, || Slot::new(path)))
-    }
-
-    /// Takes what [`Self::paths`] gave, while it has no others.
-    pub(crate) fn restore_paths(&self, paths: &[&Utf8Path]) {
-        self.paths.restore::<str>(paths.iter().map(|path| Slot::new(path.as_str())));
+        PathId(self.paths.number(path, || shard(path), || Slot::new(path)))
     }
 
     fn known_id(&self, path: &Utf8Path) -> Option<PathId> {
-        self.paths.find(&*spelling(path)).map(PathId)
+        let path = &*spelling(path);
+        self.paths.find(path, shard(path)).map(PathId)
     }
 
     fn slot(&self, id: PathId) -> &Slot {
@@ -89,17 +91,12 @@ impl Disk {
         Utf8Path::new(&*self.slot(id).path)
     }
 
-    /// In the order of their ids.
-    pub(crate) fn paths(&self) -> impl Iterator<Item = &str> {
-        self.paths.values().map(|slot| &*slot.path)
-    }
-
     pub(crate) fn path_count(&self) -> usize {
         self.paths.len()
     }
 
     fn looks(&self, id: PathId) -> MutexGuard<'_, Looks> {
-        self.slot(id).looks.lock().unwrap_or_else(PoisonError::into_inner)
+        record::lock(&self.slot(id).looks)
     }
 
     pub(crate) fn seen(&self, Input(look, id): Input) -> Option<Seen> {
@@ -159,6 +156,12 @@ impl Disk {
         record::note(&[id]);
         id
     }
+}
+
+/// One thread numbers the files of a folder.
+fn shard(path: &str) -> u32 {
+    let folder = memchr::memrchr(std::path::MAIN_SEPARATOR as u8, path.as_bytes()).unwrap_or_default();
+    record::digest(&path[..folder]) as u32 % 64
 }
 
 /// Node and TypeScript write `C:/a` where the system writes `C:\a`. One file must have one id.

@@ -49,7 +49,7 @@ impl Packages {
         self.prober.add(input);
     }
 
-    pub(super) fn forget(&self) {
+    pub(crate) fn forget(&self) {
         self.resolver.clear_cache();
         self.prober.probes.clear();
         self.yarn.forget();

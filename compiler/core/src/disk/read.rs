@@ -10,7 +10,6 @@ use serde::{Deserialize, Serialize};
 use toolc_syntax::Name;
 use twox_hash::XxHash3_64;
 
-use super::OpenFolders;
 use super::system::{Listed, Stat, System};
 use crate::flavour::is_output_dir;
 use crate::record::{Look, digest};
@@ -21,7 +20,7 @@ pub(crate) const MAX_FILE_BYTES: u64 = 32 << 20;
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
 pub(crate) struct Seen {
     /// `None` if equal stat data would prove nothing, as for a file that was too fresh.
-    stat: Option<Stat>,
+    pub(super) stat: Option<Stat>,
     pub(crate) found: Found,
 }
 
@@ -53,16 +52,6 @@ impl Seen {
     /// True proves that nothing changed. False means that the path has to be read again.
     pub(crate) fn has_same_stat(&self, system: &dyn System, path: &Utf8Path) -> bool {
         self.stat.is_some() && self.stat == system.stat(path).ok()
-    }
-
-    /// The same, for one file of many.
-    pub(crate) fn has_same_stat_among<'a>(
-        &self,
-        system: &dyn System,
-        folders: &mut OpenFolders<'a>,
-        path: &'a Utf8Path,
-    ) -> bool {
-        self.stat.is_some() && self.stat == system.stat_among(folders, path)
     }
 }
 
@@ -97,7 +86,7 @@ pub(super) fn read(system: &dyn System, look: Look, path: &Utf8Path) -> (Content
 }
 
 /// What a look at `path` sees now, given what the last one saw.
-pub(crate) fn look_again(system: &dyn System, look: Look, path: &Utf8Path, old: Seen) -> Seen {
+pub(super) fn look_again(system: &dyn System, look: Look, path: &Utf8Path, old: Seen) -> Seen {
     if old.has_same_stat(system, path) { old } else { read(system, look, path).1 }
 }
 

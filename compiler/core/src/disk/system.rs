@@ -2,7 +2,7 @@
 
 use std::ffi::OsString;
 use std::fs::{self, File, TryLockError};
-use std::io::{self, ErrorKind, Read, Write};
+use std::io::{self, ErrorKind, IoSlice, Read, Write};
 use std::sync::mpsc::{self, RecvTimeoutError};
 use std::thread;
 use std::time::{Duration, SystemTime, UNIX_EPOCH};
@@ -26,7 +26,7 @@ pub trait System: Send + Sync {
     fn read(&self, path: &Utf8Path, most_bytes: u64) -> io::Result<(Vec<u8>, Stat)>;
     fn list(&self, path: &Utf8Path) -> io::Result<Vec<(OsString, Listed)>>;
     /// Writes `temp`, in a folder that is made if need be, and renames it to `path`.
-    fn replace(&self, path: &Utf8Path, temp: &Utf8Path, bytes: &[u8]) -> io::Result<Stat>;
+    fn replace(&self, path: &Utf8Path, temp: &Utf8Path, parts: &[&[u8]]) -> io::Result<Stat>;
     fn remove(&self, path: &Utf8Path, what: Removal) -> io::Result<()>;
     /// Waits until no other process has `path` locked.
     fn lock(&self, path: &Utf8Path) -> io::Result<Lock>;
@@ -151,9 +151,9 @@ impl System for Os {
         Ok(entries)
     }
 
-    fn replace(&self, path: &Utf8Path, temp: &Utf8Path, bytes: &[u8]) -> io::Result<Stat> {
+    fn replace(&self, path: &Utf8Path, temp: &Utf8Path, parts: &[&[u8]]) -> io::Result<Stat> {
         let mut file = creating_folder(temp, |temp| File::create(temp))?;
-        let written = file.write_all(bytes).and_then(|()| rename(temp, path));
+        let written = write_parts(&mut file, parts).and_then(|()| rename(temp, path));
         written.inspect_err(|_| _ = fs::remove_file(temp))?;
         file.metadata().map(Stat::from)
     }
@@ -184,6 +184,15 @@ impl System for Os {
         }
         Ok(Box::new(file))
     }
+}
+
+fn write_parts(file: &mut File, parts: &[&[u8]]) -> io::Result<()> {
+    let mut left = &mut Vec::from_iter(parts.iter().filter(|it| !it.is_empty()).map(|it| IoSlice::new(it)))[..];
+    while !left.is_empty() {
+        let written = Some(file.write_vectored(left)?).filter(|&written| written > 0).ok_or(ErrorKind::WriteZero)?;
+        IoSlice::advance_slices(&mut left, written);
+    }
+    Ok(())
 }
 
 /// On Windows, a virus scanner or an indexer that has the old file open makes this fail for a moment.

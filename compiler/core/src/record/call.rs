@@ -48,6 +48,11 @@ impl Call {
         Packing { call: Call { query, numbers: [0; 3], name: Name::default() }, count: 0 }
     }
 
+    /// That of its file or its folder, if it has one, since those are numbered after their app.
+    pub(super) fn highest_number(&self) -> u32 {
+        self.numbers.into_iter().fold(0, u32::max)
+    }
+
     pub(super) fn arguments(&self) -> Arguments<'_> {
         Arguments { numbers: self.numbers.iter(), name: &self.name }
     }

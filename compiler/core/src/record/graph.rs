@@ -7,14 +7,16 @@ use std::mem;
 use std::sync::Arc;
 
 use rustc_hash::FxHashSet;
+use serde::{Deserialize, Serialize};
 use smallvec::SmallVec;
 
+use super::packed::{Packed, Pieces, decode, encode};
 use super::{Id, Job, Key, Keys, Stage};
 
 pub(crate) struct Graph {
     keys: Arc<Keys>,
-    /// By id. They lie in blocks, since one list that grows would be copied again and again.
-    blocks: Vec<Box<[Node]>>,
+    /// By id.
+    blocks: Vec<Packed<Box<[Node]>>>,
     dirty: BTreeMap<Stage, Vec<Dirty>>,
     /// Facts that have just got their first reader, and have no edges yet.
     newborn: Vec<Id>,
@@ -23,15 +25,22 @@ pub(crate) struct Graph {
     live: usize,
 }
 
-const BLOCK: usize = 512;
+const BLOCK: usize = 256;
 
+fn unpack(bytes: &[u8]) -> Box<[Node]> {
+    let mut nodes: Vec<Node> = decode(bytes);
+    nodes.resize_with(BLOCK, Node::default);
+    nodes.into()
+}
+
+#[derive(Serialize, Deserialize)]
 pub(crate) struct Dirty {
     pub(crate) id: Id,
     /// The node that made it so, for the log.
     pub(crate) cause: Option<Id>,
 }
 
-#[derive(Default)]
+#[derive(Default, Serialize, Deserialize)]
 struct Node {
     /// Sorted.
     edges: Box<[Id]>,
@@ -44,7 +53,7 @@ struct Node {
     digest: u64,
 }
 
-#[derive(Clone, Copy, Default)]
+#[derive(Clone, Copy, Default, Serialize, Deserialize)]
 struct State {
     /// `None` for a node that never runs.
     stage: Option<Stage>,
@@ -58,21 +67,16 @@ impl Graph {
     }
 
     fn get(&self, Id(id): Id) -> Option<&Node> {
-        Some(&self.blocks.get(id as usize / BLOCK)?[id as usize % BLOCK])
+        Some(&self.blocks.get(id as usize / BLOCK)?.get(unpack)[id as usize % BLOCK])
     }
 
     #[inline]
     fn node(&mut self, Id(id): Id) -> &mut Node {
         let block = id as usize / BLOCK;
         if block >= self.blocks.len() {
-            self.grow(block + 1);
+            self.blocks.resize_with(block + 1, Packed::default);
         }
-        &mut self.blocks[block][id as usize % BLOCK]
-    }
-
-    #[cold]
-    fn grow(&mut self, blocks: usize) {
-        self.blocks.resize_with(blocks, || (0..BLOCK).map(|_| Node::default()).collect());
+        &mut self.blocks[block].get_mut(unpack)[id as usize % BLOCK]
     }
 
     /// Makes `id` run in the next build that reaches its stage, unless it is no longer live by then.
@@ -189,7 +193,7 @@ impl Graph {
 
     #[cfg(test)]
     pub(crate) fn edge_count(&self) -> usize {
-        self.blocks.iter().flat_map(|block| block.iter()).map(|node| node.edges.len()).sum()
+        self.blocks.iter().flat_map(|block| block.get(unpack)).map(|node| node.edges.len()).sum()
     }
 
     /// Ends the nodes that nothing reads or needs any more, and returns them.
@@ -226,34 +230,14 @@ impl Graph {
         }
     }
 
-    /// Appends a node as plain words, which are several times quicker to write and read than any encoding of them.
-    /// `renumber` must keep the order of ids.
-    pub(crate) fn store(&self, id: Id, renumber: impl Fn(Id) -> Id, words: &mut Vec<u32>) {
-        let Some(Node { edges, state, digest, .. }) = self.get(id) else { return words.extend([0; 4]) };
-        let stage = state.stage.map_or(0, |stage| stage as u8 + 1);
-        let state = u32::from_le_bytes([stage, state.is_live.into(), state.is_dirty.into(), 0]);
-        words.extend([state, *digest as u32, (digest >> 32) as u32, edges.len() as u32]);
-        words.extend(edges.iter().map(|&id| renumber(id).0));
+    /// For the end of a build, when no node is newborn or suspect.
+    pub(crate) fn store(&self, pieces: &mut Pieces) {
+        pieces.put(&(&self.dirty, self.live));
+        pieces.put_all(self.blocks.len(), |block| self.blocks[block].pack(encode));
     }
 
-    /// Takes the nodes in the order of their ids. It needs no keys, so those can be restored beside it.
-    pub(crate) fn restore(&mut self, bytes: &[u8]) {
-        let word = |bytes: &[u8; 4]| u32::from_ne_bytes(*bytes);
-        let (mut words, mut id) = (bytes.as_chunks().0, Id(0));
-        while let [state, low, high, count, rest @ ..] = words {
-            let (edges, [stage, is_live, is_dirty, _]) = (&rest[..word(count) as usize], word(state).to_le_bytes());
-            let edges: Box<[Id]> = edges.iter().map(|it| Id(word(it))).collect();
-            words = &rest[edges.len()..];
-            edges.iter().for_each(|&to| _ = self.link(id, to));
-            self.live += usize::from(is_live);
-            let node = self.node(id);
-            (node.edges, node.digest) = (edges, u64::from(word(low)) | u64::from(word(high)) << 32);
-            let stage = stage.checked_sub(1).and_then(|stage| postcard::from_bytes(&[stage]).ok());
-            node.state = State { stage, is_live: is_live == 1, is_dirty: false };
-            if is_dirty == 1 {
-                self.mark(id, None);
-            }
-            id.0 += 1;
-        }
+    pub(crate) fn restore(keys: Arc<Keys>, pieces: &mut Pieces) -> Graph {
+        let (dirty, live) = pieces.take();
+        Graph { dirty, live, blocks: pieces.take_all().collect(), ..Graph::new(keys) }
     }
 }

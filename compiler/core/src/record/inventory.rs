@@ -11,6 +11,7 @@ use serde::de::DeserializeOwned;
 use serde::{Deserialize, Serialize};
 use smallvec::SmallVec;
 
+use super::packed::{Packed, Pieces, decode, encode};
 use super::{Id, Key, Keys, PathId};
 
 /// The function that makes each [`List`] says what it holds.
@@ -38,7 +39,7 @@ pub(crate) enum Subject {
 
 /// With the path that the list belongs to, and a number that tells it from others of that path.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, Serialize, Deserialize)]
-pub(crate) struct Topic(pub(crate) Subject, pub(crate) PathId, u64);
+pub(crate) struct Topic(pub(crate) Subject, pub(crate) PathId, pub(super) u64);
 
 pub(crate) struct List<T>(Topic, PhantomData<T>);
 
@@ -63,16 +64,22 @@ impl<T: Serialize + DeserializeOwned> List<T> {
 type Bytes = SmallVec<[u8; 16]>;
 
 /// An entry for the list with this id.
-#[derive(Debug, PartialEq, Eq)]
+#[derive(Debug, PartialEq, Eq, Serialize, Deserialize)]
 pub(crate) struct Gift(pub(crate) Id, pub(crate) Bytes);
 
 #[derive(Default)]
-pub(crate) struct Inventory {
+pub(crate) struct Inventory(Vec<Packed<Block>>);
+
+/// How many ids a block covers.
+const BLOCK: usize = 1024;
+
+#[derive(Default, Serialize, Deserialize)]
+struct Block {
     gifts: FxHashMap<Id, Box<[Gift]>>,
     lists: FxHashMap<Id, Entries>,
 }
 
-#[derive(Default)]
+#[derive(Default, Serialize, Deserialize)]
 struct Entries {
     /// How often each was given.
     counts: BTreeMap<Box<[u8]>, usize>,
@@ -80,11 +87,28 @@ struct Entries {
 }
 
 impl Inventory {
+    fn block(&mut self, Id(id): Id) -> &mut Block {
+        self.0.resize_with(self.0.len().max(id as usize / BLOCK + 1), Packed::default);
+        self.0[id as usize / BLOCK].get_mut(|bytes| decode(bytes))
+    }
+
+    fn list(&self, list: Id) -> Option<&Entries> {
+        self.0.get(list.0 as usize / BLOCK)?.get(|bytes| decode(bytes)).lists.get(&list)
+    }
+
+    pub(crate) fn store(&self, pieces: &mut Pieces) {
+        pieces.put_all(self.0.len(), |block| self.0[block].pack(encode));
+    }
+
+    pub(crate) fn restore(pieces: &mut Pieces) -> Inventory {
+        Inventory(pieces.take_all().collect())
+    }
+
     /// Replaces what `unit` has given. `changed` is told of each list that gains an entry (`true`) or loses one.
     pub(crate) fn replace(&mut self, unit: Id, gifts: Vec<Gift>, mut changed: impl FnMut(Id, bool)) {
-        let old = self.gifts.remove(&unit).unwrap_or_default();
+        let old = self.block(unit).gifts.remove(&unit).unwrap_or_default();
         for (Gift(list, bytes), is_added) in gifts.iter().map(|it| (it, true)).chain(old.iter().map(|it| (it, false))) {
-            let entries = self.lists.entry(*list).or_default();
+            let entries = self.block(*list).lists.entry(*list).or_default();
             match entries.counts.get_mut(&**bytes) {
                 None => _ = entries.counts.insert(bytes[..].into(), 1),
                 Some(1) if !is_added => _ = entries.counts.remove(&**bytes),
@@ -97,31 +121,27 @@ impl Inventory {
             changed(*list, is_added);
         }
         if !gifts.is_empty() {
-            self.gifts.insert(unit, gifts.into());
+            self.block(unit).gifts.insert(unit, gifts.into());
         }
-    }
-
-    pub(crate) fn gifts(&self) -> impl Iterator<Item = (Id, &[Gift])> {
-        self.gifts.iter().map(|(unit, gifts)| (*unit, &**gifts))
     }
 
     /// In no order that may show in a result.
     pub(crate) fn entries<T: DeserializeOwned>(&self, list: Id) -> Vec<T> {
-        let entries = self.lists.get(&list).into_iter().flat_map(|it| it.counts.keys());
+        let entries = self.list(list).into_iter().flat_map(|it| it.counts.keys());
         entries.map(|bytes| postcard::from_bytes(bytes).expect("a list has one type")).collect()
     }
 
     pub(crate) fn len(&self, list: Id) -> usize {
-        self.lists.get(&list).map_or(0, |it| it.counts.len())
+        self.list(list).map_or(0, |it| it.counts.len())
     }
 
     /// How many units give this. Only whether there is any counts as a change of the list.
     pub(crate) fn givers(&self, Gift(list, bytes): &Gift) -> usize {
-        self.lists.get(list).and_then(|it| it.counts.get(&**bytes)).copied().unwrap_or_default()
+        self.list(*list).and_then(|it| it.counts.get(&**bytes)).copied().unwrap_or_default()
     }
 
-    /// It grows with each change of the list, within one process.
+    /// It grows with each change of the list.
     pub(crate) fn revision(&self, list: Id) -> u64 {
-        self.lists.get(&list).map_or(0, |it| it.changes)
+        self.list(list).map_or(0, |it| it.changes)
     }
 }

@@ -7,7 +7,7 @@ use toolc_types::FileId;
 
 use super::call::Arguments;
 use super::inventory::Topic;
-use super::{Call, Table};
+use super::{Call, Cursor, Table};
 
 macro_rules! ids {
     ($($(#[$doc:meta])* $name:ident($inner:ty);)*) => {$(
@@ -198,19 +198,27 @@ impl Job {
     }
 }
 
+impl Key {
+    /// Files with neighbouring numbers are mostly taken by one thread, so their keys share a shard of the table.
+    fn shard(&self) -> u32 {
+        let number = match self {
+            Key::Input(Input(_, path)) | Key::List(Topic(_, path, _)) | Key::Loss(Topic(_, path, _)) => path.0,
+            Key::Unit(Unit { job: Job::Source(File(path)) | Job::Tool(File(path)), .. }) => path.0,
+            Key::Query(call) => call.highest_number(),
+            Key::Unit(_) | Key::Signal(_) => super::digest(self) as u32 % 2048,
+        };
+        number / 32
+    }
+}
+
 #[derive(Default)]
-pub(crate) struct Keys(Table<Key>);
+pub(crate) struct Keys(pub(crate) Table<Key>);
 
 impl Keys {
     #[inline(always)]
     pub(crate) fn id(&self, key: impl Into<Key>) -> Id {
         let key = key.into();
-        Id(self.0.number(&key, || key.clone()))
-    }
-
-    /// Takes stored keys in the order of their ids, while it has no others.
-    pub(crate) fn restore(&self, keys: impl Iterator<Item = Key>) {
-        self.0.restore::<Key>(keys);
+        Id(self.0.number(&key, || key.shard(), || key.clone()))
     }
 
     pub(crate) fn get(&self, id: Id) -> &Key {
@@ -226,13 +234,9 @@ impl Keys {
         call.arguments()
     }
 
-    /// Those that were named after the first `skipped` keys.
-    pub(crate) fn inputs(&self, skipped: usize) -> impl Iterator<Item = Input> {
-        (skipped..self.len()).filter_map(|id| if let Key::Input(it) = self.0.get(id as u32) { Some(*it) } else { None })
-    }
-
-    pub(crate) fn len(&self) -> usize {
-        self.0.len()
+    /// Those that `cursor` has not seen yet.
+    pub(crate) fn inputs(&self, cursor: &mut Cursor) -> impl Iterator<Item = Input> + use<'_> {
+        self.0.added(cursor).into_iter().filter_map(|key| if let Key::Input(it) = key { Some(*it) } else { None })
     }
 }
 

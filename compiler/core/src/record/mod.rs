@@ -12,20 +12,24 @@
 //! needs one asks salsa, which always has the current one.
 
 mod call;
+mod columns;
 mod graph;
 mod inventory;
 mod key;
+mod packed;
 mod reads;
 mod table;
 
 use std::hash::{BuildHasher, Hash};
 
 pub(crate) use self::call::{Argument, Call, Shown};
+pub(crate) use self::columns::{Column, PerThread, lock};
 pub(crate) use self::graph::{Dirty, Graph};
 pub(crate) use self::inventory::{Gift, Inventory, List, Subject};
 pub(crate) use self::key::{Dir, File, Id, Input, Job, Key, Keys, Look, PathId, Project, Signal, Stage, Unit};
+pub(crate) use self::packed::Pieces;
 pub(crate) use self::reads::{Digested, Traced, is_in_query, is_recording, note};
-pub(crate) use self::table::{Column, Table};
+pub(crate) use self::table::{Cursor, Table};
 
 /// The same in every run of one executable that shares a record.
 pub(crate) fn digest(value: &(impl Hash + ?Sized)) -> u64 {

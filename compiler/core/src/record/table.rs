@@ -1,28 +1,42 @@
-//! Numbers values on all threads, in the order in which they first come.
+//! Numbers values on all threads.
+//!
+//! Memory that two threads write is slow for both. So each thread takes its numbers in runs, and the caller picks the
+//! shard of the index, such that what one thread works on lies together.
 
 use std::borrow::Borrow;
-use std::hash::{BuildHasher, Hash, Hasher};
-use std::sync::atomic::{AtomicU64, Ordering::Relaxed};
-use std::sync::{Mutex, MutexGuard, OnceLock, PoisonError};
+use std::cell::Cell;
+use std::hash::{Hash, Hasher};
+use std::ops::Range;
+use std::sync::atomic::{AtomicU32, Ordering::Relaxed};
+use std::sync::{Mutex, MutexGuard, OnceLock};
 
 use hashbrown::HashTable;
-use rustc_hash::{FxBuildHasher, FxHasher};
+use rayon::prelude::*;
+use rustc_hash::FxHasher;
+use serde::de::DeserializeOwned;
+use serde::{Deserialize, Serialize};
+
+use super::columns::{Column, PerThread, lock};
+use super::packed::{Packed, Pieces, decode, encode};
 
 /// Each value is held once. The index has only numbers, so it is small and grows without a look at any value.
 pub(crate) struct Table<T> {
-    values: boxcar::Vec<T>,
-    shards: Box<[Shard]>,
-    /// The entries that were found last. Threads keep asking for the same few values, and would otherwise spend their
-    /// time passing the shards' locks back and forth.
-    guesses: Box<[AtomicU64]>,
+    runs: Column<Packed<Box<[OnceLock<T>]>>>,
+    shards: Column<Packed<Mutex<HashTable<Bucket>>>>,
+    /// The numbers below this are in runs that threads have taken.
+    end: AtomicU32,
+    /// What is left of each thread's run.
+    unused: PerThread<Range<u32>>,
 }
 
-const SHARDS: usize = 32;
-const GUESSES: usize = 1 << 13;
+const RUN: u32 = 64;
+const SHARDS: u32 = 1024;
+const GUESSES: usize = 2048;
 
-/// Aligned so that no two locks share a line of the processor's cache.
-#[repr(align(64))]
-struct Shard(Mutex<HashTable<Bucket>>);
+thread_local! {
+    /// What this thread found last, in any table. All threads ask for the same few values, and need no lock for those.
+    static RECENT: [Cell<Bucket>; GUESSES] = const { [const { Cell::new(Bucket(0)) }; GUESSES] };
+}
 
 /// The upper half of a value's hash, above its number.
 #[derive(Clone, Copy)]
@@ -31,112 +45,122 @@ struct Bucket(u64);
 impl Bucket {
     const HASH: u64 = !0 << 32;
 
-    fn number(self) -> u32 {
-        self.0 as u32
-    }
-
     /// The index takes bits from both ends.
-    fn index_hash(self) -> u64 {
+    fn index_hash(&self) -> u64 {
         self.0 & Bucket::HASH | self.0 >> 32
     }
 }
 
 impl<T> Default for Table<T> {
     fn default() -> Self {
-        Table {
-            values: boxcar::Vec::new(),
-            shards: (0..SHARDS).map(|_| Shard(Mutex::new(HashTable::with_capacity(100)))).collect(),
-            guesses: (0..GUESSES).map(|_| AtomicU64::new(0)).collect(),
-        }
+        Table { runs: Column::default(), shards: Column::default(), end: 0.into(), unused: PerThread::default() }
     }
 }
 
-impl<T> Table<T> {
-    pub(crate) fn find<Q: Eq + Hash + ?Sized>(&self, key: &Q) -> Option<u32>
+/// How far a reader of [`Table::added`] has come.
+#[derive(Default)]
+pub(crate) struct Cursor {
+    end: u32,
+    unused: Vec<u32>,
+}
+
+impl<T: DeserializeOwned + Send + Sync> Table<T> {
+    pub(crate) fn find<Q: Eq + Hash + ?Sized>(&self, key: &Q, shard: u32) -> Option<u32>
     where
         T: Borrow<Q>,
     {
-        let hash = FxBuildHasher.hash_one(key);
-        self.guess(hash, key).or_else(|| self.search(&self.shard(hash), hash, key))
+        let hash = hash(key);
+        self.shard(shard).find(Bucket(hash).index_hash(), |&it| self.is_match(it, hash, key)).map(|it| it.0 as u32)
     }
 
-    /// The number of the value that `key` stands for, which is made if there is none.
+    /// The number of the value that `key` stands for, which is made if there is none. A key has only one `shard`.
     #[inline(always)]
-    pub(crate) fn number<Q: Eq + Hash + ?Sized>(&self, key: &Q, make: impl FnOnce() -> T) -> u32
+    pub(crate) fn number<Q>(&self, key: &Q, shard: impl FnOnce() -> u32, make: impl FnOnce() -> T) -> u32
     where
         T: Borrow<Q>,
+        Q: Eq + Hash + ?Sized,
     {
-        // Spelled out, so that it is inlined where the kind of key is known.
-        let mut hasher = FxHasher::default();
-        key.hash(&mut hasher);
-        let hash = hasher.finish();
-        self.guess(hash, key).unwrap_or_else(|| self.search_or_add(hash, key, make))
+        let hash = hash(key);
+        let guess = RECENT.with(|recent| recent[hash as usize % GUESSES].get());
+        if self.is_match(guess, hash, key) { guess.0 as u32 } else { self.search_or_add(hash, key, shard, make) }
     }
 
     #[inline(never)]
-    fn search_or_add<Q: Eq + ?Sized>(&self, hash: u64, key: &Q, make: impl FnOnce() -> T) -> u32
+    fn search_or_add<Q>(&self, hash: u64, key: &Q, shard: impl FnOnce() -> u32, make: impl FnOnce() -> T) -> u32
     where
         T: Borrow<Q>,
+        Q: Eq + ?Sized,
     {
-        let mut shard = self.shard(hash);
-        self.search(&shard, hash, key).unwrap_or_else(|| {
-            let bucket = Bucket(hash & Bucket::HASH | self.values.push(make()) as u64);
-            shard.insert_unique(bucket.index_hash(), bucket, |bucket| bucket.index_hash());
-            // What is new is mostly asked for again at once.
-            self.guesses[hash as usize % GUESSES].store(bucket.0, Relaxed);
-            bucket.number()
-        })
+        let mut shard = self.shard(shard());
+        let found = shard.entry(Bucket(hash).index_hash(), |&it| self.is_match(it, hash, key), Bucket::index_hash);
+        let bucket = *found.or_insert_with(|| Bucket(hash & Bucket::HASH | u64::from(self.add(make())))).get();
+        RECENT.with(|recent| recent[hash as usize % GUESSES].set(bucket));
+        bucket.0 as u32
     }
 
-    /// Fills an empty table with values that all differ, several times faster than numbering each.
-    pub(crate) fn restore<Q: Hash + ?Sized>(&self, values: impl Iterator<Item = T>)
-    where
-        T: Borrow<Q>,
-    {
-        let mut by_shard: [Vec<Bucket>; SHARDS] = Default::default();
-        for value in values {
-            let hash = FxBuildHasher.hash_one(value.borrow());
-            by_shard[hash as usize % SHARDS].push(Bucket(hash & Bucket::HASH | self.values.push(value) as u64));
-        }
-        for (position, entries) in by_shard.into_iter().enumerate() {
-            let mut shard = self.shard(position as u64);
-            shard.reserve(entries.len(), |bucket| bucket.index_hash());
-            entries
-                .into_iter()
-                .for_each(|it| _ = shard.insert_unique(it.index_hash(), it, |bucket| bucket.index_hash()));
-        }
+    fn add(&self, value: T) -> u32 {
+        let mut unused = self.unused.own();
+        let number = unused.next().unwrap_or_else(|| {
+            let start = self.end.fetch_add(RUN, Relaxed);
+            *unused = start + 1..start + RUN;
+            start
+        });
+        _ = self.place(number).set(value);
+        number
     }
 
     pub(crate) fn get(&self, number: u32) -> &T {
-        &self.values[number as usize]
+        self.place(number).get().expect("this table gave the number")
     }
 
     pub(crate) fn len(&self) -> usize {
-        self.values.count()
+        self.end.load(Relaxed) as usize - self.unused.all().map(|unused| unused.len()).sum::<usize>()
     }
 
-    /// In the order of their numbers.
-    pub(crate) fn values(&self) -> impl Iterator<Item = &T> {
-        self.values.iter().map(|(_, value)| value)
+    /// The values that `cursor` has not seen yet.
+    pub(crate) fn added(&self, cursor: &mut Cursor) -> Vec<&T> {
+        let numbers = std::mem::take(&mut cursor.unused).into_iter().chain(cursor.end..self.end.load(Relaxed));
+        cursor.end = self.end.load(Relaxed);
+        let values = numbers.map(|number| self.place(number).get().ok_or(number));
+        values.filter_map(|value| value.map_err(|number| cursor.unused.push(number)).ok()).collect()
+    }
+
+    /// `form` gives what is stored of a value. It must decode as a `T`.
+    pub(crate) fn store<'a, S: Serialize>(&'a self, pieces: &mut Pieces, form: impl Fn(u32, &'a T) -> S + Sync) {
+        pieces.put(&(self.end.load(Relaxed), Vec::from_iter(self.unused.all().map(|unused| unused.clone()))));
+        pieces.put_all((self.end.load(Relaxed) / RUN) as usize, |run| {
+            self.runs.get(run as u32).pack(|values| {
+                let numbered = values.iter().zip(run as u32 * RUN..);
+                encode(&Vec::from_iter(numbered.map(|(value, number)| value.get().map(|it| form(number, it)))))
+            })
+        });
+        let bytes = |shard: &Mutex<HashTable<Bucket>>| {
+            Vec::from_iter(lock(shard).iter().map(|bucket| bucket.0.to_le_bytes())).into_flattened().into()
+        };
+        pieces.put_all(SHARDS as usize, |shard| self.shards.get(shard as u32).pack(bytes));
+    }
+
+    pub(crate) fn restore(pieces: &mut Pieces) -> Self {
+        let ((end, left), unused): ((u32, Vec<_>), PerThread<_>) = (pieces.take(), PerThread::default());
+        unused.all().zip(left).for_each(|(mut unused, left)| *unused = left);
+        Table { runs: Column::of(pieces.take_all()), shards: Column::of(pieces.take_all()), end: end.into(), unused }
+    }
+
+    /// Each run as it was restored, in a form that may borrow. It leaves them packed.
+    pub(crate) fn stored<'a, S: Deserialize<'a> + Send>(&'a self) -> impl ParallelIterator<Item = Vec<(u32, S)>> {
+        (0..self.end.load(Relaxed) / RUN).into_par_iter().map(|run| {
+            let values = decode::<Vec<Option<S>>>(&self.runs.get(run).bytes).into_iter().zip(run * RUN..);
+            values.filter_map(|(value, number)| Some((number, value?))).collect()
+        })
     }
 
     #[inline(always)]
-    fn guess<Q: Eq + ?Sized>(&self, hash: u64, key: &Q) -> Option<u32>
-    where
-        T: Borrow<Q>,
-    {
-        let bucket = Bucket(self.guesses[hash as usize % GUESSES].load(Relaxed));
-        self.is_match(bucket, hash, key).then_some(bucket.number())
-    }
-
-    #[inline(always)]
-    fn search<Q: Eq + ?Sized>(&self, shard: &HashTable<Bucket>, hash: u64, key: &Q) -> Option<u32>
-    where
-        T: Borrow<Q>,
-    {
-        let bucket = shard.find(Bucket(hash).index_hash(), |&bucket| self.is_match(bucket, hash, key))?;
-        self.guesses[hash as usize % GUESSES].store(bucket.0, Relaxed);
-        Some(bucket.number())
+    fn place(&self, number: u32) -> &OnceLock<T> {
+        let run = self.runs.get(number / RUN).get(|bytes| {
+            let mut values = decode::<Vec<Option<T>>>(bytes).into_iter();
+            (0..RUN).map(|_| values.next().flatten().map(OnceLock::from).unwrap_or_default()).collect()
+        });
+        &run[(number % RUN) as usize]
     }
 
     #[inline(always)]
@@ -144,50 +168,24 @@ impl<T> Table<T> {
     where
         T: Borrow<Q>,
     {
-        (bucket.0 ^ hash) & Bucket::HASH == 0
-            && self.values.get(bucket.number() as usize).is_some_and(|value| value.borrow() == key)
+        (bucket.0 ^ hash) & Bucket::HASH == 0 && self.place(bucket.0 as u32).get().is_some_and(|it| it.borrow() == key)
     }
 
-    fn shard(&self, hash: u64) -> MutexGuard<'_, HashTable<Bucket>> {
-        self.shards[hash as usize % SHARDS].0.lock().unwrap_or_else(PoisonError::into_inner)
-    }
-}
-
-/// A value for each number, which any thread may ask for first.
-pub(crate) struct Column<T>([OnceLock<Box<[T]>>; 23]);
-
-impl<T> Default for Column<T> {
-    fn default() -> Self {
-        Column([const { OnceLock::new() }; _])
+    fn shard(&self, shard: u32) -> MutexGuard<'_, HashTable<Bucket>> {
+        lock(self.shards.get(shard % SHARDS).get(|bytes| {
+            let mut index = HashTable::with_capacity(200.max(bytes.len() / 8));
+            for bucket in bytes.as_chunks().0.iter().map(|&bytes| Bucket(u64::from_le_bytes(bytes))) {
+                index.insert_unique(bucket.index_hash(), bucket, Bucket::index_hash);
+            }
+            index.into()
+        }))
     }
 }
 
-impl<T: Default> Column<T> {
-    /// Each block is twice as long as the one before.
-    #[inline]
-    pub(crate) fn get(&self, number: u32) -> &T {
-        const FIRST_BLOCK: usize = 1024;
-        let position = number as usize + FIRST_BLOCK;
-        let length = 1 << position.ilog2();
-        let block = &self.0[(position.ilog2() - FIRST_BLOCK.ilog2()) as usize];
-        &block.get_or_init(|| (0..length).map(|_| T::default()).collect())[position - length]
-    }
-}
-
-#[cfg(test)]
-mod tests {
-    use rayon::prelude::*;
-
-    use super::*;
-
-    #[test]
-    fn threads_agree_on_one_number_for_each_value() {
-        let table = Table::<String>::default();
-        let names: Vec<_> = (0..60_000).map(|n| format!("name {}", n % 20_000)).collect();
-        let numbers: Vec<_> = names.par_iter().map(|name| table.number(name.as_str(), || name.clone())).collect();
-        assert_eq!(table.len(), 20_000);
-        assert!(names.iter().zip(numbers).all(|(name, number)| table.get(number) == name));
-        assert_eq!(table.find("name 7").map(|number| table.get(number).as_str()), Some("name 7"));
-        assert_eq!(table.find("another"), None);
-    }
+/// Spelled out, so that it is inlined where the kind of key is known.
+#[inline(always)]
+fn hash(key: &(impl Hash + ?Sized)) -> u64 {
+    let mut hasher = FxHasher::default();
+    key.hash(&mut hasher);
+    hasher.finish()
 }

@@ -123,8 +123,9 @@ impl Fixture {
         let db = &self.driver.db;
         let mut files: Vec<_> = db
             .runs()
-            .lock()
-            .iter()
+            .0
+            .all()
+            .flat_map(|runs| runs.clone())
             .filter(|run| run.0 == query)
             .map(|run| relative(run.1.path(db), &self.root))
             .collect();

@@ -23,6 +23,7 @@ mod scope;
 mod scope_model;
 mod several;
 mod store;
+mod table;
 mod test_disk;
 mod tools;
 mod work;

@@ -68,13 +68,13 @@ impl System for TestDisk {
         Os.list(&self.look(path))
     }
 
-    fn replace(&self, path: &Utf8Path, temp: &Utf8Path, bytes: &[u8]) -> io::Result<Stat> {
+    fn replace(&self, path: &Utf8Path, temp: &Utf8Path, parts: &[&[u8]]) -> io::Result<Stat> {
         if self.is_full.load(Relaxed) {
             return Err(io::ErrorKind::StorageFull.into());
         }
         self.writes.fetch_add(1, Relaxed);
-        self.bytes_written.fetch_add(bytes.len(), Relaxed);
-        Os.replace(&self.opened(path), &self.opened(temp), bytes)
+        self.bytes_written.fetch_add(parts.concat().len(), Relaxed);
+        Os.replace(&self.opened(path), &self.opened(temp), parts)
     }
 
     fn remove(&self, path: &Utf8Path, what: Removal) -> io::Result<()> {

@@ -129,7 +129,7 @@ impl Checker {
     /// Writes the caches that lack an answer.
     pub(crate) fn save(&mut self, db: &Database) {
         for (root, output_dir) in self.unsaved.drain() {
-            put_cache(db, &output_dir, CACHE, &self.memos[&root].to_bytes());
+            put_cache(db, &output_dir, &[(CACHE.into(), vec![&self.memos[&root].to_bytes()])]);
         }
     }
 }
