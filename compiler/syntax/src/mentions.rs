@@ -8,11 +8,13 @@ use crate::sketch::is_in_word;
 /// Stands for every export of a module.
 pub const EVERY_EXPORT: &str = "*";
 
-/// A name that is declared or imported once, and is otherwise only spread or used as a type.
-#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+/// A name that is declared or imported once, and is otherwise only spread, used as a type or passed to a function.
+#[derive(Clone, Debug, Default, PartialEq, Eq, Hash)]
 pub struct PlainUses {
     pub is_declared: bool,
     pub is_spread: bool,
+    /// The top-level name, such as `z`, whose functions are called with it.
+    pub passed_to: Option<Name>,
 }
 
 /// `None` if the text may do anything else with `name`.
@@ -29,11 +31,29 @@ pub fn plain_uses(text: &str, name: &str) -> Option<PlainUses> {
             && before_word(clause(before)?.0, "import").is_some()
         {
             bindings += 1;
+        } else if let Some(owner) = callee_owner(before).filter(|_| after.starts_with([')', ','])) {
+            if uses.passed_to.replace(owner.into()).is_some_and(|other| other != owner) {
+                return None;
+            }
         } else if before_word(before, "typeof").is_none() || after.starts_with(['.', '[', '?', '!']) {
             return None;
         }
     }
-    (bindings == 1 && occurrences(text, "eval").next().is_none()).then_some(uses)
+    // With one mention that is no member access, no function can have its own variable of that name.
+    let is_top_level =
+        |owner: &Name| occurrences(text, owner).filter(|(_, after)| !after.starts_with('.')).count() == 1;
+    let is_plain = bindings == 1 && uses.passed_to.iter().all(is_top_level);
+    (is_plain && occurrences(text, "eval").next().is_none()).then_some(uses)
+}
+
+/// The `a` of the `a.b(` that ends `before`, if that plainly starts an expression.
+fn callee_owner(before: &str) -> Option<&str> {
+    let split_word = |text| {
+        let length = str::bytes(text).rev().take_while(|&byte| byte.is_ascii() && is_in_word(byte)).count();
+        (length > 0).then(|| str::split_at(text, text.len() - length))
+    };
+    let (head, owner) = split_word(split_word(before.strip_suffix('(')?)?.0.strip_suffix('.')?)?;
+    head.trim_end_matches(' ').ends_with([':', '=', '(', '[', ',']).then_some(owner)
 }
 
 /// The values that a statement takes from a module. `before` is the text up to its specifier.

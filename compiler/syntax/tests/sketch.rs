@@ -103,7 +103,18 @@ fn it_lists_the_values_that_a_file_takes() {
 
 #[test]
 fn a_name_is_plainly_used_only_if_it_is_spread_or_a_type() {
-    let is_plain = |code: &str| toolc_syntax::plain_uses(&format!("import {{ x, A }} from 'm'\n{code}"), "A").is_some();
+    let uses = |code: &str| toolc_syntax::plain_uses(&format!("import {{ x, A }} from 'm'\n{code}"), "A");
+    let is_plain = |code: &str| uses(code).is_some();
+    assert_eq!(uses("const b = { c: x.enum(A), d: x.array(x.enum(A, {})) }").unwrap().passed_to.unwrap(), "x");
+    for code in [
+        "b = c.x.enum(A)",
+        "b = c\n  .x.enum(A)",
+        "b = (x) => [x.push(A)]",
+        "b = x.enum(A), c = y.enum(A)",
+        "b = éx.f(A)",
+    ] {
+        assert!(!is_plain(code), "{code}");
+    }
     for code in ["", "f({ ...A }, AB)", "type T = (typeof A)[number]"] {
         assert!(is_plain(code), "{code}");
     }

@@ -135,7 +135,7 @@ pub trait Host<'a> {
     /// All of `file`, which any edit changes. Only the search for changes should ask for it.
     fn code(&self, file: FileId) -> &'a Code;
 
-    /// What [`toolc_syntax::plain_uses`] says of `file`. Any edit changes that too.
+    /// What [`toolc_syntax::plain_uses`] says of `file`.
     fn plain_uses(&self, file: FileId, name: &str) -> Option<PlainUses>;
 
     /// What [`crate::constants::changes_to`] finds for a top-level variable of `file`.

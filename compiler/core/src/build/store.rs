@@ -89,7 +89,8 @@ impl Store {
         first.0.rotate_right(1);
         self.seal(&mut first);
         let files = [("-graph", &second), ("", &first)];
-        let files = files.map(|(end, pieces)| (format!("{}{end}", self.name), pieces.0.iter().map(|it| &it[..]).collect()));
+        let files =
+            files.map(|(end, pieces)| (format!("{}{end}", self.name), pieces.0.iter().map(|it| &it[..]).collect()));
         put_cache(db, &self.output_dir, &files);
     }
 

@@ -1,7 +1,7 @@
 //! What the program may do to a top-level variable. See `toolc_types::constants::changes_to`.
 
 use toolc_macros::query;
-use toolc_syntax::{EVERY_EXPORT, Name};
+use toolc_syntax::{EVERY_EXPORT, Name, PlainUses};
 use toolc_types::constants::{Changes, Importer, Trace, changes_to};
 
 use super::host::FileHost;
@@ -48,6 +48,11 @@ pub(super) fn changes(db: &dyn Db, project: Project, file: File, minds_importers
     };
     let traced = |importer: toolc_types::FileId, entrance: &str| trace(db, project, file, importer.into(), entrance);
     changes_to(&FileHost::without_home(db, project), file.id(), name, importers, traced)
+}
+
+#[query(fact)]
+pub(super) fn plain_uses(db: &dyn Db, file: File, name: &str) -> Option<PlainUses> {
+    toolc_syntax::plain_uses(file.text(db).as_ref().ok()?, name)
 }
 
 /// It is nearly always empty, so an edit of `importer` stops here.

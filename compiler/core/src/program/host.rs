@@ -13,7 +13,7 @@ use crate::disk::File;
 use crate::disk::db::Db;
 use crate::program::ambient::{Ambient, Ambients, BlockIndex};
 use crate::program::barrels::{Surface, surface};
-use crate::program::changes::changes;
+use crate::program::changes::{changes, plain_uses};
 use crate::program::installed::package;
 use crate::program::meaning::{imported, meaning};
 use crate::program::modules::{
@@ -249,7 +249,7 @@ impl<'db> Host<'db> for FileHost<'db> {
     }
 
     fn plain_uses(&self, file: FileId, name: &str) -> Option<PlainUses> {
-        parsed(self.db, file.into(), |text, _| toolc_syntax::plain_uses(text, name))?
+        plain_uses(self.db, file.into(), name).clone()
     }
 
     fn changes(&self, file: FileId, name: &str) -> &'db Changes {

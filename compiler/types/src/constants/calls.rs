@@ -1,9 +1,10 @@
 //! Calls: of the program's own functions, of built-ins and of libraries.
 
+use smallvec::SmallVec;
 use toolc_syntax::{Body, Element, Expr, ExprKind, Name, Tagged, Type};
 
 use super::members::returns_argument;
-use super::{Closure, Evaluator, Kind, Known, Lazy, Scope, Subject, Value};
+use super::{Closure, Evaluator, Kind, Known, Lazy, Library, Scope, Subject, Value};
 use crate::Site;
 use crate::libraries::Call;
 
@@ -25,7 +26,11 @@ impl<'h: 'v, 'v> Evaluator<'_, 'h, 'v> {
         let result = self.in_run(site, || {
             let result = match &expr.kind {
                 ExprKind::Call { callee, arguments, type_arguments, is_optional } => {
-                    let pending = self.callee(callee, scope.eager(), site);
+                    let receiver = self.receiver(callee, scope.eager());
+                    if let Some(made) = receiver.as_ref().and_then(|it| self.schema_call(it, expr, scope)) {
+                        return made;
+                    }
+                    let pending = self.callee(callee, receiver, scope.eager(), site);
                     self.plain_call(pending, arguments, type_arguments.first(), *is_optional, scope)
                 }
                 ExprKind::Tagged(tagged) => self.tagged(tagged, scope.eager(), site),
@@ -52,12 +57,52 @@ impl<'h: 'v, 'v> Evaluator<'_, 'h, 'v> {
         }
     }
 
-    fn callee(&self, callee: &'v Expr, scope: Scope, site: Site) -> Pending<'v> {
-        let Some((object, index)) = callee.uncast().as_member() else {
+    #[inline(always)]
+    fn receiver(&self, callee: &'v Expr, scope: Scope) -> Option<Value<'v>> {
+        let (object, _) = callee.uncast().as_member()?;
+        Some(self.last_library(object, scope).unwrap_or_else(|| self.evaluate(object, scope)))
+    }
+
+    /// `z.name(…)` or `schema.name(…)`, as nearly every call in a schema is. It leaves out the steps of
+    /// [`Self::plain_call`] that concern only other calls, and gives `None` for those.
+    fn schema_call(&self, receiver: &Value<'v>, call: &'v Expr, scope: Scope) -> Option<Value<'v>> {
+        let ExprKind::Call { callee, arguments, type_arguments, .. } = &call.kind else { return None };
+        let (_, index @ Expr { kind: ExprKind::String(name), .. }) = callee.as_member()? else { return None };
+        let is_plain = match &receiver.kind {
+            Kind::Library(Library::Read(reader), path) => {
+                path.is_empty() && !reader.rules().own_names.contains(&&**name)
+            }
+            other => matches!(other, Kind::Schema(_)),
+        };
+        if !is_plain
+            || self.survey.is_some() && super::survey::minds_call(name)
+            || arguments.iter().any(|it| it.is_spread)
+        {
+            return None;
+        }
+        let mut given = SmallVec::<[_; 2]>::new();
+        arguments.iter().for_each(|argument| given.push(self.operand(&argument.value, scope.lazy_if_possible())));
+        if !scope.lazy_if_possible().is_lazy() {
+            self.lend(&given);
+        }
+        let own = Call { name, arguments: &given, type_argument: type_arguments.first(), site: scope.site(index.id) };
+        let made = match receiver.kind {
+            Kind::Schema(schema) => self.schema_method(schema, own),
+            Kind::Library(library, _) => self.library_function(library, own).unwrap_or_else(|| {
+                let function = Value { site: scope.site(callee.id), kind: Kind::Library(library, name.clone()) };
+                let callee = self.remembered(callee, function, Some(receiver.clone()), scope);
+                Value { site: scope.site(call.id), kind: Kind::Call { callee, arguments: given.to_vec() } }
+            }),
+            _ => return None,
+        };
+        Some(if let Kind::Schema(_) = made.kind { made } else { self.adopted(made) })
+    }
+
+    fn callee(&self, callee: &'v Expr, receiver: Option<Value<'v>>, scope: Scope, site: Site) -> Pending<'v> {
+        let Some(((_, index), receiver)) = callee.uncast().as_member().zip(receiver) else {
             let function = self.evaluate(callee, scope);
             return Pending { callee, method: None, function, name_site: scope.site(callee.id), site };
         };
-        let receiver = self.evaluate(object, scope);
         let name = if let ExprKind::String(name) = &index.kind {
             Ok(name.clone())
         } else {
@@ -121,7 +166,7 @@ impl<'h: 'v, 'v> Evaluator<'_, 'h, 'v> {
     }
 
     fn tagged(&self, Tagged { tag, texts, holes }: &'v Tagged, scope: Scope, site: Site) -> Known<'v, Value<'v>> {
-        let pending = self.callee(tag, scope, site);
+        let pending = self.callee(tag, self.receiver(tag, scope), scope, site);
         let cooked = |text: &Option<Name>| text.clone().map_or(Kind::Undefined, Kind::String);
         let list =
             self.new_array(texts.iter().map(|it| self.keep(Value { site, kind: cooked(&it.0) })).collect(), site);
@@ -240,10 +285,9 @@ impl<'h: 'v, 'v> Evaluator<'_, 'h, 'v> {
     /// `callee` for a reader. Evaluating it again would repeat a whole chain of calls, and its effects.
     fn remembered(&self, callee: &'v Expr, function: Value<'v>, receiver: Option<Value<'v>>, scope: Scope) -> Lazy<'v> {
         let scope = if scope.frame().is_some() { self.open(scope, []) } else { scope.lazy_if_possible() };
-        let mut memo = self.memo.borrow_mut();
-        memo.insert((callee, scope), Some(function));
+        self.remember(callee, scope, function);
         if let Some(((object, _), receiver)) = callee.as_member().zip(receiver) {
-            memo.insert((object, scope), Some(receiver));
+            self.remember(object, scope, receiver);
         }
         Lazy::written(callee, scope)
     }

@@ -62,6 +62,9 @@ impl<'h: 'v, 'v> Evaluator<'_, 'h, 'v> {
         self.hold(size_of::<Cell>() + bytes, site);
         let (lost, doubts, exposure, is_frozen, has_escaped, has_accessors, is_copy, raw) = Default::default();
         let (mut heap, run) = (self.heap.borrow_mut(), self.run().id);
+        if heap.is_empty() {
+            heap.reserve(12);
+        }
         heap.push(Cell {
             site,
             contents,

@@ -27,7 +27,8 @@ mod statements;
 mod survey;
 mod value;
 
-use std::cell::RefCell;
+use std::cell::{Cell, RefCell};
+use std::collections::hash_map::Entry;
 
 use rustc_hash::{FxHashMap, FxHashSet};
 use toolc_syntax::{Declaration, Expr, ExprKind, Name, Signature, Symbol};
@@ -52,14 +53,16 @@ pub struct Evaluator<'host, 'h, 'v> {
     /// False while the changes themselves are looked for.
     minds_changes: bool,
     budget: Budget,
-    /// `None` while it is being evaluated. Schemas and objects have identities, so each must be made only once.
-    memo: RefCell<FxHashMap<(*const Expr, Scope), Option<Value<'v>>>>,
+    /// Schemas and objects have identities, so each must be made only once. This has their positions in `made`.
+    memo: RefCell<FxHashMap<(*const Expr, Scope), u32>>,
     /// The schemas that functions have given for no arguments. One that calls its own maker then has a cycle, and ends.
     bare_results: RefCell<FxHashMap<(*const Signature, Scope), Value<'v>>>,
-    /// Values that no expression spells, such as the elements that `map` gives.
+    /// Those, and the values that no expression spells, such as the elements that `map` gives.
     made: RefCell<Vec<Value<'v>>>,
     /// A name such as `z` is on every line of a schema, and its import is followed only once.
-    library_names: RefCell<FxHashMap<(FileId, Name), Kind<'v>>>,
+    library_names: RefCell<FxHashMap<(FileId, &'v str), Kind<'v>>>,
+    /// The last of those names that stood for a whole library.
+    last_library: Cell<Option<(FileId, &'v Name, Library)>>,
     /// The top-level variables whose changes have been applied.
     minded: RefCell<FxHashSet<*const Symbol>>,
     enums: RefCell<FxHashMap<*const Declaration, (Scope, heap::CellId)>>,
@@ -93,6 +96,7 @@ impl<'host, 'h: 'v, 'v> Evaluator<'host, 'h, 'v> {
             bare_results: RefCell::default(),
             made: RefCell::default(),
             library_names: RefCell::default(),
+            last_library: Cell::default(),
             minded: RefCell::default(),
             enums: RefCell::default(),
             heap: RefCell::default(),
@@ -132,26 +136,33 @@ impl<'host, 'h: 'v, 'v> Evaluator<'host, 'h, 'v> {
             return self.evaluate(expr, scope);
         }
         let key = (std::ptr::from_ref(expr), scope);
-        if let Some(known) = self.memo.borrow().get(&key) {
-            return known.as_ref().map_or(Value::unknown(lazy.site()), |value| self.copied(value));
+        let position = match self.memo.borrow_mut().entry(key) {
+            Entry::Occupied(known) => return self.copied(&self.made.borrow()[*known.get() as usize]),
+            // It is unknown to whatever it depends on.
+            Entry::Vacant(new) => *new.insert(self.add_made(Value::unknown(lazy.site()))),
+        };
+        if position == 0 {
+            // Most tools force nothing, and one with a schema would otherwise grow these several times.
+            self.memo.borrow_mut().reserve(27);
+            self.made.borrow_mut().reserve(31);
         }
-        self.begin(key);
         let value = self.outside_runs(|| self.evaluate(expr, scope));
         if self.limit().is_some() {
             self.memo.borrow_mut().remove(&key);
         } else {
-            self.memo.borrow_mut().insert(key, Some(value.clone()));
+            self.made.borrow_mut()[position as usize] = value.clone();
         }
         value
     }
 
-    fn begin(&self, key: (*const Expr, Scope)) {
-        let mut memo = self.memo.borrow_mut();
-        // Most tools force nothing, and one with a schema would otherwise grow the table several times.
-        if memo.is_empty() {
-            memo.reserve(28);
-        }
-        memo.insert(key, None);
+    fn remember(&self, expr: &'v Expr, scope: Scope, value: Value<'v>) {
+        self.memo.borrow_mut().insert((expr, scope), self.add_made(value));
+    }
+
+    fn add_made(&self, value: Value<'v>) -> u32 {
+        let mut made = self.made.borrow_mut();
+        made.push(value);
+        made.len() as u32 - 1
     }
 
     /// Pays for handing out a remembered value.
@@ -167,9 +178,6 @@ impl<'host, 'h: 'v, 'v> Evaluator<'host, 'h, 'v> {
         }
         let value = self.adopted(value);
         self.hold_value(&value);
-        let mut made = self.made.borrow_mut();
-        let lazy = Lazy { site: value.site, source: Source::Made(made.len() as u32) };
-        made.push(value);
-        lazy
+        Lazy { site: value.site, source: Source::Made(self.add_made(value)) }
     }
 }

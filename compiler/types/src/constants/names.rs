@@ -1,6 +1,7 @@
 //! Names and imports.
 
-use toolc_syntax::{AliasTarget, DeclarationKind, Name, Symbol};
+use rustc_hash::FxHashMap;
+use toolc_syntax::{AliasTarget, DeclarationKind, Expr, ExprKind, Name, Symbol};
 
 use super::frames::Local;
 use super::{Closure, Evaluator, Kind, Lazy, Scope, Value};
@@ -16,8 +17,23 @@ impl<'h: 'v, 'v> Evaluator<'_, 'h, 'v> {
         }
     }
 
+    /// The value of `expr`, if that is a name such as `z` at the top level. A schema has the same one many times in a row.
+    #[inline(always)]
+    pub(super) fn last_library(&self, expr: &'v Expr, scope: Scope) -> Option<Value<'v>> {
+        let (ExprKind::Identifier(name), None) = (&expr.kind, scope.frame()) else { return None };
+        let site = scope.site(expr.id);
+        if let Some((.., library)) = self.last_library.get().filter(|last| last.0 == scope.file && last.1 == name) {
+            return Some(Value { site, kind: Kind::Library(library, Name::default()) });
+        }
+        let value = self.evaluate(expr, scope);
+        if let Kind::Library(library, path) = &value.kind {
+            self.last_library.set(path.is_empty().then_some((scope.file, name, *library)));
+        }
+        Some(value)
+    }
+
     fn top_level(&self, file: FileId, name: &str, site: Site) -> Value<'v> {
-        if let Some(kind) = self.library_names.borrow().get(&(file, name.into())) {
+        if let Some(kind) = FxHashMap::get(&self.library_names.borrow(), &(file, name)) {
             return Value { site, kind: kind.clone() };
         }
         let Some(symbol) = self.host.local(file, name) else {
@@ -29,7 +45,7 @@ impl<'h: 'v, 'v> Evaluator<'_, 'h, 'v> {
         };
         let value = self.outside_runs(|| self.declared(file, symbol, site));
         if let Kind::Library(..) = value.kind {
-            self.library_names.borrow_mut().insert((file, name.into()), value.kind.clone());
+            self.library_names.borrow_mut().insert((file, &symbol.name), value.kind.clone());
         }
         value
     }

@@ -139,6 +139,9 @@ impl<'e> Evaluator<'e, '_> {
 
     /// Like [`Self::derived`], for a part by which a type is interned.
     pub(super) fn shared(&mut self, derivation: Derivation<'e>) -> Lazy<'e> {
+        if self.derivations.is_empty() {
+            self.derivations.reserve(28);
+        }
         *self.derivations.entry(derivation).or_insert_with(|| Lazy::Derived(Ref(self.arena.alloc(derivation))))
     }
 

@@ -83,6 +83,10 @@ impl<'e> Evaluator<'e, '_> {
 
     fn intern_trail(&mut self, trail: Trail<'e>) -> Notes {
         let Trails { all, ids, .. } = &mut self.trails;
+        if all.is_empty() {
+            all.reserve(14);
+            ids.reserve(14);
+        }
         *ids.entry(trail).or_insert_with(|| {
             all.push(trail);
             Notes(all.len() as u32)

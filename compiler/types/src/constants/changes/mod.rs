@@ -11,6 +11,7 @@ mod tracer;
 mod walk;
 
 use std::borrow::Borrow;
+use std::cell::LazyCell;
 
 use rustc_hash::FxHashSet;
 use serde::{Deserialize, Serialize};
@@ -19,7 +20,7 @@ use toolc_syntax::{DeclarationKind, Expr, ExprKind, Name, Symbol, Type, TypeKind
 use self::held::{Held, Step};
 use self::tracer::{Effects, Tracer};
 use super::heap::{Cause, CellId};
-use super::{Closure, Evaluator, Kind, Value};
+use super::{Closure, Evaluator, Kind, Library, Value};
 use crate::{FileId, Host, Site};
 
 #[derive(Clone, Debug, Default, PartialEq, Eq, Hash)]
@@ -64,7 +65,6 @@ pub struct Importer {
 struct Entrance {
     origin: Name,
     specifier: Name,
-    is_by_name: bool,
     export: Exit,
 }
 
@@ -104,8 +104,13 @@ pub fn changes_to<'h, T: Borrow<Trace>>(
         } else if !seen.insert((from, export.clone())) {
             continue;
         }
+        let cell = || evaluator.cell_of(&value).and_then(|root| evaluator.part_at(root, &export.path));
+        let is_flat = LazyCell::new(|| export.wrap.is_empty() && cell().is_some_and(|cell| evaluator.is_flat(cell)));
         for Importer { file, specifier, is_by_name } in importers(from, &export.name) {
-            let entrance = Entrance { origin: name.into(), specifier, is_by_name, export: export.clone() };
+            if is_by_name && evaluator.is_plainly_read(file, &export.name, || *is_flat) == Some(false) {
+                continue;
+            }
+            let entrance = Entrance { origin: name.into(), specifier, export: export.clone() };
             let found = trace(file, &serde_json::to_string(&entrance).expect("it is all text"));
             list.extend_from_slice(&found.borrow().changes);
             exits.extend_from_slice(&found.borrow().exits);
@@ -181,16 +186,21 @@ impl<'host, 'h: 'v, 'v> Evaluator<'host, 'h, 'v> {
         Some((site, self.name(super::Scope::of(file), name, site)))
     }
 
-    /// The trace of a file whose text shows that it only reads `held`, which it has under `name`.
-    fn plainly_traced(&self, file: FileId, name: &Name, held: &Held) -> Option<Trace> {
+    /// Whether the text of `file` shows that it only reads what it has under `name`. If so, whether it declares it.
+    fn is_plainly_read(&self, file: FileId, name: &str, is_flat: impl FnOnce() -> bool) -> Option<bool> {
         let uses = self.host.plain_uses(file, name)?;
+        let is_library = |name: &Name| {
+            let scope = super::Scope::of(file);
+            matches!(self.name(scope, name, scope.site(Default::default())).kind, Kind::Library(Library::Read(_), _))
+        };
+        ((!uses.is_spread || is_flat()) && uses.passed_to.iter().all(is_library)).then_some(uses.is_declared)
+    }
+
+    /// Whether a copy of `cell` shares nothing with it that could be changed.
+    fn is_flat(&self, cell: CellId) -> bool {
         let is_shared =
             |(_, part): (Name, super::Lazy<'v>)| part.getter().is_some() || self.cell_of(&self.load(part)).is_some();
-        if uses.is_spread && (!held.wrap.is_empty() || self.parts(held.cell).into_iter().any(is_shared)) {
-            return None;
-        }
-        let exit = uses.is_declared.then(|| (file, Exit { name: name.clone(), path: Vec::new(), wrap: Vec::new() }));
-        Some(Trace { changes: Vec::new(), exits: exit.into_iter().collect() })
+        !self.parts(cell).into_iter().any(is_shared)
     }
 
     fn traced(&self, file: FileId, name: &str, within: FileId, entrance: Option<&Entrance>) -> Trace {
@@ -201,9 +211,11 @@ impl<'host, 'h: 'v, 'v> Evaluator<'host, 'h, 'v> {
         let lost = Trace { changes: vec![change], exits: Vec::new() };
         let Some(cell) = self.cell_of(&value).and_then(|root| self.part_at(root, &path)) else { return lost };
         let held = Held { cell, wrap: entrance.map(|it| it.export.wrap.clone()).unwrap_or_default() };
-        let own_name = entrance.map_or(Some(&symbol.name), |it| it.is_by_name.then_some(&it.export.name));
-        if let Some(trace) = own_name.and_then(|name| self.plainly_traced(within, name, &held)) {
-            return trace;
+        if entrance.is_none()
+            && let Some(is_declared) = self.is_plainly_read(file, name, || self.is_flat(cell))
+        {
+            let exit = is_declared.then(|| (file, Exit { name: name.into(), path: Vec::new(), wrap: Vec::new() }));
+            return Trace { changes: Vec::new(), exits: exit.into_iter().collect() };
         }
         let mut tracer = Tracer::new(self);
         tracer.paths.insert(cell, path);

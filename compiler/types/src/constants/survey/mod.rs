@@ -19,6 +19,7 @@ use toolc_syntax::{Body, Name, Symbol};
 
 use self::classes::{Classes, Defined};
 use self::leads::Leads;
+pub(super) use self::sites::minds_call;
 use super::heap::CellId;
 use super::{Closure, Evaluator, Kind, Scope, Value};
 use crate::definition::Parts;

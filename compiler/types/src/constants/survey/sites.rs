@@ -28,6 +28,15 @@ pub(super) fn is_site_name(name: &str) -> bool {
     MAKERS.contains(&name) || matches!(name, "registerTool" | "registerAppTool" | "addTool" | "addTools")
 }
 
+/// Whether a call of a schema's or a library's function of this name may concern a survey.
+pub(in crate::constants) fn minds_call(name: &str) -> bool {
+    name == "set"
+        || name == "setRequestHandler"
+        || name.contains("Schema")
+        || is_site_name(name)
+        || is_wrapper_name(name)
+}
+
 pub(super) fn is_wrapper_name(name: &str) -> bool {
     name.ends_with("Tool") || name.ends_with("_tool")
 }
