@@ -17,6 +17,7 @@ use std::ops::Range;
 use std::sync::Arc;
 
 use camino::{Utf8Path, Utf8PathBuf};
+use rayon::prelude::*;
 use serde::Serialize;
 use serde_json::Value as Json;
 use toolc_core::scanning::{ScanDiagnostic, System, on_pool};
@@ -79,9 +80,9 @@ pub fn scan(system: Arc<dyn System>, cwd: &Utf8Path, paths: &[Utf8PathBuf]) -> S
         diagnostics.extend(program.diagnostics());
         let driver = apps::add_apps(system.clone(), &program, paths, &mut tools, &mut diagnostics);
         tools.sort_by(|left, right| (&left.file, left.line, &left.name).cmp(&(&right.file, right.line, &right.name)));
-        for tool in &mut tools {
+        tools.par_iter_mut().for_each(|tool| {
             tool.tokens = toolc_tokens::of_tool(&tool.name, &tool.description, Some(&tool.parameters.to_string()));
-        }
+        });
         // The system frees it at exit much sooner.
         std::mem::forget(program);
         Scan { tools, diagnostics, driver, rendered: Vec::new() }

@@ -2,7 +2,7 @@
 
 use rustc_hash::FxHashMap;
 
-use crate::{AliasTarget, Bodies, Expr, Key, Name, NodeId, Spans};
+use crate::{AliasTarget, Bodies, Expr, Key, Name, NameFilter, NodeId, Spans};
 
 #[derive(Debug, PartialEq, Eq, Hash)]
 pub struct Body {
@@ -14,6 +14,8 @@ pub struct Body {
     pub own_name: Option<Name>,
     /// Its names include those of every `var`.
     pub block: Block,
+    /// The names in it and in its inner functions, `this` among them.
+    pub mentions: NameFilter,
     pub is_arrow: bool,
     pub is_async: bool,
     pub is_generator: bool,
@@ -125,6 +127,8 @@ pub struct Code {
     pub bodies: Bodies,
     /// The positions of the statements that mention each name.
     pub mentions: FxHashMap<Name, Vec<u32>>,
+    /// How often a variable of each name is given a value, in any scope.
+    pub writes: FxHashMap<Name, u32>,
     /// Each local name that an import declares.
     pub imports: Vec<(Name, AliasTarget)>,
     /// Each exported name.

@@ -68,13 +68,16 @@ impl Lowering<'_> {
     ) -> Body {
         let mut names = Vec::new();
         parameters.clone().for_each(|parameter| declared_names(parameter, &mut names));
+        let outer = std::mem::take(&mut self.mentioned);
         let parameters = self.array_pattern(span, parameters.map(Some));
         let outer_vars = std::mem::take(&mut self.vars);
         let Block { names: own, statements } = block(self);
         let vars = std::mem::replace(&mut self.vars, outer_vars).into_iter().filter(|it| !names.contains(it));
         let block = Block { names: own.into_iter().chain(vars).collect(), statements };
         let (is_arrow, is_async, is_generator, own_name) = Default::default();
-        Body { parameters, names: names.into(), own_name, block, is_arrow, is_async, is_generator }
+        let mentions = self.mentioned;
+        self.mentioned.add_all(&outer);
+        Body { parameters, names: names.into(), own_name, block, mentions, is_arrow, is_async, is_generator }
     }
 
     fn block(&mut self, statements: &[ast::Stmt]) -> Block {

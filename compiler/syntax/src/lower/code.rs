@@ -45,6 +45,7 @@ pub fn code(text: &str, dialect: Dialect) -> Code {
             positions.extend(Some(position).filter(|it| positions.last() != Some(it)));
         }
     }
+    code.writes = lowering.writes;
     code.bodies = lowering.in_bodies.map(|it| it.found).unwrap_or_default();
     Code { stars: outline.scope.stars, spans, ..code }
 }

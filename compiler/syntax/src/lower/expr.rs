@@ -54,7 +54,7 @@ impl Lowering<'_> {
                 texts: it.tpl.quasis.iter().map(tagged_text).collect::<Option<_>>().unwrap_or_default(),
                 holes: it.tpl.exprs.iter().map(|hole| self.expr(hole)).collect(),
             })),
-            ast::Expr::This(_) => ExprKind::This,
+            ast::Expr::This(_) => self.this(),
             ast::Expr::Ident(it) => ExprKind::Identifier(self.mention(&it.sym)),
             ast::Expr::Member(it) => {
                 ExprKind::Member { object: self.boxed(&it.obj), index: Box::new(self.member_key(&it.prop)) }
@@ -130,7 +130,7 @@ impl Lowering<'_> {
             ast::Expr::Update(it) => ExprKind::Update {
                 step: if it.op == ast::UpdateOp::PlusPlus { 1 } else { -1 },
                 is_prefix: it.prefix,
-                target: self.boxed(uncast(&it.arg)),
+                target: Box::new(self.target(uncast(&it.arg))),
             },
             _ => return None,
         })
@@ -234,7 +234,8 @@ impl Visit for Parts<'_, '_> {
     }
 
     fn visit_super(&mut self, node: &ast::Super) {
-        self.found.push(self.lowering.leaf(node.span, ExprKind::This));
+        let this = self.lowering.this();
+        self.found.push(self.lowering.leaf(node.span, this));
     }
 
     fn visit_ts_type(&mut self, _: &ast::TsType) {}

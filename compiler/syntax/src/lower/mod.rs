@@ -20,7 +20,7 @@ pub use self::code::code;
 pub(crate) use self::expr::visit_chain;
 use crate::outline::{Statement, Statements};
 use crate::parse::range;
-use crate::{AmbientBlock, Bodies, Body, Dialect, Doc, Name, NodeId, Outline, Spans};
+use crate::{AmbientBlock, Bodies, Body, Dialect, Doc, Expr, ExprKind, Name, NameFilter, NodeId, Outline, Spans};
 
 pub(crate) const MAX_DEPTH: u32 = 1_000;
 
@@ -41,6 +41,10 @@ pub(crate) struct Lowering<'a> {
     vars: Vec<Name>,
     /// The names that the statement mentions. `None` unless the file is lowered as [`crate::Code`].
     mentions: Option<Vec<Name>>,
+    /// The same for the function that is being lowered.
+    mentioned: NameFilter,
+    /// See [`crate::Code::writes`].
+    writes: FxHashMap<Name, u32>,
     too_deep: Option<Span>,
     ambient_blocks: Vec<AmbientBlock>,
 }
@@ -68,6 +72,8 @@ impl<'a> Lowering<'a> {
             in_bodies: None,
             vars: Vec::new(),
             mentions: None,
+            mentioned: NameFilter::default(),
+            writes: FxHashMap::default(),
             too_deep: None,
             ambient_blocks: Vec::new(),
         }
@@ -163,10 +169,29 @@ impl<'a> Lowering<'a> {
     }
 
     fn mention(&mut self, name: &str) -> Name {
-        if let Some(mentions) = &mut self.mentions {
-            mentions.push(name.into());
+        if self.in_bodies.is_some() {
+            self.mentioned.add(name);
+            self.mentions.iter_mut().for_each(|mentions| mentions.push(name.into()));
         }
         name.into()
+    }
+
+    fn this(&mut self) -> ExprKind {
+        self.mentioned.add("this");
+        ExprKind::This
+    }
+
+    /// Notes that `target` is given a value.
+    fn written(&mut self, target: Expr) -> Expr {
+        if let (ExprKind::Identifier(name), Some(_)) = (&target.uncast().kind, &self.mentions) {
+            *self.writes.entry(name.clone()).or_default() += 1;
+        }
+        target
+    }
+
+    fn target(&mut self, target: &ast::Expr) -> Expr {
+        let target = self.expr(target);
+        self.written(target)
     }
 
     /// Runs `lower` one level down, or gives `None` at the limit.

@@ -10,7 +10,7 @@ impl Lowering<'_> {
     pub(super) fn pattern(&mut self, pattern: &ast::Pat) -> Pattern {
         let lowered = self.nested(|lowering| match pattern {
             ast::Pat::Ident(binding) => lowering.variable_target(&binding.id),
-            ast::Pat::Expr(target) => Pattern::Target(lowering.expr(uncast(target))),
+            ast::Pat::Expr(target) => Pattern::Target(lowering.target(uncast(target))),
             ast::Pat::Array(array) => lowering.array_pattern(array.span, array.elems.iter().map(Option::as_ref)),
             ast::Pat::Object(object) => lowering.object_pattern(object),
             ast::Pat::Assign(it) => {
@@ -23,7 +23,7 @@ impl Lowering<'_> {
 
     pub(super) fn assignment_target(&mut self, target: &ast::AssignTarget) -> Pattern {
         match target {
-            ast::AssignTarget::Simple(it) => Pattern::Target(self.expr(uncast(&Box::<ast::Expr>::from(it.clone())))),
+            ast::AssignTarget::Simple(it) => Pattern::Target(self.target(uncast(&Box::<ast::Expr>::from(it.clone())))),
             ast::AssignTarget::Pat(it) => self.pattern(&it.clone().into()),
         }
     }
@@ -63,7 +63,8 @@ impl Lowering<'_> {
 
     fn variable_target(&mut self, variable: &ast::Ident) -> Pattern {
         let kind = ExprKind::Identifier(self.mention(&variable.sym));
-        Pattern::Target(self.leaf(variable.span, kind))
+        let target = self.leaf(variable.span, kind);
+        Pattern::Target(self.written(target))
     }
 }
 

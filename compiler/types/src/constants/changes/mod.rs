@@ -144,7 +144,10 @@ impl<'host, 'h: 'v, 'v> Evaluator<'host, 'h, 'v> {
         }
         let is_variable = |kind: &DeclarationKind| matches!(kind, DeclarationKind::Variable { is_const: false, .. });
         self.host.local(file, name).is_some_and(|symbol| {
-            symbol.declarations.iter().any(|it| is_variable(&it.kind)) && Tracer::new(self).assigns(file, &symbol.name)
+            let mut kinds = symbol.declarations.iter().map(|declaration| &declaration.kind);
+            let has_value =
+                kinds.clone().any(|it| matches!(it, DeclarationKind::Variable { initializer: Some(_), .. }));
+            kinds.any(is_variable) && Tracer::new(self).assigns(file, &symbol.name, has_value)
         })
     }
 

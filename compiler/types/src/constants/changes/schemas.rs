@@ -10,6 +10,7 @@ impl<'h: 'v, 'v> Evaluator<'_, 'h, 'v> {
     pub(super) fn schema_changes(&self, file: FileId, name: &str) -> Changes {
         let (code, scope, mut changes) = (self.host.code(file), Scope::of(file), Changes::default());
         let is_it = |expr: &Expr| expr.uncast().as_variable() == Some(name);
+        let is_part = |expr: &Expr| std::iter::successors(Some(expr), |it| Some(it.uncast().as_member()?.0)).any(is_it);
         for &position in code.mentioning(name) {
             let [Stmt::Expr(statement)] = &*code.statements[position as usize].statements else { continue };
             let changed = match &statement.kind {
@@ -17,6 +18,10 @@ impl<'h: 'v, 'v> Evaluator<'_, 'h, 'v> {
                 ExprKind::Unary { operator: "delete", operand } => operand,
                 ExprKind::Call { callee, arguments, .. } => {
                     let first = arguments.first().map(|argument| &argument.value);
+                    let is_method = callee.as_member().is_some_and(|(object, _)| is_it(object));
+                    if !is_method && !first.is_some_and(is_part) {
+                        continue;
+                    }
                     match (self.evaluate(callee, scope).kind, callee.as_member(), first) {
                         (Kind::Global(path), _, Some(first)) if path == "Object.assign" => first,
                         (function, method, _) => {
@@ -32,7 +37,7 @@ impl<'h: 'v, 'v> Evaluator<'_, 'h, 'v> {
                 }
                 _ => continue,
             };
-            if std::iter::successors(Some(changed), |it| Some(it.uncast().as_member()?.0)).any(is_it) {
+            if is_part(changed) {
                 changes.list.push(Change {
                     path: Vec::new(),
                     key: None,

@@ -1,7 +1,7 @@
 //! Follows a value through code, in no order, until nothing more can hold it.
 
 use rustc_hash::{FxHashMap, FxHashSet};
-use toolc_syntax::{AliasTarget, Code, Name, Signature};
+use toolc_syntax::{AliasTarget, Body, Code, Name, NameFilter, Signature};
 
 use super::context::{Context, Function, Variable};
 use super::held::{Held, Set, Step, wrapped};
@@ -33,6 +33,8 @@ pub(in crate::constants) struct Found {
 pub(super) struct Tracer<'e, 'host, 'h, 'v> {
     pub evaluator: &'e Evaluator<'host, 'h, 'v>,
     variables: FxHashMap<Variable<'v>, Set>,
+    /// Their names. A function that mentions none of them need not be walked.
+    wanted: NameFilter,
     facts: FxHashSet<(Variable<'v>, Held)>,
     /// What is walked in each pass.
     statements: Vec<(FileId, u32)>,
@@ -56,9 +58,12 @@ impl<'e, 'host, 'h: 'v, 'v> Tracer<'e, 'host, 'h, 'v> {
     pub fn new(evaluator: &'e Evaluator<'host, 'h, 'v>) -> Self {
         let (variables, facts, statements, functions, known_statements, known_functions) = Default::default();
         let (is_releasing, is_opaque, captured, assigned, known_changes, changed, exits, paths) = Default::default();
+        let mut wanted = NameFilter::default();
+        wanted.add(Code::ANY_NAME);
         Tracer {
             evaluator,
             variables,
+            wanted,
             facts,
             statements,
             functions,
@@ -75,9 +80,13 @@ impl<'e, 'host, 'h: 'v, 'v> Tracer<'e, 'host, 'h, 'v> {
         }
     }
 
-    /// Whether anything but its one declaration gives a top-level variable a value.
-    pub fn assigns(mut self, file: FileId, name: &'v str) -> bool {
+    /// Whether anything but its one declaration gives a top-level variable a value. `has_value` says that this does.
+    pub fn assigns(mut self, file: FileId, name: &'v str, has_value: bool) -> bool {
         self.schedule(file, name);
+        if self.evaluator.host.code(file).writes.get(name).is_none_or(|&writes| writes == 1 && has_value) {
+            return self.is_opaque;
+        }
+        self.wanted.add(name);
         let is_whole = self.finish();
         let mut writes = self.assigned.iter().filter(|write| write.0 == Variable::TopLevel(file, name));
         !is_whole || !matches!((writes.next(), writes.next()), (None | Some((.., true)), None))
@@ -174,6 +183,9 @@ impl<'e, 'host, 'h: 'v, 'v> Tracer<'e, 'host, 'h, 'v> {
                 if let Variable::TopLevel(file, name) = variable {
                     self.spread_through_file(file, name, &held, site);
                 }
+                if let Variable::Local(_, name) | Variable::TopLevel(_, name) | Variable::Implicit(_, name) = variable {
+                    self.wanted.add(name);
+                }
                 self.variables.entry(variable).or_default().push(held);
             }
         }
@@ -205,6 +217,13 @@ impl<'e, 'host, 'h: 'v, 'v> Tracer<'e, 'host, 'h, 'v> {
             }
             _ => self.variables.get(&variable).cloned().unwrap_or_default(),
         }
+    }
+
+    /// Whether anything that is traced can get into `body`.
+    pub fn concerns(&self, body: &Body) -> bool {
+        self.is_releasing
+            || body.mentions.may_overlap(&self.wanted)
+            || self.variables.contains_key(&Variable::Implicit(body, "arguments"))
     }
 
     fn capture(&mut self, slot: Slot) {

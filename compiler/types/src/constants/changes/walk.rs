@@ -14,7 +14,8 @@ use crate::constants::members::as_index;
 impl<'h: 'v, 'v> Tracer<'_, '_, 'h, 'v> {
     /// Gives what it returns.
     pub fn function(&mut self, Function { signature, context }: &Function<'v>) -> Set {
-        let Some(body) = self.evaluator.body(Closure { signature, scope: context.scope }) else { return Set::new() };
+        let body = self.evaluator.body(Closure { signature, scope: context.scope });
+        let Some(body) = body.filter(|body| self.concerns(body)) else { return Set::new() };
         let (inner, site) = (
             context.with(&body.names, &[], Some((signature, body))),
             context.scope.site(signature.body.unwrap_or_default()),
