@@ -41,8 +41,6 @@ const FLAWS: Readonly<Record<string, Flaw>> = {
   writeFile: ofPath,
   listDir: ofPath,
   memory: (route) => (/^\/[^*|]*\|?$/.test(route) ? undefined : "it must read like `/route|`"),
-  // B4's. toolc runs no such tool.
-  clientTool: ofName,
 }
 
 /** These match by prefix, so an empty deny rule refuses everything. */

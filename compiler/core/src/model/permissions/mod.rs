@@ -46,11 +46,10 @@ pub(crate) fn config_faults<'a>(
 
     let mut found = misplaced(&evaluator, &config);
     found.extend(malformed(&evaluator, &permissions));
-    found.extend(faults(&settings, &["mode", "store"]));
+    found.extend(faults(&settings, &["mode", "store", "operators"]));
     found.extend(unknown_tools(&settings, tool_names));
-    let code = |bad_rule: &BadRule| if bad_rule.opens_gate { Code::BadRule } else { Code::IdleRule };
-    let of_rules =
-        found.into_iter().map(|bad_rule| (code(&bad_rule), bad_rule)).map(|(code, bad_rule)| bad_rule.diagnostic(code));
+    let code = |opens_gate| if opens_gate { Code::BadRule } else { Code::IdleRule };
+    let of_rules = found.into_iter().map(|it| (code(it.opens_gate), it)).map(|(code, it)| it.diagnostic(code));
     of_rules.chain(misspelt_settings(&config)).collect()
 }
 
@@ -108,9 +107,9 @@ fn stored_settings(file: FileId, json: &Json) -> Vec<Setting> {
         let patterns = elements.filter_map(Json::as_string_lit);
         Setting {
             key: property.name.as_str().into(),
-            place: Place::range(file, property.name.start()..property.name.end()),
+            place: Place::Range(file, property.name.start()..property.name.end()),
             fields: stored_settings(file, &property.value),
-            patterns: patterns.map(|it| (it.value.to_string(), Place::range(file, it.start()..it.end()))).collect(),
+            patterns: patterns.map(|it| (it.value.to_string(), Place::Range(file, it.start()..it.end()))).collect(),
         }
     });
     settings.collect()

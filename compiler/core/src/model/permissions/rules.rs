@@ -2,7 +2,7 @@
 
 use crate::diagnostics::{Code, Diagnostic, Place, or_choices};
 
-const KEYS: [&str; 8] = ["tool", "subagent", "bash", "readFile", "writeFile", "listDir", "memory", "clientTool"];
+const KEYS: [&str; 7] = ["tool", "subagent", "bash", "readFile", "writeFile", "listDir", "memory"];
 
 /// What is known of a setting, with the place of its key.
 pub(super) struct Setting {
@@ -64,7 +64,7 @@ fn of_rules(side: &str, Setting { key, place, patterns, .. }: &Setting) -> Vec<B
         return vec![BadRule::new(is_deny, format!("`{side}` has no key `{key}`"), help, place)];
     }
     // All others match by prefix, so an empty deny rule refuses everything.
-    let is_exact = matches!(key, "tool" | "clientTool" | "subagent");
+    let is_exact = matches!(key, "tool" | "subagent");
     let patterns = patterns.iter().filter(|(pattern, _)| !pattern.is_empty() || !is_deny || is_exact);
     let faults = patterns.filter_map(|(pattern, place)| {
         Some(BadRule::new(is_deny, format!("this rule in `{side}.{key}` can never match"), fix(key, pattern)?, place))
@@ -76,7 +76,7 @@ fn of_rules(side: &str, Setting { key, place, patterns, .. }: &Setting) -> Vec<B
 fn fix(key: &str, pattern: &str) -> Option<&'static str> {
     let has_star = pattern.contains('*');
     match key {
-        "tool" | "clientTool" => (pattern.is_empty() || has_star).then_some("write a tool's whole name"),
+        "tool" => (pattern.is_empty() || has_star).then_some("write a tool's whole name"),
         "subagent" => (!is_pair(pattern)).then_some("write the parent and the child as `[\"/parent\",\"child\"]`"),
         "bash" => (pattern.is_empty() || ends_in_wildcard(pattern))
             .then_some("write just the words that the command starts with: `*` is no wildcard"),
