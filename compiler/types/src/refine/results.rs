@@ -17,9 +17,15 @@ pub(crate) fn unwrap_result(shape: &mut Shape) -> bool {
         if has_only(shape, leaf, &["result", "state"])
             && let Some(result) = field(shape, leaf, "result")
         {
-            values.push(result.shape);
-            // Without its `result` it is no wrapper.
-            if may_be_missing(shape, result) {
+            // It is a wrapper only while it has its `result`, and a `state` that is absent, `null` or a plain object.
+            let state = field(shape, leaf, "state");
+            let is_state =
+                |node: &Node| matches!(node, Node::Object { .. } | Node::Null | Node::Never) || is_skipped(node);
+            let is_no_state = |node: &Node| *node == Node::Never || !is_state(node) && *node != Node::NonPrimitive;
+            if state.is_none_or(|it| may_be_missing(shape, it) || !is_all(shape, it.shape, is_no_state)) {
+                values.push(result.shape);
+            }
+            if may_be_missing(shape, result) || state.is_some_and(|it| !is_all(shape, it.shape, is_state)) {
                 values.push(leaf);
             }
         } else if is_mcp_result(shape, leaf) {
