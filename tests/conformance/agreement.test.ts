@@ -1,4 +1,4 @@
-// Hand-picked programs through both engines. TypeScript's checker gives the expected value.
+// The programs of testdata/types through both engines. The Rust tests hold them to the results written beside them.
 
 import { readFileSync } from "node:fs"
 import { describe, expect, onTestFinished, test } from "vitest"
@@ -37,6 +37,13 @@ describe.each([false, true])("exactOptionalPropertyTypes: %s", (isExact) => {
     const { programs, faults, verification } = judge("native", isExact)
     expect(faults).toEqual([])
     expect(verification).toEqual({ compared: programs.length, different: 0, skipped: 0 })
+  })
+
+  test("what no schema can say is valid TypeScript", () => {
+    const { programs, faults } = judge("refused", isExact)
+    expect(faults.map(({ code, program }) => [code, program]).sort()).toEqual(
+      programs.map((program) => ["not-json", program]).sort(),
+    )
   })
 
   test("it declines what it could get wrong", () => {

@@ -1,6 +1,6 @@
 //! The compiler's log, on stderr. Without `TOOLC_LOG` it shows only warnings, such as a wait for the lock.
 
-use std::{env, io};
+use std::env;
 
 use tracing::level_filters::LevelFilter;
 use tracing_subscriber::filter::Targets;
@@ -16,7 +16,8 @@ pub fn start() -> Result<(), String> {
         }
         None => LevelFilter::WARN,
     };
-    let lines = tracing_subscriber::fmt::layer().with_writer(io::stderr).without_time().with_target(false);
+    let lines =
+        tracing_subscriber::fmt::layer().with_writer(|| crate::progress::Stderr).without_time().with_target(false);
     tracing_subscriber::registry().with(lines).with(Targets::new().with_target("toolc", level)).init();
     Ok(())
 }

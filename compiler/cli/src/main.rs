@@ -8,6 +8,8 @@ mod init;
 mod log;
 mod options;
 mod output;
+mod progress;
+mod providers;
 mod route_argument;
 mod serve;
 mod verify;

@@ -3,13 +3,13 @@
 use std::io::{self, IsTerminal, Write};
 use std::process::ExitCode;
 use std::sync::OnceLock;
-use std::sync::mpsc::{self, RecvTimeoutError};
-use std::thread;
 use std::time::Duration;
 
 use anstream::{AutoStream, ColorChoice};
 use serde::Serialize;
-use toolc_core::{Build, Progress, RenderedDiagnostic, Severity};
+use toolc_core::{Build, RenderedDiagnostic, Severity};
+
+use crate::progress;
 
 static STDOUT_ERROR: OnceLock<io::Error> = OnceLock::new();
 
@@ -32,7 +32,7 @@ pub fn remark(text: impl std::fmt::Display) {
     let choice = if io::stderr().is_terminal() { AutoStream::choice(&io::stderr()) } else { ColorChoice::Never };
     let mut stream = AutoStream::new(Vec::new(), choice);
     _ = writeln!(stream, "{text}");
-    _ = io::stderr().write_all(&stream.into_inner());
+    _ = progress::Stderr.write_all(&stream.into_inner());
 }
 
 pub fn json(value: &impl Serialize) {
@@ -96,28 +96,4 @@ pub fn status(has_errors: bool) -> ExitCode {
 pub fn bad_usage(message: &str) -> ExitCode {
     remark(format_args!("error: {}", toolc_core::printable(message)));
     ExitCode::from(2)
-}
-
-/// Runs `work`, and on a terminal shows how far it is once it has taken a second.
-pub fn with_progress<R>(progress: Progress, work: impl FnOnce() -> R) -> R {
-    if !io::stderr().is_terminal() {
-        return work();
-    }
-    let (running, finished) = mpsc::channel::<()>();
-    thread::scope(|scope| {
-        scope.spawn(move || {
-            let (mut wait, mut shown) = (Duration::from_secs(1), 0);
-            while finished.recv_timeout(wait) == Err(RecvTimeoutError::Timeout) {
-                let text = format!("Compiling: {} so far", count(progress.tools_compiled(), "tool"));
-                _ = write!(io::stderr(), "\r{text}");
-                (wait, shown) = (Duration::from_millis(100), text.len());
-            }
-            if shown > 0 {
-                _ = write!(io::stderr(), "\r{:shown$}\r", "");
-            }
-        });
-        let result = work();
-        drop(running);
-        result
-    })
 }

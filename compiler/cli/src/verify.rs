@@ -4,6 +4,7 @@ use clap::Args;
 use toolc_core::{Build, Driver, Verification};
 
 use crate::output::count;
+use crate::progress::Progress;
 
 #[derive(Args)]
 pub struct VerifyFlag {
@@ -14,8 +15,9 @@ pub struct VerifyFlag {
 
 impl VerifyFlag {
     /// Adds the differences to `build`, if the flag is given.
-    pub fn run(&self, driver: &Driver, build: &mut Build) -> Option<Verification> {
-        self.verify.then(|| driver.verify(build))
+    pub fn run(&self, driver: &Driver, build: &mut Build, progress: Progress) -> Option<Verification> {
+        self.verify
+            .then(|| progress.show(|| "Asking TypeScript's checker about every tool".into(), || driver.verify(build)))
     }
 }
 

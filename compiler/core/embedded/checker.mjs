@@ -326,7 +326,7 @@ function* findEntry(project, path, wantsOutput) {
   const { checker } = project;
   const module2 = yield* checker.getSymbolOfSourceFile.gen(path);
   const exported = module2 && (yield* checker.getMemberInModuleExports.gen(module2, "default"));
-  if (!exported) return { seeds: [], problem: notATool("this file has no default export", EXPORT_HELP) };
+  if (!exported) return { seeds: [], problem: noTool("this file has no default export") };
   const type = yield* checker.getTypeOfSymbol.gen(exported);
   const entry = yield* findFunction(project, type, declarationsOf(exported));
   function* schemaCalled(name, side) {
@@ -365,11 +365,11 @@ function* findFunction(project, type, seeds) {
   if (signatures.length > 0) return yield* readSignatures(project, signatures, seeds, false);
   const members = new Map((yield* type.getProperties.gen()).map((member) => [member.name, member]));
   if (["invoke", "name", "schema"].every((name) => members.has(name))) {
-    return { seeds: [], problem: notATool("the default export is a LangChain tool", LANGCHAIN_HELP, seeds[0]) };
+    return { seeds: [], problem: badTool("the default export is a LangChain tool", LANGCHAIN_HELP, seeds[0]) };
   }
   if (members.has("execute") && members.has("inputSchema") && !members.has("run")) {
     const message = "the default export is a tool of the AI SDK, but is known only when the code runs";
-    return { seeds: [], problem: notATool(message, AI_SDK_HELP, seeds[0]) };
+    return { seeds: [], problem: badTool(message, AI_SDK_HELP, seeds[0]) };
   }
   const run = members.get("run");
   const runType = run && (yield* checker.getTypeOfSymbol.gen(run));
@@ -377,7 +377,7 @@ function* findFunction(project, type, seeds) {
   const runSeeds = (run && standalone(run, seeds)) ?? seeds;
   if (runs.length > 0) return yield* readSignatures(project, runs, runSeeds, true);
   const isUntyped = isError(runType ?? type) || ((runType ?? type).flags & ts.TypeFlags.Any) !== 0;
-  const problem = isUntyped ? notATool("the type of the default export is unknown", "give the tool's function a type", seeds[0]) : notATool("the default export is neither a function nor an object with a `run` function", EXPORT_HELP, seeds[0]);
+  const problem = isUntyped ? badTool("the type of the default export is unknown", "give the tool's function a type", seeds[0]) : noTool("the default export is neither a function nor an object with a `run` function", seeds[0]);
   return { seeds: isUntyped ? runSeeds : [], problem, isUntyped };
 }
 function* readSignatures({ checker }, signatures, exported, isRunObject) {
@@ -411,8 +411,11 @@ function standalone(run, exported) {
   }
   return [member];
 }
-function notATool(message, help, node) {
-  return { kind: "notATool", message, help, span: node && spanOf(node) };
+function noTool(message, node) {
+  return { ...badTool(message, EXPORT_HELP, node), kind: "noTool" };
+}
+function badTool(message, help, node) {
+  return { kind: "badTool", message, help, span: node && spanOf(node) };
 }
 
 // compiler/node/checker/describe.ts

@@ -42,7 +42,7 @@ export function* findEntry(project: Project, path: string, wantsOutput: boolean)
   const { checker } = project
   const module = yield* checker.getSymbolOfSourceFile.gen(path)
   const exported = module && (yield* checker.getMemberInModuleExports.gen(module, "default"))
-  if (!exported) return { seeds: [], problem: notATool("this file has no default export", EXPORT_HELP) }
+  if (!exported) return { seeds: [], problem: noTool("this file has no default export") }
   const type = yield* checker.getTypeOfSymbol.gen(exported)
   const entry = yield* findFunction(project, type, declarationsOf(exported))
 
@@ -88,11 +88,11 @@ function* findFunction(project: Project, type: Type, seeds: Node[]): Task<Entry>
 
   const members = new Map((yield* type.getProperties.gen()).map((member) => [member.name, member]))
   if (["invoke", "name", "schema"].every((name) => members.has(name))) {
-    return { seeds: [], problem: notATool("the default export is a LangChain tool", LANGCHAIN_HELP, seeds[0]) }
+    return { seeds: [], problem: badTool("the default export is a LangChain tool", LANGCHAIN_HELP, seeds[0]) }
   }
   if (members.has("execute") && members.has("inputSchema") && !members.has("run")) {
     const message = "the default export is a tool of the AI SDK, but is known only when the code runs"
-    return { seeds: [], problem: notATool(message, AI_SDK_HELP, seeds[0]) }
+    return { seeds: [], problem: badTool(message, AI_SDK_HELP, seeds[0]) }
   }
   const run = members.get("run")
   const runType = run && (yield* checker.getTypeOfSymbol.gen(run))
@@ -102,8 +102,8 @@ function* findFunction(project: Project, type: Type, seeds: Node[]): Task<Entry>
 
   const isUntyped = isError(runType ?? type) || ((runType ?? type).flags & ts.TypeFlags.Any) !== 0
   const problem = isUntyped
-    ? notATool("the type of the default export is unknown", "give the tool's function a type", seeds[0])
-    : notATool("the default export is neither a function nor an object with a `run` function", EXPORT_HELP, seeds[0])
+    ? badTool("the type of the default export is unknown", "give the tool's function a type", seeds[0])
+    : noTool("the default export is neither a function nor an object with a `run` function", seeds[0])
   return { seeds: isUntyped ? runSeeds : [], problem, isUntyped }
 }
 
@@ -150,6 +150,10 @@ function standalone(run: TsSymbol, exported: Node[]): Node[] | undefined {
   return [member]
 }
 
-function notATool(message: string, help: string, node?: Node): Problem {
-  return { kind: "notATool", message, help, span: node && spanOf(node) }
+function noTool(message: string, node?: Node): Problem {
+  return { ...badTool(message, EXPORT_HELP, node), kind: "noTool" }
+}
+
+function badTool(message: string, help: string, node?: Node): Problem {
+  return { kind: "badTool", message, help, span: node && spanOf(node) }
 }

@@ -128,7 +128,8 @@ export interface Declaration {
   isSchema: boolean
 }
 
-export type FaultKind = "unresolvedImport" | "unresolvedName" | "notJson" | "invalidType" | "tooLarge" | "notATool"
+export type FaultKind =
+  "unresolvedImport" | "unresolvedName" | "notJson" | "invalidType" | "tooLarge" | "noTool" | "badTool"
 
 export type Step = { field: string } | "element" | "entry"
 

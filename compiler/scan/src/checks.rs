@@ -1,13 +1,14 @@
-//! The checks for CI. Each adds its errors to the scan's diagnostics.
+//! The checks for CI.
 
 use std::cmp::Reverse;
 use std::collections::BTreeMap;
 
 use serde_json::Value as Json;
-use toolc_core::Severity;
-use toolc_core::providers::{Request, Rules, Step, ToolSchema, Violation};
+use toolc_core::providers::{Request, Rules, ToolSchema, Violation};
 use toolc_core::scanning::{Code, ScanDiagnostic};
+use toolc_core::{RenderedDiagnostic, Severity};
 use toolc_diff::{Change, ManifestEntry, Manifests};
+use toolc_types::Step;
 
 use crate::{Scan, Tool};
 
@@ -27,8 +28,9 @@ impl Scan {
         });
     }
 
-    /// The tools of a package count as one request.
-    pub fn check_providers(&mut self, mut rules: Rules, formats: &[String]) {
+    /// The tools of a package count as one request. The result includes what comments accept.
+    pub fn check_providers(&self, rules: &mut Rules, formats: &[String]) -> Vec<RenderedDiagnostic> {
+        let mut found = Vec::new();
         let tools: Vec<_> = self.tools.iter().filter(|tool| !tool.origin.is_compiled).collect();
         let mut packages: BTreeMap<&str, BTreeMap<&str, usize>> = BTreeMap::new();
         for (position, tool) in tools.iter().enumerate() {
@@ -50,28 +52,25 @@ impl Scan {
                             format!("cannot apply a provider's rules: {error}"),
                             "they run on Node 20.19 or later".into(),
                         );
-                        return self.diagnostics.push(ScanDiagnostic {
-                            code: Code::NeedsNode,
-                            message,
-                            help,
-                            place: None,
-                            tool: None,
-                        });
+                        let diagnostic =
+                            ScanDiagnostic { code: Code::NeedsNode, message, help, place: None, tool: None };
+                        return self.driver.render(&[diagnostic], &[]);
                     }
                 };
             for (list, violations) in lists.iter().zip(&reply.of_lists) {
-                self.diagnostics.extend(
+                found.extend(
                     violations.iter().map(|it| ScanDiagnostic { tool: None, ..refusal(tools[list[0]], it, true) }),
                 );
             }
             for (tool, violations) in tools.iter().zip(&reply.of_tools) {
-                self.diagnostics
-                    .extend(violations.iter().map(|it| refusal(tool, it, it.rule == "name" && it.path.is_empty())));
+                found.extend(violations.iter().map(|it| refusal(tool, it, it.rule == "name" && it.path.is_empty())));
             }
         }
+        let mut rendered = self.driver.render(&found, &[]);
         if self.tools.iter().any(|tool| tool.origin.is_compiled) {
-            self.rendered.extend(self.driver.check_providers(formats));
+            rendered.extend(self.driver.check_providers(formats));
         }
+        rendered
     }
 
     /// The changes since `old`. A change's `routes` are the folders of the packages that have the tool.
@@ -110,7 +109,7 @@ impl Scan {
 }
 
 fn refusal(tool: &Tool, violation: &Violation, is_of_whole: bool) -> ScanDiagnostic {
-    let field = |step: &Step| if let Step::Field(name) = step { Some(name.clone()) } else { None };
+    let field = |step: &Step| if let Step::Field(name) = step { Some(name.to_string()) } else { None };
     let fields: Vec<_> = violation.path.iter().filter_map(field).collect();
     ScanDiagnostic {
         code: if violation.severity == Severity::Error { Code::ProviderRefuses } else { Code::ProviderCaveat },

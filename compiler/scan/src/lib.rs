@@ -15,13 +15,14 @@ mod walk;
 
 use std::ops::Range;
 use std::sync::Arc;
+use std::sync::atomic::AtomicUsize;
 
 use camino::{Utf8Path, Utf8PathBuf};
 use rayon::prelude::*;
 use serde::Serialize;
 use serde_json::Value as Json;
-use toolc_core::scanning::{ScanDiagnostic, System, on_pool};
-use toolc_core::{Driver, RenderedDiagnostic};
+use toolc_core::scanning::{Code, ScanDiagnostic, System, on_pool};
+use toolc_core::{Driver, RenderedDiagnostic, apply_ignores};
 
 use self::program::Program;
 pub use self::revision::Revision;
@@ -66,13 +67,16 @@ pub struct Scan {
     diagnostics: Vec<ScanDiagnostic>,
     /// Has compiled the apps among the packages, and frames the diagnostics.
     driver: Driver,
-    rendered: Vec<RenderedDiagnostic>,
+    /// The files that may have `toolc-ignore` comments.
+    commented: Vec<Utf8PathBuf>,
 }
 
 /// Scans `paths`, which are absolute, as `cwd` is. One that does not exist has no tools.
-pub fn scan(system: Arc<dyn System>, cwd: &Utf8Path, paths: &[Utf8PathBuf]) -> Scan {
+/// Another thread may follow `files_read`.
+pub fn scan(system: Arc<dyn System>, cwd: &Utf8Path, paths: &[Utf8PathBuf], files_read: &AtomicUsize) -> Scan {
     on_pool(|| {
-        let mut walked = walk::walk(&*system, cwd, paths);
+        let mut walked = walk::walk(&*system, cwd, paths, files_read);
+        let commented = walked.files.iter().filter(|it| it.may_have_ignores).map(|it| it.path.clone()).collect();
         let mut diagnostics = std::mem::take(&mut walked.diagnostics);
         let program = Program::new(&*system, cwd, walked);
         let found = search::search(&program);
@@ -85,7 +89,7 @@ pub fn scan(system: Arc<dyn System>, cwd: &Utf8Path, paths: &[Utf8PathBuf]) -> S
         });
         // The system frees it at exit much sooner.
         std::mem::forget(program);
-        Scan { tools, diagnostics, driver, rendered: Vec::new() }
+        Scan { tools, diagnostics, driver, commented }
     })
 }
 
@@ -94,9 +98,12 @@ impl Scan {
         self.tools.iter().map(|tool| tool.tokens).sum()
     }
 
-    /// Those of the scan, and of the checks that were made since.
-    pub fn diagnostics(&self) -> Vec<RenderedDiagnostic> {
-        [self.driver.render(&self.diagnostics), self.rendered.clone()].concat()
+    /// Those of the scan and of the checks that were made since, and the `toolc-ignore` comments that it can't judge.
+    pub fn diagnostics(&self) -> (Vec<RenderedDiagnostic>, Vec<RenderedDiagnostic>) {
+        let mut diagnostics = self.driver.render(&self.diagnostics, &self.commented);
+        let is_sought = |code| matches!(code, Code::IncompleteTool | Code::UnknownTool | Code::SkippedFile);
+        let unjudged = apply_ignores(&mut diagnostics, is_sought);
+        (diagnostics, unjudged)
     }
 }
 

@@ -1,6 +1,7 @@
 //! Reads every source below some paths once, in parallel.
 
 use std::io::{self, ErrorKind};
+use std::sync::atomic::{AtomicUsize, Ordering};
 use std::sync::{Arc, Mutex};
 
 use camino::{Utf8Path, Utf8PathBuf};
@@ -28,6 +29,7 @@ pub struct Walk {
     pub specifiers: Box<str>,
     /// Only of a file that may have a site.
     pub text: Option<String>,
+    pub may_have_ignores: bool,
 }
 
 /// The `.gitignore` files that apply in a folder, from the innermost.
@@ -36,11 +38,12 @@ struct Rules(Gitignore, Option<Arc<Rules>>);
 struct Walker<'a> {
     system: &'a dyn System,
     cwd: &'a Utf8Path,
+    files_read: &'a AtomicUsize,
     found: Mutex<Walked>,
 }
 
-pub fn walk(system: &dyn System, cwd: &Utf8Path, paths: &[Utf8PathBuf]) -> Walked {
-    let walker = Walker { system, cwd, found: Mutex::default() };
+pub fn walk(system: &dyn System, cwd: &Utf8Path, paths: &[Utf8PathBuf], files_read: &AtomicUsize) -> Walked {
+    let walker = Walker { system, cwd, files_read, found: Mutex::default() };
     for path in paths {
         match system.stat(path) {
             Ok(stat) if stat.is_dir => walker.folder(path, walker.rules_above(path)),
@@ -149,10 +152,17 @@ impl Walker<'_> {
         }
         let own_path = path.as_str().strip_prefix(self.cwd.as_str()).unwrap_or(path.as_str());
         let has_site = signs::may_have_site(&bytes, own_path.contains("tool") || own_path.contains("Tool"));
-        Ok(Walk { specifiers: signs::specifiers(&bytes), text: has_site.then(|| decoded(bytes)), path })
+        let may_have_ignores = toolc_syntax::may_have_ignores(&bytes);
+        Ok(Walk {
+            specifiers: signs::specifiers(&bytes),
+            may_have_ignores,
+            text: has_site.then(|| decoded(bytes)),
+            path,
+        })
     }
 
     fn add(&self, files: Vec<Result<Walk, ScanDiagnostic>>) {
+        self.files_read.fetch_add(files.len(), Ordering::Relaxed);
         let mut found = self.found.lock().expect("no thread has panicked");
         for file in files {
             match file {

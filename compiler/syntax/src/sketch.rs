@@ -80,6 +80,33 @@ pub fn sketch(text: &str, dialect: Dialect) -> Sketch {
     Sketch { ambient: collector.and_then(|it| it.finish(sketch.may_be_script)), ..sketch }
 }
 
+/// Gives the bytes of each token, and whether it is a comment.
+pub(crate) fn for_each_token(text: &str, mut visit: impl FnMut(std::ops::Range<usize>, bool)) {
+    let (recent, templates, sketch) = ([Token::Start; 6], Vec::new(), Sketch::default());
+    let mut scanner = Scanner {
+        text,
+        at: 0,
+        end: text.len(),
+        skips_blocks: false,
+        has_code: false,
+        recent,
+        depth: 0,
+        templates,
+        sketch,
+    };
+    while scanner.skip_space() {
+        let start = scanner.at;
+        match scanner.next_token() {
+            Some(token) => {
+                scanner.recent[0] = token;
+                visit(start..scanner.at, false);
+            }
+            None if text[start..].starts_with('/') => visit(start..scanner.at, true),
+            None => {}
+        }
+    }
+}
+
 static WORDS: LazyLock<[Finder; 5]> =
     LazyLock::new(|| ["declare", "global", "module", "import", "from"].map(Finder::new));
 

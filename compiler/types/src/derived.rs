@@ -1,5 +1,6 @@
 //! What is learned of a tool.
 
+use serde::{Deserialize, Serialize};
 use serde_json::Value as Json;
 
 use crate::{Fault, Origin, Shape, Site, Step};
@@ -95,7 +96,8 @@ impl CallForm {
     }
 }
 
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, Serialize, Deserialize)]
+#[serde(rename_all = "camelCase")]
 pub enum Input {
     Absent,
     Optional,

@@ -1,5 +1,7 @@
 //! Why a tool has no schema, or what its schema lacks.
 
+use serde::{Deserialize, Serialize};
+
 use crate::{FileId, Site};
 
 #[derive(Clone, Debug, PartialEq, Eq)]
@@ -14,7 +16,8 @@ pub struct Fault {
     pub path: Vec<Step>,
 }
 
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, Serialize, Deserialize)]
+#[serde(rename_all = "camelCase")]
 pub enum FaultKind {
     /// The native evaluator is not certain. The checker may be.
     Declined,
@@ -33,7 +36,9 @@ pub enum FaultKind {
     /// The type expands without end, or passes a limit.
     TooLarge,
     /// There is no default export, or it is neither a function nor an object with a `run` function.
-    NotATool,
+    NoTool,
+    /// An export is meant as a tool, but toolc can't call it.
+    BadTool,
     /// An export may be a tool, and is not taken for one.
     SkippedTool,
     /// An exported schema is none that toolc can run.
@@ -87,7 +92,8 @@ pub enum Origin {
     },
 }
 
-#[derive(Clone, Debug, PartialEq, Eq, Hash)]
+#[derive(Clone, Debug, PartialEq, Eq, Hash, Serialize, Deserialize)]
+#[serde(rename_all = "camelCase")]
 pub enum Step {
     Field(toolc_syntax::Name),
     /// An element of an array or a tuple.

@@ -2,13 +2,14 @@
 
 use std::cmp::Ordering;
 
+use serde::{Deserialize, Serialize};
 use toolc_syntax::{Alias, AliasTarget, Body, Code, Declaration, DeclarationKind, NodeId, PlainUses, Scope, Symbol};
 
 use crate::Shape;
 use crate::constants::Changes;
 
 /// A file, as its host numbers it. Numbers differ from run to run, so no output may depend on their order.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, Serialize, Deserialize)]
 pub struct FileId(pub u32);
 
 /// A piece of syntax.

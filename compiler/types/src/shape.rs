@@ -5,6 +5,7 @@
 
 use std::sync::Arc;
 
+use serde::{Deserialize, Serialize};
 use toolc_syntax::{Doc, Name, Number};
 
 use crate::{Facets, Origin};
@@ -79,7 +80,7 @@ impl Node {
 }
 
 /// An index into [`Shape::nodes`].
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, PartialOrd, Ord)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, PartialOrd, Ord, Serialize, Deserialize)]
 pub struct ShapeId(pub u32);
 
 #[derive(Clone, Debug, PartialEq, Eq)]
@@ -167,7 +168,8 @@ pub enum Subject {
 }
 
 /// A member that an object type requires of the primitive or the array beside it.
-#[derive(Clone, Debug, PartialEq, Eq)]
+#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[serde(rename_all = "camelCase")]
 pub struct Decoration {
     pub name: Name,
     /// Its type has at most one value, or is a symbol.
@@ -186,9 +188,12 @@ pub enum Obstacle {
     Index {
         is_empty: bool,
     },
+    /// It is the value of a key that two index signatures apply to. The name lists their keys.
+    Indexes,
 }
 
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, PartialOrd, Ord)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, PartialOrd, Ord, Serialize, Deserialize)]
+#[serde(rename_all = "camelCase")]
 pub enum Hole {
     /// Also `any`.
     String,
@@ -226,7 +231,7 @@ pub struct Declared {
 }
 
 /// An index signature. `key` is a [`Node::String`], a [`Node::Number`] or a [`Node::Template`].
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
 pub struct Index {
     pub key: ShapeId,
     pub value: ShapeId,

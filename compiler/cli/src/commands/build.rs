@@ -10,6 +10,7 @@ use super::watch::Watching;
 use crate::handover;
 use crate::options::{CompileFlags, WorkspaceFlag};
 use crate::output::{self, count};
+use crate::progress::Progress;
 
 /// Check the app, then write a LangGraph entry for each route, and `langgraph.json`, or an MCP server in one file
 #[derive(Args)]
@@ -57,7 +58,7 @@ impl Build {
             return Watching { goal: Goal::BUILD, poll: self.poll, json: self.json, workspace: self.apps.workspace }
                 .run(driver);
         }
-        let build = output::with_progress(driver.progress(), || driver.build_once(Goal::BUILD));
+        let build = Progress::unless(self.json).build_once(driver, Goal::BUILD);
         output::diagnostics(&build.diagnostics);
         if self.json {
             output::json(&build);

@@ -5,10 +5,11 @@ use clap::Args;
 use serde::Serialize;
 use toolc_core::{Build, Driver, Goal, RouteView, Severity, Verification, printable, relative};
 
-use crate::cost;
 use crate::options::{CompileFlags, FORMATS, Format, WorkspaceFlag};
 use crate::output::{self, count};
+use crate::progress::Progress;
 use crate::verify::{self, VerifyFlag};
+use crate::{cost, providers};
 
 /// Report what is wrong with the app, and write nothing
 #[derive(Args)]
@@ -18,7 +19,7 @@ use crate::verify::{self, VerifyFlag};
   toolc check --max-tokens 8000                  Also hold each route's tools to a budget
   toolc check --deny-warnings --format github    In CI: annotate the pull request")]
 pub struct Check {
-    /// Exit 1 on a warning too
+    /// Exit 1 on a warning too, unless a `// toolc-ignore CODE` comment accepts it
     #[arg(long)]
     deny_warnings: bool,
     /// How to print diagnostics
@@ -52,9 +53,11 @@ struct CheckJson<'a> {
 impl Check {
     pub fn run(self, cwd: Utf8PathBuf) -> ExitCode {
         let driver = self.compile.driver(cwd, self.apps.workspace);
-        let mut build = output::with_progress(driver.progress(), || driver.build_once(Goal::CHECK));
-        let verification = self.verify.run(driver, &mut build);
-        build.diagnostics.extend(driver.check_providers(&self.provider));
+        let progress = Progress::unless(self.json);
+        let mut build = progress.build_once(driver, Goal::CHECK);
+        let verification = self.verify.run(driver, &mut build, progress);
+        let check = |formats: &[String]| progress.show(|| providers::STATUS.into(), || driver.check_providers(formats));
+        build.diagnostics.extend(providers::review(&self.provider, std::mem::take(&mut build.unjudged_ignores), check));
         build.diagnostics.extend(self.max_tokens.into_iter().flat_map(|most| cost::over_budget(driver, most)));
         self.format.print(&build.diagnostics);
         if self.json {

@@ -10,6 +10,7 @@ use toolc_scan::Revision;
 
 use crate::options::CompileFlags;
 use crate::output::{self, count};
+use crate::progress::Progress;
 
 /// Compare the tools' schemas with earlier artifacts or a git revision, and exit 1 if a change is breaking
 #[derive(Args)]
@@ -48,10 +49,12 @@ impl Diff {
             Err(error) => return output::bad_usage(&error),
         };
         let driver = self.compile.driver(cwd, false);
-        let build = output::with_progress(driver.progress(), || driver.build_once(Goal::INSPECT));
+        let build = Progress::unless(self.json).build_once(driver, Goal::INSPECT);
         output::diagnostics(&build.diagnostics);
         let compare = || match (base, build.apps.first()) {
-            (Some(base), Some(app)) => Ok(driver.diff_from(&compile(base, &app.root), &app.root)),
+            (Some(base), Some(app)) => {
+                Ok(driver.diff_from(&compile(base, &app.root, Progress::unless(self.json)), &app.root))
+            }
             _ => driver.diff(&old),
         };
         let comparison = match (!build.has_errors()).then(compare).transpose() {
@@ -74,10 +77,10 @@ impl Diff {
 }
 
 /// The checker reads the real disk, so it can't answer for a revision.
-fn compile(revision: Revision, root: &Utf8Path) -> Driver {
+fn compile(revision: Revision, root: &Utf8Path, progress: Progress) -> Driver {
     let options = Options { cwd: root.into(), workspace: false, checker: false, cache: false };
     let mut driver = Driver::on(Arc::new(revision), options);
-    let build = driver.build(Goal::INSPECT);
+    let build = progress.of_driver(&mut driver, |driver| driver.build(Goal::INSPECT));
     for error in build.diagnostics.iter().filter(|it| it.severity == Severity::Error && it.code != "no-app") {
         let file = error.location.as_ref().map(|it| format!(", {}", it.file)).unwrap_or_default();
         output::remark(printable(&format!("warning: in the base revision{file}: {}", error.message)));

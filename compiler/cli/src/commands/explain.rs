@@ -12,6 +12,7 @@ use toolc_core::{
 use crate::cost::{RouteCost, ToolCost};
 use crate::options::CompileFlags;
 use crate::output;
+use crate::progress::Progress;
 
 /// Show which tools a route's model sees, what they cost in tokens, and which are withheld
 #[derive(Args)]
@@ -43,7 +44,7 @@ enum Caller {
 impl Explain {
     pub fn run(self, cwd: Utf8PathBuf) -> ExitCode {
         let driver = self.compile.driver(cwd, false);
-        let build = output::with_progress(driver.progress(), || driver.build_once(Goal::INSPECT));
+        let build = Progress::unless(self.json).build_once(driver, Goal::INSPECT);
         let Some(app) = driver.app_views().next() else { return output::failure(&build.diagnostics) };
         let route = app.route(&format!("/{}", self.route.trim_matches('/')));
         match route.and_then(|route| self.explain(route)) {

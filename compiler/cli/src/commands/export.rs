@@ -9,6 +9,7 @@ use toolc_core::{Goal, RenderedDiagnostic};
 
 use crate::options::{CompileFlags, FORMATS};
 use crate::output;
+use crate::progress::Progress;
 use crate::route_argument::RouteArgument;
 
 /// Print a route's tools as the JSON that a model API takes
@@ -40,7 +41,7 @@ impl Export {
     pub fn run(self, cwd: Utf8PathBuf) -> ExitCode {
         let rules = Box::leak(Box::new(Rules::start()));
         let driver = self.compile.driver(cwd, false);
-        let build = output::with_progress(driver.progress(), || driver.build_once(Goal::INSPECT));
+        let build = Progress::unless(self.json).build_once(driver, Goal::INSPECT);
         let export = match self.route.find(driver, &build) {
             Ok(route) => route.export(rules, &self.format),
             Err(status) => return status,

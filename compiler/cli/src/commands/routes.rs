@@ -6,6 +6,7 @@ use serde::Serialize;
 use toolc_core::{Driver, Goal, Options, RouteInfo, RouteView, printable, relative};
 
 use crate::output;
+use crate::progress::Progress;
 
 /// List the app's routes
 #[derive(Args)]
@@ -29,7 +30,7 @@ impl Routes {
     pub fn run(self, cwd: Utf8PathBuf) -> ExitCode {
         // These are the defaults of the commands whose record this takes up.
         let driver = Box::leak(Box::new(Driver::new(Options { cwd, workspace: false, checker: true, cache: true })));
-        let build = driver.build_once(Goal::ROUTES);
+        let build = Progress::unless(self.json).build_once(driver, Goal::ROUTES);
         let Some(app) = driver.app_views().next() else { return output::failure(&build.diagnostics) };
         let errors = app.structure_errors();
         output::diagnostics(&errors);

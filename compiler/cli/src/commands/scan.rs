@@ -1,6 +1,7 @@
 use std::io::Write;
 use std::process::ExitCode;
 use std::sync::Arc;
+use std::sync::atomic::{AtomicUsize, Ordering};
 
 use camino::{Utf8Path, Utf8PathBuf};
 use clap::Args;
@@ -14,6 +15,8 @@ use toolc_scan::{Revision, Tool};
 
 use crate::options::{FORMATS, Format};
 use crate::output::{self, count};
+use crate::progress::Progress;
+use crate::providers;
 
 /// List the tools of any repository, without installing or running it
 #[derive(Args)]
@@ -41,7 +44,7 @@ pub struct Scan {
     /// Fail if a tool has a breaking change since this git revision
     #[arg(long, value_name = "REF")]
     base: Option<String>,
-    /// Exit 1 on a warning too, such as an incomplete tool
+    /// Exit 1 on a warning too, such as an incomplete tool, unless a `// toolc-ignore CODE` comment accepts it
     #[arg(long)]
     deny_warnings: bool,
 }
@@ -65,13 +68,22 @@ impl Scan {
         let paths = self.paths.iter().map(|path| real(&cwd.join(path))).collect::<Result<Vec<_>, _>>()?;
         let paths = if paths.is_empty() { vec![cwd.clone()] } else { paths };
         let base = self.base.map(|name| Revision::open(&cwd, &name)).transpose()?;
-        let rules = (!self.provider.is_empty()).then(Rules::start);
-        // The system frees its memory at exit much sooner than it could.
-        let scan = Box::leak(Box::new(toolc_scan::scan(Arc::new(Os), &cwd, &paths)));
-        let changes = base.map(|base| scan.check_against(&toolc_scan::scan(Arc::new(base), &cwd, &paths)));
-        rules.into_iter().for_each(|rules| scan.check_providers(rules, &self.provider));
+        let mut rules = (!self.provider.is_empty()).then(Rules::start);
+        let progress = Progress::unless(self.json);
+        let scan = |system: Arc<dyn System>, action: &str| {
+            let files = AtomicUsize::new(0);
+            let status = || format!("{action}: {} read", count(files.load(Ordering::Relaxed), "file"));
+            // The system frees its memory at exit much sooner than it could.
+            Box::leak(Box::new(progress.show(status, || toolc_scan::scan(system, &cwd, &paths, &files))))
+        };
+        let (scan, old) = (scan(Arc::new(Os), "Scanning"), base.map(|base| scan(Arc::new(base), "Scanning the base")));
+        let changes = old.map(|old| scan.check_against(old));
         self.max_tokens.into_iter().for_each(|most| scan.check_tokens(most));
-        let diagnostics = scan.diagnostics();
+        let (mut diagnostics, comments) = scan.diagnostics();
+        if let Some(rules) = &mut rules {
+            let review = || providers::review(&self.provider, comments, |formats| scan.check_providers(rules, formats));
+            diagnostics.extend(progress.show(|| providers::STATUS.into(), review));
+        }
         self.format.print(&diagnostics);
         if self.json {
             output::json(&ScanJson { tools: &scan.tools, changes: changes.as_deref(), diagnostics: &diagnostics });

@@ -7,6 +7,7 @@ use toolc_core::{AppSummary, Goal, printable, relative};
 
 use crate::options::{CompileFlags, WorkspaceFlag};
 use crate::output::{self, count};
+use crate::progress::Progress;
 
 /// Write each route's tool schemas, and the declarations of `b4:routes`
 #[derive(Args)]
@@ -32,7 +33,7 @@ impl Typegen {
         let started = Instant::now();
         let driver = self.compile.driver(cwd, self.apps.workspace);
         let goal = if self.check { Goal::COMPARE } else { Goal::TYPEGEN };
-        let build = output::with_progress(driver.progress(), || driver.build_once(goal));
+        let build = Progress::unless(self.json).build_once(driver, goal);
         output::diagnostics(&build.diagnostics);
         if self.json {
             output::json(&build);

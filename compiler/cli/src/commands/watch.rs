@@ -11,6 +11,7 @@ use toolc_core::{Build, Driver, Goal, RenderedDiagnostic, Severity, printable};
 
 use crate::options::{CompileFlags, WorkspaceFlag};
 use crate::output::{self, count};
+use crate::progress::Progress;
 use crate::watcher::{Wake, Watcher};
 
 /// Keep the artifacts current, and report what `check` would
@@ -70,14 +71,11 @@ impl Watching {
             thread::sleep(GRACE);
             process::exit(0);
         });
+        let progress = Progress::unless(self.json);
         let mut last: Option<Build> = None;
         loop {
             let started = Instant::now();
-            let build = if last.is_none() {
-                output::with_progress(driver.progress(), || driver.build(self.goal))
-            } else {
-                driver.build(self.goal)
-            };
+            let build = progress.of_driver(driver, |driver| driver.build(self.goal));
             let time = started.elapsed();
             if last.is_none() && build.apps.is_empty() && !(self.workspace && driver.cwd().is_dir()) {
                 self.print(&build, None, time);

@@ -1,7 +1,7 @@
 //! The one way into the compiler, for the CLI, the watcher and the plugins: take up changes, then build.
 
 use std::mem;
-use std::sync::{Arc, PoisonError};
+use std::sync::{Arc, Mutex, PoisonError};
 
 use camino::{Utf8Path, Utf8PathBuf};
 use rustc_hash::FxHashSet;
@@ -16,7 +16,8 @@ use crate::disk::db::{Database, Runs, on_pool};
 use crate::disk::{Folders, Found, Os, System, WatchedFolder, WithArchives, refresh};
 use crate::model::discover::app_around;
 use crate::program::project::Project;
-use crate::record::{Cursor, Input, Look, Signal};
+use crate::record::{Cursor, Input, Look, Signal, Stage, lock};
+use crate::render::ignores::apply_ignores;
 use crate::text::relative;
 
 pub struct Driver {
@@ -76,7 +77,7 @@ impl Driver {
             if goal.saves_caches() {
                 checker.save(&self.db);
             }
-            self.report(&log)
+            self.summarize(goal, &log)
         })
     }
 
@@ -108,12 +109,13 @@ impl Driver {
         self.session.touch(&mut self.db, Signal::Clean);
     }
 
-    fn report(&mut self, log: &WriterLog) -> Build {
+    fn summarize(&mut self, goal: Goal, log: &WriterLog) -> Build {
         let (db, session) = (&self.db, &mut self.session);
         let main = session.cwd(db).app_around().entries(db).pop();
         self.apps = session.cwd(db).apps().entries(db);
         self.apps.sort_by_key(|&app| (Some(app) != main, app.root(db)));
-        let diagnostics = session.board.render_all(db);
+        let mut diagnostics = session.board.render_all(db);
+        let unjudged_ignores = apply_ignores(&mut diagnostics, |code| goal.seeks(code));
         let summaries = self.apps.iter().map(|&project| {
             let count = |tally| db.inventory().givers(&project.tallies().gift(db.keys(), &tally));
             AppSummary {
@@ -136,6 +138,7 @@ impl Driver {
         Build {
             apps: summaries.collect(),
             diagnostics,
+            unjudged_ignores,
             changed: names(&mem::take(&mut self.changed)),
             written: names(&log.written),
             removed: names(&log.removed),
@@ -219,7 +222,7 @@ impl Driver {
 
     /// A handle with which another thread can follow a build.
     pub fn progress(&self) -> Progress {
-        Progress(self.db.runs().clone())
+        Progress(self.db.runs().clone(), self.session.stage.clone())
     }
 
     /// For a question about the last build. It may parse, which needs the pool's stacks.
@@ -229,9 +232,13 @@ impl Driver {
     }
 }
 
-pub struct Progress(Arc<Runs>);
+pub struct Progress(Arc<Runs>, Arc<Mutex<Option<Stage>>>);
 
 impl Progress {
+    pub fn stage(&self) -> Option<Stage> {
+        *lock(&self.1)
+    }
+
     pub fn tools_compiled(&self) -> usize {
         self.0.count("tool")
     }

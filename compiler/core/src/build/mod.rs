@@ -15,7 +15,7 @@ mod writer;
 use camino::Utf8PathBuf;
 use serde::{Deserialize, Serialize};
 
-use crate::diagnostics::Severity;
+use crate::diagnostics::{Code, Severity};
 use crate::record::Stage;
 use crate::render::rendered::RenderedDiagnostic;
 
@@ -84,6 +84,16 @@ impl Goal {
         }
     }
 
+    /// Whether a build finds the warnings with this code, and so can tell that a comment for one is idle.
+    fn seeks(self, code: Code) -> bool {
+        match code {
+            Code::ProviderCaveat | Code::IncompleteTool | Code::UnknownTool | Code::SkippedFile => false,
+            Code::LeftOut => self.wants(Stage::DeployChecks),
+            Code::NoDescription | Code::IgnoredExport | Code::IdleSetting => self.wants(Stage::Checks),
+            _ => self.wants(Stage::Tools),
+        }
+    }
+
     fn saves_caches(self) -> bool {
         self.output.writes() || self == Goal::CHECK
     }
@@ -100,6 +110,9 @@ impl Output {
 pub struct Build {
     pub apps: Vec<AppSummary>,
     pub diagnostics: Vec<RenderedDiagnostic>,
+    /// The `toolc-ignore` comments for warnings that this goal does not look for.
+    #[serde(skip)]
+    pub unjudged_ignores: Vec<RenderedDiagnostic>,
     /// These three are paths from the working directory. `changed` holds the sources that changed since the last build.
     pub changed: Vec<String>,
     pub written: Vec<String>,

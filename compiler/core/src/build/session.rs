@@ -1,7 +1,7 @@
 //! The loop of a build: run what is dirty, a stage at a time, until nothing is.
 
 use std::mem;
-use std::sync::Mutex;
+use std::sync::{Arc, Mutex};
 use std::time::Instant;
 
 use camino::Utf8PathBuf;
@@ -14,7 +14,7 @@ use super::writer::{Restores, Turn, WriterLog, settle_manifests_folder};
 use super::{Goal, Options, Output, log};
 use crate::disk::Dir;
 use crate::disk::db::{Database, Fact};
-use crate::record::{Dirty, Graph, Id, Job, Key, Project, Signal, Stage, Traced};
+use crate::record::{Dirty, Graph, Id, Job, Key, Project, Signal, Stage, Traced, lock};
 
 /// All that lasts from one build to the next, besides the database.
 pub(crate) struct Session {
@@ -30,6 +30,8 @@ pub(crate) struct Session {
 
     pub(crate) checker: Mutex<Checker>,
     pub(super) restores: Restores,
+    /// The stage that is running, for whoever shows progress.
+    pub(super) stage: Arc<Mutex<Option<Stage>>>,
     /// What ran in the last build.
     pub(crate) ran: Vec<Id>,
     /// How often the unit of each route has run.
@@ -54,6 +56,7 @@ impl Session {
             board: Board::default(),
             checker: Mutex::default(),
             restores: Restores::default(),
+            stage: Arc::default(),
             ran: Vec::new(),
             route_runs: FxHashMap::default(),
             retired: 0,
@@ -84,6 +87,7 @@ impl Session {
                 }
                 return written;
             };
+            *lock(&self.stage) = Some(stage);
             let (started, size) = (Instant::now(), wave.len());
             let runs = if stage >= Stage::Removal && goal.output.writes() {
                 self.run_under_locks(db, &mut wave)

@@ -2,7 +2,7 @@
 
 use serde::{Deserialize, Serialize};
 
-use crate::flavour::Flavour;
+use crate::flavour::{FLAVOURS, Flavour};
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, PartialOrd, Ord, Serialize, Deserialize)]
 #[serde(rename_all = "lowercase")]
@@ -13,14 +13,13 @@ pub enum Severity {
 
 macro_rules! codes {
     ($($(#[doc = $doc:literal])+ $variant:ident: $severity:ident $name:literal,)+) => {
-        #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+        #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, PartialOrd, Ord, Serialize, Deserialize)]
         pub enum Code {
             $($(#[doc = $doc])+ $variant,)+
         }
 
         impl Code {
             /// Each code with its documentation.
-            #[cfg(test)]
             pub(crate) const ALL: &[(Code, &str)] = &[$((Code::$variant, concat!($($doc),+)),)+];
 
             pub(crate) fn severity(self) -> Severity {
@@ -29,7 +28,7 @@ macro_rules! codes {
                 }
             }
 
-            fn bare_name(self) -> &'static str {
+            pub(crate) fn bare_name(self) -> &'static str {
                 match self {
                     $(Code::$variant => $name,)+
                 }
@@ -176,9 +175,24 @@ codes! {
     SkippedFile: Warning "skipped-file",
     /// `scan --base` found a tool that was removed, or whose schema may refuse a call that it took before.
     BreakingChange: Error "breaking-change",
+    /// A `toolc-ignore` comment names no code, an unknown one or one that can't be accepted, or is in a doc comment.
+    BadIgnore: Warning "bad-ignore",
+    /// A `toolc-ignore` comment accepts no warning.
+    IdleIgnore: Warning "idle-ignore",
 }
 
 impl Code {
+    /// The warnings that a comment can accept. None that concerns a guard may be among them.
+    #[rustfmt::skip]
+    pub(crate) const IGNORABLE: [Code; 17] = { use Code::*; [
+        NoDescription, IdleSetting, LeftOut, SkippedTool, IgnoredTag, UnreadSchema, UnrunSchema, NotSendable, BadContext,
+        IgnoredExport, NoOutputSchema, UnknownDescription, ProviderCaveat, UnseenSchema, IncompleteTool, UnknownTool, SkippedFile,
+    ]};
+
+    pub(crate) fn named(name: &str) -> Option<Code> {
+        Code::ALL.iter().map(|it| it.0).find(|code| FLAVOURS.iter().any(|flavour| code.name(flavour) == name))
+    }
+
     /// B4's own codes take the flavour's prefix.
     pub(crate) fn name(self, flavour: &Flavour) -> String {
         let name = self.bare_name();

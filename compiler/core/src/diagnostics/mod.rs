@@ -23,6 +23,8 @@ pub(crate) struct Diagnostic {
     pub(crate) notes: Vec<(Place, String)>,
     /// Diagnostics that differ only in this have one cause, and are reported as one.
     pub(crate) affected: Option<Affected>,
+    /// No comment accepts it then, whatever its code.
+    pub(crate) concerns_guard: bool,
 }
 
 #[derive(Clone, Debug, PartialEq, Eq, Hash)]
@@ -44,10 +46,6 @@ pub(crate) enum Place {
 }
 
 impl Place {
-    pub(crate) fn range(file: FileId, range: Range<usize>) -> Place {
-        Place::Range(file, range)
-    }
-
     pub(crate) fn path(path: impl Into<Utf8PathBuf>) -> Place {
         Place::Path(path.into())
     }
@@ -70,14 +68,8 @@ impl From<Origin> for Place {
 
 impl Diagnostic {
     pub(crate) fn new(code: Code, message: impl Into<String>) -> Diagnostic {
-        Diagnostic {
-            code,
-            message: message.into(),
-            help: String::new(),
-            place: None,
-            notes: Vec::new(),
-            affected: None,
-        }
+        let (help, place, notes, affected, concerns_guard) = Default::default();
+        Diagnostic { code, message: message.into(), help, place, notes, affected, concerns_guard }
     }
 
     pub(crate) fn at(self, place: impl Into<Place>) -> Diagnostic {

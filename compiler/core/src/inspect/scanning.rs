@@ -10,8 +10,8 @@ use crate::diagnostics::{Diagnostic, Place};
 use crate::disk::File;
 pub use crate::disk::db::on_pool;
 pub use crate::disk::{Listed, Lock, Os, Removal, Stat, System};
-use crate::program::modules::span;
-use crate::render::located::{AffectedTool, LocatedDiagnostic, Reach};
+use crate::render::ignores::ignore_diagnostics;
+use crate::render::located::{AffectedTool, LocatedDiagnostic, Reach, bytes_of};
 use crate::render::rendered::{RenderedDiagnostic, render_located};
 use crate::{AppView, Driver, flavour};
 
@@ -34,16 +34,19 @@ pub struct CompiledTool {
 }
 
 impl Driver {
-    pub fn render(&self, diagnostics: &[ScanDiagnostic]) -> Vec<RenderedDiagnostic> {
-        render_located(diagnostics.iter().map(|it| {
+    /// With those of the `toolc-ignore` comments in `commented`, for [`crate::apply_ignores`].
+    pub fn render(&self, diagnostics: &[ScanDiagnostic], commented: &[Utf8PathBuf]) -> Vec<RenderedDiagnostic> {
+        let locate = |diagnostic| LocatedDiagnostic::new(&self.db, self.cwd(), flavour::B4, &diagnostic);
+        let comments = commented.iter().flat_map(|path| ignore_diagnostics(&self.db, File::at(&self.db, path)));
+        render_located(comments.map(locate).chain(diagnostics.iter().map(|it| {
             let place = it.place.clone().map(|(path, range)| match range {
                 Some(range) => Place::Range(File::at(&self.db, &path).id(), range),
                 None => Place::Path(path),
             });
             let diagnostic = Diagnostic { place, ..Diagnostic::new(it.code, &it.message).help(&it.help) };
             let reach = it.tool.clone().map(|tool| Reach { tool, input: None });
-            LocatedDiagnostic { reach, ..LocatedDiagnostic::new(&self.db, self.cwd(), flavour::B4, &diagnostic) }
-        }))
+            LocatedDiagnostic { reach, ..locate(diagnostic) }
+        })))
     }
 }
 
@@ -51,20 +54,10 @@ impl AppView<'_> {
     pub fn compiled_tools(self) -> Vec<CompiledTool> {
         self.driver.query(|db| {
             let diagnostic = |it: &Diagnostic| {
-                let place = it.place.clone().map(|place| match place {
-                    Place::Node(site) => {
-                        (File::from(site.file).path(db).into(), span(db, site.file.into(), site.node).cloned())
-                    }
-                    Place::Range(file, range) => (File::from(file).path(db).into(), Some(range)),
-                    Place::Path(path) => (path, None),
-                });
-                ScanDiagnostic {
-                    code: Code::IncompleteTool,
-                    message: it.message.clone(),
-                    help: it.help.clone(),
-                    place,
-                    tool: None,
-                }
+                let place =
+                    it.place.as_ref().map(|place| bytes_of(db, place)).map(|(path, range)| (path.into(), range));
+                let (message, help) = (it.message.clone(), it.help.clone());
+                ScanDiagnostic { code: Code::IncompleteTool, message, help, place, tool: None }
             };
             let app = whole_app(db, self.project);
             let tools = app.tools().filter(|tool| tool.call.is_some() || tool.is_declined).map(|tool| {

@@ -88,10 +88,10 @@ fn place(answer: &Checked, path: &[Step], input: &Place) -> Place {
 
 /// The first place where the engines part, and what each says there.
 #[derive(Debug, PartialEq)]
-struct Difference {
-    path: Vec<Step>,
-    native: String,
-    checker: String,
+pub(crate) struct Difference {
+    pub(crate) path: Vec<Step>,
+    pub(crate) native: String,
+    pub(crate) checker: String,
 }
 
 impl Difference {
@@ -105,11 +105,11 @@ impl Difference {
             (None, None) => None,
             (Some(ours), Some(theirs)) if ours == theirs => sides(call_form),
             (Some(ours), Some(theirs)) => Some(Difference::of_schemas(ours, theirs)),
-            _ => sides(outcome),
+            _ => sides(result_of),
         }
     }
 
-    fn of_schemas(native: &str, checker: &str) -> Difference {
+    pub(crate) fn of_schemas(native: &str, checker: &str) -> Difference {
         let mut path = Vec::new();
         let (native, checker) = match (serde_json::from_str(native), serde_json::from_str(checker)) {
             (Ok(native), Ok(checker)) => {
@@ -124,7 +124,7 @@ impl Difference {
     }
 }
 
-fn outcome(tool: &Tool) -> String {
+fn result_of(tool: &Tool) -> String {
     let error = tool.diagnostics.last().filter(|_| tool.parameters().is_none());
     error.map_or_else(|| "a schema".into(), |error| format!("an error: {}", error.message))
 }
@@ -172,38 +172,4 @@ fn excerpt(text: &str, focus: usize) -> String {
     let shown: String = text.chars().skip(start).take(WIDTH).collect();
     let dots = |is_cut| if is_cut { "…" } else { "" };
     format!("{}{shown}{}", dots(start > 0), dots(text.chars().count() > start + WIDTH))
-}
-
-#[cfg(test)]
-mod tests {
-    use super::{Difference, field_path};
-
-    fn difference(native: &str, checker: &str) -> [String; 3] {
-        let Difference { path, native, checker } = Difference::of_schemas(native, checker);
-        [field_path(&path), native, checker]
-    }
-
-    #[test]
-    fn a_difference_is_narrowed_to_its_field() {
-        let schema = |name| {
-            let item = format!(r#"{{"anyOf":[{{"type":"null"}},{{"properties":{{"c":{{"type":"{name}"}}}}}}]}}"#);
-            format!(r#"{{"properties":{{"a":{{}},"b":{{"items":{item}}}}}}}"#)
-        };
-        let expected = ["input.b[].c", r#"{"type":"string"}"#, r#"{"type":"number"}"#];
-        assert_eq!(difference(&schema("string"), &schema("number")), expected);
-    }
-
-    #[test]
-    fn fields_in_another_order_are_shown_in_their_object() {
-        let (ours, theirs) = (r#"{"properties":{"x":{},"y":{}}}"#, r#"{"properties":{"y":{},"x":{}}}"#);
-        let schema = |inner| format!(r#"{{"properties":{{"a":{inner}}}}}"#);
-        assert_eq!(difference(&schema(ours), &schema(theirs)), ["input.a", ours, theirs]);
-    }
-
-    #[test]
-    fn a_deep_schema_is_shown_where_it_differs() {
-        let schema = |leaf| format!("{}{leaf}{}", r#"{"items":"#.repeat(200), "}".repeat(200));
-        let [_, native, checker] = difference(&schema("true"), &schema("false"));
-        assert!(native.contains("true") && checker.contains("false") && native.chars().count() < 170, "{native}");
-    }
 }

@@ -32,6 +32,7 @@ pub(crate) fn deployment_faults(db: &dyn Db, project: Project) -> Vec<Diagnostic
     if let (Some(file), Ok(None)) = (auth_file(db, project), auth(db, project)) {
         let message = "`src/auth.ts` has no default export, so the server authenticates nobody";
         let diagnostic = Diagnostic::new(Code::LeftOut, message).at(Place::path(file.path(db)));
+        let diagnostic = Diagnostic { concerns_guard: true, ..diagnostic };
         diagnostics.push(diagnostic.help("default-export `defineAuth({ authenticate })`, or rename the file"));
     }
     diagnostics
@@ -51,7 +52,7 @@ fn module_type_error(db: &dyn Db, project: Project) -> Option<Diagnostic> {
     let written = manifest.as_ref().and_then(|it| it.as_object()?.get("type")).map(|it| &it.value);
     let place = match written {
         Some(value) if value.as_string_lit().is_some_and(|it| it.value == "module") => return None,
-        Some(value) => Place::range(file.id(), value.start()..value.end()),
+        Some(value) => Place::Range(file.id(), value.start()..value.end()),
         None => Place::path(file.path(db)),
     };
     let diagnostic = Diagnostic::new(Code::NotEsm, "the app is not an ES module package").at(place);

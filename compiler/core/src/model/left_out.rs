@@ -80,7 +80,8 @@ fn left_out(app: Parts, sources: &[File]) -> Vec<Diagnostic> {
     let names: Vec<_> = rows().map(|(_, name)| name).collect();
     let strays = listed.iter().filter(|(name, _)| !names.contains(&name.as_str())).map(|(name, site)| {
         let message = format!("`leftOut` names `{name}`, which is not something that toolc leaves out");
-        Diagnostic::new(Code::IdleSetting, message).at(*site).help(or_choices(name, &names))
+        let warning = Diagnostic { concerns_guard: true, ..Diagnostic::new(Code::IdleSetting, message) };
+        warning.at(*site).help(or_choices(name, &names))
     });
 
     let imports = app.sdk_imports(sources);

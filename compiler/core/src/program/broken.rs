@@ -48,7 +48,7 @@ pub(crate) fn broken_file(db: &dyn Db, file: File) -> Diagnostic {
         Some(error) => {
             let (code, help) =
                 if error.is_limit { (Code::TooLarge, SPLIT_IT) } else { (Code::Syntax, "correct the syntax here") };
-            Diagnostic::new(code, &error.message).at(Place::range(file.id(), error.range.clone())).help(help)
+            Diagnostic::new(code, &error.message).at(Place::Range(file.id(), error.range.clone())).help(help)
         }
         None => unreadable_file(file.path(db), &Failure::NotText(String::new())),
     }
@@ -64,6 +64,6 @@ fn malformed_json(db: &dyn Db, file: File, text: &str) -> Diagnostic {
         }
     };
     Diagnostic::new(Code::Syntax, format!("`{name}` is not valid JSON: {cause}"))
-        .at(Place::range(file.id(), at..at + 1))
+        .at(Place::Range(file.id(), at..at + 1))
         .help("correct it: Node allows no comment or trailing comma here")
 }

@@ -152,7 +152,7 @@ pub(crate) enum Job {
 
 /// The order of a build. The dirty nodes of the earliest stage run together. No node reads a fact of a later stage.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize)]
-pub(crate) enum Stage {
+pub enum Stage {
     Facts,
     Apps,
     Sources,

@@ -225,7 +225,7 @@ fn own_settings(db: &dyn Db, file: File) -> Result<Map<String, Value>, Diagnosti
         let line_start: usize = text.split_inclusive('\n').take(error.line().saturating_sub(1)).map(str::len).sum();
         let at = (line_start + error.column().saturating_sub(1)).min(text.len());
         Diagnostic::new(Code::BadLanggraphJson, format!("`{MANIFEST}` is not a JSON object: {error}"))
-            .at(Place::range(file.id(), at..at + 1))
+            .at(Place::Range(file.id(), at..at + 1))
             .help("correct it, or remove it: the build writes one of its own")
     })
 }

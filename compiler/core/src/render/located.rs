@@ -1,12 +1,16 @@
 //! Diagnostics with their places looked up. They no longer refer to any query, so they can be compared and stored.
 
+use std::ops::Range;
+
 use camino::{Utf8Path, Utf8PathBuf};
 use serde::{Deserialize, Serialize};
 
-use crate::diagnostics::{Diagnostic, Place, Severity};
+use super::ignores::{IgnoreMark, mark};
+use crate::diagnostics::{Code, Diagnostic, Place, Severity};
 use crate::disk::File;
 use crate::disk::db::Db;
 use crate::flavour::Flavour;
+use crate::model::skipped::source_stem;
 use crate::program::modules::span;
 use crate::program::positions::position;
 use crate::text::relative;
@@ -20,6 +24,7 @@ pub(crate) struct LocatedDiagnostic {
     pub(crate) message: String,
     pub(crate) help: String,
     pub(crate) notes: Vec<(Excerpt, String)>,
+    pub(crate) ignore: Option<IgnoreMark>,
     pub(crate) reach: Option<Reach>,
 }
 
@@ -63,6 +68,14 @@ impl LocatedDiagnostic {
             let name = affected.name.as_deref().or(path.file_stem()).unwrap_or_default().into();
             Reach { tool: AffectedTool { file: relative(path, base), name, field }, input }
         });
+        let (code, place) = (diagnostic.code, diagnostic.place.as_ref().filter(|_| !diagnostic.concerns_guard));
+        let ignore = place.filter(|_| code == Code::IdleIgnore || Code::IGNORABLE.contains(&code)).and_then(|place| {
+            let (path, range) = bytes_of(db, place);
+            // A warning about a whole source counts as one at its start, unless the file was too large to be worth a look.
+            let start =
+                range.map(|it| it.start).or(source_stem(path.as_str()).and((code != Code::SkippedFile).then_some(0)))?;
+            mark(db, File::at(db, path), start, code)
+        });
         LocatedDiagnostic {
             excerpt: diagnostic.place.as_ref().map(excerpt),
             severity: diagnostic.code.severity(),
@@ -70,6 +83,7 @@ impl LocatedDiagnostic {
             message: diagnostic.message.clone(),
             help: diagnostic.help.clone(),
             notes: diagnostic.notes.iter().map(|(place, note)| (excerpt(place), note.clone())).collect(),
+            ignore,
             reach,
         }
     }
@@ -77,6 +91,15 @@ impl LocatedDiagnostic {
 
 pub(crate) fn locate(db: &dyn Db, base: &Utf8Path, place: &Place) -> Location {
     Excerpt::of(db, base, place).location
+}
+
+/// The file or the folder of `place`, and its bytes there.
+pub(crate) fn bytes_of<'a>(db: &'a dyn Db, place: &'a Place) -> (&'a Utf8Path, Option<Range<usize>>) {
+    match place {
+        Place::Path(path) => (path, None),
+        Place::Range(file, range) => (File::from(*file).path(db), Some(range.clone())),
+        Place::Node(site) => (File::from(site.file).path(db), span(db, site.file.into(), site.node).cloned()),
+    }
 }
 
 /// A place, with the part of its first line that it covers.
@@ -90,20 +113,12 @@ const LONGEST_LINE_SHOWN: usize = 2000;
 
 impl Excerpt {
     fn of(db: &dyn Db, base: &Utf8Path, place: &Place) -> Excerpt {
-        let whole = |path: &Utf8Path| {
-            let file = Some(relative(path, base)).filter(|file| !file.is_empty()).unwrap_or(".".into());
-            Excerpt { location: Location { file, absolute_path: path.into(), ..Location::default() }, span: (0, 0) }
-        };
-        let (file, range) = match place {
-            Place::Path(path) => return whole(path),
-            Place::Range(file, range) => (File::from(*file), Some(range)),
-            Place::Node(site) => {
-                let file = File::from(site.file);
-                (file, span(db, file, site.node))
-            }
-        };
-        let excerpt = whole(file.path(db));
-        let (Some(range), Ok(text)) = (range, file.text(db)) else { return excerpt };
+        let (path, range) = bytes_of(db, place);
+        let file = Some(relative(path, base)).filter(|file| !file.is_empty()).unwrap_or(".".into());
+        let location = Location { file, absolute_path: path.into(), ..Location::default() };
+        let excerpt = Excerpt { location, span: (0, 0) };
+        let Some((range, file)) = range.map(|range| (range, File::at(db, path))) else { return excerpt };
+        let Ok(text) = file.text(db) else { return excerpt };
         let start = text.floor_char_boundary(range.start);
         let end = text.ceil_char_boundary(range.end.max(start).min(text.len()));
         let (from, to) = (position(db, file, start), position(db, file, end));

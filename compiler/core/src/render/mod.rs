@@ -3,6 +3,7 @@
 pub(crate) mod declarations;
 pub(crate) mod deployment;
 pub(crate) mod emit;
+pub(crate) mod ignores;
 pub(crate) mod located;
 pub(crate) mod manifest;
 mod members;

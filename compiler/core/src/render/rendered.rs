@@ -8,6 +8,7 @@ use annotate_snippets::{AnnotationKind, Group, Level, Origin, Renderer, Snippet}
 use camino::Utf8Path;
 use serde::{Deserialize, Serialize, Serializer};
 
+use super::ignores::IgnoreMark;
 use super::located::{AffectedTool, Excerpt, LocatedDiagnostic, Location, Reach};
 use crate::diagnostics::{Diagnostic, Severity};
 use crate::disk::db::Db;
@@ -30,6 +31,8 @@ pub struct RenderedFields {
     pub location: Option<Location>,
     pub notes: Vec<Note>,
     pub tools: Vec<AffectedTool>,
+    #[serde(skip)]
+    pub ignore: Option<IgnoreMark>,
     /// All of the above as a terminal shows it, in colour. JSON gets it plain.
     #[serde(serialize_with = "without_colour")]
     pub rendered: String,
@@ -94,8 +97,13 @@ impl RenderedDiagnostic {
             location: cause.excerpt.as_ref().map(|excerpt| excerpt.location.clone()),
             notes: cause.notes.iter().map(note).collect(),
             tools: reaches.iter().map(|reach| reach.tool.clone()).collect(),
+            ignore: cause.ignore,
             rendered: render(cause, &reaches),
         }))
+    }
+
+    pub fn is_accepted(&self) -> bool {
+        self.ignore.is_some_and(|(_, code)| self.code == code.bare_name())
     }
 
     /// The same for as long as the diagnostic stands, among those that are still held.

@@ -10,6 +10,7 @@ mod discovery;
 mod entries;
 mod fixture;
 mod guards;
+mod ignores;
 mod incremental;
 mod layers;
 mod left_out;
@@ -26,6 +27,8 @@ mod store;
 mod table;
 mod test_disk;
 mod tools;
+mod type_cases;
+mod verify;
 mod work;
 
 pub(crate) use self::fixture::{Fixture, agent_route, tool_files};

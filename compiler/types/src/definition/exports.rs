@@ -181,7 +181,7 @@ fn factory(name: &str, site: Site) -> Fault {
          what differs from call to call, such as the user, is in the context that the tool's function gets\n\
          to export it for other files, keep it in one whose name starts with `_`"
     );
-    Fault::new(FaultKind::NotATool, format!("{subject} is a function that makes tools, and no tool itself"), help)
+    Fault::new(FaultKind::BadTool, format!("{subject} is a function that makes tools, and no tool itself"), help)
         .at(site)
 }
 

@@ -21,7 +21,7 @@ pub(super) struct ArenaFault<'e> {
 }
 
 impl ArenaFault<'_> {
-    pub fn to_fault(&self, nearest: Option<Origin>, path: Vec<Step>) -> Fault {
+    pub fn to_fault(self, nearest: Option<Origin>, path: Vec<Step>) -> Fault {
         let origin = self.site.map(Origin::Node).or(nearest);
         Fault { kind: self.kind, message: self.message.into(), help: self.help.into(), origin, path }
     }

@@ -17,6 +17,7 @@ use self::definitions::Definitions;
 use self::json::Json;
 pub use self::json::push_quoted;
 use self::normal::{Alternative, Alternatives, Label, Normal, Path, Via};
+pub(crate) use self::pattern::template_pattern;
 pub(crate) use self::tags::{admits, contradiction, is_bound_tag, is_standard_format};
 use crate::facets::{Bounds, Keys};
 use crate::{Fault, FaultKind, Field, Index, Node, Origin, Shape, ShapeId};
@@ -253,7 +254,7 @@ impl<'s> Writer<'_, 's> {
             }
             Node::Template { texts, holes } => {
                 self.type_name("\"string\"");
-                bounds.string.write(&mut self.json, Some(&pattern::template_pattern(texts, holes)));
+                bounds.string.write(&mut self.json, Some(&template_pattern(texts, holes)));
             }
             Node::Array(element) => self.array(&[], 0, Some(*element), bounds),
             Node::Tuple { elements, required, rest } => self.array(elements, *required as usize, *rest, bounds),
@@ -345,7 +346,7 @@ impl<'s> Writer<'_, 's> {
             self.json.keyword("patternProperties").open(b'{');
             for index in patterns {
                 match normal.node(index.key) {
-                    Node::Template { texts, holes } => self.json.key(&pattern::template_pattern(texts, holes)),
+                    Node::Template { texts, holes } => self.json.key(&template_pattern(texts, holes)),
                     _ => self.json.key(pattern::NUMERIC_KEY),
                 };
                 self.child(Via::Entry, index.value);

@@ -14,7 +14,7 @@ const OTHER_BASES: &str = "0[xX][0-9a-fA-F]+|0[oO][0-7]+|0[bB][01]+";
 
 /// TypeScript never backtracks: a hole ends where the text after it first occurs, or after one character if another
 /// hole follows at once.
-pub(super) fn template_pattern(texts: &[Name], holes: &[Hole]) -> String {
+pub(crate) fn template_pattern(texts: &[Name], holes: &[Hole]) -> String {
     let mut pattern = String::from("^");
     for (position, text) in texts.iter().enumerate() {
         pattern.push_str(&escape(text));

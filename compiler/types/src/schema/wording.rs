@@ -11,11 +11,15 @@ pub(super) fn not_json(name: &str, obstacle: Option<&Obstacle>) -> (String, &'st
     }
     if let Some(&Obstacle::Index { is_empty }) = obstacle {
         let subject = if is_empty { "no value fits" } else { "no JSON Schema says exactly which values fit" };
-        let message = format!("{subject} both the field `{name}` and what its object asks of every key");
+        let message = format!("{subject} both the field `{name}` and what its object asks of such a key");
         return (
             message,
             "let the index signature or the strict side take this field, or put the other keys in a field of their own",
         );
+    }
+    if obstacle == Some(&Obstacle::Indexes) {
+        let message = format!("no JSON Schema says exactly which values fit both the index signature for {name}");
+        return (message, "give both the same value type, or put each kind of key in a field of its own");
     }
     let fix = match name.split('<').next().unwrap_or(name) {
         "bigint" | "BigInt" => "use `number`, or accept a `string` and call `BigInt()` in the tool",

@@ -81,6 +81,6 @@ fn what_the_input_does_not_reach_is_no_fault() {
 #[test]
 fn a_file_must_export_a_function() {
     for text in ["export const run = () => {}", "export default { start() {} }", "export default 'text'"] {
-        assert_eq!(compile(text).unwrap_err()[0].kind, FaultKind::NotATool, "{text}");
+        assert_eq!(compile(text).unwrap_err()[0].kind, FaultKind::NoTool, "{text}");
     }
 }

@@ -5,8 +5,8 @@ use std::sync::Arc;
 use camino::Utf8Path;
 use toolc_syntax::{Doc, Number};
 use toolc_types::{
-    Call, CallForm, Checked, CheckedOutput, Declared, Decoration, Fault, FaultKind, Field, FileId, Hole, Index, Input,
-    Node, Obstacle, Origin, SchemaKind, Shape, ShapeId, Step,
+    Call, CallForm, Checked, CheckedOutput, Declared, Fault, Field, FileId, Node, Obstacle, Origin, SchemaKind, Shape,
+    ShapeId,
 };
 
 use super::protocol::{self, Answer, Place};
@@ -52,18 +52,12 @@ impl Files {
     }
 
     fn call(&self, call: &protocol::Call) -> Call {
-        let input = match call.input {
-            protocol::Input::Absent => Input::Absent,
-            protocol::Input::Optional => Input::Optional,
-            protocol::Input::Required => Input::Required,
-        };
         let form = if call.is_run_object { CallForm::RUN } else { CallForm::Function };
-        Call { form, input, signatures: call.signatures, origin: self.origin(call.origin) }
+        Call { form, input: call.input, signatures: call.signatures, origin: self.origin(call.origin) }
     }
 
     fn node(&self, node: &protocol::Node) -> Node {
         use protocol::Node as Wire;
-        let ids = |ids: &[u32]| ids.iter().copied().map(ShapeId).collect();
         match node {
             Wire::Any => Node::Any,
             Wire::Never => Node::Never,
@@ -78,36 +72,18 @@ impl Files {
                 Ok(value) => Node::NumberLiteral(Number::new(value)),
                 Err(_) => Node::NotJson { name: text.clone(), obstacle: None },
             },
-            Wire::StringLiteral(text) => Node::StringLiteral(text.into()),
-            Wire::Template { texts, holes } => Node::Template {
-                texts: texts.iter().map(Into::into).collect(),
-                holes: holes.iter().map(to_hole).collect(),
-            },
-            Wire::NotJson { name, method } => Node::NotJson {
-                name: name.clone(),
-                obstacle: method.as_ref().map(|method| Obstacle::Method(method.into())),
-            },
-            Wire::Decorated { value, name, members } => Node::Decorated {
-                value: ShapeId(*value),
-                name: name.clone(),
-                members: members
-                    .iter()
-                    .map(|it| Decoration {
-                        name: it.name.as_str().into(),
-                        is_tag: it.is_tag,
-                        text: it.text.as_ref().map(Into::into),
-                    })
-                    .collect(),
-            },
-            Wire::Array(element) => Node::Array(ShapeId(*element)),
-            Wire::Tuple { elements, required, rest } => {
-                Node::Tuple { elements: ids(elements), required: *required, rest: rest.map(ShapeId) }
+            Wire::StringLiteral(text) => Node::StringLiteral(text.clone()),
+            Wire::Template { texts, holes } => Node::Template { texts: texts.clone(), holes: holes.clone() },
+            Wire::NotJson { name, method } => {
+                Node::NotJson { name: name.clone(), obstacle: method.clone().map(Obstacle::Method) }
             }
-            Wire::Object { fields, indexes } => Node::Object {
-                fields: self.fields(fields),
-                indexes: indexes.iter().map(|it| Index { key: ShapeId(it.key), value: ShapeId(it.value) }).collect(),
-            },
-            Wire::Union(members) => Node::Union(ids(members)),
+            Wire::Decorated { value, name, members } => {
+                Node::Decorated { value: *value, name: name.clone(), members: members.clone() }
+            }
+            Wire::Array(element) => Node::Array(*element),
+            &Wire::Tuple { ref elements, required, rest } => Node::Tuple { elements: elements.clone(), required, rest },
+            Wire::Object { fields, indexes } => Node::Object { fields: self.fields(fields), indexes: indexes.clone() },
+            Wire::Union(members) => Node::Union(members.clone()),
         }
     }
 
@@ -125,9 +101,9 @@ impl Files {
             .collect();
         fields.sort_by_key(|(field, first, _)| (first.is_none(), first.map(order), &field.name));
         let fields = fields.into_iter().map(|(field, first, declarations)| Field {
-            name: field.name.as_str().into(),
+            name: field.name.clone(),
             optional: field.optional,
-            shape: ShapeId(field.shape),
+            shape: field.shape,
             origin: self.origin(first),
             is_built_in: first.is_some_and(|first| self.0[first.file].id.is_none()),
             is_beside_index: declarations.iter().any(|declaration| declaration.is_schema),
@@ -146,27 +122,9 @@ impl Files {
         }
     }
 
-    fn fault(&self, fault: &protocol::Fault) -> Fault {
-        let kind = match fault.kind {
-            protocol::FaultKind::UnresolvedImport => FaultKind::UnresolvedImport,
-            protocol::FaultKind::UnresolvedName => FaultKind::UnresolvedName,
-            protocol::FaultKind::NotJson => FaultKind::NotJson,
-            protocol::FaultKind::InvalidType => FaultKind::InvalidType,
-            protocol::FaultKind::TooLarge => FaultKind::TooLarge,
-            protocol::FaultKind::NotATool => FaultKind::NotATool,
-        };
-        let path = fault.path.iter().map(|step| match step {
-            protocol::Step::Field(name) => Step::Field(name.into()),
-            protocol::Step::Element => Step::Element,
-            protocol::Step::Entry => Step::Entry,
-        });
-        Fault {
-            kind,
-            message: fault.message.clone(),
-            help: fault.help.clone(),
-            origin: self.origin(fault.origin),
-            path: path.collect(),
-        }
+    fn fault(&self, protocol::Fault { kind, message, help, origin, path }: &protocol::Fault) -> Fault {
+        let (message, help, path) = (message.clone(), help.clone(), path.clone());
+        Fault { kind: *kind, message, help, origin: self.origin(*origin), path }
     }
 }
 
@@ -177,13 +135,5 @@ fn to_kind(kind: protocol::SchemaKind) -> SchemaKind {
         protocol::SchemaKind::Json => SchemaKind::Json,
         protocol::SchemaKind::AiSdk => SchemaKind::AiSdk,
         protocol::SchemaKind::Invalid => SchemaKind::Invalid,
-    }
-}
-
-fn to_hole(hole: &protocol::Hole) -> Hole {
-    match hole {
-        protocol::Hole::String => Hole::String,
-        protocol::Hole::Number => Hole::Number,
-        protocol::Hole::BigInt => Hole::BigInt,
     }
 }

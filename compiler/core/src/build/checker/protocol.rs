@@ -5,6 +5,8 @@ use std::collections::BTreeMap;
 use camino::{Utf8Path, Utf8PathBuf};
 use serde::{Deserialize, Serialize};
 use serde_json::{Map, Value};
+use toolc_syntax::Name;
+use toolc_types::{Decoration, FaultKind, Hole, Index, Input, ShapeId, Step};
 
 #[derive(Serialize)]
 #[serde(rename_all = "camelCase")]
@@ -96,14 +98,6 @@ pub struct Call {
 
 #[derive(Serialize, Deserialize)]
 #[serde(rename_all = "camelCase")]
-pub enum Input {
-    Absent,
-    Optional,
-    Required,
-}
-
-#[derive(Serialize, Deserialize)]
-#[serde(rename_all = "camelCase")]
 pub enum Node {
     Any,
     Never,
@@ -115,29 +109,21 @@ pub enum Node {
     NonPrimitive,
     BooleanLiteral(bool),
     NumberLiteral(String),
-    StringLiteral(String),
-    Template { texts: Vec<String>, holes: Vec<Hole> },
-    NotJson { name: String, method: Option<String> },
-    Decorated { value: u32, name: String, members: Vec<Decoration> },
-    Array(u32),
-    Tuple { elements: Vec<u32>, required: u32, rest: Option<u32> },
+    StringLiteral(Name),
+    Template { texts: Vec<Name>, holes: Vec<Hole> },
+    NotJson { name: String, method: Option<Name> },
+    Decorated { value: ShapeId, name: String, members: Vec<Decoration> },
+    Array(ShapeId),
+    Tuple { elements: Vec<ShapeId>, required: u32, rest: Option<ShapeId> },
     Object { fields: Vec<Field>, indexes: Vec<Index> },
-    Union(Vec<u32>),
-}
-
-#[derive(Serialize, Deserialize)]
-#[serde(rename_all = "camelCase")]
-pub enum Hole {
-    String,
-    Number,
-    BigInt,
+    Union(Vec<ShapeId>),
 }
 
 #[derive(Serialize, Deserialize)]
 pub struct Field {
-    pub name: String,
+    pub name: Name,
     pub optional: bool,
-    pub shape: u32,
+    pub shape: ShapeId,
     pub declarations: Vec<Declaration>,
 }
 
@@ -153,43 +139,10 @@ pub struct Declaration {
 }
 
 #[derive(Serialize, Deserialize)]
-#[serde(rename_all = "camelCase")]
-pub struct Decoration {
-    pub name: String,
-    pub is_tag: bool,
-    pub text: Option<String>,
-}
-
-#[derive(Serialize, Deserialize)]
-pub struct Index {
-    pub key: u32,
-    pub value: u32,
-}
-
-#[derive(Serialize, Deserialize)]
 pub struct Fault {
     pub kind: FaultKind,
     pub message: String,
     pub help: String,
     pub origin: Option<Place>,
     pub path: Vec<Step>,
-}
-
-#[derive(Serialize, Deserialize)]
-#[serde(rename_all = "camelCase")]
-pub enum FaultKind {
-    UnresolvedImport,
-    UnresolvedName,
-    NotJson,
-    InvalidType,
-    TooLarge,
-    NotATool,
-}
-
-#[derive(Serialize, Deserialize)]
-#[serde(rename_all = "camelCase")]
-pub enum Step {
-    Field(String),
-    Element,
-    Entry,
 }

@@ -7,7 +7,7 @@ use crate::build::lists::Trait;
 use crate::diagnostics::{Code, Diagnostic};
 use crate::disk::{Dir, depend_on, packages};
 use crate::flavour::B4;
-use crate::model::config::usable_config;
+use crate::model::config::{config_file, usable_config};
 use crate::model::discover::{app_around, folders_to_search, is_app, no_app_below};
 use crate::program::project::Project;
 use crate::record::{Job, Signal};
@@ -67,6 +67,7 @@ impl Work<'_> {
         match usable_config(db, project) {
             Err(diagnostic) => self.report([&diagnostic]),
             Ok(config) => {
+                config_file(db, project).into_iter().for_each(|file| self.report_ignores(file));
                 self.give(project.traits(), &Trait::UsableSettings);
                 self.need([Job::Ambients, Job::RouteFolder(Dir::at(db, &config.app_dir)), Job::SharedFolder]);
                 self.need([Job::Layout, Job::Checker, Job::AppChecks, Job::DeployChecks(None)]);

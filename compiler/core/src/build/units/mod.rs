@@ -15,12 +15,15 @@ pub(crate) use self::tools::ask_checker;
 use super::lists::Tally;
 use super::session::Session;
 use super::writer::{Turn, WriterLog};
-use super::{Goal, compiled};
-use crate::diagnostics::Diagnostic;
+use super::{Goal, Options, compiled};
+use crate::diagnostics::{Code, Diagnostic};
 use crate::disk::db::Database;
 use crate::disk::{File, depend_on};
+use crate::flavour::B4;
+use crate::model::discover::app_around;
 use crate::program::project::Project;
 use crate::record::{self, Gift, Job, List, Signal, Unit};
+use crate::render::ignores::ignore_diagnostics;
 use crate::render::located::LocatedDiagnostic;
 
 #[derive(Default)]
@@ -100,6 +103,17 @@ impl Work<'_> {
         if applies {
             self.give(self.project.tallies(), &tally);
         }
+    }
+
+    /// Only a build of the app that has `file`, or of the whole workspace, can tell that a comment there is idle.
+    fn report_ignores(&mut self, file: File) {
+        let (db, Options { cwd, workspace, .. }) = (self.db, &self.session.options);
+        let is_built = || match app_around(db, file.folder(db)) {
+            Ok(app) => self.session.cwd(db).apps().contains(db, &app),
+            Err(_) => *workspace && file.path(db).starts_with(cwd),
+        };
+        let found = ignore_diagnostics(db, file).filter(|it| it.code != Code::IdleIgnore || is_built());
+        self.output.diagnostics.extend(found.map(|it| LocatedDiagnostic::new(db, cwd, B4, &it)));
     }
 
     /// Finding their places reads the files that they are in, so this unit runs again when code there moves.

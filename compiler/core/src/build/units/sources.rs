@@ -64,6 +64,7 @@ impl Work<'_> {
         if is_in_output(file.path(db), project.root(db)) {
             return;
         }
+        self.report_ignores(file);
         let sketch = sketch(db, file);
         if sketch.may_be_ambient() {
             self.give(project.ambient_list(), &file);
@@ -100,5 +101,8 @@ impl Work<'_> {
         }
         links.files.iter().for_each(|&file| self.need_unit(foreign_unit(file)));
         self.give(file.links(), &links);
+        if !file.is_in_package(db) {
+            self.report_ignores(file);
+        }
     }
 }

@@ -9,7 +9,7 @@ use rustc_hash::FxHashMap;
 use serde_json::value::RawValue;
 use toolc_types::{Derived, Options};
 
-pub use self::script::{Request, Rules, Step, ToolSchema, Violation};
+pub use self::script::{Request, Rules, ToolSchema, Violation};
 use super::view::RouteView;
 use crate::build::compiled::{answer, whole_app};
 use crate::build::driver::Driver;
@@ -38,16 +38,15 @@ impl RouteView<'_> {
         let (driver, cwd) = (self.driver(), self.driver().cwd());
         driver.query(|db| {
             let (exported, diagnostics) = Review { db, app: &app, is_export: true }.run(rules, format, &[&route]);
-            Export {
-                tools: if diagnostics.iter().any(Diagnostic::is_error) { None } else { Some(exported) },
-                diagnostics: render_all(db, cwd, diagnostics.iter().map(|it| (app.root.flavour, it))),
-            }
+            let tools = (!diagnostics.iter().any(Diagnostic::is_error)).then_some(exported);
+            let rendered = render_all(db, cwd, diagnostics.iter().map(|it| (app.root.flavour, it)));
+            Export { tools, diagnostics: rendered.into_iter().filter(|it| !it.is_accepted()).collect() }
         })
     }
 }
 
 impl Driver {
-    /// What the providers would refuse in the agent routes that the last build found sound.
+    /// What the providers would refuse in the agent routes that the last build found sound, even if accepted.
     pub fn check_providers(&self, formats: &[String]) -> Vec<RenderedDiagnostic> {
         if formats.is_empty() {
             return Vec::new();
@@ -165,12 +164,12 @@ impl<'a> Review<'a> {
         if violation.rule == "name" && violation.path.is_empty() {
             return diagnostic.at(file).affecting(id, None);
         }
-        let path: Vec<_> = violation.path.iter().map(Into::into).collect();
+        let path = &violation.path;
         let input =
             tool.exported.map(|it| it.site.into()).or(derived.call.and_then(|call| call.origin).map(Place::from));
         let (input, field) =
-            (input.unwrap_or(file), derived.shape().and_then(|shape| toolc_types::locate(shape, &path)));
-        diagnostic.at(field.map_or(input.clone(), Place::from)).affecting(id, Some((field_path(&path), input)))
+            (input.unwrap_or(file), derived.shape().and_then(|shape| toolc_types::locate(shape, path)));
+        diagnostic.at(field.map_or(input.clone(), Place::from)).affecting(id, Some((field_path(path), input)))
     }
 
     /// Only `export` can't do without it. Otherwise the tool's own warning is enough.

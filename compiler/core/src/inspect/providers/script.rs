@@ -4,6 +4,7 @@ use std::time::Duration;
 
 use serde::{Deserialize, Serialize};
 use serde_json::value::RawValue;
+use toolc_types::Step;
 
 use crate::build::node::{Node, NodeError};
 use crate::diagnostics::Severity;
@@ -44,24 +45,6 @@ pub struct Violation {
     pub path: Vec<Step>,
     pub message: String,
     pub help: String,
-}
-
-#[derive(Deserialize)]
-#[serde(rename_all = "lowercase")]
-pub enum Step {
-    Field(String),
-    Element,
-    Entry,
-}
-
-impl From<&Step> for toolc_types::Step {
-    fn from(step: &Step) -> Self {
-        match step {
-            Step::Field(name) => Self::Field(name.into()),
-            Step::Element => Self::Element,
-            Step::Entry => Self::Entry,
-        }
-    }
 }
 
 /// Node takes a while to start, so this is made before the build whose tools it is for.

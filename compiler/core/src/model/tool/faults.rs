@@ -20,7 +20,7 @@ pub(super) fn diagnose(host: &FileHost, input: Option<&Place>, fault: &Fault) ->
         FaultKind::InvalidType => Code::InvalidType,
         FaultKind::BadConstraint => Code::BadConstraint,
         FaultKind::TooLarge => Code::TooLarge,
-        FaultKind::NotATool => Code::ToolShape,
+        FaultKind::NoTool | FaultKind::BadTool => Code::ToolShape,
         FaultKind::SkippedTool => Code::SkippedTool,
         FaultKind::BadSchema => Code::BadSchema,
         FaultKind::IgnoredTag => Code::IgnoredTag,

@@ -12,7 +12,7 @@ use std::sync::Arc;
 use serde::Serialize;
 use toolc_macros::query;
 use toolc_syntax::Name;
-use toolc_types::{Call, Checked, Derived, Exported, FileKind, Host, Listing, Options, Reading, Site};
+use toolc_types::{Call, Checked, Derived, Exported, FaultKind, FileKind, Host, Listing, Options, Reading, Site};
 use twox_hash::XxHash3_64;
 
 pub(crate) use self::entry::Member;
@@ -261,11 +261,12 @@ impl Tool {
         let mut derived = toolc_types::derive(host, host.home, options);
         (self.call, self.exported, self.engine) = (derived.call, derived.exported, engine_of(&derived));
         self.left_out = derived.left_out.drain(..).map(|it| (field_path(&it.path), it.name)).collect();
+        let has_no_tool = derived.parameters.as_ref().is_err_and(|it| it.iter().all(|it| it.kind == FaultKind::NoTool));
         let mut schemas = Schemas::write(host, derived);
         errors.extend(obstacle(host).map_or(schemas.errors, |error| vec![error]));
         schemas.warnings.extend(settings.running_description.as_ref().map(|it| it.1.clone()));
         let is_definition = settings.source.definition.as_ref().is_some_and(|it| it.has_function());
-        self.is_absent = self.call.is_none() && !is_definition && errors.iter().all(says_no_tool);
+        self.is_absent = has_no_tool && !is_definition && errors.iter().all(|it| it.code == Code::ToolShape);
         self.suits_checker = settings.source.suits_checker();
         for error in errors.iter_mut().filter(|error| error.code == Code::NeedsChecker) {
             self.is_declined = self.suits_checker && options.checked.is_none();
@@ -288,12 +289,6 @@ impl Tool {
         self.digest = XxHash3_64::oneshot(self.entry.as_bytes());
         (self.diagnostics, self.warnings) = (errors, schemas.warnings);
     }
-}
-
-/// In the words of both engines. Their other refusals are of what is meant as a tool.
-fn says_no_tool(error: &Diagnostic) -> bool {
-    error.code == Code::ToolShape
-        && ["has no default export", "is neither a function"].iter().any(|it| error.message.contains(it))
 }
 
 fn engine_of(derived: &Derived) -> Engine {

@@ -6,7 +6,7 @@ use toolc_types::constants::Limit;
 use toolc_types::{CallForm, Definition, Host, Listing, Setting, ToolSource};
 
 use super::exports::{Holder, wrong_kind};
-use crate::diagnostics::{Code, Diagnostic, or_choices};
+use crate::diagnostics::{Code, Diagnostic, did_you_mean, or_choices};
 use crate::disk::File;
 use crate::program::broken::broken_file;
 use crate::program::host::FileHost;
@@ -183,7 +183,7 @@ impl<'a, 'db> Settings<'a, 'db> {
         Some(text.as_str().into())
     }
 
-    /// An app may have had such an export for its own use, so this is only a warning.
+    /// An app may have such an export for its own use, so this is only a warning.
     fn ignore(&mut self, value: &Value, subject: &str, expected: &str) {
         let warning = match wrong_kind(self.host, value, subject, expected, &format!("write {expected}")) {
             Some(wrong) if wrong.code == Code::ToolShape => Diagnostic { code: Code::IgnoredExport, ..wrong },
@@ -231,8 +231,9 @@ impl<'a, 'db> Settings<'a, 'db> {
                 }
                 _ => continue,
             };
-            self.checks
-                .push(Diagnostic::new(Code::IgnoredExport, format!("this `{name}` has no effect")).at(key).help(help));
+            let warning =
+                Diagnostic::new(Code::IgnoredExport, format!("this `{name}` has no effect")).at(key).help(help);
+            self.checks.push(Diagnostic { concerns_guard: did_you_mean(name, &APPROVAL_FLAGS).is_some(), ..warning });
         }
     }
 }

@@ -215,13 +215,13 @@ pub(crate) fn parse_object(db: &dyn Db, file: File, code: Code) -> Result<Option
             Some(other) => Err(fault("it must hold an object".into(), place(file, &other))),
         },
         Err(error) => {
-            Err(fault(error.kind().to_string(), Place::range(file.id(), error.range().start..error.range().end)))
+            Err(fault(error.kind().to_string(), Place::Range(file.id(), error.range().start..error.range().end)))
         }
     }
 }
 
 pub(crate) fn place(file: File, value: &ast::Value) -> Place {
-    Place::range(file.id(), value.range().start..value.range().end)
+    Place::Range(file.id(), value.range().start..value.range().end)
 }
 
 /// Checks the settings that decide what an import means. Ignoring a malformed one could pick the wrong type.

@@ -30,7 +30,7 @@ impl<'e> Evaluator<'e, '_> {
         let (file, definition) = (source.file, source.definition.as_ref());
         let env = self.file_env(file)?;
         let Export::Found(home, alias) = self.host.export(file, source.path.first().map_or("default", |it| it)) else {
-            return Err(self.fault(FaultKind::NotATool, "this file has no default export", EXPORT_HELP));
+            return Err(self.fault(FaultKind::NoTool, "this file has no default export", EXPORT_HELP));
         };
         let env = if home == file { env } else { self.file_env(home)? };
         let export = Site { file: home, node: alias.id };
@@ -92,7 +92,7 @@ impl<'e> Evaluator<'e, '_> {
             Some(Value { kind: constants::Kind::Function(Some(closure)), .. }) => presence(closure.signature),
             Some(other) if !other.may_be_function() => {
                 let fault = self.fault(
-                    FaultKind::NotATool,
+                    FaultKind::BadTool,
                     format!("this tool's `{key}` is {}", other.noun()),
                     "make it a function",
                 );
@@ -127,7 +127,7 @@ impl<'e> Evaluator<'e, '_> {
     }
 
     fn framework_function(&self, definition: &Definition<'e>, has_schema: bool) -> EvalResult<'e, ToolFunction<'e>> {
-        let refusal = |message, help, site| Err(self.placed(self.fault(FaultKind::NotATool, message, help), site));
+        let refusal = |message, help, site| Err(self.placed(self.fault(FaultKind::BadTool, message, help), site));
         // Among them could be `needsApproval`, which would then be dropped.
         if let Some(site) = definition.members.doubt().filter(|_| definition.form == CallForm::AiSdk || !has_schema) {
             let message = "this tool's settings can't be known without running the code";
@@ -191,7 +191,7 @@ impl<'e> Evaluator<'e, '_> {
             return self.decline(format_args!("a tool of type `{}`", self.display(last)));
         }
         let message = "the default export is neither a function nor an object with a `run` function";
-        Err(self.fault(FaultKind::NotATool, message, EXPORT_HELP))
+        Err(self.fault(FaultKind::NoTool, message, EXPORT_HELP))
     }
 
     /// Corrects `call` if the parameters are given by a tuple.

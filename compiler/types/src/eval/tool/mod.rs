@@ -21,7 +21,7 @@ use super::walk::{Purpose, Walk};
 use crate::constants::Limit;
 use crate::libraries::Side;
 use crate::refine::{
-    Leniency, Overlay, add_parameter_comments, hold_fields_to_indexes, prune, settle_brands, settle_named_brands,
+    Leniency, Overlay, add_parameter_comments, hold_keys_to_indexes, prune, settle_brands, settle_named_brands,
 };
 use crate::{
     Checked, Derived, Exported, Fault, FaultKind, FileId, Host, Options, Parameters, Reading, SchemaKind, Setting,
@@ -151,7 +151,7 @@ impl<'e> Evaluator<'e, '_> {
         let mut warnings = std::mem::take(&mut self.warnings);
         if let Ok(Parameters::Shape(shape)) = &mut derived.parameters {
             settle_brands(shape);
-            hold_fields_to_indexes(shape);
+            hold_keys_to_indexes(shape);
             let is_foreign = |file| self.host.package(file).is_some();
             let leniency =
                 if derived.exported.is_some() { Leniency::Everywhere } else { Leniency::InPackages(&is_foreign) };

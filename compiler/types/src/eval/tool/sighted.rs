@@ -14,7 +14,7 @@ use crate::definition::{Part, Parts, Stated};
 use crate::eval::Evaluator;
 use crate::eval::schemas::excuse_losses;
 use crate::libraries::{Form, Reader, SchemaId, Side};
-use crate::refine::{Leniency, hold_fields_to_indexes, prune, settle_brands};
+use crate::refine::{Leniency, hold_keys_to_indexes, prune, settle_brands};
 use crate::{
     Fault, FaultKind, FileId, Host, Node, Note, Origin, Shape, Site, ToolForm, write_output_schema, write_schema,
 };
@@ -322,7 +322,7 @@ impl Evaluator<'_, '_> {
             }
         }
         settle_brands(&mut shape);
-        hold_fields_to_indexes(&mut shape);
+        hold_keys_to_indexes(&mut shape);
         for left_out in prune(&mut shape, Leniency::Everywhere, &mut self.warnings) {
             let message = format!("JSON has no `{}`, and libraries differ in how they list one", left_out.name);
             self.warnings.push(Fault::new(FaultKind::NotSendable, message, "accept what JSON has, and convert it"));
