@@ -1,4 +1,7 @@
-//! Where a tool says things of itself: in named exports, or in the object that defines it.
+//! Reads what a tool says of itself, in named exports or in the object that defines it.
+//!
+//! An app's tool files and `scan` share this reader: `definition` finds the object and its form, and `member_of` reads
+//! one setting. They differ only in what they make of a doubt, which an app leaves to the runtime and a scan reports.
 
 mod exports;
 mod parts;
@@ -16,8 +19,10 @@ pub struct Definition<'v> {
     pub form: CallForm,
     pub site: Site,
     pub members: Object<'v>,
-    /// A framework's function was given it.
+    /// It is the argument of a framework's function, such as `tool`.
     is_made: bool,
+    /// The object itself, if a run has made it. A getter gets it as `this`.
+    identity: Option<Value<'v>>,
 }
 
 /// What one tool is read from.
@@ -29,18 +34,26 @@ pub struct ToolSource<'v> {
     pub found: Option<(Site, Value<'v>)>,
     pub definition: Option<Definition<'v>>,
     /// What xmcp has beside a function.
-    metadata: Option<Object<'v>>,
+    metadata: Option<Definition<'v>>,
     key_comment: Option<&'v Doc>,
     /// The file's named exports may be settings of this tool.
     pub has_exports: bool,
 }
 
 pub struct Setting<'v> {
-    /// Of the export or the member.
+    /// Of the export, or of the member's value as it is written.
     pub site: Site,
     /// `None` for a named export.
     pub member: Option<&'static str>,
     pub value: Value<'v>,
+}
+
+/// A member of a definition.
+struct DefinedMember<'v> {
+    name: &'static str,
+    /// Of the value as it is written.
+    site: Site,
+    part: Part<Value<'v>>,
 }
 
 impl Definition<'_> {
@@ -64,7 +77,7 @@ impl Definition<'_> {
             CallForm::AiSdk => &["inputSchema", "parameters"],
             CallForm::Mastra { .. } => &["inputSchema"],
             CallForm::LangChain => &["schema"],
-            CallForm::RUN if self.has("schema") => &["schema"],
+            CallForm::RUN if self.has("run") && self.has("schema") => &["schema"],
             _ => &SCHEMA_KEYS,
         }
     }
@@ -106,12 +119,17 @@ impl<'h: 'v, 'v> Evaluator<'_, 'h, 'v> {
         let definition = found.as_ref().and_then(|(_, value)| self.definition(value));
         let has_exports = path.is_empty() && !self.host.exports_only_default(file);
         let metadata = (has_exports && definition.is_none()).then(|| self.export(file, "metadata")).flatten();
-        let metadata = metadata.and_then(|(_, it)| if let Kind::Object(it) = it.kind { Some(it) } else { None });
+        let metadata = metadata.and_then(|(_, it)| self.definition(&it)).filter(|it| !it.is_made);
         ToolSource { file, path, found, definition, metadata, key_comment, has_exports }
     }
 
     /// Any object is read as one, so that a default export without a function is told what it lacks.
     pub fn definition(&self, value: &Value<'v>) -> Option<Definition<'v>> {
+        if let Kind::Cell(_) = value.kind {
+            return self
+                .definition(&self.view(value.clone()))
+                .map(|it| Definition { identity: Some(value.clone()), ..it });
+        }
         if let Kind::Object(members) = &value.kind {
             let has = |name| !matches!(members.get_written(name), Ok(None));
             let form = match FUNCTION_KEYS.into_iter().find(|key| has(key)) {
@@ -120,7 +138,13 @@ impl<'h: 'v, 'v> Evaluator<'_, 'h, 'v> {
                 Some("execute") if has("inputSchema") => CallForm::AiSdk,
                 key => key.map_or(CallForm::RUN, CallForm::Method),
             };
-            return Some(Definition { form, site: value.site, members: members.clone(), is_made: false });
+            return Some(Definition {
+                form,
+                site: value.site,
+                members: members.clone(),
+                is_made: false,
+                identity: None,
+            });
         }
         let (form, settings) = match self.library_call(value)? {
             (Library::AiSdk, name, &[settings]) if matches!(&*name, "tool" | "dynamicTool") => {
@@ -132,7 +156,7 @@ impl<'h: 'v, 'v> Evaluator<'_, 'h, 'v> {
         };
         let Value { site, kind } = self.force(settings);
         let members = if let Kind::Object(members) = kind { members } else { Object(vec![Member::Unknown(site)]) };
-        Some(Definition { form, site, members, is_made: true })
+        Some(Definition { form, site, members, is_made: true, identity: None })
     }
 
     /// The export called `name`, or else that member of the definition. `None` if it is `undefined` as a member.
@@ -141,9 +165,9 @@ impl<'h: 'v, 'v> Evaluator<'_, 'h, 'v> {
             return self.export(source.file, name).map(|(site, value)| Setting { site, member: None, value });
         }
         match (&source.definition, name) {
-            (Some(definition), "schema") => self.first_member(&definition.members, definition.schema_keys()),
-            (Some(definition), _) => self.first_member(&definition.members, &[name]),
-            (None, "description" | "title" | "annotations") => self.first_member(source.metadata.as_ref()?, &[name]),
+            (Some(definition), "schema") => self.member_setting(definition, definition.schema_keys()),
+            (Some(definition), _) => self.member_setting(definition, &[name]),
+            (None, "description" | "title" | "annotations") => self.member_setting(source.metadata.as_ref()?, &[name]),
             (None, _) => None,
         }
     }
@@ -151,18 +175,42 @@ impl<'h: 'v, 'v> Evaluator<'_, 'h, 'v> {
     /// The name that the tool gives itself.
     pub fn own_name(&self, source: &ToolSource<'v>) -> Option<Setting<'v>> {
         match &source.definition {
-            Some(definition) => self.first_member(&definition.members, &NAME_KEYS),
-            None => self.first_member(source.metadata.as_ref()?, &["name"]),
+            Some(definition) => self.member_setting(definition, &NAME_KEYS),
+            None => self.member_setting(source.metadata.as_ref()?, &["name"]),
         }
     }
 
-    fn first_member(&self, object: &Object<'v>, keys: &[&'static str]) -> Option<Setting<'v>> {
-        keys.iter().find_map(|&member| {
-            let (site, value) = match object.get_written(member).transpose()? {
-                Ok(written) => (written.site(), self.force(written)),
-                Err(cause) => (cause, Value::unknown(cause)),
+    /// An app's runtime reads the loaded definition again, so an unknown spread is taken not to set the member.
+    fn member_setting(&self, definition: &Definition<'v>, keys: &[&'static str]) -> Option<Setting<'v>> {
+        let member = self.member_of(definition, keys)?;
+        let (site, value) = match member.part.doubt.and_then(|_| definition.members.get_written(member.name).err()) {
+            Some(cause) => (cause, Value::unknown(cause)),
+            None => (member.site, member.part.value),
+        };
+        (!matches!(value.kind, Kind::Undefined)).then_some(Setting { site, member: Some(member.name), value })
+    }
+
+    /// The first of `keys` that the definition has, even if only on a condition. It passes over `undefined`.
+    fn member_of(&self, definition: &Definition<'v>, keys: &[&'static str]) -> Option<DefinedMember<'v>> {
+        let members = &definition.members;
+        keys.iter().find_map(|&name| {
+            let condition = members.get_written(name).transpose()?.err();
+            let field = members.0.iter().rev().find_map(|member| match member {
+                Member::Field { name: own, key, value, .. } if own == name => Some((*key, *value)),
+                _ => None,
+            });
+            let Some((key, written)) = field else {
+                return condition.map(|site| DefinedMember { name, site, part: Part::given(Value::unknown(site)) });
             };
-            (!matches!(value.kind, Kind::Undefined)).then_some(Setting { site, member: Some(member), value })
+            let value = if written.getter().is_some() {
+                let copy = || Value { site: definition.site, kind: Kind::Object(members.clone()) };
+                self.member(definition.identity.clone().unwrap_or_else(copy), name, key)
+            } else {
+                self.force(written)
+            };
+            let is_absent = matches!(value.kind, Kind::Undefined) && condition.is_none();
+            let part = Part { key, value, doubt: members.get(name).err() };
+            (!is_absent).then_some(DefinedMember { name, site: written.site(), part })
         })
     }
 }

@@ -38,7 +38,7 @@ impl ToolForm {
     }
 }
 
-/// Each is read at once, since code that runs later may change it or hand it on.
+/// What a scan keeps of a definition. Each part is read at once, since code that runs later may change it or hand it on.
 #[derive(Clone, Default)]
 pub(crate) struct Parts<'v> {
     pub name: Option<Part<Value<'v>>>,
@@ -81,7 +81,7 @@ pub(crate) struct Places {
 }
 
 impl<'v> Part<Value<'v>> {
-    fn given(value: Value<'v>) -> Self {
+    pub(super) fn given(value: Value<'v>) -> Self {
         Part { key: value.site, value, doubt: None }
     }
 }
@@ -131,38 +131,27 @@ impl<'v> Parts<'v> {
 }
 
 impl<'h: 'v, 'v> Evaluator<'_, 'h, 'v> {
-    /// Reads an object that defines a tool.
-    pub(crate) fn parts_of(&self, definition: Value<'v>) -> Parts<'v> {
-        let Kind::Object(object) = self.view(definition.clone()).kind else { return Parts::unknown(definition.site) };
-        let part = |key: &str| {
-            let written = object.0.iter().rev().find_map(|member| match member {
-                Member::Field { name, key: at, value, .. } if name == key => Some((*at, *value)),
-                _ => None,
-            });
-            let (key, value, doubt) = match (written, object.get(key)) {
-                (Some((at, value)), _) if value.getter().is_some() => {
-                    (at, self.member(definition.clone(), key, at), None)
-                }
-                (Some((at, value)), found) => (at, self.force(value), found.err()),
-                (None, _) => return None,
-            };
-            (!value.is_nullish() || doubt.is_some()).then_some(Part { key, value, doubt })
+    /// Copies what `value` defines, as it is now.
+    pub(crate) fn snapshot(&self, value: &Value<'v>) -> Parts<'v> {
+        let Some(definition) = self.definition(value) else { return Parts::unknown(value.site) };
+        let written = |keys: &[&'static str]| {
+            let part = self.member_of(&definition, keys)?.part;
+            (!part.value.is_nullish() || part.doubt.is_some()).then_some(part)
         };
         // A part that is not written may be in an unknown spread.
-        let first = |keys: &[&str]| {
-            let parts: Vec<_> = keys.iter().filter_map(|key| part(key)).collect();
-            let hidden = || keys.iter().find_map(|key| object.get(key).err()).map(|it| Part::given(Value::unknown(it)));
-            parts.into_iter().next().or_else(hidden)
+        let part = |keys: &[&'static str]| {
+            let spread = || keys.iter().find_map(|key| definition.members.get(key).err());
+            written(keys).or_else(|| Some(Part::given(Value::unknown(spread()?))))
         };
         let stated = |part: Part<Value<'v>>| Part { key: part.key, value: self.stated(part.value), doubt: part.doubt };
-        let static_name = part("toolName").filter(|_| part("name").is_some_and(|it| it.value.is_unknown()));
+        let static_name = written(&["toolName"]).filter(|_| written(&["name"]).is_some_and(|it| it.value.is_unknown()));
         Parts {
-            name: static_name.or_else(|| first(&NAME_KEYS)),
-            description: first(&["description"]),
-            title: first(&["title"]),
-            schema: first(&SCHEMA_KEYS).map(stated),
-            output_schema: first(&["outputSchema"]).map(stated),
-            annotations: first(&["annotations"]).map(stated),
+            name: static_name.or_else(|| part(&NAME_KEYS)),
+            description: part(&["description"]),
+            title: part(&["title"]),
+            schema: part(definition.schema_keys()).map(stated),
+            output_schema: part(&["outputSchema"]).map(stated),
+            annotations: part(&["annotations"]).map(stated),
             ..Parts::default()
         }
     }

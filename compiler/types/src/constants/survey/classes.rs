@@ -190,7 +190,7 @@ impl<'h: 'v, 'v> Evaluator<'_, 'h, 'v> {
         }
         let object = Object(members);
         if !lineage[0].class.is_abstract && self.written_form(&object) == Some(ToolForm::Written) {
-            self.sight(ToolForm::Written, site, self.parts_of(Value { site, kind: Kind::Object(object) }));
+            self.sight(ToolForm::Written, site, self.snapshot(&Value { site, kind: Kind::Object(object) }));
         }
         this
     }

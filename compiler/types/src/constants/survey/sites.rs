@@ -99,10 +99,10 @@ impl<'h: 'v, 'v> Evaluator<'_, 'h, 'v> {
                 Some(Value::unknown(site))
             }
             ("registerTool", [name, settings, _]) | ("registerAppTool", [_, name, settings, _]) if is_text(name) => {
-                register(self.parts_of(settings.clone()).named(name.clone()), ToolForm::Registered)
+                register(self.snapshot(settings).named(name.clone()), ToolForm::Registered)
             }
             ("tool", [function, settings]) if function.may_be_function() && is_object(settings) => {
-                let parts = self.parts_of(settings.clone()).with_langchain_defaults();
+                let parts = self.snapshot(settings).with_langchain_defaults();
                 Some(self.made(survey, settings.clone(), parts, site))
             }
             ("tool", [name, rest @ .., last]) if is_text(name) && !is_object(name) => {
@@ -116,27 +116,27 @@ impl<'h: 'v, 'v> Evaluator<'_, 'h, 'v> {
                 }
                 let mut parts = self.positional_parts(rest).named(name.clone());
                 if has_extras {
-                    parts.annotations = self.parts_of(last.clone()).annotations;
+                    parts.annotations = self.snapshot(last).annotations;
                 }
                 register(parts, ToolForm::Registered)
             }
             ("addTool" | "addTools", [given]) if self.host.resolve(site.file, "fastmcp") != Resolution::Missing => {
                 let tools = if name == "addTool" { vec![given.clone()] } else { self.listed(given) };
-                tools.into_iter().for_each(|tool| drop(self.sight(ToolForm::Added, site, self.parts_of(tool))));
+                tools.into_iter().for_each(|tool| drop(self.sight(ToolForm::Added, site, self.snapshot(&tool))));
                 Some(Value::unknown(site))
             }
             // The project's own server may have such a method, and do more in it.
             ("addTool", [given]) if is_object(given) => {
-                let parts = self.parts_of(given.clone());
+                let parts = self.snapshot(given);
                 (parts.name.is_some() && !parts.is_bare()).then(|| self.sight(ToolForm::Written, site, parts))
             }
             // A decorator.
             ("Tool", [given]) if is_object(given) && callee.specifier.is_some() => {
-                let parts = self.parts_of(given.clone());
+                let parts = self.snapshot(given);
                 (parts.name.is_some() && parts.description.is_some()).then(|| self.sight(ToolForm::Made, site, parts))
             }
             (_, [definition, ..]) if MAKERS.contains(&name) && (is_object(definition) || definition.is_unknown()) => {
-                let mut parts = self.parts_of(definition.clone());
+                let mut parts = self.snapshot(definition);
                 let is_sure = if is_object(definition) { !parts.is_bare() } else { callee.specifier.is_some() };
                 if name.starts_with("Dynamic") {
                     parts = parts.with_langchain_defaults();
@@ -146,7 +146,7 @@ impl<'h: 'v, 'v> Evaluator<'_, 'h, 'v> {
                 is_sure.then(|| self.made(survey, definition.clone(), parts, site))
             }
             (_, [name, settings, function]) if is_text(name) && is_object(settings) && function.may_be_function() => {
-                let parts = self.parts_of(settings.clone());
+                let parts = self.snapshot(settings);
                 parts.description.as_ref().filter(|_| parts.schema.is_some() || !function.is_unknown())?;
                 register(parts.named(name.clone()), ToolForm::Registered)
             }
@@ -228,7 +228,7 @@ impl<'h: 'v, 'v> Evaluator<'_, 'h, 'v> {
 
     pub(super) fn sight_list(&self, list: Value<'v>, site: Site) {
         for tool in self.listed(&list) {
-            self.sight(ToolForm::Listed, site, self.parts_of(tool));
+            self.sight(ToolForm::Listed, site, self.snapshot(&tool));
         }
     }
 
@@ -238,7 +238,7 @@ impl<'h: 'v, 'v> Evaluator<'_, 'h, 'v> {
         let whole = Value { site, kind: Kind::Cell(id) };
         let Kind::Object(object) = self.view(whole.clone()).kind else { return };
         if let Some(form) = self.written_form(&object) {
-            self.sight(form, site, self.parts_of(whole));
+            self.sight(form, site, self.snapshot(&whole));
         } else if survey.leads.borrow().listings.contains(&site) {
             let list = self.read(whole, "tools", site);
             if list.is_unknown() || self.possible_elements(&list).is_some() {
@@ -261,7 +261,7 @@ impl<'h: 'v, 'v> Evaluator<'_, 'h, 'v> {
             self.last_known(id, "description", key).ok()??;
             let Kind::Object(object) = self.view(value.clone()).kind else { return None };
             let site = self.with_cell(id, |cell| cell.site);
-            Some((self.written_form(&object)?, site, self.parts_of(value.clone())))
+            Some((self.written_form(&object)?, site, self.snapshot(value)))
         });
         if let Some((form, site, parts)) = tool.filter(|it| it.2.name.is_none() && name != "tool") {
             self.sight(form, site, parts.keyed(Value { site: key, kind: Kind::String(name.clone()) }));

@@ -124,7 +124,7 @@ impl<'e, 'h: 'e> Surveyor<'e, 'h> {
             let (key, value) = constants.export(file, name)?;
             Some(Part { key, value: constants.stated(value), doubt: None })
         };
-        let metadata = constants.export(file, "metadata").map(|it| constants.parts_of(it.1)).unwrap_or_default();
+        let metadata = constants.export(file, "metadata").map(|it| constants.snapshot(&it.1)).unwrap_or_default();
         let parts = Parts { schema: stated("schema"), output_schema: stated("outputSchema"), ..metadata };
         let (is_described, assumed, names_read) = (parts.description.is_some(), Vec::new(), Vec::new());
         let mut tool = self.sighting(Seen { form: ToolForm::Made, site, parts, assumed, names_read });
