@@ -1,7 +1,7 @@
-//! Says where two schemas differ, in the terms of their fields.
+//! Says where two schemas differ, in terms of their fields.
 //!
-//! The verdict on a tool is the prover's alone: nothing under a proved pair is breaking, and an unproved pair always
-//! yields a breaking change.
+//! Only the prover decides whether a tool's change is breaking. No difference inside a pair of schemas that it proves
+//! compatible is breaking, and a pair that it can't prove always yields a breaking change.
 
 use rustc_hash::{FxHashMap, FxHashSet};
 use serde_json::Value;

@@ -120,7 +120,7 @@ fn refusal(tool: &Tool, violation: &Violation, is_of_whole: bool) -> ScanDiagnos
     }
 }
 
-/// It parts the name of a package from the number of a list, for a package that has several tools of one name.
+/// Separates a package's name from a number, where the package has several tools of one name.
 const NAMESAKE: char = '\0';
 
 /// A tool with its parts as text.

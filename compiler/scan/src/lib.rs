@@ -87,7 +87,7 @@ pub fn scan(system: Arc<dyn System>, cwd: &Utf8Path, paths: &[Utf8PathBuf], file
         tools.par_iter_mut().for_each(|tool| {
             tool.tokens = toolc_tokens::of_tool(&tool.name, &tool.description, Some(&tool.parameters.to_string()));
         });
-        // The system frees it at exit much sooner.
+        // Freeing it would take time, and the process is about to exit.
         std::mem::forget(program);
         Scan { tools, diagnostics, driver, commented }
     })

@@ -51,7 +51,7 @@ struct Task {
 type Wave<'a> = BTreeMap<(&'a Utf8Path, usize), Task>;
 
 impl Sighted {
-    /// Whether the code that uses its statement may tell more.
+    /// Whether running the code that uses its statement may reveal more of the tool.
     fn is_open(&self) -> bool {
         matches!(self.tool.name, Naming::Absent) && !self.tool.form.is_registration()
             || !self.tool.doubts.is_empty() && !self.assumed.is_empty()

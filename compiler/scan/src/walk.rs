@@ -89,7 +89,7 @@ fn is_source(name: &str) -> bool {
     EXTENSIONS.contains(&extension) && !matches!(kind, Some("d" | "test" | "spec" | "test-d" | "e2e" | "bench"))
 }
 
-/// A folder of tools may well have some for running tests.
+/// Whether a folder holds no sources to scan. `tools/test` is scanned, since it may hold tools that run tests.
 fn is_skipped_folder(parent: &Utf8Path, name: &str) -> bool {
     name.starts_with('.')
         || matches!(name, "node_modules" | "__tests__" | "__test__" | "__mocks__" | "__fixtures__")

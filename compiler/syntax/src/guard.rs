@@ -54,7 +54,8 @@ impl<'a, 's> Guard<'a, 's> {
         if let Some(skipper) = self.skipper
             && let Some(end) = skipper.borrow_mut().see(token.token, offset)
         {
-            // This is the lexer's one way to move: it takes the byte before the `}` for a token, and goes on after it.
+            // swc's lexer can't seek. This call makes it take the byte before the `}` for a token, and continue after
+            // that.
             self.lexer.rescan_type_gt(Span { lo: BytePos(end as u32), hi: BytePos(end as u32 + 1) });
             if token.token != Token::LBrace {
                 (token.token, token.span.hi) = (Token::Semi, BytePos(end as u32 + 1));

@@ -69,7 +69,7 @@ pub fn parse_and_locate(text: &str, dialect: Dialect) -> Result<(Outline, Spans)
     Ok((outline(text, dialect, &skipper(text, dialect), Some(&mut spans))?, spans))
 }
 
-/// As [`parse`], but with no body skipped. It is the measure for that.
+/// As [`parse`], but with no body skipped. Tests compare the two.
 pub fn parse_whole(text: &str, dialect: Dialect) -> Result<Outline, SyntaxError> {
     Lowering::new(text, None).outline(&module(text, dialect)?, dialect).map_err(too_deep)
 }

@@ -20,7 +20,7 @@ use crate::sketch::is_in_word;
 
 pub(crate) struct Skipper<'a> {
     text: &'a [u8],
-    /// The text once more, while helpers are wanted.
+    /// The source text, if private helpers are to be skipped too.
     source: Option<&'a str>,
     /// Each with its end. The parser sees a `;` in the place of one.
     helpers: SmallVec<[(&'a str, usize); 4]>,

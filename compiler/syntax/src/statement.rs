@@ -10,7 +10,7 @@ pub struct Body {
     pub parameters: Pattern,
     /// What the parameters declare.
     pub names: Box<[Name]>,
-    /// The name by which a function expression knows itself.
+    /// The name of a function expression, which is in scope only inside it.
     pub own_name: Option<Name>,
     /// Its names include those of every `var`.
     pub block: Block,

@@ -57,7 +57,7 @@ pub enum FaultKind {
     UnrunSchema,
     /// An exported schema is another library's, or exists only at run time.
     UnseenSchema,
-    /// A field lost what has no JSON form, and is the worse for it.
+    /// Leaving out what has no JSON form has made a field useless, or changed a library's schema.
     NotSendable,
     /// The tool's function has a parameter that no host fills.
     BadContext,

@@ -28,7 +28,7 @@ struct Listing<'a> {
 
 impl Routes {
     pub fn run(self, cwd: Utf8PathBuf) -> ExitCode {
-        // These are the defaults of the commands whose record this takes up.
+        // These are the other commands' defaults, so that this can load the record that they stored.
         let driver = Box::leak(Box::new(Driver::new(Options { cwd, workspace: false, checker: true, cache: true })));
         let build = Progress::unless(self.json).build_once(driver, Goal::ROUTES);
         let Some(app) = driver.app_views().next() else { return output::failure(&build.diagnostics) };

@@ -51,13 +51,14 @@ fn watch(session: &mut Session, lines: impl Iterator<Item = Vec<u8>> + Send + 's
             Wake::BuildIsDue => send(session.build_unasked()),
             Wake::RetryIsDue => {
                 let built = session.build_unasked();
-                // Another failure is no news.
+                // A retry that fails again is not announced.
                 if !session.driver.has_failed_writes() {
                     send(built);
                 }
             }
             Wake::Message(Some(line)) => {
-                // A bundler hears of a save as it starts, and must not be answered from the half-written file.
+                // A bundler may ask as soon as a save starts, so wait for the save to end rather than read a
+                // half-written file.
                 if watcher.settle(session.driver) {
                     send(session.build_unasked());
                 }

@@ -84,7 +84,7 @@ impl Watching {
             watcher.follow(driver);
             self.print(&build, last.as_ref(), time);
             last = Some(build);
-            // A build may be due as well, if whoever sent the signal has gone on to clean up.
+            // The signal wins over a due build, since its sender may already be deleting files.
             if matches!(watcher.wait(driver), Wake::Message(())) || IS_STOPPING.load(Ordering::Relaxed) {
                 driver.stop_checker();
                 return ExitCode::SUCCESS;

@@ -121,7 +121,8 @@ impl Plan {
         };
         let mut rules = GitignoreBuilder::new(root);
         rules.add(&path);
-        // Rules such as `.b4/*` with `!.b4/permissions.json` are a choice that one more line would undo.
+        // If the user's rules already hide the output, as `.b4/*` with `!.b4/permissions.json` does, a new line could
+        // undo them.
         let sample = format!("{output_dir}/routes");
         if rules.build().is_ok_and(|rules| rules.matched_path_or_any_parents(sample, true).is_ignore()) {
             return Ok(());

@@ -19,7 +19,7 @@ struct Served {
     digest: Option<u64>,
 }
 
-/// While this is equal, so is the digest, which costs much more.
+/// A cheap sign of change. The digest is computed only if this differs.
 #[derive(PartialEq)]
 enum Revision {
     Routes(u64),

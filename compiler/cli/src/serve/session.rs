@@ -51,7 +51,7 @@ impl<'a> Session<'a> {
             }
             Request::Apply { paths } => {
                 require_absolute(&paths)?;
-                // A bundler passes on every save, and most are of no concern.
+                // A bundler reports every save, and most affect no tool.
                 if self.driver.apply(&paths) || !self.has_built { Answer::Built(self.build()) } else { Answer::Null }
             }
             Request::Load { specifier } => {

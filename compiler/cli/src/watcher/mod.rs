@@ -26,7 +26,8 @@ pub struct Watcher<M> {
     batch: Batch,
     /// Messages that came during [`Self::settle`].
     held: VecDeque<M>,
-    /// These have been watched only since they were read, so a change in between raised no event.
+    /// The folders whose watch began after they were read. A change in between raised no event, so they are checked
+    /// again.
     newly_watched: Vec<Utf8PathBuf>,
     poll_interval: Duration,
 }
@@ -46,7 +47,7 @@ pub enum Wake<M> {
 const SHORTEST_POLL: Duration = Duration::from_millis(100);
 const PAUSE_BETWEEN_POLLS: Duration = Duration::from_millis(20);
 const MOST_POLLS_IN_A_STORM: usize = 25;
-/// No event says that a disk has room again.
+/// A failed write is retried on a timer, since no event says that a disk has room again.
 const RETRY: Duration = Duration::from_secs(1);
 
 impl<M: Send + 'static> Watcher<M> {
@@ -152,7 +153,7 @@ impl<M: Send + 'static> Watcher<M> {
     }
 }
 
-/// No event tells a poll that a removal or a checkout is still going on.
+/// Polls until nothing more changes, so that no build starts in the middle of a removal or a checkout.
 fn poll_until_at_rest(driver: &mut Driver) {
     for _ in 0..MOST_POLLS_IN_A_STORM {
         let known = driver.pending_changes();

@@ -44,7 +44,7 @@ impl Watches {
         let (mut added, mut operations) = (Vec::new(), Vec::new());
         for folder in std::mem::take(&mut self.pending) {
             let Some(real) = dunce::canonicalize(&folder).ok().and_then(|real| Utf8PathBuf::try_from(real).ok()) else {
-                // The driver names it again when it may have come.
+                // The folder is missing. The driver reports it again when it may have been created.
                 continue;
             };
             let is_covered = self.is_recursive && real.ancestors().any(|above| self.watched.contains(above));

@@ -1,4 +1,4 @@
-//! The standing diagnostics. Each unit posts its own, and only a cause whose diagnostics have changed is rendered again.
+//! The diagnostics that currently apply. Each unit posts its own, and only those that have changed are rendered again.
 
 use std::collections::BTreeMap;
 
@@ -14,7 +14,7 @@ use crate::render::rendered::RenderedDiagnostic;
 #[derive(Default)]
 pub(crate) struct Board {
     posted: FxHashMap<Id, (Unit, Vec<LocatedDiagnostic>)>,
-    /// Only the diagnostics of its stages are in the rest.
+    /// The fields below count only the diagnostics of the stages that this goal wants.
     goal: Option<Goal>,
     causes: BTreeMap<LocatedDiagnostic, Group>,
     touched: Vec<LocatedDiagnostic>,
@@ -48,7 +48,7 @@ impl Board {
         true
     }
 
-    /// Takes back what units that write have posted, if they are due to run again and so may say otherwise.
+    /// Drops the diagnostics of the writing units that are dirty, since they may be out of date.
     pub(super) fn withdraw(&mut self, is_due: impl Fn(Id) -> bool) {
         let due = self.posted().filter(|&(id, unit, _)| unit.job.stage() >= Stage::Members && is_due(id));
         Vec::from_iter(due.map(|(id, unit, _)| (id, unit)))
@@ -114,7 +114,7 @@ impl Board {
                 self.causes.remove(cause);
             } else if let Some(group) = self.causes.get_mut(cause) {
                 group.is_touched = false;
-                // An equal one stays the same one, so that a watcher knows that it has been printed.
+                // Keeping the old one keeps its identity, by which a watcher knows that it has printed it.
                 if group.rendered != fresh {
                     group.rendered = fresh;
                 }

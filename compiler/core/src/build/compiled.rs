@@ -87,10 +87,10 @@ pub(super) fn plan(db: &dyn Db, project: Project) -> Option<Deployment> {
     Deployment::plan(db, project).ok()
 }
 
-/// What the artifacts take from the list of routes as a whole. Few changes of that list change it.
+/// What the artifacts need to know of the whole list of routes. Most changes to that list leave it the same.
 #[derive(Clone, Copy, Hash)]
 pub(crate) struct Layout {
-    /// An error hides part of the routes' folders, so what was not seen is not stale.
+    /// An error hid some route folders, so a manifest without a known route must not be removed as stale.
     pub(crate) may_miss_routes: bool,
     pub(super) shards: u32,
 }
@@ -122,7 +122,7 @@ fn sorted(db: &dyn Db, mut routes: Vec<RouteSummary>) -> Vec<RouteSummary> {
     routes
 }
 
-/// For questions that are asked after a build. It compiles on all threads what that build had no need of.
+/// For questions after a build. It compiles, on all threads, the tools that the build did not need.
 pub(crate) fn whole_app(db: &Database, project: Project) -> WholeApp {
     if !is_configured(db, project) {
         return WholeApp { app: Arc::new(App::new(db, project, Vec::new(), Vec::new())), routes: Vec::new() };
@@ -133,7 +133,7 @@ pub(crate) fn whole_app(db: &Database, project: Project) -> WholeApp {
     WholeApp { app: app(db, project).clone(), routes }
 }
 
-/// The shared tools too. A query would take them one after the other.
+/// Compiles the tools of `routes` and the shared ones in parallel, which a query can't do.
 pub(crate) fn compile_tools_of(db: &Database, project: Project, routes: &[Dir]) {
     let mut files = db.map_short(routes, |db, &dir| route(db, project, dir).tools.files.clone()).concat();
     files.extend(&shared_tools(db, project).files);

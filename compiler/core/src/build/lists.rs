@@ -1,4 +1,4 @@
-//! The lists through which units tell of what they have found.
+//! The lists that units add their results to, and that other units and queries read.
 
 use serde::{Deserialize, Serialize};
 
@@ -17,7 +17,7 @@ pub(crate) enum Tally {
     FailedWrite,
 }
 
-/// What an app has, once or more.
+/// A property of an app. It holds as long as at least one unit gives it.
 #[derive(Serialize, Deserialize)]
 pub(crate) enum Trait {
     /// A config and a tsconfig that can be used. Otherwise no artifact is touched.
@@ -29,7 +29,7 @@ pub(crate) enum Trait {
 
 /// These belong to the working directory.
 impl Dir {
-    /// Those that are built.
+    /// The apps that are built.
     pub(super) fn apps(self) -> List<Project> {
         List::new(Subject::Apps, self.0, 0)
     }
@@ -44,14 +44,14 @@ impl Dir {
 }
 
 impl File {
-    /// One entry, for a file outside the tsconfig's own.
+    /// What a file outside the tsconfig imports and declares. The list has one entry.
     pub(super) fn links(self) -> List<Links> {
         List::new(Subject::Links, self.0, 0)
     }
 }
 
 impl Project {
-    /// The files outside the tsconfig's own to which those lead directly.
+    /// The files outside the tsconfig that its own files import or reference directly.
     pub(super) fn outside_files(self) -> List<File> {
         List::new(Subject::Sources, self.0, 0)
     }
@@ -64,7 +64,7 @@ impl Project {
         List::new(Subject::Slugs, self.0, 0)
     }
 
-    /// The routes whose slugs a case-insensitive disk takes for the same.
+    /// The routes whose slugs would be one folder on a case-insensitive disk.
     pub(super) fn namesakes(self, slug_key: u64) -> List<RouteSummary> {
         List::new(Subject::Namesakes, self.0, slug_key)
     }
@@ -84,7 +84,7 @@ impl Project {
         List::new(Subject::Declined, self.0, 0)
     }
 
-    /// One entry, if the checker was asked. It is the encoded answer.
+    /// The checker's encoded answer for `tool`. The list is empty if the checker was not asked.
     pub(super) fn answer(self, tool: File) -> List<Result<serde_bytes::ByteBuf, super::checker::CheckerError>> {
         List::new(Subject::Answer, self.0, tool.0.0.into())
     }

@@ -23,7 +23,7 @@ pub(crate) struct Session {
     pub(super) included: Vec<Utf8PathBuf>,
     pub(super) must_clean: bool,
 
-    // The store holds these three, and the database's inventory.
+    // These three fields and the database's inventory are what `Store` saves.
     pub(super) goal: Option<Goal>,
     pub(crate) graph: Graph,
     pub(crate) board: Board,
@@ -101,7 +101,7 @@ impl Session {
     }
 
     fn begin(&mut self, db: &mut Database, goal: Goal) {
-        // What this drops has to be computed again, so it waits until that costs no more than the changes before it did.
+        // Dropped values must be computed again, so this waits until more nodes have been retired than are live.
         if self.retired > self.graph.live_count() + 500 {
             self.retired = 0;
             db.forget_values();
@@ -152,7 +152,8 @@ impl Session {
             self.ran.push(id);
             log::run(db, &self.options.cwd, id, cause, has_changed);
         }
-        // salsa has not heard of the changed lists yet, so it still has each new fact as its readers saw it.
+        // This runs before salsa learns of the changed lists, so each new fact still has the value that its readers
+        // saw.
         while let newborn @ [_, ..] = &self.graph.take_newborn()[..] {
             let runs = db.map_short(newborn, |db, &id| {
                 let fact = Fact::of(db.keys().get(id)).expect("of all queries, only facts are noted");
@@ -176,7 +177,7 @@ impl Session {
         }
     }
 
-    /// Puts what a unit has left where others find it. Returns whether that differs from before.
+    /// Posts a unit's diagnostics, and adds its entries to the lists. Returns whether anything has changed.
     fn file(&mut self, db: &Database, id: Id, output: UnitOutput, changed_lists: &mut FxHashSet<(Id, bool)>) -> bool {
         let Some(unit) = db.keys().unit(id) else { return false };
         if let Job::Route(_) = unit.job {

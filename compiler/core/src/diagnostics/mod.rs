@@ -30,7 +30,7 @@ pub(crate) struct Diagnostic {
 #[derive(Clone, Debug, PartialEq, Eq, Hash)]
 pub(crate) struct Affected {
     pub(crate) tool: FileId,
-    /// `None` if it is the file's.
+    /// `None` if the tool is named after its file.
     pub(crate) name: Option<toolc_syntax::Name>,
     /// Such as `input.amount.cents`, with the place where the tool's input is declared.
     pub(crate) field: Option<(String, Place)>,

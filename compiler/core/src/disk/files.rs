@@ -137,7 +137,7 @@ impl Dir {
     }
 }
 
-/// Like [`Dir::kind_of`], for what the whole app depends on: any other new file in the folder makes nothing dirty.
+/// Like [`Dir::kind_of`], but as a fact, so that its readers don't run again when other entries of the folder change.
 #[query(copy, fact)]
 pub(crate) fn entry_kind(db: &dyn Db, dir: Dir, name: &str) -> Option<EntryKind> {
     dir.kind_of(db, name)

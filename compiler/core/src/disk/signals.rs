@@ -48,7 +48,7 @@ fn inventory(db: &dyn Db) -> RwLockReadGuard<'_, Inventory> {
 }
 
 impl<T: Serialize + DeserializeOwned> List<T> {
-    /// In no order that may show in a result.
+    /// Their order is arbitrary, so no result may depend on it.
     pub(crate) fn entries(&self, db: &dyn Db) -> Vec<T> {
         inventory(db).entries(depend_on(db, self.key()))
     }

@@ -31,7 +31,7 @@ impl Driver {
         let (apps, cwd) = (&self.apps, self.cwd());
         self.query(move |db| {
             let mut verification = Verification::default();
-            // An audit trusts nothing that was kept.
+            // A new checker, so that no cached answer is trusted.
             let mut checker = Checker::default();
             for (&project, summary) in apps.iter().zip(&mut build.apps) {
                 let app = whole_app(db, project);
@@ -86,7 +86,7 @@ fn place(answer: &Checked, path: &[Step], input: &Place) -> Place {
     answer.shape.as_ref().ok().and_then(|shape| locate(shape, path)).map_or_else(|| input.clone(), Place::from)
 }
 
-/// The first place where the engines part, and what each says there.
+/// The first place where the engines differ, and what each says there.
 #[derive(Debug, PartialEq)]
 pub(crate) struct Difference {
     pub(crate) path: Vec<Step>,

@@ -109,7 +109,7 @@ pub(crate) fn config(db: &dyn Db, project: Project) -> Result<AppConfig, Diagnos
     Ok(config)
 }
 
-/// Every tool reads this, and so no more of the config.
+/// A fact of its own, so that other edits of the config don't recompile every tool.
 #[query(copy, fact)]
 pub(crate) fn wants_output_schemas(db: &dyn Db, project: Project) -> bool {
     config(db, project).as_ref().is_ok_and(|config| config.has_output_schemas)
@@ -131,7 +131,7 @@ pub(crate) fn usable_config(db: &dyn Db, project: Project) -> Result<&AppConfig,
     Err(Diagnostic::new(Code::BadConfig, message).at(place).help("create it, or point `appDir` at your routes"))
 }
 
-/// To take one of these for a missing file would drop the guards or the types that it stands for.
+/// A dangling link is an error, since taking it for a missing file would silently drop guards or types.
 fn dangling_link(db: &dyn Db, project: Project) -> Option<Diagnostic> {
     let root = project.dir();
     let in_root = ["src", "middleware.ts", "middleware.js"].into_iter().chain(FLAVOURS.map(|it| it.config_file));
@@ -145,7 +145,7 @@ fn dangling_link(db: &dyn Db, project: Project) -> Option<Diagnostic> {
         .next()
 }
 
-/// What can't be known counts as a guard.
+/// The settings of `permissions` that may refuse a call. A value that can't be known counts as one.
 fn guards_in<'db>(evaluator: &Evaluator<'_, 'db>, permissions: &Value<'db>) -> Vec<String> {
     let [mode, store, deny] = ["mode", "store", "deny"].map(|name| setting(evaluator, permissions, name));
     let is_strict = mode.is_unknown() || matches!(&mode.kind, Kind::String(mode) if mode == "non-interactive");

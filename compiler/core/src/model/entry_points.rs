@@ -83,7 +83,7 @@ pub(crate) fn auth_file(db: &dyn Db, project: Project) -> Option<File> {
     file.filter(|&file| !next::owns_auth(db, project, file))
 }
 
-/// To pass over a file that guards the app would let every request through.
+/// A guard's file without the expected export is an error, since ignoring it would let every request through.
 fn guard(db: &dyn Db, project: Project, file: File, exports: &[&str], expected: &str) -> Result<File, Diagnostic> {
     if !exports.iter().any(|name| may_export(db, project, file, name)) {
         let message = format!("`{}` has no default export", relative(file.path(db), project.root(db)));

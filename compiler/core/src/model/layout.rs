@@ -37,7 +37,7 @@ impl RouteFolder {
     }
 }
 
-/// The errors of `routes`, which have one slug and are in order. Routes with one pathname have one slug too.
+/// The errors for `routes`, which are sorted and share a slug. Routes that share a pathname always share a slug.
 pub(crate) fn collisions(db: &dyn Db, routes: &[&RouteSummary]) -> Vec<Diagnostic> {
     let [first, others @ ..] = routes else { return Vec::new() };
     let entry = |route: &RouteSummary| Place::path(route.dir.path(db).join("index.ts"));

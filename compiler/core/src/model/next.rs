@@ -28,7 +28,7 @@ pub(crate) fn owns_middleware(db: &dyn Db, project: Project, file: File) -> bool
     uses_next(db, project) && !names_sdk(db, file)
 }
 
-/// A default export that can't be seen into stays toolc's, since to pass over a guard would let every request through.
+/// Whether `src/auth.ts` is Next.js's. If its default export is unknown it stays toolc's, so that no guard is dropped.
 pub(crate) fn owns_auth(db: &dyn Db, project: Project, file: File) -> bool {
     if !uses_next(db, project) || names_sdk(db, file) {
         return false;

@@ -46,7 +46,8 @@ pub(crate) fn guard_folders(db: &dyn Db, project: Project) -> Vec<Dir> {
     [root].into_iter().chain(source).chain(below.filter(|dir| dir.path(db).file_name() != Some("tools"))).collect()
 }
 
-/// The runtime never sees such a file, and so can't refuse it.
+/// An error for permissions in a config file that is not loaded. The runtime never sees that file, so only this can
+/// report it.
 pub(crate) fn passed_over_config(db: &dyn Db, project: Project) -> Vec<Diagnostic> {
     if config_file(db, project).is_some() {
         return Vec::new();

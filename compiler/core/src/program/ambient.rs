@@ -165,7 +165,7 @@ fn declared_in(db: &dyn Db, project: Project, file: File) -> Declarations {
     Declarations { names, is_unreadable: false }
 }
 
-/// The types that a file without an outline may declare for all.
+/// A guess, from its text, at the global types that an unparsable file declares.
 fn seemingly_declared<'t>(db: &dyn Db, file: File, mut text: &'t str, is_forced_module: bool) -> Vec<&'t str> {
     // In a source that is being edited, one open brace hides every `export` after it.
     let is_source = Dialect::of(file.path(db).as_str()) != Dialect::Declaration;

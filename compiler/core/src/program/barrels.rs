@@ -1,8 +1,8 @@
-//! Which file a name comes from, behind `export *`.
+//! Finds the file that a name comes from, behind `export *`.
 //!
-//! To search a barrel for each name would cost the product of their numbers, so its files are indexed. To index all that
-//! each barrel leads to would cost as much again where barrels lead to each other. So an index covers a *region*, which
-//! ends at what is large and at intervals in a long chain. Those have regions of their own, which all who lead there share.
+//! Searching a barrel for each name would take quadratic time, so its files are indexed. Indexing everything behind
+//! each barrel would be quadratic too, where barrels re-export each other. So one index covers a *region*, which ends
+//! at each large barrel and at intervals along a long chain. Those start regions of their own, which are shared.
 
 use std::hash::{Hash, Hasher};
 use std::sync::Arc;
@@ -71,7 +71,7 @@ pub(super) fn behind_stars(db: &dyn Db, project: Project, barrel: File, name: &s
             Err(start) if visited.insert(start) => start,
             Err(_) => continue,
         };
-        // Apps share a region unless their settings have a say in it.
+        // Apps share a region, unless their `moduleSuffixes` change where its imports lead.
         let shared = project.tsconfig(db).strings("moduleSuffixes").next().map(|_| project);
         let settings = if region_files(db, shared, start).0.needs_settings { Some(project) } else { shared };
         let region = &region_files(db, settings, start).0;
@@ -106,7 +106,7 @@ struct Region {
     names_digest: u64,
 }
 
-/// A region, with the digest of as much of it as its reader relies on.
+/// A region, with a digest of only the part that the reader depends on.
 struct Relied(Arc<Region>, u64);
 
 impl Hash for Relied {
@@ -115,14 +115,14 @@ impl Hash for Relied {
     }
 }
 
-/// For one who finds a name, and goes on to read the surface of that file. A new name elsewhere is of no concern.
+/// For a lookup that finds its name. The digest covers only the files, so a new name in another file reruns nothing.
 #[query(fact)]
 fn region_files(db: &dyn Db, settings: Option<Project>, start: File) -> Relied {
     let region = region(db, settings, start);
     Relied(region.clone(), region.files_digest)
 }
 
-/// For one who has missed a name.
+/// For a lookup that finds nothing. The digest covers all the names.
 #[query(fact)]
 fn region_names(db: &dyn Db, settings: Option<Project>, start: File) -> Relied {
     let region = region(db, settings, start);

@@ -1,7 +1,7 @@
 //! What a top-level name stands for, at the end of the imports and re-exports that lead to it.
 //!
-//! Many files import one name from one module, and they share the answer. Where anything but plain named imports and
-//! exports is on the way, the answer is the import itself: the evaluators know what to make of that, and how to say so.
+//! Many files import one name from one module, and they share the answer. If anything but plain named imports and
+//! exports is on the way, the answer is the import itself, and the evaluators follow or report it.
 
 use std::sync::Arc;
 

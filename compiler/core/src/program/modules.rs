@@ -29,8 +29,8 @@ pub(crate) fn outline(db: &dyn Db, file: File) -> Outline {
     parsed(db, file, toolc_syntax::parse).unwrap_or_else(Outline::broken)
 }
 
-/// The outline of a file that only one query reads, which is most of an app. salsa keeps just the digest, and so knows
-/// that an edit of a function's body changes nothing.
+/// The outline of a file that only one query reads, as most of an app's are. salsa keeps only its digest, which is
+/// enough to tell that editing a function's body changes nothing.
 pub(crate) fn outline_to_drop(db: &dyn Db, file: File) -> Outline {
     let taken = handover(db, file).outline.lock().ok().and_then(|mut outline| outline.take());
     taken.map_or_else(|| parsed(db, file, toolc_syntax::parse).unwrap_or_else(Outline::broken), |outline| *outline)

@@ -58,7 +58,7 @@ pub(crate) fn links(db: &dyn Db, file: File) -> Links {
     links
 }
 
-/// To read toolc's output would make a build depend on the one before. The app at `root` may itself lie in any folder.
+/// Whether `path` is in toolc's output, which a build must not read. The folders above the app's `root` don't count.
 pub(crate) fn is_in_output(path: &Utf8Path, root: &Utf8Path) -> bool {
     has_output_dir(path.as_str()) && has_output_dir(&relative(path, root))
 }

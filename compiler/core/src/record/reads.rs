@@ -42,7 +42,7 @@ impl<T> Traced<T> {
         Traced { value, reads: RECORDER.with_borrow_mut(|recorder| recorder.finish(count, start)) }
     }
 
-    /// The result, for a caller who thereby reads what it did.
+    /// Returns the result, and records all that it read as read by the caller too.
     pub(crate) fn read(&self, _: Id) -> &T {
         note(&self.reads);
         &self.value
@@ -77,7 +77,7 @@ impl<T: Hash> Digested<T> {
         Digested { digest: digest(&traced.value), traced }
     }
 
-    /// The result, for a caller who thereby reads the fact `id`.
+    /// Returns the result, and records that the caller has read the fact `id`.
     pub(crate) fn read(&self, id: Id) -> &T {
         note(&[id]);
         &self.traced.value

@@ -23,7 +23,7 @@ const AUTH: &str = "auth.generated.d.ts";
 const MOST_ROUTES_UNSHARDED: usize = 128;
 const ROUTES_PER_SHARD: usize = 64;
 
-/// 1 means that there are none.
+/// How many files the routes' declarations are spread over. With 1, they are all in the main files.
 pub(crate) fn shard_count(routes: usize) -> u32 {
     if routes <= MOST_ROUTES_UNSHARDED { 1 } else { (routes / ROUTES_PER_SHARD).next_power_of_two() as u32 }
 }
@@ -178,7 +178,7 @@ impl<'a> Declarations<'a> {
                     .replace("$icons", &ICONS.map(quote).join(" | ")),
             );
             self.write_app(db, &mut text);
-            // This keeps the helpers private, which the shards could then not see.
+            // This keeps the helper types private. It is left out if there are shards, which need them.
             if self.shards == 1 {
                 text.push_str("\n  export {};\n");
             }

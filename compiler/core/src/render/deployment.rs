@@ -25,7 +25,8 @@ pub(crate) const FOLDER: &str = "build";
 pub(crate) const FOLDERS: [&str; 2] = [FOLDER, "build/modules"];
 pub(crate) const MANIFEST: &str = "langgraph.json";
 
-/// All that a build needs beyond the routes. Making one can fail, and writing it then cannot, short of the disk.
+/// All that `toolc build` needs beyond the routes. Planning it can fail. After that, only the disk can make writing
+/// fail.
 pub(crate) struct Deployment {
     project: Project,
     flavour: &'static Flavour,
@@ -52,7 +53,7 @@ fn spare_name(routes: &[&RouteSummary], stem: &str) -> String {
     if is_taken { format!("[{stem}].ts") } else { format!("{stem}.ts") }
 }
 
-/// Only what [`Deployment::route_files`] takes from it.
+/// Hashes only the fields that [`Deployment::route_files`] reads.
 impl Hash for Deployment {
     fn hash<H: Hasher>(&self, state: &mut H) {
         (&self.folder, self.ending, self.package, self.config, self.auth, self.middleware, self.has_own_auth())
@@ -161,7 +162,8 @@ impl Deployment {
 
     fn manifest(&self, routes: &[&RouteSummary]) -> Value {
         let address = |file: &str, export: &str| format!("./{}/{FOLDER}/{file}:{export}", self.flavour.output_dir);
-        // A client that ran a subagent by itself would get past its parent's delegation.
+        // Subagents are not served by default, since a client that ran one directly would bypass its parent's
+        // delegation.
         let graphs =
             routes.iter().filter(|it| self.serves_subagents || !it.pathname.contains("/subagents/")).map(|it| {
                 let id = format!("{}#{}", it.pathname, it.kind.unwrap_or(RouteKind::Agent).name());
@@ -170,7 +172,7 @@ impl Deployment {
         let mut manifest = Value::Object(self.settings.clone());
         manifest["graphs"] = Value::Object(graphs.collect());
         manifest["dependencies"] = json!(["."]);
-        // Its values are placeholders that anyone can read.
+        // `.env.example` holds public placeholders, so it must not be used as the server's environment.
         if manifest["env"].is_null() || manifest["env"] == ".env.example" {
             manifest["env"] = json!(".env");
         }
@@ -180,7 +182,7 @@ impl Deployment {
         {
             let mut settings = manifest[section].as_object().cloned().unwrap_or_default();
             settings.retain(|name, value| name != key || !self.is_built(value));
-            // An app of the user's own stays, and has to seal the headers itself.
+            // The user's own `http.app` is kept, and must then seal the headers itself.
             if file.is_some() && (section == "auth" || !settings.contains_key(key)) {
                 settings.insert(key.into(), address(&spare_name(routes, section), export).into());
             }

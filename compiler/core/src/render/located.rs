@@ -71,7 +71,8 @@ impl LocatedDiagnostic {
         let (code, place) = (diagnostic.code, diagnostic.place.as_ref().filter(|_| !diagnostic.concerns_guard));
         let ignore = place.filter(|_| code == Code::IdleIgnore || Code::IGNORABLE.contains(&code)).and_then(|place| {
             let (path, range) = bytes_of(db, place);
-            // A warning about a whole source counts as one at its start, unless the file was too large to be worth a look.
+            // A warning about a whole source counts as on its first line. A file that a scan skips is not read for
+            // this.
             let start =
                 range.map(|it| it.start).or(source_stem(path.as_str()).and((code != Code::SkippedFile).then_some(0)))?;
             mark(db, File::at(db, path), start, code)

@@ -1,4 +1,4 @@
-//! What the rest of a repository puts in doubt about a tool that is itself wholly known.
+//! Finds the code elsewhere in a repository that may change a tool whose own definition is fully known.
 
 use rustc_hash::FxHashSet;
 use toolc_core::relative;
@@ -10,7 +10,7 @@ use super::{Named, package_of};
 use crate::program::Program;
 use crate::search::{Found, Sighted};
 
-/// The code that has a say in what a server lists, and that can't be followed.
+/// The code that affects what a server lists, and that can't be followed.
 pub(super) struct Unfollowed<'p, 's> {
     program: &'p Program<'s>,
     /// Each with its package.
@@ -55,7 +55,7 @@ impl<'p, 's> Unfollowed<'p, 's> {
         Unfollowed { program, registrations, patches }
     }
 
-    /// One that may be given the definition: in its package, or in one that depends on that or the other way round.
+    /// An unfollowed registration that may receive `definition`: one in its package, or in a dependency or a dependent.
     pub fn registration(&self, definition: &Named) -> Option<Site> {
         let package = |site: Site| self.program.packages.around(&self.program.source(site.file).path);
         let uses = |user, used| {

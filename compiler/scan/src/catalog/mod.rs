@@ -23,7 +23,7 @@ struct Named<'f> {
     description: Option<Position>,
     /// Of the site.
     package: String,
-    /// Where it may be said to be, from the best.
+    /// The places at which it could be reported, the best first.
     places: Vec<Site>,
     /// Whose schema and description are shown.
     schema_from: &'f Sighting,
@@ -54,7 +54,7 @@ fn package_of(program: &Program, site: Site) -> String {
         .unwrap_or_default()
 }
 
-/// Without those for which arguments were assumed that a caller has since given.
+/// Drops the sightings that were made with unknown arguments, where a caller has since supplied real ones.
 fn current<'f>(program: &Program, found: &'f Found) -> Vec<&'f Sighted> {
     // A tool is told by where its name is written, and one without a name by its site.
     let key = |it: &'f Sighted| match &it.tool.name {
@@ -198,7 +198,7 @@ impl Named<'_> {
     }
 }
 
-/// One of the sightings that say the same, and none from a build of a source that is there too.
+/// Keeps one of each set of equal sightings, and drops those in built files whose source is there too.
 fn without_copies<'f>(program: &Program, mut named: Vec<Named<'f>>) -> Vec<Named<'f>> {
     let is_typescript = |it: &Named| program.source(it.text.0).is_typescript();
     let gist = |it: &Named<'f>| (it.package.clone(), it.name.clone(), &it.description_from.description);
@@ -219,7 +219,7 @@ fn without_copies<'f>(program: &Program, mut named: Vec<Named<'f>>) -> Vec<Named
     named
 }
 
-/// For each tool, the first of its places that is no other's: a wrapper's line says little.
+/// For each tool, the first of its places that no other tool shares, since a wrapper's line would tell little.
 fn places(program: &Program, named: &[Named]) -> Vec<Site> {
     let mut owners: FxHashMap<Position, Option<&Name>> = FxHashMap::default();
     for (it, &site) in named.iter().flat_map(|it| it.places.iter().map(move |site| (it, site))) {

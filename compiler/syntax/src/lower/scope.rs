@@ -300,7 +300,7 @@ impl Lowering<'_> {
     }
 }
 
-/// One of these ends an ambient context's habit of exporting every declaration.
+/// Whether `item` is an explicit export, after which an ambient context no longer exports every declaration.
 fn is_export_statement(item: &ModuleItem) -> bool {
     use ModuleDecl::{ExportAll, ExportDefaultExpr, ExportNamed, TsExportAssignment};
     matches!(item, ModuleItem::ModuleDecl(ExportNamed(_) | ExportAll(_) | ExportDefaultExpr(_) | TsExportAssignment(_)))

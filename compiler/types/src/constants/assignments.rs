@@ -107,7 +107,7 @@ impl<'h: 'v, 'v> Evaluator<'_, 'h, 'v> {
             self.note_patch(key, &self.load(value), site);
         }
         let Some(id) = self.cell_of(object) else {
-            // A schema that is changed is not the one that was read.
+            // Writing to a schema or a regex makes it differ from the one that was evaluated.
             if matches!(object.kind, Kind::Schema(_) | Kind::Regex { .. }) {
                 self.spoil(site);
             }

@@ -78,7 +78,8 @@ impl<'h: 'v, 'v> Evaluator<'_, 'h, 'v> {
         members
     }
 
-    /// A field that something unknown may replace reads as unknown, and may still be what is read.
+    /// Lets the fields escape that an unknown member may replace: reading one gives an unknown value, which may be that
+    /// field.
     pub(super) fn escape_hidden(&self, members: &[Member<'v>]) {
         let Some(last) = members.iter().rposition(|member| !matches!(member, Member::Field { .. })) else { return };
         for member in &members[..last] {

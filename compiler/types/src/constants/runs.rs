@@ -48,7 +48,7 @@ impl Run {
 #[derive(Clone, Copy)]
 pub(super) struct Doubt {
     pub cause: Site,
-    /// How many there were when the doubt began.
+    /// How many frames and cells existed when the doubt began.
     frames: usize,
     cells: usize,
 }
@@ -70,7 +70,8 @@ impl Loss {
 /// Who else can reach a variable or a cell.
 #[derive(Clone, Copy, Default)]
 pub(super) struct Exposure {
-    /// A function that may run at any time. What is put there later escapes, since the function was judged without it.
+    /// A function that may run at any time can reach it. Whatever is stored there later escapes, since the function's
+    /// effects were worked out without that value.
     pub is_captured: bool,
     pub is_lent: bool,
 }
@@ -123,7 +124,7 @@ impl<'h: 'v, 'v> Evaluator<'_, 'h, 'v> {
         self.update_run(|run| run.spoiled = run.spoiled.or(Some(site)).filter(|_| run.id != 0));
     }
 
-    /// For a survey, which goes on to code that does not depend on what ran before.
+    /// Forgets that unknown code has run. A survey does so before it goes on to code that is independent of it.
     pub(super) fn forget_spoil(&self) {
         self.update_run(|run| run.spoiled = None);
     }
@@ -230,7 +231,8 @@ impl<'h: 'v, 'v> Evaluator<'_, 'h, 'v> {
         if !is_permitted || exposure.is_captured {
             self.escape_all(values, site);
         }
-        // The search for changes must find every value that is known once they are minded.
+        // While changes are being searched for, the value stays known, so that the search sees all that a later
+        // evaluation will.
         if !self.owns(id) && !self.minds_changes {
             return Err(Value::unknown(made));
         }
@@ -287,7 +289,7 @@ impl<'h: 'v, 'v> Evaluator<'_, 'h, 'v> {
                 continue;
             }
             for (_, part) in self.parts(id).into_iter().filter(|(name, _)| key.is_none_or(|key| key == name)) {
-                // What has a name of its own is judged under that.
+                // A part that is itself a named constant has its changes worked out under that name.
                 let is_elsewhere = matches!(part.source, Source::Expr(expr, _) if is_owned || is_path(expr));
                 let value = match part.getter() {
                     Some(getter) if is_owned => Value { site: part.site(), kind: Kind::Function(Some(getter)) },

@@ -8,7 +8,8 @@ use crate::Site;
 /// How a statement ends.
 enum Flow<'v> {
     Next,
-    /// No path goes on. A module that throws as it loads has no values, so a `throw` costs the other paths nothing.
+    /// No path continues. A module that throws as it loads has no values, so the other paths needn't allow for a
+    /// `throw`.
     Stop,
     Return(Value<'v>),
     Break(Option<&'v Name>),
@@ -144,7 +145,7 @@ impl<'h: 'v, 'v> Evaluator<'_, 'h, 'v> {
         flow
     }
 
-    /// Follows code at whose end the jumps that are `is_own` land.
+    /// Follows code that catches the jumps for which `is_own` holds, as a loop catches its `break`.
     fn landing(
         &self,
         call: &mut Activation<'v>,

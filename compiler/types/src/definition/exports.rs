@@ -92,7 +92,7 @@ impl<'h: 'v, 'v> Evaluator<'_, 'h, 'v> {
                 found.faults.push(skipped(std::slice::from_ref(name), UNKNOWN, SPELL_OUT, site));
             }
         }
-        // One that has made a tool of this file is only a helper.
+        // A factory that this file has already called to make a tool is only a helper.
         let used: FxHashSet<_> = found.tools.iter().map(|(_, definition)| definition.site).collect();
         for (name, site, function) in functions {
             if self.made_by(&function).is_some_and(|made| !used.contains(&made)) {
@@ -140,7 +140,8 @@ impl<'h: 'v, 'v> Evaluator<'_, 'h, 'v> {
         true
     }
 
-    /// In a record of tools, one may be under a key such as `run`.
+    /// Whether the definition's function really is one. In a record of tools, a key such as `run` may hold another
+    /// tool.
     fn is_callable(&self, definition: &Definition<'v>) -> bool {
         let key = definition.form.function_key().filter(|_| !definition.is_made);
         let function = key.and_then(|key| definition.members.get_written(key).ok()?).map(|it| self.force(it));
@@ -167,7 +168,8 @@ impl<'h: 'v, 'v> Evaluator<'_, 'h, 'v> {
         {
             return None;
         }
-        // What this run spends or spoils must not count against the tool.
+        // A separate evaluator, so that the trial uses up none of the tool's budget and makes none of its values
+        // unknown.
         let trial = Evaluator::for_tool(self.host);
         trial.holds_tools(&trial.result_for_any_arguments(closure, function.site)?)
     }

@@ -65,7 +65,7 @@ impl Definition<'_> {
         self.is_made || FUNCTION_KEYS.iter().any(|key| self.has(key))
     }
 
-    /// Whether it is a tool wherever it is exported. A job or a client may have a `run` too.
+    /// Whether it counts as a tool under any export. A `run` alone is not enough, since a job or a client may have one.
     pub fn is_tool(&self) -> bool {
         self.is_made || self.has_function() && SCHEMA_KEYS.iter().chain(&["description"]).any(|key| self.has(key))
     }

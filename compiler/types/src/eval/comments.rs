@@ -14,7 +14,8 @@ use super::{Evaluator, List};
 use crate::Subject;
 
 impl<'e> Evaluator<'e, '_> {
-    /// Those that hold for every value, in the order of their declarations. The first with a text gives the description.
+    /// The comments that apply to every value of `property`, in the order of their declarations. The first with a text
+    /// gives the description.
     pub(super) fn comments(&mut self, property: &Property<'e>, subject: Subject) -> List<Said<'e>> {
         let mut sources = List::new();
         sources.extend(property.sources.iter().filter(|source| source.doc.is_some()));
@@ -63,7 +64,7 @@ impl<'e> Evaluator<'e, '_> {
         self.with_all_notes(value.ty, &[cases, value])
     }
 
-    /// `T["name"]` says of its value what the field does, unless a mapped type has given the field another type.
+    /// Gives `T["name"]` the comments of that field, unless a mapped type has changed the field's type.
     pub(super) fn with_comments(&mut self, property: &Property<'e>, value: Noted) -> EvalResult<'e, Noted> {
         if property.sources.iter().all(|source| source.doc.is_none() || self.is_moved(source, property))
             && !has_cases(property)
@@ -94,8 +95,8 @@ impl<'e> Evaluator<'e, '_> {
         })
     }
 
-    /// The `T` of the first `T[K]` in a mapped type's value. Where TypeScript has lost sight of the fields that the keys
-    /// come from, as in the types of Kysely and Drizzle, those of `T` still lend their comments.
+    /// The `T` of the first `T[K]` in a mapped type's value. Its fields supply the comments where TypeScript no longer
+    /// links the keys to their declarations, as in the types of Kysely and Drizzle.
     pub(super) fn lender(&mut self, mapped: &'e MappedType<'e>) -> Option<Ty> {
         let syntax = mapped.syntax.0;
         let object = descendants(syntax.value.as_ref()?).into_iter().find_map(|node| match &node.kind {

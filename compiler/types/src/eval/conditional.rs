@@ -46,7 +46,7 @@ impl<'e> Evaluator<'e, '_> {
 
     fn branch(&mut self, conditional: &'e Conditional, checked: Noted, outer: Env) -> EvalResult<'e, Noted> {
         let check = checked.ty;
-        // It may stand for a type that takes the other branch.
+        // In a guide, `unknown` may stand for a type that could not be evaluated, and that takes the other branch.
         if self.is_guide && check == Ty::UNKNOWN {
             return Ok(check.into());
         }

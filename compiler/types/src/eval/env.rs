@@ -55,7 +55,7 @@ pub(super) struct Binding<'e> {
     pub name: &'e str,
     pub ty: Ty,
     pub notes: Notes,
-    /// It is the key of a mapped type, whose fields take their comments by another way.
+    /// It is the key of a mapped type. The fields of that type get their comments from their sources, not from the key.
     pub is_key: bool,
     /// In the true branch of a test on it, a parameter no longer makes a conditional type distribute.
     pub is_narrowed: bool,

@@ -28,7 +28,7 @@ enum Model<'e> {
     Whole(Lazy<'e>),
     /// The `T` of `K in Keys`, where `Keys extends keyof T`.
     Picked(Lazy<'e>),
-    /// Like `Picked`, but TypeScript may have lost sight of `T`.
+    /// Like `Picked`, but TypeScript may no longer link the keys to `T`.
     Doubtful(Lazy<'e>),
 }
 

@@ -79,7 +79,8 @@ struct Evaluator<'e, 'h: 'e> {
     warnings: Vec<Fault>,
     /// Some type was inferred from a library's schema.
     uses_schema: bool,
-    /// Its types only lend their notes to the checker's, so a part that it declines is `unknown` and costs no others.
+    /// This evaluator only finds notes for the checker's shape. A part that it declines becomes `unknown`, and the rest
+    /// goes on.
     is_guide: bool,
     /// The checker can't answer for this tool.
     lacks_checker: bool,
@@ -118,7 +119,7 @@ impl<'e, 'h: 'e> Evaluator<'e, 'h> {
         }
     }
 
-    /// Every loop and allocation is paid for here, so that the limit on steps also bounds time and memory.
+    /// Counts steps against the limit. Every loop and allocation calls this, so the limit bounds time and memory too.
     fn spend(&mut self, steps: usize) -> EvalResult<'e, ()> {
         self.steps += steps;
         self.within(Limit::Steps, self.steps)

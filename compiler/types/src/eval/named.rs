@@ -91,7 +91,8 @@ impl<'e> Evaluator<'e, '_> {
                 {
                     Subject::Helper
                 }
-                // The comments of `JsonValue` and its kind are essays for programmers, and say nothing of a field.
+                // The comments of type-fest's types, such as `JsonValue`, are written for programmers and would not
+                // help a model.
                 _ if self.is_in_package(part.env, "type-fest") => Subject::Helper,
                 _ => Subject::Type,
             };

@@ -10,7 +10,7 @@ use super::notes::{Noted, Remark, Said, Trail};
 use crate::refine::{Overlay, settle_named_brands};
 use crate::{Comment, Fault, FaultKind, Node, Note, Origin, Shape, ShapeId, Site, Step};
 
-/// The first way to a type.
+/// How the walk first reached a type.
 #[derive(Clone, Copy)]
 pub(super) struct Arrival<'e> {
     /// A position in the queue.
@@ -49,7 +49,7 @@ pub(super) struct Walk<'e> {
     pub has_decorations: bool,
     /// The shared types that it has copied.
     pub copies: Vec<(Entity<'e>, ShapeId)>,
-    /// Past this it ends, and leaves the shape unfinished.
+    /// With more nodes than this, the walk stops and leaves the shape unfinished.
     pub most_nodes: usize,
     pub faults: Vec<Fault>,
     reported: FxHashSet<ArenaFault<'e>>,
@@ -174,7 +174,7 @@ impl<'e> Evaluator<'e, '_> {
 
     fn noted_node(&mut self, walk: &mut Walk<'e>, noted: Noted) -> EvalResult<'e, Node> {
         match self.trail(noted.notes) {
-            // An input as a whole is seldom that of another tool.
+            // The root is not shared, since tools seldom have the same whole input.
             None if walk.queue[walk.current].2.depth > 0
                 && let Some(copy) = self.shared_instance(walk, noted.ty) =>
             {

@@ -20,7 +20,7 @@ impl<'h: 'v, 'v> Evaluator<'_, 'h, 'v> {
         let json = self.json(&value);
         match json {
             _ if !is_input && self.is_converted(&inner, json.as_ref().unwrap_or(&Json::Null)) => {}
-            // A fallback takes any value, its own too.
+            // The fallback of `catch` replaces any value, so it need not meet the bounds.
             Some(json) if kind != Wrapper::Catch && self.breaks_bounds(&inner, &json) => {
                 let message = "this default breaks the schema's own bounds, so a model is not shown it";
                 let help = "correct the default or the bounds";

@@ -49,7 +49,7 @@ impl<'h: 'v, 'v> Evaluator<'_, 'h, 'v> {
     pub(super) fn add_keyword(&self, schema: &mut Schema<'v>, name: &str, value: Lazy<'v>) {
         match name {
             "description" => return self.describe(schema, value),
-            // Where a schema is written out is not for the schema to say.
+            // The writer decides where a schema is placed and what it is called there.
             "id" | "$id" | "$schema" => return,
             _ => {}
         }

@@ -164,7 +164,7 @@ pub(crate) enum Effect {
 pub(crate) struct Gap {
     pub site: Site,
     pub message: Rc<str>,
-    /// It may rule values out, as a description does not.
+    /// It may rule out values, as a bound does. False for a description.
     pub narrows: bool,
 }
 
@@ -267,7 +267,7 @@ impl<'v> Schema<'v> {
         self.lacks(format_args!("the argument of `{}`", call.name), site);
     }
 
-    /// Like [`Self::lacks`], for what only tells of values.
+    /// Like [`Self::lacks`], for a description or other metadata, which rules out no value.
     fn lacks_label(&mut self, subject: impl Display, site: Site) {
         self.leaves_out(format_args!("{subject} can't be known without running the code"), site, false);
     }

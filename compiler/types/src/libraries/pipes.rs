@@ -32,7 +32,7 @@ impl<'h: 'v, 'v> Evaluator<'_, 'h, 'v> {
         [first, second].into_iter().chain(trimmed).collect()
     }
 
-    /// What such a function is given could be anything, so a model is shown what should come of it.
+    /// Whether the pipe starts with a user's function. That could take anything, so a model is shown the second schema.
     pub(super) fn starts_with_function(&self, pipe: &Schema<'v>, first: Lazy<'v>) -> bool {
         matches!(self.part(pipe, first).form, Form::Transform)
     }

@@ -10,7 +10,7 @@ pub(crate) fn is_brand_name(name: &str) -> bool {
     name.starts_with("__") || is_marked && (ends_in(name, &["tag", "type", "kind"]) || is_only_a_brand(name))
 }
 
-/// No real object has a field that is called so, as it may have `__typename` or `_tag`.
+/// Whether no real object has a field of this name. Real objects do have `__typename` or `_tag`.
 fn is_only_a_brand(name: &str) -> bool {
     ends_in(name, &["brand", "opaque", "nominal", "flavor"])
 }

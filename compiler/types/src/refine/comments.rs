@@ -1,4 +1,4 @@
-//! Doc comments inside an exported schema. Only that validates the calls, so what it says comes first.
+//! Doc comments inside an exported schema. Only the schema validates the calls, so it wins over a comment.
 
 use std::sync::Arc;
 

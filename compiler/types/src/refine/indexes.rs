@@ -145,8 +145,8 @@ fn may_share_a_key(left: &Node, right: &Node) -> bool {
     }
 }
 
-/// Whether a value fits the schemas of both just if it fits both types. It does not if one schema closes an object
-/// to a field that the other has.
+/// Whether requiring both schemas gives exactly the values of both types. It doesn't if one schema closes an object to
+/// a field that the other has.
 fn can_both_apply(shape: &mut Shape, left: ShapeId, right: ShapeId) -> bool {
     if !holds_objects(shape, left) || !holds_objects(shape, right) {
         return true;
@@ -287,7 +287,7 @@ impl<'s> Fit<'s> {
             | (Node::BooleanLiteral(_), Node::Boolean)
             | (Node::Array(_) | Node::Tuple { .. } | Node::Object { .. }, Node::NonPrimitive) => true,
             (Node::StringLiteral(text), Node::Template { texts, holes }) => matches_template(texts, holes, text),
-            // Only a hole for any string matches the private character, and only one for a number both numbers.
+            // Sample strings of the narrow template. Only a `string` hole matches the private-use character.
             (Node::Template { texts: own, holes: own_holes }, Node::Template { texts, holes }) => {
                 [["\u{e000}", "-1.5", "-15"], ["\u{e000}", "7", "7"]].into_iter().all(|samples| {
                     matches_template(texts, holes, &filled(own, own_holes, |hole| samples[hole as usize]))

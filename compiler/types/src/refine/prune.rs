@@ -36,7 +36,7 @@ pub(crate) fn prune(shape: &mut Shape, leniency: Leniency, warnings: &mut Vec<Fa
     left_out
 }
 
-/// For each node without a JSON value, a [`Node::NotJson`] that is to blame. A list of such things counts as one.
+/// For each node without a JSON value, the [`Node::NotJson`] that causes that. An array of such values has none either.
 fn obstacles(shape: &Shape) -> Vec<Option<ShapeId>> {
     let mut found: Vec<Option<ShapeId>> = vec![None; shape.nodes.len()];
     loop {

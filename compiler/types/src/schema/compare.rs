@@ -14,7 +14,7 @@ impl Normal<'_> {
         sorted
     }
 
-    /// Repeats count once: a set keeps them until classes are final.
+    /// Duplicates count once, since a set keeps them until the classes are final.
     pub fn compare_sets(&self, left: &[Alternative], right: &[Alternative]) -> Ordering {
         if std::ptr::eq(left, right) {
             return Ordering::Equal;

@@ -176,8 +176,8 @@ impl<'s> Normal<'s> {
         self.add_set(&alternatives)
     }
 
-    /// Drops the alternatives that a wider one covers, and joins `true` and `false`. Only what has no bounds covers, and
-    /// only what says nothing of its own is covered.
+    /// Drops the alternatives that a wider one covers, and joins `true` and `false`. One with bounds covers nothing,
+    /// and one with a label of its own is never dropped.
     pub(super) fn drop_covered(&self, alternatives: &mut Alternatives) {
         alternatives.sort_unstable();
         alternatives.dedup();

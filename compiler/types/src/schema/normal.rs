@@ -309,7 +309,8 @@ impl<'s> Normal<'s> {
         }
     }
 
-    /// Until classes are final, alternatives that look equal may yet part, and so none is dropped.
+    /// Duplicates are dropped only once the classes are final, since alternatives that look equal before that may
+    /// differ.
     fn sort_unions(&mut self, drops_repeats: bool) {
         for position in 0..self.unions.len() {
             let union = self.unions[position];

@@ -1,4 +1,4 @@
-//! The files of `typegen`: manifests and declarations. A route with an error keeps those that it has.
+//! The files of `typegen`: manifests and declarations. A route with an error keeps its old files.
 
 use super::Work;
 use crate::build::compiled::{app, compiled_route, layout, members};
@@ -20,7 +20,7 @@ impl Work<'_> {
         write(&mut writer);
         let has_failed = writer.diagnostics.iter().any(|it| it.code == Code::Unwritable);
         self.count(Tally::FailedWrite, has_failed);
-        // Files that are as they should be are so for every goal.
+        // Only a unit that found a difference depends on the goal. Correct files are correct under any goal.
         if !writer.diagnostics.is_empty() {
             depend_on(self.db, if has_failed { Signal::NextBuild } else { Signal::Goal });
         }
@@ -47,7 +47,7 @@ impl Work<'_> {
     pub(super) fn sweep(&mut self) {
         let (db, slugs, layout) = (self.db, self.project.slugs(), layout(self.db, self.project));
         db.disk().look_afresh(Look::Stat, &self.project.output_dir(db).join(MANIFESTS));
-        // A new route leaves nothing to remove, and is not worth a look at every other.
+        // It depends only on removed routes, so that adding one does not rerun it over all the others.
         depend_on(db, slugs.losses());
         if layout.may_miss_routes {
             return;

@@ -55,7 +55,8 @@ impl Work<'_> {
         self.report(tool(db, project, file).with_parts(db, project).flat_map(|tool| &tool.extras.checks));
     }
 
-    /// Parses a file whole, and goes on to the app's own files that it imports. A limit matters only if it hides a type.
+    /// Reports the syntax errors of a file and of the app's own files that it imports. A file that passes one of the
+    /// parser's limits is reported only where a type is needed from it.
     pub(super) fn syntax(&mut self, file: File) {
         let (db, project) = (self.db, self.project);
         if syntax_error(db, file).as_ref().is_some_and(|error| !error.is_limit) {

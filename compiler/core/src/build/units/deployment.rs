@@ -48,7 +48,7 @@ impl<'a> Work<'a> {
                 }
                 files.iter().for_each(|(name, text)| writer.put(name, text));
             });
-            // Only now, since the fix is to copy what has just been written.
+            // This comes after writing, because its advice is to copy the file that was just written.
             if output == Output::Deploy {
                 self.report(&Deployment::plan(db, project).ok().and_then(|plan| plan.stale_copy(db, &routes)));
             }

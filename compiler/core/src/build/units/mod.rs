@@ -79,7 +79,7 @@ struct Work<'a> {
 }
 
 impl Work<'_> {
-    /// Whoever asks runs again for another goal.
+    /// The goal of this build. Calling this makes the unit run again when the goal changes.
     fn goal(&self) -> Goal {
         depend_on(self.db, Signal::Goal);
         self.session.goal.expect("a build is running")

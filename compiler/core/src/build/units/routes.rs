@@ -61,7 +61,7 @@ impl Work<'_> {
         self.need_sources(files);
     }
 
-    /// They are part of the program, even if the tsconfig leaves them out.
+    /// Adds `files` to the program, even if the tsconfig leaves them out.
     fn need_sources(&mut self, files: &[File]) {
         let (db, listed) = (self.db, &self.project.tsconfig(self.db).files);
         self.need(files.iter().copied().filter(|file| !listed.includes(file.path(db))).map(Job::Source));
@@ -95,7 +95,7 @@ impl Work<'_> {
         self.count_passed_on(&app(db, project).shared);
     }
 
-    /// It reads all that the route's module is made of, so the module is the same for as long as this has not run.
+    /// This reads everything that goes into the route's module, so the module can only change when this unit runs.
     pub(super) fn route(&mut self, dir: Dir) {
         let (db, project) = (self.db, self.project);
         let (_, _, compiled) = (app(db, project), app_guards(db, project), compiled_route(db, project, dir));

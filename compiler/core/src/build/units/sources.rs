@@ -75,7 +75,7 @@ impl Work<'_> {
         self.list_as_importer(file, sketch.taken);
     }
 
-    /// No test runs in the app, so what one does with a value doesn't count.
+    /// Lists `file` as an importer of the values in `taken`. Tests are left out, since they don't run with the app.
     fn list_as_importer(&mut self, file: File, taken: Vec<(Name, Name)>) {
         let (db, project) = (self.db, self.project);
         let is_test = |path: &str| source_stem(path).is_none() || path.contains("__tests__");

@@ -46,7 +46,8 @@ impl RouteView<'_> {
 }
 
 impl Driver {
-    /// What the providers would refuse in the agent routes that the last build found sound, even if accepted.
+    /// What the providers would refuse in the agent routes that have no errors. It includes warnings that comments
+    /// accept.
     pub fn check_providers(&self, formats: &[String]) -> Vec<RenderedDiagnostic> {
         if formats.is_empty() {
             return Vec::new();

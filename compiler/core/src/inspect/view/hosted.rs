@@ -36,7 +36,7 @@ pub enum Wanted<'a> {
 #[derive(Debug, Serialize)]
 #[serde(rename_all = "camelCase")]
 pub struct HostedRoute {
-    /// It is the same for as long as the whole route's module is. It holds for one driver.
+    /// It changes only when the whole route's module does. Only digests from one driver can be compared.
     pub digest: String,
     /// The offered tools' members of `tools.json`.
     pub manifest: Box<RawValue>,

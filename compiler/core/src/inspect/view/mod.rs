@@ -109,7 +109,7 @@ impl<'a> AppView<'a> {
         ))
     }
 
-    /// It costs nothing, and differs from the last build's if [`Self::routes_module`] may.
+    /// A number that changes whenever [`Self::routes_module`] may have changed, and costs nothing to get.
     pub fn routes_revision(self) -> u64 {
         let db = &self.driver.db;
         let routes = db.inventory().revision(db.keys().id(self.project.route_list().key()));
@@ -154,7 +154,8 @@ impl<'a> RouteView<'a> {
         RouteRevision(unit, driver.session.route_runs.get(&unit).copied())
     }
 
-    /// Differs from the last build's if [`Self::module`] would, short of where its errors stand. It holds for one driver.
+    /// Changes when [`Self::module`] does, unless only an error's position moves. Only one driver's digests can be
+    /// compared.
     pub fn digest(self) -> u64 {
         let (app, route) = self.compiled();
         self.owner.driver.query(|db| emit::route_digest(db, &app, &route))

@@ -73,7 +73,7 @@ pub(crate) fn stored_faults<'a>(
     }
     let mut settings = json_of(text).map(|json| stored_settings(file.id(), &json)).unwrap_or_default();
     let mut found = faults(&settings, &["version"]);
-    // An Always outlives its tool and does no harm, so only a deny rule has to name one.
+    // An allow rule from "Always" may outlive its tool harmlessly, so only deny rules are checked for unknown tools.
     settings.retain(|it| it.key == "deny");
     found.extend(unknown_tools(&settings, tool_names));
     found.into_iter().map(|bad_rule| bad_rule.diagnostic(Code::IdleRule)).collect()

@@ -44,7 +44,8 @@ impl Delegation {
 }
 
 impl<'db> Reader<'_, 'db> {
-    /// One that hides in an unknown spread still binds, since the runtime reads the loaded descriptor.
+    /// A `delegation` inside an unknown spread is not seen here. It still applies, since the runtime reads the
+    /// descriptor.
     pub(super) fn delegation(&mut self, config: &Object<'db>) -> Option<Delegation> {
         let delegation = self.found(config.get_written("delegation"))?;
         let delegation = self.object(delegation, "`delegation`", "an object with `default` or `rules`")?;

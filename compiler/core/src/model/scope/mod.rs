@@ -84,7 +84,7 @@ pub(crate) struct Composition {
     pub(crate) memory: Option<File>,
     pub(crate) state: Option<File>,
     pub(crate) reducers: Vec<File>,
-    /// With any, the rest is a guess that only the declarations may use.
+    /// If there are any, the other fields are a guess, which only the declarations may use.
     pub(crate) errors: Vec<Diagnostic>,
 }
 

@@ -1,4 +1,4 @@
-//! The names of a route's tools: those it may not use, and those that its scope lists in vain.
+//! Errors about names: tools with a reserved name, and entries of a scope that match no tool.
 
 use std::collections::BTreeMap;
 
@@ -29,7 +29,7 @@ pub(super) fn is_child_name(name: &str) -> bool {
         && name.bytes().all(|byte| byte.is_ascii_alphanumeric() || byte == b'_' || byte == b'-')
 }
 
-/// Whether a scope's `pattern`, in which `*` stands for any text, means the tool `name`. None means `task`.
+/// Whether a scope's `pattern`, in which `*` stands for any text, matches the tool `name`. No pattern matches `task`.
 pub(super) fn matches(pattern: &str, name: &str) -> bool {
     let mut parts = pattern.split('*');
     let Some(rest) = parts.next().and_then(|first| name.strip_prefix(first)).filter(|_| name != TASK) else {

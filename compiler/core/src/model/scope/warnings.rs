@@ -96,7 +96,8 @@ fn of_approval(approval: &Approval, composition: &Composition, asks_to_remember:
     warnings
 }
 
-/// A model that is denied a tool can have its subagent call it. A built-in tool is handed over that way on purpose.
+/// Warns where a subagent has a tool that its parent is denied, since the model can have the subagent call it. Built-in
+/// tools are exempt, because they are handed over that way on purpose.
 fn leaks(db: &dyn Db, project: Project, parent: &Route, composition: &Composition) -> Vec<Diagnostic> {
     let (scope, mut leaks) = (&composition.scope, Vec::new());
     for child in composition.dispatchable().filter(|_| scope.only.is_some() || !scope.deny.entries.is_empty()) {

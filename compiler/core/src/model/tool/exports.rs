@@ -31,7 +31,7 @@ pub(crate) struct Extras {
     pub(crate) ends_run: bool,
     /// The setting by which the tool may ask for approval, and whether that is a named export.
     pub(crate) approval: Option<(&'static str, bool)>,
-    /// They keep no artifact of `typegen` from being written.
+    /// Reported by `check` and `build`. They don't keep `typegen` from writing.
     pub(crate) checks: Vec<Diagnostic>,
 }
 

@@ -40,10 +40,10 @@ pub(crate) struct Tool {
     pub(crate) path: Box<[Name]>,
     /// Of its definition.
     pub(crate) site: Option<Site>,
-    /// The paths of a file's several tools, as JSON. With any, this only has what concerns the file as a whole.
+    /// If the file has several tools, the path of each as JSON. This `Tool` then holds only the file's own diagnostics.
     parts: Box<[String]>,
     pub(crate) name: Name,
-    /// What its file and its place would call it, if it says otherwise.
+    /// The names that its file and its export would give it, if it has another.
     other_names: Box<[Name]>,
     pub(crate) description: Box<str>,
     pub(crate) call: Option<Call>,
@@ -87,7 +87,7 @@ pub(crate) fn native_tool(db: &dyn Db, project: Project, file: File) -> Arc<Tool
     let outline = outline_to_drop(db, file);
     let options = Options { wants_output: wants_output_schemas(db, project), ..Options::default() };
     let tool = Tool::new(FileHost::with_outline(db, project, file, Some(&outline)), file, options);
-    // A tool that was deleted may be asked for once more, before its route has heard of that.
+    // A deleted tool may be compiled once more before its route is updated. That run is not counted.
     if tool.parts.is_empty() && (!outline.is_broken || *file.text(db) != Err(Failure::Missing)) {
         db.note_run("tool", file);
     }
@@ -168,7 +168,8 @@ impl Tool {
         )
     }
 
-    /// The tools of the file that this was compiled from. One with several counts itself only for its errors.
+    /// The tools of this file: itself, or its several parts. A file with parts is included too if it has errors of its
+    /// own.
     pub(crate) fn with_parts<'db>(
         self: &'db Arc<Tool>,
         db: &'db dyn Db,
@@ -299,7 +300,7 @@ fn engine_of(derived: &Derived) -> Engine {
     }
 }
 
-/// The one error that makes all others of a tool moot.
+/// The error for a broken file that the tool reads. It replaces the tool's other errors, which it may have caused.
 fn obstacle(host: &FileHost) -> Option<Diagnostic> {
     let broken = host.doubt.get().or((host.kind(host.home) == FileKind::Broken).then_some(host.home))?;
     Some(broken_file(host.db, File::from(broken)).affecting(host.home, None))

@@ -1,4 +1,4 @@
-//! The tools of one folder together: their order, and the names that can't stand.
+//! Sorts the tools of one folder, and reports the names that clash.
 
 use std::sync::Arc;
 

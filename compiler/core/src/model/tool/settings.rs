@@ -23,7 +23,7 @@ pub(super) struct Settings<'a, 'db> {
     pub(super) source: ToolSource<'db>,
     /// With the warning about it.
     pub(super) running_description: Option<(Holder, Diagnostic)>,
-    /// They keep no artifact of `typegen` from being written.
+    /// Reported by `check` and `build`. They don't keep `typegen` from writing.
     pub(super) checks: Vec<Diagnostic>,
 }
 
@@ -50,7 +50,7 @@ impl<'a, 'db> Settings<'a, 'db> {
         self.evaluator.setting(&self.source, name)
     }
 
-    /// A tool that is a whole file has these only as named exports.
+    /// A setting that the route's module passes on as it is. For a whole-file tool, only a named export counts.
     pub(super) fn passed_on(&self, name: &'static str) -> Option<Setting<'db>> {
         self.get(name).filter(|it| it.member.is_none() || !self.source.is_whole_file())
     }

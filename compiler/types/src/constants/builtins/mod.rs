@@ -1,4 +1,4 @@
-//! The globals and built-in methods with which people write constants. What gives `None` is not followed.
+//! The globals and built-in methods that constants are written with. `None` means that a call is not followed.
 
 mod arrays;
 mod regexes;
@@ -277,7 +277,7 @@ fn math(name: &str, numbers: &[f64]) -> Option<f64> {
         ("ceil", [number, ..]) => number.ceil(),
         ("trunc", [number, ..]) => number.trunc(),
         ("abs", [number, ..]) => number.abs(),
-        // A half goes up.
+        // JavaScript rounds a half up, and Rust away from zero.
         ("round", [number, ..]) if number - number.floor() == 0.5 => number.ceil(),
         ("round", [number, ..]) => number.round(),
         ("pow", &[base, exponent]) => super::operators::power(base, exponent)?,

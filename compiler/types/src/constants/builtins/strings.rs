@@ -19,7 +19,7 @@ fn from_units(units: &[u16]) -> Kind<'static> {
     Name::from_utf16(units).map_or(Kind::Unknown, Kind::String)
 }
 
-/// Unicode's idea differs from JavaScript's in two characters.
+/// JavaScript's white space, which differs from Unicode's in two characters.
 fn is_space(character: char) -> bool {
     character == '\u{feff}' || character.is_whitespace() && character != '\u{85}'
 }

@@ -1,4 +1,5 @@
-//! A schema is immutable, so handing one on is a read. Only a top-level statement of its own file can add to it.
+//! Passing a schema on counts as a read, since it is immutable. Only a top-level statement of its file can add
+//! metadata.
 
 use toolc_syntax::{Expr, ExprKind, Pattern, Stmt, Symbol};
 

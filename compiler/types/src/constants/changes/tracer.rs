@@ -1,4 +1,5 @@
-//! Follows a value through code, in no order, until nothing more can hold it.
+//! Finds every variable and expression that may hold a value. It ignores the order of statements, and repeats until no
+//! more are found.
 
 use rustc_hash::{FxHashMap, FxHashSet};
 use toolc_syntax::{AliasTarget, Body, Code, Name, NameFilter, Signature};
@@ -239,7 +240,7 @@ impl<'e, 'host, 'h: 'v, 'v> Tracer<'e, 'host, 'h, 'v> {
         }
     }
 
-    /// Code that is not seen gets hold of `set`.
+    /// Records that `set` is passed to code that can't be seen, and may change it.
     pub fn hand(&mut self, set: &[Held], site: Site) {
         set.iter().for_each(|it| self.record(Found { cell: it.cell, key: None, is_deep: true, is_seen: false, site }));
     }

@@ -156,7 +156,8 @@ impl<'h: 'v, 'v> Tracer<'_, '_, 'h, 'v> {
         self.held_by(variable)
     }
 
-    /// `container` now is `set` too. Its other names are known only if it is a constant that was made on the spot.
+    /// Records that `container` now holds `set` too. Its aliases can be known only if it is a constant with a fresh
+    /// value.
     pub fn store(&mut self, container: &'v Expr, set: Set, context: &Context<'v>, site: Site) {
         let is_new = |value: &Expr| match &value.uncast().kind {
             ExprKind::Array(_) => true,

@@ -178,7 +178,7 @@ impl<'h: 'v, 'v> Evaluator<'_, 'h, 'v> {
         let this = Value { site, kind: Kind::Cell(id) };
         let Some(survey) = self.watching() else { return this };
         survey.found.borrow_mut().entered.extend(lineage[1..].iter().map(|it| it.identity()));
-        // What the class says of itself holds where an instance leaves it open.
+        // A static member fills in for one that the instance lacks.
         let mut members = Vec::new();
         for &key in PART_KEYS.into_iter().flatten() {
             let both = [id, self.statics(lineage)].map(|id| self.as_written_in(id, key, site));

@@ -168,7 +168,7 @@ impl<'e> Evaluator<'e, '_> {
         if objects.len() < 2 {
             return Ok(false);
         }
-        // Those of `ty` itself are kept, and whoever reduces it is about to read them.
+        // The members of `ty` itself go through the cache, since the caller is about to read them.
         let members = if others.is_empty() { *self.members(ty)? } else { self.intersect_members(&objects)? };
         for property in members.properties {
             let Lazy::Derived(derivation) = property.ty else { continue };

@@ -33,7 +33,8 @@ type Comparison = (Relation, Ty, Ty);
 pub(super) struct Relations {
     verdicts: FxHashMap<Comparison, bool>,
     under_way: usize,
-    /// Comparisons under way are taken to hold. These did, and are forgotten if one around them fails.
+    /// A comparison in progress is assumed to hold. These succeeded under such assumptions, and are dropped if one
+    /// fails.
     assumed: Vec<Comparison>,
 }
 

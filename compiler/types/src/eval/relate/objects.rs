@@ -66,7 +66,7 @@ impl<'e> Evaluator<'e, '_> {
         // members give the answer wherever that shortcut can't give another.
         let verdict = self.fits_members(relation, source, target)?;
         let mapped = if let Kind::Object(Object::Mapped(mapped)) = self.kind(target) { Some(mapped) } else { None };
-        // Over keys that are generic, TypeScript distrusts a variance that says no, and looks at the members too.
+        // With generic keys, TypeScript compares the members too when the variance says no.
         let has_second_look =
             mapped.is_some_and(|it| it.syntax.name.is_none() && self.is_generic(&it.syntax.0.keys, it.env));
         let forward = |it: &mut Self, &(found, wanted): &(Ty, Ty)| it.is_assignable(found, wanted);

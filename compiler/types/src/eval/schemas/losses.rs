@@ -1,7 +1,7 @@
-//! What a schema's JSON Schema lacks, and how loudly to say so.
+//! What a JSON Schema lacks of a library's schema, and whether that is a warning or an error.
 //!
-//! A library that validates the calls still holds them to a bound that toolc can't show. Where its schema is only used
-//! as a type, nothing does. Which of the two it is becomes known only with the whole tool.
+//! If the library validates the calls, it still enforces a bound that toolc can't show. If the schema is only used as a
+//! type, nothing does. Which case applies is known only once the whole tool has been read.
 
 use std::fmt::Display;
 

@@ -31,7 +31,7 @@ impl<'e> Evaluator<'e, '_> {
             let result = it.nested(|it| it.form_type(id, &schema, side));
             let noted = it.at_site(schema.site, result)?;
             Ok(match &schema.facets {
-                // Nothing fills in the default of an output, which has it already.
+                // An output's default is not shown, since the value has been filled in by then.
                 Some(facets)
                     if side == Side::Output
                         && matches!(schema.form, Form::Wrapped(Wrapper::Default | Wrapper::Catch, _)) =>

@@ -38,7 +38,7 @@ impl<'e> Evaluator<'e, '_> {
 
     pub(in crate::eval) fn inferred(&mut self, argument: &'e Type, env: Env, side: Side) -> EvalResult<'e, Noted> {
         self.uses_schema = true;
-        // A package's type is all that its author promises.
+        // For a schema in a package, only its declared type counts.
         let site = self.site(env, argument.id).filter(|site| self.host.package(site.file).is_none());
         let report =
             |it: &mut Self| site.into_iter().for_each(|site| it.warn(Self::unknown_bounds("this schema").at(site)));

@@ -107,7 +107,7 @@ impl<'e> Evaluator<'e, '_> {
         let first = callables[0];
         let parameter = first.signature.0.parameters.first();
         let node = parameter.map(|parameter| parameter.ty.as_ref().map_or(parameter.id, |ty| ty.id));
-        // A wrapper's parameter would lead a reader away from the tool.
+        // If the parameter is a wrapper's, diagnostics point at the tool's export instead.
         let site = |node| if self.binds_pending(first.env) { Some(export) } else { self.site(first.env, node) };
         let origin = node.and_then(site).map(Origin::Node);
         let call = Call { form, input: presence(first.signature.0), signatures: callables.len() as u32, origin };
@@ -128,7 +128,7 @@ impl<'e> Evaluator<'e, '_> {
 
     fn framework_function(&self, definition: &Definition<'e>, has_schema: bool) -> EvalResult<'e, ToolFunction<'e>> {
         let refusal = |message, help, site| Err(self.placed(self.fault(FaultKind::BadTool, message, help), site));
-        // Among them could be `needsApproval`, which would then be dropped.
+        // An unknown setting could be `needsApproval`, which must not be dropped.
         if let Some(site) = definition.members.doubt().filter(|_| definition.form == CallForm::AiSdk || !has_schema) {
             let message = "this tool's settings can't be known without running the code";
             return refusal(message, "write them out in the call of `tool`", site);

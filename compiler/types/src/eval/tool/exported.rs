@@ -183,7 +183,7 @@ impl<'e> Evaluator<'e, '_> {
         }
     }
 
-    /// Of a root that can't be read, the checker tells more than that it is any value.
+    /// If the schema's root can't be read, it counts as unknown, so that the checker is asked for its type.
     fn read_source(&self, id: SchemaId) -> Source<'e> {
         let mut schema = self.constants.schemas.get(id);
         for _ in 0..64 {

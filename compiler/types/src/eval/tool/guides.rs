@@ -1,7 +1,7 @@
-//! Notes for the checker's shape that only the use of a type tells, such as those of its type arguments.
+//! Finds the notes for the checker's shape that depend on where a type is used, such as those of its type arguments.
 //!
-//! In `Page<Size>`, the declaration of a field says only `T`, and the checker has forgotten that `T` was `Size`. So the
-//! input's type is evaluated once more where it is written, by an evaluator that gives up on parts and not on wholes.
+//! In `Page<Size>`, a field's declaration says only `T`, and the checker has forgotten that `T` was `Size`. So the
+//! input's type is evaluated natively too, by an evaluator that skips the parts that it can't answer.
 
 use toolc_syntax::{AliasTarget, DeclarationKind, Expr, ExprKind, Property, Signature, Type};
 

@@ -68,7 +68,7 @@ impl<'e> Evaluator<'e, '_> {
         derived
     }
 
-    /// What a limit of the constant evaluator has left unknown is no fault of the code's form.
+    /// If a limit of the constant evaluator made something unknown, the fault names that limit rather than the code.
     fn name_limit(&mut self, derived: &mut Derived) {
         let Some((limit, site)) = self.constants.limit() else { return };
         let is_unread =

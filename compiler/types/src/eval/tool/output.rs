@@ -37,7 +37,7 @@ impl<'e> Evaluator<'e, '_> {
             }
             (shape, _) => shape,
         };
-        // Nothing runs an output schema: it says what the tool has done already.
+        // An output schema only describes a result, so what it would do if it were run needs no warning.
         let mut own = self.warnings.split_off(earlier);
         excuse_losses(&mut own);
         self.warnings.append(&mut own);

@@ -257,12 +257,12 @@ impl<'e, 'h: 'e> Surveyor<'e, 'h> {
     }
 
     fn convert(&mut self, id: SchemaId, side: Side) -> Converted {
-        // An evaluator tells of each loss once, and every tool that has it must hear.
+        // A new evaluator, since one reports each loss only once, and every tool that has the loss needs the report.
         let fresh = Evaluator::new(self.evaluator.host, self.evaluator.arena);
         self.evaluator.constants = std::mem::replace(&mut self.evaluator, fresh).constants;
         let mut converted = match self.evaluator.listed_schema(id, side) {
             Ok((json, shape)) => Converted { json: Some(json.into()), fields: fields_of(&shape), faults: Vec::new() },
-            // What a schema takes is the nearest to a result that only TypeScript's checker could tell.
+            // If only the checker could tell the schema's output, its input is shown as the nearest thing.
             Err(faults) if side == Side::Output && faults.iter().all(|it| it.kind == FaultKind::Declined) => {
                 let mut taken = self.convert(id, Side::Sent);
                 if taken.faults.is_empty() {
