@@ -39,8 +39,7 @@ test("a key under two signatures takes what TypeScript lets it take, or the type
       return `${index} ${lineOf(index, pos)}`
     }),
   )
-  const { diagnostics } = JSON.parse(spawnSync(binary, ["typegen", "--json", "--cwd", app]).stdout.toString())
-  expect(new Set(diagnostics.map(({ code }) => code))).toEqual(new Set(["not-json"]))
+  expect(new Set(typegen(app).map(({ code }) => code))).toEqual(new Set(["not-json"]))
 
   const ajv = new Ajv2020({ strict: false })
   const manifests = types.map((_, index) => join(app, `.b4/routes/p${index}/tools.json`))
@@ -53,3 +52,19 @@ test("a key under two signatures takes what TypeScript lets it take, or the type
   expect(differences).toEqual([])
   expect(manifests.filter(existsSync).length).toBeGreaterThan(types.length * 0.7)
 })
+
+test("signatures that only a brand tells apart must agree", () => {
+  const types = ["1", "number"].map((value) => `{ [key: string & { __brand: 1 }]: ${value}; [key: string]: number }`)
+  const app = writeApp(
+    types.map((type) => `export default (input: { it: ${type} }) => {}`),
+    {},
+  )
+  onTestFinished(() => rmSync(app, { recursive: true }))
+  expect(typegen(app)).toMatchObject([
+    { code: "not-json", message: expect.stringContaining("a branded `string`"), file: "src/app/p0/tools/subject.ts" },
+  ])
+})
+
+function typegen(app) {
+  return JSON.parse(spawnSync(binary, ["typegen", "--json", "--cwd", app]).stdout.toString()).diagnostics
+}

@@ -26,17 +26,12 @@ pub(crate) fn hold_keys_to_indexes(shape: &mut Shape) {
 }
 
 fn hold_indexes_to_each_other(shape: &mut Shape, indexes: &mut Vec<Index>) {
-    // Only the checker gives two for the same keys, where one of them is branded.
-    for (earlier, later) in pairs(indexes.len()) {
-        if shape.node(indexes[earlier].key) == shape.node(indexes[later].key) {
-            let value = narrowed(shape, indexes[earlier].value, indexes[later].value);
-            indexes[earlier].value = value.unwrap_or_else(|| clash(shape, indexes[earlier], indexes[later]));
-        }
-    }
-    let all = std::mem::take(indexes);
-    for index in all {
-        if indexes.iter().all(|kept| shape.node(kept.key) != shape.node(index.key)) {
-            indexes.push(index);
+    // Only the checker gives two for the same keys, where a brand tells them apart. JSON has no brands.
+    for index in std::mem::take(indexes) {
+        match indexes.iter_mut().find(|kept| shape.node(kept.key) == shape.node(index.key)) {
+            Some(kept) if is_same(shape, kept.value, index.value) => {}
+            Some(kept) => kept.value = clash(shape, *kept, index),
+            None => indexes.push(index),
         }
     }
 
@@ -78,7 +73,8 @@ fn clash(shape: &mut Shape, left: Index, right: Index) -> ShapeId {
     });
     // The engines list signatures in different orders.
     keys.sort();
-    shape.add(Node::NotJson { name: keys.join(" and for "), obstacle: Some(Obstacle::Indexes) })
+    let name = keys.join(if keys[0] == keys[1] { " and for a branded " } else { " and for " });
+    shape.add(Node::NotJson { name, obstacle: Some(Obstacle::Indexes) })
 }
 
 fn held_field(shape: &mut Shape, field: &Field, indexes: &[Index]) -> ShapeId {
@@ -174,7 +170,9 @@ fn holds_objects(shape: &Shape, id: ShapeId) -> bool {
 }
 
 fn is_same(shape: &Shape, left: ShapeId, right: ShapeId) -> bool {
-    Fit::closed(shape).fits(left, right) && Fit::closed(shape).fits(right, left)
+    has(shape, left, &Node::Any) == has(shape, right, &Node::Any)
+        && Fit::closed(shape).fits(left, right)
+        && Fit::closed(shape).fits(right, left)
 }
 
 fn has(shape: &Shape, id: ShapeId, wanted: &Node) -> bool {
