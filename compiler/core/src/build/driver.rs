@@ -29,7 +29,7 @@ pub struct Driver {
     folders: Option<Folders>,
     /// The sources that have changed since the last build.
     changed: Vec<Utf8PathBuf>,
-    /// How many changes since the last build concern it.
+    /// How many changes since the last build have made something dirty.
     pending: usize,
 }
 
@@ -151,7 +151,7 @@ impl Driver {
     pub fn apply(&mut self, paths: &[Utf8PathBuf]) -> bool {
         on_pool(move || {
             let mut paths = paths.to_vec();
-            // A listing can show an entry that came or went without a word.
+            // Reading a folder again can reveal entries that raised no event, so those are applied in turn.
             while !paths.is_empty() {
                 let inputs = self.folders.get_or_insert_default().inputs_near(self.db.disk(), &paths);
                 let known = self.changed.len();
@@ -190,7 +190,8 @@ impl Driver {
         self.apps.iter().any(|app| app.tallies().contains(&self.db, &Tally::FailedWrite))
     }
 
-    /// The folders in which a change can matter, artifacts' included. One comes again only after it may have been made anew.
+    /// The folders not yet reported in which a change can matter. A folder is reported again if it may have been
+    /// recreated.
     pub fn new_folders_to_watch(&mut self) -> Vec<WatchedFolder> {
         self.folders.get_or_insert_default().take_new(self.db.disk())
     }

@@ -33,7 +33,7 @@ type Summary = (Option<Goal>, Option<Vec<AppSummary>>, u64);
 impl Store {
     /// `None` if there is no app.
     pub(super) fn find(db: &Database, options: &Options) -> Option<Store> {
-        // The search must not number any path of the database that the store is loaded into.
+        // The search has a database of its own, since the record can only be loaded into one that has no paths yet.
         let (db, cwd) = (&Database::new(db.system().clone()), Some(&options.cwd).filter(|cwd| cwd.is_absolute())?);
         let app = if options.workspace { first_app_below(db, cwd, cwd) } else { app_around(db, cwd).ok() }?;
         let executable = env::current_exe().ok().and_then(|path| db.system().stat(Utf8Path::from_path(&path)?).ok());
@@ -44,8 +44,8 @@ impl Store {
         })
     }
 
-    /// Fills a new session, and makes dirty what has changed since. Where a run would do nothing, and nobody will
-    /// look at its apps, it returns that run's result instead.
+    /// Loads the record into a new session, and marks dirty what has changed since. If nothing has changed and the
+    /// caller needs only the summary, it returns the stored result instead.
     pub(super) fn load(&self, db: &mut Database, session: &mut Session, goal: Goal) -> Option<Build> {
         let (mut pieces, _) = self.read(db, "")?;
         let (last_goal, apps, checksum): Summary = pieces.take();
@@ -74,7 +74,8 @@ impl Store {
     /// Only a run that writes artifacts makes the folder. Without it, nothing is saved.
     pub(super) fn save(&self, db: &Database, session: &Session, goal: Goal, build: &Build) {
         let (keys, packages, graph) = (db.keys(), db.packages(), &session.graph);
-        // Digests hold the numbers of paths, so none is ever reused. Once most are unused, the next run starts afresh.
+        // Digests contain path ids, so an id can't be reused. Once most are unused, the record is emptied to start
+        // afresh.
         if db.disk().path_count() + keys.0.len() > 3 * (graph.live_count() + packages.probes().len()) + 2000 {
             return put_cache(db, &self.output_dir, &[(self.name.into(), Vec::new())]);
         }

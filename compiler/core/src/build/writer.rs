@@ -23,7 +23,7 @@ pub(super) fn cache_dir(output_dir: &Utf8Path) -> Utf8PathBuf {
     output_dir.join("cache")
 }
 
-/// A turn at writing in an output folder.
+/// The lock on an output folder, held while writing.
 pub(super) struct Turn(Option<Lock>);
 
 impl Turn {
@@ -38,7 +38,7 @@ impl Turn {
     }
 }
 
-/// A stale manifest that turns up shows as a change of their folder. toolc's own changes to it must not.
+/// Records the manifests' folder as it is now, so that only other programs' changes to it start a build.
 pub(super) fn settle_manifests_folder(db: &Database, output_dir: &Utf8Path) {
     db.disk().look_afresh(Look::Stat, &output_dir.join(MANIFESTS));
 }
@@ -50,7 +50,7 @@ pub(super) fn put_cache(db: &Database, output_dir: &Utf8Path, files: &[(String, 
         let turn = Turn::take(db, output_dir);
         db.map(files, |db, (name, parts)| {
             let path = folder.join(name);
-            // ext4 starts writing a file to the disk when it is renamed over another, which a cache is not worth.
+            // Renaming over a file makes ext4 flush it to the disk, which is too slow for a cache.
             _ = db.system().remove(&path, Removal::File);
             _ = db.system().replace(&path, &turn.temp_path(&path), parts);
         });
@@ -71,7 +71,7 @@ pub(super) enum Mode<'a> {
 #[derive(Default)]
 pub(super) struct Restores(DashMap<PathId, (Found, Instant, u8), FxBuildHasher>);
 
-/// Past this many, each soon after the other, the file is left to the program that keeps rewriting it.
+/// After this many restores in quick succession, the file is left to the program that keeps rewriting it.
 const MAX_RESTORES: u8 = 3;
 const SOON: Duration = Duration::from_secs(10);
 

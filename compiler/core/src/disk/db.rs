@@ -19,7 +19,7 @@ pub(crate) trait Db: salsa::Database {
     fn fork(&self) -> Database;
 }
 
-/// All that lies beside salsa's storage.
+/// The database's state outside salsa.
 pub(crate) struct State {
     pub(super) disk: Arc<Disk>,
     pub(super) packages: Arc<Packages>,
@@ -43,15 +43,16 @@ impl dyn Db + '_ {
         self.state().runs.0.own().push((query, file));
     }
 
-    /// Has other threads help with queries that the running one is about to ask, and that ask nothing of it in turn.
+    /// Starts `ask` for `items` on other threads, because the running query is about to need the results. Those queries
+    /// must not depend on the running one.
     ///
-    /// rayon is no use here: a thread that waits for it takes up other work, which may wait for the running query.
+    /// rayon can't be used: a thread that waits for it takes up other jobs, which may wait for the running query.
     pub(crate) fn prefetch<T: Sync>(&self, items: &[T], ask: impl Fn(&dyn Db, &T) + Sync) {
         const ALONE: Duration = Duration::from_micros(500);
         let next = AtomicUsize::new(0);
         let work =
             |db: &dyn Db| std::iter::from_fn(|| items.get(next.fetch_add(1, Relaxed))).for_each(|it| ask(db, it));
-        // After an edit nearly all are at hand, and to start a thread would take longer than to ask.
+        // After an edit nearly all results are cached, and asking for them is quicker than starting a thread.
         let started = Instant::now();
         while started.elapsed() < ALONE
             && let Some(item) = items.get(next.fetch_add(1, Relaxed))
@@ -61,7 +62,7 @@ impl dyn Db + '_ {
         let left = items.len().saturating_sub(next.load(Relaxed));
         thread::scope(|scope| {
             for db in (1..rayon::current_num_threads().min(left / 16)).map(|_| self.fork()) {
-                // Without a helper it only takes longer.
+                // If the thread can't start, the caller does the work itself.
                 _ = thread::Builder::new().stack_size(toolc_syntax::STACK_BYTES).spawn_scoped(scope, || work(&{ db }));
             }
             work(self);
@@ -126,8 +127,8 @@ impl Database {
         Self { storage: salsa::Storage::default(), state: State { disk, packages, inventory, handles, runs }.into() }
     }
 
-    /// Drops every value, since salsa never frees those of a file that is gone. The record stays, so this makes nothing
-    /// dirty: it leaves the database as a run finds it that has loaded the record.
+    /// Drops every value, since salsa never frees those of a deleted file. The record stays and nothing becomes dirty,
+    /// so the database is then as it would be after loading a stored record.
     pub(crate) fn forget_values(&mut self) {
         let State { disk, packages, inventory, runs, .. } = &*self.state;
         let (disk, packages, inventory, runs) = (disk.clone(), packages.clone(), inventory.clone(), runs.clone());

@@ -28,7 +28,7 @@ pub(crate) struct Folders {
 #[derive(Debug)]
 pub struct WatchedFolder {
     pub path: Utf8PathBuf,
-    /// False if builds only passed through it, or looked into it in vain.
+    /// False if builds only passed through it on the way to another, or found nothing that they looked for in it.
     pub holds_input: bool,
 }
 

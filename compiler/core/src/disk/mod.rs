@@ -103,12 +103,12 @@ impl Disk {
         self.looks(id).iter().find(|it| it.0 == look).map(|it| it.1)
     }
 
-    /// Takes `seen` for the truth, without making its readers dirty.
+    /// Records `seen` as the current state of `input`, without making its readers dirty.
     pub(crate) fn set_seen(&self, input: Input, seen: Seen) {
         self.update(input, seen, |_| seen);
     }
 
-    /// Takes in a look that was taken in a build.
+    /// Records what a build has just seen at `input`.
     fn saw(&self, input: Input, seen: Seen) {
         self.update(input, seen, |known| if known.found == seen.found { seen } else { Seen::IN_FLUX });
     }
@@ -121,7 +121,7 @@ impl Disk {
         }
     }
 
-    /// Says that another program has seen something else there than this build has.
+    /// Marks a path as changing, because another program has read other contents there than this build did.
     pub(crate) fn doubt(&self, look: Look, path: &Utf8Path) {
         self.set_seen(Input(look, self.id(path)), Seen::IN_FLUX);
     }
@@ -138,7 +138,7 @@ impl Disk {
         seen.found
     }
 
-    /// What is at `path` now. It is for toolc's own output, whose changes by toolc make nothing dirty.
+    /// What is at `path` now, ignoring what was recorded. It is for toolc's own output, where its writes are no change.
     pub(crate) fn look_afresh(&self, look: Look, path: &Utf8Path) -> Found {
         let input = Input(look, self.id(path));
         self.note(input);

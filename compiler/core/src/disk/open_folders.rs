@@ -1,4 +1,4 @@
-//! Takes the stat data of many files. Most of that time goes to walking their paths, which an open folder spares.
+//! Gets the stat data of many files. Most of that time goes to resolving paths, so it keeps their folders open.
 
 use camino::Utf8Path;
 

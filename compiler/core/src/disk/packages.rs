@@ -24,7 +24,7 @@ pub(crate) struct Packages {
     yarn: Manifests,
 }
 
-/// The resolver, for a query or a unit that thereby depends on all its probes.
+/// The package resolver. Calling this makes the running query or unit depend on every path that the resolver probes.
 pub(crate) fn packages(db: &dyn Db) -> &Packages {
     depend_on(db, Signal::Packages);
     &db.state().packages

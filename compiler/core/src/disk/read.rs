@@ -39,7 +39,8 @@ impl Seen {
     pub(crate) const NOTHING: Seen = Seen { stat: None, found: Found::Nothing };
     pub(super) const IN_FLUX: Seen = Seen { stat: None, found: Found::InFlux };
 
-    /// A rename gives an artifact a new inode, so its stat data can be trusted at once.
+    /// The fingerprint of an artifact that was just written. The rename gave it a new inode, so its stat data can be
+    /// trusted.
     pub(crate) fn written(found: Found, stat: Stat) -> Seen {
         Seen { stat: Some(stat), found }
     }

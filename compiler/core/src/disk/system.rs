@@ -104,7 +104,7 @@ fn nanoseconds(time: SystemTime) -> u64 {
 /// The real disk.
 pub struct Os;
 
-/// Two builds that merely overlap are not worth a word.
+/// A wait for the lock is logged only after this long, since builds often overlap briefly.
 const QUIET_WAIT: Duration = Duration::from_secs(1);
 
 impl System for Os {

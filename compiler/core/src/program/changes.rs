@@ -24,7 +24,7 @@ impl File {
     }
 }
 
-/// Without `minds_importers`, only what its own file does.
+/// The changes that the program may make to `name`. Without `minds_importers`, only those in its own file.
 #[query(fact)]
 pub(super) fn changes(db: &dyn Db, project: Project, file: File, minds_importers: bool, name: &str) -> Changes {
     // Apps that share a tsconfig share the search of its files.

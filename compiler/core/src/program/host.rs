@@ -32,9 +32,9 @@ pub(crate) struct FileHost<'db> {
     pub(crate) home: FileId,
     /// Read directly. An edit to it nearly always matters, so a query for each name would only cost time.
     outline: Option<&'db Outline>,
-    /// Where an import has last led, which is known by that to be a module.
+    /// The file that the last import led to, which is therefore known to be a module.
     last_module: Cell<Option<FileId>>,
-    /// False for the settings that decide which files there are.
+    /// Whether to search importers for changes to a constant. False for the settings that decide which files there are.
     pub(crate) minds_importers: bool,
     /// Each name of an import asks where it leads.
     imports: RefCell<FxHashMap<(FileId, Name), Resolution>>,
@@ -187,7 +187,7 @@ impl<'db> Host<'db> for FileHost<'db> {
     }
 
     fn shared_shape(&self, file: FileId, name: &str) -> Option<&'db Shape> {
-        // A host without a home is working one out, and to ask for another from there could go in a circle.
+        // A host without a home is itself computing a shared shape, so asking it for another could form a cycle.
         let is_shared = file != self.home && self.home != File(self.project.0).id() && self.package(file).is_none();
         is_shared.then(|| shared_shape(self.db, self.project, file.into(), name).as_ref())?
     }

@@ -20,7 +20,7 @@ pub(crate) struct Graph {
     dirty: BTreeMap<Stage, Vec<Dirty>>,
     /// Facts that have just got their first reader, and have no edges yet.
     newborn: Vec<Id>,
-    /// An edge to each of them has gone.
+    /// The nodes that have lost an incoming edge, and so may now be unused.
     suspects: Vec<Id>,
     live: usize,
 }
@@ -44,8 +44,8 @@ pub(crate) struct Dirty {
 struct Node {
     /// Sorted.
     edges: Box<[Id]>,
-    /// Where its edges come from. A node can have one for every file of the app, so those that have gone are not
-    /// searched for at once, and some may be here twice.
+    /// The nodes that have an edge to this one. There can be one for every file of the app, so removed edges are
+    /// cleaned up lazily, and a node may be listed twice.
     sources: SmallVec<[Id; 4]>,
     /// How many of those still hold.
     source_count: u32,
@@ -126,7 +126,8 @@ impl Graph {
         Some((stage, wave))
     }
 
-    /// Gives a newborn fact its first digest. Its readers have seen that very value, so they stay clean.
+    /// Sets the digest of a fact that has just got its first reader. That reader saw the current value, so it stays
+    /// clean.
     pub(crate) fn introduce(&mut self, id: Id, stage: Stage, digest: u64) {
         let node = self.node(id);
         (node.state.stage, node.digest) = (Some(stage), digest);

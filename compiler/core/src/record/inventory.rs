@@ -125,7 +125,7 @@ impl Inventory {
         }
     }
 
-    /// In no order that may show in a result.
+    /// Their order is arbitrary, so no result may depend on it.
     pub(crate) fn entries<T: DeserializeOwned>(&self, list: Id) -> Vec<T> {
         let entries = self.list(list).into_iter().flat_map(|it| it.counts.keys());
         entries.map(|bytes| postcard::from_bytes(bytes).expect("a list has one type")).collect()

@@ -42,7 +42,8 @@ impl<'h: 'v, 'v> Evaluator<'_, 'h, 'v> {
         self.as_written(result, expr, scope)
     }
 
-    /// The config is read through its wrappers, and the call of a route's factory is a better culprit than its insides.
+    /// For a config or a route, keeps a call with an unknown result as a call. Its readers can then look through a
+    /// wrapper, and an error points at a factory's call rather than into its body.
     fn as_written(&self, result: Value<'v>, call: &'v Expr, scope: Scope) -> Value<'v> {
         let site = scope.site(call.id);
         match (&call.kind, &result.kind) {
@@ -262,7 +263,7 @@ impl<'h: 'v, 'v> Evaluator<'_, 'h, 'v> {
         }
     }
 
-    /// What a call that is not followed may do.
+    /// Makes unknown whatever a call that is not followed may change.
     fn abandon(&self, pending: &Pending<'v>, arguments: &[Lazy<'v>]) {
         let site = pending.site;
         if matches!(&pending.function.kind, Kind::Global(name) if super::builtins::only_reads(name)) {

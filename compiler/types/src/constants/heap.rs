@@ -24,7 +24,7 @@ pub(super) struct Cell<'v> {
     pub has_escaped: bool,
     /// Writing to it may run code.
     pub has_accessors: bool,
-    /// It holds what a schema has given out, and so says nothing of identity.
+    /// It is a copy of something that a schema holds, so comparing its identity tells nothing.
     pub is_copy: bool,
     /// `raw`, on the texts that a tag is given.
     pub raw: Option<Lazy<'v>>,
@@ -94,7 +94,7 @@ impl<'h: 'v, 'v> Evaluator<'_, 'h, 'v> {
         use_it(&mut self.heap.borrow_mut()[id.0 as usize])
     }
 
-    /// Takes in an array or an object from a reader.
+    /// Makes a new cell for the contents of an array or an object that a reader hands back.
     pub(super) fn adopted(&self, value: Value<'v>) -> Value<'v> {
         let contents = match value.kind {
             Kind::Array(elements) => Contents::Array(elements),

@@ -50,7 +50,7 @@ use crate::{Export, FileId, Host, Site};
 pub struct Evaluator<'host, 'h, 'v> {
     pub(crate) host: &'host dyn Host<'h>,
     subject: Subject,
-    /// False while the changes themselves are looked for.
+    /// Whether a top-level value loses what the program may change. False during the search for those changes.
     minds_changes: bool,
     budget: Budget,
     /// Schemas and objects have identities, so each must be made only once. This has their positions in `made`.
@@ -165,7 +165,7 @@ impl<'host, 'h: 'v, 'v> Evaluator<'host, 'h, 'v> {
         made.len() as u32 - 1
     }
 
-    /// Pays for handing out a remembered value.
+    /// Clones a memoized value, and counts the copy against the limits.
     fn copied(&self, value: &Value<'v>) -> Value<'v> {
         let cost = if let Kind::String(text) = &value.kind { text.len() / limits::BYTES_A_STEP } else { 0 };
         self.spend(cost + 1, value.site).map_or_else(|unknown| unknown, |()| value.clone())

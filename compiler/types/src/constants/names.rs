@@ -74,8 +74,8 @@ impl<'h: 'v, 'v> Evaluator<'_, 'h, 'v> {
         value.unwrap_or(Value::unknown(site))
     }
 
-    /// The value of `export default <expression>`, as the module makes it. No code of its file can name it, and to ask
-    /// who imports each tool and each route would slow every app.
+    /// The value of `export default <expression>`, with no search for changes. No code in its file can name it, and
+    /// searching the importers of each tool and route would slow every app.
     pub(super) fn anonymous_default(&self, file: FileId, target: &AliasTarget, site: Site) -> Option<Value<'v>> {
         let symbol = matches!(target, AliasTarget::Local(name) if name == "default")
             .then(|| self.host.local(file, "default"))??;

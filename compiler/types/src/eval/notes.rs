@@ -1,7 +1,7 @@
-//! What travels beside a type: the comments of the aliases that it came through, and the facets of its library's schema.
+//! The notes that accompany a type: the comments of the aliases that it came through, and the facets of its schema.
 //!
-//! TypeScript forgets an alias at once, so a [`Ty`] can't hold these. They are worked out in step with it, and only
-//! the walk to a shape reads them. Those of a field or an element stay with that part until it is evaluated.
+//! TypeScript forgets an alias at once, so a [`Ty`] can't hold these. They are computed along with it, and only the
+//! walk to a shape reads them. Those of a field or an element stay with that part until it is evaluated.
 
 use std::sync::Arc;
 

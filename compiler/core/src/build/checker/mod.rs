@@ -36,7 +36,7 @@ pub(crate) struct Checker {
     has_started_early: bool,
     /// By app root.
     memos: FxHashMap<Utf8PathBuf, Memo>,
-    /// From the root of each app whose cache is behind to its output folder.
+    /// The apps whose cache file is out of date: each root with its output folder.
     unsaved: FxHashMap<Utf8PathBuf, Utf8PathBuf>,
     /// How many answers have been computed, rather than kept.
     pub(crate) computed: usize,
@@ -89,7 +89,7 @@ impl Checker {
         let key = sha256(&[env!("CARGO_PKG_VERSION").as_bytes(), SCRIPT.as_bytes(), settings.as_bytes()]);
 
         let in_memory = self.memos.remove(request.root);
-        // A live child follows the memo in memory. What another process has cached may be ahead of it.
+        // Once the child runs, only the memo in memory matches its state. Another process may have cached a newer one.
         let cached = || {
             let (bytes, _) = db.system().read(&cache_dir(request.output_dir?).join(CACHE), u64::MAX).ok()?;
             Memo::from_bytes(&bytes, &key)

@@ -1,4 +1,4 @@
-//! What is said to the child and heard from it. `compiler/node/checker/protocol.ts` documents each part.
+//! The messages to and from the checker's process. `compiler/node/checker/protocol.ts` documents each part.
 
 use std::collections::BTreeMap;
 

@@ -55,7 +55,7 @@ impl Work<'_> {
         folders_to_search(db, cwd, dir).iter().for_each(|path| self.need_unit(Job::Search.of(Project::at(db, path))));
     }
 
-    /// With broken settings it needs nothing, and so no artifact is touched.
+    /// If the app's settings are broken, this starts no further units, so no artifact is touched.
     pub(super) fn app(&mut self) {
         let (db, project) = (self.db, self.project);
         // An install can swap a package behind an unchanged path. The lock file says when.

@@ -32,7 +32,7 @@ impl Work<'_> {
         }
     }
 
-    /// It asks about all declined tools at once, and what the checker reads for them become its inputs.
+    /// Asks the checker about all declined tools at once. The files that the checker reads become this unit's inputs.
     pub(super) fn checker(&mut self) {
         let (db, project, options) = (self.db, self.project, &self.session.options);
         let mut tools = project.declined().entries(db);
@@ -46,7 +46,7 @@ impl Work<'_> {
                 tools.iter().zip(answers).for_each(|(&file, it)| self.give(project.answer(file), &Ok(it.into())))
             }
             Err(error) => {
-                // An install may bring what was missing, and so is reason enough for a build.
+                // Depending on the packages starts a build after an install, which may bring the missing TypeScript.
                 packages(db);
                 depend_on(db, Signal::NextBuild);
                 tools.iter().for_each(|&file| self.give(project.answer(file), &Err(error.clone())));
@@ -54,7 +54,7 @@ impl Work<'_> {
         }
     }
 
-    /// These count only once it is known that they repeat no other.
+    /// Counts the re-exported tools. They are counted here, after duplicates have been dropped.
     pub(super) fn count_passed_on(&mut self, tools: &[Arc<Tool>]) {
         tools.iter().for_each(|tool| self.count(Tally::Tool, tool.is_passed_on() && tool.diagnostics.is_empty()));
     }

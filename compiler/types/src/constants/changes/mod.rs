@@ -151,12 +151,12 @@ impl<'host, 'h: 'v, 'v> Evaluator<'host, 'h, 'v> {
         })
     }
 
-    /// Takes from the value of a top-level variable whatever a change puts in doubt.
+    /// Makes unknown the parts of a top-level variable's value that the program may change.
     pub(super) fn minding_changes(&self, file: FileId, symbol: &'v Symbol, value: Value<'v>) -> Value<'v> {
         if let Kind::Schema(_) = value.kind {
             return self.minding_statements(file, symbol, value);
         }
-        // A parent reads no more of an agent than which one it is.
+        // A parent only needs to know which agent this is, and no change can affect that.
         let is_agent = matches!(value.kind, Kind::Agent(_)) && symbol.name == "default";
         let Some(root) = self.cell_of(&value).filter(|_| self.minds_changes && !is_agent) else { return value };
         if !self.minded.borrow_mut().insert(symbol) {

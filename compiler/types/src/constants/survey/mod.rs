@@ -196,7 +196,7 @@ impl<'v> Survey<'v> {
         self.pending.borrow_mut().push((pending, self.assumed.borrow().clone()));
     }
 
-    /// A listing comes after all that may add to it.
+    /// The next piece of pending work. A `tools/list` handler runs last, after all that may add to its list.
     fn next(&self) -> Option<(Pending<'v>, Vec<Site>)> {
         let mut pending = self.pending.borrow_mut();
         let position = pending.iter().position(|it| !matches!(it.0, Pending::Listing(..))).unwrap_or(0);

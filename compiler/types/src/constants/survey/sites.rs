@@ -217,7 +217,8 @@ impl<'h: 'v, 'v> Evaluator<'_, 'h, 'v> {
         Value::unknown(site)
     }
 
-    /// The tool stands for its definition from here on, so that a record can give it a name.
+    /// Notes a tool that a library makes. The call evaluates to its definition, so that a record's key can name it
+    /// later.
     fn made(&self, survey: &Survey<'v>, definition: Value<'v>, parts: Parts<'v>, site: Site) -> Value<'v> {
         if let Kind::Cell(id) = definition.kind {
             survey.made.borrow_mut().insert(id, (site, parts.clone()));
@@ -289,7 +290,7 @@ impl<'h: 'v, 'v> Evaluator<'_, 'h, 'v> {
         touches
     }
 
-    /// A registration that reads the name of a definition is where that ends up.
+    /// Notes that a definition's name was read, so that the next registration can be matched to that definition.
     pub(in crate::constants) fn note_read(&self, id: CellId, name: &str) {
         let Some(survey) = self.watching().filter(|_| NAME_KEYS.contains(&name)) else { return };
         let Kind::Object(object) =
