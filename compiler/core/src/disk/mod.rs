@@ -28,7 +28,7 @@ pub(crate) use self::folders::Folders;
 pub use self::folders::WatchedFolder;
 use self::open_folders::OpenFolders;
 pub(crate) use self::packages::{Packages, packages};
-use self::read::look_again;
+pub(crate) use self::read::look_again;
 pub(crate) use self::read::{EntryKind, Failure, Found, MAX_FILE_BYTES, Seen};
 pub(crate) use self::refresh::refresh;
 pub(crate) use self::signals::depend_on;

@@ -87,7 +87,7 @@ pub(super) fn read(system: &dyn System, look: Look, path: &Utf8Path) -> (Content
 }
 
 /// What a look at `path` sees now, given what the last one saw.
-pub(super) fn look_again(system: &dyn System, look: Look, path: &Utf8Path, old: Seen) -> Seen {
+pub(crate) fn look_again(system: &dyn System, look: Look, path: &Utf8Path, old: Seen) -> Seen {
     if old.has_same_stat(system, path) { old } else { read(system, look, path).1 }
 }
 
