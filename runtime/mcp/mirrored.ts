@@ -1,24 +1,11 @@
 // Arguments that a schema marks with `x-mcp-header`. A client repeats them in headers, by which a gateway may route or
 // refuse the call, so the tool must get the very values that the headers have.
 
-import { McpServer } from "@modelcontextprotocol/server"
 import type { JsonSchema } from "../facts.js"
 import { entriesAt } from "../schemas/keywords.js"
 import { isRecord, own } from "../values.js"
-import type { ToolSource } from "./source.js"
 
 const marked = new WeakMap<JsonSchema, boolean>()
-
-/** The SDK compares the headers by the schemas of the tools that are registered with it, and toolc registers none. */
-export class MirroringServer extends McpServer {
-  /** That of the one request that this server is for. */
-  source?: ToolSource
-
-  override toolInputSchemaJson(name: string): JsonSchema | undefined {
-    const schema = this.source?.find(name)?.inputSchema
-    return schema && hasMarkedField(schema) ? schema : undefined
-  }
-}
 
 /** The field, if there is one, that holds a marked argument as JSON text. Repair would open it after the comparison. */
 export function fieldHidingMark(schema: JsonSchema, args: unknown): string | undefined {
@@ -31,7 +18,7 @@ export function fieldHidingMark(schema: JsonSchema, args: unknown): string | und
   return undefined
 }
 
-function hasMarkedField(schema: JsonSchema): boolean {
+export function hasMarkedField(schema: JsonSchema): boolean {
   const isMarked = (field: unknown): boolean => isRecord(field) && ("x-mcp-header" in field || hasMarkedField(field))
   const found = marked.get(schema) ?? entriesAt(schema, "properties").some(([, field]) => isMarked(field))
   marked.set(schema, found)

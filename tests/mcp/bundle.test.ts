@@ -42,6 +42,21 @@ test("the file runs alone, has no withheld tool and no path, and outlasts a stra
   expect(run(file, "--http", "0")).toMatchObject({ status: 1, stderr: "error: No secret here.\n" })
 })
 
+test("the file has only the parts of zod and of the protocol's schemas that it uses", async () => {
+  const root = installedApp({
+    "src/tools/count.ts": `import { z, ZodError } from "zod"
+      export const schema = z.object({ n: z.coerce.number() })
+      /** Count. */
+      export default ({ n }: z.infer<typeof schema>) => [n + 1, z.email().safeParse("").error instanceof ZodError].join()`,
+  })
+  const file = deploy(root)
+  expect(await (await overStdio(file)).text("count", { n: 1 })).toBe("2,true")
+  const code = readFileSync(file, "utf8")
+  expect(code).not.toContain("fromJSONSchema")
+  // Each version of the protocol has a copy that is built on demand. A third would be built at the start.
+  expect(code.match(/\("completion\/complete"\)/g)).toHaveLength(2)
+})
+
 test("without guards it serves only this machine, keeps the build's deny rules, and ends on a signal", async () => {
   const rules = (deny) => ({ ".b4/permissions.json": JSON.stringify({ version: 1, deny }) })
   const file = deploy(installedApp({ ...PING, ...rules({ tool: ["ping"] }) }), rules({}))
