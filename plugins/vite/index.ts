@@ -1,5 +1,6 @@
 // `toolc/vite`
 
+import { resolve } from "node:path"
 import type { Environment, Plugin, ResolvedConfig, ViteDevServer } from "vite"
 import { endBuild, loadModule, resolveModule, startBuild } from "../rollup/hooks.js"
 import { BuildHost } from "../shared/build-host.js"
@@ -7,6 +8,8 @@ import { ID } from "../shared/ids.js"
 import type { PluginOptions } from "../shared/options.js"
 import { SPECIFIER } from "../shared/route-modules.js"
 import { DevHost } from "./dev.js"
+import { KEEP_ROUTE_IMPORTS, packagesImportingRoutes } from "./packages.js"
+import { workerPlugin } from "./worker.js"
 
 export type { PluginOptions }
 
@@ -28,6 +31,8 @@ export default function toolc(options: PluginOptions = {}): Plugin {
   const hosts = new WeakMap<object, BuildHost | DevHost>()
   const unclaimed = new WeakMap<ResolvedConfig, DevHost>()
   const devHosts = new WeakMap<ResolvedConfig, DevHost>()
+  /** Those of the builds that are under way, any of which can serve a worker. */
+  const buildHosts = new Map<BuildHost, ResolvedConfig>()
 
   async function startDevHost(config: ResolvedConfig): Promise<DevHost> {
     const host = new DevHost(options, config)
@@ -55,6 +60,7 @@ export default function toolc(options: PluginOptions = {}): Plugin {
   async function close(environment: object): Promise<void> {
     const host = hosts.get(environment)
     hosts.delete(environment)
+    if (host instanceof BuildHost) buildHosts.delete(host)
     await host?.close()
   }
 
@@ -64,6 +70,18 @@ export default function toolc(options: PluginOptions = {}): Plugin {
     // Otherwise `runnerImport` would never say that it has ended.
     perEnvironmentStartEndDuringDev: true,
     apply: (_, { isPreview }) => !isPreview,
+
+    config: ({ root = "." }) => ({
+      resolve: { noExternal: packagesImportingRoutes(resolve(root)) },
+      worker: { plugins: () => [workerPlugin((main) => [...buildHosts].find(([, config]) => config === main)?.[0])] },
+    }),
+
+    configEnvironment() {
+      // Vite 6 gives the hook no context.
+      return this?.meta?.rolldownVersion
+        ? null
+        : { optimizeDeps: { esbuildOptions: { plugins: [KEEP_ROUTE_IMPORTS] } } }
+    },
 
     // Any later, the first build would share the machine with Vite's watcher as it walks the whole tree.
     async configResolved(config) {
@@ -97,6 +115,7 @@ export default function toolc(options: PluginOptions = {}): Plugin {
           onWarning: ({ rendered }) => logger.warn(`${rendered}\n`),
         })
         hosts.set(this.environment, host)
+        buildHosts.set(host, this.environment.getTopLevelConfig())
       }
       await startBuild(host, this, (text) => logger.error(text))
     },

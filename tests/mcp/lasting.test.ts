@@ -14,11 +14,11 @@ const FILES = {
   "src/tools/spin.ts": 'export default () => { console.log("spinning"); for (;;); }',
   "src/tools/stray.ts": `export default async () => {
     void Promise.reject(new Error("Metrics are down."))
-    return new Promise((done) => setTimeout(done, 50, "done"))
+    return new Promise((done) => setImmediate(done, "done"))
   }`,
   "src/tools/timer.ts": `export default async () => {
     setTimeout(() => { throw new Error("From a timer.") })
-    return new Promise((done) => setTimeout(done, 50, "done"))
+    return new Promise((done) => setTimeout(done, 0, "done"))
   }`,
   "src/tools/deaf.ts": 'export default () => new Promise(() => console.log("ignoring"))',
 }

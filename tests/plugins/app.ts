@@ -3,6 +3,7 @@
 import { spawnSync } from "node:child_process"
 import { existsSync, readFileSync, rmSync } from "node:fs"
 import { join } from "node:path"
+import { setTimeout as sleep } from "node:timers/promises"
 import { expect, vi } from "vitest"
 import { linkPackages, writeFiles } from "../support/files.js"
 import { tempApp, toolc } from "../support/toolc.js"
@@ -42,6 +43,15 @@ export function monorepo(files: Record<string, string> = {}) {
 }
 
 export const eventually = <T>(check: () => T | Promise<T>) => vi.waitFor(check, { timeout: 30_000, interval: 25 })
+
+/** No event says that a watcher has stopped building, so this waits for a pause longer than any bundler's polling. */
+export function expectRest(state: { builds: number }): Promise<void> {
+  return eventually(async () => {
+    const { builds } = state
+    await sleep(1200)
+    expect(state.builds).toBe(builds)
+  })
+}
 
 /** The ids of the compilers that serve `root`. */
 export function compilersOf(root: string): number[] {

@@ -2,7 +2,6 @@
 
 import { readFileSync } from "node:fs"
 import { basename, dirname } from "node:path"
-import { setTimeout as sleep } from "node:timers/promises"
 import { afterEach, describe, expect, onTestFinished, test } from "vitest"
 import { repository } from "../support/files.js"
 import {
@@ -11,6 +10,7 @@ import {
   compilersOf,
   eventually,
   expectOnlySupport,
+  expectRest,
   followEdits,
   MAIN,
   monorepo,
@@ -104,11 +104,7 @@ describe.each(BUNDLERS)("$name", ({ build, watch }) => {
     await read.failure("Date")
     app.write({ "../contracts/order.ts": "export type Order = { id: string }" })
     await followEdits(app, read)
-    await eventually(async () => {
-      const { builds } = state
-      await sleep(1200)
-      expect(state.builds).toBe(builds)
-    })
+    await expectRest(state)
   })
 
   test("each importer gets its own app, from one compiler that follows them all", async () => {

@@ -1,5 +1,4 @@
 import { existsSync, readFileSync } from "node:fs"
-import { setTimeout as sleep } from "node:timers/promises"
 import * as vite8 from "vite"
 import * as vite6 from "vite-6"
 import * as vite7 from "vite-7"
@@ -11,6 +10,7 @@ import {
   compilersOf,
   eventually,
   expectOnlySupport,
+  expectRest,
   followEdits,
   MAIN,
   monorepo,
@@ -85,10 +85,6 @@ describe.each([vite8, vite7, vite6])("Vite $version", (vite) => {
     await read.failure("Date")
     app.write({ "../contracts/order.ts": "export type Order = { id: string }" })
     await followEdits(app, read)
-    await eventually(async () => {
-      const { builds } = state
-      await sleep(750)
-      expect(state.builds).toBe(builds)
-    })
+    await expectRest(state)
   })
 })

@@ -1,6 +1,5 @@
 import { readFileSync } from "node:fs"
 import { dirname } from "node:path"
-import { setTimeout as sleep } from "node:timers/promises"
 import toolc from "toolc/vite"
 import * as vite8 from "vite"
 import * as vite6 from "vite-6"
@@ -29,12 +28,15 @@ test("an edit invalidates only the route modules that it changes, and nothing lo
 
   app.write({ "src/app/support/tools/close.ts": tool("Close.") })
   await eventually(async () => expect((await read.support()).tools).toHaveProperty("close"))
+  await eventually(() => expect(updates()).toEqual(["full-reload"]))
   app.write({ "../contracts/order.ts": "// A comment.\nexport interface Order { id: string }" })
   app.remove(".b4/routes/billing")
   await eventually(() => expect(app.manifest("billing")).toBeDefined())
-  await sleep(500)
+  // Whatever those two changes set off comes before the update for this one.
+  app.write({ "src/app/support/tools/open.ts": tool("Open.") })
+  await eventually(async () => expect((await read.support()).tools).toHaveProperty("open"))
   expect(billing).toMatchObject({ lastInvalidationTimestamp: 0, lastHMRTimestamp: 0 })
-  expect(updates()).toEqual(["full-reload"])
+  await eventually(() => expect(updates()).toEqual(["full-reload", "full-reload"]))
 })
 
 test.each([
@@ -59,7 +61,10 @@ test("the second of two quick saves is seen in both the schema and the code", as
   const { read } = await devServer(app)
   await read.support()
   app.write({ "src/app/support/tools/reply.ts": tool("First.") })
-  await sleep(20)
+  await vi.waitFor(() => expect(app.manifest("support").reply.description).toBe("First."), {
+    interval: 1,
+    timeout: 30_000,
+  })
   await read.support()
   app.write({ "src/app/support/tools/reply.ts": tool("Second.") })
   await eventually(async () => {
@@ -75,7 +80,6 @@ test("a storm of changes settles on the last", async () => {
   const tools = (length: number, text: string) =>
     Object.fromEntries(Array.from({ length }, (_, n) => [`src/app/support/tools/tool${n}.ts`, tool(text)]))
   app.write(tools(100, "Before."))
-  await sleep(10)
   app.remove("src/app/support/tools")
   app.write(tools(50, "After."))
   await eventually(async () => {

@@ -18,10 +18,18 @@ test("needs " + support.tools.lookup.parameters.required, () => {})`,
   return app
 }
 
-test("vitest run loads a route, and exits", () => {
+test("vitest run loads a route, also for a package, and exits", () => {
   const app = testedApp("{ plugins: [toolc()] }")
+  app.write({
+    "package.json": '{ "type": "module", "devDependencies": { "panel": "1" } }',
+    "node_modules/panel/package.json": '{ "type": "module", "main": "index.js", "peerDependencies": { "toolc": "*" } }',
+    "node_modules/panel/index.js": 'export { routes } from "b4:routes"',
+    "panel.test.js":
+      'import { test } from "vitest"\nimport { routes } from "panel"\ntest("has " + Object.keys(routes), () => {})',
+  })
   const result = spawnSync(process.execPath, [vitest, "run", "--reporter=verbose"], { cwd: app.root, encoding: "utf8" })
   expect(result).toMatchObject({ status: 0, stdout: expect.stringContaining("needs id"), stderr: "" })
+  expect(result.stdout).toContain("has /billing,/support")
   expect(compilersOf(app.root)).toEqual([])
 })
 
