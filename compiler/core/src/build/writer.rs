@@ -132,8 +132,12 @@ impl<'a> Writer<'a> {
     }
 
     pub(super) fn put(&mut self, name: &str, text: &str) {
+        self.put_parts(name, &[text.as_bytes()]);
+    }
+
+    pub(super) fn put_parts(&mut self, name: &str, parts: &[&[u8]]) {
         let path = self.path(name);
-        let (found, wanted) = (self.db.disk().look_afresh(Look::Written, &path), Found::bytes(text.as_bytes()));
+        let (found, wanted) = (self.db.disk().look_afresh(Look::Written, &path), Found::parts(parts));
         if found == wanted {
             return;
         }
@@ -146,7 +150,7 @@ impl<'a> Writer<'a> {
             let help = "stop that program, or run the same version of toolc in both; then delete the file";
             return self.diagnostics.push(Diagnostic::new(Code::Contested, message).at(Place::path(path)).help(help));
         }
-        match self.db.system().replace(&path, &turn.temp_path(&path), &[text.as_bytes()]) {
+        match self.db.system().replace(&path, &turn.temp_path(&path), parts) {
             Ok(stat) => {
                 self.db.disk().set_seen(Input(Look::Written, id), Seen::written(wanted, stat));
                 self.log.written.push(path);

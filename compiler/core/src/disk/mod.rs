@@ -50,6 +50,9 @@ struct Slot {
     /// Each import of a file asks for its folder, and whether it is in a package.
     #[serde(skip)]
     location: OnceLock<(Dir, bool)>,
+    /// The key of its text, which is read in several stages.
+    #[serde(skip)]
+    text_id: OnceLock<Id>,
     /// What each look at it last showed.
     looks: Mutex<Looks>,
 }
@@ -58,7 +61,7 @@ type Looks = SmallVec<[(Look, Seen); 1]>;
 
 impl Slot {
     fn new(path: &str) -> Slot {
-        Slot { path: path.into(), location: OnceLock::new(), looks: Mutex::default() }
+        Slot { path: path.into(), location: OnceLock::new(), text_id: OnceLock::new(), looks: Mutex::default() }
     }
 }
 
@@ -152,7 +155,10 @@ impl Disk {
     }
 
     fn note(&self, input: Input) -> Id {
-        let id = self.keys.id(input);
+        let id = match input {
+            Input(Look::Text, path) => *self.slot(path).text_id.get_or_init(|| self.keys.id(input)),
+            _ => self.keys.id(input),
+        };
         record::note(&[id]);
         id
     }

@@ -197,6 +197,7 @@ impl<'a> Declarations<'a> {
     /// The SDK is augmented but not imported, so that the file checks where the SDK is not installed.
     fn scenarios(&self, sdk: &str, shared: Option<&ToolLines>) -> String {
         let mut text = format!("{NOTICE}\nexport {{}}\n\n");
+        text.reserve(self.members.iter().map(|it| it.scenario.len()).sum::<usize>() + 200);
         match shared {
             _ if self.shards > 1 => text.push_str("type SharedTools = import(\"b4:routes\").SharedTools\n"),
             shared => {
