@@ -53,6 +53,7 @@ pub fn add_apps(
     let surveyed = tools.extract_if(.., |tool| files.contains(&tool.file));
     let surveyed: FxHashMap<_, _> = surveyed.map(|it| ((it.origin.place.0, it.name), it.origin.place.1)).collect();
     diagnostics.retain(|diagnostic| diagnostic.tool.as_ref().is_none_or(|tool| !files.contains(&tool.file)));
+    let raw = |json: &Json| serde_json::value::to_raw_value(json).expect("it is JSON").into();
     for (root, compiled) in compiled {
         let entry: Json = serde_json::from_str(&format!("{{{}}}", compiled.entry)).unwrap_or_default();
         let (entry, source) = (&entry[&compiled.name], program.source(program.file_at(&compiled.path)));
@@ -63,8 +64,8 @@ pub fn add_apps(
             line: source.line(export.as_ref().map_or(0, |it| it.start)),
             title: entry["title"].as_str().map(str::to_owned),
             description: entry["description"].as_str().unwrap_or_default().into(),
-            parameters: entry.get("parameters").cloned().unwrap_or(json!({ "type": "object" })).into(),
-            output_schema: entry.get("outputSchema").cloned().map(Arc::new),
+            parameters: raw(entry.get("parameters").unwrap_or(&json!({ "type": "object" }))),
+            output_schema: entry.get("outputSchema").map(raw),
             annotations: entry.get("annotations").cloned(),
             is_complete: compiled.diagnostics.is_empty(),
             tokens: 0,

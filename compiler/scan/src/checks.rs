@@ -41,7 +41,7 @@ impl Scan {
             let schemas = tools.iter().map(|tool| ToolSchema {
                 name: &tool.name,
                 description: &tool.description,
-                parameters: serde_json::value::to_raw_value(&tool.parameters).expect("it is JSON"),
+                parameters: (*tool.parameters).to_owned(),
                 deferred: false,
             });
             let reply =
@@ -137,9 +137,12 @@ fn versions(scan: &Scan) -> BTreeMap<(String, &str), Version<'_>> {
         let package = if tool.origin.package.is_empty() { "." } else { &tool.origin.package };
         let mut keys = (0..).map(|number| (format!("{package}{NAMESAKE}{number}"), tool.name.as_str()));
         let key = keys.find(|key| !versions.contains_key(key)).expect("there is a free number");
-        let others =
-            [tool.output_schema.as_deref().cloned(), tool.title.clone().map(Json::from), tool.annotations.clone()];
-        let others = others.map(|json| json.map(|it| it.to_string()));
+        let (output_schema, title) = (tool.output_schema.as_ref(), tool.title.as_deref().map(Json::from));
+        let others = [
+            output_schema.map(ToString::to_string),
+            title.map(|it| it.to_string()),
+            tool.annotations.as_ref().map(Json::to_string),
+        ];
         versions.insert(key, Version { tool, parameters: Some(tool.parameters.to_string()), others });
     }
     versions

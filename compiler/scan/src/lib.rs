@@ -21,6 +21,7 @@ use camino::{Utf8Path, Utf8PathBuf};
 use rayon::prelude::*;
 use serde::Serialize;
 use serde_json::Value as Json;
+use serde_json::value::RawValue;
 use toolc_core::scanning::{Code, ScanDiagnostic, System, on_pool};
 use toolc_core::{Driver, RenderedDiagnostic, apply_ignores};
 
@@ -37,9 +38,9 @@ pub struct Tool {
     #[serde(skip_serializing_if = "Option::is_none")]
     pub title: Option<String>,
     pub description: String,
-    pub parameters: Arc<Json>,
+    pub parameters: Arc<RawValue>,
     #[serde(skip_serializing_if = "Option::is_none")]
-    pub output_schema: Option<Arc<Json>>,
+    pub output_schema: Option<Arc<RawValue>>,
     #[serde(skip_serializing_if = "Option::is_none")]
     pub annotations: Option<Json>,
     pub is_complete: bool,
@@ -85,7 +86,7 @@ pub fn scan(system: Arc<dyn System>, cwd: &Utf8Path, paths: &[Utf8PathBuf], file
         let driver = apps::add_apps(system.clone(), &program, paths, &mut tools, &mut diagnostics);
         tools.sort_by(|left, right| (&left.file, left.line, &left.name).cmp(&(&right.file, right.line, &right.name)));
         tools.par_iter_mut().for_each(|tool| {
-            tool.tokens = toolc_tokens::of_tool(&tool.name, &tool.description, Some(&tool.parameters.to_string()));
+            tool.tokens = toolc_tokens::of_tool(&tool.name, &tool.description, Some(tool.parameters.get()));
         });
         // Freeing it would take time, and the process is about to exit.
         std::mem::forget(program);

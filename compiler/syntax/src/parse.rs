@@ -16,7 +16,7 @@ use crate::guard::{Guard, MAX_TOKENS, Refusal};
 use crate::lower::{Lowering, MAX_DEPTH};
 use crate::outline::Statement;
 use crate::skip::Skipper;
-use crate::{Body, NodeId, Outline};
+use crate::{Body, NodeId, Outline, Spans};
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Dialect {
@@ -34,9 +34,6 @@ impl Dialect {
         }
     }
 }
-
-/// Where the nodes of an outline are, in bytes.
-pub type Spans = FxHashMap<NodeId, Range<usize>>;
 
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub struct SyntaxError {

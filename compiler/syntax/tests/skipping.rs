@@ -80,8 +80,8 @@ fn a_body_is_found_by_the_name_that_the_outline_gives_it() {
     let id = signature.body.unwrap();
     assert!(bodies(text, Dialect::Ts, &outline, id.item).unwrap().contains_key(&id));
     let spans = locate(text, Dialect::Ts);
-    assert_eq!(&text[spans[&id].clone()], "{ return 2 }");
-    assert!(spans.values().any(|span| &text[span.clone()] == "2"));
+    assert_eq!(&text[spans.get(id).unwrap()], "{ return 2 }");
+    assert!(spans.iter().any(|(_, span)| &text[span] == "2"));
 }
 
 fn sources(folder: &Path, found: &mut Vec<PathBuf>) {

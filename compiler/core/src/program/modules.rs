@@ -77,8 +77,8 @@ pub(crate) fn spans(db: &dyn Db, file: File) -> Spans {
     parsed(db, file, toolc_syntax::locate).unwrap_or_default()
 }
 
-pub(crate) fn span(db: &dyn Db, file: File, node: NodeId) -> Option<&Range<usize>> {
-    if Code::has(node) { &code(db, file).spans } else { spans(db, file) }.get(&node)
+pub(crate) fn span(db: &dyn Db, file: File, node: NodeId) -> Option<Range<usize>> {
+    if Code::has(node) { &code(db, file).spans } else { spans(db, file) }.get(node)
 }
 
 /// The outermost node that starts at each byte, with the top-level name that it is declared under. It is how the
@@ -92,7 +92,7 @@ pub(crate) fn nodes_by_offset(db: &dyn Db, file: File) -> BTreeMap<u32, (NodeId,
     nodes.sort_unstable_by_key(|(node, _)| Reverse(node.index));
     let named = nodes
         .into_iter()
-        .filter_map(|(node, range)| Some((range.start as u32, (*node, names.get(&node.item).copied()?.clone()))));
+        .filter_map(|(node, range)| Some((range.start as u32, (node, names.get(&node.item).copied()?.clone()))));
     named.collect()
 }
 

@@ -99,7 +99,7 @@ pub(crate) fn bytes_of<'a>(db: &'a dyn Db, place: &'a Place) -> (&'a Utf8Path, O
     match place {
         Place::Path(path) => (path, None),
         Place::Range(file, range) => (File::from(*file).path(db), Some(range.clone())),
-        Place::Node(site) => (File::from(site.file).path(db), span(db, site.file.into(), site.node).cloned()),
+        Place::Node(site) => (File::from(site.file).path(db), span(db, site.file.into(), site.node)),
     }
 }
 

@@ -211,7 +211,8 @@ fn without_copies<'f>(program: &Program, mut named: Vec<Named<'f>>) -> Vec<Named
         let versions = kept.entry((it.name.clone(), it.identity())).or_default();
         let is_copy = versions.iter().any(|(is_complete, other)| {
             !is_complete
-                || (&other.description, &other.parameters) == (&it.schema_from.description, &it.schema_from.parameters)
+                || (&other.description, other.parameters.get())
+                    == (&it.schema_from.description, it.schema_from.parameters.get())
         });
         versions.extend((!is_copy).then(|| (it.is_complete(), it.schema_from)));
         !is_copy

@@ -81,12 +81,13 @@ impl Source {
     /// A function has one body, whether the outline or the code leads to it.
     pub(super) fn body(&self, id: NodeId) -> Option<&Body> {
         let code = self.code();
-        let bodies = self.bodies.get_or_init(|| code.bodies.keys().map(|id| (code.spans[id].clone(), *id)).collect());
+        let bodies =
+            self.bodies.get_or_init(|| code.bodies.keys().filter_map(|&id| Some((code.spans.get(id)?, id))).collect());
         Some(&code.bodies[bodies.get(&self.span(id)?)?])
     }
 
     pub(super) fn span(&self, node: NodeId) -> Option<Range<usize>> {
-        if Code::has(node) { &self.code().spans } else { &self.located()?.1 }.get(&node).cloned()
+        if Code::has(node) { &self.code().spans } else { &self.located()?.1 }.get(node)
     }
 
     pub(super) fn on_disk(&self, span: Range<usize>) -> Range<usize> {

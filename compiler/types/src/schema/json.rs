@@ -1,4 +1,4 @@
-//! Pretty JSON, written straight into one buffer.
+//! JSON, written straight into one buffer.
 
 use std::fmt::Write;
 
@@ -8,13 +8,15 @@ use toolc_syntax::Number;
 pub(super) struct Json {
     text: String,
     indent: usize,
+    is_compact: bool,
     /// Nothing has been written since the last bracket opened.
     is_empty: bool,
 }
 
 impl Json {
-    pub fn new(indent: usize, capacity: usize) -> Self {
-        Self { text: String::with_capacity(capacity), indent, is_empty: true }
+    pub fn new(indent: Option<usize>, capacity: usize) -> Self {
+        let (text, is_compact) = (String::with_capacity(capacity), indent.is_none());
+        Self { text, indent: indent.unwrap_or_default(), is_compact, is_empty: true }
     }
 
     pub fn len(&self) -> usize {
@@ -53,11 +55,19 @@ impl Json {
     /// Starts an entry whose key is a schema keyword, and so needs no escapes.
     #[inline(always)]
     pub fn keyword(&mut self, keyword: &'static str) -> &mut Self {
-        self.item().raw("\"").raw(keyword).raw("\": ")
+        self.item().raw("\"").raw(keyword).raw("\": ").trim_space()
     }
 
     pub fn key(&mut self, key: &str) -> &mut Self {
-        self.item().string(key).raw(": ")
+        self.item().string(key).raw(": ").trim_space()
+    }
+
+    #[inline(always)]
+    fn trim_space(&mut self) -> &mut Self {
+        if self.is_compact {
+            self.text.pop();
+        }
+        self
     }
 
     #[inline(always)]
@@ -94,6 +104,9 @@ impl Json {
 
     #[inline(always)]
     fn new_line(&mut self) {
+        if self.is_compact {
+            return;
+        }
         // A copy of a fixed length is a few instructions, and one of any other length is a call.
         const SPACES: &str = "\n                               ";
         let end = self.text.len() + 1 + self.indent;

@@ -33,18 +33,19 @@ pub struct Written {
 }
 
 /// Writes the JSON Schema of a tool's input, as pretty JSON whose lines after the first start with `indent` spaces.
+/// Without an `indent` it is compact.
 ///
 /// A fault that concerns the input as a whole has no origin.
-pub fn write_schema(shape: &Shape, indent: usize) -> Result<Written, Vec<Fault>> {
+pub fn write_schema(shape: &Shape, indent: Option<usize>) -> Result<Written, Vec<Fault>> {
     write(shape, indent, |writer| writer.root(shape.root))
 }
 
 /// Like [`write_schema`], for a result, which need not be an object.
-pub fn write_output_schema(shape: &Shape, indent: usize) -> Result<Written, Vec<Fault>> {
+pub fn write_output_schema(shape: &Shape, indent: Option<usize>) -> Result<Written, Vec<Fault>> {
     write(shape, indent, |writer| writer.any_root(shape.root))
 }
 
-fn write(shape: &Shape, indent: usize, root: impl FnOnce(&mut Writer)) -> Result<Written, Vec<Fault>> {
+fn write(shape: &Shape, indent: Option<usize>, root: impl FnOnce(&mut Writer)) -> Result<Written, Vec<Fault>> {
     let mut normal = Normal::new(shape);
     let problems = std::mem::take(&mut normal.problems);
     let (faults, warnings) = problems.into_iter().partition(|fault| fault.kind == FaultKind::BadConstraint);

@@ -53,7 +53,7 @@ pub fn compile_and_trace(text: &str) -> (Result<Written, Vec<Fault>>, Vec<String
 /// With the warnings of both steps.
 fn written(derived: Derived) -> Result<Written, Vec<Fault>> {
     let written = match derived.parameters? {
-        Parameters::Shape(shape) => write_schema(&shape, 0)?,
+        Parameters::Shape(shape) => write_schema(&shape, Some(0))?,
         Parameters::Written(json) => Written { text: json.to_string(), warnings: Vec::new() },
         Parameters::Unseen => Written { text: "null".into(), warnings: Vec::new() },
     };

@@ -59,7 +59,7 @@ pub(super) fn unindented(json: &str) -> String {
     json.replace(&format!("\n{:INDENT$}", ""), "\n")
 }
 
-type Writer = fn(&Shape, usize) -> Result<Written, Vec<Fault>>;
+type Writer = fn(&Shape, Option<usize>) -> Result<Written, Vec<Fault>>;
 
 /// `None` for a schema that is known only at run time.
 pub(super) fn written(
@@ -69,7 +69,7 @@ pub(super) fn written(
 ) -> Result<Option<String>, Vec<Fault>> {
     Ok(match schema {
         Parameters::Shape(shape) => {
-            let written = write(&shape, INDENT)?;
+            let written = write(&shape, Some(INDENT))?;
             warnings.extend(written.warnings);
             Some(written.text)
         }

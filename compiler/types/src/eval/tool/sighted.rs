@@ -5,6 +5,7 @@ use std::sync::Arc;
 
 use bumpalo::Bump;
 use rustc_hash::FxHashMap;
+use serde_json::value::{RawValue, to_raw_value};
 use serde_json::{Value as Json, json};
 use toolc_syntax::Name;
 
@@ -32,7 +33,7 @@ type SchemaKey = Vec<(Option<Name>, SchemaId)>;
 
 #[derive(Clone, Default)]
 struct Converted {
-    json: Option<Arc<Json>>,
+    json: Option<Arc<RawValue>>,
     fields: Fields,
     faults: Vec<Fault>,
 }
@@ -58,14 +59,14 @@ pub struct Sighting {
     pub description_site: Option<Site>,
     pub title: Option<String>,
     pub annotations: Option<Json>,
-    pub parameters: Arc<Json>,
+    pub parameters: Arc<RawValue>,
     pub schema_site: Option<Site>,
     /// Where each field of the input is written, with the names that lead to it.
     pub fields: Fields,
     /// The schema is neither a shape nor a library's plain object.
     pub has_wrapped_root: bool,
     pub is_schema_whole: bool,
-    pub output_schema: Option<Arc<Json>>,
+    pub output_schema: Option<Arc<RawValue>>,
     /// What can't be known of it.
     pub doubts: Vec<Fault>,
     /// The functions and classes that were given unknown arguments to reach it.
@@ -191,9 +192,9 @@ impl<'e, 'h: 'e> Surveyor<'e, 'h> {
         doubts.extend(parts.spoiled.map(|it| unknown("what this code changes", it)));
         let (parameters, schema_site, fields) = match input {
             Some((key, (json, fields))) => {
-                (json.unwrap_or_else(|| json!({ "type": "object" }).into()), Some(key), fields)
+                (json.unwrap_or_else(|| raw(&json!({ "type": "object" }))), Some(key), fields)
             }
-            None => (json!({ "type": "object", "properties": {} }).into(), None, Fields::default()),
+            None => (raw(&json!({ "type": "object", "properties": {} })), None, Fields::default()),
         };
         let description_site = parts.description.map(|part| part.value.site);
         Sighting {
@@ -216,7 +217,12 @@ impl<'e, 'h: 'e> Surveyor<'e, 'h> {
         }
     }
 
-    fn schema(&mut self, part: Part<Stated<'e>>, side: Side, doubts: &mut Vec<Fault>) -> (Option<Arc<Json>>, Fields) {
+    fn schema(
+        &mut self,
+        part: Part<Stated<'e>>,
+        side: Side,
+        doubts: &mut Vec<Fault>,
+    ) -> (Option<Arc<RawValue>>, Fields) {
         let subject = if side == Side::Sent { "this part of the schema" } else { "this part of the output schema" };
         doubts.extend(part.doubt.map(|it| unknown(subject, it)));
         let constants = &self.evaluator.constants;
@@ -225,7 +231,7 @@ impl<'e, 'h: 'e> Surveyor<'e, 'h> {
         let (key, source) = match part.value {
             Stated::Json(json, places) => {
                 doubts.extend(places.unknown.into_iter().map(|it| unknown(subject, it)));
-                return (Some(json.into()), places.fields.into());
+                return (Some(raw(&json)), places.fields.into());
             }
             Stated::Shape(shape) => {
                 let fields = Vec::from_iter(shape.fields().into_iter().map(|it| (it.0, id_of(&constants.force(it.2)))));
@@ -240,7 +246,7 @@ impl<'e, 'h: 'e> Surveyor<'e, 'h> {
         let key = key.map(|key| (key, side));
         let converted = match source {
             _ if let Some(known) = key.as_ref().and_then(|key| self.converted.get(key)) => known.clone(),
-            Source::Json(json) => Converted { json: Some(json.into()), ..Converted::default() },
+            Source::Json(json) => Converted { json: Some(raw(&json)), ..Converted::default() },
             Source::Read(id) => self.convert(id, side),
             Source::Unknown(value) => failure(value.site),
             Source::Invalid(_) => {
@@ -282,6 +288,10 @@ impl<'e, 'h: 'e> Surveyor<'e, 'h> {
     }
 }
 
+fn raw(json: &Json) -> Arc<RawValue> {
+    to_raw_value(json).expect("it is JSON").into()
+}
+
 /// A part that several fields share is listed under the first.
 fn fields_of(shape: &Shape) -> Fields {
     let (mut fields, mut seen) = (Vec::new(), vec![false; shape.nodes.len()]);
@@ -313,7 +323,7 @@ fn fields_of(shape: &Shape) -> Fields {
 
 impl Evaluator<'_, '_> {
     /// As its library would list it, which knows nothing of comments.
-    fn listed_schema(&mut self, id: SchemaId, side: Side) -> Result<(Json, Shape), Vec<Fault>> {
+    fn listed_schema(&mut self, id: SchemaId, side: Side) -> Result<(Box<RawValue>, Shape), Vec<Fault>> {
         let root = self.schema_type(id, side);
         let mut shape = self.shape(root)?;
         for node in &mut shape.nodes {
@@ -327,9 +337,8 @@ impl Evaluator<'_, '_> {
             let message = format!("JSON has no `{}`, and libraries differ in how they list one", left_out.name);
             self.warnings.push(Fault::new(FaultKind::NotSendable, message, "accept what JSON has, and convert it"));
         }
-        let written = if side == Side::Sent { write_schema(&shape, 0) } else { write_output_schema(&shape, 0) }?;
+        let written = if side == Side::Sent { write_schema(&shape, None) } else { write_output_schema(&shape, None) }?;
         self.warnings.extend(written.warnings);
-        let too_deep = |_| vec![Fault::new(FaultKind::TooLarge, "this schema nests too deeply to list", "flatten it")];
-        Ok((serde_json::from_str(&written.text).map_err(too_deep)?, shape))
+        Ok((RawValue::from_string(written.text).expect("the writer writes JSON"), shape))
     }
 }
