@@ -13,6 +13,7 @@ import { Exit } from "./exit.js"
 import { identityOf } from "./identity.js"
 import { RouteCompiler } from "./route-compiler.js"
 import type { BuildSettings } from "./settings.js"
+import { placeWarnings } from "./source-places.js"
 import { WITHOUT_LOCALES, WITHOUT_UNUSED_SCHEMAS, withZodAsNamespace } from "./trimming.js"
 
 /** What CommonJS packages expect of their module. */
@@ -55,6 +56,9 @@ async function bundle(route: HostedRoute, pathname: string, { compiler }: BuildS
     loader: loaders,
     external: [...external, ownModule("prelude"), ownModule("main")],
     keepNames: true,
+    metafile: true,
+    // No source is the program, as under `toolc mcp`.
+    define: { "import.meta.main": "false" },
   })
   return bundlePass(withZodAsNamespace(app, zodEntries), route.appRoot, {
     plugins: [WITHOUT_UNUSED_SCHEMAS, ...(app.includes("locales") ? [] : [WITHOUT_LOCALES])],
@@ -81,7 +85,7 @@ function leavingZod(entries: Set<string>): Plugin {
 }
 
 async function bundlePass(contents: string, folder: string, options: BuildOptions): Promise<string> {
-  const { outputFiles, warnings } = await build({
+  const { outputFiles, warnings, metafile } = await build({
     ...options,
     stdin: { contents, resolveDir: folder },
     absWorkingDir: folder,
@@ -102,7 +106,7 @@ async function bundlePass(contents: string, folder: string, options: BuildOption
     throw new Exit(1, isUnbundled ? `the route can't be bundled\n  = help: ${UNBUNDLED_HELP}` : "")
   })
   // The second pass would repeat them, about minified code.
-  if (options.keepNames) await print(warnings, "warning")
+  if (metafile) await print([...warnings, ...(await placeWarnings(metafile, folder))], "warning")
   return outputFiles.map(({ text }) => text).join("")
 }
 

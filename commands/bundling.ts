@@ -27,5 +27,6 @@ export function bundlingOf({ bundle }: Pick<HostedRoute, "bundle">): Bundling {
     if (!LOADERS.includes(loader))
       throw fault(`has the loader ${JSON.stringify(loader)}. Use one of: ${LOADERS.join(", ")}`)
   }
-  return { loaders: loaders as Bundling["loaders"], external }
+  // esbuild has this one by itself, and Node does not.
+  return { loaders: { ".txt": "text", ...loaders } as Bundling["loaders"], external }
 }

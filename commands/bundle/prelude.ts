@@ -26,6 +26,9 @@ function prepare(): Flags {
 }
 
 export const flags: Flags = prepare()
+// Every source has this file's `import.meta.url`. One that compares the two would take itself for the program, and run
+// what it does only as a script, such as resetting a database.
+process.argv[1] = process.execPath
 export const stdout: KeptStdout | undefined = flags.http ? undefined : keepStdout()
 
 // Node would print the minified source around the throw.

@@ -78,11 +78,13 @@ test("the bundle and `toolc call` follow the config's loaders and external packa
     ...native("at home"),
     "src/query.sql": "select 1",
     "src/key.bin": "AB",
+    "src/note.txt": "Hi",
     "src/tools/query.ts": `import native from "native"
       import key from "../key.bin"
       import sql from "../query.sql"
+      import note from "../note.txt"
       /** Query. */
-      export default () => [sql, key[1], native].join()`,
+      export default () => [sql, key[1], note, native].join()`,
   })
   expect(toolc(root, "build", "--target", "mcp")).toMatchObject({
     status: 1,
@@ -90,8 +92,28 @@ test("the bundle and `toolc call` follow the config's loaders and external packa
   })
   const bundle = { loaders: { ".sql": "text", ".bin": "binary" }, external: ["native"] }
   writeFiles(root, { "b4.config.ts": `export default ${JSON.stringify({ bundle })}` })
-  expect(toolc(root, "call", "query").stdout).toBe('"select 1,66,at home"\n')
-  expect(await (await overStdio(deploy(root, native("deployed")))).text("query")).toBe("select 1,66,deployed")
+  expect(toolc(root, "call", "query").stdout).toBe('"select 1,66,Hi,at home"\n')
+  expect(await (await overStdio(deploy(root, native("deployed")))).text("query")).toBe("select 1,66,Hi,deployed")
+})
+
+test("no source takes itself for the program, and the build points at those that ask where they are", async () => {
+  const root = installedApp({
+    "src/db.ts": `import { realpathSync } from "node:fs"
+      import { fileURLToPath } from "node:url"
+      // import.meta.url, in a comment
+      export const isScript = /* é */ fileURLToPath(import.meta.url) === realpathSync(process.argv[1])
+      export const isMain = import.meta.main === true
+      export class Store { constructor(@((() => {}) as any) name: string) {} }`,
+    "tsconfig.json": '{ "compilerOptions": { "experimentalDecorators": true } }',
+    "src/app/index.ts": agentFile('tools: { deny: ["where"] }'),
+    "src/tools/where.ts": "/** Where. */\nexport default () => import.meta.dirname",
+    "src/tools/ask.ts": `import { isMain, isScript } from "../db.js"
+      /** Ask. */
+      export default () => [isScript, isMain].join()`,
+  })
+  const { stderr } = toolc(root, "build", "--target", "mcp")
+  expect(stderr.match(/`import\.meta\.\w+`|src\S+:\d+(?=:\d+:)/g)).toEqual(["`import.meta.url`", "src/db.ts:4"])
+  expect(await (await overStdio(deploy(root))).text("ask")).toBe("false,false")
 })
 
 test.each([
