@@ -5,6 +5,7 @@ import { createServer } from "node:http"
 import type { AddressInfo } from "node:net"
 import { hostname, networkInterfaces } from "node:os"
 import { localhostAllowedHostnames } from "@modelcontextprotocol/server"
+import type { OAuthSettings } from "../../runtime/authoring/oauth.js"
 import { createHttpHandler } from "../../runtime/mcp/http.js"
 import { METADATA_PATH } from "../../runtime/mcp/oauth.js"
 import { errorResponse } from "../../runtime/mcp/responses.js"
@@ -77,8 +78,8 @@ export async function listen(
   const handler = createHttpHandler(entrance, { ...identity, allowedHosts: hosts, allowedOrigins: hosts }, true)
   function respond(request: Request): Response | Promise<Response> {
     if (request.url === `http://${request.headers.get("host")}${PATH}`) return handler.fetch(request)
-    const path = new URL(request.url).pathname.replace(/\/$/, "")
-    const isServed = path === PATH || (tools.oauth !== undefined && path === METADATA_PATH + PATH)
+    const path = pathOf(request.url)
+    const isServed = path === PATH || (tools.oauth !== undefined && metadataPathsOf(tools.oauth).includes(path))
     return isServed ? handler.fetch(request) : errorResponse(404, `The MCP endpoint is ${PATH}.`)
   }
   // This also replaces the global `Response` with a subclass that writes a text without making a stream of it.
@@ -91,6 +92,15 @@ export async function listen(
       server.close().closeAllConnections()
     },
   }
+}
+
+/** A 401 names the path of the `resource`, which behind a proxy need not be the endpoint's. */
+function metadataPathsOf({ resource }: OAuthSettings): string[] {
+  return [METADATA_PATH + PATH, ...(resource ? [METADATA_PATH + pathOf(resource)] : [])]
+}
+
+function pathOf(url: string): string {
+  return new URL(url).pathname.replace(/\/$/, "")
 }
 
 function namesOfMachine(): string[] {

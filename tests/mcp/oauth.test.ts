@@ -71,6 +71,15 @@ test.each([
   expect(await refusalOf(sign(resource, "news"))).toMatch(/^403 Bearer error="insufficient_scope".*resource_metadata=/)
 })
 
+test.each(["", "/api/shop/mcp/"])("the metadata is where a 401 says, if the resource's path is %j", async (path) => {
+  const oauth = { authorizationServers: ["https://login.example.com"], resource: `https://tools.example.com${path}` }
+  const auth = `import { defineAuth } from "toolc"
+    export default defineAuth({ oauth: ${JSON.stringify(oauth)}, authenticate: () => null })`
+  const { url } = await listen(installedApp({ "src/auth.ts": auth, "src/tools/who.ts": WHO }))
+  const [, named] = /resource_metadata="(.*?)"/.exec((await fetch(url)).headers.get("www-authenticate"))
+  expect(await (await fetch(new URL(new URL(named).pathname, url))).json()).toMatchObject({ resource: oauth.resource })
+})
+
 test("the fetch handler publishes its own URL, as a proxy's client sees it, and every issuer", async () => {
   const oauth = { authorizationServers: ["https://one.example.com", "https://two.example.com"], scopes: ["orders"] }
   const handler = createMcpFetchHandler(agentRoute({}), { auth: defineAuth({ oauth, authenticate: () => null }) })
