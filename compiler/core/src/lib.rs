@@ -24,11 +24,11 @@ pub use flavour::{B4, FLAVOURS, Flavour, is_output_dir};
 pub use inspect::verify::Verification;
 pub use inspect::view::{
     AppView, Explanation, HostedRoute, NoRoute, OfferedTool, Origin, RouteInfo, RouteRevision, RouteView, Subagent,
-    Wanted, WithheldReason, WithheldTool,
+    WithheldTool,
 };
 pub use inspect::{diff, providers, scanning};
 pub use model::route::{RouteKind, Segment, SegmentKind};
-pub use model::scope::{Dispatch, Gate, Role};
+pub use model::scope::{Dispatch, Gate, Role, Withholding};
 pub use model::tool::Engine;
 pub use record::Stage;
 pub use render::emit::{Ending, ModuleHome};

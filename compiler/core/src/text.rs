@@ -7,6 +7,8 @@ use std::sync::LazyLock;
 use camino::{Utf8Component, Utf8Path, Utf8PathBuf};
 use icu_collator::CollatorBorrowed;
 
+pub(crate) const SOURCE_EXTENSIONS: [&str; 8] = ["ts", "tsx", "mts", "cts", "js", "jsx", "mjs", "cjs"];
+
 /// JavaScript's `localeCompare`, by which B4 sorts routes and tools.
 pub(crate) fn locale_order(left: &str, right: &str) -> Ordering {
     static COLLATOR: LazyLock<CollatorBorrowed<'static>> = LazyLock::new(|| {
@@ -62,10 +64,20 @@ pub fn relative(path: &Utf8Path, base: &Utf8Path) -> String {
     if cfg!(windows) { path.replace('\\', "/") } else { path }
 }
 
-/// As `starts_with` of `Utf8Path`, for paths that are spelled alike, and several times quicker.
+/// What follows `folder` in `path`, if the two are spelled alike. It is several times quicker than `strip_prefix`.
+pub(crate) fn below<'a>(folder: &Utf8Path, path: &'a Utf8Path) -> Option<&'a str> {
+    let rest = path.as_str().strip_prefix(folder.as_str().trim_end_matches(std::path::is_separator))?;
+    (rest.is_empty() || rest.starts_with(std::path::is_separator)).then_some(rest)
+}
+
 pub(crate) fn is_within(path: &Utf8Path, folder: &Utf8Path) -> bool {
-    let rest = path.as_str().strip_prefix(folder.as_str().trim_end_matches(std::path::is_separator));
-    rest.is_some_and(|rest| rest.is_empty() || rest.starts_with(std::path::is_separator))
+    below(folder, path).is_some()
+}
+
+/// What the `*` of `pattern` stands for in `name`, after a rank that is higher for a more specific pattern.
+pub(crate) fn star_match<'a>(pattern: &str, name: &'a str) -> Option<(usize, &'a str)> {
+    let Some((prefix, suffix)) = pattern.split_once('*') else { return (pattern == name).then_some((usize::MAX, "")) };
+    Some((prefix.len(), name.strip_prefix(prefix)?.strip_suffix(suffix)?))
 }
 
 /// As `join` of `Utf8Path`, for the name of an entry, and several times quicker.
@@ -87,14 +99,4 @@ pub fn join(base: &Utf8Path, path: &str) -> Utf8PathBuf {
         }
     }
     joined
-}
-
-#[cfg(test)]
-mod tests {
-    #[test]
-    fn names_sort_as_locale_compare_does() {
-        let mut names = ["b", "Z", "a-b", "é", "A", "_x", "a", "aB", "10", "9"];
-        names.sort_by(|left, right| super::locale_order(left, right));
-        assert_eq!(names, ["_x", "10", "9", "a", "A", "a-b", "aB", "b", "é", "Z"]);
-    }
 }

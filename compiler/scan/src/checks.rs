@@ -4,7 +4,7 @@ use std::cmp::Reverse;
 use std::collections::BTreeMap;
 
 use serde_json::Value as Json;
-use toolc_core::providers::{Request, Rules, ToolSchema, Violation};
+use toolc_core::providers::{Finding, Request, Rules, ToolSchema};
 use toolc_core::scanning::{Code, ScanDiagnostic};
 use toolc_core::{RenderedDiagnostic, Severity};
 use toolc_diff::{Change, ManifestEntry, Manifests};
@@ -57,13 +57,13 @@ impl Scan {
                         return self.driver.render(&[diagnostic], &[]);
                     }
                 };
-            for (list, violations) in lists.iter().zip(&reply.of_lists) {
+            for (list, findings) in lists.iter().zip(&reply.of_lists) {
                 found.extend(
-                    violations.iter().map(|it| ScanDiagnostic { tool: None, ..refusal(tools[list[0]], it, true) }),
+                    findings.iter().map(|it| ScanDiagnostic { tool: None, ..refusal(tools[list[0]], it, true) }),
                 );
             }
-            for (tool, violations) in tools.iter().zip(&reply.of_tools) {
-                found.extend(violations.iter().map(|it| refusal(tool, it, it.rule == "name" && it.path.is_empty())));
+            for (tool, findings) in tools.iter().zip(&reply.of_tools) {
+                found.extend(findings.iter().map(|it| refusal(tool, it, it.rule == "name" && it.path.is_empty())));
             }
         }
         let mut rendered = self.driver.render(&found, &[]);
@@ -108,13 +108,13 @@ impl Scan {
     }
 }
 
-fn refusal(tool: &Tool, violation: &Violation, is_of_whole: bool) -> ScanDiagnostic {
+fn refusal(tool: &Tool, finding: &Finding, is_of_whole: bool) -> ScanDiagnostic {
     let field = |step: &Step| if let Step::Field(name) = step { Some(name.to_string()) } else { None };
-    let fields: Vec<_> = violation.path.iter().filter_map(field).collect();
+    let fields: Vec<_> = finding.path.iter().filter_map(field).collect();
     ScanDiagnostic {
-        code: if violation.severity == Severity::Error { Code::ProviderRefuses } else { Code::ProviderCaveat },
-        message: violation.message.clone(),
-        help: violation.help.clone(),
+        code: if finding.severity == Severity::Error { Code::ProviderRefuses } else { Code::ProviderCaveat },
+        message: finding.message.clone(),
+        help: finding.help.clone(),
         place: Some(if is_of_whole { tool.origin.place.clone() } else { tool.place_of(&fields) }),
         tool: tool.affected((!is_of_whole).then(|| [&["input".into()], &fields[..]].concat().join("."))),
     }

@@ -35,7 +35,7 @@ pub enum FileKind {
     Broken,
 }
 
-#[derive(Clone, Copy, Debug)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub enum Export<'a> {
     /// The file that states the export, which `export *` may have led to.
     Found(FileId, &'a Alias),

@@ -6,7 +6,7 @@ use clap::{Args, ValueEnum};
 use tabwriter::TabWriter;
 use toolc_core::{
     Engine, Explanation, Gate, Goal, OfferedTool, Origin, RenderedDiagnostic, Role, RouteKind, RouteView, Subagent,
-    WithheldReason, WithheldTool, printable,
+    WithheldTool, Withholding, printable,
 };
 
 use crate::cost::{RouteCost, ToolCost};
@@ -171,10 +171,10 @@ fn summary(text: &str) -> String {
 
 fn withheld_row(tool: &WithheldTool) -> [String; 4] {
     let reason = match tool.reason {
-        WithheldReason::Denied => "denied",
-        WithheldReason::NotInOnly => "not in only",
-        WithheldReason::WriteFileDenied => "writeFile is denied",
-        WithheldReason::NotAllowed => "not in the subagent's allow",
+        Withholding::Denied(_) => "denied",
+        Withholding::NotInOnly(_) => "not in only",
+        Withholding::WriteFileDenied(_) => "writeFile is denied",
+        Withholding::NotAllowed => "not in the subagent's allow",
     };
     let place = tool.location.as_ref().map(|it| format!("{}:{}", it.file, it.line.unwrap_or(1)));
     let line = tool.location.as_ref().and_then(|it| it.line_text.as_deref()).map(summary);

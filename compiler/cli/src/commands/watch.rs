@@ -98,8 +98,7 @@ impl Watching {
             return;
         }
         // An error stays in view until it is fixed. A warning is said once.
-        let said: FxHashSet<_> =
-            last.iter().flat_map(|last| &last.diagnostics).map(RenderedDiagnostic::identity).collect();
+        let said: FxHashSet<_> = last.iter().flat_map(|last| &last.diagnostics).map(|it| it.identity()).collect();
         let is_due = |diagnostic: &&RenderedDiagnostic| {
             diagnostic.severity == Severity::Error || !said.contains(&diagnostic.identity())
         };

@@ -1,7 +1,7 @@
 //! The `host` request, by which `toolc mcp` and `toolc call` get their route from the one build that they make.
 
 use serde::{Deserialize, Serialize};
-use toolc_core::{Driver, HostedRoute, NoRoute, RenderedDiagnostic, Wanted};
+use toolc_core::{Driver, HostedRoute, NoRoute, RenderedDiagnostic};
 
 #[derive(Deserialize)]
 #[serde(deny_unknown_fields)]
@@ -36,7 +36,7 @@ impl HostRequest {
             Err(NoRoute::Several(names)) => return Hosted { choices: choices(names), ..Hosted::default() },
         };
         let pathname = Some(route.pathname().into());
-        match route.hosted(self.tools.as_deref().map_or(Wanted::All, Wanted::Only), self.guarded) {
+        match route.hosted(self.tools.as_deref(), self.guarded) {
             Ok(route) => Hosted { pathname, route: Some(route), ..Hosted::default() },
             Err(diagnostics) => Hosted { pathname, diagnostics, ..Hosted::default() },
         }

@@ -7,9 +7,9 @@ use rustc_hash::FxHashMap;
 use super::Goal;
 use crate::diagnostics::Severity;
 use crate::disk::db::Database;
-use crate::record::{Id, Project, Stage, Unit};
+use crate::record::{Id, Stage, Unit};
 use crate::render::located::{LocatedDiagnostic, Reach};
-use crate::render::rendered::RenderedDiagnostic;
+use crate::render::rendered::{RenderedDiagnostic, RenderedFields};
 
 #[derive(Default)]
 pub(crate) struct Board {
@@ -18,8 +18,7 @@ pub(crate) struct Board {
     goal: Option<Goal>,
     causes: BTreeMap<LocatedDiagnostic, Group>,
     touched: Vec<LocatedDiagnostic>,
-    errors_by_app: FxHashMap<Project, usize>,
-    errors_in_sources: usize,
+
     /// How many diagnostics the last build rendered.
     pub(crate) rendered: usize,
 }
@@ -65,8 +64,7 @@ impl Board {
     }
 
     fn count(&mut self, id: Id, unit: Unit, diagnostics: &[LocatedDiagnostic], is_added: bool) {
-        let stage = unit.job.stage();
-        if !self.goal.is_some_and(|goal| goal.wants(stage)) {
+        if !self.shows(unit) {
             return;
         }
         for mut cause in diagnostics.iter().cloned() {
@@ -81,20 +79,20 @@ impl Board {
                 self.touched.push(cause);
             }
         }
-        let errors = diagnostics.iter().filter(|diagnostic| diagnostic.severity == Severity::Error).count();
-        let step = |total: &mut usize| *total = if is_added { *total + errors } else { *total - errors };
-        step(self.errors_by_app.entry(unit.app).or_default());
-        if stage < Stage::Members {
-            step(&mut self.errors_in_sources);
-        }
+    }
+
+    fn shows(&self, unit: Unit) -> bool {
+        self.goal.is_some_and(|goal| goal.wants(unit.job.stage()))
+    }
+
+    /// The units with an error that the goal shows.
+    pub(super) fn failed_units(&self) -> impl Iterator<Item = Unit> {
+        let failed = self.posted().filter(|(.., all)| all.iter().any(|it| it.severity == Severity::Error));
+        failed.map(|(_, unit, _)| unit).filter(|&unit| self.shows(unit))
     }
 
     pub(super) fn has_errors_in_sources(&self) -> bool {
-        self.errors_in_sources > 0
-    }
-
-    pub(super) fn has_errors(&self, app: Project) -> bool {
-        self.errors_by_app.get(&app).is_some_and(|&errors| errors > 0)
+        self.failed_units().any(|unit| unit.job.stage() < Stage::Members)
     }
 
     pub(crate) fn posted(&self) -> impl Iterator<Item = (Id, Unit, &[LocatedDiagnostic])> {
@@ -106,7 +104,7 @@ impl Board {
         let touched = std::mem::take(&mut self.touched);
         let fresh = db.map_short(&touched, |_, cause| {
             let finders = &self.causes[cause].finders;
-            (!finders.is_empty()).then(|| RenderedDiagnostic::new(cause, finders.values().flatten()))
+            (!finders.is_empty()).then(|| RenderedFields::new(cause, finders.values().flatten()))
         });
         self.rendered = fresh.iter().flatten().count();
         for (cause, fresh) in touched.iter().zip(fresh) {

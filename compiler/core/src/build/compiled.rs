@@ -20,6 +20,7 @@ use crate::program::project::Project;
 use crate::render::declarations::shard_count;
 use crate::render::deployment::Deployment;
 use crate::render::route_members::{Members, route_members};
+use crate::text::locale_order;
 
 pub(super) fn tool(db: &dyn Db, project: Project, file: File) -> &Arc<Tool> {
     let native = native_tool(db, project, file);
@@ -118,7 +119,9 @@ pub(crate) fn routes_with_slug(db: &dyn Db, project: Project, key: u64) -> Vec<R
 }
 
 fn sorted(db: &dyn Db, mut routes: Vec<RouteSummary>) -> Vec<RouteSummary> {
-    routes.sort_by(|left, right| left.order(right, db));
+    let path = |route: &RouteSummary| route.dir.path(db);
+    routes
+        .sort_by(|left, right| locale_order(&left.pathname, &right.pathname).then_with(|| path(left).cmp(path(right))));
     routes
 }
 

@@ -116,6 +116,7 @@ impl Driver {
         self.apps.sort_by_key(|&app| (Some(app) != main, app.root(db)));
         let mut diagnostics = session.board.render_all(db);
         let unjudged_ignores = apply_ignores(&mut diagnostics, |code| goal.seeks(code));
+        let failed: FxHashSet<_> = session.board.failed_units().map(|unit| unit.app).collect();
         let summaries = self.apps.iter().map(|&project| {
             let count = |tally| db.inventory().givers(&project.tallies().gift(db.keys(), &tally));
             AppSummary {
@@ -126,7 +127,7 @@ impl Driver {
                 stateful_routes: count(Tally::StatefulRoute),
                 tools: count(Tally::Tool),
                 checker_tools: count(Tally::CheckerTool),
-                errors: session.board.has_errors(project),
+                errors: failed.contains(&project),
             }
         });
         let names = |paths: &[Utf8PathBuf]| {

@@ -15,11 +15,13 @@ pub(crate) fn did_you_mean(name: &str, known: &[&str]) -> Option<String> {
 }
 
 pub(crate) fn listed(names: &[&str]) -> String {
-    let mut shown: Vec<_> = names.iter().take(MOST_LISTED).map(|name| format!("`{name}`")).collect();
-    if names.len() > MOST_LISTED {
-        shown.push(format!("and {} more", names.len() - MOST_LISTED));
-    }
-    shown.join(", ")
+    first_few(names.iter().map(|name| format!("`{name}`")), MOST_LISTED)
+}
+
+/// At most `most` of `items`, and how many more there are.
+pub(crate) fn first_few(items: impl ExactSizeIterator<Item = String>, most: usize) -> String {
+    let more = (items.len() > most).then(|| format!("and {} more", items.len() - most));
+    Vec::from_iter(items.take(most).chain(more)).join(", ")
 }
 
 /// A suggestion, or else all that `name` could have been.

@@ -11,7 +11,7 @@ use std::ops::Range;
 use camino::Utf8PathBuf;
 use toolc_types::{FileId, Origin, Site};
 
-pub(crate) use self::advice::{did_you_mean, listed, or_choices};
+pub(crate) use self::advice::{did_you_mean, first_few, listed, or_choices};
 pub use self::codes::{Code, Severity};
 
 #[derive(Clone, Debug, PartialEq, Eq, Hash)]

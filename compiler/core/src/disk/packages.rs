@@ -88,7 +88,7 @@ impl Packages {
         }
         let resolver = self.resolver.clone_with_options(options);
         let mut untyped = None;
-        for Restated { folder, specifier } in self.lookups(root, folder, specifier) {
+        for Restated { folder, specifier } in self.yarn.lookups(self, root, folder, specifier) {
             let found: Option<Utf8PathBuf> = match resolver.resolve_dts(folder.join("index.ts"), &specifier) {
                 Ok(resolution) => resolution.into_path_buf().try_into().ok(),
                 Err(ResolveError::Json(error)) => return error.path.try_into().map_or(Ok(None), Err),
@@ -100,16 +100,6 @@ impl Packages {
             untyped = untyped.or(found);
         }
         Ok(untyped)
-    }
-
-    /// The lookup itself, unless Yarn's manifest knows the package.
-    fn lookups(&self, root: &Utf8Path, folder: &Utf8Path, specifier: &str) -> Vec<Restated> {
-        let restated = self.yarn.restate(self, root, folder, specifier);
-        if restated.is_empty() {
-            vec![Restated { folder: folder.into(), specifier: specifier.into() }]
-        } else {
-            restated
-        }
     }
 
     /// The file that a tsconfig's `extends` names in a package.
@@ -124,7 +114,7 @@ impl Packages {
             ..ResolveOptions::default()
         });
         let specifiers = [specifier.to_owned(), format!("{specifier}/tsconfig.json")];
-        let mut lookups = specifiers.iter().flat_map(|specifier| self.lookups(folder, folder, specifier));
+        let mut lookups = specifiers.iter().flat_map(|specifier| self.yarn.lookups(self, folder, folder, specifier));
         lookups.find_map(|Restated { folder, specifier }| {
             let path = Utf8PathBuf::try_from(resolver.resolve(folder, &specifier).ok()?.into_path_buf()).ok()?;
             (path.extension() == Some("json")).then_some(path)

@@ -34,31 +34,29 @@ impl Database {
         }
     }
 
-    pub(crate) fn inventory(&self) -> RwLockReadGuard<'_, Inventory> {
-        inventory(self)
-    }
-
     pub(crate) fn inventory_mut(&self) -> RwLockWriteGuard<'_, Inventory> {
         self.state().inventory.write().unwrap_or_else(PoisonError::into_inner)
     }
 }
 
-fn inventory(db: &dyn Db) -> RwLockReadGuard<'_, Inventory> {
-    db.state().inventory.read().unwrap_or_else(PoisonError::into_inner)
+impl dyn Db + '_ {
+    pub(crate) fn inventory(&self) -> RwLockReadGuard<'_, Inventory> {
+        self.state().inventory.read().unwrap_or_else(PoisonError::into_inner)
+    }
 }
 
 impl<T: Serialize + DeserializeOwned> List<T> {
     /// Their order is arbitrary, so no result may depend on it.
     pub(crate) fn entries(&self, db: &dyn Db) -> Vec<T> {
-        inventory(db).entries(depend_on(db, self.key()))
+        db.inventory().entries(depend_on(db, self.key()))
     }
 
     pub(crate) fn len(&self, db: &dyn Db) -> usize {
-        inventory(db).len(depend_on(db, self.key()))
+        db.inventory().len(depend_on(db, self.key()))
     }
 
     pub(crate) fn contains(&self, db: &dyn Db, entry: &T) -> bool {
         depend_on(db, self.key());
-        inventory(db).givers(&self.gift(db.keys(), entry)) > 0
+        db.inventory().givers(&self.gift(db.keys(), entry)) > 0
     }
 }

@@ -24,21 +24,15 @@ pub(super) struct Restated {
 }
 
 impl Manifests {
-    /// Where `specifier` is to be sought if the project at `root` uses Plug'n'Play: in its package, then in `@types`.
-    pub(super) fn restate(
-        &self,
-        packages: &Packages,
-        root: &Utf8Path,
-        folder: &Utf8Path,
-        specifier: &str,
-    ) -> Vec<Restated> {
-        let Some(manifest) = self.governing(packages, root) else { return Vec::new() };
-        let scoped = specifier.strip_prefix('@').map(|name| name.replacen('/', "__", 1));
-        let types = format!("@types/{}", scoped.as_deref().unwrap_or(specifier));
-        [specifier, &types]
-            .into_iter()
-            .filter_map(|specifier| restate(packages, &manifest, folder, specifier))
-            .collect()
+    /// Where the package `name` is to be sought. If the manifest of the project at `root` knows it, that is in its package and
+    /// then in `@types`.
+    pub(super) fn lookups(&self, packages: &Packages, root: &Utf8Path, from: &Utf8Path, name: &str) -> Vec<Restated> {
+        let plain = || vec![Restated { folder: from.into(), specifier: name.into() }];
+        let Some(manifest) = self.governing(packages, root) else { return plain() };
+        let scoped = name.strip_prefix('@').map(|name| name.replacen('/', "__", 1));
+        let types = format!("@types/{}", scoped.as_deref().unwrap_or(name));
+        let found = Vec::from_iter([name, &types].into_iter().filter_map(|it| restate(packages, &manifest, from, it)));
+        if found.is_empty() { plain() } else { found }
     }
 
     pub(super) fn forget(&self) {

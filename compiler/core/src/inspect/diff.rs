@@ -5,13 +5,13 @@ use std::{fs, io};
 use camino::{Utf8Path, Utf8PathBuf};
 use serde::Serialize;
 pub use toolc_diff::Change;
-use toolc_diff::{Manifest, ManifestEntry, Manifests, changes};
+use toolc_diff::{ManifestEntry, Manifests, changes};
 
 use crate::build::compiled::whole_app;
 use crate::build::driver::Driver;
 use crate::flavour::FLAVOURS;
 use crate::model::app::WholeApp;
-use crate::model::tool::Member;
+use crate::model::tool::{Member, Tool};
 use crate::text::relative;
 
 #[derive(Debug, Default, Serialize)]
@@ -24,8 +24,11 @@ pub struct Comparison {
 impl Driver {
     /// The changes from the artifacts in `old` to the app of the last build, which must have had no error.
     pub fn diff(&self, old: &Utf8Path) -> Result<Comparison, String> {
-        let texts = read(old)?;
-        let parsed = texts.iter().map(|text| Ok((text.slug.as_str(), text.parse()?)));
+        let files = read(old)?;
+        let parsed = files.iter().map(|ManifestFile { slug, path, text }| {
+            let manifest = serde_json::from_str(text.trim_start_matches('\u{feff}'));
+            Ok((slug.as_str(), manifest.map_err(|error| format!("{path} is not a tool manifest: {error}"))?))
+        });
         Ok(self.compare(&parsed.collect::<Result<_, String>>()?))
     }
 
@@ -47,36 +50,25 @@ impl Driver {
     }
 }
 
-fn current(app: &WholeApp) -> Manifests<'_> {
-    let manifests = app.routes.iter().map(|route| {
-        let entries = app.tools_of(route).into_iter().map(|tool| {
-            (
-                tool.name.as_str().into(),
-                ManifestEntry {
-                    description: (*tool.description).into(),
-                    parameters: tool.parameters(),
-                    output_schema: tool.member(Member::OutputSchema),
-                    title: tool.member(Member::Title),
-                    annotations: tool.member(Member::Annotations),
-                },
-            )
-        });
-        (route.route.slug.as_str(), entries.collect())
-    });
-    manifests.collect()
+fn current(WholeApp { app, routes }: &WholeApp) -> Manifests<'_> {
+    let manifest = |route| app.tools_of(route).into_iter().map(|tool| (tool.name.as_str().into(), entry(tool)));
+    routes.iter().map(|route| (route.route.slug.as_str(), manifest(route).collect())).collect()
+}
+
+fn entry(tool: &Tool) -> ManifestEntry<'_> {
+    ManifestEntry {
+        description: (*tool.description).into(),
+        parameters: tool.parameters(),
+        output_schema: tool.member(Member::OutputSchema),
+        title: tool.member(Member::Title),
+        annotations: tool.member(Member::Annotations),
+    }
 }
 
 struct ManifestFile {
     slug: String,
     path: Utf8PathBuf,
     text: String,
-}
-
-impl ManifestFile {
-    fn parse(&self) -> Result<Manifest<'_>, String> {
-        serde_json::from_str(self.text.trim_start_matches('\u{feff}'))
-            .map_err(|error| format!("{} is not a tool manifest: {error}", self.path))
-    }
 }
 
 /// The manifests in `folder`: a copy of `.b4`, an app that holds one, or a copy of `.b4/routes`.

@@ -2,7 +2,7 @@
 
 use serde::Serialize;
 use serde_json::Value;
-use toolc_types::{CallForm, Checked, Step, locate};
+use toolc_types::{CallForm, Options, Step, locate};
 
 use crate::build::Build;
 use crate::build::checker::{Checker, CheckerError, decode_answer};
@@ -11,9 +11,9 @@ use crate::build::driver::Driver;
 use crate::build::units::ask_checker;
 use crate::diagnostics::{Code, Diagnostic, Place};
 use crate::disk::db::Database;
-use crate::model::app::WholeApp;
-use crate::model::tool::{Engine, Tool, field_path};
-use crate::render::rendered::render_all;
+use crate::model::tool::{Engine, Tool, field_path, input_place};
+use crate::program::host::FileHost;
+use crate::program::project::Project;
 
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize)]
 pub struct Verification {
@@ -28,31 +28,29 @@ pub struct Verification {
 impl Driver {
     /// Compares the engines on the apps of `build`, which must be the last one, and adds each difference to it.
     pub fn verify(&self, build: &mut Build) -> Verification {
-        let (apps, cwd) = (&self.apps, self.cwd());
-        self.query(move |db| {
-            let mut verification = Verification::default();
-            // A new checker, so that no cached answer is trusted.
-            let mut checker = Checker::default();
-            for (&project, summary) in apps.iter().zip(&mut build.apps) {
-                let app = whole_app(db, project);
-                let found = verify_app(db, &app, &mut checker, &mut verification).unwrap_or_else(|error| {
-                    let message = format!("`--verify` has no second opinion: {}", error.cause);
-                    vec![Diagnostic::new(Code::NeedsChecker, message).help(error.help)]
-                });
-                summary.errors |= !found.is_empty();
-                build.diagnostics.extend(render_all(db, cwd, found.iter().map(|it| (app.root.flavour, it))));
-            }
-            verification
-        })
+        // A new checker, so that no cached answer is trusted.
+        let (mut checker, mut verification) = (Checker::default(), Verification::default());
+        for (view, summary) in self.app_views().zip(&mut build.apps) {
+            let project = view.project;
+            let found = self.query(|db| verify_app(db, project, &mut checker, &mut verification));
+            let found = found.unwrap_or_else(|error| {
+                let message = format!("`--verify` has no second opinion: {}", error.cause);
+                vec![Diagnostic::new(Code::NeedsChecker, message).help(error.help)]
+            });
+            summary.errors |= !found.is_empty();
+            build.diagnostics.extend(view.render_all(&found));
+        }
+        verification
     }
 }
 
 fn verify_app(
     db: &Database,
-    app: &WholeApp,
+    project: Project,
     checker: &mut Checker,
     verification: &mut Verification,
 ) -> Result<Vec<Diagnostic>, CheckerError> {
+    let app = whole_app(db, project);
     let is_broken = |tool: &Tool| tool.diagnostics.iter().any(|it| matches!(it.code, Code::Syntax | Code::Unreadable));
     let is_native =
         |tool: &Tool| tool.engine == Engine::Native && tool.suits_checker && !tool.is_declined && !is_broken(tool);
@@ -60,18 +58,20 @@ fn verify_app(
     verification.skipped += app.tools().count() - tools.len();
 
     let files: Vec<_> = tools.iter().map(|tool| tool.file).collect();
-    let answers = ask_checker(db, app.project, checker, &files, false)?;
+    let answers = ask_checker(db, project, checker, &files, false)?;
     let pairs: Vec<_> = tools.into_iter().zip(answers).collect();
-    let project = app.project;
+
     let differences = db.map_short(&pairs, |db, (native, answer)| {
         let answer = &decode_answer(db, project, native.file, answer);
-        let checked = Tool::second_opinion(db, project, native.file, answer);
+        let options = Options { checked: Some(answer), prefers_checker: true, ..Options::default() };
+        let checked = Tool::new(FileHost::new(db, project, native.file), native.file, options);
         let Difference { path, native: ours, checker: theirs } = Difference::between(native, &checked)?;
-        let input = native.call.and_then(|call| call.origin).map(Place::from);
-        let input = input.unwrap_or_else(|| Place::path(native.file.path(db)));
+        let input = input_place(db, native.file, None, native.call);
+        let field = answer.shape.as_ref().ok().and_then(|shape| locate(shape, &path));
+        let place = field.map_or_else(|| input.clone(), Place::from);
         let message = format!("the engines disagree on `{}` of `{}`", field_path(&path), native.name);
         let help = format!("native:  {ours}\nchecker: {theirs}\n{ADVICE}");
-        let diagnostic = Diagnostic::new(Code::EnginesDisagree, message).at(place(answer, &path, &input)).help(help);
+        let diagnostic = Diagnostic::new(Code::EnginesDisagree, message).at(place).help(help);
         Some(diagnostic.affecting(native.file.id(), Some((field_path(&path), input))))
     });
     let differences: Vec<_> = differences.into_iter().flatten().collect();
@@ -81,10 +81,6 @@ fn verify_app(
 }
 
 const ADVICE: &str = "if `tsc --noEmit` passes, this is a bug in toolc: report it, and spell the type another way";
-
-fn place(answer: &Checked, path: &[Step], input: &Place) -> Place {
-    answer.shape.as_ref().ok().and_then(|shape| locate(shape, path)).map_or_else(|| input.clone(), Place::from)
-}
 
 /// The first place where the engines differ, and what each says there.
 #[derive(Debug, PartialEq)]
@@ -141,6 +137,7 @@ fn narrow<'a>(left: &'a Value, right: &'a Value, path: &mut Vec<Step>) -> (&'a V
     let (ours, theirs) = (subschemas(left), subschemas(right));
     if ours.iter().map(|it| &it.0).eq(theirs.iter().map(|it| &it.0)) {
         // Texts are compared, because equal values can list their fields in different orders.
+        let text = Value::to_string;
         let differing = ours.into_iter().zip(theirs).find(|(ours, theirs)| text(ours.1) != text(theirs.1));
         if let Some(((step, left), (_, right))) = differing {
             path.extend(step);
@@ -148,10 +145,6 @@ fn narrow<'a>(left: &'a Value, right: &'a Value, path: &mut Vec<Step>) -> (&'a V
         }
     }
     (left, right)
-}
-
-fn text(value: &Value) -> String {
-    value.to_string()
 }
 
 fn subschemas(schema: &Value) -> Vec<(Option<Step>, &Value)> {

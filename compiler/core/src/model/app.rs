@@ -1,21 +1,23 @@
 //! An app and its routes, with their tools compiled.
 
-use std::ops::Deref;
 use std::sync::Arc;
 
-use super::discover::AppRoot;
+use camino::Utf8PathBuf;
+
 use super::route::{Route, RouteKind};
 use super::scope::Composition;
 use super::tool::Tool;
 use crate::diagnostics::Diagnostic;
 use crate::disk::db::Db;
+use crate::flavour::Flavour;
 use crate::program::project::Project;
 use crate::text::locale_order;
 
 /// What all routes share. It has no list of them, so that work on one route costs the same in an app of any size.
 #[derive(Hash)]
 pub(crate) struct App {
-    pub(crate) root: AppRoot,
+    pub(crate) root: Utf8PathBuf,
+    pub(crate) flavour: &'static Flavour,
     /// By name.
     pub(crate) shared: Vec<Arc<Tool>>,
     /// About what may be a shared tool, but can't be listed as one.
@@ -44,7 +46,7 @@ pub(crate) struct WholeApp {
 
 impl App {
     pub(crate) fn new(db: &dyn Db, project: Project, shared: Vec<Arc<Tool>>, shared_errors: Vec<Diagnostic>) -> App {
-        App { root: AppRoot::of(db, project), project, shared, shared_errors }
+        App { root: project.root(db).into(), flavour: project.flavour(db), project, shared, shared_errors }
     }
 
     /// The route's own tools and the shared ones that they don't shadow, by name. Scope is not applied.
@@ -90,14 +92,6 @@ impl App {
 impl WholeApp {
     /// Every tool file once.
     pub(crate) fn tools(&self) -> impl Iterator<Item = &Arc<Tool>> {
-        self.shared.iter().chain(self.routes.iter().flat_map(|route| &route.local))
-    }
-}
-
-impl Deref for WholeApp {
-    type Target = App;
-
-    fn deref(&self) -> &App {
-        &self.app
+        self.app.shared.iter().chain(self.routes.iter().flat_map(|route| &route.local))
     }
 }

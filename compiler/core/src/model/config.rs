@@ -10,22 +10,22 @@ use crate::disk::db::Db;
 use crate::disk::{Dir, EntryKind, Failure, File, entry_kind};
 use crate::flavour::FLAVOURS;
 use crate::model::discover::source_dir;
-use crate::program::broken::{broken_file, dangling_links};
+use crate::program::broken::{broken_file, unreadable_file};
 use crate::program::host::FileHost;
 use crate::program::project::Project;
 use crate::program::tsconfig::tsconfig;
 use crate::text::{join, relative};
 use crate::values::{Evaluator, Kind, Value};
 
-#[derive(Clone, Debug, PartialEq, Eq, Hash)]
+#[derive(Clone, Debug, Default, PartialEq, Eq, Hash)]
 pub(crate) struct AppConfig {
     pub(crate) app_dir: Utf8PathBuf,
     /// Where `appDir` is set, if it is.
     pub(crate) app_dir_site: Option<Site>,
     /// The patterns that take the place of `src/tools`.
     pub(crate) tool_files: Option<Vec<(String, Site)>>,
-    /// `memory.writes`, or the place that keeps it from being known.
-    pub(crate) memory_writes: Result<Name, Site>,
+    /// `memory.writes`, if it is set and known.
+    pub(crate) memory_writes: Option<Name>,
     /// A sandbox supplies a workspace. One that is set on a condition counts.
     pub(crate) has_sandbox: bool,
     pub(crate) has_output_schemas: bool,
@@ -38,31 +38,14 @@ pub(crate) struct AppConfig {
 #[query(fact)]
 pub(crate) fn config(db: &dyn Db, project: Project) -> Result<AppConfig, Diagnostic> {
     let root = project.root(db);
-    let mut config = AppConfig {
-        app_dir: join(root, "src/app"),
-        app_dir_site: None,
-        tool_files: None,
-        memory_writes: Ok("auto".into()),
-        has_sandbox: false,
-        has_output_schemas: false,
-        serves_subagents: false,
-        guards: Vec::new(),
-    };
+    let mut config = AppConfig { app_dir: join(root, "src/app"), ..AppConfig::default() };
     let Some(file) = config_file(db, project) else { return Ok(config) };
     let mut host = FileHost::new(db, project, file);
     host.minds_importers = false;
     if host.kind(host.home) == FileKind::Broken {
         return Err(broken_file(db, file));
     }
-    let evaluator = Evaluator::new(&host);
-    let Some((_, settings)) = evaluator.export(host.home, "default") else { return Ok(config) };
-    let settings = unwrapped(&evaluator, settings);
-    let unknown_app_dir = |value: &Value| match value.kind {
-        Kind::Broken(file) => broken_file(db, File::from(file)),
-        _ => Diagnostic::new(Code::BadConfig, "`appDir` can't be known without running the config")
-            .at(value.site)
-            .help("default-export an object whose `appDir` is absent or a constant, such as `\"src/app\"`"),
-    };
+    let Some((evaluator, settings)) = exported_settings(&host) else { return Ok(config) };
     let setting = |object, name| setting(&evaluator, object, name);
     let app_dir = setting(&settings, "appDir");
     match &app_dir.kind {
@@ -70,7 +53,12 @@ pub(crate) fn config(db: &dyn Db, project: Project) -> Result<AppConfig, Diagnos
         Kind::String(path) => {
             (config.app_dir, config.app_dir_site) = (join(root, &path.replace('\\', "/")), Some(app_dir.site))
         }
-        _ if app_dir.is_unknown() => return Err(unknown_app_dir(&app_dir)),
+        &Kind::Broken(file) => return Err(broken_file(db, File::from(file))),
+        _ if app_dir.is_unknown() => {
+            let error = Diagnostic::new(Code::BadConfig, "`appDir` can't be known without running the config");
+            let help = "default-export an object whose `appDir` is absent or a constant, such as `\"src/app\"`";
+            return Err(error.at(app_dir.site).help(help));
+        }
         _ => {
             let diagnostic = Diagnostic::new(Code::BadConfig, "`appDir` must be a string").at(app_dir.site);
             return Err(diagnostic.help("name the folder of the routes, such as `\"src/app\"`"));
@@ -90,10 +78,8 @@ pub(crate) fn config(db: &dyn Db, project: Project) -> Result<AppConfig, Diagnos
         other => return Err(bad_patterns(other.site)),
     };
     let memory = setting(&settings, "memory");
-    match setting(&memory, "writes") {
-        Value { kind: Kind::Undefined, .. } => {}
-        Value { kind: Kind::String(writes), .. } => config.memory_writes = Ok(writes),
-        other => config.memory_writes = Err(other.site),
+    if let Kind::String(writes) = setting(&memory, "writes").kind {
+        config.memory_writes = Some(writes);
     }
     config.has_sandbox =
         !matches!(setting(&settings, "sandbox").kind, Kind::Undefined | Kind::Null | Kind::Boolean(false));
@@ -133,16 +119,16 @@ pub(crate) fn usable_config(db: &dyn Db, project: Project) -> Result<&AppConfig,
 
 /// A dangling link is an error, since taking it for a missing file would silently drop guards or types.
 fn dangling_link(db: &dyn Db, project: Project) -> Option<Diagnostic> {
-    let root = project.dir();
     let in_root = ["src", "middleware.ts", "middleware.js"].into_iter().chain(FLAVOURS.map(|it| it.config_file));
     let in_source = ["tools", "app", "auth.ts", "middleware.ts", "middleware.js"];
     // Only packages are listed, since the other folders above an app may be large and busy.
     let packages = project.root(db).ancestors().filter(|it| File::at(db, &it.join("package.json")).text(db).is_ok());
     let typed = packages.map(|it| Dir::at(db, it)).find(|&dir| entry_kind(db, dir, "tsconfig.json").is_some());
-    dangling_links(db, root, in_root)
-        .chain(dangling_links(db, Dir::at(db, &project.root(db).join("src")), in_source))
-        .chain(typed.into_iter().flat_map(|dir| dangling_links(db, dir, ["tsconfig.json"])))
-        .next()
+    let source = Dir::at(db, &project.root(db).join("src"));
+    let links = in_root.map(|name| (project.dir(), name)).chain(in_source.map(|name| (source, name)));
+    let mut links = links.chain(typed.map(|dir| (dir, "tsconfig.json")));
+    let (dir, name) = links.find(|&(dir, name)| entry_kind(db, dir, name) == Some(EntryKind::Dangling))?;
+    Some(unreadable_file(&dir.path(db).join(name), &Failure::Missing))
 }
 
 /// The settings of `permissions` that may refuse a call. A value that can't be known counts as one.
@@ -194,6 +180,13 @@ pub(crate) fn defines_auth(db: &dyn Db, project: Project, file: File) -> bool {
     matches!(evaluator.force(callee).kind, Kind::Sdk(Some(name)) if name == "defineAuth")
 }
 
+/// The settings that the host's file default-exports, with an evaluator for their members.
+pub(crate) fn exported_settings<'a, 'db>(host: &'a FileHost<'db>) -> Option<(Evaluator<'a, 'db>, Value<'db>)> {
+    let evaluator = Evaluator::new(host);
+    let settings = unwrapped(&evaluator, evaluator.export(host.home, "default")?.1);
+    Some((evaluator, settings))
+}
+
 /// The argument of `config({ … })` or the like, under any name and from any package.
 pub(crate) fn unwrapped<'db>(evaluator: &Evaluator<'_, 'db>, mut value: Value<'db>) -> Value<'db> {
     for _ in 0..MAX_WRAPPERS {
@@ -215,4 +208,14 @@ pub(crate) fn setting<'db>(evaluator: &Evaluator<'_, 'db>, object: &Value<'db>, 
         Ok(None) => Value { site: object.site, kind: Kind::Undefined },
         Err(site) => Value { site, kind: Kind::Unknown },
     }
+}
+
+/// The strings that are known among the elements of `array`.
+pub(crate) fn strings_in<'db>(evaluator: &Evaluator<'_, 'db>, array: &Value<'db>) -> Vec<(String, Place)> {
+    let Kind::Array(elements) = &array.kind else { return Vec::new() };
+    let strings = elements.iter().filter_map(|&element| match evaluator.force(element) {
+        Value { kind: Kind::String(text), site } => Some((text.to_string(), site.into())),
+        _ => None,
+    });
+    strings.collect()
 }

@@ -8,21 +8,8 @@ use super::route::RouteKind;
 use crate::diagnostics::{Code, Diagnostic, Place};
 use crate::disk::db::Db;
 use crate::disk::{Dir, Failure, File, entry_kind};
-use crate::flavour::Flavour;
 use crate::program::barrels::surface;
 use crate::program::project::{Project, configured_flavour};
-
-#[derive(Clone, Debug, PartialEq, Eq, Hash)]
-pub(crate) struct AppRoot {
-    pub(crate) path: Utf8PathBuf,
-    pub(crate) flavour: &'static Flavour,
-}
-
-impl AppRoot {
-    pub(crate) fn of(db: &dyn Db, project: Project) -> AppRoot {
-        AppRoot { path: project.root(db).into(), flavour: project.flavour(db) }
-    }
-}
 
 /// The nearest package that has a config, routes or tools.
 pub(crate) fn app_around(db: &dyn Db, start: &Utf8Path) -> Result<Project, Diagnostic> {

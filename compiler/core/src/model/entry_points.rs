@@ -1,7 +1,5 @@
 //! The files through which a server loads an app: its `package.json`, its middleware and its `auth.ts`.
 
-use jsonc_parser::common::Ranged;
-use jsonc_parser::parse_to_ast;
 use toolc_types::FileKind;
 
 use super::left_out::left_out_of_app;
@@ -14,14 +12,13 @@ use crate::disk::db::Db;
 use crate::program::broken::broken_file;
 use crate::program::modules::file_kind;
 use crate::program::project::Project;
+use crate::program::tsconfig::{json_of, place};
 use crate::text::relative;
 
 /// What would keep the app from loading in Node.
 pub(crate) fn load_errors(db: &dyn Db, project: Project) -> Vec<Diagnostic> {
-    [module_type_error(db, project), middleware(db, project).err(), auth(db, project).err()]
-        .into_iter()
-        .flatten()
-        .collect()
+    let errors = [module_type_error(db, project), middleware(db, project).err(), auth(db, project).err()];
+    errors.into_iter().flatten().collect()
 }
 
 /// What only matters to an app that will run on toolc's runtime, apart from its routes.
@@ -39,20 +36,15 @@ pub(crate) fn deployment_faults(db: &dyn Db, project: Project) -> Vec<Diagnostic
 }
 
 fn module_type_error(db: &dyn Db, project: Project) -> Option<Diagnostic> {
-    let needs_esm = project.flavour(db).needs_esm && !next::uses_next(db, project);
-    if !needs_esm {
+    if !project.flavour(db).needs_esm || next::uses_next(db, project) {
         return None;
     }
-    let file = project.dir().file(db, "package.json")?;
-    let manifest = file
-        .text(db)
-        .as_ref()
-        .ok()
-        .and_then(|text| parse_to_ast(text, &Default::default(), &Default::default()).ok()?.value);
+    let file = project.file(db, "package.json")?;
+    let manifest = json_of(db, file);
     let written = manifest.as_ref().and_then(|it| it.as_object()?.get("type")).map(|it| &it.value);
     let place = match written {
         Some(value) if value.as_string_lit().is_some_and(|it| it.value == "module") => return None,
-        Some(value) => Place::Range(file.id(), value.start()..value.end()),
+        Some(value) => place(file, value),
         None => Place::path(file.path(db)),
     };
     let diagnostic = Diagnostic::new(Code::NotEsm, "the app is not an ES module package").at(place);
@@ -60,10 +52,8 @@ fn module_type_error(db: &dyn Db, project: Project) -> Option<Diagnostic> {
 }
 
 pub(crate) fn middleware_file(db: &dyn Db, project: Project) -> Option<File> {
-    let root = project.dir();
-    let folders = root.subdir(db, "src").into_iter().chain([root]);
-    let mut files = folders.filter_map(|dir| dir.file(db, "middleware.ts").or_else(|| dir.file(db, "middleware.js")));
-    files.find(|&file| !next::owns_middleware(db, project, file))
+    let in_folder = |folder| ["ts", "js"].iter().find_map(|it| project.file(db, &format!("{folder}middleware.{it}")));
+    ["src/", ""].into_iter().filter_map(in_folder).find(|&file| !next::owns_middleware(db, project, file))
 }
 
 pub(crate) fn middleware(db: &dyn Db, project: Project) -> Result<Option<File>, Diagnostic> {
@@ -79,8 +69,7 @@ pub(crate) fn auth(db: &dyn Db, project: Project) -> Result<Option<File>, Diagno
 }
 
 pub(crate) fn auth_file(db: &dyn Db, project: Project) -> Option<File> {
-    let file = project.dir().subdir(db, "src")?.file(db, "auth.ts");
-    file.filter(|&file| !next::owns_auth(db, project, file))
+    project.file(db, "src/auth.ts").filter(|&file| !next::owns_auth(db, project, file))
 }
 
 /// A guard's file without the expected export is an error, since ignoring it would let every request through.

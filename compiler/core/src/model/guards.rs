@@ -23,10 +23,10 @@ pub(crate) fn app_guards(db: &dyn Db, project: Project) -> AppGuards {
     let files = [("auth", auth(db, project)), ("middleware", middleware(db, project))];
     let files = files.into_iter().filter(|(_, file)| *file != Ok(None)).map(|(name, _)| name.to_owned());
     let text = stored_rules(db, project).text(db).as_deref().unwrap_or_default();
-    let denies =
-        serde_json::from_str(text).and_then(|it: serde_json::Value| serde_json::from_value(it["deny"].clone()));
+    let stored: serde_json::Value = serde_json::from_str(text).unwrap_or_default();
+    let denies: BTreeMap<String, Vec<String>> = serde_json::from_value(stored["deny"].clone()).unwrap_or_default();
     AppGuards {
         names: files.chain(config(db, project).iter().flat_map(|it| it.guards.clone())).collect(),
-        stored_denies: denies.unwrap_or_default(),
+        stored_denies: denies.into_iter().filter(|(_, rules)| !rules.is_empty()).collect(),
     }
 }

@@ -4,19 +4,18 @@ use std::sync::LazyLock;
 
 use serde::Deserialize;
 use toolc_syntax::{AliasTarget, DeclarationKind};
-use toolc_types::Host;
-use toolc_types::Site;
+use toolc_types::{Host, Site};
 
 use crate::diagnostics::{Code, Diagnostic, Place, or_choices};
+use crate::disk::File;
 use crate::disk::db::Db;
-use crate::disk::{Dir, File};
 use crate::flavour::is_sdk;
-use crate::model::config::{config_file, setting, unwrapped};
+use crate::model::config::{config_file, exported_settings, setting, strings_in};
 use crate::model::route::Route;
 use crate::program::host::FileHost;
 use crate::program::modules::outline;
 use crate::program::project::Project;
-use crate::values::{Evaluator, Kind, Value};
+use crate::values::Kind;
 
 #[derive(Deserialize)]
 pub(crate) struct LeftOut {
@@ -76,12 +75,12 @@ pub(crate) fn left_out_of_route(db: &dyn Db, project: Project, route: &Route) ->
 
 fn left_out(app: Parts, sources: &[File]) -> Vec<Diagnostic> {
     let rows = || TABLE.iter().flat_map(|row| row.names.iter().map(move |name| (row, name.as_str())));
-    let listed = app.acknowledged();
+    let listed = app.acknowledged().unwrap_or_default();
     let names: Vec<_> = rows().map(|(_, name)| name).collect();
-    let strays = listed.iter().filter(|(name, _)| !names.contains(&name.as_str())).map(|(name, site)| {
+    let strays = listed.iter().filter(|(name, _)| !names.contains(&name.as_str())).map(|(name, place)| {
         let message = format!("`leftOut` names `{name}`, which is not something that toolc leaves out");
         let warning = Diagnostic { concerns_guard: true, ..Diagnostic::new(Code::IdleSetting, message) };
-        warning.at(*site).help(or_choices(name, &names))
+        warning.at(place.clone()).help(or_choices(name, &names))
     });
 
     let imports = app.sdk_imports(sources);
@@ -105,10 +104,6 @@ struct Parts<'a> {
 }
 
 impl Parts<'_> {
-    fn source_file(&self, name: &str) -> Option<File> {
-        Dir::at(self.db, self.project.root(self.db)).subdir(self.db, "src")?.file(self.db, name)
-    }
-
     fn entries(&self) -> impl Iterator<Item = File> {
         self.route.iter().filter_map(|route| route.entry)
     }
@@ -120,13 +115,12 @@ impl Parts<'_> {
             Home::File | Home::Config | Home::Auth if self.route.is_some() => Vec::new(),
             Home::File => {
                 let stem = name.trim_start_matches("src/").trim_end_matches(".ts");
-                let root = Dir::at(db, self.project.root(db));
-                let names = ["ts", "js"].map(|extension| format!("{stem}.{extension}"));
-                let files = names.iter().flat_map(|name| [self.source_file(name), root.file(db, name)]);
-                files.flatten().map(|file| Place::path(file.path(db))).collect()
+                let paths =
+                    ["ts", "js"].into_iter().flat_map(|it| [format!("src/{stem}.{it}"), format!("{stem}.{it}")]);
+                paths.filter_map(|path| self.project.file(db, &path)).map(|file| Place::path(file.path(db))).collect()
             }
             Home::Config => set_in(Vec::from_iter(config_file(db, self.project))),
-            Home::Auth => set_in(Vec::from_iter(self.source_file("auth.ts"))),
+            Home::Auth => set_in(Vec::from_iter(self.project.file(db, "src/auth.ts"))),
             Home::Memory => set_in(self.route.iter().filter_map(|it| it.dir.file(db, "memory.ts")).collect()),
             Home::Agent => set_in(self.entries().collect()),
             Home::RouteExport => {
@@ -145,8 +139,8 @@ impl Parts<'_> {
     /// A value that can't be known counts as set. One inside an object that can't be known is left to the runtime.
     fn where_set(&self, file: File, path: &str, row: &LeftOut) -> Option<Place> {
         let host = FileHost::new(self.db, self.project, file);
-        let evaluator = Evaluator::new(&host);
-        let mut value = evaluator.settings_of(unwrapped(&evaluator, evaluator.export(host.home, "default")?.1));
+        let (evaluator, settings) = exported_settings(&host)?;
+        let mut value = evaluator.settings_of(settings);
         let mut key = value.site;
         for name in path.split('.') {
             let Kind::Object(object) = &value.kind else { return None };
@@ -160,19 +154,10 @@ impl Parts<'_> {
     }
 
     /// The entries of the config's `leftOut`.
-    fn acknowledged(&self) -> Vec<(String, Site)> {
-        let Some(file) = config_file(self.db, self.project) else { return Vec::new() };
-        let host = FileHost::new(self.db, self.project, file);
-        let evaluator = Evaluator::new(&host);
-        let config = evaluator.export(host.home, "default").map(|(_, value)| unwrapped(&evaluator, value));
-        let Some(Kind::Array(entries)) = config.map(|it| setting(&evaluator, &it, "leftOut").kind) else {
-            return Vec::new();
-        };
-        let names = entries.into_iter().filter_map(|entry| match evaluator.force(entry) {
-            Value { kind: Kind::String(name), site } => Some((name.to_string(), site)),
-            _ => None,
-        });
-        names.collect()
+    fn acknowledged(&self) -> Option<Vec<(String, Place)>> {
+        let host = FileHost::new(self.db, self.project, config_file(self.db, self.project)?);
+        let (evaluator, config) = exported_settings(&host)?;
+        Some(strings_in(&evaluator, &setting(&evaluator, &config, "leftOut")))
     }
 
     /// What the app imports from the SDK by name. A file is parsed only if its text has a name of the table.

@@ -7,16 +7,15 @@ use crate::disk::File;
 use crate::disk::db::Db;
 use crate::flavour::is_sdk;
 use crate::program::host::FileHost;
+use crate::program::installed::{dependency, package_json};
 use crate::program::project::Project;
 use crate::values::{Evaluator, Kind};
 
 #[query(copy)]
 pub(crate) fn uses_next(db: &dyn Db, project: Project) -> bool {
-    let root = project.dir();
-    let text = root.file(db, "package.json").and_then(|file| file.text(db).as_ref().ok());
-    let manifest: serde_json::Value = text.and_then(|text| serde_json::from_str(text).ok()).unwrap_or_default();
-    ["dependencies", "devDependencies"].iter().any(|list| manifest[list]["next"].is_string())
-        || ["js", "mjs", "ts", "mts"].iter().any(|it| root.kind_of(db, &format!("next.config.{it}")).is_some())
+    let has_config = |ending| project.dir().kind_of(db, &format!("next.config.{ending}")).is_some();
+    dependency(&package_json(db, project.root(db)), "next").is_some()
+        || ["js", "mjs", "ts", "mts"].iter().any(has_config)
 }
 
 /// Whether an `index.ts` that exports no kind of route may be a module like any other, such as a barrel of components.

@@ -53,7 +53,9 @@ pub(crate) fn passed_over_config(db: &dyn Db, project: Project) -> Vec<Diagnosti
         return Vec::new();
     }
     let loaded = project.flavour(db).config_file;
-    let files = namesakes(db, project, loaded.trim_end_matches(".ts")).into_iter();
+    let stem = loaded.trim_end_matches(".ts");
+    let paths = FOLDERS.iter().flat_map(|folder| ENDINGS.map(|ending| format!("{folder}{stem}{ending}")));
+    let files = paths.filter_map(|path| project.file(db, &path));
     let configs = files.filter(|file| file.text(db).as_ref().is_ok_and(|text| text.contains("permissions")));
     configs.map(|file| not_loaded(db, project, Code::BadRule, file, loaded)).collect()
 }
@@ -63,17 +65,4 @@ fn not_loaded(db: &dyn Db, project: Project, code: Code, file: File, loaded: &st
     Diagnostic::new(code, format!("toolc does not load `{path}`, so it guards nothing"))
         .at(Place::path(file.path(db)))
         .help(format!("make it the default export of `{loaded}`"))
-}
-
-fn namesakes(db: &dyn Db, project: Project, name: &str) -> Vec<File> {
-    let root = project.dir();
-    let paths = FOLDERS.iter().flat_map(|folder| ENDINGS.map(|ending| format!("{folder}{name}{ending}")));
-    paths.filter_map(|path| file_below(db, root, &path)).collect()
-}
-
-fn file_below(db: &dyn Db, dir: Dir, path: &str) -> Option<File> {
-    match path.split_once('/') {
-        Some((folder, rest)) => file_below(db, dir.subdir(db, folder)?, rest),
-        None => dir.file(db, path),
-    }
 }

@@ -1,12 +1,10 @@
 //! A route: its address, its kind and its tool files.
 
-use std::cmp::Ordering;
 use std::path::MAIN_SEPARATOR;
-
-use toolc_macros::query;
 
 use camino::Utf8Path;
 use serde::{Deserialize, Serialize};
+use toolc_macros::query;
 use toolc_types::{FileKind, Host};
 
 use crate::diagnostics::{Code, Diagnostic, Place};
@@ -19,7 +17,7 @@ use crate::program::broken::{broken_file, unreadable_file};
 use crate::program::host::FileHost;
 use crate::program::project::Project;
 use crate::record::digest;
-use crate::text::{folded, locale_order};
+use crate::text::folded;
 use crate::values::{Evaluator, Kind};
 
 /// What the listings say of a route. No file is read for it.
@@ -40,6 +38,10 @@ impl Route {
     pub(crate) fn errors<'a>(&'a self, db: &'a dyn Db, project: Project) -> impl Iterator<Item = &'a Diagnostic> {
         let of_kind = self.entry.and_then(|entry| route_kind(db, project, entry).as_ref().err());
         self.diagnostics.iter().chain(&self.tools.diagnostics).chain(of_kind)
+    }
+
+    pub(crate) fn has_state(&self, db: &dyn Db) -> bool {
+        self.entry.is_some() && self.dir.kind_of(db, "state.ts") == Some(EntryKind::File)
     }
 
     /// `None` after an error.
@@ -67,17 +69,12 @@ impl RouteSummary {
             slug: route.slug.clone(),
             kind: route.kind(db, project),
             has_entry: route.entry.is_some(),
-            has_state: route.entry.is_some() && route.dir.kind_of(db, "state.ts") == Some(EntryKind::File),
+            has_state: route.has_state(db),
         }
     }
 
     pub(crate) fn segments(&self) -> Vec<Segment> {
         self.pathname.split('/').filter(|name| !name.is_empty()).map(Segment::parse).collect()
-    }
-
-    pub(crate) fn order(&self, other: &RouteSummary, db: &dyn Db) -> Ordering {
-        let path = |route: &RouteSummary| route.dir.path(db);
-        locale_order(&self.pathname, &other.pathname).then_with(|| path(self).cmp(path(other)))
     }
 }
 
@@ -128,40 +125,31 @@ const LONGEST_SLUG: usize = 248;
 
 #[query]
 pub(crate) fn route(db: &dyn Db, project: Project, dir: Dir) -> std::sync::Arc<Route> {
-    let is_implied = dir == project.dir() && !is_app_dir(db, project, dir);
+    let app_dir = config(db, project).as_ref().ok().map(|config| &*config.app_dir);
+    let is_implied = dir == project.dir() && app_dir != Some(dir.path(db));
     let entry = if is_implied { None } else { dir.file(db, "index.ts") };
-    let app_dir = config(db, project).as_ref().map_or(project.root(db), |config| &config.app_dir);
-    let folders = dir.path(db).strip_prefix(app_dir).unwrap_or(Utf8Path::new("")).iter();
+    let folders = dir.path(db).strip_prefix(app_dir.unwrap_or(project.root(db))).unwrap_or(Utf8Path::new("")).iter();
     let segments: Vec<_> =
         folders.filter(|name| !(name.starts_with('(') && name.ends_with(')'))).map(Segment::parse).collect();
-    let names: Vec<_> = segments.iter().map(|segment| segment.raw.as_str()).collect();
-    let slug = slug_of(&names.join("/"));
+    let pathname = format!("/{}", Vec::from_iter(segments.iter().map(|segment| segment.raw.as_str())).join("/"));
+    let slug = slug_of(&pathname);
 
-    let mut diagnostics = Vec::new();
-    let mut bad_name = |message: String| {
-        diagnostics
-            .push(Diagnostic::new(Code::BadRouteName, message).at(Place::path(dir.path(db))).help("rename the folder"));
-    };
     let parameters: Vec<_> = segments.iter().filter_map(|segment| segment.name.as_deref()).collect();
-    if slug.trim_matches('.').is_empty() || parameters.contains(&"") {
-        bad_name(format!("the route `/{}` has a segment without a name", names.join("/")));
+    let fault = if slug.trim_matches('.').is_empty() || parameters.contains(&"") {
+        Some("has a segment without a name".into())
     } else if slug.len() > LONGEST_SLUG {
-        let pathname = names.join("/");
-        bad_name(format!("the route `/{pathname}` is too long: its files' names may have {LONGEST_SLUG} bytes"));
-    } else if let Some((_, twice)) =
-        parameters.iter().enumerate().find(|(index, name)| parameters[..*index].contains(name))
-    {
-        bad_name(format!("the route `/{}` has two parameters called `{twice}`", names.join("/")));
-    }
+        Some(format!("is too long: its files' names may have {LONGEST_SLUG} bytes"))
+    } else {
+        let twice = parameters.iter().enumerate().find(|(index, name)| parameters[..*index].contains(name));
+        twice.map(|(_, name)| format!("has two parameters called `{name}`"))
+    };
+    let error = fault.map(|fault| Diagnostic::new(Code::BadRouteName, format!("the route `{pathname}` {fault}")));
+    let mut diagnostics = Vec::from_iter(error.map(|it| it.at(Place::path(dir.path(db))).help("rename the folder")));
     let is_dangling = |name: &&str| entry.is_some() && dir.kind_of(db, name) == Some(EntryKind::Dangling);
     let links = ["tools", "subagents", "skills", "reducers", "state.ts", "memory.ts"].into_iter().filter(is_dangling);
     diagnostics.extend(links.map(|name| unreadable_file(&dir.path(db).join(name), &Failure::Missing)));
     let tools = entry.and_then(|_| dir.subdir(db, "tools")).map(|tools| ToolFiles::of(db, tools)).unwrap_or_default();
-    Route { dir, entry, pathname: format!("/{}", names.join("/")), slug, segments, tools, diagnostics }.into()
-}
-
-fn is_app_dir(db: &dyn Db, project: Project, dir: Dir) -> bool {
-    config(db, project).as_ref().is_ok_and(|config| config.app_dir == dir.path(db))
+    Route { dir, entry, pathname, slug, segments, tools, diagnostics }.into()
 }
 
 /// What a tool is called unless it says otherwise.

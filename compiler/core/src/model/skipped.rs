@@ -7,15 +7,15 @@ use crate::disk::db::Db;
 use crate::disk::{Dir, EntryKind, File};
 use crate::program::host::FileHost;
 use crate::program::project::Project;
-use crate::text::relative;
+use crate::text::{SOURCE_EXTENSIONS, relative};
 use crate::values::{Evaluator, Kind, Value};
 
-const EXTENSIONS: [&str; 8] = ["ts", "tsx", "mts", "cts", "js", "jsx", "mjs", "cjs"];
 const MOST_WRAPPERS: u8 = 3;
 
 /// The file's name without its extension, unless that says that it holds types or tests.
 pub(crate) fn source_stem(name: &str) -> Option<&str> {
-    let stem = EXTENSIONS.iter().find_map(|it| name.strip_suffix(it)?.strip_suffix('.')).filter(|it| !it.is_empty())?;
+    let stem =
+        SOURCE_EXTENSIONS.iter().find_map(|it| name.strip_suffix(it)?.strip_suffix('.')).filter(|it| !it.is_empty())?;
     (![".d", ".test", ".spec"].iter().any(|suffix| stem.ends_with(suffix))).then_some(stem)
 }
 

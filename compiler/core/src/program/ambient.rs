@@ -12,6 +12,7 @@ use super::project::Project;
 use super::reach::sketch_of;
 use crate::disk::File;
 use crate::disk::db::Db;
+use crate::text::star_match;
 
 /// Where in a file an ambient declaration is: in the block with this index, or else at the top of a script.
 pub(crate) type BlockIndex = Option<usize>;
@@ -35,10 +36,6 @@ pub(crate) struct Ambients {
 }
 
 impl Ambients {
-    pub(crate) fn of(db: &dyn Db, project: Project) -> Ambients {
-        kinds(db, project)
-    }
-
     /// These three give `None` if there is surely nothing of their kind.
     pub(crate) fn declaring_global<'db>(self, db: &'db dyn Db, name: &str) -> Option<&'db Ambient> {
         Some(ambient(db, self.project?, name)).filter(|it| !it.globals.is_empty() || it.doubt.is_some())
@@ -56,7 +53,7 @@ impl Ambients {
 }
 
 #[query(copy, fact)]
-fn kinds(db: &dyn Db, project: Project) -> Ambients {
+pub(crate) fn ambients(db: &dyn Db, project: Project) -> Ambients {
     Ambients { project: Some(project), ..index(db, project).kinds }
 }
 
@@ -74,10 +71,7 @@ fn ambient(db: &dyn Db, project: Project, name: &str) -> Ambient {
         }
         all
     };
-    let is_match = |pattern: &&Name| {
-        let ends = pattern.split_once('*');
-        ends.is_some_and(|(prefix, suffix)| name.strip_prefix(prefix).is_some_and(|rest| rest.ends_with(suffix)))
-    };
+    let is_match = |pattern: &&Name| star_match(pattern, name).is_some();
     let mut all = declared(name);
     if let Some(pattern) = index.patterns.iter().find(is_match).filter(|_| all.modules.is_empty()) {
         all.modules = declared(pattern).modules;
@@ -111,7 +105,7 @@ fn index(db: &dyn Db, project: Project) -> Index {
                 (sketched.has_augmentations, sketched.has_modules)
             }
             _ => {
-                let Declarations { names, is_unreadable } = declared_in(db, project, file);
+                let FileAmbients { names, is_unreadable } = declared_in(db, project, file);
                 names.keys().for_each(&mut add);
                 index.unreadable = index.unreadable.or(is_unreadable.then_some(file));
                 let has = |kind: fn(&Ambient) -> bool| {
@@ -129,14 +123,14 @@ fn index(db: &dyn Db, project: Project) -> Index {
 }
 
 #[derive(Debug, Default, PartialEq, Eq)]
-struct Declarations {
+struct FileAmbients {
     names: FxHashMap<Name, Ambient>,
     /// It may declare anything.
     is_unreadable: bool,
 }
 
 #[query]
-fn declared_in(db: &dyn Db, project: Project, file: File) -> Declarations {
+fn declared_in(db: &dyn Db, project: Project, file: File) -> FileAmbients {
     let (outline, is_forced_module) = (outline(db, file), project.tsconfig(db).forces_module(file.path(db)));
     let mut names = FxHashMap::<Name, Ambient>::default();
     if outline.is_broken {
@@ -144,7 +138,7 @@ fn declared_in(db: &dyn Db, project: Project, file: File) -> Declarations {
         for name in seemingly_declared(db, file, text, is_forced_module) {
             names.entry(name.into()).or_default().doubt = Some(file);
         }
-        return Declarations { names, is_unreadable: file.text(db).is_err() };
+        return FileAmbients { names, is_unreadable: file.text(db).is_err() };
     }
     let is_module = outline.is_module || is_forced_module;
     let mut add = |name: &Name, block, places: fn(&mut Ambient) -> &mut Vec<_>| {
@@ -162,7 +156,7 @@ fn declared_in(db: &dyn Db, project: Project, file: File) -> Declarations {
             (_, None) => {}
         }
     }
-    Declarations { names, is_unreadable: false }
+    FileAmbients { names, is_unreadable: false }
 }
 
 /// A guess, from its text, at the global types that an unparsable file declares.

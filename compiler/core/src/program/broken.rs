@@ -4,7 +4,7 @@ use camino::Utf8Path;
 
 use crate::diagnostics::{Code, Diagnostic, Place};
 use crate::disk::db::Db;
-use crate::disk::{Dir, EntryKind, Failure, File, MAX_FILE_BYTES, entry_kind};
+use crate::disk::{Failure, File, MAX_FILE_BYTES};
 use crate::program::modules::syntax_error;
 
 const SPLIT_IT: &str =
@@ -23,16 +23,6 @@ pub(crate) fn unreadable_file(path: &Utf8Path, failure: &Failure) -> Diagnostic 
         Failure::TooLarge => (Code::TooLarge, format!("`{name}` is larger than {} MB", MAX_FILE_BYTES >> 20), SPLIT_IT),
     };
     Diagnostic::new(code, message).at(Place::path(path)).help(help)
-}
-
-/// An error for each of `names` in `dir` that is a link to nothing.
-pub(crate) fn dangling_links(
-    db: &dyn Db,
-    dir: Dir,
-    names: impl IntoIterator<Item = &'static str>,
-) -> impl Iterator<Item = Diagnostic> {
-    let links = names.into_iter().filter(move |&name| entry_kind(db, dir, name) == Some(EntryKind::Dangling));
-    links.map(move |name| unreadable_file(&dir.path(db).join(name), &Failure::Missing))
 }
 
 /// Why `file` has no outline, or why a `package.json` was of no use.
@@ -56,14 +46,17 @@ pub(crate) fn broken_file(db: &dyn Db, file: File) -> Diagnostic {
 
 fn malformed_json(db: &dyn Db, file: File, text: &str) -> Diagnostic {
     let name = file.path(db).file_name().unwrap_or_default();
-    let (cause, at) = match serde_json::from_str::<serde_json::Value>(text) {
-        Ok(_) => ("it must hold an object".into(), 0),
-        Err(error) => {
-            let line_start: usize = text.split_inclusive('\n').take(error.line().saturating_sub(1)).map(str::len).sum();
-            (error.to_string(), (line_start + error.column().saturating_sub(1)).min(text.len()))
-        }
+    let (cause, place) = match serde_json::from_str::<serde_json::Value>(text) {
+        Ok(_) => ("it must hold an object".into(), Place::Range(file.id(), 0..1)),
+        Err(error) => (error.to_string(), json_error_place(file, text, &error)),
     };
     Diagnostic::new(Code::Syntax, format!("`{name}` is not valid JSON: {cause}"))
-        .at(Place::Range(file.id(), at..at + 1))
+        .at(place)
         .help("correct it: Node allows no comment or trailing comma here")
+}
+
+pub(crate) fn json_error_place(file: File, text: &str, error: &serde_json::Error) -> Place {
+    let line_start: usize = text.split_inclusive('\n').take(error.line().saturating_sub(1)).map(str::len).sum();
+    let at = (line_start + error.column().saturating_sub(1)).min(text.len());
+    Place::Range(file.id(), at..at + 1)
 }

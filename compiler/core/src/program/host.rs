@@ -11,7 +11,7 @@ use toolc_types::{Block, Export, FileId, FileKind, Host, Package, Resolution, Sh
 
 use crate::disk::File;
 use crate::disk::db::Db;
-use crate::program::ambient::{Ambient, Ambients, BlockIndex};
+use crate::program::ambient::{Ambient, Ambients, BlockIndex, ambients};
 use crate::program::barrels::{Surface, surface};
 use crate::program::changes::{changes, plain_uses};
 use crate::program::installed::package;
@@ -77,7 +77,7 @@ impl<'db> FileHost<'db> {
     }
 
     fn ambients(&self) -> Ambients {
-        *self.ambients.get_or_init(|| Ambients::of(self.db, self.project))
+        *self.ambients.get_or_init(|| ambients(self.db, self.project))
     }
 
     fn ambient_blocks(
@@ -177,7 +177,8 @@ impl<'db> Host<'db> for FileHost<'db> {
         if let Some(outline) = self.whole_outline(file).filter(|it| !it.is_broken && it.scope.stars.is_empty()) {
             return outline.scope.exports.get(name).map_or(Export::Missing, |alias| Export::Found(file, alias));
         }
-        export(self.db, self.project, file.into(), name).borrowed()
+        let found = export(self.db, self.project, file.into(), name).as_ref();
+        found.map_or_else(|absent| *absent, |(file, alias)| Export::Found(*file, alias))
     }
 
     fn body(&self, file: FileId, id: NodeId) -> Option<&'db Body> {

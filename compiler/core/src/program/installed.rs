@@ -1,7 +1,8 @@
-//! Which package a file belongs to.
+//! Which package a file belongs to, and what that package's manifest says.
 
 use camino::Utf8Path;
 use serde::Deserialize;
+use serde_json::Value;
 use toolc_macros::query;
 use toolc_types::Package;
 
@@ -21,6 +22,17 @@ pub(crate) struct Manifest {
 #[query(fact)]
 fn manifest(db: &dyn Db, file: File) -> Manifest {
     file.text(db).as_ref().ok().and_then(|text| serde_json::from_str(text).ok()).unwrap_or_default()
+}
+
+/// The `package.json` in `folder`, or `null` if it is missing or malformed.
+pub(crate) fn package_json(db: &dyn Db, folder: &Utf8Path) -> Value {
+    let text = File::at(db, &child(folder, "package.json")).text(db).as_deref();
+    serde_json::from_str(text.unwrap_or_default()).unwrap_or_default()
+}
+
+/// The versions of `name` that a `package.json` asks for.
+pub(crate) fn dependency<'a>(manifest: &'a Value, name: &str) -> Option<&'a str> {
+    manifest["dependencies"][name].as_str().or(manifest["devDependencies"][name].as_str())
 }
 
 /// Whether the nearest `package.json` has `"type": "module"`.

@@ -7,9 +7,9 @@ use std::sync::Arc;
 
 use toolc_macros::query;
 use toolc_syntax::{AliasTarget, Declaration, DeclarationKind, Symbol};
-use toolc_types::{Export, FileKind};
+use toolc_types::FileKind;
 
-use super::ambient::Ambients;
+use super::ambient::{Ambients, ambients};
 use super::modules::{find_export, kind_of, outline};
 use super::project::Project;
 use super::resolve::resolve;
@@ -26,7 +26,7 @@ const MOST_HOPS: usize = 32;
 #[query(fact)]
 pub(super) fn meaning(db: &dyn Db, project: Project, file: File, name: &str) -> Option<Declared> {
     let symbol = outline(db, file).scope.locals.get(name)?;
-    Some(imported(db, project, Ambients::of(db, project), file, symbol).cloned().unwrap_or((file, symbol.clone())))
+    Some(imported(db, project, ambients(db, project), file, symbol).cloned().unwrap_or((file, symbol.clone())))
 }
 
 /// Where `symbol` leads, if it is an import that can be followed.
@@ -43,9 +43,9 @@ pub(super) fn imported<'db>(
 
 #[query(fact)]
 fn exported(db: &dyn Db, project: Project, module: File, name: &str) -> Option<Declared> {
-    let (ambients, mut module, mut name) = (Ambients::of(db, project), module, name);
+    let (ambients, mut module, mut name) = (ambients(db, project), module, name);
     for _ in 0..MOST_HOPS {
-        let Export::Found(file, alias) = find_export(db, project, module, name) else { return None };
+        let (file, alias) = find_export(db, project, module, name).ok()?;
         let (file, mut target) = (File::from(file), &alias.target);
         let outline = Some(outline(db, file)).filter(|it| kind_of(it) == FileKind::Module)?;
         if ambients.augmenting(db, name).is_some() {

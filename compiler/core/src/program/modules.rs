@@ -135,49 +135,33 @@ pub(crate) fn precedes_in(outline: &Outline, first: u32, second: u32) -> bool {
     outline.items.iter().find(|&&item| item == first || item == second) == Some(&first)
 }
 
-/// An [`Export`] that a query can hold and compare.
-#[derive(Debug, PartialEq, Eq, Hash)]
-pub(crate) enum OwnedExport {
-    Found(FileId, Alias),
-    Missing,
-    Unsure,
-    Broken(FileId),
-}
-
-impl OwnedExport {
-    pub(crate) fn borrowed(&self) -> Export<'_> {
-        match self {
-            OwnedExport::Found(file, alias) => Export::Found(*file, alias),
-            OwnedExport::Missing => Export::Missing,
-            OwnedExport::Unsure => Export::Unsure,
-            OwnedExport::Broken(file) => Export::Broken(*file),
-        }
-    }
-}
-
+/// The file that states the export and what it states, or else why none was found.
 #[query(fact)]
-pub(crate) fn export(db: &dyn Db, project: Project, file: File, name: &str) -> OwnedExport {
-    match find_export(db, project, file, name) {
-        Export::Found(file, alias) => OwnedExport::Found(file, alias.clone()),
-        Export::Missing => OwnedExport::Missing,
-        Export::Unsure => OwnedExport::Unsure,
-        Export::Broken(file) => OwnedExport::Broken(file),
-    }
+pub(crate) fn export(
+    db: &dyn Db,
+    project: Project,
+    file: File,
+    name: &str,
+) -> Result<(FileId, Alias), Export<'static>> {
+    find_export(db, project, file, name).map(|(file, alias)| (file, alias.clone()))
 }
 
 /// It reads whole outlines, so it is for facts to call.
-pub(super) fn find_export<'db>(db: &'db dyn Db, project: Project, file: File, name: &str) -> Export<'db> {
-    let stated_in =
-        |file: File, outline: &'db Outline| outline.scope.exports.get(name).map(|it| Export::Found(file.id(), it));
+pub(super) fn find_export<'db>(
+    db: &'db dyn Db,
+    project: Project,
+    file: File,
+    name: &str,
+) -> Result<(FileId, &'db Alias), Export<'static>> {
+    let stated_in = |file: File, outline: &'db Outline| Some((file.id(), outline.scope.exports.get(name)?));
     let own = outline(db, file);
-    if own.is_broken {
-        return Export::Broken(file.id());
+    match stated_in(file, own) {
+        _ if own.is_broken => Err(Export::Broken(file.id())),
+        Some(found) => Ok(found),
+        None if own.scope.stars.is_empty() => Err(Export::Missing),
+        None => {
+            let file = behind_stars(db, project, file, name)?;
+            stated_in(file, outline(db, file)).ok_or(Export::Missing)
+        }
     }
-    stated_in(file, own).unwrap_or_else(|| match own.scope.stars.is_empty() {
-        true => Export::Missing,
-        false => match behind_stars(db, project, file, name) {
-            Ok(file) => stated_in(file, outline(db, file)).unwrap_or(Export::Missing),
-            Err(absent) => absent,
-        },
-    })
 }

@@ -25,6 +25,13 @@ impl Project {
         db.disk().path(self.0)
     }
 
+    /// The file at `path` from the root. Only the folders on the way that exist are listed.
+    pub(crate) fn file(self, db: &dyn Db, path: &str) -> Option<File> {
+        let mut names = path.split('/');
+        let name = names.next_back()?;
+        names.try_fold(self.dir(), |dir, folder| dir.subdir(db, folder))?.file(db, name)
+    }
+
     pub(crate) fn flavour(self, db: &dyn Db) -> &'static Flavour {
         flavour(db, self)
     }

@@ -11,12 +11,12 @@ use twox_hash::XxHash3_64;
 use super::emit::NOTICE;
 use super::members::module_type;
 use super::route_members::{Members, ToolLines, old_members};
-use crate::disk::Dir;
 use crate::disk::db::Db;
 use crate::model::app::App;
 use crate::model::config::defines_auth;
 use crate::model::entry_points::{auth_file, middleware_file};
 use crate::model::tool::ICONS;
+use crate::program::installed::{dependency, package_json};
 use crate::text::{locale_order, quote};
 
 const AUTH: &str = "auth.generated.d.ts";
@@ -26,10 +26,6 @@ const ROUTES_PER_SHARD: usize = 64;
 /// How many files the routes' declarations are spread over. With 1, they are all in the main files.
 pub(crate) fn shard_count(routes: usize) -> u32 {
     if routes <= MOST_ROUTES_UNSHARDED { 1 } else { (routes / ROUTES_PER_SHARD).next_power_of_two() as u32 }
-}
-
-pub(crate) fn has_shard(shards: u32, index: u32) -> bool {
-    shards > 1 && index < shards
 }
 
 pub(crate) fn shard_of(pathname: &str, shards: u32) -> u32 {
@@ -44,7 +40,7 @@ fn file_name(stem: &str, shard: Option<u32>) -> String {
 pub(crate) fn is_spare_shard(name: &str, shards: u32) -> bool {
     let parts = name.strip_suffix(".generated.d.ts").and_then(|stem| stem.split_once('.'));
     let index = parts.filter(|(stem, _)| ["b4", "dawn", "scenarios"].contains(stem)).and_then(|it| it.1.parse().ok());
-    index.is_some_and(|index| !has_shard(shards, index))
+    index.is_some_and(|index: u32| shards == 1 || index >= shards)
 }
 
 /// The main files, or those of one shard.
@@ -66,7 +62,7 @@ impl<'a> Declarations<'a> {
 
     /// That of the routes, and that of the scenarios.
     pub(crate) fn file_names(&self) -> [String; 2] {
-        [self.app.root.flavour.name, "scenarios"].map(|stem| file_name(stem, self.shard))
+        [self.app.flavour.name, "scenarios"].map(|stem| file_name(stem, self.shard))
     }
 
     pub(crate) fn has_errors(&self) -> bool {
@@ -85,7 +81,7 @@ impl<'a> Declarations<'a> {
 
     /// Each file's name with its text, or `None` if it must not exist.
     pub(crate) fn files(&self, db: &dyn Db) -> Vec<(String, Option<String>)> {
-        let (app, flavour, sdk) = (self.app, self.app.root.flavour, sdk_name(db, self.app));
+        let (app, flavour, sdk) = (self.app, self.app.flavour, sdk_name(db, self.app));
         let [routes, scenarios] = self.file_names();
         let shared = self.shard.is_none().then(|| ToolLines::shared(db, app));
         let mut files: Vec<(String, Option<String>)> = Vec::new();
@@ -110,14 +106,14 @@ impl<'a> Declarations<'a> {
 
     /// What `runtime/authoring/app.ts` reads. It is global, so that it holds under every name of the package.
     fn write_app(&self, db: &dyn Db, text: &mut String) {
-        let (app, prefix) = (self.app, self.app.root.flavour.type_prefix);
+        let (app, prefix) = (self.app, self.app.flavour.type_prefix);
         _ = write!(
             text,
             "\n  global {{ interface ToolcApp {{ routes: RouteSources; offered: {prefix}RouteTools; shared: SharedTools"
         );
         for (name, file) in [("auth", auth_file(db, app.project)), ("middleware", middleware_file(db, app.project))] {
             if let Some(path) = file.map(|it| it.path(db)).filter(|path| path.extension() == Some("ts")) {
-                _ = write!(text, "; {name}: {}", module_type(&app.root.path, path));
+                _ = write!(text, "; {name}: {}", module_type(&app.root, path));
             }
         }
         text.push_str(" } }\n");
@@ -133,7 +129,7 @@ impl<'a> Declarations<'a> {
 
     /// Only the main file has `shared`.
     fn routes(&self, db: &dyn Db, mut text: String, shared: Option<&ToolLines>) -> String {
-        let (scheme, prefix) = (self.app.root.flavour.name, self.app.root.flavour.type_prefix);
+        let (scheme, prefix) = (self.app.flavour.name, self.app.flavour.type_prefix);
         let is_main = shared.is_some();
         let pathnames: Vec<_> = self.members.iter().map(|members| quote(&members.pathname)).collect();
         let lookup = |name: &str| {
@@ -220,12 +216,8 @@ fn interface<'a>(text: &mut String, head: &str, members: impl IntoIterator<Item 
 
 /// An app that depends on toolc under its own name imports the authoring API from there.
 fn sdk_name(db: &dyn Db, app: &App) -> &'static str {
-    let sdk = app.root.flavour.sdk;
-    let manifest = Dir::at(db, &app.root.path).file(db, "package.json").and_then(|file| file.text(db).as_ref().ok());
-    let manifest: serde_json::Value = manifest.and_then(|text| serde_json::from_str(text).ok()).unwrap_or_default();
-    let depends_on =
-        |name: &str| ["dependencies", "devDependencies"].iter().any(|list| !manifest[list][name].is_null());
-    if depends_on("toolc") && !depends_on(sdk) { "toolc" } else { sdk }
+    let (sdk, manifest) = (app.flavour.sdk, package_json(db, &app.root));
+    if dependency(&manifest, "toolc").is_some() && dependency(&manifest, sdk).is_none() { "toolc" } else { sdk }
 }
 
 fn auth_declarations(sdk: &str) -> String {

@@ -1,7 +1,6 @@
 //! The files that `toolc build` keeps in `.b4/build/`.
 
 use std::fmt::Write;
-
 use std::hash::{Hash, Hasher};
 
 use camino::{Utf8Path, Utf8PathBuf};
@@ -16,7 +15,8 @@ use crate::model::config::{config, config_file};
 use crate::model::entry_points::{auth, middleware};
 use crate::model::route::{RouteKind, RouteSummary};
 use crate::model::scope::may_export;
-use crate::program::broken::unreadable_file;
+use crate::program::broken::{json_error_place, unreadable_file};
+use crate::program::installed::{dependency, package_json};
 use crate::program::project::Project;
 use crate::render::emit::{self, Ending, ModuleHome, NOTICE, module_file, relative_specifier};
 
@@ -87,7 +87,8 @@ impl Deployment {
         descendants: &[&RouteSummary],
     ) -> [(String, String); 2] {
         let [module, entry] = route_file_names(&route.route.slug);
-        [(module, emit::route_module(db, app, route, self.home())), (entry, self.entry(db, route, descendants))]
+        let code = emit::route_module(db, app, route, self.home(), &app.offered_tools(route));
+        [(module, code), (entry, self.entry(db, route, descendants))]
     }
 
     pub(crate) fn app_files(&self, db: &dyn Db, routes: &[&RouteSummary]) -> Vec<(String, String)> {
@@ -224,10 +225,8 @@ impl Deployment {
 fn own_settings(db: &dyn Db, file: File) -> Result<Map<String, Value>, Diagnostic> {
     let text = file.text(db).as_ref().map_err(|failure| unreadable_file(file.path(db), failure))?;
     serde_json::from_str(text).map_err(|error| {
-        let line_start: usize = text.split_inclusive('\n').take(error.line().saturating_sub(1)).map(str::len).sum();
-        let at = (line_start + error.column().saturating_sub(1)).min(text.len());
         Diagnostic::new(Code::BadLanggraphJson, format!("`{MANIFEST}` is not a JSON object: {error}"))
-            .at(Place::Range(file.id(), at..at + 1))
+            .at(json_error_place(file, text, &error))
             .help("correct it, or remove it: the build writes one of its own")
     })
 }
@@ -235,13 +234,11 @@ fn own_settings(db: &dyn Db, file: File) -> Result<Map<String, Value>, Diagnosti
 /// The SDK's name, if toolc is installed under it.
 fn package_name(db: &dyn Db, project: Project) -> &'static str {
     let (root, sdk) = (project.root(db), project.flavour(db).sdk);
-    let manifest = |folder: &Utf8Path| -> Option<Value> {
-        serde_json::from_str(File::at(db, &folder.join("package.json")).text(db).as_ref().ok()?).ok()
+    let own = package_json(db, root);
+    let mut installed = root.ancestors().map(|folder| package_json(db, &folder.join("node_modules").join(sdk)));
+    let mut is_alias = || match installed.find(|manifest| !manifest.is_null()) {
+        Some(manifest) => manifest["name"] == "toolc",
+        None => dependency(&own, sdk).is_some_and(|versions| versions.contains("toolc")),
     };
-    let own = manifest(root).unwrap_or_default();
-    let wanted = |name| ["dependencies", "devDependencies"].into_iter().find_map(|list| own[list][name].as_str());
-    let installed = || root.ancestors().find_map(|folder| manifest(&folder.join("node_modules").join(sdk)));
-    let is_alias =
-        || installed().map_or(wanted(sdk).is_some_and(|it| it.contains("toolc")), |it| it["name"] == "toolc");
-    if wanted("toolc").is_none() && is_alias() { sdk } else { "toolc" }
+    if dependency(&own, "toolc").is_none() && is_alias() { sdk } else { "toolc" }
 }

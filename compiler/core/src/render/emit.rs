@@ -7,7 +7,7 @@ use std::fmt::Write;
 use std::hash::{DefaultHasher, Hash, Hasher};
 
 use camino::Utf8Path;
-use serde_json::{Value, json};
+use serde_json::json;
 use toolc_types::{CallForm, Reading};
 
 use crate::disk::db::Db;
@@ -18,7 +18,7 @@ use crate::model::route::{RouteKind, RouteSummary, tool_name};
 use crate::model::scope::{Composition, Dispatch, Role};
 use crate::model::tool::{Holder, ICONS, Member, Tool};
 use crate::program::tsconfig::TsConfig;
-use crate::text::{property, quote, relative};
+use crate::text::{SOURCE_EXTENSIONS, property, quote, relative};
 
 /// Where modules live, which decides their language and how they name what they import.
 #[derive(Clone, Copy, Debug)]
@@ -84,21 +84,25 @@ fn list<'a>(names: impl Iterator<Item = &'a str>) -> String {
     format!("[{}]", names.map(literal).collect::<Vec<_>>().join(", "))
 }
 
+fn object<'a>(members: impl Iterator<Item = (&'a str, String)>) -> String {
+    format!("{{{} }}", String::from_iter(members.map(|(name, value)| format!(" {}: {value},", key(name)))))
+}
+
 /// How a file in `folder` imports `path`. Node reads a specifier as a URL.
 pub(crate) fn relative_specifier(path: &Utf8Path, folder: &Utf8Path, ending: Ending) -> String {
     let path = relative(path, folder).replace('%', "%25").replace('#', "%23").replace('?', "%3F");
     let path = match (path.strip_suffix(".ts"), ending) {
         (Some(stem), Ending::Js) => format!("{stem}.js"),
         // What follows a dot in a name such as `v1.json` would be taken for its ending.
-        (Some(stem), Ending::None) if Utf8Path::new(stem).extension().is_some_and(is_ending) => format!("{stem}.js"),
+        (Some(stem), Ending::None) if has_ending(stem) => format!("{stem}.js"),
         (Some(stem), Ending::None) => stem.to_owned(),
         _ => path,
     };
     literal(&if path.starts_with("../") { path } else { format!("./{path}") })
 }
 
-fn is_ending(text: &str) -> bool {
-    matches!(text, "js" | "jsx" | "mjs" | "cjs" | "ts" | "tsx" | "mts" | "cts" | "json")
+fn has_ending(path: &str) -> bool {
+    Utf8Path::new(path).extension().is_some_and(|ending| ending == "json" || SOURCE_EXTENSIONS.contains(&ending))
 }
 
 /// JSON without the spaces of pretty printing.
@@ -120,7 +124,14 @@ struct Module<'a> {
     helpers: Vec<&'static str>,
 }
 
-impl Module<'_> {
+impl<'a> Module<'a> {
+    /// With all but the tools.
+    fn new(db: &dyn Db, app: &App, route: &CompiledRoute, home: ModuleHome<'a>) -> Self {
+        let mut module = Module { home, imports: NOTICE.into(), body: String::new(), helpers: Vec::new() };
+        module.route(db, app, route);
+        module
+    }
+
     fn import(&mut self, clause: &str, path: &Utf8Path) {
         let specifier = match self.home {
             ModuleHome::Virtual if cfg!(windows) => literal(&path.as_str().replace('\\', "/")),
@@ -210,88 +221,67 @@ impl Module<'_> {
         self.body.push_str("    },\n");
     }
 
-    /// All but the tools.
     fn route(&mut self, db: &dyn Db, app: &App, compiled: &CompiledRoute) {
         let (route, composition) = (&compiled.route, &compiled.composition);
         if let Some(entry) = route.entry {
             self.import("* as entry", entry.path(db));
         }
-        let dir = Some(relative(route.dir.path(db), &app.root.path)).filter(|dir| !dir.is_empty());
+        let dir = Some(relative(route.dir.path(db), &app.root)).filter(|dir| !dir.is_empty());
         let capabilities = |role| list(composition.offered_capabilities(role).map(|it| it.name.as_str()));
         let subagents = composition.dispatchable().map(|child| {
             let description = child.description.as_ref().map(|text| format!(", description: {}", literal(text)));
-            let (name, pathname) = (key(&child.name), literal(&child.pathname));
-            format!(" {name}: {{ pathname: {pathname}{} }},", description.unwrap_or_default())
+            (&*child.name, format!("{{ pathname: {}{} }}", literal(&child.pathname), description.unwrap_or_default()))
         });
         let (direct, dispatched) = (capabilities(Role::Direct), capabilities(Role::Dispatched));
         let mut fields = vec![
             ("pathname", literal(&route.pathname)),
             ("kind", literal(compiled.kind.unwrap_or(RouteKind::Agent).name())),
             ("entry", if route.entry.is_some() { "entry" } else { "{}" }.into()),
-            ("flavour", literal(app.root.flavour.name)),
+            ("flavour", literal(app.flavour.name)),
             ("dir", literal(dir.as_deref().unwrap_or("."))),
             ("capabilities", format!("{{ direct: {direct}, dispatched: {dispatched} }}")),
             ("skills", list(composition.skills.iter().map(|name| name.as_str()))),
-            ("subagents", format!("{{{} }}", subagents.collect::<String>())),
+            ("subagents", object(subagents)),
         ];
         fields.extend(gates(composition).map(|gates| ("gates", gates)));
         let AppGuards { names, stored_denies } = app_guards(db, app.project);
         fields.extend((!names.is_empty()).then(|| ("guards", list(names.iter().map(String::as_str)))));
-        let denies = stored_denies.iter().filter(|(_, rules)| !rules.is_empty());
-        let denies: String = denies
-            .map(|(name, rules)| format!(" {}: {},", key(name), list(rules.iter().map(String::as_str))))
-            .collect();
-        fields.extend((!denies.is_empty()).then(|| ("storedDenies", format!("{{{denies} }}"))));
+        let denies = stored_denies.iter().map(|(name, rules)| (name.as_str(), list(rules.iter().map(String::as_str))));
+        fields.extend((!stored_denies.is_empty()).then(|| ("storedDenies", object(denies))));
         for (name, file) in [("memory", composition.memory), ("state", composition.state)] {
             if let Some(file) = file {
                 self.import(name, file.path(db));
                 fields.push((name, name.into()));
             }
         }
-        let mut reducers = String::new();
-        for (index, &file) in composition.reducers.iter().enumerate() {
+        let reducers = composition.reducers.iter().enumerate().map(|(index, &file)| {
             self.import(&format!("reducer{index}"), file.path(db));
-            _ = write!(reducers, " {}: reducer{index},", key(tool_name(db, file)));
-        }
-        if !reducers.is_empty() {
-            fields.push(("reducers", format!("{{{reducers} }}")));
-        }
+            (tool_name(db, file), format!("reducer{index}"))
+        });
+        fields.extend((!composition.reducers.is_empty()).then(|| ("reducers", object(reducers))));
         fields.iter().for_each(|(name, value)| _ = writeln!(self.body, "  {name}: {value},"));
     }
 }
 
 /// What the runtime must find again in the loaded descriptor.
 fn gates(composition: &Composition) -> Option<String> {
-    let entry = |name: &str, gate: Value| format!(" {}: {gate},", key(name));
-    let tools: String = composition.gated_tools().into_iter().map(|(name, gate)| entry(name, json!(gate))).collect();
+    let tools = composition.gated_tools().into_iter().map(|(name, gate)| (name, json!(gate).to_string()));
     let children = composition.dispatchable().filter(|child| child.dispatch != Dispatch::Allow);
-    let subagents: String = children.map(|child| entry(&child.name, json!(child.dispatch))).collect();
-    (!tools.is_empty() || !subagents.is_empty())
-        .then(|| format!("{{ tools: {{{tools} }}, subagents: {{{subagents} }} }}"))
+    let [tools, subagents] = [object(tools), object(children.map(|it| (&*it.name, literal(it.dispatch.name()))))];
+    (tools != "{ }" || subagents != "{ }").then(|| format!("{{ tools: {tools}, subagents: {subagents} }}"))
 }
 
-/// The module of a route that has no error.
-pub(crate) fn route_module(db: &dyn Db, app: &App, route: &CompiledRoute, home: ModuleHome) -> String {
-    route_module_with(db, app, route, home, &app.offered_tools(route))
-}
+/// The module of a route that has no error, with `tools`, which it offers.
+pub(crate) fn route_module(db: &dyn Db, app: &App, route: &CompiledRoute, home: ModuleHome, tools: &[&Tool]) -> String {
+    let mut module = Module::new(db, app, route, home);
 
-/// As [`route_module`], with only these of the route's offered tools.
-pub(crate) fn route_module_with(
-    db: &dyn Db,
-    app: &App,
-    route: &CompiledRoute,
-    home: ModuleHome,
-    tools: &[&Tool],
-) -> String {
-    let mut module = Module { home, imports: NOTICE.into(), body: String::new(), helpers: Vec::new() };
-    module.route(db, app, route);
     module.body.push_str("  tools: {\n");
     tools.iter().enumerate().for_each(|(index, tool)| module.tool(db, tool, index));
     if module.is_typescript() && tools.iter().any(|tool| tool.extras.passed_on.contains(&"display")) {
         _ = writeln!(module.imports, "\ntype Icon = {{ readonly icon?: {} }}", ICONS.map(literal).join(" | "));
     }
     for (_, signature, code) in HELPERS.into_iter().filter(|helper| module.helpers.contains(&helper.0)) {
-        let signature = if matches!(home, ModuleHome::Folder(..)) { signature } else { "" };
+        let signature = if module.is_typescript() { signature } else { "" };
         module.imports.extend(["\n", signature, code]);
     }
     let ending = if module.is_typescript() { " as const" } else { "" };
@@ -301,22 +291,12 @@ pub(crate) fn route_module_with(
 /// Changes whenever the route's module, or the errors that stand in its place, would. No schema is read for it.
 pub(crate) fn route_digest(db: &dyn Db, app: &App, route: &CompiledRoute) -> u64 {
     let mut hasher = DefaultHasher::new();
-    let mut module =
-        Module { home: ModuleHome::Virtual, imports: String::new(), body: String::new(), helpers: Vec::new() };
-    module.route(db, app, route);
+    let module = Module::new(db, app, route, ModuleHome::Virtual);
     (module.imports, module.body, app.errors_of(route)).hash(&mut hasher);
     for tool in app.offered_tools(route) {
-        let exports = (&tool.extras.passed_on, tool.exported.map(|it| (it.member, it.reading)));
-        (
-            tool.file,
-            &tool.path,
-            tool.extras.running_description,
-            tool.digest,
-            exports,
-            tool.extras.approval,
-            tool.call.map(|call| call.form),
-        )
-            .hash(&mut hasher);
+        let (extras, form) = (&tool.extras, tool.call.map(|call| call.form));
+        (tool.file, &tool.path, tool.digest, form, tool.exported.map(|it| (it.member, it.reading))).hash(&mut hasher);
+        (&extras.passed_on, extras.running_description, extras.approval).hash(&mut hasher);
     }
     hasher.finish()
 }

@@ -77,13 +77,7 @@ pub(super) fn push_signature(text: &mut String, module: &str, call: Call) {
 /// `memory` is the type of the route's `memory.ts`, whose schema gives `remember` its `data`.
 pub(super) fn capability_signature(capability: &Capability, composition: &Composition, memory: &str) -> String {
     let data = format!("SchemaOutput<{memory} extends {{ default: {{ schema: infer S }} }} ? S : never>");
-    let input = if capability.is_task() {
-        let mut parameters = capability.parameters.clone();
-        parameters["properties"]["subagent"]["enum"] = composition.dispatchable().map(|it| it.name.as_str()).collect();
-        catalog_type(&parameters, &data, true)
-    } else {
-        catalog_type(&capability.parameters, &data, true)
-    };
+    let input = catalog_type(&composition.parameters_of(capability), &data, true);
     format!("(input: {input}) => Promise<{}>", catalog_type(&capability.returns, "unknown", false))
 }
 

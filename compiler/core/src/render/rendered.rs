@@ -1,24 +1,18 @@
 //! Diagnostics as people and programs get them: merged by cause, framed and sorted.
 
 use std::collections::BTreeMap;
-use std::ops::Deref;
 use std::sync::Arc;
 
 use annotate_snippets::{AnnotationKind, Group, Level, Origin, Renderer, Snippet};
-use camino::Utf8Path;
 use serde::{Deserialize, Serialize, Serializer};
 
 use super::ignores::IgnoreMark;
 use super::located::{AffectedTool, Excerpt, LocatedDiagnostic, Location, Reach};
-use crate::diagnostics::{Diagnostic, Severity};
-use crate::disk::db::Db;
-use crate::flavour::Flavour;
+use crate::diagnostics::{Severity, first_few};
 use crate::text::printable;
 
 /// It is shared, since every build's result lists the diagnostics that still stand.
-#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
-#[serde(transparent)]
-pub struct RenderedDiagnostic(Arc<RenderedFields>);
+pub type RenderedDiagnostic = Arc<RenderedFields>;
 
 #[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
 #[serde(rename_all = "camelCase")]
@@ -49,35 +43,17 @@ fn without_colour<S: Serializer>(text: &str, serializer: S) -> Result<S::Ok, S::
     serializer.collect_str(&anstream::adapter::strip_str(text))
 }
 
-impl Deref for RenderedDiagnostic {
-    type Target = RenderedFields;
-
-    fn deref(&self) -> &RenderedFields {
-        &self.0
-    }
-}
-
-/// One for each cause, in the order of their places. Paths are shown from `base`.
-pub(crate) fn render_all<'a>(
-    db: &dyn Db,
-    base: &Utf8Path,
-    diagnostics: impl IntoIterator<Item = (&'static Flavour, &'a Diagnostic)>,
-) -> Vec<RenderedDiagnostic> {
-    render_located(
-        diagnostics.into_iter().map(|(flavour, diagnostic)| LocatedDiagnostic::new(db, base, flavour, diagnostic)),
-    )
-}
-
+/// One for each cause, in the order of their places.
 pub(crate) fn render_located(diagnostics: impl Iterator<Item = LocatedDiagnostic>) -> Vec<RenderedDiagnostic> {
     let mut causes: BTreeMap<LocatedDiagnostic, Vec<Reach>> = BTreeMap::new();
     for mut diagnostic in diagnostics {
         let reach = diagnostic.reach.take();
         causes.entry(diagnostic).or_default().extend(reach);
     }
-    causes.iter().map(|(cause, reaches)| RenderedDiagnostic::new(cause, reaches)).collect()
+    causes.iter().map(|(cause, reaches)| RenderedFields::new(cause, reaches)).collect()
 }
 
-impl RenderedDiagnostic {
+impl RenderedFields {
     pub(crate) fn new<'a>(
         cause: &LocatedDiagnostic,
         reaches: impl IntoIterator<Item = &'a Reach>,
@@ -89,7 +65,7 @@ impl RenderedDiagnostic {
             message: message.clone(),
             location: excerpt.location.clone(),
         };
-        RenderedDiagnostic(Arc::new(RenderedFields {
+        Arc::new(RenderedFields {
             severity: cause.severity,
             code: cause.code.clone(),
             message: cause.message.clone(),
@@ -99,7 +75,7 @@ impl RenderedDiagnostic {
             tools: reaches.iter().map(|reach| reach.tool.clone()).collect(),
             ignore: cause.ignore,
             rendered: render(cause, &reaches),
-        }))
+        })
     }
 
     pub fn is_accepted(&self) -> bool {
@@ -108,7 +84,7 @@ impl RenderedDiagnostic {
 
     /// The same for as long as the diagnostic stands, among those that are still held.
     pub fn identity(&self) -> usize {
-        Arc::as_ptr(&self.0).addr()
+        std::ptr::from_ref(self).addr()
     }
 }
 
@@ -135,12 +111,8 @@ fn render(cause: &LocatedDiagnostic, reaches: &[&Reach]) -> String {
     let mut files: Vec<_> = reaches.iter().map(|reach| &reach.tool).collect();
     files.dedup_by_key(|tool| (&tool.file, &tool.name));
     if !files.is_empty() {
-        let mut listed: Vec<_> =
-            files.iter().take(TOOLS_LISTED).map(|it| format!("`{}` ({})", it.name, it.file)).collect();
-        if files.len() > TOOLS_LISTED {
-            listed.push(format!("and {} more", files.len() - TOOLS_LISTED));
-        }
-        let note = format!("affects the tool{} {}", if files.len() == 1 { "" } else { "s" }, listed.join(", "));
+        let listed = first_few(files.iter().map(|it| format!("`{}` ({})", it.name, it.file)), TOOLS_LISTED);
+        let note = format!("affects the tool{} {listed}", if files.len() == 1 { "" } else { "s" });
         group = group.element(Level::NOTE.message(printable(&note).into_owned()));
     }
     if !cause.help.is_empty() {

@@ -8,7 +8,6 @@ use toolc_syntax::Name;
 use toolc_types::push_quoted;
 
 use super::members::{capability_signature, module_type, push, push_signature, tool_module};
-use crate::disk::EntryKind;
 use crate::disk::db::Db;
 use crate::model::app::{App, CompiledRoute};
 use crate::model::route::{RouteKind, SegmentKind};
@@ -45,7 +44,7 @@ impl ToolLines {
     /// Scenarios may mock a withheld tool, as in B4.
     fn add(&mut self, db: &dyn Db, app: &App, tool: &Tool, indent: &str, is_offered: bool) {
         let Some(call) = tool.call else { return };
-        let module = tool_module(&app.root.path, tool.file.path(db), tool);
+        let module = tool_module(&app.root, tool.file.path(db), tool);
         push!(self.scenarios, indent, "readonly ");
         push_quoted(&mut self.scenarios, &tool.name);
         let start = self.scenarios.len();
@@ -62,7 +61,7 @@ impl ToolLines {
 
 pub(crate) fn route_members(db: &dyn Db, app: &App, compiled: &CompiledRoute) -> Members {
     const INDENT: &str = "      ";
-    let (route, root) = (&*compiled.route, &app.root.path);
+    let (route, root) = (&*compiled.route, &app.root);
     let (key, shared_names) = (quote(&route.pathname), Vec::from_iter(app.shared.iter().map(|tool| tool.name.clone())));
     let kind = compiled.kind.unwrap_or(RouteKind::Agent);
     let composition = &compiled.composition;
@@ -90,7 +89,7 @@ pub(crate) fn route_members(db: &dyn Db, app: &App, compiled: &CompiledRoute) ->
     let shadowed: Vec<_> = shared_names.iter().filter(is_shadowed).collect();
     let absent: Vec<_> = shared_names.iter().filter(|name| is_shadowed(name) || is_withheld(name)).collect();
     let with_shared = |shared: &str, absent: &[&Name], own: &str| {
-        let names = absent.iter().map(|name| quote(name)).collect::<Vec<_>>().join(" | ");
+        let names = union(absent.iter().map(|name| name.as_str()));
         let shared = if absent.is_empty() { shared.to_owned() } else { format!("Omit<{shared}, {names}>") };
         match (absent.len() == shared_names.len(), own.is_empty()) {
             (true, true) => None,
@@ -115,33 +114,26 @@ pub(crate) fn route_members(db: &dyn Db, app: &App, compiled: &CompiledRoute) ->
     if !withheld.calls.is_empty() {
         push!(modules, "; withheld: {\n", &withheld.calls, "    }");
     }
-    push_union(&mut modules, "constrained", composition.constrained());
-    push_union(&mut modules, "subagents", composition.dispatchable().map(|child| child.pathname.as_str()));
+    let subagents = union(composition.dispatchable().map(|child| child.pathname.as_str()));
+    let unions = [("; constrained: ", union(composition.constrained())), ("; subagents: ", subagents)];
+    unions.iter().filter(|(_, names)| !names.is_empty()).for_each(|(field, names)| push!(modules, field, names));
     let scenarios = or_none(with_shared("SharedTools", &shadowed, &own.scenarios));
     // These are kept for every route, and `format!` would leave them up to half empty.
     let member = |parts: &[&str]| [&["    ", &key, ": "], parts, &["\n"]].concat().concat();
-    let has_state = route.entry.is_some() && route.dir.kind_of(db, "state.ts") == Some(EntryKind::File);
+
     Members {
         pathname: route.pathname.clone(),
         is_sound: app.is_sound(compiled),
         params: member(&["{", &params, if params.is_empty() { "};" } else { " };" }]),
         tools: with_shared("SharedTools", &absent, &own.calls).map(|tools| member(&[&tools, ";"])).unwrap_or_default(),
-        state: if has_state { member(&["StateOf<", &beside_entry("state.ts"), ">;"]) } else { String::new() },
+        state: if route.has_state(db) { member(&["StateOf<", &beside_entry("state.ts"), ">;"]) } else { String::new() },
         sources: member(&["{ kind: \"", kind.name(), "\"; entry: ", &entry, "; tools: ", &modules, " };"]),
         scenario: member(&["{ readonly tools: ", &scenarios, " }"]),
     }
 }
 
-/// A further field whose type is one of `names`, if there are any.
-fn push_union<'a>(text: &mut String, field: &str, names: impl Iterator<Item = &'a str>) {
-    for (index, name) in names.enumerate() {
-        if index == 0 {
-            push!(text, "; ", field, ": ")
-        } else {
-            push!(text, " | ")
-        }
-        push_quoted(text, name);
-    }
+fn union<'a>(names: impl Iterator<Item = &'a str>) -> String {
+    Vec::from_iter(names.map(quote)).join(" | ")
 }
 
 /// The members in old files: by quoted pathname, then with the name of their interface.

@@ -26,6 +26,7 @@ mod several;
 mod store;
 mod table;
 mod test_disk;
+mod text;
 mod tools;
 mod type_cases;
 mod verify;

@@ -3,7 +3,7 @@
 use serde_json::Value;
 
 use super::{Fixture, agent_route, tool_files};
-use crate::{Dispatch, Gate, Goal, ModuleHome, Origin, Role, WithheldReason};
+use crate::{Dispatch, Gate, Goal, ModuleHome, Origin, Role, Withholding};
 
 const WORKSPACE: &str = "//- /workspace/notes.txt\n";
 const CHILD: &str = "/a/subagents/child";
@@ -81,7 +81,10 @@ fn a_pattern_means_what_it_does_to_the_runtime_and_must_match_a_tool() {
 fn explain_says_where_a_list_withholds() {
     let withheld = app("tools: {\nonly: ['p*'],\ndeny: ['*y'] }", "").explain("/a").withheld;
     let causes: Vec<_> = withheld.iter().map(|it| (it.reason, it.location.as_ref().unwrap().line)).collect();
-    assert_eq!(causes, [(WithheldReason::Denied, Some(5)), (WithheldReason::NotInOnly, Some(4))]);
+    assert!(
+        matches!(causes[..], [(Withholding::Denied(_), Some(5)), (Withholding::NotInOnly(_), Some(4))]),
+        "{causes:?}"
+    );
 }
 
 #[test]

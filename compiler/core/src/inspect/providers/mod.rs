@@ -1,7 +1,7 @@
 //! A route's tools as each model API takes them, and what it would refuse.
 //!
 //! The rules and the conversion are the runtime's, run in Node. This side picks the tools and finds the source of each
-//! violation.
+//! finding.
 
 mod script;
 
@@ -9,17 +9,18 @@ use rustc_hash::FxHashMap;
 use serde_json::value::RawValue;
 use toolc_types::{Derived, Options};
 
-pub use self::script::{Request, Rules, ToolSchema, Violation};
+pub use self::script::{Finding, Request, Rules, ToolSchema};
 use super::view::RouteView;
 use crate::build::compiled::{answer, whole_app};
 use crate::build::driver::Driver;
 use crate::diagnostics::{Code, Diagnostic, Place, Severity, listed};
 use crate::disk::db::Database;
-use crate::model::app::{App, CompiledRoute};
+use crate::model::app::{App, CompiledRoute, WholeApp};
 use crate::model::route::RouteKind;
-use crate::model::tool::{Tool, field_path};
+use crate::model::tool::{Tool, field_path, input_place};
 use crate::program::host::FileHost;
-use crate::render::rendered::{RenderedDiagnostic, render_all};
+use crate::render::located::LocatedDiagnostic;
+use crate::render::rendered::{RenderedDiagnostic, render_located};
 
 #[derive(Default)]
 pub struct Export {
@@ -35,13 +36,10 @@ impl RouteView<'_> {
             Ok(compiled) => compiled,
             Err(diagnostics) => return Export { tools: None, diagnostics },
         };
-        let (driver, cwd) = (self.driver(), self.driver().cwd());
-        driver.query(|db| {
-            let (exported, diagnostics) = Review { db, app: &app, is_export: true }.run(rules, format, &[&route]);
-            let tools = (!diagnostics.iter().any(Diagnostic::is_error)).then_some(exported);
-            let rendered = render_all(db, cwd, diagnostics.iter().map(|it| (app.root.flavour, it)));
-            Export { tools, diagnostics: rendered.into_iter().filter(|it| !it.is_accepted()).collect() }
-        })
+        let run = |db: &Database| Review { db, app: &app, is_export: true }.run(rules, format, &[&route]);
+        let (exported, found) = self.owner.driver.query(run);
+        let diagnostics = self.owner.render_all(&found).into_iter().filter(|it| !it.is_accepted()).collect();
+        Export { tools: (!found.iter().any(Diagnostic::is_error)).then_some(exported), diagnostics }
     }
 }
 
@@ -55,14 +53,14 @@ impl Driver {
         let (apps, cwd) = (&self.apps, self.cwd());
         self.query(|db| {
             let (mut diagnostics, mut rules) = (Vec::new(), Rules::start());
-            for app in apps.iter().map(|&project| whole_app(db, project)) {
+            for WholeApp { app, routes } in apps.iter().map(|&project| whole_app(db, project)) {
                 let is_sent = |it: &&CompiledRoute| it.kind == Some(RouteKind::Agent) && app.errors_of(it).is_empty();
-                let routes: Vec<_> = app.routes.iter().filter(is_sent).collect();
+                let routes: Vec<_> = routes.iter().filter(is_sent).collect();
                 let review = Review { db, app: &app, is_export: false };
                 let found = formats.iter().flat_map(|format| review.run(&mut rules, format, &routes).1);
-                diagnostics.extend(found.map(|diagnostic| (app.root.flavour, diagnostic)));
+                diagnostics.extend(found.map(|it| LocatedDiagnostic::new(db, cwd, app.flavour, &it)));
             }
-            render_all(db, cwd, diagnostics.iter().map(|(flavour, it)| (*flavour, it)))
+            render_located(diagnostics.into_iter())
         })
     }
 }
@@ -96,32 +94,27 @@ impl<'a> Review<'a> {
             }
         };
         let mut diagnostics = Vec::new();
-        for (route, violations) in routes.iter().zip(&reply.of_lists) {
-            let place = Place::path(route.route.entry.map_or(&*self.app.root.path, |entry| entry.path(self.db)));
-            diagnostics.extend(violations.iter().map(|it| diagnose(it, &[&route.route.pathname]).at(place.clone())));
+        for (route, findings) in routes.iter().zip(&reply.of_lists) {
+            let place = Place::path(route.route.entry.map_or(&*self.app.root, |entry| entry.path(self.db)));
+            diagnostics.extend(findings.iter().map(|it| diagnose(it, &[&route.route.pathname]).at(place.clone())));
         }
         // Built-in tools only count towards the limits of a request.
         let authored = sources
             .iter()
             .zip(&reply.of_tools)
-            .filter_map(|((tool, routes), violations)| Some(((*tool)?, routes, violations)));
-        for (tool, routes, violations) in authored {
+            .filter_map(|((tool, routes), findings)| Some(((*tool)?, routes, findings)));
+        for (tool, routes, findings) in authored {
             if self.is_export {
                 // `check` has reported what a schema lacks already.
                 diagnostics
                     .extend(self.missing_schema(tool).map_or_else(|| tool.warnings.clone(), |error| vec![error]));
             }
-            if !violations.is_empty() {
-                let (host, checked) = (
-                    FileHost::new(self.db, self.app.project, tool.file),
-                    answer(self.db, self.app.project, tool.file).and_then(Result::ok),
-                );
-                let derived = toolc_types::derive(
-                    &host,
-                    host.home,
-                    Options { path: &tool.path, checked: checked.as_ref(), ..Options::default() },
-                );
-                diagnostics.extend(violations.iter().map(|it| self.locate(diagnose(it, routes), it, tool, &derived)));
+            if !findings.is_empty() {
+                let host = FileHost::new(self.db, self.app.project, tool.file);
+                let checked = answer(self.db, self.app.project, tool.file).and_then(Result::ok);
+                let options = Options { path: &tool.path, checked: checked.as_ref(), ..Options::default() };
+                let derived = toolc_types::derive(&host, host.home, options);
+                diagnostics.extend(findings.iter().map(|it| self.locate(diagnose(it, routes), it, tool, &derived)));
             }
         }
         (reply.exported, diagnostics)
@@ -131,13 +124,9 @@ impl<'a> Review<'a> {
         let mut offered = Offered::default();
         let mut indexes = FxHashMap::default();
         for route in routes {
-            let tools = self.app.offered_tools(route);
-            let mut capabilities = Vec::new();
-            if !self.is_export {
-                capabilities.extend(route.composition.offered_capabilities(route.composition.role()));
-            }
-            let authored = tools.into_iter().map(|tool| (&*tool.name, Some(tool), None));
-            let built_in = capabilities.into_iter().map(|it| (&*it.name, None, Some(it)));
+            let authored = self.app.offered_tools(route).into_iter().map(|tool| (&*tool.name, Some(tool), None));
+            let capabilities = route.composition.offered_capabilities(route.composition.role());
+            let built_in = capabilities.filter(|_| !self.is_export).map(|it| (&*it.name, None, Some(it)));
             let list = authored.chain(built_in).map(|(name, tool, capability)| {
                 let index = *indexes.entry((name, tool.map(|tool| tool.file))).or_insert_with(|| {
                     let text = match capability {
@@ -160,25 +149,19 @@ impl<'a> Review<'a> {
         offered
     }
 
-    fn locate(&self, diagnostic: Diagnostic, violation: &Violation, tool: &Tool, derived: &Derived) -> Diagnostic {
+    fn locate(&self, diagnostic: Diagnostic, finding: &Finding, tool: &Tool, derived: &Derived) -> Diagnostic {
         let (file, id) = (Place::path(tool.file.path(self.db)), tool.file.id());
-        if violation.rule == "name" && violation.path.is_empty() {
+        if finding.rule == "name" && finding.path.is_empty() {
             return diagnostic.at(file).affecting(id, None);
         }
-        let path = &violation.path;
-        let input =
-            tool.exported.map(|it| it.site.into()).or(derived.call.and_then(|call| call.origin).map(Place::from));
-        let (input, field) =
-            (input.unwrap_or(file), derived.shape().and_then(|shape| toolc_types::locate(shape, path)));
+        let (path, input) = (&finding.path, input_place(self.db, tool.file, tool.exported, derived.call));
+        let field = derived.shape().and_then(|shape| toolc_types::locate(shape, path));
         diagnostic.at(field.map_or(input.clone(), Place::from)).affecting(id, Some((field_path(path), input)))
     }
 
     /// Only `export` can't do without it. Otherwise the tool's own warning is enough.
     fn missing_schema(&self, tool: &Tool) -> Option<Diagnostic> {
-        if tool.parameters().is_some() {
-            return None;
-        }
-        let exported = tool.exported?;
+        let exported = tool.exported.filter(|_| tool.parameters().is_none())?;
         let message = "this `schema` exists only at run time, and its type gives no JSON Schema";
         let help = "call `convertTools` of `toolc/providers` on the tools of `createTools`, which load it";
         Some(Diagnostic::new(Code::NoSchema, message).at(exported.site).help(help).affecting(tool.file.id(), None))
@@ -187,9 +170,9 @@ impl<'a> Review<'a> {
 
 const NO_FIELDS: &str = r#"{"type":"object","properties":{},"required":[],"additionalProperties":false}"#;
 
-fn diagnose(violation: &Violation, routes: &[&str]) -> Diagnostic {
-    let code = if violation.severity == Severity::Error { Code::ProviderRefuses } else { Code::ProviderCaveat };
+fn diagnose(finding: &Finding, routes: &[&str]) -> Diagnostic {
+    let code = if finding.severity == Severity::Error { Code::ProviderRefuses } else { Code::ProviderCaveat };
     let plural = if routes.len() == 1 { "" } else { "s" };
-    let help = format!("{}\nthis concerns the route{plural} {}", violation.help, listed(routes));
-    Diagnostic::new(code, &violation.message).help(help)
+    let help = format!("{}\nthis concerns the route{plural} {}", finding.help, listed(routes));
+    Diagnostic::new(code, &finding.message).help(help)
 }

@@ -33,13 +33,13 @@ pub struct ToolSchema<'a> {
 #[derive(Deserialize)]
 #[serde(rename_all = "camelCase")]
 pub struct Reply {
-    pub of_tools: Vec<Vec<Violation>>,
-    pub of_lists: Vec<Vec<Violation>>,
+    pub of_tools: Vec<Vec<Finding>>,
+    pub of_lists: Vec<Vec<Finding>>,
     pub exported: String,
 }
 
 #[derive(Deserialize)]
-pub struct Violation {
+pub struct Finding {
     pub rule: String,
     pub severity: Severity,
     pub path: Vec<Step>,

@@ -4,7 +4,6 @@ use camino::Utf8Path;
 use serde::Serialize;
 use serde_json::value::RawValue;
 
-use crate::diagnostics::Place;
 use crate::disk::db::Db;
 use crate::model::app::{App, CompiledRoute};
 use crate::model::route::RouteKind;
@@ -56,32 +55,22 @@ pub struct OfferedTool {
     pub parameters: Option<Box<RawValue>>,
     #[serde(skip)]
     pub pretty_parameters: Option<String>,
-    pub left_out: Vec<LeftOut>,
+    pub left_out: Vec<Omission>,
 }
 
 /// A field or a member of a union that has no JSON value, and is not in the schema.
 #[derive(Debug, Serialize)]
-pub struct LeftOut {
+pub struct Omission {
     pub path: String,
     #[serde(rename = "type")]
     pub type_name: String,
-}
-
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize)]
-#[serde(rename_all = "kebab-case")]
-pub enum WithheldReason {
-    Denied,
-    NotInOnly,
-    WriteFileDenied,
-    /// A subagent gets a capability tool only through `allow`.
-    NotAllowed,
 }
 
 #[derive(Debug, Serialize)]
 pub struct WithheldTool {
     pub name: String,
     pub origin: Origin,
-    pub reason: WithheldReason,
+    pub reason: Withholding,
     /// The entry of `deny`, or the list `only`.
     #[serde(flatten)]
     pub location: Option<Location>,
@@ -102,14 +91,13 @@ pub struct Subagent {
 pub(super) fn explain(db: &dyn Db, cwd: &Utf8Path, app: &App, route: &CompiledRoute, role: Role) -> Explanation {
     let composition = &*route.composition;
     let (mut tools, mut withheld) = (Vec::new(), Vec::new());
-    let mut withhold = |name: &str, origin, withholding| {
-        let (reason, site) = match withholding {
-            Withholding::Denied(site) => (WithheldReason::Denied, Some(site)),
-            Withholding::NotInOnly(site) => (WithheldReason::NotInOnly, Some(site)),
-            Withholding::WithWriteFile(site) => (WithheldReason::WriteFileDenied, Some(site)),
-            Withholding::NotAllowed => (WithheldReason::NotAllowed, None),
+    let mut withhold = |name: &str, origin, reason| {
+        let location = match reason {
+            Withholding::Denied(site) | Withholding::NotInOnly(site) | Withholding::WriteFileDenied(site) => {
+                Some(locate(db, cwd, &site.into()))
+            }
+            Withholding::NotAllowed => None,
         };
-        let location = site.map(|site| locate(db, cwd, &Place::from(site)));
         withheld.push(WithheldTool { name: name.into(), origin, reason, location });
     };
     let file_of = |tool: &Tool| relative(tool.file.path(db), cwd);
@@ -131,7 +119,7 @@ pub(super) fn explain(db: &dyn Db, cwd: &Utf8Path, app: &App, route: &CompiledRo
             },
             return_direct: tool.extras.ends_run,
             engine: Some(tool.engine),
-            left_out: tool.left_out.iter().cloned().map(|(path, type_name)| LeftOut { path, type_name }).collect(),
+            left_out: tool.left_out.iter().cloned().map(|(path, type_name)| Omission { path, type_name }).collect(),
             ..OfferedTool::new(composition, &tool.name, origin, tool.description.to_string(), tool.pretty_parameters())
         });
     }
@@ -176,9 +164,8 @@ impl OfferedTool {
 
 /// Narrowed as the runtime narrows it, where that needs no running code.
 fn offered_capability(composition: &Composition, capability: &Capability) -> OfferedTool {
-    let (mut description, mut parameters) = (capability.description.clone(), capability.parameters.clone());
+    let (mut description, mut parameters) = (capability.description.clone(), composition.parameters_of(capability));
     if capability.is_task() {
-        parameters["properties"]["subagent"]["enum"] = composition.dispatchable().map(|it| it.name.as_str()).collect();
         description.push_str(" The subagents:");
         for child in composition.dispatchable() {
             description.extend(["\n- ", &child.name]);

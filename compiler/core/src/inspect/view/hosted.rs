@@ -6,8 +6,9 @@ use serde_json::value::RawValue;
 
 use super::{AppView, RouteView};
 use crate::diagnostics::{Code, Diagnostic, or_choices};
-use crate::disk::{Dir, File, db::Db};
-use crate::model::config::{config_file, setting, unwrapped};
+use crate::disk::{File, db::Db};
+use crate::model::app::{App, CompiledRoute};
+use crate::model::config::{config_file, exported_settings, setting};
 use crate::model::entry_points::{auth, middleware};
 use crate::model::passed_over::{guard_folders, passed_over_config, passed_over_guards};
 use crate::model::route::RouteKind;
@@ -15,7 +16,7 @@ use crate::model::tool::Tool;
 use crate::program::{host::FileHost, project::Project};
 use crate::render::emit::{self, ModuleHome, compact_json};
 use crate::render::rendered::RenderedDiagnostic;
-use crate::values::{Evaluator, Kind};
+use crate::values::Kind;
 
 /// Why a command has no route to work on.
 #[derive(Debug)]
@@ -24,13 +25,6 @@ pub enum NoRoute<'a> {
     Empty,
     /// None was named, and it could be any of these.
     Several(Vec<&'a str>),
-}
-
-/// The tools whose code is wanted.
-#[derive(Clone, Copy, Debug)]
-pub enum Wanted<'a> {
-    All,
-    Only(&'a [String]),
 }
 
 #[derive(Debug, Serialize)]
@@ -56,9 +50,8 @@ fn bundle_setting(db: &dyn Db, project: Project) -> Result<Option<serde_json::Va
     let Some(file) = config_file(db, project) else { return Ok(None) };
     let mut host = FileHost::new(db, project, file);
     host.minds_importers = false;
-    let evaluator = Evaluator::new(&host);
-    let Some((_, config)) = evaluator.export(host.home, "default") else { return Ok(None) };
-    let bundle = setting(&evaluator, &unwrapped(&evaluator, config), "bundle");
+    let Some((evaluator, config)) = exported_settings(&host) else { return Ok(None) };
+    let bundle = setting(&evaluator, &config, "bundle");
     match evaluator.json(&bundle) {
         None if !matches!(bundle.kind, Kind::Undefined) => {
             let diagnostic = Diagnostic::new(Code::BadConfig, "`bundle` must be known without running the config");
@@ -91,63 +84,58 @@ impl<'a> AppView<'a> {
 }
 
 impl RouteView<'_> {
-    /// `is_guarded` asks for the files that guard HTTP requests. Only then is a fault in them an error.
-    pub fn hosted(self, wanted: Wanted, is_guarded: bool) -> Result<HostedRoute, Vec<RenderedDiagnostic>> {
-        let ((app, route), AppView { driver, project }) = (self.sound()?, self.owner);
-        let (db, offered) = (&driver.db, app.offered_tools(&route));
-        let tools = self.select(&offered, wanted).map_err(|error| self.owner.render_all(vec![&error]))?;
-        let unloaded = driver.query(|db| {
-            let folders = guard_folders(db, project).into_iter().chain([route.route.dir]).filter(|_| is_guarded);
-            let guards = folders.flat_map(|dir| passed_over_guards(db, project, dir));
-            Vec::from_iter(guards.chain(passed_over_config(db, project)))
-        });
-        if !unloaded.is_empty() {
-            return Err(self.owner.render_all(unloaded.iter().collect()));
-        }
-        let guards = driver.query(|db| match is_guarded {
-            true => Ok([auth(db, project)?, middleware(db, project)?]),
-            false => Ok::<_, Diagnostic>([None, None]),
-        });
-        let path_of = |file: Option<File>| file.map(|file| file.path(db).to_owned());
-        let [auth, middleware] = guards.map_err(|error| self.owner.render_all(vec![&error]))?.map(path_of);
-        let entries: Vec<_> = offered.iter().map(|tool| &*tool.entry).collect();
-        let manifest = compact_json(&format!("{{{}}}", entries.join(",")));
-        Ok(HostedRoute {
-            digest: self.digest().to_string(),
-            manifest: RawValue::from_string(manifest).expect("entries are members of a JSON object"),
-            unlisted: offered
-                .iter()
-                .filter(|tool| tool.hides_schema() || tool.extras.running_description.is_some())
-                .map(|tool| tool.name.to_string())
-                .collect(),
-            code: emit::route_module_with(db, &app, &route, ModuleHome::Virtual, &tools),
-            app_root: app.root.path.clone(),
-            config: path_of(Dir::at(db, &app.root.path).file(db, app.root.flavour.config_file)),
-            auth,
-            middleware,
-            bundle: driver
-                .query(|db| bundle_setting(db, project))
-                .map_err(|error| self.owner.render_all(vec![&error]))?,
-        })
+    /// With the code of the `wanted` tools, or of all. `is_guarded` asks for the files that guard HTTP requests, and only
+    /// then is a fault in them an error.
+    pub fn hosted(self, wanted: Option<&[String]>, is_guarded: bool) -> Result<HostedRoute, Vec<RenderedDiagnostic>> {
+        let (app, route) = self.sound()?;
+        let hosted = self.owner.driver.query(|db| host(db, &app, &route, wanted, is_guarded));
+        hosted.map_err(|errors| self.owner.render_all(&errors))
     }
+}
 
-    fn select<'t>(self, offered: &[&'t Tool], wanted: Wanted) -> Result<Vec<&'t Tool>, Diagnostic> {
-        let Wanted::Only(names) = wanted else { return Ok(offered.to_vec()) };
-        if let Some(name) = names.iter().find(|name| offered.iter().all(|tool| tool.name != name.as_str())) {
-            return Err(self.not_offered(name, offered));
-        }
-        let is_wanted = |tool: &&Tool| names.iter().any(|name| tool.name == name.as_str());
-        Ok(offered.iter().copied().filter(is_wanted).collect())
+fn host(
+    db: &dyn Db,
+    app: &App,
+    route: &CompiledRoute,
+    wanted: Option<&[String]>,
+    is_guarded: bool,
+) -> Result<HostedRoute, Vec<Diagnostic>> {
+    let (project, offered) = (app.project, app.offered_tools(route));
+    if let Some(name) = wanted.into_iter().flatten().find(|name| offered.iter().all(|tool| tool.name != **name)) {
+        return Err(vec![not_offered(app, route, name)]);
     }
+    let folders = guard_folders(db, project).into_iter().chain([route.route.dir]).filter(|_| is_guarded);
+    let guards = folders.flat_map(|dir| passed_over_guards(db, project, dir));
+    let unloaded = Vec::from_iter(guards.chain(passed_over_config(db, project)));
+    if !unloaded.is_empty() {
+        return Err(unloaded);
+    }
+    let path_of = |file: Option<File>| file.map(|file| file.path(db).to_owned());
+    let guard = |found: Result<_, _>| if is_guarded { found.map(path_of).map_err(|it| vec![it]) } else { Ok(None) };
+    let is_wanted = |tool: &&Tool| wanted.is_none_or(|names| names.iter().any(|name| tool.name == *name));
+    let tools = Vec::from_iter(offered.iter().copied().filter(is_wanted));
+    let unlisted = offered.iter().filter(|tool| tool.hides_schema() || tool.extras.running_description.is_some());
+    let entries: Vec<_> = offered.iter().map(|tool| &*tool.entry).collect();
+    let manifest = compact_json(&format!("{{{}}}", entries.join(",")));
+    Ok(HostedRoute {
+        digest: emit::route_digest(db, app, route).to_string(),
+        manifest: RawValue::from_string(manifest).expect("entries are members of a JSON object"),
+        unlisted: unlisted.map(|tool| tool.name.to_string()).collect(),
+        code: emit::route_module(db, app, route, ModuleHome::Virtual, &tools),
+        app_root: app.root.clone(),
+        config: path_of(config_file(db, project)),
+        auth: guard(auth(db, project))?,
+        middleware: guard(middleware(db, project))?,
+        bundle: bundle_setting(db, project).map_err(|error| vec![error])?,
+    })
+}
 
-    fn not_offered(self, name: &str, offered: &[&Tool]) -> Diagnostic {
-        let pathname = self.pathname();
-        let (app, route) = self.compiled();
-        if app.tools_of(&route).iter().any(|tool| tool.name == name) {
-            let diagnostic = Diagnostic::new(Code::NoSuchName, format!("`{pathname}` withholds the tool `{name}`"));
-            return diagnostic.help(format!("`toolc explain {pathname}` shows why"));
-        }
-        let names: Vec<_> = offered.iter().map(|tool| tool.name.as_str()).collect();
-        Diagnostic::new(Code::NoSuchName, format!("`{pathname}` has no tool `{name}`")).help(or_choices(name, &names))
+fn not_offered(app: &App, route: &CompiledRoute, name: &str) -> Diagnostic {
+    let pathname = &route.route.pathname;
+    if app.tools_of(route).iter().any(|tool| tool.name == name) {
+        let diagnostic = Diagnostic::new(Code::NoSuchName, format!("`{pathname}` withholds the tool `{name}`"));
+        return diagnostic.help(format!("`toolc explain {pathname}` shows why"));
     }
+    let names: Vec<_> = app.offered_tools(route).iter().map(|tool| tool.name.as_str()).collect();
+    Diagnostic::new(Code::NoSuchName, format!("`{pathname}` has no tool `{name}`")).help(or_choices(name, &names))
 }

@@ -8,18 +8,20 @@ use std::sync::Arc;
 use camino::{Utf8Path, Utf8PathBuf};
 use serde::Serialize;
 
-pub use self::explain::{Explanation, OfferedTool, Origin, Subagent, WithheldReason, WithheldTool};
-pub use self::hosted::{HostedRoute, NoRoute, Wanted};
+pub use self::explain::{Explanation, OfferedTool, Origin, Subagent, WithheldTool};
+pub use self::hosted::{HostedRoute, NoRoute};
 use crate::Driver;
 use crate::build::compiled::{app, compile_tools_of, compiled_route, is_configured, layout, routes, routes_with_slug};
 use crate::diagnostics::{Code, Diagnostic, Place, Severity, or_choices};
+use crate::disk::db::Database;
 use crate::model::app::{App, CompiledRoute};
 use crate::model::route::{RouteKind, RouteSummary, Segment, slug_key, slug_of};
 use crate::model::scope::Role;
 use crate::program::project::Project;
 use crate::record::{Id, Job, digest};
 use crate::render::emit::{self, ModuleHome};
-use crate::render::rendered::{RenderedDiagnostic, render_all, render_located};
+use crate::render::located::LocatedDiagnostic;
+use crate::render::rendered::{RenderedDiagnostic, render_located};
 
 #[derive(Clone, Copy)]
 pub struct AppView<'a> {
@@ -29,7 +31,7 @@ pub struct AppView<'a> {
 
 #[derive(Clone, Copy)]
 pub struct RouteView<'a> {
-    owner: AppView<'a>,
+    pub(super) owner: AppView<'a>,
     summary: &'a RouteSummary,
 }
 
@@ -76,13 +78,14 @@ impl<'a> AppView<'a> {
 
     /// The route at exactly `pathname`, or why there is none.
     pub fn route(self, pathname: &str) -> Result<RouteView<'a>, Vec<RenderedDiagnostic>> {
+        let (db, project) = (&self.driver.db, self.project);
         self.find_route(pathname).ok_or_else(|| {
-            if !self.is_configured() || layout(&self.driver.db, self.project).may_miss_routes {
+            if !is_configured(db, project) || layout(db, project).may_miss_routes {
                 return self.structure_errors();
             }
             let pathnames: Vec<_> = self.routes().map(RouteView::pathname).collect();
             let diagnostic = Diagnostic::new(Code::NoSuchName, format!("there is no route `{pathname}`"));
-            self.render_all(vec![&diagnostic.help(or_choices(pathname, &pathnames))])
+            self.render_all([&diagnostic.help(or_choices(pathname, &pathnames))])
         })
     }
 
@@ -99,30 +102,27 @@ impl<'a> AppView<'a> {
 
     /// The text of `b4:routes`. It lists routes with errors too. It fails only if the routes can't be listed.
     pub fn routes_module(self, home: ModuleHome) -> Result<String, Vec<RenderedDiagnostic>> {
-        if !self.is_configured() {
+        let db = &self.driver.db;
+        if !is_configured(db, self.project) {
             return Err(self.structure_errors());
         }
-        Ok(emit::routes_module(
-            self.project.flavour(&self.driver.db),
-            &Vec::from_iter(routes(&self.driver.db, self.project)),
-            home,
-        ))
+        Ok(emit::routes_module(self.project.flavour(db), &Vec::from_iter(routes(db, self.project)), home))
     }
 
     /// A number that changes whenever [`Self::routes_module`] may have changed, and costs nothing to get.
     pub fn routes_revision(self) -> u64 {
         let db = &self.driver.db;
         let routes = db.inventory().revision(db.keys().id(self.project.route_list().key()));
-        digest(&(routes, self.is_configured(), self.project.flavour(db).name))
+        digest(&(routes, is_configured(db, self.project), self.project.flavour(db).name))
     }
 
-    fn is_configured(self) -> bool {
-        is_configured(&self.driver.db, self.project)
-    }
-
-    fn render_all(self, diagnostics: Vec<&Diagnostic>) -> Vec<RenderedDiagnostic> {
+    pub(super) fn render_all<'d>(
+        self,
+        diagnostics: impl IntoIterator<Item = &'d Diagnostic> + Send,
+    ) -> Vec<RenderedDiagnostic> {
         let (cwd, flavour) = (self.driver.cwd(), self.project.flavour(&self.driver.db));
-        self.driver.query(move |db| render_all(db, cwd, diagnostics.into_iter().map(|it| (flavour, it))))
+        let locate = |db: &Database, it| LocatedDiagnostic::new(db, cwd, flavour, it);
+        self.driver.query(|db| render_located(diagnostics.into_iter().map(|it| locate(db, it))))
     }
 }
 
@@ -164,7 +164,7 @@ impl<'a> RouteView<'a> {
     /// The text of `b4:route/<pathname>`, or the errors of this route and of the tools that it offers.
     pub fn module(self, home: ModuleHome) -> Result<String, Vec<RenderedDiagnostic>> {
         let (app, route) = self.sound()?;
-        Ok(self.owner.driver.query(|db| emit::route_module(db, &app, &route, home)))
+        Ok(self.owner.driver.query(|db| emit::route_module(db, &app, &route, home, &app.offered_tools(&route))))
     }
 
     /// The route's tools after its scope. Without `role`, a route in a `subagents/` folder counts as dispatched.
@@ -180,7 +180,7 @@ impl<'a> RouteView<'a> {
         let names: Vec<_> = offered.chain(explanation.withheld.iter().map(|tool| tool.name.as_str())).collect();
         if !names.contains(&name) {
             let diagnostic = Diagnostic::new(Code::NoSuchName, format!("`{}` has no tool `{name}`", self.pathname()));
-            return Err(self.owner.render_all(vec![&diagnostic.help(or_choices(name, &names))]));
+            return Err(self.owner.render_all([&diagnostic.help(or_choices(name, &names))]));
         }
         explanation.tools.retain(|tool| tool.name == name);
         explanation.withheld.retain(|tool| tool.name == name);
@@ -191,11 +191,7 @@ impl<'a> RouteView<'a> {
     pub fn too_many_tokens(self, message: String, help: String) -> Vec<RenderedDiagnostic> {
         let RouteInfo { entry_file, route_dir, .. } = self.info();
         let place = Place::path(entry_file.unwrap_or(route_dir));
-        self.owner.render_all(vec![&Diagnostic::new(Code::TooManyTokens, message).at(place).help(help)])
-    }
-
-    pub(super) fn driver(self) -> &'a Driver {
-        self.owner.driver
+        self.owner.render_all([&Diagnostic::new(Code::TooManyTokens, message).at(place).help(help)])
     }
 
     fn compiled(self) -> (Arc<App>, Arc<CompiledRoute>) {

@@ -5,20 +5,19 @@
 mod rules;
 
 use jsonc_parser::ast::Value as Json;
-use jsonc_parser::common::Ranged;
-use jsonc_parser::parse_to_ast;
-use toolc_macros::query;
-use toolc_types::FileId;
 
-use self::rules::{BadRule, Setting, faults};
+use toolc_macros::query;
+
+use self::rules::{Setting, bad_rule, faults};
 use crate::diagnostics::{Code, Diagnostic, Place, did_you_mean, or_choices};
 use crate::disk::File;
 use crate::disk::db::Db;
-use crate::model::config::{config_file, misspelt_settings, setting, unwrapped};
-use crate::model::scope::capability_names;
+use crate::model::config::{config_file, exported_settings, misspelt_settings, setting, strings_in, unwrapped};
+use crate::model::scope::{GUARDS, capability_names, has_field};
 use crate::program::host::FileHost;
 use crate::program::modules::outline;
 use crate::program::project::Project;
+use crate::program::tsconfig::{json_of, place};
 use crate::values::{Evaluator, Kind, Value};
 
 const MODES: [&str; 3] = ["interactive", "non-interactive", "bypass"];
@@ -34,9 +33,7 @@ pub(crate) fn config_faults<'a>(
 ) -> Vec<Diagnostic> {
     let Some(file) = config_file(db, project) else { return Vec::new() };
     let host = FileHost::new(db, project, file);
-    let evaluator = Evaluator::new(&host);
-    let Some((_, config)) = evaluator.export(host.home, "default") else { return named_config(db, &evaluator, file) };
-    let config = unwrapped(&evaluator, config);
+    let Some((evaluator, config)) = exported_settings(&host) else { return named_config(&host) };
     if matches!(config.kind, Kind::Function(_)) {
         let diagnostic = Diagnostic::new(Code::BadRule, "the config is a function, and nothing calls it");
         return vec![diagnostic.at(config.site).help("default-export the settings themselves: `config({ … })`")];
@@ -48,9 +45,8 @@ pub(crate) fn config_faults<'a>(
     found.extend(malformed(&evaluator, &permissions));
     found.extend(faults(&settings, &["mode", "store", "operators"]));
     found.extend(unknown_tools(&settings, tool_names));
-    let code = |opens_gate| if opens_gate { Code::BadRule } else { Code::IdleRule };
-    let of_rules = found.into_iter().map(|it| (code(it.opens_gate), it)).map(|(code, it)| it.diagnostic(code));
-    of_rules.chain(misspelt_settings(&config)).collect()
+    found.extend(misspelt_settings(&config));
+    found
 }
 
 pub(crate) fn stored_rules(db: &dyn Db, project: Project) -> File {
@@ -71,45 +67,37 @@ pub(crate) fn stored_faults<'a>(
             diagnostic.at(Place::path(file.path(db))).help("correct it or delete it: until then every call fails"),
         ];
     }
-    let mut settings = json_of(text).map(|json| stored_settings(file.id(), &json)).unwrap_or_default();
+    let mut settings = json_of(db, file).map(|json| stored_settings(file, &json)).unwrap_or_default();
     let mut found = faults(&settings, &["version"]);
     // An allow rule from "Always" may outlive its tool harmlessly, so only deny rules are checked for unknown tools.
     settings.retain(|it| it.key == "deny");
     found.extend(unknown_tools(&settings, tool_names));
-    found.into_iter().map(|bad_rule| bad_rule.diagnostic(Code::IdleRule)).collect()
+    found.into_iter().map(|fault| Diagnostic { code: Code::IdleRule, ..fault }).collect()
 }
 
 /// The tools that a deny rule names, in the config or in `permissions.json`.
 #[query(fact)]
 pub(crate) fn denied_tools(db: &dyn Db, project: Project) -> Vec<(String, Place)> {
     let file = stored_rules(db, project);
-    let json = file.text(db).as_ref().ok().and_then(|text| json_of(text));
-    let mut settings = json.map(|json| stored_settings(file.id(), &json)).unwrap_or_default();
-    if let Some(file) = config_file(db, project) {
-        let host = FileHost::new(db, project, file);
-        let evaluator = Evaluator::new(&host);
-        let config = evaluator.export(host.home, "default").map(|(_, config)| unwrapped(&evaluator, config));
-        let permissions = config.map(|config| setting(&evaluator, &config, "permissions"));
-        settings.extend(permissions.iter().flat_map(|it| settings_in(&evaluator, it, RULE_DEPTH)));
+    let mut settings = json_of(db, file).map(|json| stored_settings(file, &json)).unwrap_or_default();
+    let host = config_file(db, project).map(|file| FileHost::new(db, project, file));
+    if let Some((evaluator, config)) = host.as_ref().and_then(exported_settings) {
+        settings.extend(settings_in(&evaluator, &setting(&evaluator, &config, "permissions"), RULE_DEPTH));
     }
     let rules = settings.into_iter().filter(|it| it.key == "deny").flat_map(|it| it.fields);
     rules.filter(|it| it.key == "tool").flat_map(|it| it.patterns).collect()
 }
 
-fn json_of(text: &str) -> Option<Json<'_>> {
-    parse_to_ast(text, &Default::default(), &Default::default()).ok()?.value
-}
-
-fn stored_settings(file: FileId, json: &Json) -> Vec<Setting> {
+fn stored_settings(file: File, json: &Json) -> Vec<Setting> {
     let properties = json.as_object().into_iter().flat_map(|object| &object.properties);
     let settings = properties.map(|property| {
         let elements = property.value.as_array().into_iter().flat_map(|array| &array.elements);
         let patterns = elements.filter_map(Json::as_string_lit);
         Setting {
             key: property.name.as_str().into(),
-            place: Place::Range(file, property.name.start()..property.name.end()),
+            place: place(file, &property.name),
             fields: stored_settings(file, &property.value),
-            patterns: patterns.map(|it| (it.value.to_string(), Place::Range(file, it.start()..it.end()))).collect(),
+            patterns: patterns.map(|it| (it.value.to_string(), place(file, it))).collect(),
         }
     });
     settings.collect()
@@ -117,34 +105,26 @@ fn stored_settings(file: FileId, json: &Json) -> Vec<Setting> {
 
 fn fields_of<'db>(evaluator: &Evaluator<'_, 'db>, object: &Value<'db>) -> Vec<(String, Place, Value<'db>)> {
     let Kind::Object(object) = &object.kind else { return Vec::new() };
-    object
-        .fields()
-        .into_iter()
-        .map(|(key, site, value)| (key.to_string(), site.into(), evaluator.force(value)))
-        .collect()
+    let fields = object.fields().into_iter();
+    fields.map(|(key, site, value)| (key.to_string(), site.into(), evaluator.force(value))).collect()
 }
 
 fn settings_in<'db>(evaluator: &Evaluator<'_, 'db>, object: &Value<'db>, depth: usize) -> Vec<Setting> {
     let fields = if depth == 0 { Vec::new() } else { fields_of(evaluator, object) };
-    let settings = fields.into_iter().map(|(key, place, value)| {
-        let elements = if let Kind::Array(elements) = &value.kind { &elements[..] } else { &[] };
-        let patterns = elements.iter().filter_map(|&element| match evaluator.force(element) {
-            Value { kind: Kind::String(pattern), site } => Some((pattern.to_string(), site.into())),
-            _ => None,
-        });
-        Setting { key, place, patterns: patterns.collect(), fields: settings_in(evaluator, &value, depth - 1) }
+    let settings = fields.into_iter().map(|(key, place, value)| Setting {
+        key,
+        place,
+        patterns: strings_in(evaluator, &value),
+        fields: settings_in(evaluator, &value, depth - 1),
     });
     settings.collect()
 }
 
-fn has_field(value: &Value, names: &[&str]) -> bool {
-    matches!(&value.kind, Kind::Object(object) if object.fields().iter().any(|it| names.contains(&it.0.as_str())))
-}
-
 /// Only the default export is ever loaded.
-fn named_config(db: &dyn Db, evaluator: &Evaluator, file: File) -> Vec<Diagnostic> {
-    let exports = outline(db, file).scope.exports.iter().filter_map(|(name, _)| {
-        let (site, value) = evaluator.export(file.id(), name)?;
+fn named_config(host: &FileHost) -> Vec<Diagnostic> {
+    let evaluator = &Evaluator::new(host);
+    let exports = outline(host.db, host.home.into()).scope.exports.iter().filter_map(|(name, _)| {
+        let (site, value) = evaluator.export(host.home, name)?;
         let value = unwrapped(evaluator, value);
         let has_rules = name == "permissions" || has_field(&value, &["permissions"]);
         let message = format!("the config exports `{name}`, but only its default export is read");
@@ -155,37 +135,31 @@ fn named_config(db: &dyn Db, evaluator: &Evaluator, file: File) -> Vec<Diagnosti
 }
 
 /// Rules under any key but `permissions`.
-fn misplaced<'db>(evaluator: &Evaluator<'_, 'db>, config: &Value<'db>) -> Vec<BadRule> {
+fn misplaced<'db>(evaluator: &Evaluator<'_, 'db>, config: &Value<'db>) -> Vec<Diagnostic> {
     let faults = fields_of(evaluator, config).into_iter().filter_map(|(key, place, value)| {
         let help = match key.as_str() {
             "permissions" => return None,
             "deny" => "put it inside `permissions`".into(),
             "allow" | "mode" => {
-                return Some(BadRule::new(
-                    false,
-                    format!("`{key}` does nothing here"),
-                    "put it inside `permissions`",
-                    &place,
-                ));
+                let message = format!("`{key}` does nothing here");
+                return Some(bad_rule(false, message, "put it inside `permissions`", &place));
             }
             "only" | "approve" | "constrain" => "put it inside `tools`, in a route's `agent()`".into(),
-            "tool" | "tools" if has_field(&value, &["only", "deny", "approve", "constrain"]) => {
-                "put it in a route's `agent()`".into()
-            }
+            "tool" | "tools" if has_field(&value, &GUARDS) => "put it in a route's `agent()`".into(),
             _ => did_you_mean(&key, &["permissions"])?,
         };
-        Some(BadRule::new(true, format!("`{key}` guards nothing here"), help, &place))
+        Some(bad_rule(true, format!("`{key}` guards nothing here"), help, &place))
     });
     faults.collect()
 }
 
 /// Values that are known to be of the wrong kind.
-fn malformed<'db>(evaluator: &Evaluator<'_, 'db>, permissions: &Value<'db>) -> Vec<BadRule> {
+fn malformed<'db>(evaluator: &Evaluator<'_, 'db>, permissions: &Value<'db>) -> Vec<Diagnostic> {
     let mut faults = Vec::new();
     let mut require = |value: &Value, fits: bool, subject: &str, expected: &str| {
         if !fits && !value.is_unknown() && !matches!(value.kind, Kind::Undefined | Kind::Module(_)) {
             let message = format!("`{subject}` must be {expected}, but is {}", value.noun());
-            faults.push(BadRule::new(true, message, "write rules as `deny: { tool: [\"name\"] }`", &value.site.into()));
+            faults.push(bad_rule(true, message, "write rules as `deny: { tool: [\"name\"] }`", &value.site.into()));
         }
     };
     require(permissions, matches!(permissions.kind, Kind::Object(_)), "permissions", "an object");
@@ -199,13 +173,13 @@ fn malformed<'db>(evaluator: &Evaluator<'_, 'db>, permissions: &Value<'db>) -> V
     if let Value { kind: Kind::String(mode), site } = setting(evaluator, permissions, "mode")
         && !MODES.contains(&mode.as_str())
     {
-        faults.push(BadRule::new(true, format!("`mode` can't be `{mode}`"), or_choices(&mode, &MODES), &site.into()));
+        faults.push(bad_rule(true, format!("`mode` can't be `{mode}`"), or_choices(&mode, &MODES), &site.into()));
     }
     faults
 }
 
 /// Only a warning, since the name may be that of a tool that has gone.
-fn unknown_tools<'a>(settings: &[Setting], tool_names: impl Fn() -> Vec<&'a str>) -> Vec<BadRule> {
+fn unknown_tools<'a>(settings: &[Setting], tool_names: impl Fn() -> Vec<&'a str>) -> Vec<Diagnostic> {
     let mut faults = Vec::new();
     for side in settings.iter().filter(|it| it.key == "allow" || it.key == "deny") {
         let Some(rules) = side.fields.iter().find(|it| it.key == "tool") else { continue };
@@ -215,7 +189,7 @@ fn unknown_tools<'a>(settings: &[Setting], tool_names: impl Fn() -> Vec<&'a str>
         for (name, place) in rules.patterns.iter().filter(|(name, _)| is_name(name) && !names.contains(&&**name)) {
             let near = did_you_mean(name, &names);
             let message = format!("`{}.tool` names `{name}`, which is not a tool of this app", side.key);
-            faults.push(BadRule::new(false, message, near.unwrap_or("remove it".into()), place));
+            faults.push(bad_rule(false, message, near.unwrap_or("remove it".into()), place));
         }
     }
     faults

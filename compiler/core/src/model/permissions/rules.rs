@@ -13,26 +13,13 @@ pub(super) struct Setting {
     pub(super) patterns: Vec<(String, Place)>,
 }
 
-pub(super) struct BadRule {
-    /// Whether something that was meant to be refused would run.
-    pub(super) opens_gate: bool,
-    message: String,
-    help: String,
-    place: Place,
-}
-
-impl BadRule {
-    pub(super) fn new(opens_gate: bool, message: String, help: impl Into<String>, place: &Place) -> BadRule {
-        BadRule { opens_gate, message, help: help.into(), place: place.clone() }
-    }
-
-    pub(super) fn diagnostic(self, code: Code) -> Diagnostic {
-        Diagnostic::new(code, self.message).at(self.place).help(self.help)
-    }
+/// It is an error if it `opens_gate`: something that was meant to be refused would run.
+pub(super) fn bad_rule(opens_gate: bool, message: String, help: impl Into<String>, place: &Place) -> Diagnostic {
+    Diagnostic::new(if opens_gate { Code::BadRule } else { Code::IdleRule }, message).at(place.clone()).help(help)
 }
 
 /// `others` are the keys that may stand beside `allow` and `deny`.
-pub(super) fn faults(settings: &[Setting], others: &[&str]) -> Vec<BadRule> {
+pub(super) fn faults(settings: &[Setting], others: &[&str]) -> Vec<Diagnostic> {
     let known = [&["allow", "deny"], others].concat();
     let mut faults = Vec::new();
     for Setting { key: side, place, fields, .. } in settings.iter().filter(|it| !others.contains(&it.key.as_str())) {
@@ -40,18 +27,13 @@ pub(super) fn faults(settings: &[Setting], others: &[&str]) -> Vec<BadRule> {
             faults.extend(fields.iter().flat_map(|rules| of_rules(side, rules)));
         } else {
             let message = format!("permissions have no setting `{side}`");
-            faults.push(BadRule::new(
-                !side.to_lowercase().starts_with("allow"),
-                message,
-                or_choices(side, &known),
-                place,
-            ));
+            faults.push(bad_rule(!side.to_lowercase().starts_with("allow"), message, or_choices(side, &known), place));
         }
     }
     faults
 }
 
-fn of_rules(side: &str, Setting { key, place, patterns, .. }: &Setting) -> Vec<BadRule> {
+fn of_rules(side: &str, Setting { key, place, patterns, .. }: &Setting) -> Vec<Diagnostic> {
     let is_deny = side == "deny";
     // An allow rule may be one owner's, as in `tool@account:ann`.
     let key = key.split_once('@').filter(|_| !is_deny).map_or(key.as_str(), |(key, _)| key);
@@ -61,13 +43,13 @@ fn of_rules(side: &str, Setting { key, place, patterns, .. }: &Setting) -> Vec<B
             "editFile" => "edits are ruled by `readFile` and `writeFile`".into(),
             _ => or_choices(key, &KEYS),
         };
-        return vec![BadRule::new(is_deny, format!("`{side}` has no key `{key}`"), help, place)];
+        return vec![bad_rule(is_deny, format!("`{side}` has no key `{key}`"), help, place)];
     }
     // All others match by prefix, so an empty deny rule refuses everything.
     let is_exact = matches!(key, "tool" | "subagent");
     let patterns = patterns.iter().filter(|(pattern, _)| !pattern.is_empty() || !is_deny || is_exact);
     let faults = patterns.filter_map(|(pattern, place)| {
-        Some(BadRule::new(is_deny, format!("this rule in `{side}.{key}` can never match"), fix(key, pattern)?, place))
+        Some(bad_rule(is_deny, format!("this rule in `{side}.{key}` can never match"), fix(key, pattern)?, place))
     });
     faults.collect()
 }

@@ -68,12 +68,8 @@ impl Capability {
 pub(super) fn skills(db: &dyn Db, dir: Dir) -> Vec<Name> {
     let Some(skills) = dir.subdir(db, "skills") else { return Vec::new() };
     let is_skill =
-        |name: &str| is_child_name(name) && skills.subdir(db, name).is_some_and(|it| has_file(db, it, "SKILL.md"));
+        |name: &str| is_child_name(name) && skills.subdir(db, name).and_then(|it| it.file(db, "SKILL.md")).is_some();
     skills.folders(db).filter(|name| is_skill(name)).map(Name::from).collect()
-}
-
-fn has_file(db: &dyn Db, dir: Dir, name: &str) -> bool {
-    dir.kind_of(db, name) == Some(EntryKind::File)
 }
 
 /// The capability tools whose markers a route has. An implied route has no `folder`.
@@ -85,22 +81,18 @@ pub(super) fn active(
     can_dispatch: bool,
 ) -> Vec<&'static Capability> {
     let config = config(db, project).as_ref().ok();
-    let has_file = |name| folder.is_some_and(|dir| has_file(db, dir, name));
-    let has_workspace = has_workspace(db, project);
+    let has_file = |name| folder.and_then(|dir| dir.file(db, name)).is_some();
+    let has_workspace =
+        entry_kind(db, project.dir(), "workspace") == Some(EntryKind::Dir) || config.is_some_and(|it| it.has_sandbox);
     let is_active = |capability: &&Capability| match capability.marker {
         Marker::Plan => has_file("plan.md"),
         Marker::Skills => has_skills,
         Marker::Subagents => can_dispatch,
         Marker::Workspace => has_workspace,
         Marker::Memory => {
-            let is_read_only = config.is_some_and(|config| config.memory_writes.as_deref() == Ok("off"));
+            let is_read_only = config.is_some_and(|config| config.memory_writes.as_deref() == Some("off"));
             has_file("memory.ts") && !(capability.name == "remember" && is_read_only)
         }
     };
     CATALOG.iter().filter(is_active).collect()
-}
-
-fn has_workspace(db: &dyn Db, project: Project) -> bool {
-    entry_kind(db, project.dir(), "workspace") == Some(EntryKind::Dir)
-        || config(db, project).as_ref().is_ok_and(|config| config.has_sandbox)
 }

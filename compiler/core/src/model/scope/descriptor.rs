@@ -93,10 +93,6 @@ impl Scope {
         self.allow.iter().any(|it| it.name == name) || self.only.iter().any(|it| it.1.names.contains_key(name))
     }
 
-    pub(super) fn constrains(&self, name: &str) -> bool {
-        self.constrain.iter().any(|it| it.name == name)
-    }
-
     pub(super) fn withholding(&self, name: &str) -> Option<Withholding> {
         if let Some(site) = self.deny.find(name) {
             return Some(Withholding::Denied(site));
@@ -104,7 +100,7 @@ impl Scope {
             return Some(Withholding::NotInOnly(*site));
         }
         let follows_write_file = name == "editFile" && !self.allows(name);
-        follows_write_file.then(|| self.deny.find("writeFile").map(Withholding::WithWriteFile))?
+        follows_write_file.then(|| self.deny.find("writeFile").map(Withholding::WriteFileDenied))?
     }
 }
 
@@ -142,9 +138,9 @@ fn exported<'db>(host: &FileHost<'db>, evaluator: &Evaluator<'_, 'db>) -> Option
     // A named `agent` is usually a graph that LangChain made, which has no scope.
     let origin = match &named.kind {
         Kind::Agent(_) | Kind::Broken(_) => return Some((site, named)),
-        Kind::Object(object) => {
+        Kind::Object(_) => {
             let tools = evaluator.member(named.clone(), "tools", site);
-            return is_unmade_descriptor(object, &tools).then(|| (site, named.clone()));
+            return is_unmade_descriptor(&named, &tools).then_some((site, named));
         }
         Kind::Call { callee, .. } => evaluator.force(*callee).site.file,
         Kind::Unknown => named.site.file,
@@ -165,11 +161,8 @@ fn imports_agent(db: &dyn Db, file: File) -> bool {
 /// The descriptor of the agent route whose `index.ts` is `entry`. It is empty if the route brings its own graph.
 #[query]
 pub(super) fn descriptor_of(db: &dyn Db, project: Project, entry: File) -> Descriptor {
-    let host = FileHost::new(db, project, entry);
-    read(&host, &Evaluator::new(&host))
-}
-
-fn read<'db>(host: &FileHost<'db>, evaluator: &Evaluator<'_, 'db>) -> Descriptor {
+    let host = &FileHost::new(db, project, entry);
+    let evaluator = &Evaluator::new(host);
     let Some((export, value)) = exported(host, evaluator) else { return Descriptor::default() };
     let mut reader = Reader { host, evaluator, export, malformed: Code::BadScope, errors: Vec::new() };
     let Some(config) = reader.config(value) else {

@@ -18,11 +18,12 @@ use std::sync::Arc;
 use serde::Serialize;
 use toolc_macros::query;
 use toolc_syntax::Name;
-use toolc_types::Site;
+use toolc_types::{Export, Site};
 
 pub(crate) use self::capabilities::{Capability, capability_names};
 pub use self::delegation::Dispatch;
 use self::descriptor::{Descriptor, Scope, descriptor_of};
+pub(crate) use self::misplaced::{GUARDS, has_field};
 pub(crate) use self::names::tool_names;
 use self::names::{Authored, matches};
 use self::reader::Named;
@@ -33,7 +34,7 @@ use crate::disk::db::Db;
 use crate::disk::{Dir, File};
 use crate::model::route::{RouteKind, route, route_kind};
 use crate::model::tool_files::ToolFiles;
-use crate::program::modules::{OwnedExport, export};
+use crate::program::modules::export;
 use crate::program::project::Project;
 
 /// The same route gets fewer capability tools when a parent dispatches to it.
@@ -58,13 +59,15 @@ pub enum Gate {
     Delegation,
 }
 
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub(crate) enum Withholding {
-    Denied(Site),
+/// Why a route does not offer a tool.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize)]
+#[serde(rename_all = "kebab-case")]
+pub enum Withholding {
+    Denied(#[serde(skip)] Site),
     /// The list `only`, at this place, leaves it out.
-    NotInOnly(Site),
+    NotInOnly(#[serde(skip)] Site),
     /// `editFile`, because `writeFile` is denied at this place.
-    WithWriteFile(Site),
+    WriteFileDenied(#[serde(skip)] Site),
     /// A capability tool that a subagent does not name in `allow` or `only`.
     NotAllowed,
 }
@@ -134,7 +137,7 @@ pub(crate) fn compose(db: &dyn Db, project: Project, dir: Dir) -> Arc<Compositio
 
 /// False only if importing `name` is sure to fail.
 pub(crate) fn may_export(db: &dyn Db, project: Project, file: File, name: &str) -> bool {
-    *export(db, project, file, name) != OwnedExport::Missing
+    *export(db, project, file, name) != Err(Export::Missing)
 }
 
 impl Composition {
@@ -164,6 +167,15 @@ impl Composition {
         self.capabilities.iter().copied().filter(move |it| self.capability_withholding(it, role).is_none())
     }
 
+    /// Its input's schema. That of `task` names the route's subagents.
+    pub(crate) fn parameters_of(&self, capability: &Capability) -> serde_json::Value {
+        let mut parameters = capability.parameters.clone();
+        if capability.is_task() {
+            parameters["properties"]["subagent"]["enum"] = self.dispatchable().map(|it| it.name.as_str()).collect();
+        }
+        parameters
+    }
+
     pub(crate) fn dispatchable(&self) -> impl Iterator<Item = &Child> {
         self.children.iter().filter(|child| child.is_dispatchable())
     }
@@ -184,7 +196,7 @@ impl Composition {
 
     pub(crate) fn gate(&self, name: &str) -> Gate {
         let mut approvals = self.scope.approve.iter().filter(|it| matches(&it.tool.name, name)).peekable();
-        if self.scope.constrains(name) {
+        if self.constrained().any(|it| it == name) {
             Gate::Constrain
         } else if approvals.peek().is_some() {
             if approvals.all(|it| it.allows_always) { Gate::Approve } else { Gate::ApproveEveryCall }

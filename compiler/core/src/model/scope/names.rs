@@ -144,12 +144,8 @@ impl<'db> Authored<'db> {
                 let message = format!("`tools.{list}` names `{name}`, which {fault} tool of `{}`", self.route.pathname);
                 let available = available.get_or_insert_with(|| self.available(active));
                 unknown += 1;
-                let diagnostic = Diagnostic::new(Code::BadScope, message);
-                if unknown > MOST_ADVISED {
-                    diagnostic.help(REMOVE_IT)
-                } else {
-                    diagnostic.help(advice(name, available))
-                }
+                let help = if unknown > MOST_ADVISED { REMOVE_IT.into() } else { advice(name, available) };
+                Diagnostic::new(Code::BadScope, message).help(help)
             } else {
                 return None;
             };

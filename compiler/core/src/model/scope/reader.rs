@@ -56,18 +56,16 @@ impl<'db> Reader<'_, 'db> {
     }
 
     fn unknown(&self, site: Site, subject: &str) -> Diagnostic {
+        let error = |why: &str, site| Diagnostic::new(Code::UnknownScope, format!("{subject} {why}")).at(site);
         if let Some((limit, site)) = self.evaluator.limit() {
-            return Diagnostic::new(Code::UnknownScope, format!("{subject} {limit}")).at(site).help(Limit::HELP);
+            return error(&limit.to_string(), site).help(Limit::HELP);
         } else if let Some(change) = self.evaluator.change_to(site) {
-            return Diagnostic::new(
-                Code::UnknownScope,
-                format!("{subject} can't be known, because this code may change it"),
-            )
-            .at(change)
-            .note(site, "made here")
-            .help("leave the `const` as it is made, and derive others from it, as in `[...DENIED, \"name\"]`\nif this code only reads it, declare it `as const`");
+            return error("can't be known, because this code may change it", change).note(site, "made here").help(
+                "leave the `const` as it is made, and derive others from it, as in `[...DENIED, \"name\"]`\n\
+                 if this code only reads it, declare it `as const`",
+            );
         }
-        Diagnostic::new(Code::UnknownScope, format!("{subject} can't be known without running the code")).at(site).help(
+        error("can't be known without running the code", site).help(
             "write it out, or build it from `const`s and spreads, which may be imported from your own files\n\
              to decide at run time, keep the tool and give it a `constrain` function",
         )

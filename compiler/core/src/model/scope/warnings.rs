@@ -12,7 +12,7 @@ use crate::model::route::{Route, route};
 use crate::program::project::Project;
 
 pub(crate) fn warnings(db: &dyn Db, project: Project, route: &Route, composition: &Composition) -> Vec<Diagnostic> {
-    let asks_to_remember = config(db, project).as_ref().is_ok_and(|it| it.memory_writes.as_deref() == Ok("ask"));
+    let asks_to_remember = config(db, project).as_ref().is_ok_and(|it| it.memory_writes.as_deref() == Some("ask"));
     // Naming `task` is an error already.
     let approvals = composition.scope.approve.iter().filter(|it| it.tool.name != TASK);
     let approvals = approvals.flat_map(|it| of_approval(it, composition, asks_to_remember));
@@ -59,27 +59,26 @@ fn of_approval(approval: &Approval, composition: &Composition, asks_to_remember:
         None => composition.withholding(name),
     };
     let unused = |why: &str| warn(Code::ApprovedButWithheld, format!("approving `{name}` has no effect: {why}"));
+    let or_remove = |fix: &str| format!("{fix}, or remove it from `approve`");
     // The gate still binds a subagent that has the tool.
-    warnings.extend(withholding.filter(|_| composition.dispatchable().next().is_none()).and_then(|withholding| {
-        match withholding {
-            Withholding::Denied(site) => {
-                Some(unused("it is denied").note(site, "denied here").help("remove it from one of the two lists"))
-            }
-            Withholding::NotInOnly(site) => (!name.contains('*') && !composition.scope.is_partial).then(|| {
-                unused("`only` leaves it out")
-                    .note(site, "not here")
-                    .help("add it to `only`, or remove it from `approve`")
-            }),
-            Withholding::WithWriteFile(site) => Some(
-                unused("denying `writeFile` withholds it")
-                    .note(site, "denied here")
-                    .help("add `editFile` to `allow`, or remove it from `approve`"),
-            ),
-            Withholding::NotAllowed => (!is_workspace && !composition.scope.is_partial).then(|| {
-                unused("a subagent gets it only through `allow`").help("add it to `allow`, or remove it from `approve`")
-            }),
+    warnings.extend(match withholding.filter(|_| composition.dispatchable().next().is_none()) {
+        Some(Withholding::Denied(site)) => {
+            Some(unused("it is denied").note(site, "denied here").help("remove it from one of the two lists"))
         }
-    }));
+        Some(Withholding::WriteFileDenied(site)) => Some(
+            unused("denying `writeFile` withholds it")
+                .note(site, "denied here")
+                .help(or_remove("add `editFile` to `allow`")),
+        ),
+        _ if composition.scope.is_partial => None,
+        Some(Withholding::NotInOnly(site)) if !name.contains('*') => {
+            Some(unused("`only` leaves it out").note(site, "not here").help(or_remove("add it to `only`")))
+        }
+        Some(Withholding::NotAllowed) if !is_workspace => {
+            Some(unused("a subagent gets it only through `allow`").help(or_remove("add it to `allow`")))
+        }
+        _ => None,
+    });
     for constraint in composition.scope.constrain.iter().filter(|it| matches(name, &it.name)) {
         let lost = if approval.allows_always { "" } else { ", so `allowAlways: false` is lost" };
         let message = format!("`{}` is in both `approve` and `constrain`, and `constrain` wins{lost}", constraint.name);

@@ -6,8 +6,7 @@ use super::settings::Settings;
 use crate::diagnostics::{Code, Diagnostic, or_choices};
 use crate::disk::File;
 use crate::program::broken::broken_file;
-use crate::program::host::FileHost;
-use crate::values::{Evaluator, Kind, Value};
+use crate::values::{Kind, Value};
 
 pub(crate) const ICONS: [&str; 10] =
     ["search", "read", "write", "run", "web", "memory", "plan", "agent", "think", "tool"];
@@ -43,13 +42,11 @@ impl Extras {
         let [display, return_direct] =
             ["display", "returnDirect"].map(|it| settings.passed_on(it).map(|it: Setting| it.value));
         let mut checks = std::mem::take(&mut settings.checks);
-        let Settings { host, evaluator, source, running_description, .. } = &*settings;
+        let Settings { host, source, running_description, .. } = &*settings;
         let lacks_description = description.trim().is_empty() && running_description.is_none();
-        if let Some(display) = &display {
-            checks.extend(check_display(host, evaluator, display));
-        }
+        checks.extend(display.iter().flat_map(|display| settings.check_display(display)));
         if let Some(value) = return_direct.as_ref().filter(|it| !matches!(it.kind, Kind::Boolean(_))) {
-            checks.extend(wrong_kind(host, value, "`returnDirect`", "a boolean", "write `true` to end the run"));
+            checks.extend(settings.wrong_kind(value, "`returnDirect`", "a boolean", "write `true` to end the run"));
         }
         checks = checks.into_iter().map(|it| it.affecting(host.home, None)).collect();
         if let Some(site) = source.found.as_ref().map(|it| it.0).filter(|_| lacks_description) {
@@ -60,14 +57,13 @@ impl Extras {
             };
             checks.push(Diagnostic::new(Code::NoDescription, message).at(site).help(help));
         }
+        let exports_output =
+            has_output && source.is_whole_file() && host.value_export(host.home, "outputSchema").is_some();
         let exports = [
             ("display", display.is_some()),
             ("returnDirect", return_direct.is_some()),
             ("timeoutMs", has_timeout),
-            (
-                "outputSchema",
-                has_output && source.is_whole_file() && host.value_export(host.home, "outputSchema").is_some(),
-            ),
+            ("outputSchema", exports_output),
         ];
         Extras {
             running_description: running_description.as_ref().map(|it| it.0),
@@ -79,44 +75,42 @@ impl Extras {
     }
 }
 
-pub(super) fn wrong_kind(
-    host: &FileHost,
-    value: &Value,
-    subject: &str,
-    expected: &str,
-    help: &str,
-) -> Option<Diagnostic> {
-    match value.kind {
-        Kind::Broken(file) => Some(broken_file(host.db, File::from(file))),
-        Kind::Undefined | Kind::Module(_) | Kind::Sdk(_) => None,
-        _ if value.is_unknown() => None,
-        _ => {
-            let message = format!("{subject} must be {expected}, but is {}", value.noun());
-            Some(Diagnostic::new(Code::ToolShape, message).at(value.site).help(help))
+impl<'db> Settings<'_, 'db> {
+    pub(super) fn wrong_kind(&self, value: &Value, subject: &str, expected: &str, help: &str) -> Option<Diagnostic> {
+        match value.kind {
+            Kind::Broken(file) => Some(broken_file(self.host.db, File::from(file))),
+            Kind::Undefined | Kind::Module(_) | Kind::Sdk(_) => None,
+            _ if value.is_unknown() => None,
+            _ => {
+                let message = format!("{subject} must be {expected}, but is {}", value.noun());
+                Some(Diagnostic::new(Code::ToolShape, message).at(value.site).help(help))
+            }
         }
     }
-}
 
-fn check_display<'db>(host: &FileHost<'db>, evaluator: &Evaluator<'_, 'db>, display: &Value<'db>) -> Vec<Diagnostic> {
-    let Kind::Object(object) = &display.kind else {
-        let help = "write `{ icon, running, done, sources }`, with any of them left out";
-        return Vec::from_iter(wrong_kind(host, display, "`display`", "an object", help));
-    };
-    let error = |message, site, help| Some(Diagnostic::new(Code::ToolShape, message).at(site).help(help));
-    let errors = object.fields().into_iter().filter_map(|(name, key, value)| {
-        if !DISPLAY_KEYS.contains(&name.as_str()) {
-            return error(format!("`display` has no setting `{name}`"), key, or_choices(name, &DISPLAY_KEYS));
-        }
-        let value = evaluator.force(value);
-        match (name.as_str(), &value.kind) {
-            ("icon", Kind::String(icon)) if ICONS.contains(&icon.as_str()) => None,
-            ("icon", Kind::String(icon)) => {
-                error(format!("`display.icon` can't be `{icon}`"), value.site, or_choices(icon, &ICONS))
+    fn check_display(&self, display: &Value<'db>) -> Vec<Diagnostic> {
+        let Kind::Object(object) = &display.kind else {
+            let help = "write `{ icon, running, done, sources }`, with any of them left out";
+            return Vec::from_iter(self.wrong_kind(display, "`display`", "an object", help));
+        };
+        let error = |message, site, help| Some(Diagnostic::new(Code::ToolShape, message).at(site).help(help));
+        let errors = object.fields().into_iter().filter_map(|(name, key, value)| {
+            if !DISPLAY_KEYS.contains(&name.as_str()) {
+                return error(format!("`display` has no setting `{name}`"), key, or_choices(name, &DISPLAY_KEYS));
             }
-            ("icon", _) => wrong_kind(host, &value, "`display.icon`", "a string", &or_choices("", &ICONS)),
-            (_, Kind::Function(_)) => None,
-            _ => wrong_kind(host, &value, &format!("`display.{name}`"), "a function", "return it from one: `() => …`"),
-        }
-    });
-    errors.collect()
+            let value = self.evaluator.force(value);
+            match (name.as_str(), &value.kind) {
+                ("icon", Kind::String(icon)) if ICONS.contains(&icon.as_str()) => None,
+                ("icon", Kind::String(icon)) => {
+                    error(format!("`display.icon` can't be `{icon}`"), value.site, or_choices(icon, &ICONS))
+                }
+                ("icon", _) => self.wrong_kind(&value, "`display.icon`", "a string", &or_choices("", &ICONS)),
+                (_, Kind::Function(_)) => None,
+                _ => {
+                    self.wrong_kind(&value, &format!("`display.{name}`"), "a function", "return it from one: `() => …`")
+                }
+            }
+        });
+        errors.collect()
+    }
 }

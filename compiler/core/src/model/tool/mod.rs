@@ -116,12 +116,7 @@ struct Schemas {
 
 impl Schemas {
     fn write(host: &FileHost, derived: Derived) -> Schemas {
-        let declared = derived.exported.map(|exported| Place::from(exported.site));
-        let input = derived.call.map(|call| {
-            declared
-                .or(call.origin.map(Place::from))
-                .unwrap_or_else(|| Place::path(File::from(host.home).path(host.db)))
-        });
+        let input = derived.call.map(|_| input_place(host.db, host.home.into(), derived.exported, derived.call));
         let (mut errors, mut warnings, mut found) = (Vec::new(), Vec::new(), derived.warnings);
         let parameters = derived.parameters.and_then(|it| entry::written(it, toolc_types::write_schema, &mut found));
         let parameters = parameters.unwrap_or_else(|faults| {
@@ -157,15 +152,6 @@ impl Tool {
         let options =
             Options { wants_output: wants_output_schemas(db, project), checked: Some(checked), ..Options::default() };
         Tool::new(FileHost::new(db, project, file), file, options)
-    }
-
-    /// The checker answers for the input in any case.
-    pub(crate) fn second_opinion(db: &dyn Db, project: Project, file: File, checked: &Checked) -> Tool {
-        Tool::new(
-            FileHost::new(db, project, file),
-            file,
-            Options { checked: Some(checked), prefers_checker: true, ..Options::default() },
-        )
     }
 
     /// The tools of this file: itself, or its several parts. A file with parts is included too if it has errors of its
@@ -212,7 +198,7 @@ impl Tool {
         self.exported.is_some_and(|exported| exported.reading != Reading::Whole)
     }
 
-    fn new<'db>(host: FileHost<'db>, file: File, options: Options<'db>) -> Tool {
+    pub(crate) fn new<'db>(host: FileHost<'db>, file: File, options: Options<'db>) -> Tool {
         let mut settings = Settings::new(&host, options.path);
         let Listing { paths, faults } = settings.listing();
         let (mut errors, skipped): (Vec<_>, Vec<_>) =
@@ -260,7 +246,12 @@ impl Tool {
         let (title, annotations) = (settings.title(), settings.annotations());
 
         let mut derived = toolc_types::derive(host, host.home, options);
-        (self.call, self.exported, self.engine) = (derived.call, derived.exported, engine_of(&derived));
+        (self.call, self.exported) = (derived.call, derived.exported);
+        self.engine = match derived.exported {
+            _ if derived.is_checked => Engine::Checker,
+            Some(_) => Engine::Exported,
+            None => Engine::Native,
+        };
         self.left_out = derived.left_out.drain(..).map(|it| (field_path(&it.path), it.name)).collect();
         let has_no_tool = derived.parameters.as_ref().is_err_and(|it| it.iter().all(|it| it.kind == FaultKind::NoTool));
         let mut schemas = Schemas::write(host, derived);
@@ -292,12 +283,10 @@ impl Tool {
     }
 }
 
-fn engine_of(derived: &Derived) -> Engine {
-    match derived.exported {
-        _ if derived.is_checked => Engine::Checker,
-        Some(_) => Engine::Exported,
-        None => Engine::Native,
-    }
+/// Where a tool's input is declared.
+pub(crate) fn input_place(db: &dyn Db, file: File, exported: Option<Exported>, call: Option<Call>) -> Place {
+    let declared = exported.map(|it| it.site.into()).or(call.and_then(|it| it.origin).map(Place::from));
+    declared.unwrap_or_else(|| Place::path(file.path(db)))
 }
 
 /// The error for a broken file that the tool reads. It replaces the tool's other errors, which it may have caused.

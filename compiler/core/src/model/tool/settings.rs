@@ -5,7 +5,7 @@ use toolc_syntax::Name;
 use toolc_types::constants::Limit;
 use toolc_types::{CallForm, Definition, Host, Listing, Setting, ToolSource};
 
-use super::exports::{Holder, wrong_kind};
+use super::exports::Holder;
 use crate::diagnostics::{Code, Diagnostic, did_you_mean, or_choices};
 use crate::disk::File;
 use crate::program::broken::broken_file;
@@ -15,6 +15,7 @@ use crate::values::{Evaluator, Kind, Value};
 const HINTS: [&str; 5] = ["readOnlyHint", "destructiveHint", "idempotentHint", "openWorldHint", "title"];
 /// How frameworks let a tool ask for approval. `runtime/pipeline/scope.ts` reads the first three from a definition too.
 const APPROVAL_FLAGS: [&str; 4] = ["needsApproval", "requireApproval", "requiresApproval", "approve"];
+const SHOWN: &str = "a server shows it; to have it in `tools.json` too, build it from strings, templates and `const`s";
 const CONSTANT: &str = "build it from literals, templates and `const`s";
 
 pub(super) struct Settings<'a, 'db> {
@@ -74,42 +75,32 @@ impl<'a, 'db> Settings<'a, 'db> {
 
     /// Its `description`, or else its doc comment.
     pub(super) fn description(&mut self) -> Result<Box<str>, Diagnostic> {
-        match self.get("description") {
-            Some(Setting { value: Value { kind: Kind::String(text), .. }, .. }) if !text.is_empty() => {
-                return Ok(text.as_str().into());
-            }
-            Some(Setting { value: Value { kind: Kind::Broken(file), .. }, .. }) => {
-                return Err(broken_file(self.host.db, File::from(file)));
-            }
-            Some(Setting { value, .. })
-                if value.is_unknown()
+        if let Some(Setting { site, member, value }) = self.get("description") {
+            match &value.kind {
+                Kind::String(text) if !text.is_empty() => return Ok(text.as_str().into()),
+                Kind::String(_) | Kind::Undefined => {}
+                &Kind::Broken(file) => return Err(broken_file(self.host.db, File::from(file))),
+                _ if value.is_unknown()
                     && let Some((limit, site)) = self.evaluator.limit() =>
-            {
-                return Err(Diagnostic::new(Code::TooLarge, format!("`description` {limit}"))
-                    .at(site)
-                    .help(Limit::HELP));
-            }
-            Some(Setting { site, member, value })
-                if value.is_unknown() || member.is_some() && value.may_be_function() =>
-            {
-                let message = "`description` is known only when it runs, so `tools.json` does not have it";
-                let help =
-                    "a server shows it; to have it in `tools.json` too, build it from strings, templates and `const`s";
-                let mut warning = Diagnostic::new(Code::UnknownDescription, message).at(value.site).help(help);
-                if value.site.file != site.file {
-                    warning = warning.note(site, "exported here");
+                {
+                    let error = Diagnostic::new(Code::TooLarge, format!("`description` {limit}"));
+                    return Err(error.at(site).help(Limit::HELP));
                 }
-                let holder = match (member, &self.source.definition) {
-                    (None, _) => Holder::File,
-                    (_, Some(_)) => Holder::Definition,
-                    (_, None) => Holder::Metadata,
-                };
-                self.running_description = Some((holder, warning.affecting(self.host.home, None)));
+                _ if value.is_unknown() || member.is_some() && value.may_be_function() => {
+                    let message = "`description` is known only when it runs, so `tools.json` does not have it";
+                    let mut warning = Diagnostic::new(Code::UnknownDescription, message).at(value.site).help(SHOWN);
+                    if value.site.file != site.file {
+                        warning = warning.note(site, "exported here");
+                    }
+                    let holder = match (member, &self.source.definition) {
+                        (None, _) => Holder::File,
+                        (_, Some(_)) => Holder::Definition,
+                        (_, None) => Holder::Metadata,
+                    };
+                    self.running_description = Some((holder, warning.affecting(self.host.home, None)));
+                }
+                _ => self.ignore(&value, "`description`", "a string"),
             }
-            Some(Setting { value, .. }) if !matches!(value.kind, Kind::String(_) | Kind::Undefined) => {
-                self.ignore(&value, "`description`", "a string");
-            }
-            _ => {}
         }
         Ok(self.source.comment(self.host, |doc| !doc.text.is_empty()).map(|doc| doc.text.clone()).unwrap_or_default())
     }
@@ -185,7 +176,7 @@ impl<'a, 'db> Settings<'a, 'db> {
 
     /// An app may have such an export for its own use, so this is only a warning.
     fn ignore(&mut self, value: &Value, subject: &str, expected: &str) {
-        let warning = match wrong_kind(self.host, value, subject, expected, &format!("write {expected}")) {
+        let warning = match self.wrong_kind(value, subject, expected, &format!("write {expected}")) {
             Some(wrong) if wrong.code == Code::ToolShape => Diagnostic { code: Code::IgnoredExport, ..wrong },
             Some(broken) => broken,
             None if matches!(value.kind, Kind::Undefined) => return,

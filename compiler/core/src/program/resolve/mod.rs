@@ -17,7 +17,7 @@ use crate::disk::{Dir, EntryKind, File, packages};
 use crate::program::installed::is_module_scope;
 use crate::program::project::Project;
 use crate::program::tsconfig::{TsConfig, strings};
-use crate::text::{child, is_within, join};
+use crate::text::{child, is_within, join, star_match};
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub(crate) struct Resolved {
@@ -168,14 +168,9 @@ impl<'db> Lookup<'db> {
     /// From `paths`, where an exact key or else the longest prefix wins, and then from `baseUrl`.
     fn aliased_candidates(&self, specifier: &str) -> Vec<Utf8PathBuf> {
         let paths = self.tsconfig.options.get("paths").and_then(Value::as_object);
-        let matches = paths.into_iter().flatten().filter_map(|(pattern, targets)| match pattern.split_once('*') {
-            None => (pattern == specifier).then_some((usize::MAX, "", targets)),
-            Some((prefix, suffix)) => {
-                Some((prefix.len(), specifier.strip_prefix(prefix)?.strip_suffix(suffix)?, targets))
-            }
-        });
-        let best = matches.min_by_key(|(length, ..)| std::cmp::Reverse(*length));
-        let targets = best.into_iter().flat_map(|(_, star, targets)| {
+        let matches = paths.into_iter().flatten().filter_map(|(key, value)| Some((star_match(key, specifier)?, value)));
+        let best = matches.min_by_key(|((rank, _), _)| std::cmp::Reverse(*rank));
+        let targets = best.into_iter().flat_map(|((_, star), targets)| {
             strings(Some(targets)).map(move |target| join(self.folder, &target.replacen('*', star, 1)))
         });
         targets.chain(self.tsconfig.string("baseUrl").map(|base| join(base.into(), specifier))).collect()
@@ -191,16 +186,16 @@ impl<'db> Lookup<'db> {
             }
             self.file_in(dir, "index", kind)
         };
-        [Kind::Typed, Kind::Untyped].into_iter().find_map(|kind| {
+        [Typing::Typed, Typing::Untyped].into_iter().find_map(|kind| {
             (!only_folders).then(|| self.file_in(parent, name, kind)).flatten().or_else(|| in_folder(kind))
         })
     }
 
-    fn file_in(&self, dir: Dir, name: &str, kind: Kind) -> Option<Utf8PathBuf> {
+    fn file_in(&self, dir: Dir, name: &str, kind: Typing) -> Option<Utf8PathBuf> {
         const PLAIN: &[&str] = &[".ts", ".tsx", ".d.ts"];
         let (stem, extension) = name.rsplit_once('.').unwrap_or((name, ""));
         let (stem, replacements): (&str, &[&str]) = match (kind, extension) {
-            (Kind::Untyped, _) => (name, &["", ".js"]),
+            (Typing::Untyped, _) => (name, &["", ".js"]),
             (_, "ts" | "js") => (stem, PLAIN),
             (_, "tsx" | "jsx") => (stem, &[".tsx", ".ts", ".d.ts"]),
             (_, "mts" | "mjs") => (stem, &[".mts", ".d.mts"]),
@@ -212,7 +207,7 @@ impl<'db> Lookup<'db> {
         if suffixes.is_empty() {
             suffixes.push("");
         }
-        let added = if kind == Kind::Typed { PLAIN } else { &[] };
+        let added = if kind == Typing::Typed { PLAIN } else { &[] };
         let spellings = replacements.iter().map(|it| (stem, it)).chain(added.iter().map(|it| (name, it)));
         spellings
             .flat_map(|(stem, extension)| suffixes.iter().map(move |suffix| [stem, suffix, extension].concat()))
@@ -252,7 +247,7 @@ impl<'db> Lookup<'db> {
 }
 
 #[derive(Clone, Copy, PartialEq, Eq)]
-enum Kind {
+enum Typing {
     Typed,
     Untyped,
 }

@@ -5,9 +5,9 @@
 use camino::{Utf8Path, Utf8PathBuf};
 use serde_json::{Map, Value};
 
-use super::{Kind, Lookup};
+use super::{Lookup, Typing};
 use crate::disk::{Dir, File};
-use crate::text::join;
+use crate::text::{join, star_match};
 
 impl Lookup<'_> {
     /// The source of the output that `specifier` names, if it names one.
@@ -33,7 +33,7 @@ impl Lookup<'_> {
                 [(".d.ts", ".js"), (".d.mts", ".mjs"), (".d.cts", ".cjs")].iter().find_map(|(declaration, script)| {
                     Some(path.file_name()?.strip_suffix(declaration)?.to_owned() + script)
                 });
-            self.file_in(Dir::at(self.db, path.parent()?), name.as_deref().or(path.file_name())?, Kind::Typed)
+            self.file_in(Dir::at(self.db, path.parent()?), name.as_deref().or(path.file_name())?, Typing::Typed)
         })
     }
 }
@@ -51,13 +51,8 @@ fn entry<'a>(manifest: &'a Value, specifier: &str) -> Option<(&'a Value, String)
 }
 
 fn best_match<'a>(entries: &'a Map<String, Value>, name: &str) -> Option<(&'a Value, String)> {
-    let matches = entries.iter().filter_map(|(key, entry)| match key.split_once('*') {
-        None => (key == name).then_some(((usize::MAX, 0), entry, "")),
-        Some((prefix, suffix)) => {
-            Some(((prefix.len(), key.len()), entry, name.strip_prefix(prefix)?.strip_suffix(suffix)?))
-        }
-    });
-    matches.max_by_key(|(rank, ..)| *rank).map(|(_, entry, star)| (entry, star.to_owned()))
+    let matches = entries.iter().filter_map(|(key, entry)| Some((star_match(key, name)?, key.len(), entry)));
+    matches.max_by_key(|&((rank, _), length, _)| (rank, length)).map(|((_, star), _, entry)| (entry, star.to_owned()))
 }
 
 /// In the order in which they are tried.

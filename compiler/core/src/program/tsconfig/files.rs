@@ -11,13 +11,13 @@ use super::strings;
 use crate::disk::db::Db;
 use crate::disk::{Dir, EntryKind, existing_file};
 use crate::program::reach::is_in_output;
-use crate::text::child;
+use crate::text::{below, child, is_within};
 
 #[derive(Clone, Debug, Default, PartialEq, Hash)]
 pub(crate) struct FileSet {
     files: Vec<Utf8PathBuf>,
-    include: Patterns,
-    exclude: Patterns,
+    include: Globs,
+    exclude: Globs,
 }
 
 impl FileSet {
@@ -31,24 +31,23 @@ impl FileSet {
         let outputs = ["outDir", "declarationDir"].into_iter().filter_map(|name| options.get(name)?.as_str());
         let exclude =
             if lists.contains_key("exclude") { list("exclude") } else { outputs.map(Utf8PathBuf::from).collect() };
-        FileSet { files: list("files"), include: Patterns::new(include), exclude: Patterns::new(exclude) }
+        FileSet { files: list("files"), include: Globs::new(include), exclude: Globs::new(exclude) }
     }
 
     pub(crate) fn of(pattern: Utf8PathBuf, excluded: Vec<Utf8PathBuf>) -> FileSet {
-        FileSet { files: Vec::new(), include: Patterns::new(vec![pattern]), exclude: Patterns::new(excluded) }
+        FileSet { files: Vec::new(), include: Globs::new(vec![pattern]), exclude: Globs::new(excluded) }
     }
 
     pub(crate) fn includes(&self, path: &Utf8Path) -> bool {
-        let is_walked = |base: &Utf8Path| {
+        let is_walked = |base: &Utf8PathBuf| {
             // A name that wildcards don't match starts with a dot or has an underscore, and few paths have either.
             let is_plain = |rest: &str| {
                 let mut marks = memchr::memchr2_iter(b'.', b'_', rest.as_bytes());
                 marks.all(|at| rest.as_bytes()[at] == b'.' && !rest[..at].ends_with(is_separator))
             };
-            below(base.as_str(), path)
-                .is_some_and(|it| is_plain(it) || it.split(is_separator).all(is_matched_by_wildcards))
+            below(base, path).is_some_and(|it| is_plain(it) || it.split(is_separator).all(is_matched_by_wildcards))
         };
-        self.files.iter().any(|file| file == path) || (self.matches(path) && self.include.bases().any(is_walked))
+        self.files.iter().any(|file| file == path) || (self.matches(path) && self.include.bases.iter().any(is_walked))
     }
 
     fn matches(&self, path: &Utf8Path) -> bool {
@@ -57,7 +56,7 @@ impl FileSet {
 
     /// The files and folders where the search for the set starts. `root` is the app's.
     pub(crate) fn bases(&self, root: &Utf8Path) -> Vec<&Utf8Path> {
-        let mut bases: Vec<_> = self.files.iter().map(Utf8PathBuf::as_path).chain(self.include.bases()).collect();
+        let mut bases: Vec<_> = self.files.iter().chain(&self.include.bases).map(Utf8PathBuf::as_path).collect();
         bases.retain(|base| !is_in_output(base, root) && (!is_source(base.as_str()) || self.includes(base)));
         bases
     }
@@ -100,15 +99,10 @@ impl FileSet {
                 path.parent().zip(path.file_name()).and_then(|(parent, name)| Dir::at(db, parent).entry(db, name));
             entry.is_some_and(|entry| entry.real_folder.as_deref() == Some(real))
         };
-        let is_searched = |path: &&Utf8Path| self.include.bases().any(|base| path.starts_with(base) && *path != base);
+        let is_searched =
+            |path: &&Utf8Path| self.include.bases.iter().any(|base| path.starts_with(base) && *path != base);
         !self.includes(&real.join("any.ts")) && !folder.ancestors().take_while(is_searched).any(is_same_link)
     }
-}
-
-/// What follows `base` in `path`. Comparing text is much quicker than comparing paths.
-fn below<'a>(base: &str, path: &'a Utf8Path) -> Option<&'a str> {
-    let rest = path.as_str().strip_prefix(base.trim_end_matches(is_separator))?;
-    (rest.is_empty() || rest.starts_with(is_separator)).then_some(rest)
 }
 
 fn is_matched_by_wildcards(name: &str) -> bool {
@@ -120,34 +114,34 @@ fn is_source(name: &str) -> bool {
 }
 
 #[derive(Clone, Debug, Default)]
-struct Patterns {
+struct Globs {
     written: Vec<Utf8PathBuf>,
     /// Those without wildcards: most of them, and much quicker to test.
-    plain: Vec<String>,
+    plain: Vec<Utf8PathBuf>,
     globs: GlobSet,
     /// The part of each pattern before its first wildcard.
     bases: Vec<Utf8PathBuf>,
 }
 
-impl PartialEq for Patterns {
+impl PartialEq for Globs {
     fn eq(&self, other: &Self) -> bool {
         self.written == other.written
     }
 }
 
-impl Hash for Patterns {
+impl Hash for Globs {
     fn hash<H: Hasher>(&self, state: &mut H) {
         self.written.hash(state);
     }
 }
 
-impl Patterns {
-    fn new(written: Vec<Utf8PathBuf>) -> Patterns {
+impl Globs {
+    fn new(written: Vec<Utf8PathBuf>) -> Globs {
         let (mut plain, mut globs) = (Vec::new(), GlobSet::builder());
         for pattern in &written {
             let pattern = Utf8Path::new(pattern.as_str().strip_suffix("/**/*").unwrap_or(pattern.as_str()));
             if !has_wildcard(pattern.as_str()) {
-                plain.push(pattern.to_string());
+                plain.push(pattern.to_owned());
                 continue;
             }
             // TypeScript knows only `*` and `?`. Brackets are common in the folders of routes.
@@ -159,7 +153,7 @@ impl Patterns {
             }
         }
         let bases = written.iter().filter_map(|pattern| pattern.ancestors().find(|base| !has_wildcard(base.as_str())));
-        Patterns {
+        Globs {
             bases: bases.map(Utf8Path::to_owned).collect(),
             written,
             plain,
@@ -168,12 +162,7 @@ impl Patterns {
     }
 
     fn matches(&self, path: &Utf8Path) -> bool {
-        self.plain.iter().any(|base| below(base, path).is_some())
-            || (!self.globs.is_empty() && self.globs.is_match(path))
-    }
-
-    fn bases(&self) -> impl Iterator<Item = &Utf8Path> {
-        self.bases.iter().map(Utf8PathBuf::as_path)
+        self.plain.iter().any(|base| is_within(path, base)) || (!self.globs.is_empty() && self.globs.is_match(path))
     }
 }
 

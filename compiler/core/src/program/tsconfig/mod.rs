@@ -62,22 +62,18 @@ pub(crate) fn tsconfig(db: &dyn Db, project: Project) -> Result<TsConfig, Diagno
     let Some(file) = candidates.find(|file| *file.text(db) != Err(Failure::Missing)) else {
         return Ok(Merged::default().finish(root));
     };
-    let merged = Reader::read(db, file)?;
+    let merged = Merger::read(db, file)?;
     let references = merged.references.clone();
     let nearest = merged.finish(file.folder(db));
     let sample = root.join("src/tools/tool.ts");
-    if !nearest.files.includes(&sample) {
-        for path in references {
-            let file = File::at(db, &if path.extension() == Some("json") { path } else { path.join("tsconfig.json") });
-            let referenced = Reader::read(db, file).map(|merged| merged.finish(file.folder(db)));
-            if let Ok(referenced) = referenced
-                && referenced.files.includes(&sample)
-            {
-                return Ok(referenced);
-            }
-        }
+    if nearest.files.includes(&sample) {
+        return Ok(nearest);
     }
-    Ok(nearest)
+    let mut referenced = references.into_iter().filter_map(|path| {
+        let file = File::at(db, &if path.extension() == Some("json") { path } else { path.join("tsconfig.json") });
+        Some(Merger::read(db, file).ok()?.finish(file.folder(db)))
+    });
+    Ok(referenced.find(|it| it.files.includes(&sample)).unwrap_or(nearest))
 }
 
 #[derive(Default)]
@@ -109,7 +105,7 @@ impl Merged {
     }
 }
 
-struct Reader<'db> {
+struct Merger<'db> {
     db: &'db dyn Db,
     /// The files being read, outermost first.
     chain: Vec<File>,
@@ -119,15 +115,15 @@ struct Reader<'db> {
 
 const MAX_FILES_READ: usize = 100;
 
-impl Reader<'_> {
+impl Merger<'_> {
     fn read(db: &dyn Db, file: File) -> Result<Merged, Diagnostic> {
-        let mut reader = Reader { db, chain: Vec::new(), files_read: 0, merged: Merged::default() };
+        let mut reader = Merger { db, chain: Vec::new(), files_read: 0, merged: Merged::default() };
         reader.merge(file).map(|()| reader.merged)
     }
 
     fn merge(&mut self, file: File) -> Result<(), Diagnostic> {
         let db = self.db;
-        let Some(object) = parse_object(db, file, Code::BadTsconfig)? else { return Ok(()) };
+        let Some(object) = parse_object(db, file)? else { return Ok(()) };
         self.chain.push(file);
         self.files_read += 1;
         match object.get("extends").map(|property| &property.value) {
@@ -200,11 +196,13 @@ impl Reader<'_> {
 }
 
 /// Parses JSON with comments and trailing commas. An empty file gives `None`.
-pub(crate) fn parse_object(db: &dyn Db, file: File, code: Code) -> Result<Option<ast::Object<'_>>, Diagnostic> {
+fn parse_object(db: &dyn Db, file: File) -> Result<Option<ast::Object<'_>>, Diagnostic> {
     let text = file.text(db).as_ref().map_err(|failure| unreadable_file(file.path(db), failure))?;
     let name = file.path(db).file_name().unwrap_or_default();
     let fault = |cause: String, at| {
-        Diagnostic::new(code, format!("`{name}` is not valid: {cause}")).at(at).help("correct the JSON here")
+        Diagnostic::new(Code::BadTsconfig, format!("`{name}` is not valid: {cause}"))
+            .at(at)
+            .help("correct the JSON here")
     };
     let options =
         ParseOptions { allow_missing_commas: false, allow_loose_object_property_names: false, ..Default::default() };
@@ -214,14 +212,17 @@ pub(crate) fn parse_object(db: &dyn Db, file: File, code: Code) -> Result<Option
             Some(ast::Value::Object(object)) => Ok(Some(object)),
             Some(other) => Err(fault("it must hold an object".into(), place(file, &other))),
         },
-        Err(error) => {
-            Err(fault(error.kind().to_string(), Place::Range(file.id(), error.range().start..error.range().end)))
-        }
+        Err(error) => Err(fault(error.kind().to_string(), place(file, &error.range()))),
     }
 }
 
-pub(crate) fn place(file: File, value: &ast::Value) -> Place {
-    Place::Range(file.id(), value.range().start..value.range().end)
+/// `None` if the file is missing or malformed.
+pub(crate) fn json_of(db: &dyn Db, file: File) -> Option<ast::Value<'_>> {
+    jsonc_parser::parse_to_ast(file.text(db).as_ref().ok()?, &Default::default(), &Default::default()).ok()?.value
+}
+
+pub(crate) fn place(file: File, json: &impl Ranged) -> Place {
+    Place::Range(file.id(), json.start()..json.end())
 }
 
 /// Checks the settings that decide what an import means. Ignoring a malformed one could pick the wrong type.
