@@ -149,6 +149,7 @@ test("--base tells what the working tree breaks", () => {
   expect(toolc(root, "scan", "--base", "HEAD", "--format", "github").stdout).toContain(
     "::error title=breaking-change,file=a.ts,line=3",
   )
+  expect(toolc(root, "scan", "--base", "HEAD").stdout).toMatch(/^a\n {2}breaking/m)
   expect(toolc(root, "scan", "--base=--all")).toMatchObject({
     status: 2,
     stderr: expect.stringContaining("no revision"),

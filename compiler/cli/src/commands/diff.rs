@@ -91,7 +91,9 @@ fn compile(revision: Revision, root: &Utf8Path, progress: Progress) -> Driver {
 pub(super) fn print(changes: &[Change]) {
     for group in changes.chunk_by(|left, right| (&left.tool, &left.routes) == (&right.tool, &right.routes)) {
         let Change { tool, routes, .. } = &group[0];
-        output::line(printable(&format!("{tool} ({})", output::some_of(routes))));
+        // A scan names packages by their folders, and that of the root says nothing.
+        let heading = if routes == &["."] { tool.clone() } else { format!("{tool} ({})", output::some_of(routes)) };
+        output::line(printable(&heading));
         for Change { breaking, path, message, .. } in group {
             let verdict = if *breaking { "breaking" } else { "compatible" };
             let path = path.as_ref().map(|path| format!("{path}: ")).unwrap_or_default();
