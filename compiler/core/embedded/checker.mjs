@@ -24,8 +24,8 @@ var __toESM = (mod, isNodeMode, target) => (target = mod != null ? __create(__ge
 ));
 
 // compiler/node/checker/main.ts
-var import_node_fs6 = require("node:fs");
-var import_node_path4 = require("node:path");
+var import_node_fs7 = require("node:fs");
+var import_node_path6 = require("node:path");
 
 // compiler/node/serve.ts
 var import_node_fs = require("node:fs");
@@ -135,10 +135,10 @@ async function loadTypeScript(importers) {
   return reason;
 }
 var BATCH_SIZE = 2e3;
-function batch(api, items, task) {
+function batch(api2, items, task) {
   const results = [];
   for (let start = 0; start < items.length; start += BATCH_SIZE) {
-    results.push(...api.batch(...items.slice(start, start + BATCH_SIZE).map(task)));
+    results.push(...api2.batch(...items.slice(start, start + BATCH_SIZE).map(task)));
   }
   return results;
 }
@@ -221,9 +221,9 @@ function* sourcesOf(checker, owner, property) {
   const comments = own.map((node) => ({ node, case: 0, isMoved, isLent: false }));
   const mayBeCases = own.length > 1 && own.some((node) => gapBefore(node)?.includes("@"));
   if (own.length > 0 && !mayBeCases) return comments;
-  const traced = yield* trace(checker, owner, property.name, MAX_DEPTH);
-  if (own.length === 0) return traced.map((comment) => ({ ...comment, isMoved: true, isLent: true }));
-  return comments.map((comment) => ({ ...comment, case: traced.find(({ node }) => node === comment.node)?.case ?? 0 }));
+  const traced2 = yield* trace(checker, owner, property.name, MAX_DEPTH);
+  if (own.length === 0) return traced2.map((comment) => ({ ...comment, isMoved: true, isLent: true }));
+  return comments.map((comment) => ({ ...comment, case: traced2.find(({ node }) => node === comment.node)?.case ?? 0 }));
 }
 function* trace(checker, type, name, depth) {
   const property = depth > 0 ? yield* checker.getPropertyOfType.gen(type, name) : void 0;
@@ -664,17 +664,22 @@ function* inexact(checker, type) {
 }
 
 // compiler/node/checker/imports.ts
-function readGraph(api, project, edit) {
+var import_node_path2 = require("node:path");
+function readGraph(api2, project, edit) {
   const paths = project.program.getSourceFileNames();
   const own = paths.filter((path) => !isInPackage(path));
-  const modules2 = batch(api, own, function* (path) {
+  const modules2 = batch(api2, own, function* (path) {
     const known = edit?.edited.has(path) ? void 0 : edit?.before.modules[path];
     return [path, known ?? (yield* readModule(project, path))];
   });
   return { modules: Object.fromEntries(modules2), packageFiles: paths.filter(isInPackage).sort() };
 }
-function hasSameRequests(graph, before) {
-  return Object.entries(graph.modules).every(([path, { requests }]) => before.modules[path]?.requests === requests);
+function newReferences(graph, before) {
+  return Object.entries(graph.modules).flatMap(([path, module2]) => {
+    const old = before?.modules[path];
+    if (old === module2 || JSON.stringify(old?.references) === JSON.stringify(module2.references)) return [];
+    return module2.references.map((reference) => ({ ...reference, folder: import_node_path2.posix.dirname(path) }));
+  });
 }
 function affectedBy({ before, edited }, graph) {
   const context = contextOf(graph);
@@ -698,21 +703,23 @@ function closure(start, next) {
 }
 function* readModule({ program }, path) {
   const file = yield* program.getSourceFile.gen(path);
-  if (!file) return { imports: [], isGlobal: true, requests: "" };
+  if (!file) return { imports: [], isGlobal: true, references: [] };
   const augmented = file.moduleAugmentations.filter(ast.isStringLiteral);
   const specifiers = [...file.imports.filter(ast.isStringLiteralLikeNode), ...augmented];
   const [resolved, modes] = yield* ts.all(
     ts.all(...specifiers.map((specifier) => program.getResolvedModuleFromModuleSpecifier.gen(specifier, path))),
     ts.all(...specifiers.map((specifier) => program.getModeForUsageLocation.gen(path, specifier)))
   );
-  const references = [file.referencedFiles, file.typeReferenceDirectives, file.libReferenceDirectives];
-  const requests = JSON.stringify([
-    specifiers.map(({ text }) => text),
-    modes,
-    references.map((list) => list.map(({ fileName, resolutionMode }) => [fileName, resolutionMode])),
-    file.text.match(/@jsx(ImportSource|Runtime)\s+\S+/gi)
-  ]);
-  return { imports: resolved.flatMap((module2) => module2?.resolvedFileName ?? []), isGlobal: isGlobal(file), requests };
+  const references = [
+    ...specifiers.map(({ text }, at) => ({ kind: "import", name: text, mode: modes[at] })),
+    ...file.referencedFiles.map(({ fileName }) => ({ kind: "path", name: fileName })),
+    ...file.typeReferenceDirectives.map(({ fileName, resolutionMode }) => ({
+      kind: "types",
+      name: fileName,
+      mode: resolutionMode
+    }))
+  ];
+  return { imports: resolved.flatMap((module2) => module2?.resolvedFileName ?? []), isGlobal: isGlobal(file), references };
 }
 function isGlobal(file) {
   if (file.fileName.endsWith(".json")) return false;
@@ -818,13 +825,13 @@ var Walk = class {
     this.frontier.push(visit);
   }
 };
-function walkAll(api, checker, descriptions, roots) {
+function walkAll(api2, checker, descriptions, roots) {
   const walks = roots.map((root) => root && new Walk(descriptions, root));
   let active = walks.filter((walk) => walk !== void 0);
   while (active.length > 0) {
     const frontier = new Set(active.flatMap((walk) => walk.frontier.map(({ type }) => type)));
     const unknown = [...frontier].filter((type) => !descriptions.has(type));
-    const described = batch(api, unknown, (type) => describe(checker, type));
+    const described = batch(api2, unknown, (type) => describe(checker, type));
     for (const [at, type] of unknown.entries()) descriptions.set(type, described[at]);
     for (const walk of active) walk.advance();
     active = active.filter((walk) => walk.frontier.length > 0);
@@ -870,16 +877,16 @@ function tooLarge(isDeep) {
 // compiler/node/checker/answers.ts
 var TOOLS_AT_ONCE = 200;
 var NO_INPUT = [{ object: { fields: [], indexes: [] } }];
-function answerAll(api, project, finder, tools, wantsOutputs) {
+function answerAll(api2, project, finder, tools, wantsOutputs) {
   const descriptions = /* @__PURE__ */ new Map();
   const answers = [];
   for (let start = 0; start < tools.length; start += TOOLS_AT_ONCE) {
     const paths = tools.slice(start, start + TOOLS_AT_ONCE);
-    const entries = batch(api, paths, (path) => findEntry(project, path, wantsOutputs));
+    const entries = batch(api2, paths, (path) => findEntry(project, path, wantsOutputs));
     const inputs = entries.map(({ input }) => input);
-    const walks = walkAll(api, project.checker, descriptions, inputs);
+    const walks = walkAll(api2, project.checker, descriptions, inputs);
     const outputs = entries.map(({ output }) => output?.root);
-    const results = walkAll(api, project.checker, descriptions, outputs);
+    const results = walkAll(api2, project.checker, descriptions, outputs);
     const subjects = paths.map((path, at) => ({ path, entry: entries[at], walk: walks[at] }));
     const errors = finder.find(subjects);
     answers.push(...subjects.map((subject, at) => toAnswer(subject, errors[at] ?? [], results[at])));
@@ -903,7 +910,7 @@ function resultProblems(result) {
 }
 
 // compiler/node/checker/app.ts
-var import_node_path3 = require("node:path");
+var import_node_path4 = require("node:path");
 
 // compiler/node/checker/disk.ts
 var import_node_fs5 = require("node:fs");
@@ -932,6 +939,7 @@ function throughYarn(path) {
 var Notes = class {
   sought = /* @__PURE__ */ new Set();
   listed = /* @__PURE__ */ new Set();
+  folders = /* @__PURE__ */ new Set();
   missingFolders = /* @__PURE__ */ new Set();
 };
 function slashed(path) {
@@ -942,16 +950,17 @@ function callbacks(notes) {
   const realpath = (path) => slashed(attempt(() => (0, import_node_fs5.realpathSync)(throughYarn(path))) ?? path);
   const isFolder = (path) => {
     const stats = stat(path);
-    if (!stats) notes().missingFolders.add(path);
+    notes()[stats ? "folders" : "missingFolders"].add(path);
     return stats?.isDirectory() ?? false;
+  };
+  const isFile = (path) => {
+    notes().sought.add(path);
+    return stat(path)?.isFile() ?? false;
   };
   return {
     readFile: usesPlugAndPlay ? (path) => isBuiltIn(path) ? serverFS.useOS : readFile(path) : serverFS.useOS,
     realpath: usesPlugAndPlay ? realpath : serverFS.useOS,
-    fileExists: (path) => {
-      notes().sought.add(throughYarn(path));
-      return usesPlugAndPlay ? stat(throughYarn(path))?.isFile() ?? false : serverFS.useOS;
-    },
+    fileExists: usesPlugAndPlay ? (path) => isFile(throughYarn(path)) : serverFS.useOS,
     directoryExists: (path) => isSeemingFolder(path) || isFolder(throughYarn(path)),
     getAccessibleEntries: (path) => {
       if (isFolder(path)) notes().listed.add(path);
@@ -978,7 +987,7 @@ function attempt(read) {
 }
 
 // compiler/node/checker/options.ts
-var import_node_path2 = require("node:path");
+var import_node_path3 = require("node:path");
 var RELEVANT = `allowArbitraryExtensions allowJs customConditions declarationDir exactOptionalPropertyTypes
   experimentalDecorators jsx jsxImportSource lib maxNodeModuleJsDepth module moduleDetection moduleResolution
   moduleSuffixes noImplicitAny noImplicitThis noUncheckedIndexedAccess outDir paths preserveSymlinks resolveJsonModule
@@ -1011,30 +1020,18 @@ function adaptOptions(given) {
 function withBaseUrl(baseUrl, paths) {
   const patterns = Object.entries({ "*": ["*"], ...typeof paths === "object" ? paths : {} });
   return Object.fromEntries(
-    patterns.map(([pattern, targets]) => [pattern, [targets].flat().map((target) => (0, import_node_path2.resolve)(baseUrl, `${target}`))])
+    patterns.map(([pattern, targets]) => [pattern, [targets].flat().map((target) => (0, import_node_path3.resolve)(baseUrl, `${target}`))])
   );
 }
 
 // compiler/node/checker/app.ts
-var apis = /* @__PURE__ */ new Map();
-var currentNotes = new Notes();
 var App = class {
-  /** Noting lookups makes a program load a third slower. */
-  constructor(root, notesLookups) {
-    this.notesLookups = notesLookups;
-    if (notesLookups) process.getBuiltinModule("node:v8").setFlagsFromString("--interrupt-budget=4000000");
-    this.api = apis.get(notesLookups) ?? new ts.API({ cwd: root, fs: notesLookups ? callbacks(() => currentNotes) : void 0 });
-    apis.set(notesLookups, this.api);
-  }
-  notesLookups;
-  api;
   notes = new Notes();
   snapshot;
   configText;
   /** Since the last call, only the text of the program's source files may have changed. */
-  load(request) {
-    currentNotes = this.notes;
-    const config = slashed((0, import_node_path3.join)(request.root, "tsconfig.toolc-virtual.json"));
+  load(api2, request) {
+    const config = slashed((0, import_node_path4.join)(request.root, "tsconfig.toolc-virtual.json"));
     const text = JSON.stringify({
       compilerOptions: adaptOptions(request.compilerOptions),
       files: [...request.ambientFiles, ...request.tools]
@@ -1043,19 +1040,12 @@ var App = class {
     this.configText = text;
     const old = this.snapshot;
     const changed = request.previous?.changed ?? [];
-    this.snapshot = old ? old.update({ fileSystem, fileNotifications: { changed }, ensurePrograms: true }) : this.api.createSnapshot({ fileSystem, openProjects: [config] });
+    const snapshot = old ? old.update({ fileSystem, fileNotifications: { changed }, ensurePrograms: true }) : api2.createSnapshot({ fileSystem, openProjects: [config] });
+    this.snapshot = snapshot;
     old?.dispose();
-    const project = this.snapshot.getConfiguredProject(config);
+    const project = snapshot.getConfiguredProject(config);
     if (!project) throw new Error(`TypeScript did not load ${request.root}`);
-    return project;
-  }
-  lookups({ program }, manifest2) {
-    if (!this.notesLookups) return null;
-    const { sought, listed, missingFolders } = this.notes;
-    const sources = program.getSourceFileNames().filter((path) => !isBuiltIn(path));
-    const read = /* @__PURE__ */ new Set([slashed(manifest2), ...sources.map(throughYarn)]);
-    const others = [...sought].filter((path) => !read.has(path));
-    return { read: [...read], sought: others, listed: [...listed], missingFolders: [...missingFolders] };
+    return { api: api2, snapshot, project, notes: this.notes };
   }
   dispose() {
     this.snapshot?.dispose();
@@ -1132,8 +1122,8 @@ function isConstKeyword(node) {
 
 // compiler/node/checker/reach.ts
 var Reach = class {
-  constructor(api, checker, isDeep, sound) {
-    this.api = api;
+  constructor(api2, checker, isDeep, sound) {
+    this.api = api2;
     this.checker = checker;
     this.isDeep = isDeep;
     this.sound = sound;
@@ -1240,12 +1230,12 @@ var HELP = {
   invalidType: "correct the type; `tsc --noEmit` reports the same"
 };
 var ErrorFinder = class {
-  constructor(api, project, sound) {
-    this.api = api;
+  constructor(api2, project, sound) {
+    this.api = api2;
     this.project = project;
     this.sound = sound;
-    this.shallow = new Reach(api, project.checker, false, sound);
-    this.deep = new Reach(api, project.checker, true, sound);
+    this.shallow = new Reach(api2, project.checker, false, sound);
+    this.deep = new Reach(api2, project.checker, true, sound);
   }
   api;
   project;
@@ -1386,47 +1376,110 @@ function toProblem(file, { code, text, pos, end }) {
   return { kind, message: wellFormed(`${text} (TS${code})`), help: HELP[kind], span: { file, start: pos, end } };
 }
 
+// compiler/node/checker/lookups.ts
+var import_node_fs6 = require("node:fs");
+var import_node_path5 = require("node:path");
+var { dirname } = import_node_path5.posix;
+var EXTENSIONS = [".ts", ".tsx", ".d.ts"];
+var IN_PACKAGE = /\/node_modules\/(@[^/]+\/)?[^/@]/;
+var PACKAGE_ROOT = /\/node_modules\/(@[^/]+\/)?[^/@][^/]*$/;
+var TRACED_FILE = /^File '(.*)' (?:exists|does not exist)|^Found 'package\.json' at '(.*)'\.$/s;
+function lookupsOf(loaded, references) {
+  const { project, notes } = loaded;
+  const sources = project.program.getSourceFileNames().filter((path) => !isBuiltIn(path));
+  const read = /* @__PURE__ */ new Set([slashed(manifest), ...sources.map(throughYarn)]);
+  const missingFolders = [...notes.missingFolders];
+  if (usesPlugAndPlay) {
+    return { read: [...read], sought: [...notes.sought], listed: [...notes.listed], folders: [], missingFolders };
+  }
+  const { typeRoots = [], paths } = project.program.getCompilerOptions();
+  const holdsPackageFiles = (folder) => IN_PACKAGE.test(folder) || typeRoots.some((root) => folder.startsWith(`${root}/`));
+  const listed = /* @__PURE__ */ new Set([
+    ...notes.listed,
+    ...[...notes.folders, ...sources.map(dirname)].filter(holdsPackageFiles),
+    // This pattern applies to the imports of packages too.
+    ...(paths?.["*"] ?? []).map((target) => dirname(slashed(target))).filter((folder) => notes.folders.has(folder))
+  ]);
+  const sought = /* @__PURE__ */ new Set([
+    ...traced(loaded, references),
+    ...[...notes.folders].map((folder) => `${folder}/package.json`),
+    // A package can be a single file, and a listing of `node_modules` would change too often to show that.
+    ...[...notes.folders, ...missingFolders].filter((folder) => PACKAGE_ROOT.test(folder)).flatMap(withExtensions)
+  ]);
+  return {
+    read: [...read],
+    sought: [...sought].filter((path) => !read.has(path) && !notes.folders.has(path)),
+    listed: [...listed],
+    folders: [...notes.folders],
+    missingFolders
+  };
+}
+function withExtensions(path) {
+  return EXTENSIONS.map((extension) => path + extension);
+}
+function traced({ api: api2, snapshot, project }, references) {
+  const starts = /* @__PURE__ */ new Map();
+  const startOf = (folder) => {
+    const isStart = () => dirname(folder) === folder || (0, import_node_fs6.existsSync)(`${folder}/package.json`) || (0, import_node_fs6.existsSync)(`${folder}/node_modules`);
+    if (!starts.has(folder)) starts.set(folder, isStart() ? folder : startOf(dirname(folder)));
+    return starts.get(folder);
+  };
+  const placed = references.map(({ folder, ...rest }) => ({
+    ...rest,
+    folder: rest.kind === "import" && !rest.name.startsWith(".") ? startOf(folder) : folder
+  }));
+  const distinct = [...new Map(placed.map((reference) => [JSON.stringify(reference), reference])).values()];
+  const resolver = api2.createModuleResolver({ ...project.program.getCompilerOptions(), traceResolution: true });
+  const files = batch(api2, distinct, function* ({ kind, name, folder, mode }) {
+    const path = import_node_path5.posix.isAbsolute(name) ? name : import_node_path5.posix.join(folder, name);
+    if (kind === "path") return [path, ...withExtensions(path)];
+    const { trace: trace2 = [] } = yield* kind === "import" ? resolver.resolveModuleName.gen(name, folder, mode, { snapshot }) : resolver.resolveTypeReferenceDirective.gen(name, `${folder}/index.ts`, mode, { snapshot });
+    return trace2.flatMap((line) => TRACED_FILE.exec(line)?.slice(1).find(Boolean) ?? []);
+  });
+  resolver.dispose();
+  return files.flat();
+}
+
 // compiler/node/checker/main.ts
 var apps = /* @__PURE__ */ new Map();
-process.env.GOGC ??= "400";
-process.env.GOMEMLIMIT ??= `${Math.floor(process.availableMemory())}`;
+var app = new App();
+var api;
 var [, , binary = ""] = process.argv;
-var executable = (0, import_node_fs6.existsSync)(binary) ? (0, import_node_fs6.realpathSync)(binary) : binary;
+var executable = (0, import_node_fs7.existsSync)(binary) ? (0, import_node_fs7.realpathSync)(binary) : binary;
 loadTypeScript([executable]).then(() => serve(answer));
 async function answer(request) {
-  const reason = await loadTypeScript([executable, (0, import_node_path4.join)(request.root, "package.json")]);
+  const reason = await loadTypeScript([executable, (0, import_node_path6.join)(request.root, "package.json")]);
   if (reason) return { noTypeScript: reason };
+  api ??= startTypeScript(request);
   const state = request.previous ? JSON.parse(request.previous.state) : void 0;
   const edited = request.previous?.changed ?? [];
   const isEdit = state && edited.every((path) => path in state.graph.modules);
   const edit = isEdit ? { before: state.graph, edited: new Set(edited) } : void 0;
-  const { app, project, graph } = load(request, edit);
+  const old = apps.get(request.root);
+  app = edit && old ? old : new App();
+  apps.set(request.root, app);
+  const loaded = app.load(api, request);
+  if (old !== app) old?.dispose();
+  showProgress();
+  const { project } = loaded;
+  const graph = readGraph(api, project, edit);
   const affected = edit && affectedBy(edit, graph);
   const answered = new Set(request.previous?.tools);
   const tools = request.tools.filter((tool) => !affected || affected.has(slashed(tool)) || !answered.has(tool));
-  const finder = new ErrorFinder(app.api, project, new Set(affected && state?.sound));
-  const answers = answerAll(app.api, project, finder, tools, request.wantsOutputs);
+  const finder = new ErrorFinder(api, project, new Set(affected && state?.sound));
+  const answers = answerAll(api, project, finder, tools, request.wantsOutputs);
   return {
     update: {
       answers: Object.fromEntries(tools.map((tool, at) => [tool, answers[at]])),
-      lookups: app.lookups(project, manifest),
+      lookups: lookupsOf(loaded, newReferences(graph, edit?.before)),
+      keepsLookups: edit !== void 0,
       state: JSON.stringify({ graph, sound: finder.soundDeclarations() })
     }
   };
 }
-function load(request, edit) {
-  const loadInto = (app) => {
-    const [old, project] = [apps.get(request.root), app.load(request)];
-    apps.set(request.root, app);
-    if (old !== app) old?.dispose();
-    showProgress();
-    return { app, project, graph: readGraph(app.api, project, edit) };
-  };
-  if (edit) {
-    const mayKnowLookups = !usesPlugAndPlay && request.tools.every((tool) => slashed(tool) in edit.before.modules);
-    const loaded = loadInto(apps.get(request.root) ?? new App(request.root, !mayKnowLookups));
-    if (loaded.app.notesLookups || hasSameRequests(loaded.graph, edit.before)) return loaded;
-  }
-  return loadInto(new App(request.root, true));
+function startTypeScript({ root, isOneShot }) {
+  process.env.GOGC ??= isOneShot ? "3000" : "400";
+  process.env.GOMEMLIMIT ??= `${Math.floor(process.availableMemory() / 2)}`;
+  return new ts.API({ cwd: root, fs: callbacks(() => app.notes) });
 }
 //# sourceURL=toolc-checker.mjs

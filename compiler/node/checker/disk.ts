@@ -1,6 +1,5 @@
-// Notes where TypeScript looks for files, so that the parent can tell when an answer is stale.
-//
-// Each callback is a round trip between two processes. So TypeScript reads the files by itself, unless only Node can.
+// TypeScript's view of the disk. Each callback is a round trip between two processes, so it looks at files by itself,
+// unless only Node can.
 
 import { readFileSync, realpathSync, type Stats, statSync } from "node:fs"
 import type { FileSystemCallbacks } from "typescript/fs"
@@ -11,6 +10,7 @@ import { isSeemingFolder, throughYarn, usesPlugAndPlay } from "./yarn.js"
 export class Notes {
   readonly sought = new Set<string>()
   readonly listed = new Set<string>()
+  readonly folders = new Set<string>()
   readonly missingFolders = new Set<string>()
 }
 
@@ -24,16 +24,17 @@ export function callbacks(notes: () => Notes): FileSystemCallbacks {
   const realpath = (path: string): string => slashed(attempt(() => realpathSync(throughYarn(path))) ?? path)
   const isFolder = (path: string): boolean => {
     const stats = stat(path)
-    if (!stats) notes().missingFolders.add(path)
+    notes()[stats ? "folders" : "missingFolders"].add(path)
     return stats?.isDirectory() ?? false
+  }
+  const isFile = (path: string): boolean => {
+    notes().sought.add(path)
+    return stat(path)?.isFile() ?? false
   }
   return {
     readFile: usesPlugAndPlay ? (path) => (isBuiltIn(path) ? serverFS.useOS : readFile(path)) : serverFS.useOS,
     realpath: usesPlugAndPlay ? realpath : serverFS.useOS,
-    fileExists: (path) => {
-      notes().sought.add(throughYarn(path))
-      return usesPlugAndPlay ? (stat(throughYarn(path))?.isFile() ?? false) : serverFS.useOS
-    },
+    fileExists: usesPlugAndPlay ? (path) => isFile(throughYarn(path)) : serverFS.useOS,
     directoryExists: (path) => isSeemingFolder(path) || isFolder(throughYarn(path)),
     getAccessibleEntries: (path) => {
       if (isFolder(path)) notes().listed.add(path)

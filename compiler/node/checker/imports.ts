@@ -3,8 +3,9 @@
 // A tool's type depends on the files that it imports, directly or not, and on the context: packages, files with global
 // declarations, and what those import. Packages are not looked into, since they rarely change and can be huge.
 
+import { posix } from "node:path"
 import type { SourceFile } from "typescript/ast"
-import type { API, Project } from "typescript/sync"
+import type { API, Project, ResolutionMode } from "typescript/sync"
 import { ast, batch, isInPackage, type Task, ts } from "./typescript.js"
 
 /** The parent stores it with the answers, so that a new process need only read the files that were edited. */
@@ -18,8 +19,15 @@ export interface ImportGraph {
 interface Module {
   imports: string[]
   isGlobal: boolean
-  /** All that the file has TypeScript look for on the disk, as text to compare. */
-  requests: string
+  references: Omit<Reference, "folder">[]
+}
+
+/** What a file in `folder` has TypeScript look for: with an import, or with a `/// <reference>` of either kind. */
+export interface Reference {
+  kind: "import" | "path" | "types"
+  name: string
+  folder: string
+  mode?: ResolutionMode
 }
 
 /** A graph of an earlier program, and those of its modules that have been edited since. */
@@ -38,9 +46,13 @@ export function readGraph(api: API, project: Project, edit: Edit | undefined): I
   return { modules: Object.fromEntries(modules), packageFiles: paths.filter(isInPackage).sort() }
 }
 
-/** Whether TypeScript looked for nothing to load `graph` that it did not look for to load `before`. */
-export function hasSameRequests(graph: ImportGraph, before: ImportGraph): boolean {
-  return Object.entries(graph.modules).every(([path, { requests }]) => before.modules[path]?.requests === requests)
+/** Those of the modules that are new since `before`, or whose references have changed. */
+export function newReferences(graph: ImportGraph, before: ImportGraph | undefined): Reference[] {
+  return Object.entries(graph.modules).flatMap(([path, module]) => {
+    const old = before?.modules[path]
+    if (old === module || JSON.stringify(old?.references) === JSON.stringify(module.references)) return []
+    return module.references.map((reference) => ({ ...reference, folder: posix.dirname(path) }))
+  })
 }
 
 /** The modules whose types an edit can have changed. `undefined` stands for all. */
@@ -69,21 +81,23 @@ export function closure<T>(start: Iterable<T>, next: (item: T) => Iterable<T> | 
 
 function* readModule({ program }: Project, path: string): Task<Module> {
   const file = yield* program.getSourceFile.gen(path)
-  if (!file) return { imports: [], isGlobal: true, requests: "" }
+  if (!file) return { imports: [], isGlobal: true, references: [] }
   const augmented = file.moduleAugmentations.filter(ast.isStringLiteral)
   const specifiers = [...file.imports.filter(ast.isStringLiteralLikeNode), ...augmented]
   const [resolved, modes] = yield* ts.all(
     ts.all(...specifiers.map((specifier) => program.getResolvedModuleFromModuleSpecifier.gen(specifier, path))),
     ts.all(...specifiers.map((specifier) => program.getModeForUsageLocation.gen(path, specifier))),
   )
-  const references = [file.referencedFiles, file.typeReferenceDirectives, file.libReferenceDirectives]
-  const requests = JSON.stringify([
-    specifiers.map(({ text }) => text),
-    modes,
-    references.map((list) => list.map(({ fileName, resolutionMode }) => [fileName, resolutionMode])),
-    file.text.match(/@jsx(ImportSource|Runtime)\s+\S+/gi),
-  ])
-  return { imports: resolved.flatMap((module) => module?.resolvedFileName ?? []), isGlobal: isGlobal(file), requests }
+  const references: Module["references"] = [
+    ...specifiers.map(({ text }, at) => ({ kind: "import" as const, name: text, mode: modes[at] as ResolutionMode })),
+    ...file.referencedFiles.map(({ fileName }) => ({ kind: "path" as const, name: fileName })),
+    ...file.typeReferenceDirectives.map(({ fileName, resolutionMode }) => ({
+      kind: "types" as const,
+      name: fileName,
+      mode: resolutionMode as ResolutionMode,
+    })),
+  ]
+  return { imports: resolved.flatMap((module) => module?.resolvedFileName ?? []), isGlobal: isGlobal(file), references }
 }
 
 function isGlobal(file: SourceFile): boolean {

@@ -7,6 +7,8 @@ export interface Request {
   tools: string[]
   /** The result type of every tool, and not only of those that have an `outputSchema`. */
   wantsOutputs: boolean
+  /** The parent builds once and exits. */
+  isOneShot: boolean
   /** What the parent still holds of an earlier reply. Absent if no answer can be kept. */
   previous: Previous | null
 }
@@ -24,8 +26,9 @@ export type Reply = { noTypeScript: string } | { update: Update }
 export interface Update {
   /** For the tools whose previous answer may no longer hold. */
   answers: Record<string, Answer>
-  /** Absent if those of an earlier reply still hold. */
-  lookups: Lookups | null
+  lookups: Lookups
+  /** They add to those of the earlier replies, and don't replace them. */
+  keepsLookups: boolean
   /** What else the child has learned, which the parent only hands back. */
   state: string
 }
@@ -36,8 +39,10 @@ export interface Lookups {
   read: string[]
   /** The other files that TypeScript looked for, whether or not it found them. */
   sought: string[]
-  /** The folders whose entries it read. */
+  /** The folders in which any file that comes or goes may matter. */
   listed: string[]
+  /** The folders that it looked for, and found or not. */
+  folders: string[]
   missingFolders: string[]
 }
 

@@ -93,6 +93,8 @@ impl Driver {
                 tracing::debug!("nothing has changed since the stored record");
                 return unchanged;
             }
+            let has_stale_answer = goal.wants(Stage::Checker) && self.session.graph.has_changed_input(Stage::Checker);
+            self.session.checker.get_mut().unwrap_or_else(PoisonError::into_inner).begin_one_shot(has_stale_answer);
             let build = self.build(goal);
             if goal.saves_caches()
                 && let Some(store) = store

@@ -126,6 +126,12 @@ impl Graph {
         Some((stage, wave))
     }
 
+    /// Whether a change on the disk has directly made a node of `stage` dirty.
+    pub(crate) fn has_changed_input(&self, stage: Stage) -> bool {
+        let mut causes = self.dirty.get(&stage).into_iter().flatten().filter_map(|dirty| dirty.cause);
+        causes.any(|id| matches!(self.keys.get(id), super::Key::Input(_)))
+    }
+
     /// Sets the digest of a fact that has just got its first reader. That reader saw the current value, so it stays
     /// clean.
     pub(crate) fn introduce(&mut self, id: Id, stage: Stage, digest: u64) {

@@ -127,6 +127,54 @@ fn files_that_come_and_go_change_the_answers() {
     assert_eq!(app.derive(checker).0, format!("{:?} b", FaultKind::UnresolvedImport));
 }
 
+/// In each case `b` first takes the type in `old`, or none, and then the one in the file that comes.
+#[test]
+fn a_file_is_noticed_wherever_typescript_would_look_for_it() {
+    let import = |from: &str| format!("import type {{ B }} from '{from}'");
+    let exports = r#"{ "exports": { "./x": "./built/x.d.ts" } }"#;
+    let cases = [
+        (import("./x"), vec![("x.d.ts", "old")], "x.ts"),
+        (import("./x"), vec![("x/index.ts", "old")], "x.ts"),
+        (import("./sub/x"), vec![("sub/other.ts", "")], "sub/x.ts"),
+        (import("@/x"), vec![("lib/x.d.ts", "old")], "lib/x.tsx"),
+        (
+            import("pkg/x"),
+            vec![("node_modules/pkg/package.json", exports), ("node_modules/pkg/built/y.js", "")],
+            "node_modules/pkg/built/x.d.ts",
+        ),
+        (
+            import("pkg"),
+            vec![("node_modules/pkg/index.d.ts", "export * from './sub/x'"), ("node_modules/pkg/sub/y.js", "")],
+            "node_modules/pkg/sub/x.d.ts",
+        ),
+        (import("pkg"), vec![("node_modules/pkg/index.d.ts", "export * from 'peer'")], "node_modules/peer/index.d.ts"),
+        (import("pkg"), vec![("node_modules/pkg/index.d.ts", "export * from 'peer'")], "node_modules/peer.d.ts"),
+        (
+            import("pkg"),
+            vec![("node_modules/pkg/index.d.ts", "export * from 'peer'"), ("base/y.ts", "")],
+            "base/peer.ts",
+        ),
+        ("/// <reference path='x.d.ts' />".into(), vec![], "x.d.ts"),
+        ("/// <reference types='./x' />".into(), vec![], "x.d.ts"),
+        (String::new(), vec![("types/x/y.js", "")], "types/x/index.d.ts"),
+    ];
+    let checker = &mut Checker::default();
+    for (head, files, coming) in cases {
+        let mut app = App::new();
+        let paths = json!({ "@/*": [app.root.join("lib/*")], "*": [app.root.join("base/*")] });
+        app.options = json!({ "lib": ["es5"], "paths": paths, "typeRoots": [app.root.join("types")] });
+        let export = if head.starts_with("import") { "export " } else { "" };
+        app.write("b.ts", &format!("{head}\nexport default (input: B) => {{}}"));
+        for (path, text) in files {
+            app.write(path, if text == "old" { "export interface B { old: 1 }" } else { text });
+        }
+        assert_ne!(app.derive(checker).0, "a fresh", "{coming}");
+        assert_eq!(app.derive(checker).1, 0, "{coming}");
+        app.write(coming, &format!("{export}interface B {{ fresh: 1 }}"));
+        assert_eq!(app.derive(checker).0, "a fresh", "{coming}");
+    }
+}
+
 #[test]
 fn a_new_types_package_is_noticed() {
     let (app, checker) = (App::new(), &mut Checker::default());

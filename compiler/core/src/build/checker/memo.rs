@@ -5,11 +5,12 @@
 //! something else, so the next build counts that path as changed.
 
 use std::collections::BTreeMap;
+use std::fs::Metadata;
 use std::ops::Range;
 use std::time::SystemTime;
 
 use camino::{Utf8Path, Utf8PathBuf};
-use rustc_hash::FxHashMap;
+use rustc_hash::{FxHashMap, FxHashSet};
 use serde::{Deserialize, Serialize};
 use sha2::{Digest, Sha256};
 
@@ -56,18 +57,22 @@ impl Memo {
             self.answers.entry(tool).or_insert(answer);
         }
         self.state = update.state;
-        if let Some(lookups) = update.lookups {
-            // What the child knows of a path is enough to tell whether it has come or gone since.
-            let inputs = |paths: Vec<_>, look, found| paths.into_iter().map(move |path| (path, look, found));
-            self.inputs = inputs(lookups.read, Look::Text, Found::Something(0))
-                .chain(inputs(lookups.sought, Look::Text, Found::InFlux))
-                .chain(inputs(lookups.listed, Look::Listing, Found::Something(0)))
-                .chain(inputs(lookups.missing_folders, Look::Presence, Found::Nothing))
-                .collect();
+        if !update.keeps_lookups {
+            self.inputs.clear();
         }
+        // What the child knows of a path is enough to tell whether it has come or gone since.
+        let (lookups, is_there, is_unknown) = (update.lookups, Found::Something(0), Found::InFlux);
+        let inputs = |paths: Vec<Utf8PathBuf>, look, found| paths.into_iter().map(move |path| (path, look, found));
+        let all = inputs(lookups.read, Look::Text, is_there)
+            .chain(inputs(lookups.sought, Look::Text, is_unknown))
+            .chain(inputs(lookups.listed, Look::Listing, is_there))
+            .chain(inputs(lookups.folders, Look::Presence, is_there))
+            .chain(inputs(lookups.missing_folders, Look::Presence, Found::Nothing));
+        let mut known: FxHashSet<_> = self.inputs.iter().map(|(path, look, _)| (path.to_string(), *look)).collect();
+        self.inputs.extend(all.filter(|(path, look, _)| known.insert((path.to_string(), *look))));
 
         let disk = db.disk();
-        let mut writes = Writes { during: asked..SystemTime::now(), is_moved_link: FxHashMap::default() };
+        let mut writes = Writes { during: asked..SystemTime::now(), is_behind_moved_link: FxHashMap::default() };
         for (path, look, expected) in &mut self.inputs {
             let earlier = disk.seen(Input(*look, disk.id(path)));
             let found = disk.look(*look, path);
@@ -76,7 +81,7 @@ impl Memo {
                 (Found::Nothing, _) | (_, Found::Nothing) => false,
                 _ => {
                     earlier.is_none_or(|seen| look_again(&**db.system(), *look, path, seen).found == found)
-                        && !writes.touched(path)
+                        && !writes.touched(path, *look)
                 }
             };
             if !is_steady {
@@ -101,26 +106,32 @@ impl Memo {
 /// Finds by their timestamps the changes that were undone again, and those to a path that no look preceded.
 struct Writes {
     during: Range<SystemTime>,
-    is_moved_link: FxHashMap<Utf8PathBuf, bool>,
+    is_behind_moved_link: FxHashMap<String, bool>,
 }
 
 impl Writes {
     /// Whether `path` was written, or a link on the way to it was pointed elsewhere.
-    fn touched(&mut self, path: &Utf8Path) -> bool {
-        let is_new = |metadata| Stat::from(metadata).changed_during(&self.during);
-        for link in path.ancestors() {
-            let is_moved = match self.is_moved_link.get(link) {
-                Some(&is_moved) => is_moved,
-                None => {
-                    let is_moved = link.symlink_metadata().is_ok_and(|it| it.is_symlink() && is_new(it));
-                    *self.is_moved_link.entry(link.into()).or_insert(is_moved)
-                }
-            };
-            if is_moved {
-                return true;
+    fn touched(&mut self, path: &Utf8Path, look: Look) -> bool {
+        let is_own_change = match path.symlink_metadata() {
+            Ok(link) if link.is_symlink() => {
+                self.is_new(link) || path.metadata().is_ok_and(|it| look != Look::Presence && self.is_new(it))
             }
+            // A folder is still there, whatever has happened in it.
+            found => look != Look::Presence && found.is_ok_and(|it| self.is_new(it)),
+        };
+        is_own_change || path.parent().is_some_and(|folder| self.is_behind_moved_link(folder))
+    }
+
+    fn is_behind_moved_link(&mut self, folder: &Utf8Path) -> bool {
+        if let Some(&known) = self.is_behind_moved_link.get(folder.as_str()) {
+            return known;
         }
-        path.metadata().is_ok_and(is_new)
+        let is_behind = self.touched(folder, Look::Presence);
+        *self.is_behind_moved_link.entry(folder.to_string()).or_insert(is_behind)
+    }
+
+    fn is_new(&self, metadata: Metadata) -> bool {
+        Stat::from(metadata).changed_during(&self.during)
     }
 }
 

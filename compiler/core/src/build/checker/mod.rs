@@ -34,6 +34,8 @@ const DEFAULT_TIMEOUT: Duration = Duration::from_secs(60);
 pub(crate) struct Checker {
     pub(crate) child: Option<Node>,
     has_started_early: bool,
+    /// The process ends after this build, so the child may be careless with memory.
+    is_one_shot: bool,
     /// By app root.
     memos: FxHashMap<Utf8PathBuf, Memo>,
     /// The apps whose cache file is out of date: each root with its output folder.
@@ -107,6 +109,7 @@ impl Checker {
                 ambient_files: request.ambient_files,
                 tools: request.tools,
                 wants_outputs: request.wants_outputs,
+                is_one_shot: self.is_one_shot,
                 previous,
             };
             let asked = SystemTime::now();
@@ -119,6 +122,14 @@ impl Checker {
 
         let encoded = |tool: &Utf8PathBuf| postcard::to_stdvec(&memo.answers[tool.as_str()]).expect("answers encode");
         Ok(request.tools.iter().map(encoded).collect())
+    }
+
+    /// For a process that builds once. `has_stale_answer` says that a file which the checker has read has changed.
+    pub(crate) fn begin_one_shot(&mut self, has_stale_answer: bool) {
+        self.is_one_shot = true;
+        if has_stale_answer {
+            (self.child, self.has_started_early) = (Node::start(SCRIPT).ok(), true);
+        }
     }
 
     /// Ends a child that was started early and then not needed.

@@ -16,6 +16,7 @@ pub struct Request<'a> {
     pub ambient_files: &'a [Utf8PathBuf],
     pub tools: &'a [Utf8PathBuf],
     pub wants_outputs: bool,
+    pub is_one_shot: bool,
     pub previous: Option<Previous<'a>>,
 }
 
@@ -34,9 +35,11 @@ pub enum Reply {
 }
 
 #[derive(Deserialize)]
+#[serde(rename_all = "camelCase")]
 pub struct Update {
     pub answers: BTreeMap<String, Answer>,
-    pub lookups: Option<Lookups>,
+    pub lookups: Lookups,
+    pub keeps_lookups: bool,
     pub state: String,
 }
 
@@ -46,6 +49,7 @@ pub struct Lookups {
     pub read: Vec<Utf8PathBuf>,
     pub sought: Vec<Utf8PathBuf>,
     pub listed: Vec<Utf8PathBuf>,
+    pub folders: Vec<Utf8PathBuf>,
     pub missing_folders: Vec<Utf8PathBuf>,
 }
 
