@@ -2,7 +2,7 @@
 
 use std::cell::Cell;
 
-use toolc_syntax::{EnumMember, Expr, ExprKind, Type, TypeKind};
+use toolc_syntax::{EnumMember, Expr, ExprKind, Signature, Type, TypeKind};
 
 use super::Evaluator;
 use super::env::{Binding, Env};
@@ -59,6 +59,8 @@ pub(super) enum Task<'e> {
     Constant(Entity<'e>),
     /// Of a function that returns this.
     Result(Ref<'e, Expr>, Env),
+    /// What a function at the top level returns, or `never` if that is no schema.
+    MadeSchema(Ref<'e, Signature>),
 }
 
 #[derive(Clone, Copy)]

@@ -274,3 +274,14 @@ fn in_an_exported_schema_zod_wins_over_a_comment() {
         assert_eq!((&found["description"], &found["deprecated"], warnings.len()), (&json!("Zod."), &json!(true), 0));
     }
 }
+
+#[test]
+fn the_schema_that_a_function_makes_can_be_named_by_its_result_type() {
+    for maker in [
+        "const make = () => z.object({ it: z.string().max(5) })",
+        "function make() { return z.object({ it: z.string().max(5) }) }",
+    ] {
+        let tool = format!("{maker}\nexport default (input: z.infer<ReturnType<typeof make>>) => {{}}");
+        assert_eq!(field(&program(&tool, "")), short_text(), "{maker}");
+    }
+}

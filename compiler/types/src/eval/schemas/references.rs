@@ -9,7 +9,7 @@ use crate::constants::{self, Closure, Library, Member, Scope, Value};
 use crate::eval::Evaluator;
 use crate::eval::env::{Env, Frame};
 use crate::eval::faults::EvalResult;
-use crate::eval::lazy::Lazy;
+use crate::eval::lazy::{Lazy, Task};
 use crate::eval::model::{Kind, Object, Ty};
 use crate::eval::names::Entity;
 use crate::eval::notes::{Noted, Remark};
@@ -141,7 +141,11 @@ impl<'e> Evaluator<'e, '_> {
     /// `ReturnType<typeof makeSchema>`
     pub(in crate::eval) fn schema_result(&mut self, callable: Callable<'e>) -> Option<Ty> {
         let closure = Closure { signature: callable.signature.0, scope: self.constant_scope(callable.env)? };
-        let value = self.constants.with_any_arguments(closure)?.0;
-        self.type_of_schema(&value, None)
+        // Each call makes a new schema, and the type must be the same each time.
+        let result = self.once(Task::MadeSchema(callable.signature), |it| {
+            let value = it.constants.with_any_arguments(closure);
+            Ok(value.and_then(|(value, _)| it.type_of_schema(&value, None)).unwrap_or(Ty::NEVER))
+        });
+        result.ok().filter(|&ty| ty != Ty::NEVER)
     }
 }
