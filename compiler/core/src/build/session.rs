@@ -40,6 +40,8 @@ pub(crate) struct Session {
     retired: usize,
 }
 
+const MANY_ARTIFACTS: usize = 32;
+
 enum Run {
     Fact(Traced<u64>),
     Unit(Traced<UnitOutput>),
@@ -130,8 +132,9 @@ impl Session {
         wave.sort_by_key(app);
         let runs = wave.chunk_by(|left, right| app(left) == app(right)).flat_map(|units| {
             let folder = app(&units[0]).output_dir(db);
+            let write = |turn: &Turn| self.run_wave(db, Stage::Artifacts, units, Some(turn));
             let turn = Turn::take(db, &folder);
-            let runs = self.run_wave(db, Stage::Artifacts, units, Some(&turn));
+            let runs = if units.len() > MANY_ARTIFACTS { turn.with_draft(db, &folder, write) } else { write(&turn) };
             settle_manifests_folder(db, &folder);
             runs
         });

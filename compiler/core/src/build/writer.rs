@@ -16,6 +16,7 @@ use crate::diagnostics::{Code, Diagnostic, Place};
 use crate::disk::db::Database;
 use crate::disk::{Found, Listed, Lock, Removal, Seen};
 use crate::record::{Input, Look, PathId};
+use crate::text::child;
 
 pub(super) const MANIFESTS: &str = "routes";
 
@@ -24,17 +25,39 @@ pub(super) fn cache_dir(output_dir: &Utf8Path) -> Utf8PathBuf {
 }
 
 /// The lock on an output folder, held while writing.
-pub(super) struct Turn(Option<Lock>);
+pub(super) struct Turn {
+    lock: Option<Lock>,
+    /// Where the manifests go while their folder does not exist yet.
+    draft: Option<Utf8PathBuf>,
+}
 
 impl Turn {
     /// Waits for other toolc processes. A folder that can't be locked may still be up to date, or lie on a disk that
     /// has no locks. Otherwise the write says what is wrong.
     pub(super) fn take(db: &Database, output_dir: &Utf8Path) -> Turn {
-        Turn(db.system().lock(&cache_dir(output_dir).join("lock")).ok())
+        Turn { lock: db.system().lock(&cache_dir(output_dir).join("lock")).ok(), draft: None }
+    }
+
+    /// Runs `write`. An app's first manifests are put in place together, which spares a temp file for each.
+    pub(super) fn with_draft<T>(mut self, db: &Database, output_dir: &Utf8Path, write: impl Fn(&Turn) -> T) -> T {
+        let (system, draft, folder) = (db.system(), cache_dir(output_dir).join(MANIFESTS), output_dir.join(MANIFESTS));
+        let is_missing = |path| system.stat(path).is_err_and(|error| error.kind() == ErrorKind::NotFound);
+        // A killed process may have left one.
+        _ = system.remove(&draft, Removal::WholeFolder);
+        if self.lock.is_some() && is_missing(&folder) && is_missing(&draft) {
+            self.draft = Some(draft.clone());
+            let result = write(&self);
+            if is_missing(&draft) || system.rename(&draft, &folder).is_ok() {
+                return result;
+            }
+            _ = system.remove(&draft, Removal::WholeFolder);
+            self.draft = None;
+        }
+        write(&self)
     }
 
     fn temp_path(&self, path: &Utf8Path) -> Utf8PathBuf {
-        if self.0.is_some() { format!("{path}.tmp") } else { format!("{path}.{}.tmp", std::process::id()) }.into()
+        if self.lock.is_some() { format!("{path}.tmp") } else { format!("{path}.{}.tmp", std::process::id()) }.into()
     }
 }
 
@@ -137,7 +160,16 @@ impl<'a> Writer<'a> {
 
     pub(super) fn put_parts(&mut self, name: &str, parts: &[&[u8]]) {
         let path = self.path(name);
-        let (found, wanted) = (self.db.disk().look_afresh(Look::Written, &path), Found::parts(parts));
+        let draft = match (self.mode, name.split_once('/')) {
+            (Mode::Write(turn), Some((MANIFESTS, rest))) => turn.draft.as_ref().map(|draft| child(draft, rest)),
+            _ => None,
+        };
+        let (disk, wanted) = (self.db.disk(), Found::parts(parts));
+        let found = if draft.is_some() {
+            disk.note_absence(Look::Written, &path)
+        } else {
+            disk.look_afresh(Look::Written, &path)
+        };
         if found == wanted {
             return;
         }
@@ -150,7 +182,9 @@ impl<'a> Writer<'a> {
             let help = "stop that program, or run the same version of toolc in both; then delete the file";
             return self.diagnostics.push(Diagnostic::new(Code::Contested, message).at(Place::path(path)).help(help));
         }
-        match self.db.system().replace(&path, &turn.temp_path(&path), parts) {
+        let system = self.db.system();
+        match draft.map_or_else(|| system.replace(&path, &turn.temp_path(&path), parts), |it| system.create(&it, parts))
+        {
             Ok(stat) => {
                 self.db.disk().set_seen(Input(Look::Written, id), Seen::written(wanted, stat));
                 self.log.written.push(path);

@@ -85,6 +85,14 @@ impl<S: System> System for WithArchives<S> {
         self.system.replace(path, temp, parts)
     }
 
+    fn create(&self, path: &Utf8Path, parts: &[&[u8]]) -> io::Result<Stat> {
+        self.system.create(path, parts)
+    }
+
+    fn rename(&self, from: &Utf8Path, to: &Utf8Path) -> io::Result<()> {
+        self.system.rename(from, to)
+    }
+
     fn remove(&self, path: &Utf8Path, what: Removal) -> io::Result<()> {
         self.system.remove(path, what)
     }

@@ -150,6 +150,14 @@ impl Disk {
         seen.found
     }
 
+    /// For a path in a folder that is known to be missing.
+    pub(crate) fn note_absence(&self, look: Look, path: &Utf8Path) -> Found {
+        let input = Input(look, self.id(path));
+        self.note(input);
+        self.set_seen(input, Seen::NOTHING);
+        Found::Nothing
+    }
+
     pub(crate) fn exists(&self, path: &Utf8Path) -> bool {
         self.look(Look::Presence, path) != Found::Nothing
     }

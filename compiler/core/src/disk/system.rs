@@ -27,6 +27,13 @@ pub trait System: Send + Sync {
     fn list(&self, path: &Utf8Path) -> io::Result<Vec<(OsString, Listed)>>;
     /// Writes `temp`, in a folder that is made if need be, and renames it to `path`.
     fn replace(&self, path: &Utf8Path, temp: &Utf8Path, parts: &[&[u8]]) -> io::Result<Stat>;
+    /// Makes the folder of `path`, and writes the file where it is.
+    fn create(&self, _path: &Utf8Path, _parts: &[&[u8]]) -> io::Result<Stat> {
+        Err(ErrorKind::Unsupported.into())
+    }
+    fn rename(&self, _from: &Utf8Path, _to: &Utf8Path) -> io::Result<()> {
+        Err(ErrorKind::Unsupported.into())
+    }
     fn remove(&self, path: &Utf8Path, what: Removal) -> io::Result<()>;
     /// Waits until no other process has `path` locked.
     fn lock(&self, path: &Utf8Path) -> io::Result<Lock>;
@@ -153,9 +160,28 @@ impl System for Os {
 
     fn replace(&self, path: &Utf8Path, temp: &Utf8Path, parts: &[&[u8]]) -> io::Result<Stat> {
         let mut file = creating_folder(temp, |temp| File::create(temp))?;
-        let written = write_parts(&mut file, parts).and_then(|()| rename(temp, path));
+        let written = write_parts(&mut file, parts).and_then(|()| self.rename(temp, path));
         written.inspect_err(|_| _ = fs::remove_file(temp))?;
         file.metadata().map(Stat::from)
+    }
+
+    fn create(&self, path: &Utf8Path, parts: &[&[u8]]) -> io::Result<Stat> {
+        fs::create_dir_all(path.parent().unwrap_or(path))?;
+        let mut file = File::create(path)?;
+        write_parts(&mut file, parts).inspect_err(|_| _ = fs::remove_file(path))?;
+        file.metadata().map(Stat::from)
+    }
+
+    /// On Windows, a virus scanner or an indexer that has the old file open makes this fail for a moment.
+    fn rename(&self, from: &Utf8Path, to: &Utf8Path) -> io::Result<()> {
+        let pauses: &[u64] = if cfg!(windows) { &[5, 20, 80, 320] } else { &[] };
+        for &pause in pauses {
+            match fs::rename(from, to) {
+                Ok(()) => return Ok(()),
+                Err(_) => thread::sleep(Duration::from_millis(pause)),
+            }
+        }
+        fs::rename(from, to)
     }
 
     fn remove(&self, path: &Utf8Path, what: Removal) -> io::Result<()> {
@@ -193,18 +219,6 @@ fn write_parts(file: &mut File, parts: &[&[u8]]) -> io::Result<()> {
         IoSlice::advance_slices(&mut left, written);
     }
     Ok(())
-}
-
-/// On Windows, a virus scanner or an indexer that has the old file open makes this fail for a moment.
-fn rename(from: &Utf8Path, to: &Utf8Path) -> io::Result<()> {
-    let pauses: &[u64] = if cfg!(windows) { &[5, 20, 80, 320] } else { &[] };
-    for &pause in pauses {
-        match fs::rename(from, to) {
-            Ok(()) => return Ok(()),
-            Err(_) => thread::sleep(Duration::from_millis(pause)),
-        }
-    }
-    fs::rename(from, to)
 }
 
 fn creating_folder(path: &Utf8Path, open: impl Fn(&Utf8Path) -> io::Result<File>) -> io::Result<File> {

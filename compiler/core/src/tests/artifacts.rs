@@ -1,6 +1,7 @@
 use std::fs;
 
 use super::Fixture;
+use super::test_disk::TestDisk;
 use crate::Goal;
 
 const APP: &str = r#"
@@ -185,5 +186,26 @@ fn a_stored_record_sees_an_edit_that_keeps_the_size_and_the_time() {
         fs::File::options().write(true).open(&path).unwrap().set_modified(modified).unwrap();
         project.typegen_once();
         assert!(project.read(".b4/routes/a/tools.json").contains(to));
+    }
+}
+
+#[test]
+fn many_first_manifests_all_arrive_whatever_a_killed_run_left_and_even_if_their_folder_cannot_be_moved() {
+    let route = |n| format!("//- /src/app/desk{n}/index.ts\nexport async function workflow() {{}}\n");
+    let app = format!(
+        "//- /src/tools/find.ts\nexport default (input: {{ id: string }}) => input\n{}",
+        String::from_iter((0..40).map(route))
+    );
+    for holds_folders in [false, true] {
+        let mut project = Fixture::new(&app);
+        project.write(".b4/cache/routes/gone/tools.json", "{");
+        TestDisk { holds_folders, ..TestDisk::default() }.put_under(&mut project);
+        let build = project.build();
+        assert_eq!(build.written.iter().filter(|path| path.ends_with("tools.json")).count(), 40);
+        assert!((0..40).all(|n| project.manifest(&format!("desk{n}"))["find"].is_object()));
+        assert!(!project.exists(".b4/routes/gone") && !project.exists(".b4/cache/routes"));
+        assert!(!project.driver.rescan());
+        project.remove(".b4/routes/desk7/tools.json");
+        assert_eq!(project.build().written, [".b4/routes/desk7/tools.json"]);
     }
 }

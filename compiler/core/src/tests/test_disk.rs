@@ -17,6 +17,8 @@ use crate::text::folded;
 pub(super) struct TestDisk {
     pub(super) ignores_case: bool,
     pub(super) is_full: AtomicBool,
+    /// No folder can be renamed, as on Windows while a virus scanner is in it.
+    pub(super) holds_folders: bool,
     /// The paths of all calls but writes. How often each was looked at depends on how fresh it was.
     pub(super) looked_at: Mutex<BTreeSet<Utf8PathBuf>>,
     pub(super) writes: AtomicUsize,
@@ -28,6 +30,15 @@ impl TestDisk {
         let disk = Arc::new(self);
         project.driver = Driver::on(disk.clone(), project.driver.session.options.clone());
         disk
+    }
+
+    fn count_write(&self, parts: &[&[u8]]) -> io::Result<()> {
+        if self.is_full.load(Relaxed) {
+            return Err(io::ErrorKind::StorageFull.into());
+        }
+        self.writes.fetch_add(1, Relaxed);
+        self.bytes_written.fetch_add(parts.concat().len(), Relaxed);
+        Ok(())
     }
 
     fn look(&self, path: &Utf8Path) -> Utf8PathBuf {
@@ -69,12 +80,17 @@ impl System for TestDisk {
     }
 
     fn replace(&self, path: &Utf8Path, temp: &Utf8Path, parts: &[&[u8]]) -> io::Result<Stat> {
-        if self.is_full.load(Relaxed) {
-            return Err(io::ErrorKind::StorageFull.into());
-        }
-        self.writes.fetch_add(1, Relaxed);
-        self.bytes_written.fetch_add(parts.concat().len(), Relaxed);
+        self.count_write(parts)?;
         Os.replace(&self.opened(path), &self.opened(temp), parts)
+    }
+
+    fn create(&self, path: &Utf8Path, parts: &[&[u8]]) -> io::Result<Stat> {
+        self.count_write(parts)?;
+        Os.create(&self.opened(path), parts)
+    }
+
+    fn rename(&self, from: &Utf8Path, to: &Utf8Path) -> io::Result<()> {
+        if self.holds_folders { Err(io::ErrorKind::PermissionDenied.into()) } else { Os.rename(from, to) }
     }
 
     fn remove(&self, path: &Utf8Path, what: Removal) -> io::Result<()> {
