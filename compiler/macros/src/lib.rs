@@ -32,8 +32,14 @@ pub fn query(settings: TokenStream, function: TokenStream) -> TokenStream {
     let ReturnType::Type(_, result) = &sig.output else { panic!("the query `{name}` returns nothing") };
     let arguments = parameters.iter().skip(1).filter_map(|it| if let FnArg::Typed(it) = it { Some(it) } else { None });
     let (names, types): (Vec<_>, Vec<_>) = arguments.map(|it| (&it.pat, &it.ty)).unzip();
+    // Only facts are keys of the record. The other calls have a table of their own, which is never stored.
+    let (table, call) = match stage {
+        Some(_) => (quote!(keys), quote!(db.keys().call(id))),
+        None => (quote!(calls), quote!(db.calls().get(id))),
+    };
+    let handle = if stage.is_some() { quote!(handle) } else { quote!(call_handle) };
     let unpack = quote! {
-        let mut arguments = db.keys().arguments(id);
+        let mut arguments = #call.arguments();
         #(let #names: #types = crate::record::Argument::take(&mut arguments);)*
     };
 
@@ -61,7 +67,7 @@ pub fn query(settings: TokenStream, function: TokenStream) -> TokenStream {
         #vis fn #name<'db>(db: &'db dyn Db, #(#names: #types),*) -> #returned {
             const QUERY: u32 = #number;
 
-            // salsa's name for one call. The record's table has the arguments, so salsa need not intern them too.
+            // salsa's name for one call. A table of ours has the arguments, so salsa need not intern them too.
             #[salsa::input]
             struct Handle {
                 #[returns(copy)]
@@ -77,11 +83,11 @@ pub fn query(settings: TokenStream, function: TokenStream) -> TokenStream {
 
             fn fetch(db: &dyn Db, id: crate::record::Id) -> &crate::record::#memo<#result> {
                 let new = || Handle::builder(id).durability(salsa::Durability::NEVER_CHANGE).new(db);
-                memo(db, crate::disk::db::handle(db, id, new))
+                memo(db, crate::disk::db::#handle(db, id, new))
             }
 
             #registration
-            let id = db.keys().id(crate::record::Call::of(QUERY)#(.with(#names))*);
+            let id = db.#table().id(crate::record::Call::of(QUERY)#(.with(#names))*);
             #copy fetch(db, id).read(id)
         }
     }

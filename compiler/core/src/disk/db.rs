@@ -10,7 +10,7 @@ use rustc_hash::FxHashMap;
 use salsa::plumbing::{AsId, FromId};
 
 use super::{Disk, File, Packages, System};
-use crate::record::{self, Column, Id, Inventory, Key, Keys, PerThread, Shown, Stage, Traced};
+use crate::record::{self, Calls, Column, Id, Inventory, Key, Keys, PerThread, Shown, Stage, Traced};
 
 /// What a query may use. Nothing here reads the disk without recording it.
 #[salsa::db]
@@ -26,6 +26,8 @@ pub(crate) struct State {
     pub(super) inventory: Arc<RwLock<Inventory>>,
     /// salsa's input for each key that it knows.
     handles: Column<OnceLock<salsa::Id>>,
+    /// The same for the queries that are no facts.
+    calls: (Calls, Column<OnceLock<salsa::Id>>),
     runs: Arc<Runs>,
 }
 
@@ -36,6 +38,10 @@ impl dyn Db + '_ {
 
     pub(crate) fn keys(&self) -> &Keys {
         &self.disk().keys
+    }
+
+    pub(crate) fn calls(&self) -> &Calls {
+        &self.state().calls.0
     }
 
     /// Records that `query` really ran for `file`, rather than being reused.
@@ -74,6 +80,11 @@ impl dyn Db + '_ {
 #[inline]
 pub(crate) fn handle<T: AsId + FromId>(db: &dyn Db, id: Id, new: impl FnOnce() -> T) -> T {
     T::from_id(*db.state().handles.get(id.0).get_or_init(|| new().as_id()))
+}
+
+#[inline]
+pub(crate) fn call_handle<T: AsId + FromId>(db: &dyn Db, id: Id, new: impl FnOnce() -> T) -> T {
+    T::from_id(*db.state().calls.1.get(id.0).get_or_init(|| new().as_id()))
 }
 
 /// What `#[query(fact)]` registers, so that the record can run a fact from its key.
@@ -122,9 +133,12 @@ impl Database {
     }
 
     pub(crate) fn with(disk: Disk, inventory: Inventory, runs: Arc<Runs>) -> Self {
-        let (disk, inventory, handles) = (Arc::new(disk), Arc::new(inventory.into()), Column::default());
+        let (disk, inventory, (handles, calls)) = (Arc::new(disk), Arc::new(inventory.into()), Default::default());
         let packages = Arc::new(Packages::new(disk.clone()));
-        Self { storage: salsa::Storage::default(), state: State { disk, packages, inventory, handles, runs }.into() }
+        Self {
+            storage: salsa::Storage::default(),
+            state: State { disk, packages, inventory, handles, calls, runs }.into(),
+        }
     }
 
     /// Drops every value, since salsa never frees those of a deleted file. The record stays and nothing becomes dirty,
@@ -132,7 +146,8 @@ impl Database {
     pub(crate) fn forget_values(&mut self) {
         let State { disk, packages, inventory, runs, .. } = &*self.state;
         let (disk, packages, inventory, runs) = (disk.clone(), packages.clone(), inventory.clone(), runs.clone());
-        self.state = State { disk, packages, inventory, handles: Column::default(), runs }.into();
+        self.state =
+            State { disk, packages, inventory, handles: Column::default(), calls: Default::default(), runs }.into();
         self.storage = salsa::Storage::default();
     }
 

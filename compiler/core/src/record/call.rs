@@ -5,7 +5,8 @@ use std::hash::{Hash, Hasher};
 use serde::{Deserialize, Serialize};
 use toolc_syntax::{Name, NodeId};
 
-use super::{Dir, File, PathId, Project};
+use super::key::NEIGHBOURS;
+use super::{Dir, File, Id, PathId, Project, Table};
 
 /// There is room for three numbers and one name.
 #[derive(Clone, Debug, Eq, Serialize, Deserialize)]
@@ -48,12 +49,12 @@ impl Call {
         Packing { call: Call { query, numbers: [0; 3], name: Name::default() }, count: 0 }
     }
 
-    /// That of its file or its folder, if it has one, since those are numbered after their app.
-    pub(super) fn highest_number(&self) -> u32 {
-        self.numbers.into_iter().fold(0, u32::max)
+    /// It goes by its file or its folder, if it has one, since those are numbered after their app.
+    pub(super) fn shard(&self) -> u32 {
+        self.numbers.into_iter().fold(0, u32::max) / NEIGHBOURS
     }
 
-    pub(super) fn arguments(&self) -> Arguments<'_> {
+    pub(crate) fn arguments(&self) -> Arguments<'_> {
         Arguments { numbers: self.numbers.iter(), name: &self.name }
     }
 }
@@ -68,6 +69,20 @@ impl Packing {
 impl From<Packing> for super::Key {
     fn from(packing: Packing) -> Self {
         packing.call.into()
+    }
+}
+
+#[derive(Default)]
+pub(crate) struct Calls(Table<Call>);
+
+impl Calls {
+    #[inline(always)]
+    pub(crate) fn id(&self, Packing { call, .. }: Packing) -> Id {
+        Id(self.0.number(&call, || call.shard(), || call.clone()))
+    }
+
+    pub(crate) fn get(&self, id: Id) -> &Call {
+        self.0.get(id.0)
     }
 }
 

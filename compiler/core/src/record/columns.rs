@@ -24,6 +24,14 @@ impl<T: Default> Column<T> {
         &block.get_or_init(|| (0..length).map(|_| T::default()).collect())[position - length]
     }
 
+    /// All values past this are still the default.
+    pub(super) fn len(&self) -> usize {
+        self.0
+            .iter()
+            .rposition(|block| block.get().is_some())
+            .map_or(0, |last| (FIRST_BLOCK << (last + 1)) - FIRST_BLOCK)
+    }
+
     pub(super) fn of(values: impl Iterator<Item = T>) -> Self {
         let mut values = values.peekable();
         Column(std::array::from_fn(|block| match values.peek() {

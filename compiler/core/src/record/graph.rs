@@ -6,17 +6,18 @@ use std::collections::BTreeMap;
 use std::mem;
 use std::sync::Arc;
 
+use bytes::Bytes;
 use rustc_hash::FxHashSet;
 use serde::{Deserialize, Serialize};
 use smallvec::SmallVec;
 
-use super::packed::{Packed, Pieces, decode, encode};
+use super::packed::{Packed, Pieces};
 use super::{Id, Job, Key, Keys, Stage};
 
 pub(crate) struct Graph {
     keys: Arc<Keys>,
     /// By id.
-    blocks: Vec<Packed<Box<[Node]>>>,
+    blocks: Vec<Packed<Block>>,
     dirty: BTreeMap<Stage, Vec<Dirty>>,
     /// Facts that have just got their first reader, and have no edges yet.
     newborn: Vec<Id>,
@@ -27,10 +28,38 @@ pub(crate) struct Graph {
 
 const BLOCK: usize = 256;
 
-fn unpack(bytes: &[u8]) -> Box<[Node]> {
-    let mut nodes: Vec<Node> = decode(bytes);
-    nodes.resize_with(BLOCK, Node::default);
-    nodes.into()
+type Block = Box<[Node; BLOCK]>;
+
+/// Nodes are stored as plain words, which are several times quicker to write and read than any encoding of them.
+fn pack(block: &Block) -> Bytes {
+    let size = block.iter().map(|node| 6 + node.edges.len() + node.sources.len()).sum();
+    let mut words = Vec::with_capacity(size);
+    for Node { edges, sources, source_count, state, digest } in block.iter() {
+        let state = [state.stage.map_or(0, |stage| stage as u8 + 1), state.is_live.into(), state.is_dirty.into(), 0];
+        words.push(state);
+        words.extend([edges.len() as u32, sources.len() as u32, *source_count].map(u32::to_le_bytes));
+        words.extend([*digest as u32, (digest >> 32) as u32].map(u32::to_le_bytes));
+        [&edges[..], sources].into_iter().for_each(|ids| words.extend(ids.iter().map(|id| id.0.to_le_bytes())));
+    }
+    words.into_flattened().into()
+}
+
+fn unpack(bytes: &[u8]) -> Block {
+    let mut words = bytes.as_chunks().0.iter().map(|&word| u32::from_le_bytes(word));
+    let nodes = (0..BLOCK).map(|_| {
+        let Some(state) = words.next() else { return Node::default() };
+        let [edges, sources, source_count, low, high] = [(); 5].map(|()| words.next().unwrap_or_default());
+        let [stage, is_live, is_dirty, _] = state.to_le_bytes();
+        let stage = stage.checked_sub(1).and_then(|stage| postcard::from_bytes(&[stage]).ok());
+        Node {
+            edges: words.by_ref().take(edges as usize).map(Id).collect(),
+            sources: words.by_ref().take(sources as usize).map(Id).collect(),
+            source_count,
+            state: State { stage, is_live: is_live == 1, is_dirty: is_dirty == 1 },
+            digest: u64::from(low) | u64::from(high) << 32,
+        }
+    });
+    Box::<[_]>::from_iter(nodes).try_into().ok().expect("it has as many")
 }
 
 #[derive(Serialize, Deserialize)]
@@ -40,7 +69,7 @@ pub(crate) struct Dirty {
     pub(crate) cause: Option<Id>,
 }
 
-#[derive(Default, Serialize, Deserialize)]
+#[derive(Default)]
 struct Node {
     /// Sorted.
     edges: Box<[Id]>,
@@ -53,7 +82,7 @@ struct Node {
     digest: u64,
 }
 
-#[derive(Clone, Copy, Default, Serialize, Deserialize)]
+#[derive(Clone, Copy, Default)]
 struct State {
     /// `None` for a node that never runs.
     stage: Option<Stage>,
@@ -70,7 +99,7 @@ impl Graph {
         Some(&self.blocks.get(id as usize / BLOCK)?.get(unpack)[id as usize % BLOCK])
     }
 
-    #[inline]
+    #[inline(always)]
     fn node(&mut self, Id(id): Id) -> &mut Node {
         let block = id as usize / BLOCK;
         if block >= self.blocks.len() {
@@ -200,7 +229,7 @@ impl Graph {
 
     #[cfg(test)]
     pub(crate) fn edge_count(&self) -> usize {
-        self.blocks.iter().flat_map(|block| block.get(unpack)).map(|node| node.edges.len()).sum()
+        self.blocks.iter().flat_map(|block| block.get(unpack).iter()).map(|node| node.edges.len()).sum()
     }
 
     /// Ends the nodes that nothing reads or needs any more, and returns them.
@@ -240,7 +269,7 @@ impl Graph {
     /// For the end of a build, when no node is newborn or suspect.
     pub(crate) fn store(&self, pieces: &mut Pieces) {
         pieces.put(&(&self.dirty, self.live));
-        pieces.put_all(self.blocks.len(), |block| self.blocks[block].pack(encode));
+        pieces.put_all(self.blocks.len(), |block| self.blocks[block].pack(pack));
     }
 
     pub(crate) fn restore(keys: Arc<Keys>, pieces: &mut Pieces) -> Graph {

@@ -5,7 +5,6 @@ use std::hash::{Hash, Hasher};
 use serde::{Deserialize, Serialize};
 use toolc_types::FileId;
 
-use super::call::Arguments;
 use super::inventory::Topic;
 use super::{Call, Cursor, Table};
 
@@ -198,16 +197,18 @@ impl Job {
     }
 }
 
+pub(super) const NEIGHBOURS: u32 = 32;
+
 impl Key {
     /// Files with neighbouring numbers are mostly taken by one thread, so their keys share a shard of the table.
     fn shard(&self) -> u32 {
         let number = match self {
             Key::Input(Input(_, path)) | Key::List(Topic(_, path, _)) | Key::Loss(Topic(_, path, _)) => path.0,
             Key::Unit(Unit { job: Job::Source(File(path)) | Job::Tool(File(path)), .. }) => path.0,
-            Key::Query(call) => call.highest_number(),
+            Key::Query(call) => return call.shard(),
             Key::Unit(_) | Key::Signal(_) => super::digest(self) as u32 % 2048,
         };
-        number / 32
+        number / NEIGHBOURS
     }
 }
 
@@ -229,9 +230,9 @@ impl Keys {
         if let Key::Unit(unit) = self.get(id) { Some(*unit) } else { None }
     }
 
-    pub(crate) fn arguments(&self, id: Id) -> Arguments<'_> {
+    pub(crate) fn call(&self, id: Id) -> &Call {
         let Key::Query(call) = self.get(id) else { unreachable!("only a query has arguments") };
-        call.arguments()
+        call
     }
 
     /// Those that `cursor` has not seen yet.

@@ -22,7 +22,7 @@ mod table;
 
 use std::hash::{BuildHasher, Hash};
 
-pub(crate) use self::call::{Argument, Call, Shown};
+pub(crate) use self::call::{Argument, Call, Calls, Shown};
 pub(crate) use self::columns::{Column, PerThread, lock};
 pub(crate) use self::graph::{Dirty, Graph};
 pub(crate) use self::inventory::{Gift, Inventory, List, Subject};

@@ -9,10 +9,15 @@ use serde::de::DeserializeOwned;
 use serde::{Deserialize, Serialize};
 
 /// A value that stays encoded until it is asked for. One that was never stored has no bytes.
-#[derive(Default)]
 pub(super) struct Packed<T> {
     pub(super) bytes: Bytes,
     value: OnceLock<T>,
+}
+
+impl<T> Default for Packed<T> {
+    fn default() -> Self {
+        Packed { bytes: Bytes::new(), value: OnceLock::new() }
+    }
 }
 
 impl<T> Packed<T> {
@@ -23,7 +28,9 @@ impl<T> Packed<T> {
 
     #[inline(always)]
     pub(super) fn get_mut(&mut self, unpack: fn(&[u8]) -> T) -> &mut T {
-        self.get(unpack);
+        if self.value.get_mut().is_none() {
+            self.value = unpack(&self.bytes).into();
+        }
         self.value.get_mut().expect("it was just unpacked")
     }
 

@@ -137,7 +137,7 @@ impl<T: DeserializeOwned + Send + Sync> Table<T> {
         let bytes = |shard: &Mutex<HashTable<Bucket>>| {
             Vec::from_iter(lock(shard).iter().map(|bucket| bucket.0.to_le_bytes())).into_flattened().into()
         };
-        pieces.put_all(SHARDS as usize, |shard| self.shards.get(shard as u32).pack(bytes));
+        pieces.put_all(self.shards.len(), |shard| self.shards.get(shard as u32).pack(bytes));
     }
 
     pub(crate) fn restore(pieces: &mut Pieces) -> Self {

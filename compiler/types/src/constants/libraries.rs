@@ -11,8 +11,12 @@ impl<'h: 'v, 'v> Evaluator<'_, 'h, 'v> {
         if self.subject != Subject::Tool {
             return None;
         }
+        if let Some((_, library)) = self.last_package.get().filter(|last| last.0 == file) {
+            return Some(Value { site, kind: Kind::Library(library, Name::default()) });
+        }
         // A survey tells a framework by its import, since it need not be installed.
         let library = Library::of(self.host.package(file)?).filter(|it| !it.is_framework() || self.survey.is_none())?;
+        self.last_package.set(Some((file, library)));
         Some(Value { site, kind: Kind::Library(library, Name::default()) })
     }
 

@@ -63,6 +63,8 @@ pub struct Evaluator<'host, 'h, 'v> {
     library_names: RefCell<FxHashMap<(FileId, &'v str), Kind<'v>>>,
     /// The last of those names that stood for a whole library.
     last_library: Cell<Option<(FileId, &'v Name, Library)>>,
+    /// The last file that was found to be a library's. Most files of a schema import the same one.
+    last_package: Cell<Option<(FileId, Library)>>,
     /// The top-level variables whose changes have been applied.
     minded: RefCell<FxHashSet<*const Symbol>>,
     enums: RefCell<FxHashMap<*const Declaration, (Scope, heap::CellId)>>,
@@ -97,6 +99,7 @@ impl<'host, 'h: 'v, 'v> Evaluator<'host, 'h, 'v> {
             made: RefCell::default(),
             library_names: RefCell::default(),
             last_library: Cell::default(),
+            last_package: Cell::default(),
             minded: RefCell::default(),
             enums: RefCell::default(),
             heap: RefCell::default(),

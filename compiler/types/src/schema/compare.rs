@@ -3,6 +3,7 @@
 use std::cmp::Ordering;
 
 use smallvec::SmallVec;
+use toolc_syntax::name_order;
 
 use super::normal::{Alternative, Normal};
 use crate::{Field, Index, Node, ShapeId};
@@ -32,6 +33,12 @@ impl Normal<'_> {
     }
 
     pub fn compare(&self, left: Alternative, right: Alternative) -> Ordering {
+        // Most comparisons are among the values of an enum.
+        if let (Node::StringLiteral(own), Node::StringLiteral(other)) = (self.node(left.node), self.node(right.node))
+            && (left.bounds, left.label) == (right.bounds, right.label)
+        {
+            return name_order(own, other);
+        }
         let nodes = || self.compare_nodes(left.node, right.node);
         // Literals with equal facets must stand together, to share an `enum`.
         if self.are_like_literals(left, right) {

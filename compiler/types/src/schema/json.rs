@@ -82,7 +82,10 @@ impl Json {
     }
 
     pub fn number(&mut self, number: f64) {
-        let _ = write!(self.text, "{}", Number::new(number));
+        match number as i32 {
+            whole if f64::from(whole) == number => self.text.push_str(itoa::Buffer::new().format(whole)),
+            _ => _ = write!(self.text, "{}", Number::new(number)),
+        }
     }
 
     pub fn value(&mut self, value: &Value) {

@@ -50,10 +50,10 @@ pub(crate) fn resolve(db: &dyn Db, project: Project, from: File, mut specifier: 
 /// The highest folder of the app from which a package's name means what it does from `dir`.
 #[query(copy, fact)]
 fn lookup_folder(db: &dyn Db, project: Project, dir: Dir) -> Dir {
-    let parent = dir.path(db).parent().filter(|parent| is_within(parent, project.root(db)));
+    let parent = Some(File(dir.0).dir(db)).filter(|&it| it != dir && is_within(it.path(db), project.root(db)));
     let is_plain = ["node_modules", "package.json"].iter().all(|name| dir.kind_of(db, name).is_none());
     match parent {
-        Some(parent) if is_plain => lookup_folder(db, project, Dir::at(db, parent)),
+        Some(parent) if is_plain => lookup_folder(db, project, parent),
         _ => dir,
     }
 }
