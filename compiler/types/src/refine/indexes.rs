@@ -1,12 +1,14 @@
 //! Holds each key of an object to every index signature that applies to it, as TypeScript does with a literal.
 //!
 //! JSON Schema differs in two ways. `additionalProperties` passes over the listed fields and the keys that match a
-//! pattern, so their values are narrowed here, as in `{ id: string | number } & Record<string, number>`. And a key must
-//! fit all the patterns that it matches, each with its objects closed, so two that ask for different fields are an error.
+//! pattern, so their values are narrowed and bounded here, as in `{ id: string | number } & Record<string, number>`.
+//! And a key must fit all the patterns that it matches, each with its objects closed, so two that ask for different
+//! fields are an error.
 
 use rustc_hash::FxHashSet;
 use toolc_syntax::{Name, Number};
 
+use super::index_bounds::with_bounds_of;
 use crate::schema::template_pattern;
 use crate::{Field, Hole, Index, Node, Obstacle, Shape, ShapeId};
 
@@ -29,8 +31,11 @@ fn hold_indexes_to_each_other(shape: &mut Shape, indexes: &mut Vec<Index>) {
     // Only the checker gives two for the same keys, where a brand tells them apart. JSON has no brands.
     for index in std::mem::take(indexes) {
         match indexes.iter_mut().find(|kept| shape.node(kept.key) == shape.node(index.key)) {
-            Some(kept) if is_same(shape, kept.value, index.value) => {}
-            Some(kept) => kept.value = clash(shape, *kept, index),
+            Some(kept) => {
+                let both =
+                    is_same(shape, kept.value, index.value).then(|| with_bounds_of(shape, kept.value, index.value));
+                kept.value = both.flatten().unwrap_or_else(|| clash(shape, *kept, index));
+            }
             None => indexes.push(index),
         }
     }
@@ -38,7 +43,8 @@ fn hold_indexes_to_each_other(shape: &mut Shape, indexes: &mut Vec<Index>) {
     let is_pattern = |shape: &Shape, index: Index| *shape.node(index.key) != Node::String;
     if let Some(&other) = indexes.iter().find(|&&index| !is_pattern(shape, index)) {
         for index in indexes.iter_mut().filter(|index| index.key != other.key) {
-            index.value = narrowed(shape, index.value, other.value).unwrap_or_else(|| clash(shape, *index, other));
+            let value = narrowed(shape, index.value, other.value).and_then(|it| with_bounds_of(shape, it, other.value));
+            index.value = value.unwrap_or_else(|| clash(shape, *index, other));
         }
     }
     for (earlier, later) in pairs(indexes.len()) {
@@ -104,11 +110,11 @@ fn held_field(shape: &mut Shape, field: &Field, indexes: &[Index]) -> ShapeId {
             return refusal(shape, false);
         }
     }
-    held
+    other.map_or(Some(held), |other| with_bounds_of(shape, held, other)).unwrap_or_else(|| refusal(shape, false))
 }
 
 /// Whether a signature with this key applies to the field `name`.
-fn applies(key: &Node, name: &str) -> bool {
+pub(super) fn applies(key: &Node, name: &str) -> bool {
     match key {
         Node::Number => name.parse().is_ok_and(|number| Number::new(number).to_string() == name),
         Node::Template { texts, holes } => matches_template(texts, holes, name),
@@ -175,13 +181,17 @@ fn is_same(shape: &Shape, left: ShapeId, right: ShapeId) -> bool {
         && Fit::closed(shape).fits(right, left)
 }
 
+pub(super) fn fits(shape: &Shape, narrow: ShapeId, wide: ShapeId) -> bool {
+    Fit::open(shape).fits(narrow, wide)
+}
+
 fn has(shape: &Shape, id: ShapeId, wanted: &Node) -> bool {
     shape.leaves(id).into_iter().any(|leaf| shape.node(leaf) == wanted)
 }
 
 /// `value` under an index signature that takes `other`. `None` where no schema can say which values are left.
 fn narrowed(shape: &mut Shape, value: ShapeId, other: ShapeId) -> Option<ShapeId> {
-    if has(shape, other, &Node::Any) || !has(shape, value, &Node::Any) && Fit::open(shape).fits(value, other) {
+    if has(shape, other, &Node::Any) || !has(shape, value, &Node::Any) && fits(shape, value, other) {
         return Some(value);
     }
     common_values(shape, value, other)
@@ -194,17 +204,16 @@ fn other_values(shape: &Shape, indexes: &[Index]) -> Option<ShapeId> {
 
 /// `field` without the values that `other` lacks. `None` where two arrays, objects or templates overlap only in part.
 fn common_values(shape: &mut Shape, field: ShapeId, other: ShapeId) -> Option<ShapeId> {
-    let is_within = |shape: &Shape, narrow, wide| Fit::open(shape).fits(narrow, wide);
     let node = match shape.node(field).clone() {
         Node::Noted { shape: inner, note } => Node::Noted { shape: common_values(shape, inner, other)?, note },
         Node::Union(members) => {
             Node::Union(members.into_iter().map(|it| common_values(shape, it, other)).collect::<Option<_>>()?)
         }
         Node::Any => return Some(other),
-        _ if is_within(shape, field, other) => return Some(field),
+        _ if fits(shape, field, other) => return Some(field),
         node => {
             let (narrower, rest): (Vec<_>, Vec<_>) =
-                shape.leaves(other).into_iter().partition(|&leaf| is_within(shape, leaf, field));
+                shape.leaves(other).into_iter().partition(|&leaf| fits(shape, leaf, field));
             if rest.into_iter().any(|leaf| may_overlap(&node, shape.node(leaf))) {
                 return None;
             }
@@ -219,7 +228,7 @@ fn common_values(shape: &mut Shape, field: ShapeId, other: ShapeId) -> Option<Sh
     Some(shape.add(node))
 }
 
-fn is_primitive(node: &Node) -> bool {
+pub(super) fn is_primitive(node: &Node) -> bool {
     use Node::*;
     matches!(
         node,
@@ -227,7 +236,7 @@ fn is_primitive(node: &Node) -> bool {
     )
 }
 
-fn may_overlap(left: &Node, right: &Node) -> bool {
+pub(super) fn may_overlap(left: &Node, right: &Node) -> bool {
     let is_list = |node: &Node| matches!(node, Node::Array(_) | Node::Tuple { .. } | Node::NonPrimitive);
     let is_object = |node: &Node| matches!(node, Node::Object { .. } | Node::NonPrimitive);
     let are_templates = matches!((left, right), (Node::Template { .. }, Node::Template { .. }));

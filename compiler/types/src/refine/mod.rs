@@ -2,6 +2,7 @@
 
 mod brands;
 mod comments;
+mod index_bounds;
 mod indexes;
 mod overlay;
 mod parameters;

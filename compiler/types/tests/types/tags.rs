@@ -1,8 +1,9 @@
 //! Descriptions and tags, wherever people write them.
 
 use serde_json::json;
+use toolc_types::FaultKind;
 
-use crate::{field, field_and_warnings, tool};
+use crate::{faults, field, field_and_warnings, tool};
 
 #[test]
 fn a_tag_counts_wherever_it_stands() {
@@ -88,4 +89,11 @@ fn an_example_is_shown_if_it_is_a_value_of_its_field() {
         field(&tool("/** @example const n: N = 1 */ type N = number", "{ it: N }")),
         json!({ "type": "number" })
     );
+}
+
+#[test]
+fn a_field_may_not_contradict_the_bounds_of_its_index_signature() {
+    let found = faults("", "{\n/** @maximum 1 */ small: number\n/** @minimum 2 */ [key: string]: number }");
+    let found: Vec<_> = found.iter().map(|it| (it.kind, it.message.as_str())).collect();
+    assert_eq!(found, [(FaultKind::BadConstraint, "no value meets both `@minimum 2` and `@maximum 1`")]);
 }
