@@ -133,6 +133,20 @@ fn a_constant_that_any_code_may_change_is_unknown() {
         "class A { own = D.list }",
         "import { merge } from 'lodash'; merge(D, {})",
         "Promise.resolve(D).then((it) => (it.list = []))",
+        "export const f = (_) => _.merge(D, { list: [2] })",
+        "export const f = (_) => _.extend(D, { list: [2] })",
+        "export const f = (store) => store.merge(D)",
+        "export const f = (store) => store.extend(D.list)",
+        "export const f = (store) => store.extend({ all: D })",
+        "export const f = (cli) => cli.parse(D.list)",
+        "export const f = (_) => _.pick(D, 'list').list.push(2)",
+        "export const f = (_) => _.omit(D).list.push(2)",
+        "export const f = (_) => _.partial(load, D)()",
+        "export const f = (text) => text.extract(/a/, D.list)",
+        "import('./plugin').then((plugin) => plugin.default(D))",
+        "require('./plugin').default(D)",
+        "class A { f() { this.merge(D) } }",
+        "function f() { const store = new Store(); store.extend(D) }",
         "eval('')",
     ] {
         assert_eq!(value("D.list", &format!("{LIST}\n{code}")), None, "{code}");
@@ -166,9 +180,29 @@ fn a_constant_that_is_only_read_is_known() {
         "function show(it) { return it.list.join() }; show(D)",
         "function f(D) { D.list.pop() }",
         "export const get = async () => ({ D })",
-        "const paged = (base) => base.extend(D); z.object({}).strict().extend(D)",
+        "z.object({}).strict().extend(D)",
+        "function f() { const list = z.array(z.number()); return list.default(D.list) }",
+        "const f = (item) => item.array().default(D.list)",
+        "const f = (item) => item.meta(D)",
+        "const f = (names) => names.exclude(D.list)",
     ] {
         assert_eq!(value("D.list", &format!("{LIST}\n{code}")), Some(json!([1])), "{code}");
+    }
+}
+
+#[test]
+fn a_shape_or_a_mask_may_go_to_the_methods_of_an_unknown_schema() {
+    for (object, call, expected) in [
+        ("{ a: z.string() }", "base.extend(D)", Some(json!(["a"]))),
+        ("{ a: true }", "base.pick(D)", Some(json!(["a"]))),
+        ("{ a: z.string() }", "base.extend(D, { b: 1 })", None),
+        ("{ a: true }", "base.extend(D)", None),
+    ] {
+        assert_eq!(
+            value("Object.keys(D)", &format!("const D = {object}\nconst f = (base) => {call}")),
+            expected,
+            "{call}"
+        );
     }
 }
 

@@ -10,26 +10,6 @@ use crate::constants::members::returns_argument;
 use crate::constants::{Kind, Scope, Value};
 use crate::{FileId, Resolution, Site};
 
-/// Of a receiver that is not known, such as a parameter, these are taken for the methods of a schema.
-const SCHEMA_METHODS: [&str; 16] = [
-    "extend",
-    "safeExtend",
-    "merge",
-    "pick",
-    "omit",
-    "partial",
-    "required",
-    "extract",
-    "exclude",
-    "default",
-    "prefault",
-    "meta",
-    "refine",
-    "superRefine",
-    "parse",
-    "safeParse",
-];
-
 enum Callee<'v> {
     Function(Function<'v>),
     BuiltIn(Name),
@@ -338,8 +318,32 @@ impl<'h: 'v, 'v> Tracer<'_, '_, 'h, 'v> {
                     _ => [lists, added].concat(),
                 }
             }
-            _ if SCHEMA_METHODS.contains(&name) && lists.is_empty() => Set::new(),
+            _ if lists.is_empty() && self.is_schema_method(object, name, call) => Set::new(),
             _ => self.unseen(&lists, call),
+        }
+    }
+
+    /// Whether a call on an unknown `object`, such as a parameter, is taken for that of a schema's method, which only
+    /// reads. Utilities and classes have methods of the same names, so the call has to show more than its name.
+    fn is_schema_method(&self, object: &'v Expr, name: &str, call: &Traced<'_, 'v>) -> bool {
+        let ([argument], false) = (&call.arguments[..], call.has_spread()) else { return false };
+        let has_field = |is_wanted: fn(&Kind) -> bool| {
+            argument.iter().all(|held| {
+                let is_object = held.wrap.is_empty() && !self.is_list(held);
+                let mut fields = self.evaluator.parts(held.cell).into_iter().filter(|it| it.1.getter().is_none());
+                is_object && fields.any(|(_, field)| is_wanted(&self.evaluator.load(field).kind))
+            })
+        };
+        match name {
+            "extend" | "safeExtend" => has_field(|field| matches!(field, Kind::Schema(_))),
+            "pick" | "omit" | "partial" | "required" => has_field(|field| matches!(field, Kind::Boolean(true))),
+            // A module has a `default` too, but is not the result of a call.
+            "default" => {
+                let constant = object.uncast().as_variable().and_then(|name| call.context.constant(name));
+                matches!(constant.map_or(object.uncast(), |it| it.0).kind, ExprKind::Call { .. })
+            }
+            "prefault" | "meta" | "extract" | "exclude" => true,
+            _ => false,
         }
     }
 
