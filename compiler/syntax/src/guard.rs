@@ -34,12 +34,14 @@ pub(crate) struct Guard<'a, 's> {
     lexer: Lexer<'a>,
     stack_top: usize,
     fuel: usize,
+    previous: Token,
     skipper: Option<&'s RefCell<Skipper<'a>>>,
 }
 
 impl<'a, 's> Guard<'a, 's> {
     pub(crate) fn new(lexer: Lexer<'a>, bytes: usize, skipper: Option<&'s RefCell<Skipper<'a>>>) -> Self {
-        Self { lexer, stack_top: stack_position(), fuel: ((bytes + 64) * TOKENS_PER_BYTE).min(MAX_TOKENS), skipper }
+        let fuel = ((bytes + 64) * TOKENS_PER_BYTE).min(MAX_TOKENS);
+        Self { lexer, stack_top: stack_position(), fuel, previous: Token::Eof, skipper }
     }
 
     #[inline(always)]
@@ -51,8 +53,10 @@ impl<'a, 's> Guard<'a, 's> {
         self.fuel -= 1;
         // swc counts from 1.
         let offset = (token.span.lo.0 as usize).wrapping_sub(1);
-        if let Some(skipper) = self.skipper
-            && let Some(end) = skipper.borrow_mut().see(token.token, offset)
+        let previous = std::mem::replace(&mut self.previous, token.token);
+        if Skipper::minds(token.token)
+            && let Some(skipper) = self.skipper
+            && let Some(end) = skipper.borrow_mut().see(previous, token.token, offset)
         {
             // swc's lexer can't seek. This call makes it take the byte before the `}` for a token, and continue after
             // that.

@@ -26,7 +26,6 @@ pub(crate) struct Skipper<'a> {
     helpers: SmallVec<[(&'a str, usize); 4]>,
     tries: usize,
     has_jsx: bool,
-    previous: Token,
     next_brace: Brace,
     /// From each `{` to its `}`, in order. The parser may go back and come by again.
     skipped: SmallVec<[Range<usize>; 4]>,
@@ -47,17 +46,7 @@ enum Brace {
 impl<'a> Skipper<'a> {
     pub(crate) fn new(text: &'a str, has_jsx: bool) -> Self {
         let (text, (source, helpers, skipped, tries)) = (text.as_bytes(), Default::default());
-        Skipper {
-            text,
-            source,
-            helpers,
-            tries,
-            has_jsx,
-            previous: Token::Eof,
-            next_brace: Brace::Unknown,
-            skipped,
-            searched: 0,
-        }
+        Skipper { text, source, helpers, tries, has_jsx, next_brace: Brace::Unknown, skipped, searched: 0 }
     }
 
     pub(crate) fn and_helpers(self, text: &'a str) -> Self {
@@ -69,11 +58,11 @@ impl<'a> Skipper<'a> {
     }
 
     #[inline(never)]
-    fn helper_end(&mut self, previous: Token, start: usize) -> Option<usize> {
+    fn helper_end(&mut self, previous: Token, token: Token, start: usize) -> Option<usize> {
         use Token::*;
         // Each search for a name passes over the whole text.
         const MOST_TRIES: usize = 16;
-        if self.previous == Function {
+        if token == Function {
             self.next_brace = Brace::Unknown;
         }
         if self.text[..start].last().is_some_and(|&it| it != b'\n') || matches!(previous, Export | Default | Declare) {
@@ -93,18 +82,36 @@ impl<'a> Skipper<'a> {
         Some(end + 1)
     }
 
-    /// Takes in the token at `offset`. Returns where the lexer should go on, if it opens a body or a helper.
+    /// False for a token that [`Self::see`] would pass over, as it does most.
     #[inline(always)]
-    pub(crate) fn see(&mut self, token: Token, offset: usize) -> Option<usize> {
+    pub(crate) fn minds(token: Token) -> bool {
         use Token::*;
-        let previous = std::mem::replace(&mut self.previous, token);
+        static MINDED: [bool; 256] = {
+            let tokens = [
+                LBrace, Colon, If, For, While, Switch, Catch, Class, Interface, Enum, Namespace, Function, Async,
+                Arrow, Export, Import, Declare, Const, Let, Var, Else, Try, Finally, Do,
+            ];
+            let (mut table, mut position) = ([false; 256], 0);
+            while position < tokens.len() {
+                table[tokens[position] as usize] = true;
+                position += 1;
+            }
+            table
+        };
+        MINDED[token as usize]
+    }
+
+    /// Takes in the token at `offset`. Returns where the lexer should go on, if it opens a body or a helper.
+    #[inline(never)]
+    pub(crate) fn see(&mut self, previous: Token, token: Token, offset: usize) -> Option<usize> {
+        use Token::*;
         self.next_brace = match token {
             LBrace => return self.body_end(previous, offset),
             Colon if previous == RParen => Brace::AfterResult,
             If | For | While | Switch | Catch | Class | Interface | Enum | Namespace if previous != Dot => {
                 Brace::NoBody
             }
-            Function | Async => return self.helper_end(previous, offset),
+            Function | Async => return self.helper_end(previous, token, offset),
             Arrow | Export | Import | Declare | Const | Let | Var | Else | Try | Finally | Do => Brace::Unknown,
             _ => return None,
         };

@@ -129,6 +129,8 @@ pub struct CheckedOutput {
 pub struct Options<'a> {
     /// Which of the file's tools. See [`crate::ToolSource::path`].
     pub path: &'a [toolc_syntax::Name],
+    /// What another evaluator has found there.
+    pub source: Option<&'a crate::ToolSource<'a>>,
     /// A schema of the result, even if the tool has no `outputSchema`.
     pub wants_output: bool,
     /// It answers for what the native evaluator declines.

@@ -213,7 +213,8 @@ impl System for Os {
 }
 
 fn write_parts(file: &mut File, parts: &[&[u8]]) -> io::Result<()> {
-    let mut left = &mut Vec::from_iter(parts.iter().filter(|it| !it.is_empty()).map(|it| IoSlice::new(it)))[..];
+    let mut left = &mut Vec::from_iter(parts.iter().map(|part| IoSlice::new(part)))[..];
+    IoSlice::advance_slices(&mut left, 0);
     while !left.is_empty() {
         let written = Some(file.write_vectored(left)?).filter(|&written| written > 0).ok_or(ErrorKind::WriteZero)?;
         IoSlice::advance_slices(&mut left, written);

@@ -11,7 +11,7 @@ use toolc_syntax::{Doc, Name};
 pub use self::exports::Listing;
 pub use self::parts::ToolForm;
 pub(crate) use self::parts::{FUNCTION_KEYS, NAME_KEYS, Part, Parts, SCHEMA_KEYS, Stated};
-use crate::constants::{Evaluator, Kind, Library, Member, Object, Value};
+use crate::constants::{Closure, Evaluator, Kind, Library, Member, Object, Scope, Value};
 use crate::{CallForm, FileId, Host, Site, export_comment};
 
 /// An object such as `{ schema, run }`, or the one that a framework's function makes a tool of.
@@ -84,6 +84,13 @@ impl Definition<'_> {
 }
 
 impl<'v> ToolSource<'v> {
+    /// It is a top-level function with nothing that describes it, and so the same in every evaluator.
+    pub(crate) fn is_bare_function(&self) -> bool {
+        let is_top_level = |closure: Closure| closure.scope == Scope::of(closure.scope.file);
+        self.metadata.is_none()
+            && matches!(self.found, Some((_, Value { kind: Kind::Function(Some(closure)), .. })) if is_top_level(closure))
+    }
+
     pub fn is_whole_file(&self) -> bool {
         self.path.is_empty()
     }

@@ -17,6 +17,9 @@ impl<'e> Evaluator<'e, '_> {
     /// The comments that apply to every value of `property`, in the order of their declarations. The first with a text
     /// gives the description.
     pub(super) fn comments(&mut self, property: &Property<'e>, subject: Subject) -> List<Said<'e>> {
+        if property.sources.iter().all(|source| source.doc.is_none()) {
+            return List::new();
+        }
         let mut sources = List::new();
         sources.extend(property.sources.iter().filter(|source| source.doc.is_some()));
         sources.sort_by(|left, right| self.host.source_order(left.site, right.site));

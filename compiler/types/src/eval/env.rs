@@ -1,6 +1,6 @@
 //! Environments: the scopes and type parameters around a piece of syntax. They are interned, like types.
 
-use rustc_hash::FxHashMap;
+use bumpalo::Bump;
 use toolc_syntax::{NodeId, Scope, Type};
 
 use super::faults::EvalResult;
@@ -8,7 +8,7 @@ use super::model::{Kind, Ref, Ty};
 use super::names::Entity;
 use super::notes::{Noted, Notes};
 use super::values::Local;
-use super::{Evaluator, List};
+use super::{Evaluator, List, Map, Sequence, map};
 use crate::{FaultKind, FileId, FileKind, Site};
 
 #[derive(Clone, Copy, PartialEq, Eq, Hash)]
@@ -91,18 +91,15 @@ struct EnvNode<'e> {
 }
 
 pub(super) struct Envs<'e> {
-    entries: Vec<EnvNode<'e>>,
-    ids: FxHashMap<Frame<'e>, Env>,
-    files: FxHashMap<FileId, Env>,
+    entries: Sequence<'e, EnvNode<'e>>,
+    ids: Map<'e, Frame<'e>, Env>,
+    files: Map<'e, FileId, Env>,
 }
 
 impl<'e> Envs<'e> {
-    pub fn new() -> Self {
-        let mut envs = Self {
-            entries: Vec::with_capacity(28),
-            ids: FxHashMap::with_capacity_and_hasher(28, Default::default()),
-            files: FxHashMap::with_capacity_and_hasher(7, Default::default()),
-        };
+    pub fn new(arena: &'e Bump) -> Self {
+        let mut envs =
+            Self { entries: Sequence::with_capacity_in(20, arena), ids: map(arena, 14), files: map(arena, 7) };
         envs.push_root(Frame::Prelude, None);
         envs
     }

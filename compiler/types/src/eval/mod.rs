@@ -38,7 +38,7 @@ mod walk;
 use std::cell::Cell;
 
 use bumpalo::Bump;
-use rustc_hash::{FxHashMap, FxHashSet};
+use rustc_hash::{FxBuildHasher, FxHashMap, FxHashSet};
 use toolc_syntax::Type;
 
 use self::env::Envs;
@@ -54,6 +54,9 @@ use crate::{Fault, Host, constants};
 pub use self::shared::shareable_shape;
 pub use self::tool::{Naming, Sighting, Survey, Surveyor, derive};
 
+/// Enough for most tools.
+const ARENA_BYTES: usize = 28 << 10;
+
 struct Evaluator<'e, 'h: 'e> {
     host: &'e dyn Host<'h>,
     arena: &'e Bump,
@@ -63,9 +66,9 @@ struct Evaluator<'e, 'h: 'e> {
     envs: Envs<'e>,
     names: Names<'e>,
     relations: Relations,
-    tasks: FxHashMap<Task<'e>, &'e Cell<Option<Memo<'e>>>>,
-    mentions: FxHashMap<Ref<'e, Type>, Mentions<'e>>,
-    derivations: FxHashMap<Derivation<'e>, Lazy<'e>>,
+    tasks: Map<'e, Task<'e>, &'e Cell<Option<Memo<'e>>>>,
+    mentions: Map<'e, Ref<'e, Type>, Mentions<'e>>,
+    derivations: Map<'e, Derivation<'e>, Lazy<'e>>,
     /// For syntax in the true branch of conditions that are not generic: the types that those check.
     checked_types: FxHashMap<Ref<'e, Type>, List<Ty>>,
     /// The inferred intersections of functions whose parts stand in TypeScript's order.
@@ -93,13 +96,13 @@ impl<'e, 'h: 'e> Evaluator<'e, 'h> {
             arena,
             constants: constants::Evaluator::for_tool(host),
             trails: Trails::default(),
-            types: Types::new(),
-            envs: Envs::new(),
-            names: Names::new(),
+            types: Types::new(arena),
+            envs: Envs::new(arena),
+            names: Names::new(arena),
             relations: Relations::default(),
-            tasks: FxHashMap::with_capacity_and_hasher(28, Default::default()),
-            mentions: FxHashMap::default(),
-            derivations: FxHashMap::default(),
+            tasks: map(arena, 28),
+            mentions: map(arena, 3),
+            derivations: map(arena, 0),
             checked_types: FxHashMap::default(),
             ordered_overloads: FxHashSet::default(),
             unfolding: Vec::new(),
@@ -149,10 +152,18 @@ impl<'e, 'h: 'e> Evaluator<'e, 'h> {
     fn each<I, T>(
         &mut self,
         items: impl IntoIterator<Item = I>,
-        mut map: impl FnMut(&mut Self, I) -> EvalResult<'e, T>,
+        mut each: impl FnMut(&mut Self, I) -> EvalResult<'e, T>,
     ) -> EvalResult<'e, List<T>> {
-        items.into_iter().map(|item| map(self, item)).collect()
+        items.into_iter().map(|item| each(self, item)).collect()
     }
+}
+
+/// Every tool fills several of these, and the arena gives them memory far quicker than the allocator would.
+type Map<'e, K, V> = hashbrown::HashMap<K, V, FxBuildHasher, &'e Bump>;
+type Sequence<'e, T> = bumpalo::collections::Vec<'e, T>;
+
+fn map<K, V>(arena: &Bump, capacity: usize) -> Map<'_, K, V> {
+    Map::with_capacity_and_hasher_in(capacity, FxBuildHasher, arena)
 }
 
 type List<T> = smallvec::SmallVec<[T; 8]>;

@@ -3,10 +3,9 @@
 use std::hash::{Hash, Hasher};
 use std::ops::Deref;
 
-use rustc_hash::FxHashMap;
+use bumpalo::Bump;
 use toolc_syntax::{self as syntax, MemberList, Number, TypeParameter};
 
-use super::Evaluator;
 use super::builtins::Builtin;
 use super::env::Env;
 use super::lazy::Lazy;
@@ -16,6 +15,7 @@ use super::names::Entity;
 use super::signature::Callable;
 use super::unlisted::Unlisted;
 use super::values::Place;
+use super::{Evaluator, Map, Sequence, map};
 use crate::libraries::{SchemaId, Side};
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, PartialOrd, Ord)]
@@ -167,16 +167,16 @@ impl Ty {
 
 pub(super) struct Types<'e> {
     /// Each with whether a [`Kind::Variable`] may occur in it, and its members once they are asked for.
-    kinds: Vec<(Kind<'e>, bool, Option<Collection<'e>>)>,
+    kinds: Sequence<'e, (Kind<'e>, bool, Option<Collection<'e>>)>,
     /// Leaves out the constants, which nothing interns.
-    ids: FxHashMap<Kind<'e>, Ty>,
+    ids: Map<'e, Kind<'e>, Ty>,
 }
 
-impl Types<'_> {
-    pub fn new() -> Self {
-        let mut kinds = Vec::with_capacity(48);
+impl<'e> Types<'e> {
+    pub fn new(arena: &'e Bump) -> Self {
+        let mut kinds = Sequence::with_capacity_in(40, arena);
         kinds.extend(constants().map(|kind| (kind, false, None)));
-        Self { kinds, ids: FxHashMap::with_capacity_and_hasher(28, Default::default()) }
+        Self { kinds, ids: map(arena, 28) }
     }
 }
 

@@ -6,12 +6,12 @@
 use bumpalo::Bump;
 use toolc_syntax::TypeKind;
 
-use super::Evaluator;
 use super::env::Frame;
 use super::lazy::Lazy;
 use super::model::{Kind, Object, Ty};
 use super::names::{Entity, Meaning, Named};
 use super::walk::{Purpose, Walk};
+use super::{ARENA_BYTES, Evaluator};
 use crate::{FileId, Host, Node, Origin, Shape, ShapeId};
 
 /// A larger one mostly consists of others that are shared, and each copy of it would repeat those.
@@ -20,7 +20,7 @@ const MOST_NODES: usize = 96;
 /// The shape of the type that `file` declares as `name`, if it can be shared. For an interface it lacks the
 /// interface's own comment, which a walk adds where it meets the name.
 pub fn shareable_shape<'a>(host: &dyn Host<'a>, file: FileId, name: &'a str) -> Option<Shape> {
-    let arena = Bump::with_capacity(4000);
+    let arena = Bump::with_capacity(ARENA_BYTES);
     let mut evaluator = Evaluator::new(host, &arena);
     let env = evaluator.file_env(file).ok()?;
     let Ok(Some(Named::Entity(entity))) = evaluator.lookup(name, env, Meaning::Type) else { return None };
@@ -28,7 +28,7 @@ pub fn shareable_shape<'a>(host: &dyn Host<'a>, file: FileId, name: &'a str) -> 
     if entity.is_alias_or_enum() {
         root = evaluator.with_own_comments(root, entity, &[], env);
     }
-    let mut walk = Walk::new(Shape { nodes: Vec::new(), root: ShapeId(0) });
+    let mut walk = Walk::new(&arena, Shape { nodes: Vec::new(), root: ShapeId(0) });
     walk.most_nodes = MOST_NODES;
     walk.shape.root = evaluator.walk_from(&mut walk, Ok(root), Purpose::Exact);
     let is_plain = |node: &Node| !matches!(node, Node::NotJson { .. } | Node::Decorated { .. });

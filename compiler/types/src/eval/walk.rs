@@ -1,12 +1,13 @@
 //! From a type to its [`Shape`]. The walk is breadth first, so a fault is reported with the shortest path to it.
 
+use bumpalo::Bump;
 use rustc_hash::{FxHashMap, FxHashSet};
 
-use super::Evaluator;
 use super::faults::{ArenaFault, EvalResult, Limit};
 use super::model::Ty;
 use super::names::Entity;
 use super::notes::{Noted, Remark, Said, Trail};
+use super::{Evaluator, Map, Sequence, map};
 use crate::refine::{Overlay, settle_named_brands};
 use crate::{Comment, Fault, FaultKind, Node, Note, Origin, Shape, ShapeId, Site, Step};
 
@@ -39,8 +40,8 @@ pub(super) enum Purpose {
 
 pub(super) struct Walk<'e> {
     pub shape: Shape,
-    queue: Vec<(ShapeId, Noted, Arrival<'e>)>,
-    ids: FxHashMap<(Noted, Purpose), ShapeId>,
+    queue: Sequence<'e, (ShapeId, Noted, Arrival<'e>)>,
+    ids: Map<'e, (Noted, Purpose), ShapeId>,
     current: usize,
     composites: usize,
     /// Nodes that wait for the notes of a guide, each with its shape and that guide.
@@ -57,12 +58,12 @@ pub(super) struct Walk<'e> {
 
 impl<'e> Walk<'e> {
     /// Adds to the nodes of `shape`.
-    pub fn new(mut shape: Shape) -> Self {
+    pub fn new(arena: &'e Bump, mut shape: Shape) -> Self {
         shape.nodes.reserve_exact(32);
         Walk {
             shape,
-            queue: Vec::with_capacity(28),
-            ids: FxHashMap::with_capacity_and_hasher(28, Default::default()),
+            queue: Sequence::with_capacity_in(28, arena),
+            ids: map(arena, 28),
             current: 0,
             composites: 0,
             guided: Vec::new(),
@@ -131,7 +132,7 @@ impl<'e> Walk<'e> {
 
 impl<'e> Evaluator<'e, '_> {
     pub(super) fn shape(&mut self, root: EvalResult<'e, Noted>) -> Result<Shape, Vec<Fault>> {
-        let mut walk = Walk::new(Shape { nodes: Vec::new(), root: ShapeId(0) });
+        let mut walk = Walk::new(self.arena, Shape { nodes: Vec::new(), root: ShapeId(0) });
         walk.shape.root = self.walk_from(&mut walk, root, Purpose::Exact);
         if walk.faults.is_empty() { Ok(walk.shape) } else { Err(walk.faults) }
     }

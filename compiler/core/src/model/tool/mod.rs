@@ -245,7 +245,7 @@ impl Tool {
         settings.check_members();
         let (title, annotations) = (settings.title(), settings.annotations());
 
-        let mut derived = toolc_types::derive(host, host.home, options);
+        let mut derived = toolc_types::derive(host, host.home, Options { source: Some(&settings.source), ..options });
         (self.call, self.exported) = (derived.call, derived.exported);
         self.engine = match derived.exported {
             _ if derived.is_checked => Engine::Checker,

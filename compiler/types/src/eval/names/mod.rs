@@ -6,7 +6,7 @@ mod modules;
 use std::hash::{Hash, Hasher};
 use std::sync::LazyLock;
 
-use rustc_hash::FxHashMap;
+use bumpalo::Bump;
 use toolc_syntax::{
     AliasTarget, Declaration, DeclarationKind, Dialect, EXPORT_ASSIGNMENT, Name, Outline, Reference, Scope, Symbol,
 };
@@ -16,7 +16,7 @@ use super::builtins::Builtin;
 use super::env::{Env, Frame, Owner};
 use super::faults::EvalResult;
 use super::model::{Ref, Ty};
-use super::{Evaluator, List};
+use super::{Evaluator, List, Map, map};
 use crate::FaultKind;
 
 static PRELUDE: LazyLock<Outline> =
@@ -97,15 +97,15 @@ impl Hash for Entity<'_> {
 pub(super) type Found<'e> = EvalResult<'e, Option<Named<'e>>>;
 
 pub(super) struct Names<'e> {
-    found: FxHashMap<(Env, &'e str, Meaning), Named<'e>>,
+    found: Map<'e, (Env, &'e str, Meaning), Named<'e>>,
     hops: modules::Hops<'e>,
     /// Set while finding out what an augmentation augments.
     ignores_augmentations: bool,
 }
 
-impl Names<'_> {
-    pub fn new() -> Self {
-        let found = FxHashMap::with_capacity_and_hasher(14, Default::default());
+impl<'e> Names<'e> {
+    pub fn new(arena: &'e Bump) -> Self {
+        let found = map(arena, 14);
         Names { found, hops: modules::Hops::default(), ignores_augmentations: false }
     }
 }

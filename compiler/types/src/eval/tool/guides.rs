@@ -17,7 +17,7 @@ impl<'e> Evaluator<'e, '_> {
     pub(super) fn with_loose_guides(&self, mut shape: Shape, file: FileId) -> Shape {
         let mut guide = Evaluator { is_guide: true, ..Evaluator::new(self.host, self.arena) };
         settle_named_brands(&mut shape);
-        let mut walk = Walk::new(shape);
+        let mut walk = Walk::new(self.arena, shape);
         for input in guide.written_inputs(file) {
             let (root, guide) = (walk.shape.root, guide.walk_from(&mut walk, Ok(input), Purpose::Guide));
             if self.have_the_same_fields(&walk.shape, root, guide) {

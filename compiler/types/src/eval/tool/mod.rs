@@ -32,7 +32,7 @@ use crate::{
 ///
 /// The thread needs a stack of [`toolc_syntax::STACK_BYTES`].
 pub fn derive<'a>(host: &dyn Host<'a>, file: FileId, options: Options) -> Derived {
-    let arena = Bump::with_capacity(8000);
+    let arena = Bump::with_capacity(super::ARENA_BYTES);
     Evaluator::new(host, &arena).tool(file, options)
 }
 
@@ -42,7 +42,14 @@ fn is_declined<T>(result: &Result<T, Vec<Fault>>) -> bool {
 
 impl<'e> Evaluator<'e, '_> {
     fn tool(&mut self, file: FileId, options: Options<'e>) -> Derived {
-        let source = &self.constants.tool_source(file, options.path);
+        let found;
+        let source = match options.source.filter(|source| source.is_bare_function()) {
+            Some(source) => source,
+            None => {
+                found = self.constants.tool_source(file, options.path);
+                &found
+            }
+        };
         self.lacks_checker = !source.suits_checker();
         let setting = |it: &Self, name| it.constants.setting(source, name);
         let schema = setting(self, "schema").filter(|schema| self.may_be_schema(schema));
@@ -138,7 +145,7 @@ impl<'e> Evaluator<'e, '_> {
     /// library's schemas that it is likely to show.
     fn annotated(&mut self, mut shape: Shape, guide: Option<EvalResult<'e, Noted>>, side: Side) -> Shape {
         settle_named_brands(&mut shape);
-        let (mut walk, mut overlay) = (Walk::new(shape), Overlay::default());
+        let (mut walk, mut overlay) = (Walk::new(self.arena, shape), Overlay::default());
         if let Some(guide) = guide {
             let (root, guide) = (walk.shape.root, self.walk_from(&mut walk, guide, Purpose::Guide));
             walk.shape.root = overlay.lay(&mut walk.shape, root, guide);
