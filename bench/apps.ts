@@ -69,6 +69,55 @@ export function standardApp(root: string, tools: number): void {
   contractApp(root, { shared: 10, routes: Math.ceil((tools - 10) / 10), toolsPerRoute: 10 }, Math.ceil(tools / 20))
 }
 
+const FIRST_MANIFEST = ".b4/routes/team0-desk0/tools.json"
+
+/** A route of the mixed app, and edits that show in its manifest. */
+export const MIXED = {
+  route: "/team0/desk0",
+  tool: { file: "src/app/team0/desk0/tools/echo.ts", anchor: "What to say.", manifest: FIRST_MANIFEST },
+  type: { file: "contracts/entity0.ts", anchor: "Stable identifier.", manifest: FIRST_MANIFEST },
+}
+
+const ECHO = `import type { Entity0 } from "@acme/contracts"
+
+interface Input {
+  /** ${MIXED.tool.anchor} */
+  readonly text: string
+  readonly about?: Pick<Entity0, "id">
+}
+
+/** Say it back. */
+export default (input: Input) => input.text
+`
+
+const zodTool = (n: number): string => `import { z } from "zod"
+
+export const schema = z.object({ id${n}: z.uuid(), limit: z.number().int().max(${n + 1}).default(1) })
+
+/** Find record ${n}. */
+export default async (input: z.infer<typeof schema>) => input
+`
+
+const valibotTool = (n: number): string => `import * as v from "valibot"
+
+export const schema = v.object({ note${n}: v.pipe(v.string(), v.maxLength(${n + 1})), tags: v.optional(v.array(v.string())) })
+
+/** Annotate record ${n}. */
+export default async (input: v.InferOutput<typeof schema>) => input
+`
+
+/** Of each five tools, three have plain types, one zod and one valibot. The caller installs the packages. */
+export function mixedApp(root: string, tools: number): void {
+  const entities = Math.ceil(tools / 20)
+  const source = (n: number): string =>
+    n % 5 === 3 ? zodTool(n) : n % 5 === 4 ? valibotTool(n) : plain.tool(n + Math.floor(n / 5), entities)
+  writeSettings(root)
+  writeContracts(join(root, "contracts"), entities)
+  writeRoutes(root, { shared: 10, routes: (tools - 10) / 10, toolsPerRoute: 10 }, source)
+  write(root, MIXED.tool.file, ECHO)
+  write(root, "src/main.ts", `export { default } from "b4:route${MIXED.route}"\n`)
+}
+
 export function sharedToolsApp(root: string): void {
   contractApp(root, { shared: 1000, routes: 200, toolsPerRoute: 1 }, 50)
 }
