@@ -950,7 +950,7 @@ function callbacks(notes) {
   const realpath = (path) => slashed(attempt(() => (0, import_node_fs5.realpathSync)(throughYarn(path))) ?? path);
   const isFolder = (path) => {
     const stats = stat(path);
-    notes()[stats ? "folders" : "missingFolders"].add(path);
+    notes()[!stats ? "missingFolders" : stats.isDirectory() ? "folders" : "sought"].add(path);
     return stats?.isDirectory() ?? false;
   };
   const isFile = (path) => {
@@ -1401,6 +1401,7 @@ function lookupsOf(loaded, references) {
     ...(paths?.["*"] ?? []).map((target) => dirname(slashed(target))).filter((folder) => notes.folders.has(folder))
   ]);
   const sought = /* @__PURE__ */ new Set([
+    ...notes.sought,
     ...traced(loaded, references),
     ...[...notes.folders].map((folder) => `${folder}/package.json`),
     // A package can be a single file, and a listing of `node_modules` would change too often to show that.

@@ -24,7 +24,7 @@ export function callbacks(notes: () => Notes): FileSystemCallbacks {
   const realpath = (path: string): string => slashed(attempt(() => realpathSync(throughYarn(path))) ?? path)
   const isFolder = (path: string): boolean => {
     const stats = stat(path)
-    notes()[stats ? "folders" : "missingFolders"].add(path)
+    notes()[!stats ? "missingFolders" : stats.isDirectory() ? "folders" : "sought"].add(path)
     return stats?.isDirectory() ?? false
   }
   const isFile = (path: string): boolean => {

@@ -48,6 +48,7 @@ export function lookupsOf(loaded: Loaded, references: readonly Reference[]): Loo
     ...(paths?.["*"] ?? []).map((target) => dirname(slashed(target))).filter((folder) => notes.folders.has(folder)),
   ])
   const sought = new Set([
+    ...notes.sought,
     ...traced(loaded, references),
     ...[...notes.folders].map((folder) => `${folder}/package.json`),
     // A package can be a single file, and a listing of `node_modules` would change too often to show that.

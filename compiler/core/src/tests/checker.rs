@@ -154,6 +154,11 @@ fn a_file_is_noticed_wherever_typescript_would_look_for_it() {
             vec![("node_modules/pkg/index.d.ts", "export * from 'peer'"), ("base/y.ts", "")],
             "base/peer.ts",
         ),
+        (
+            import("pkg"),
+            vec![("node_modules/pkg/package.json", r#"{ "main": "lib/x.js" }"#), ("node_modules/pkg/lib/x.js", "")],
+            "node_modules/pkg/lib/x.d.ts",
+        ),
         ("/// <reference path='x.d.ts' />".into(), vec![], "x.d.ts"),
         ("/// <reference types='./x' />".into(), vec![], "x.d.ts"),
         (String::new(), vec![("types/x/y.js", "")], "types/x/index.d.ts"),
