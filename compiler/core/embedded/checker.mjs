@@ -326,7 +326,7 @@ function* findEntry(project, path, wantsOutput) {
   const { checker } = project;
   const module2 = yield* checker.getSymbolOfSourceFile.gen(path);
   const exported = module2 && (yield* checker.getMemberInModuleExports.gen(module2, "default"));
-  if (!exported) return { seeds: [], problem: noTool("this file has no default export") };
+  if (!exported) return { seeds: [], fault: noTool("this file has no default export") };
   const type = yield* checker.getTypeOfSymbol.gen(exported);
   const entry = yield* findFunction(project, type, declarationsOf(exported));
   function* schemaCalled(name, side) {
@@ -365,11 +365,11 @@ function* findFunction(project, type, seeds) {
   if (signatures.length > 0) return yield* readSignatures(project, signatures, seeds, false);
   const members = new Map((yield* type.getProperties.gen()).map((member) => [member.name, member]));
   if (["invoke", "name", "schema"].every((name) => members.has(name))) {
-    return { seeds: [], problem: badTool("the default export is a LangChain tool", LANGCHAIN_HELP, seeds[0]) };
+    return { seeds: [], fault: badTool("the default export is a LangChain tool", LANGCHAIN_HELP, seeds[0]) };
   }
   if (members.has("execute") && members.has("inputSchema") && !members.has("run")) {
     const message = "the default export is a tool of the AI SDK, but is known only when the code runs";
-    return { seeds: [], problem: badTool(message, AI_SDK_HELP, seeds[0]) };
+    return { seeds: [], fault: badTool(message, AI_SDK_HELP, seeds[0]) };
   }
   const run = members.get("run");
   const runType = run && (yield* checker.getTypeOfSymbol.gen(run));
@@ -377,8 +377,8 @@ function* findFunction(project, type, seeds) {
   const runSeeds = (run && standalone(run, seeds)) ?? seeds;
   if (runs.length > 0) return yield* readSignatures(project, runs, runSeeds, true);
   const isUntyped = isError(runType ?? type) || ((runType ?? type).flags & ts.TypeFlags.Any) !== 0;
-  const problem = isUntyped ? badTool("the type of the default export is unknown", "give the tool's function a type", seeds[0]) : noTool("the default export is neither a function nor an object with a `run` function", seeds[0]);
-  return { seeds: isUntyped ? runSeeds : [], problem, isUntyped };
+  const fault = isUntyped ? badTool("the type of the default export is unknown", "give the tool's function a type", seeds[0]) : noTool("the default export is neither a function nor an object with a `run` function", seeds[0]);
+  return { seeds: isUntyped ? runSeeds : [], fault, isUntyped };
 }
 function* readSignatures({ checker }, signatures, exported, isRunObject) {
   const call = (input2) => ({ isRunObject, input: input2, signatures: signatures.length });
@@ -738,7 +738,7 @@ var Walk = class {
   }
   descriptions;
   root;
-  problems = [];
+  faults = [];
   /** Where TypeScript gave up, if it did. */
   error;
   members = [];
@@ -751,7 +751,7 @@ var Walk = class {
       const description = this.describe(visit.type);
       const enter = (type, step2, field = visit.field) => this.add({ type, parent: visit, step: step2, field, depth: visit.depth + (step2 ? 1 : 0) });
       if (description.kind === "error") this.error ??= locate(visit);
-      if (description.kind === "inexact") this.problems.push({ ...inexact2(description.name), ...locate(visit) });
+      if (description.kind === "inexact") this.faults.push({ ...inexact2(description.name), ...locate(visit) });
       if (description.kind === "object") {
         this.members.push(...description.members);
         for (const { name, type, declarations } of description.members) enter(type, { field: name }, declarations[0]);
@@ -762,7 +762,7 @@ var Walk = class {
       if (description.kind !== "leaf") this.composites++;
       if (visit.depth > MAX_DEPTH2 || this.composites > MAX_TYPES) {
         const { span, path } = locate(visit);
-        this.problems.push({ ...tooLarge(visit.depth > MAX_DEPTH2), span, path: path?.slice(0, 3) });
+        this.faults.push({ ...tooLarge(visit.depth > MAX_DEPTH2), span, path: path?.slice(0, 3) });
         this.frontier = [];
         return;
       }
@@ -775,7 +775,7 @@ var Walk = class {
       return description.kind === "error" || description.kind === "leaf" && description.leaf === "any";
     });
   }
-  /** The graph, for a walk that ended without problems or errors. */
+  /** The graph, for a walk that ended without faults or errors. */
   nodes(places) {
     const nodes = [];
     const values = [];
@@ -896,16 +896,16 @@ function answerAll(api2, project, finder, tools, wantsOutputs) {
 function toAnswer({ entry, walk }, errors, result) {
   const places = new Places();
   const origin = entry.origin && places.place(spanOf(entry.origin));
-  const graph = (walk2, problems) => ({
-    nodes: problems.length > 0 ? [] : walk2?.nodes(places) ?? NO_INPUT,
-    faults: problems.map(({ span, path = [], ...rest }) => ({ ...rest, origin: span && places.place(span), path }))
+  const graph = (walk2, faults) => ({
+    nodes: faults.length > 0 ? [] : walk2?.nodes(places) ?? NO_INPUT,
+    faults: faults.map(({ span, path = [], ...rest }) => ({ ...rest, origin: span && places.place(span), path }))
   });
-  const input = graph(walk, errors.length > 0 ? errors : entry.problem ? [entry.problem] : walk?.problems ?? []);
-  const output = entry.output && { schema: entry.output.schema, graph: graph(result, resultProblems(result)) };
+  const input = graph(walk, errors.length > 0 ? errors : entry.fault ? [entry.fault] : walk?.faults ?? []);
+  const output = entry.output && { schema: entry.output.schema, graph: graph(result, resultFaults(result)) };
   return { call: entry.call && { ...entry.call, origin }, schema: entry.schema, input, output, files: places.files };
 }
-function resultProblems(result) {
-  if (result && !result.error) return result.problems;
+function resultFaults(result) {
+  if (result && !result.error) return result.faults;
   return [{ kind: "invalidType", message: "TypeScript cannot compute its type", help: "", ...result?.error }];
 }
 
@@ -1280,30 +1280,30 @@ var ErrorFinder = class {
     if (malformed.length > 0) return malformed;
     const isSpoiled = Boolean(entry.isUntyped || walk?.error);
     const isDoubtful = isSpoiled || seeds.hasLoose;
-    let problems = this.explain(pieces, isDoubtful);
-    if (problems.length === 0 && isSpoiled) problems = this.explain(this.deep.from(seeds.all), true);
-    if (problems.length === 0 && walk?.error) {
+    let faults = this.explain(pieces, isDoubtful);
+    if (faults.length === 0 && isSpoiled) faults = this.explain(this.deep.from(seeds.all), true);
+    if (faults.length === 0 && walk?.error) {
       const message = "TypeScript cannot compute this type";
       return [{ kind: "invalidType", message, help: "run `tsc --noEmit` to find the cause", ...walk.error }];
     }
-    return problems.length === 1 ? problems.map((problem) => ({ ...problem, path: walk?.error?.path })) : problems;
+    return faults.length === 1 ? faults.map((fault) => ({ ...fault, path: walk?.error?.path })) : faults;
   }
   explain(pieces, checksOwnFiles) {
     const aliases = new Set(pieces.flatMap(({ brokenAliases }) => brokenAliases));
-    const problems = [...aliases].map((alias) => this.explainAlias(alias));
+    const faults = [...aliases].map((alias) => this.explainAlias(alias));
     for (const { node, skipped, failures } of pieces) {
       const file = node.getSourceFile();
       if (failures.length === 0 && !(checksOwnFiles && !isInPackage(file.fileName))) continue;
       const errors = this.errorsIn(node).filter((error) => !skipped.some((part) => contains(part, error)));
-      problems.push(...errors.map((error) => toProblem(file, error)));
+      faults.push(...errors.map((error) => toFault(file, error)));
     }
-    const failure = problems.length === 0 && pieces.findLast(({ failures }) => failures.length > 0)?.failures.at(-1);
+    const failure = faults.length === 0 && pieces.findLast(({ failures }) => failures.length > 0)?.failures.at(-1);
     if (failure) {
       const message = `TypeScript cannot resolve \`${failure.getText()}\``;
-      problems.push({ kind: "unresolvedName", message, help: HELP.unresolvedName, span: spanOf(failure) });
+      faults.push({ kind: "unresolvedName", message, help: HELP.unresolvedName, span: spanOf(failure) });
     }
     const key = ({ span, message }) => `${span?.file.fileName}:${span?.start}:${message}`;
-    return [...new Map(problems.map((problem) => [key(problem), problem])).values()];
+    return [...new Map(faults.map((fault) => [key(fault), fault])).values()];
   }
   /** Blames the last import or export on the way that `alias` takes. */
   explainAlias(alias) {
@@ -1321,8 +1321,8 @@ var ErrorFinder = class {
     const [error] = [specifier, declaration].flatMap((node) => node ? this.errorsIn(node) : []);
     const subject = `\`${alias.name}\` does not resolve`;
     if (error && declaration) {
-      const problem = toProblem(declaration.getSourceFile(), error);
-      return { ...problem, message: `${subject}: ${problem.message}` };
+      const fault = toFault(declaration.getSourceFile(), error);
+      return { ...fault, message: `${subject}: ${fault.message}` };
     }
     const message = specifier ? `${subject}: ${specifier.getText()} gives no type for it` : subject;
     return { kind: "unresolvedImport", message, help: HELP.unresolvedImport, span: declaration && spanOf(declaration) };
@@ -1347,7 +1347,7 @@ var ErrorFinder = class {
         const errors = isBuiltIn(file.fileName) ? [] : yield* project.program.getSyntacticDiagnostics.gen(file.fileName);
         syntactic.set(
           file,
-          errors.slice(0, 1).map((error) => ({ ...toProblem(file, error), help: "correct the syntax" }))
+          errors.slice(0, 1).map((error) => ({ ...toFault(file, error), help: "correct the syntax" }))
         );
       }
     );
@@ -1357,7 +1357,7 @@ function fileOf({ node }) {
   return node.getSourceFile();
 }
 function seedsOf({ entry, walk }) {
-  if (!walk || walk.problems.length > 0) return { all: entry.seeds, loose: [], hasLoose: false };
+  if (!walk || walk.faults.length > 0) return { all: entry.seeds, loose: [], hasLoose: false };
   const fields = [...new Set(walk.members.flatMap(({ declarations }) => declarations))];
   const owners = fields.map(({ parent }) => parent).filter((node) => ast.isInterfaceDeclaration(node) || ast.isClassDeclaration(node));
   const loose = walk.members.filter(({ type }) => walk.isLoose(type));
@@ -1370,7 +1370,7 @@ function seedsOf({ entry, walk }) {
 function contains(node, { pos, end }) {
   return node.pos <= pos && end <= node.end;
 }
-function toProblem(file, { code, text, pos, end }) {
+function toFault(file, { code, text, pos, end }) {
   const other = NAME_CODES.includes(code) ? "unresolvedName" : "invalidType";
   const kind = IMPORT_CODES.includes(code) ? "unresolvedImport" : other;
   return { kind, message: wellFormed(`${text} (TS${code})`), help: HELP[kind], span: { file, start: pos, end } };

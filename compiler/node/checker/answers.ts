@@ -4,8 +4,8 @@ import type { API, Project, Type } from "typescript/sync"
 import { type Entry, findEntry } from "./call.js"
 import type { Description } from "./describe.js"
 import type { ErrorFinder, Subject } from "./errors.js"
+import type { RawFault } from "./fault.js"
 import { Places, spanOf } from "./places.js"
-import type { Problem } from "./problem.js"
 import type { Answer, Graph, ShapeNode } from "./protocol.js"
 import { batch } from "./typescript.js"
 import { type Walk, walkAll } from "./walk.js"
@@ -38,20 +38,20 @@ export function answerAll(
   return answers
 }
 
-function toAnswer({ entry, walk }: Subject, errors: Problem[], result: Walk | undefined): Answer {
+function toAnswer({ entry, walk }: Subject, errors: RawFault[], result: Walk | undefined): Answer {
   const places = new Places()
   const origin = entry.origin && places.place(spanOf(entry.origin))
-  const graph = (walk: Walk | undefined, problems: Problem[]): Graph => ({
-    nodes: problems.length > 0 ? [] : (walk?.nodes(places) ?? NO_INPUT),
-    faults: problems.map(({ span, path = [], ...rest }) => ({ ...rest, origin: span && places.place(span), path })),
+  const graph = (walk: Walk | undefined, faults: RawFault[]): Graph => ({
+    nodes: faults.length > 0 ? [] : (walk?.nodes(places) ?? NO_INPUT),
+    faults: faults.map(({ span, path = [], ...rest }) => ({ ...rest, origin: span && places.place(span), path })),
   })
-  const input = graph(walk, errors.length > 0 ? errors : entry.problem ? [entry.problem] : (walk?.problems ?? []))
-  const output = entry.output && { schema: entry.output.schema, graph: graph(result, resultProblems(result)) }
+  const input = graph(walk, errors.length > 0 ? errors : entry.fault ? [entry.fault] : (walk?.faults ?? []))
+  const output = entry.output && { schema: entry.output.schema, graph: graph(result, resultFaults(result)) }
   return { call: entry.call && { ...entry.call, origin }, schema: entry.schema, input, output, files: places.files }
 }
 
 /** A tool works without an output schema, so the cause of an error in its result is not sought. */
-function resultProblems(result: Walk | undefined): Problem[] {
-  if (result && !result.error) return result.problems
+function resultFaults(result: Walk | undefined): RawFault[] {
+  if (result && !result.error) return result.faults
   return [{ kind: "invalidType", message: "TypeScript cannot compute its type", help: "", ...result?.error }]
 }

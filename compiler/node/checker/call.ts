@@ -3,8 +3,8 @@
 import type { Node, ParameterDeclaration } from "typescript/ast"
 import type { Project, Signature, Symbol as TsSymbol, Type } from "typescript/sync"
 import { declarationsOf } from "./declarations.js"
+import type { RawFault } from "./fault.js"
 import { spanOf } from "./places.js"
-import type { Problem } from "./problem.js"
 import type { Call, SchemaKind } from "./protocol.js"
 import { readSchema, type Schema, typeAt } from "./schemas.js"
 import { ast, isError, type Task, ts } from "./typescript.js"
@@ -26,8 +26,8 @@ export interface Entry {
   /** The first overload. */
   signature?: Signature | undefined
   /** Why the file exports no tool. */
-  problem?: Problem
-  /** TypeScript could not tell what is exported, so `problem` is only a symptom. */
+  fault?: RawFault
+  /** TypeScript could not tell what is exported, so `fault` is only a symptom. */
   isUntyped?: boolean
 }
 
@@ -42,7 +42,7 @@ export function* findEntry(project: Project, path: string, wantsOutput: boolean)
   const { checker } = project
   const module = yield* checker.getSymbolOfSourceFile.gen(path)
   const exported = module && (yield* checker.getMemberInModuleExports.gen(module, "default"))
-  if (!exported) return { seeds: [], problem: noTool("this file has no default export") }
+  if (!exported) return { seeds: [], fault: noTool("this file has no default export") }
   const type = yield* checker.getTypeOfSymbol.gen(exported)
   const entry = yield* findFunction(project, type, declarationsOf(exported))
 
@@ -88,11 +88,11 @@ function* findFunction(project: Project, type: Type, seeds: Node[]): Task<Entry>
 
   const members = new Map((yield* type.getProperties.gen()).map((member) => [member.name, member]))
   if (["invoke", "name", "schema"].every((name) => members.has(name))) {
-    return { seeds: [], problem: badTool("the default export is a LangChain tool", LANGCHAIN_HELP, seeds[0]) }
+    return { seeds: [], fault: badTool("the default export is a LangChain tool", LANGCHAIN_HELP, seeds[0]) }
   }
   if (members.has("execute") && members.has("inputSchema") && !members.has("run")) {
     const message = "the default export is a tool of the AI SDK, but is known only when the code runs"
-    return { seeds: [], problem: badTool(message, AI_SDK_HELP, seeds[0]) }
+    return { seeds: [], fault: badTool(message, AI_SDK_HELP, seeds[0]) }
   }
   const run = members.get("run")
   const runType = run && (yield* checker.getTypeOfSymbol.gen(run))
@@ -101,10 +101,10 @@ function* findFunction(project: Project, type: Type, seeds: Node[]): Task<Entry>
   if (runs.length > 0) return yield* readSignatures(project, runs, runSeeds, true)
 
   const isUntyped = isError(runType ?? type) || ((runType ?? type).flags & ts.TypeFlags.Any) !== 0
-  const problem = isUntyped
+  const fault = isUntyped
     ? badTool("the type of the default export is unknown", "give the tool's function a type", seeds[0])
     : noTool("the default export is neither a function nor an object with a `run` function", seeds[0])
-  return { seeds: isUntyped ? runSeeds : [], problem, isUntyped }
+  return { seeds: isUntyped ? runSeeds : [], fault, isUntyped }
 }
 
 function* readSignatures(
@@ -150,10 +150,10 @@ function standalone(run: TsSymbol, exported: Node[]): Node[] | undefined {
   return [member]
 }
 
-function noTool(message: string, node?: Node): Problem {
+function noTool(message: string, node?: Node): RawFault {
   return { ...badTool(message, EXPORT_HELP, node), kind: "noTool" }
 }
 
-function badTool(message: string, help: string, node?: Node): Problem {
+function badTool(message: string, help: string, node?: Node): RawFault {
   return { kind: "badTool", message, help, span: node && spanOf(node) }
 }

@@ -8,9 +8,9 @@ import type { API, Diagnostic, Project, Symbol as TsSymbol } from "typescript/sy
 import { showProgress } from "../serve.js"
 import type { Entry } from "./call.js"
 import { declarationsOf } from "./declarations.js"
+import type { RawFault } from "./fault.js"
 import { closure } from "./imports.js"
 import { spanOf, wellFormed } from "./places.js"
-import type { Problem } from "./problem.js"
 import { keyOf, type Piece, Reach } from "./reach.js"
 import { ast, batch, isBuiltIn, isInPackage, ts } from "./typescript.js"
 import type { Walk } from "./walk.js"
@@ -33,7 +33,7 @@ export interface Subject {
 export class ErrorFinder {
   private readonly shallow: Reach
   private readonly deep: Reach
-  private readonly syntactic = new Map<SourceFile, Problem[]>()
+  private readonly syntactic = new Map<SourceFile, RawFault[]>()
   private readonly semantic = new Map<SourceFile, Diagnostic[]>()
 
   constructor(
@@ -47,7 +47,7 @@ export class ErrorFinder {
   }
 
   /** The errors of each subject. */
-  find(subjects: Subject[]): Problem[][] {
+  find(subjects: Subject[]): RawFault[][] {
     const seeds = subjects.map(seedsOf)
     const pieces = [
       ...this.shallow.from(seeds.flatMap(({ all }) => all)),
@@ -81,7 +81,7 @@ export class ErrorFinder {
     return [...new Set([...this.sound, ...found.map(({ node }) => keyOf(node))])]
   }
 
-  private findOne({ path, entry, walk }: Subject, seeds: Seeds): Problem[] {
+  private findOne({ path, entry, walk }: Subject, seeds: Seeds): RawFault[] {
     const pieces = [...this.shallow.from(seeds.all), ...this.deep.from(seeds.loose)]
     const files = new Set([this.project.program.getSourceFile(path), ...pieces.map(fileOf)])
     const malformed = [...files].flatMap((file) => (file && this.syntactic.get(file)) ?? [])
@@ -89,37 +89,37 @@ export class ErrorFinder {
 
     const isSpoiled = Boolean(entry.isUntyped || walk?.error)
     const isDoubtful = isSpoiled || seeds.hasLoose
-    let problems = this.explain(pieces, isDoubtful)
-    if (problems.length === 0 && isSpoiled) problems = this.explain(this.deep.from(seeds.all), true)
-    if (problems.length === 0 && walk?.error) {
+    let faults = this.explain(pieces, isDoubtful)
+    if (faults.length === 0 && isSpoiled) faults = this.explain(this.deep.from(seeds.all), true)
+    if (faults.length === 0 && walk?.error) {
       const message = "TypeScript cannot compute this type"
       return [{ kind: "invalidType", message, help: "run `tsc --noEmit` to find the cause", ...walk.error }]
     }
     // With several causes, there is no telling which field each one spoils.
-    return problems.length === 1 ? problems.map((problem) => ({ ...problem, path: walk?.error?.path })) : problems
+    return faults.length === 1 ? faults.map((fault) => ({ ...fault, path: walk?.error?.path })) : faults
   }
 
-  private explain(pieces: Piece[], checksOwnFiles: boolean): Problem[] {
+  private explain(pieces: Piece[], checksOwnFiles: boolean): RawFault[] {
     const aliases = new Set(pieces.flatMap(({ brokenAliases }) => brokenAliases))
-    const problems = [...aliases].map((alias) => this.explainAlias(alias))
+    const faults = [...aliases].map((alias) => this.explainAlias(alias))
     for (const { node, skipped, failures } of pieces) {
       const file = node.getSourceFile()
       if (failures.length === 0 && !(checksOwnFiles && !isInPackage(file.fileName))) continue
       const errors = this.errorsIn(node).filter((error) => !skipped.some((part) => contains(part, error)))
-      problems.push(...errors.map((error) => toProblem(file, error)))
+      faults.push(...errors.map((error) => toFault(file, error)))
     }
     // A comment such as `@ts-ignore` hides the error but does not mend the type.
-    const failure = problems.length === 0 && pieces.findLast(({ failures }) => failures.length > 0)?.failures.at(-1)
+    const failure = faults.length === 0 && pieces.findLast(({ failures }) => failures.length > 0)?.failures.at(-1)
     if (failure) {
       const message = `TypeScript cannot resolve \`${failure.getText()}\``
-      problems.push({ kind: "unresolvedName", message, help: HELP.unresolvedName, span: spanOf(failure) })
+      faults.push({ kind: "unresolvedName", message, help: HELP.unresolvedName, span: spanOf(failure) })
     }
-    const key = ({ span, message }: Problem): string => `${span?.file.fileName}:${span?.start}:${message}`
-    return [...new Map(problems.map((problem) => [key(problem), problem])).values()]
+    const key = ({ span, message }: RawFault): string => `${span?.file.fileName}:${span?.start}:${message}`
+    return [...new Map(faults.map((fault) => [key(fault), fault])).values()]
   }
 
   /** Blames the last import or export on the way that `alias` takes. */
-  private explainAlias(alias: TsSymbol): Problem {
+  private explainAlias(alias: TsSymbol): RawFault {
     const { checker } = this.project
     const chain = [alias]
     for (let next: TsSymbol | undefined = alias; next; ) {
@@ -134,8 +134,8 @@ export class ErrorFinder {
     const [error] = [specifier, declaration].flatMap((node) => (node ? this.errorsIn(node) : []))
     const subject = `\`${alias.name}\` does not resolve`
     if (error && declaration) {
-      const problem = toProblem(declaration.getSourceFile(), error)
-      return { ...problem, message: `${subject}: ${problem.message}` }
+      const fault = toFault(declaration.getSourceFile(), error)
+      return { ...fault, message: `${subject}: ${fault.message}` }
     }
     const message = specifier ? `${subject}: ${specifier.getText()} gives no type for it` : subject
     return { kind: "unresolvedImport", message, help: HELP.unresolvedImport, span: declaration && spanOf(declaration) }
@@ -162,7 +162,7 @@ export class ErrorFinder {
         const errors = isBuiltIn(file.fileName) ? [] : yield* project.program.getSyntacticDiagnostics.gen(file.fileName)
         syntactic.set(
           file,
-          errors.slice(0, 1).map((error) => ({ ...toProblem(file, error), help: "correct the syntax" })),
+          errors.slice(0, 1).map((error) => ({ ...toFault(file, error), help: "correct the syntax" })),
         )
       },
     )
@@ -181,8 +181,8 @@ interface Seeds {
 }
 
 function seedsOf({ entry, walk }: Subject): Seeds {
-  // A walk with problems may have stopped short, and the tool fails in any case.
-  if (!walk || walk.problems.length > 0) return { all: entry.seeds, loose: [], hasLoose: false }
+  // A walk with faults may have stopped short, and the tool fails in any case.
+  if (!walk || walk.faults.length > 0) return { all: entry.seeds, loose: [], hasLoose: false }
   const fields = [...new Set(walk.members.flatMap(({ declarations }) => declarations))]
   const owners = fields
     .map(({ parent }) => parent)
@@ -199,7 +199,7 @@ function contains(node: Node, { pos, end }: Diagnostic): boolean {
   return node.pos <= pos && end <= node.end
 }
 
-function toProblem(file: SourceFile, { code, text, pos, end }: Diagnostic): Problem {
+function toFault(file: SourceFile, { code, text, pos, end }: Diagnostic): RawFault {
   const other = NAME_CODES.includes(code) ? "unresolvedName" : "invalidType"
   const kind = IMPORT_CODES.includes(code) ? "unresolvedImport" : other
   return { kind, message: wellFormed(`${text} (TS${code})`), help: HELP[kind], span: { file, start: pos, end } }

@@ -4,9 +4,9 @@ import type { Node } from "typescript/ast"
 import type { API, Checker, Type } from "typescript/sync"
 import { showProgress } from "../serve.js"
 import { type Description, describe, type Member } from "./describe.js"
+import type { RawFault } from "./fault.js"
 import { closure } from "./imports.js"
 import { type Places, spanOf } from "./places.js"
-import type { Problem } from "./problem.js"
 import type { ShapeNode, Step } from "./protocol.js"
 import { batch } from "./typescript.js"
 
@@ -35,9 +35,9 @@ interface Visit {
 }
 
 export class Walk {
-  readonly problems: Problem[] = []
+  readonly faults: RawFault[] = []
   /** Where TypeScript gave up, if it did. */
-  error?: Pick<Problem, "span" | "path">
+  error?: Pick<RawFault, "span" | "path">
   readonly members: Member[] = []
   frontier: Visit[] = []
   private readonly visits = new Map<Type, Visit>()
@@ -57,7 +57,7 @@ export class Walk {
       const enter = (type: Type, step?: Step, field = visit.field): void =>
         this.add({ type, parent: visit, step, field, depth: visit.depth + (step ? 1 : 0) })
       if (description.kind === "error") this.error ??= locate(visit)
-      if (description.kind === "inexact") this.problems.push({ ...inexact(description.name), ...locate(visit) })
+      if (description.kind === "inexact") this.faults.push({ ...inexact(description.name), ...locate(visit) })
       if (description.kind === "object") {
         this.members.push(...description.members)
         for (const { name, type, declarations } of description.members) enter(type, { field: name }, declarations[0])
@@ -69,7 +69,7 @@ export class Walk {
       if (description.kind !== "leaf") this.composites++
       if (visit.depth > MAX_DEPTH || this.composites > MAX_TYPES) {
         const { span, path } = locate(visit)
-        this.problems.push({ ...tooLarge(visit.depth > MAX_DEPTH), span, path: path?.slice(0, 3) })
+        this.faults.push({ ...tooLarge(visit.depth > MAX_DEPTH), span, path: path?.slice(0, 3) })
         this.frontier = []
         return
       }
@@ -84,7 +84,7 @@ export class Walk {
     })
   }
 
-  /** The graph, for a walk that ended without problems or errors. */
+  /** The graph, for a walk that ended without faults or errors. */
   nodes(places: Places): ShapeNode[] {
     const nodes: ShapeNode[] = []
     // The value inside a decorated node has no type of its own, so it comes after all that have.
@@ -175,13 +175,13 @@ function unnamedParts(description: Description): readonly Type[] {
   }
 }
 
-function locate(visit: Visit): Pick<Problem, "span" | "path"> {
+function locate(visit: Visit): Pick<RawFault, "span" | "path"> {
   const path: Step[] = []
   for (let at: Visit | undefined = visit; at; at = at.parent) if (at.step) path.unshift(at.step)
   return { span: visit.field && spanOf(visit.field), path }
 }
 
-function inexact(name: string): Problem {
+function inexact(name: string): RawFault {
   return {
     kind: "notJson",
     message: `no JSON Schema accepts exactly the values of \`${name}\``,
@@ -189,7 +189,7 @@ function inexact(name: string): Problem {
   }
 }
 
-function tooLarge(isDeep: boolean): Problem {
+function tooLarge(isDeep: boolean): RawFault {
   const limit = isDeep ? `is nested more than ${MAX_DEPTH} levels deep` : `holds more than ${MAX_TYPES} types`
   return {
     kind: "tooLarge",

@@ -8,7 +8,7 @@ use crate::{Fault, Origin, Shape, Site, Step};
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub struct Derived {
     /// Known even where the input type is at fault.
-    pub call: Option<Call>,
+    pub call: Option<Invocation>,
     pub parameters: Result<Parameters, Vec<Fault>>,
     pub exported: Option<Exported>,
     /// `None` unless the tool has an `outputSchema`, or one was asked for and its result is a value.
@@ -58,7 +58,7 @@ pub struct LeftOut {
 
 /// How a tool is called.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
-pub struct Call {
+pub struct Invocation {
     pub form: CallForm,
     pub input: Input,
     /// More than one if the function is overloaded.
@@ -108,7 +108,7 @@ pub enum Input {
 /// all else.
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub struct Checked {
-    pub call: Option<Call>,
+    pub call: Option<Invocation>,
     /// The input of the exported schema if that has a type, and otherwise the first parameter.
     pub shape: Result<Shape, Vec<Fault>>,
     pub schema: Option<SchemaKind>,
@@ -153,7 +153,7 @@ pub enum SchemaKind {
 }
 
 impl Derived {
-    pub(crate) fn new(call: Option<Call>, parameters: Result<Parameters, Vec<Fault>>) -> Derived {
+    pub(crate) fn new(call: Option<Invocation>, parameters: Result<Parameters, Vec<Fault>>) -> Derived {
         let (warnings, left_out) = Default::default();
         Derived { call, parameters, exported: None, output: None, is_checked: false, warnings, left_out }
     }

@@ -4,7 +4,7 @@ use std::borrow::Cow;
 
 use camino::Utf8Path;
 use serde_json::Value;
-use toolc_types::{Call, CallForm, Input, push_quoted};
+use toolc_types::{CallForm, Input, Invocation, push_quoted};
 
 use crate::model::scope::{Capability, Composition};
 use crate::model::tool::Tool;
@@ -39,7 +39,7 @@ pub(super) fn tool_module(root: &Utf8Path, path: &Utf8Path, tool: &Tool) -> Stri
 }
 
 /// How `ctx.tools` calls the tool in `module`.
-pub(super) fn push_signature(text: &mut String, module: &str, call: Call) {
+pub(super) fn push_signature(text: &mut String, module: &str, call: Invocation) {
     let default = if module.ends_with('}') { "[\"default\"]" } else { ".default" };
     let (mut function, mut member): (Cow<str>, _) = match call.form {
         CallForm::Function => (module.into(), default),

@@ -5,7 +5,7 @@ use toolc_syntax::{DeclarationKind, TypeKind};
 use super::faults::EvalResult;
 use super::lazy::Task;
 use super::mapped::MappedType;
-use super::members::{Property, Source};
+use super::members::{Property, PropertySource};
 use super::mentions::{bare_name, descendants};
 use super::model::{Ref, Ty};
 use super::names::Entity;
@@ -37,7 +37,7 @@ impl<'e> Evaluator<'e, '_> {
         comments.collect()
     }
 
-    fn is_moved(&mut self, source: &Source<'e>, property: &Property<'e>) -> bool {
+    fn is_moved(&mut self, source: &PropertySource<'e>, property: &Property<'e>) -> bool {
         let mut present = |ty| self.force(ty).and_then(|ty| self.filter_union(ty, |it| !it.is_nullish())).ok();
         source.ty != property.ty && present(source.ty) != present(property.ty)
     }
@@ -110,9 +110,9 @@ impl<'e> Evaluator<'e, '_> {
         self.evaluate(object, mapped.env).ok().filter(|&ty| !ty.is_top() && ty != Ty::NEVER)
     }
 
-    pub(super) fn lent_sources(&mut self, lender: Ty, name: &'e str) -> &'e [Source<'e>] {
+    pub(super) fn lent_sources(&mut self, lender: Ty, name: &'e str) -> &'e [PropertySource<'e>] {
         let Ok(Some(property)) = self.common_property(lender, name) else { return &[] };
-        let lent: List<_> = property.sources.iter().map(|&source| Source { is_lent: true, ..source }).collect();
+        let lent: List<_> = property.sources.iter().map(|&source| PropertySource { is_lent: true, ..source }).collect();
         self.slice(&lent)
     }
 }

@@ -8,8 +8,8 @@ use super::build::{fixed_length, least_length};
 use super::comments::has_cases;
 use super::faults::EvalResult;
 use super::lazy::{Derivation, Lazy};
-use super::members::{Property, Source};
-use super::model::{Element, Kind, Object, Ref, Slot, Ty};
+use super::members::{Property, PropertySource};
+use super::model::{Element, Kind, Object, Ref, TupleSlot, Ty};
 use super::notes::Noted;
 use super::walk::{Via, Walk};
 use super::{Evaluator, List};
@@ -167,9 +167,9 @@ impl<'e> Evaluator<'e, '_> {
             if !self.is_assignable(found, wanted)? {
                 return Ok(None);
             }
-            elements.push(Element { ty: property.ty, slot: Slot::Required });
+            elements.push(Element { ty: property.ty, slot: TupleSlot::Required });
         }
-        elements.push(Element { ty: element, slot: Slot::Rest });
+        elements.push(Element { ty: element, slot: TupleSlot::Rest });
         self.tuple(&elements, false).map(Some)
     }
 
@@ -237,12 +237,12 @@ impl<'e> Evaluator<'e, '_> {
         Ok(Node::Object { fields, indexes })
     }
 
-    fn first_source(&self, property: &Property<'e>) -> Option<Source<'e>> {
+    fn first_source(&self, property: &Property<'e>) -> Option<PropertySource<'e>> {
         let own = property.sources.iter().copied().filter(|source| !source.is_lent);
         own.min_by(|left, right| self.host.source_order(left.site, right.site))
     }
 
-    fn field(&mut self, walk: &mut Walk<'e>, property: &Property<'e>, first: Option<Source<'e>>) -> Field {
+    fn field(&mut self, walk: &mut Walk<'e>, property: &Property<'e>, first: Option<PropertySource<'e>>) -> Field {
         let site = first.map(|source| source.site);
         let copy = if has_cases(property) { None } else { self.shared_by_name(walk, property.ty) };
         let mut shape = copy.unwrap_or_else(|| {

@@ -3,7 +3,7 @@
 use super::Evaluator;
 use super::lazy::Lazy;
 use super::members::Collection;
-use super::model::{Kind, Object, Slot, Ty};
+use super::model::{Kind, Object, TupleSlot, Ty};
 use super::notes::Noted;
 
 const MAX_DEPTH: u32 = 3;
@@ -62,8 +62,8 @@ impl<'e> Evaluator<'e, '_> {
             Kind::Tuple { elements, .. } => {
                 let elements =
                     elements.iter().map(|element| match (self.display_lazy(element.ty, depth + 1), element.slot) {
-                        (text, Slot::Required | Slot::Optional) => text,
-                        (text, Slot::Rest | Slot::Spread) => format!("...{text}[]"),
+                        (text, TupleSlot::Required | TupleSlot::Optional) => text,
+                        (text, TupleSlot::Rest | TupleSlot::Spread) => format!("...{text}[]"),
                     });
                 format!("[{}]", join(elements, ", "))
             }

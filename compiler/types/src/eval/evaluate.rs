@@ -6,7 +6,7 @@ use super::env::Env;
 use super::faults::EvalResult;
 use super::infer::can_wait;
 use super::lazy::Lazy;
-use super::model::{Element, Kind, Object, Ref, Slot, Ty};
+use super::model::{Element, Kind, Object, Ref, TupleSlot, Ty};
 use super::notes::Noted;
 use super::signature::{Callable, Role};
 use super::{Evaluator, List};
@@ -102,12 +102,12 @@ impl<'e> Evaluator<'e, '_> {
 
     fn tuple_element(&mut self, element: &'e TupleElement, env: Env) -> EvalResult<'e, Element<'e>> {
         Ok(match element.arity {
-            Arity::Required => Element { ty: self.defer_part(&element.ty, env), slot: Slot::Required },
+            Arity::Required => Element { ty: self.defer_part(&element.ty, env), slot: TupleSlot::Required },
             Arity::Optional => {
                 let ty = self.defer_part(&element.ty, env);
-                Element { ty: self.optional_part(ty), slot: Slot::Optional }
+                Element { ty: self.optional_part(ty), slot: TupleSlot::Optional }
             }
-            Arity::Rest => Element { ty: Lazy::Ready(self.evaluate(&element.ty, env)?), slot: Slot::Spread },
+            Arity::Rest => Element { ty: Lazy::Ready(self.evaluate(&element.ty, env)?), slot: TupleSlot::Spread },
         })
     }
 

@@ -28,7 +28,7 @@ impl ArenaFault<'_> {
 }
 
 #[derive(Clone, Copy)]
-pub(super) enum Limit {
+pub(super) enum TypeLimit {
     Steps,
     Depth,
     UnionMembers,
@@ -39,16 +39,16 @@ pub(super) enum Limit {
     ShapeTypes,
 }
 
-impl Limit {
+impl TypeLimit {
     fn most(self) -> usize {
         match self {
-            Limit::Steps => 3_000_000,
-            Limit::Depth => 10_000,
-            Limit::UnionMembers | Limit::TemplateMembers => 100_000,
-            Limit::TupleElements => 10_000,
-            Limit::StringBytes => 1_000_000,
-            Limit::ShapeDepth => 200,
-            Limit::ShapeTypes => 20_000,
+            TypeLimit::Steps => 3_000_000,
+            TypeLimit::Depth => 10_000,
+            TypeLimit::UnionMembers | TypeLimit::TemplateMembers => 100_000,
+            TypeLimit::TupleElements => 10_000,
+            TypeLimit::StringBytes => 1_000_000,
+            TypeLimit::ShapeDepth => 200,
+            TypeLimit::ShapeTypes => 20_000,
         }
     }
 
@@ -58,16 +58,18 @@ impl Limit {
         const SMALLER: &str = "accept a wider type, such as `string` or an array, and check the value in the tool";
         let most = self.most();
         match self {
-            Limit::Steps => (format!("this type takes more than {most} steps to evaluate"), RECURSION),
-            Limit::Depth => (format!("this type expands without end, or through more than {most} levels"), RECURSION),
-            Limit::UnionMembers => (format!("this type is a union of more than {most} members"), SMALLER),
-            Limit::TemplateMembers => (format!("this template literal type has more than {most} members"), SMALLER),
-            Limit::TupleElements => (format!("this tuple type has more than {most} elements"), SMALLER),
-            Limit::StringBytes => (format!("this string type is longer than {most} bytes"), SMALLER),
-            Limit::ShapeDepth => {
+            TypeLimit::Steps => (format!("this type takes more than {most} steps to evaluate"), RECURSION),
+            TypeLimit::Depth => {
+                (format!("this type expands without end, or through more than {most} levels"), RECURSION)
+            }
+            TypeLimit::UnionMembers => (format!("this type is a union of more than {most} members"), SMALLER),
+            TypeLimit::TemplateMembers => (format!("this template literal type has more than {most} members"), SMALLER),
+            TypeLimit::TupleElements => (format!("this tuple type has more than {most} elements"), SMALLER),
+            TypeLimit::StringBytes => (format!("this string type is longer than {most} bytes"), SMALLER),
+            TypeLimit::ShapeDepth => {
                 (format!("the input type expands without end, or is nested more than {most} levels deep"), RECURSION)
             }
-            Limit::ShapeTypes => {
+            TypeLimit::ShapeTypes => {
                 (format!("the input type expands without end, or holds more than {most} types"), RECURSION)
             }
         }
@@ -93,12 +95,12 @@ impl<'e> Evaluator<'e, '_> {
     }
 
     #[inline]
-    pub(super) fn within(&self, limit: Limit, amount: usize) -> EvalResult<'e, ()> {
+    pub(super) fn within(&self, limit: TypeLimit, amount: usize) -> EvalResult<'e, ()> {
         if amount <= limit.most() { Ok(()) } else { Err(self.past(limit)) }
     }
 
     #[cold]
-    fn past(&self, limit: Limit) -> &'e ArenaFault<'e> {
+    fn past(&self, limit: TypeLimit) -> &'e ArenaFault<'e> {
         let (message, help) = limit.wording();
         self.fault(FaultKind::TooLarge, message, help)
     }

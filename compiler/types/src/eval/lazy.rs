@@ -7,12 +7,12 @@ use toolc_syntax::{EnumMember, Expr, ExprKind, Signature, Type, TypeKind};
 use super::Evaluator;
 use super::env::{Binding, Env};
 use super::faults::EvalResult;
-use super::infer::Call;
+use super::infer::GenericCall;
 use super::mapped::MappedType;
 use super::model::{Kind, Ref, Ty};
 use super::names::Entity;
 use super::notes::{Noted, Remark};
-use super::values::Place;
+use super::values::ExprPosition;
 use crate::libraries::{SchemaId, Side};
 
 #[derive(Clone, Copy, PartialEq, Eq, Hash)]
@@ -36,11 +36,11 @@ pub(super) enum Derivation<'e> {
     Remarked(Lazy<'e>, Remark<'e>),
     Schema(SchemaId, Side),
     MappedValue(&'e MappedType<'e>, Ty),
-    Value(Ref<'e, Expr>, Env, Place<'e>),
+    Value(Ref<'e, Expr>, Env, ExprPosition<'e>),
     /// What an expression's context expects of one property, or of an element if there is no name.
     Expected(Lazy<'e>, Option<&'e str>),
     /// By its position.
-    TypeArgument(&'e Call<'e>, usize),
+    TypeArgument(&'e GenericCall<'e>, usize),
     /// Names a construct that is declined if it is ever read.
     Declined(&'static str),
 }

@@ -7,7 +7,7 @@ use super::faults::EvalResult;
 use super::lazy::{Derivation, Lazy};
 use super::members::{Collector, IndexSignature, Members, Property};
 use super::mentions::bare_name;
-use super::model::{Element, Kind, Object, Ref, Slot, Ty};
+use super::model::{Element, Kind, Object, Ref, TupleSlot, Ty};
 use super::named::Unfolded;
 use super::names::{Meaning, Named};
 use super::notes::Noted;
@@ -135,7 +135,7 @@ impl<'e> Evaluator<'e, '_> {
         let fixed = super::build::fixed_length(elements);
         let elements = self.each(elements.iter().enumerate(), |it, (position, element)| {
             let (env, key) = match element.slot {
-                Slot::Spread => return it.decline("`infer` inside a mapped type"),
+                TupleSlot::Spread => return it.decline("`infer` inside a mapped type"),
                 _ if position < fixed => (env, it.string(it.text(position))),
                 _ if elements.len() == 1 => (env, Ty::NUMBER),
                 _ => {
@@ -145,13 +145,15 @@ impl<'e> Evaluator<'e, '_> {
             };
             let mapped = it.mapped_type(node, syntax, env, Model::None);
             let value = it.shared(Derivation::MappedValue(mapped, key));
-            let is_optional = element.slot == Slot::Optional || position >= fixed;
+            let is_optional = element.slot == TupleSlot::Optional || position >= fixed;
             Ok(match (syntax.optional, element.slot) {
-                (Some(true), Slot::Required) => Element { ty: it.optional_part(value), slot: Slot::Optional },
-                (Some(true), slot) | (None, slot @ Slot::Optional) => Element { ty: it.optional_part(value), slot },
+                (Some(true), TupleSlot::Required) => Element { ty: it.optional_part(value), slot: TupleSlot::Optional },
+                (Some(true), slot) | (None, slot @ TupleSlot::Optional) => {
+                    Element { ty: it.optional_part(value), slot }
+                }
                 (Some(false), slot) if is_optional => Element {
                     ty: it.shared(Derivation::Required(value)),
-                    slot: if slot == Slot::Optional { Slot::Required } else { slot },
+                    slot: if slot == TupleSlot::Optional { TupleSlot::Required } else { slot },
                 },
                 (_, slot) => Element { ty: value, slot },
             })

@@ -11,7 +11,7 @@ use super::lazy::{Derivation, Lazy};
 use super::model::{Kind, Object, Ref, Ty};
 use super::notes::{Remark, Said};
 use super::signature::{Callable, Role};
-use super::values::Place;
+use super::values::ExprPosition;
 use super::{Evaluator, List};
 use crate::{Site, Subject};
 
@@ -45,12 +45,12 @@ pub(super) struct Property<'e> {
     pub is_method: bool,
     /// Private or protected.
     pub is_hidden: bool,
-    pub sources: &'e [Source<'e>],
+    pub sources: &'e [PropertySource<'e>],
 }
 
 /// One declaration of a property.
 #[derive(Clone, Copy)]
-pub(super) struct Source<'e> {
+pub(super) struct PropertySource<'e> {
     pub site: Site,
     pub doc: Option<&'e Arc<Doc>>,
     /// The type that it declares.
@@ -149,24 +149,26 @@ impl<'e> Evaluator<'e, '_> {
         Ok(Members { properties, indexes: self.slice(indexes), callables: self.slice(callables) })
     }
 
-    pub(super) fn joined_sources(&self, properties: &[Property<'e>]) -> &'e [Source<'e>] {
+    pub(super) fn joined_sources(&self, properties: &[Property<'e>]) -> &'e [PropertySource<'e>] {
         self.distinct_sources(properties.iter().flat_map(|property| property.sources).copied().collect())
     }
 
     /// Of the property that the members of a union share.
-    pub(super) fn sources_by_cases(&self, properties: &[Property<'e>]) -> &'e [Source<'e>] {
+    pub(super) fn sources_by_cases(&self, properties: &[Property<'e>]) -> &'e [PropertySource<'e>] {
         let sites = |property: &Property<'e>| property.sources.iter().map(|source| source.site);
         if properties.iter().all(|property| sites(property).eq(sites(&properties[0]))) {
             return self.joined_sources(properties);
         }
-        let cases =
-            properties.iter().zip(1..).flat_map(|(it, case)| it.sources.iter().map(move |&it| Source { case, ..it }));
+        let cases = properties
+            .iter()
+            .zip(1..)
+            .flat_map(|(it, case)| it.sources.iter().map(move |&it| PropertySource { case, ..it }));
         self.distinct_sources(cases.collect())
     }
 
     /// Mapped types and intersections can double the list at each step. Its order is settled later.
-    fn distinct_sources(&self, mut sources: List<Source<'e>>) -> &'e [Source<'e>] {
-        sources.sort_by_key(|Source { site, case, .. }| (site.file.0, site.node.item, site.node.index, *case));
+    fn distinct_sources(&self, mut sources: List<PropertySource<'e>>) -> &'e [PropertySource<'e>] {
+        sources.sort_by_key(|PropertySource { site, case, .. }| (site.file.0, site.node.item, site.node.index, *case));
         sources.dedup_by_key(|source| (source.site, source.case));
         self.slice(&sources)
     }
@@ -207,7 +209,7 @@ impl<'e> Evaluator<'e, '_> {
             | MemberKind::Getter { key, ty: Some(ty) }
             | MemberKind::Setter { key, ty: Some(ty) } => (key, self.defer(ty, env)),
             MemberKind::Property { key, initializer: Some(value), .. } => {
-                let place = if member.readonly { Place::Declared } else { Place::Mutable };
+                let place = if member.readonly { ExprPosition::Declared } else { ExprPosition::Mutable };
                 (key, self.derived(Derivation::Value(Ref(value), env, place)))
             }
             MemberKind::Property { key, .. } | MemberKind::Getter { key, .. } | MemberKind::Setter { key, .. } => {
@@ -249,12 +251,12 @@ impl<'e> Evaluator<'e, '_> {
         node: toolc_syntax::NodeId,
         doc: Option<&'e Arc<Doc>>,
         ty: Lazy<'e>,
-    ) -> &'e [Source<'e>] {
+    ) -> &'e [PropertySource<'e>] {
         self.site(env, node).map_or(&[], |site| self.source_at(site, doc, ty))
     }
 
-    pub(super) fn source_at(&self, site: Site, doc: Option<&'e Arc<Doc>>, ty: Lazy<'e>) -> &'e [Source<'e>] {
-        self.slice(&[Source { site, doc, ty, case: 0, is_lent: false }])
+    pub(super) fn source_at(&self, site: Site, doc: Option<&'e Arc<Doc>>, ty: Lazy<'e>) -> &'e [PropertySource<'e>] {
+        self.slice(&[PropertySource { site, doc, ty, case: 0, is_lent: false }])
     }
 
     fn declare_index(

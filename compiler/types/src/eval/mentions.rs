@@ -30,7 +30,7 @@ pub(super) enum Position {
 }
 
 #[derive(Default)]
-struct Walk<'e> {
+struct MentionSearch<'e> {
     names: Vec<&'e str>,
     infers: Vec<Infer<'e>>,
     has_instantiation: bool,
@@ -39,7 +39,7 @@ struct Walk<'e> {
 
 /// `node` and every type that is written inside it.
 pub(super) fn descendants(node: &Type) -> Vec<&Type> {
-    let mut walk = Walk::default();
+    let mut walk = MentionSearch::default();
     walk.visit(node, Position::Other);
     walk.visited.into_vec()
 }
@@ -49,7 +49,7 @@ impl<'e> Evaluator<'e, '_> {
         if let Some(&mentions) = self.mentions.get(&Ref(node)) {
             return mentions;
         }
-        let mut walk = Walk::default();
+        let mut walk = MentionSearch::default();
         walk.visit(node, Position::Other);
         walk.names.sort_unstable();
         walk.names.dedup();
@@ -61,7 +61,7 @@ impl<'e> Evaluator<'e, '_> {
     }
 }
 
-impl<'e> Walk<'e> {
+impl<'e> MentionSearch<'e> {
     fn all(&mut self, nodes: impl IntoIterator<Item = &'e Type>) {
         nodes.into_iter().for_each(|node| self.visit(node, Position::Other));
     }

@@ -42,7 +42,7 @@ use rustc_hash::{FxBuildHasher, FxHashMap, FxHashSet};
 use toolc_syntax::Type;
 
 use self::env::Envs;
-use self::faults::{EvalResult, Limit};
+use self::faults::{EvalResult, TypeLimit};
 use self::lazy::{Derivation, Lazy, Memo, Task};
 use self::mentions::Mentions;
 use self::model::{Ref, Ty, Types};
@@ -125,13 +125,13 @@ impl<'e, 'h: 'e> Evaluator<'e, 'h> {
     /// Counts steps against the limit. Every loop and allocation calls this, so the limit bounds time and memory too.
     fn spend(&mut self, steps: usize) -> EvalResult<'e, ()> {
         self.steps += steps;
-        self.within(Limit::Steps, self.steps)
+        self.within(TypeLimit::Steps, self.steps)
     }
 
     /// Every recursion passes through here.
     fn nested<T>(&mut self, run: impl FnOnce(&mut Self) -> EvalResult<'e, T>) -> EvalResult<'e, T> {
         self.spend(1)?;
-        self.within(Limit::Depth, self.depth)?;
+        self.within(TypeLimit::Depth, self.depth)?;
         self.depth += 1;
         let result = run(self);
         self.depth -= 1;

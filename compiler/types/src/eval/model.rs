@@ -14,7 +14,7 @@ use super::members::Collection;
 use super::names::Entity;
 use super::signature::Callable;
 use super::unlisted::Unlisted;
-use super::values::Place;
+use super::values::ExprPosition;
 use super::{Evaluator, Map, Sequence, map};
 use crate::libraries::{SchemaId, Side};
 
@@ -84,7 +84,7 @@ pub(super) enum Object<'e> {
         callables: &'e [Callable<'e>],
         is_value: bool,
     },
-    Value(Ref<'e, [syntax::Property]>, Env, Place<'e>),
+    Value(Ref<'e, [syntax::Property]>, Env, ExprPosition<'e>),
     Enum(Entity<'e>),
     /// The constructor of a class, with its static members.
     Class(Entity<'e>),
@@ -98,11 +98,11 @@ pub(super) enum Object<'e> {
 pub(super) struct Element<'e> {
     /// Includes `undefined` if the element is optional.
     pub ty: Lazy<'e>,
-    pub slot: Slot,
+    pub slot: TupleSlot,
 }
 
 #[derive(Clone, Copy, PartialEq, Eq, Hash)]
-pub(super) enum Slot {
+pub(super) enum TupleSlot {
     Required,
     Optional,
     /// Any number of elements of this type.
@@ -111,9 +111,9 @@ pub(super) enum Slot {
     Spread,
 }
 
-impl Slot {
+impl TupleSlot {
     pub fn is_fixed(self) -> bool {
-        matches!(self, Slot::Required | Slot::Optional)
+        matches!(self, TupleSlot::Required | TupleSlot::Optional)
     }
 }
 

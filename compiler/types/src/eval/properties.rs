@@ -5,7 +5,7 @@ use super::builtins::{ARRAY, Builtin, OBJECT_MEMBERS, lists};
 use super::faults::EvalResult;
 use super::lazy::{Derivation, Lazy};
 use super::members::{Collector, IndexSignature, Members, Property};
-use super::model::{Element, Kind, Slot, Ty};
+use super::model::{Element, Kind, TupleSlot, Ty};
 use super::notes::Noted;
 use super::{Evaluator, List};
 
@@ -111,8 +111,10 @@ impl<'e> Evaluator<'e, '_> {
         }
         let position = name.parse().ok().filter(|_| numeric_name(name).is_some());
         let element = position.and_then(|position: usize| elements[..fixed].get(position));
-        Ok(element
-            .map(|element| Property { optional: element.slot == Slot::Optional, ..Property::new(name, element.ty) }))
+        Ok(element.map(|element| Property {
+            optional: element.slot == TupleSlot::Optional,
+            ..Property::new(name, element.ty)
+        }))
     }
 
     pub(super) fn property_type(&mut self, property: Property<'e>) -> EvalResult<'e, Ty> {

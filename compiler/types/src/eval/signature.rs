@@ -5,8 +5,8 @@ use toolc_syntax::{Arity, Parameter, Signature};
 use super::env::Env;
 use super::faults::EvalResult;
 use super::lazy::{Derivation, Lazy};
-use super::model::{Element, Kind, Object, Ref, Slot, Ty};
-use super::values::Place;
+use super::model::{Element, Kind, Object, Ref, TupleSlot, Ty};
+use super::values::ExprPosition;
 use super::{Evaluator, List};
 
 #[derive(Clone, Copy, PartialEq, Eq, Hash)]
@@ -77,14 +77,14 @@ impl<'e> Evaluator<'e, '_> {
         let elements = self.each(parameters.iter().enumerate(), |it, (position, parameter)| {
             let ty = it.parameter_type(callable, position, parameter)?;
             Ok(match parameter.arity {
-                Arity::Required => Element { ty, slot: Slot::Required },
+                Arity::Required => Element { ty, slot: TupleSlot::Required },
                 Arity::Optional => {
                     let members = it.slice(&[ty, Lazy::Ready(Ty::UNDEFINED)]);
-                    Element { ty: it.shared(Derivation::Union(members)), slot: Slot::Optional }
+                    Element { ty: it.shared(Derivation::Union(members)), slot: TupleSlot::Optional }
                 }
                 Arity::Rest => match it.force(ty)? {
-                    Ty::NEVER => Element { ty, slot: Slot::Rest },
-                    _ => Element { ty, slot: Slot::Spread },
+                    Ty::NEVER => Element { ty, slot: TupleSlot::Rest },
+                    _ => Element { ty, slot: TupleSlot::Spread },
                 },
             })
         })?;
@@ -109,7 +109,7 @@ impl<'e> Evaluator<'e, '_> {
             (Some(context), None) if parameter.arity != Arity::Rest => self.expected_parameter(context, position)?,
             (None, None) if parameter.name.is_some() => Lazy::Ready(Ty::ANY),
             (None, Some(default)) if parameter.name.is_some() => {
-                self.shared(Derivation::Value(Ref(default), callable.env, Place::Mutable))
+                self.shared(Derivation::Value(Ref(default), callable.env, ExprPosition::Mutable))
             }
             _ => self.shared(Derivation::Declined("a parameter without a type")),
         })

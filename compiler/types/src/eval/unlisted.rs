@@ -21,11 +21,11 @@ pub(super) struct Unlisted<'e> {
     pub name: &'e str,
     member: Option<&'e str>,
     /// Tells apart the types that have one name and one member.
-    source: Source<'e>,
+    source: UnlistedSource<'e>,
 }
 
 #[derive(Clone, Copy, PartialEq, Eq, Hash)]
-enum Source<'e> {
+enum UnlistedSource<'e> {
     Class {
         instance: Ty,
     },
@@ -38,11 +38,11 @@ enum Source<'e> {
 
 impl<'e> Unlisted<'e> {
     /// It is `object`, to which later libraries add `symbol`.
-    pub const WEAK_KEY: Self = Unlisted { name: "WeakKey", member: None, source: Source::Global };
+    pub const WEAK_KEY: Self = Unlisted { name: "WeakKey", member: None, source: UnlistedSource::Global };
 
     /// The strings that the utility type `name` leaves as they are.
     pub fn case(name: &'e str) -> Self {
-        Unlisted { name, member: None, source: Source::Case }
+        Unlisted { name, member: None, source: UnlistedSource::Case }
     }
 }
 
@@ -50,10 +50,10 @@ impl<'e> Evaluator<'e, '_> {
     /// Whether `source`, which is no union, is assignable to `target`.
     pub(super) fn fits_unlisted(&mut self, source: Ty, target: Unlisted<'e>) -> EvalResult<'e, bool> {
         match (target.source, target.member) {
-            (Source::Case, _) if matches!(self.kind(source), Kind::StringLiteral(_)) => {
+            (UnlistedSource::Case, _) if matches!(self.kind(source), Kind::StringLiteral(_)) => {
                 Ok(self.change_case(target.name, source)? == source)
             }
-            (Source::Case, _) if source == Ty::STRING => Ok(false),
+            (UnlistedSource::Case, _) if source == Ty::STRING => Ok(false),
             (_, Some(member)) if self.lacks(source, member)? => Ok(false),
             _ => self.decline_unlisted(target),
         }
@@ -76,14 +76,15 @@ impl<'e> Evaluator<'e, '_> {
         let key = self.evaluate(key, env)?;
         let class = OPTIONAL_CLASSES.iter().find(|(name, _)| self.key_name(key) == Some(name));
         let Some(&(name, member)) = class.filter(|(name, _)| self.is_left_to_libraries(name)) else { return Ok(None) };
-        let instance = self.intern(Kind::Unlisted(Unlisted { name, member: Some(member), source: Source::Global }));
+        let instance =
+            self.intern(Kind::Unlisted(Unlisted { name, member: Some(member), source: UnlistedSource::Global }));
         let is_result = |node: &Type| matches!(&node.kind, TypeKind::Infer(it) if it.constraint.is_none() && bare_name(&conditional.then) == Some(&it.name));
         Ok(match &pattern.kind {
             TypeKind::Constructor { signature, .. } if signature.result.as_ref().is_some_and(is_result) => {
                 Some(instance)
             }
             _ if is_result(pattern) => {
-                let class = Unlisted { name, member: Some("prototype"), source: Source::Class { instance } };
+                let class = Unlisted { name, member: Some("prototype"), source: UnlistedSource::Class { instance } };
                 Some(self.intern(Kind::Unlisted(class)))
             }
             _ => None,
@@ -99,7 +100,7 @@ impl<'e> Evaluator<'e, '_> {
     /// `object[key]`, if that is the prototype of an optional class.
     pub(super) fn prototype(&self, object: Ty, key: Ty) -> Option<Ty> {
         match self.kind(object) {
-            Kind::Unlisted(Unlisted { source: Source::Class { instance }, member, .. }) => {
+            Kind::Unlisted(Unlisted { source: UnlistedSource::Class { instance }, member, .. }) => {
                 (self.key_name(key) == member).then_some(instance)
             }
             _ => None,
@@ -122,8 +123,11 @@ impl<'e> Evaluator<'e, '_> {
             let key = self.string(member);
             let inner = self.bind(env, Binding::new(&syntax.parameter, key));
             if syntax.name.as_ref().map_or(Ok(key), |name| self.evaluate(name, inner))? == key {
-                let unlisted =
-                    Unlisted { name: builtin.name, member: Some(member), source: Source::Mapped(Ref(syntax), env) };
+                let unlisted = Unlisted {
+                    name: builtin.name,
+                    member: Some(member),
+                    source: UnlistedSource::Mapped(Ref(syntax), env),
+                };
                 return Ok(Some(self.intern(Kind::Unlisted(unlisted))));
             }
         }
@@ -136,7 +140,7 @@ impl<'e> Evaluator<'e, '_> {
         if parts.iter().any(|&part| part == Ty::ANY || self.has_variable(part)) {
             return self.decline_unlisted(unlisted);
         }
-        let source = Source::Intersection(self.slice(parts));
+        let source = UnlistedSource::Intersection(self.slice(parts));
         Ok(Some(self.intern(Kind::Unlisted(Unlisted { source, ..unlisted }))))
     }
 

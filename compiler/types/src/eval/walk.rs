@@ -3,7 +3,7 @@
 use bumpalo::Bump;
 use rustc_hash::{FxHashMap, FxHashSet};
 
-use super::faults::{ArenaFault, EvalResult, Limit};
+use super::faults::{ArenaFault, EvalResult, TypeLimit};
 use super::model::Ty;
 use super::names::Entity;
 use super::notes::{Noted, Remark, Said, Trail};
@@ -143,7 +143,7 @@ impl<'e> Evaluator<'e, '_> {
         while let Some(&(id, noted, arrival)) = walk.queue.get(walk.current).filter(|_| !walk.is_over()) {
             walk.composites += usize::from(noted.is_plain() && self.primitive(noted.ty).is_none());
             let node = (self.within_depth(noted.ty, arrival.depth))
-                .and_then(|()| self.within(Limit::ShapeTypes, walk.composites))
+                .and_then(|()| self.within(TypeLimit::ShapeTypes, walk.composites))
                 .and_then(|()| self.noted_node(walk, noted));
             match node {
                 Ok(node) => walk.shape.set(id, node),
@@ -164,7 +164,7 @@ impl<'e> Evaluator<'e, '_> {
 
     /// Where a mapped type is applied to its own result, TypeScript may find an end that the evaluator does not.
     fn within_depth(&self, ty: Ty, depth: usize) -> EvalResult<'e, ()> {
-        self.within(Limit::ShapeDepth, depth).or_else(|too_deep| {
+        self.within(TypeLimit::ShapeDepth, depth).or_else(|too_deep| {
             if self.alternatives(ty).iter().any(|&member| self.is_mapped_over_mapped(member)) {
                 self.decline("a mapped type that is applied to itself")
             } else {

@@ -22,7 +22,7 @@ pub(crate) struct Overlay {
 }
 
 /// The members of a union that wait for their notes.
-struct Members {
+struct WaitingMembers {
     ids: Vec<ShapeId>,
     is_matched: Vec<bool>,
     /// The members of each likeness, which is looked into only as deep as the key says.
@@ -56,7 +56,7 @@ impl Overlay {
         slot
     }
 
-    fn members(&mut self, shape: &mut Shape, id: ShapeId, guide: ShapeId) -> Members {
+    fn members(&mut self, shape: &mut Shape, id: ShapeId, guide: ShapeId) -> WaitingMembers {
         let tells_booleans_apart =
             shape.leaves(guide).into_iter().any(|leaf| matches!(shape.node(leaf), Node::BooleanLiteral(_)));
         let (mut ids, mut pending) = (Vec::new(), vec![id]);
@@ -79,11 +79,11 @@ impl Overlay {
         let has = |id, wanted: &Node| shape.leaves(id).into_iter().any(|leaf| shape.node(leaf) == wanted);
         let wide =
             [Node::Any, Node::String, Node::Number].into_iter().filter(|it| has(id, it) && has(guide, it)).collect();
-        Members { is_matched: vec![false; ids.len()], ids, alike, wide }
+        WaitingMembers { is_matched: vec![false; ids.len()], ids, alike, wide }
     }
 
     /// The members that `guide` speaks of, under its notes.
-    fn follow(&mut self, shape: &mut Shape, members: &mut Members, guide: ShapeId) -> Option<ShapeId> {
+    fn follow(&mut self, shape: &mut Shape, members: &mut WaitingMembers, guide: ShapeId) -> Option<ShapeId> {
         let matched: Vec<ShapeId> = match shape.node(guide).clone() {
             Node::Noted { shape: inner, note } => {
                 let inner = self.follow(shape, members, inner)?;
@@ -117,7 +117,7 @@ impl Overlay {
     }
 
     /// The closest likeness that any member has decides. Of objects that are alike only in kind, there must be one.
-    fn matches(&mut self, shape: &Shape, members: &Members, guide: ShapeId) -> Vec<usize> {
+    fn matches(&mut self, shape: &Shape, members: &WaitingMembers, guide: ShapeId) -> Vec<usize> {
         let is_covered = |position: &usize| {
             let leaves = shape.leaves(members.ids[*position]);
             !leaves.is_empty() && leaves.into_iter().all(|leaf| covers(shape.node(guide), shape.node(leaf)))

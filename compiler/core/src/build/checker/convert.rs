@@ -5,8 +5,8 @@ use std::sync::Arc;
 use camino::Utf8Path;
 use toolc_syntax::{Doc, Number};
 use toolc_types::{
-    Call, CallForm, Checked, CheckedOutput, Declared, Fault, Field, FileId, Node, Obstacle, Origin, SchemaKind, Shape,
-    ShapeId,
+    CallForm, Checked, CheckedOutput, Declared, Fault, Field, FileId, Invocation, Node, Obstacle, Origin, SchemaKind,
+    Shape, ShapeId,
 };
 
 use super::protocol::{self, Answer, Place};
@@ -51,9 +51,9 @@ impl Files {
         Ok(Shape { nodes: graph.nodes.iter().map(|node| self.node(node)).collect(), root: ShapeId(0) })
     }
 
-    fn call(&self, call: &protocol::Call) -> Call {
+    fn call(&self, call: &protocol::Call) -> Invocation {
         let form = if call.is_run_object { CallForm::RUN } else { CallForm::Function };
-        Call { form, input: call.input, signatures: call.signatures, origin: self.origin(call.origin) }
+        Invocation { form, input: call.input, signatures: call.signatures, origin: self.origin(call.origin) }
     }
 
     fn node(&self, node: &protocol::Node) -> Node {

@@ -12,7 +12,7 @@ use std::sync::Arc;
 use serde::Serialize;
 use toolc_macros::query;
 use toolc_syntax::Name;
-use toolc_types::{Call, Checked, Derived, Exported, FaultKind, FileKind, Host, Listing, Options, Reading, Site};
+use toolc_types::{Checked, Derived, Exported, FaultKind, FileKind, Host, Invocation, Listing, Options, Reading, Site};
 use twox_hash::XxHash3_64;
 
 pub(crate) use self::entry::Member;
@@ -46,7 +46,7 @@ pub(crate) struct Tool {
     /// The names that its file and its export would give it, if it has another.
     other_names: Box<[Name]>,
     pub(crate) description: Box<str>,
-    pub(crate) call: Option<Call>,
+    pub(crate) call: Option<Invocation>,
     pub(crate) exported: Option<Exported>,
     pub(crate) extras: Extras,
     pub(crate) engine: Engine,
@@ -284,7 +284,7 @@ impl Tool {
 }
 
 /// Where a tool's input is declared.
-pub(crate) fn input_place(db: &dyn Db, file: File, exported: Option<Exported>, call: Option<Call>) -> Place {
+pub(crate) fn input_place(db: &dyn Db, file: File, exported: Option<Exported>, call: Option<Invocation>) -> Place {
     let declared = exported.map(|it| it.site.into()).or(call.and_then(|it| it.origin).map(Place::from));
     declared.unwrap_or_else(|| Place::path(file.path(db)))
 }

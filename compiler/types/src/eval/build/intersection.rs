@@ -1,6 +1,6 @@
 //! Intersections. They distribute over unions, so no part of one is a union.
 
-use crate::eval::faults::{EvalResult, Limit};
+use crate::eval::faults::{EvalResult, TypeLimit};
 use crate::eval::lazy::{Derivation, Lazy, Task};
 use crate::eval::model::{Kind, Ty};
 use crate::eval::{Evaluator, List};
@@ -39,7 +39,7 @@ impl<'e> Evaluator<'e, '_> {
         let (literals, others): (List<Ty>, List<Ty>) = rights.iter().copied().partition(is_literal);
         let (left_literals, left_others): (List<Ty>, List<Ty>) = lefts.iter().copied().partition(is_literal);
         let pairs = left_literals.len() * others.len() + left_others.len() * rights.len();
-        self.within(Limit::UnionMembers, pairs)?;
+        self.within(TypeLimit::UnionMembers, pairs)?;
         self.spend(pairs + (lefts.len() + rights.len()) / 16)?;
         let mut members: List<Ty> =
             left_literals.iter().copied().filter(|ty| literals.binary_search(ty).is_ok()).collect();

@@ -2,7 +2,7 @@
 
 use toolc_syntax::Number;
 
-use crate::eval::faults::{EvalResult, Limit};
+use crate::eval::faults::{EvalResult, TypeLimit};
 use crate::eval::model::{Kind, Ty};
 use crate::eval::unlisted::Unlisted;
 use crate::eval::{Evaluator, List};
@@ -11,7 +11,7 @@ impl<'e> Evaluator<'e, '_> {
     pub(in crate::eval) fn template(&mut self, texts: &[&str], holes: &[Ty]) -> EvalResult<'e, Ty> {
         let choices: List<&[Ty]> = holes.iter().map(|&hole| self.alternatives(hole)).collect();
         let count = choices.iter().fold(1usize, |count, choice| count.saturating_mul(choice.len()));
-        self.within(Limit::TemplateMembers, count)?;
+        self.within(TypeLimit::TemplateMembers, count)?;
         let members = self.each(0..count, |it, mut rank| {
             let pick = |choice: &&[Ty]| {
                 let picked = choice[rank % choice.len()];
@@ -45,7 +45,7 @@ impl<'e> Evaluator<'e, '_> {
                 }
             }
             text.push_str(after);
-            self.within(Limit::StringBytes, text.len() + holes.len())?;
+            self.within(TypeLimit::StringBytes, text.len() + holes.len())?;
         }
         texts.push(self.text(text));
         self.spend(1 + parts.len() / 8 + texts.iter().map(|text| 16 + text.len()).sum::<usize>() / 64)?;

@@ -1,6 +1,6 @@
 //! Unions.
 
-use crate::eval::faults::{EvalResult, Limit};
+use crate::eval::faults::{EvalResult, TypeLimit};
 use crate::eval::model::{Kind, Ty};
 use crate::eval::{Evaluator, List};
 
@@ -22,7 +22,7 @@ impl<'e> Evaluator<'e, '_> {
         }
         members.sort_unstable();
         members.dedup();
-        self.within(Limit::UnionMembers, members.len())?;
+        self.within(TypeLimit::UnionMembers, members.len())?;
         if let Some(&top) = members.first().filter(|first| first.is_top()) {
             return Ok(top);
         }

@@ -15,11 +15,11 @@ use crate::eval::model::{Kind, Object, Ref, Ty};
 use crate::eval::names::{Meaning, Named};
 use crate::eval::notes::Noted;
 use crate::eval::signature::Callable;
-use crate::eval::values::Place;
+use crate::eval::values::ExprPosition;
 use crate::eval::{Evaluator, List};
 
 #[derive(Clone, Copy, PartialEq, Eq, Hash)]
-pub(in crate::eval) struct Call<'e> {
+pub(in crate::eval) struct GenericCall<'e> {
     pub callable: Callable<'e>,
     pub arguments: Ref<'e, [Element]>,
     pub type_arguments: Ref<'e, [Type]>,
@@ -29,7 +29,7 @@ pub(in crate::eval) struct Call<'e> {
 
 impl<'e> Evaluator<'e, '_> {
     /// The environment of the signature, with each type parameter bound to what the call gives it.
-    pub(in crate::eval) fn instantiated(&mut self, call: &'e Call<'e>) -> Env {
+    pub(in crate::eval) fn instantiated(&mut self, call: &'e GenericCall<'e>) -> Env {
         let parameters = call.callable.signature.0.type_parameters.iter().enumerate();
         parameters.fold(call.callable.env, |env, (position, parameter)| {
             let argument = self.shared(Derivation::TypeArgument(call, position));
@@ -51,7 +51,11 @@ impl<'e> Evaluator<'e, '_> {
         Ok(env)
     }
 
-    pub(in crate::eval) fn type_argument(&mut self, call: &'e Call<'e>, position: usize) -> EvalResult<'e, Noted> {
+    pub(in crate::eval) fn type_argument(
+        &mut self,
+        call: &'e GenericCall<'e>,
+        position: usize,
+    ) -> EvalResult<'e, Noted> {
         let parameters = &call.callable.signature.0.type_parameters;
         let (parameter, env) = (&parameters[position], self.instantiated(call));
         if parameter.constraint.as_ref().is_some_and(|it| matches!(it.kind, TypeKind::KeyOf(_))) {
@@ -77,7 +81,7 @@ impl<'e> Evaluator<'e, '_> {
     }
 
     /// With whether a parameter has just that type.
-    fn inferred_argument(&mut self, call: &'e Call<'e>, position: usize) -> EvalResult<'e, (Noted, bool)> {
+    fn inferred_argument(&mut self, call: &'e GenericCall<'e>, position: usize) -> EvalResult<'e, (Noted, bool)> {
         let signature = call.callable.signature.0;
         let own = &signature.type_parameters[position];
         let variable = self.intern(Kind::Variable(Ref(own)));
@@ -90,7 +94,7 @@ impl<'e> Evaluator<'e, '_> {
         let (mut is_whole_argument, mut is_plain) = (false, !call.arguments.iter().any(|argument| argument.is_spread));
         for (parameter, argument) in signature.parameters.iter().zip(call.arguments.0) {
             let Some(ty) = parameter.ty.as_ref().filter(|ty| self.involves(&matching, ty, env)) else { continue };
-            let source = self.derived(Derivation::Value(Ref(&argument.value), call.env, Place::Argument));
+            let source = self.derived(Derivation::Value(Ref(&argument.value), call.env, ExprPosition::Argument));
             let source = self.force_noted(source)?;
             is_plain &= parameter.arity != Arity::Rest
                 && (parameter.arity == Arity::Required || !self.alternatives(source.ty).contains(&Ty::UNDEFINED))

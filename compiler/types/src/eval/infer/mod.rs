@@ -8,7 +8,7 @@ mod structures;
 use rustc_hash::FxHashSet;
 use toolc_syntax::Type;
 
-pub(super) use self::calls::{Call, can_wait, defers_parts};
+pub(super) use self::calls::{GenericCall, can_wait, defers_parts};
 use super::build::numeric_name;
 use super::env::{Binding, Env};
 use super::faults::EvalResult;

@@ -5,7 +5,7 @@ use crate::eval::build::{fixed_length, least_length};
 use crate::eval::faults::EvalResult;
 use crate::eval::lazy::Lazy;
 use crate::eval::mapped::MappedType;
-use crate::eval::model::{Element, Kind, Object, Slot, Ty};
+use crate::eval::model::{Element, Kind, Object, TupleSlot, Ty};
 use crate::eval::signature::{Callable, Role, parameter_at};
 use crate::eval::{Evaluator, List};
 
@@ -125,9 +125,9 @@ impl<'e> Evaluator<'e, '_> {
     ) -> EvalResult<'e, ()> {
         let is_open = |elements: &[Element]| fixed_length(elements) < elements.len();
         let trailing = |elements: &[Element]| elements.iter().rev().take_while(|it| it.slot.is_fixed()).count();
-        let is_array = matches!(sources, [Element { slot: Slot::Rest, .. }]);
+        let is_array = matches!(sources, [Element { slot: TupleSlot::Rest, .. }]);
         let is_too_short =
-            least_length(targets) > least_length(sources) && targets.iter().all(|it| it.slot != Slot::Spread);
+            least_length(targets) > least_length(sources) && targets.iter().all(|it| it.slot != TupleSlot::Spread);
         if !is_array && (is_too_short || !is_open(targets) && (is_open(sources) || targets.len() < sources.len())) {
             return Ok(());
         }
@@ -142,15 +142,20 @@ impl<'e> Evaluator<'e, '_> {
         }
         let (sources, targets) = (&sources[start..sources.len() - end], &targets[start..targets.len() - end]);
         match (sources, targets) {
-            (&[Element { ty: element, slot: Slot::Rest }], _) => targets.iter().try_for_each(|target| {
+            (&[Element { ty: element, slot: TupleSlot::Rest }], _) => targets.iter().try_for_each(|target| {
                 let array = Lazy::Ready(self.intern(Kind::Array { element, readonly: false }));
-                self.collect_lazy(matching, if target.slot == Slot::Spread { array } else { element }, target.ty, mode)
+                self.collect_lazy(
+                    matching,
+                    if target.slot == TupleSlot::Spread { array } else { element },
+                    target.ty,
+                    mode,
+                )
             }),
-            (_, &[Element { ty, slot: Slot::Spread }]) => {
+            (_, &[Element { ty, slot: TupleSlot::Spread }]) => {
                 let slice = self.tuple(sources, false)?;
                 self.collect_lazy(matching, Lazy::Ready(slice), ty, mode)
             }
-            ([_, ..], &[Element { ty, slot: Slot::Rest }]) => {
+            ([_, ..], &[Element { ty, slot: TupleSlot::Rest }]) => {
                 let union = self.element_union(sources)?;
                 self.collect_lazy(matching, Lazy::Ready(union), ty, mode)
             }
@@ -191,11 +196,12 @@ impl<'e> Evaluator<'e, '_> {
                     .map_or(Ok(()), |it| self.collect_lazy(matching, it.ty, target.ty, mode))?;
             }
             if let Some(&rest) = targets.get(fixed) {
-                if let Some(last) = sources.iter().rfind(|source| source.slot == Slot::Required) {
+                if let Some(last) = sources.iter().rfind(|source| source.slot == TupleSlot::Required) {
                     self.expect_no_void(last.ty)?;
                 }
                 let found = self.tuple(&sources[fixed.min(fixed_length(sources))..], false)?;
-                let wanted = if rest.slot == Slot::Spread { self.force(rest.ty)? } else { self.tuple(&[rest], false)? };
+                let wanted =
+                    if rest.slot == TupleSlot::Spread { self.force(rest.ty)? } else { self.tuple(&[rest], false)? };
                 self.collect(matching, found, wanted, mode)?;
             }
         }

@@ -2,7 +2,7 @@
 
 use toolc_syntax::Scope;
 
-use super::{Entity, Found, Meaning, Module, Named, Part};
+use super::{DeclarationPart, Entity, Found, Meaning, Module, Named};
 use crate::eval::builtins::{self, Builtin};
 use crate::eval::env::{Env, Owner};
 use crate::eval::faults::EvalResult;
@@ -77,7 +77,7 @@ impl<'e> Evaluator<'e, '_> {
         &mut self,
         name: &'e str,
         applies: impl Fn(&mut Self, Module<'e>) -> EvalResult<'e, bool>,
-    ) -> EvalResult<'e, List<Part<'e>>> {
+    ) -> EvalResult<'e, List<DeclarationPart<'e>>> {
         let mut parts = List::new();
         if self.names.ignores_augmentations {
             return Ok(parts);
@@ -92,7 +92,7 @@ impl<'e> Evaluator<'e, '_> {
             {
                 let (scope, env) = self.enter(block, Owner::Module(specifier), name)?;
                 let declarations = scope.locals.get(name).into_iter().flat_map(|symbol| &symbol.declarations);
-                parts.extend(declarations.map(|declaration| Part { declaration, env }));
+                parts.extend(declarations.map(|declaration| DeclarationPart { declaration, env }));
             }
         }
         Ok(parts)

@@ -60,11 +60,11 @@ pub(super) enum Named<'e> {
 #[derive(Clone, Copy)]
 pub(super) struct Entity<'e> {
     pub name: &'e str,
-    pub parts: &'e [Part<'e>],
+    pub parts: &'e [DeclarationPart<'e>],
 }
 
 #[derive(Clone, Copy)]
-pub(super) struct Part<'e> {
+pub(super) struct DeclarationPart<'e> {
     pub declaration: &'e Declaration,
     /// Where it stands.
     pub env: Env,
@@ -199,7 +199,7 @@ impl<'e> Evaluator<'e, '_> {
     fn outermost(&mut self, name: &'e str, meaning: Meaning) -> Found<'e> {
         match PRELUDE.scope.locals.get(name) {
             Some(symbol) if meaning == Meaning::Type => {
-                let parts = self.slice(&[Part { declaration: &symbol.declarations[0], env: Env::PRELUDE }]);
+                let parts = self.slice(&[DeclarationPart { declaration: &symbol.declarations[0], env: Env::PRELUDE }]);
                 Ok(Some(Named::Entity(Entity { name, parts })))
             }
             _ => self.global(name, meaning),
@@ -227,9 +227,9 @@ impl<'e> Evaluator<'e, '_> {
 
     /// Merges the symbols that several scopes have under one name.
     fn in_symbols(&mut self, symbols: &[(&'e Symbol, Env)], meaning: Meaning) -> Found<'e> {
-        let parts = symbols
-            .iter()
-            .flat_map(|&(symbol, env)| symbol.declarations.iter().map(move |declaration| Part { declaration, env }));
+        let parts = symbols.iter().flat_map(|&(symbol, env)| {
+            symbol.declarations.iter().map(move |declaration| DeclarationPart { declaration, env })
+        });
         let declared: List<_> = parts.clone().filter(|part| import_of(part.declaration).is_none()).collect();
         self.spend(declared.len())?;
         if declared.iter().any(|part| meaning.fits(part.declaration)) {

@@ -11,7 +11,7 @@ use rustc_hash::FxHashMap;
 use super::build::{fixed_length, least_length};
 use super::builtins::{ARRAY, Builtin, OBJECT_MEMBERS};
 use super::faults::EvalResult;
-use super::model::{Element, Kind, Slot, Ty};
+use super::model::{Element, Kind, TupleSlot, Ty};
 use super::{Evaluator, List};
 use crate::FaultKind;
 
@@ -231,11 +231,11 @@ impl<'e> Evaluator<'e, '_> {
         self.all(sources.iter().enumerate(), |it, (position, source)| {
             let from_end = (sources.len() - 1 - position).min(end);
             let target = targets[if position < start { position } else { targets.len() - 1 - from_end }];
-            if target.slot == Slot::Required && source.slot != Slot::Required {
+            if target.slot == TupleSlot::Required && source.slot != TupleSlot::Required {
                 return Ok(false);
             }
             let (mut found, mut wanted) = (it.force(source.ty)?, it.force(target.ty)?);
-            if target.slot == Slot::Optional {
+            if target.slot == TupleSlot::Optional {
                 (found, wanted) = (it.present(found)?, it.present(wanted)?);
             }
             it.is_assignable(found, wanted)

@@ -6,7 +6,7 @@ use crate::eval::Evaluator;
 use crate::eval::build::{fixed_length, least_length};
 use crate::eval::faults::EvalResult;
 use crate::eval::mentions::bare_name;
-use crate::eval::model::{Element, Kind, Slot, Ty};
+use crate::eval::model::{Element, Kind, TupleSlot, Ty};
 use crate::eval::signature::{Callable, Role, parameter_at};
 
 impl<'e> Evaluator<'e, '_> {
@@ -30,7 +30,7 @@ impl<'e> Evaluator<'e, '_> {
         }
         let (targets, result) = (self.parameters(target)?, self.result(target)?);
         let takes_anything = match *targets {
-            [Element { ty, slot: Slot::Rest }] => matches!(self.force(ty)?, Ty::ANY | Ty::NEVER),
+            [Element { ty, slot: TupleSlot::Rest }] => matches!(self.force(ty)?, Ty::ANY | Ty::NEVER),
             _ => false,
         };
         let gives_anything = result.is_top() || result == Ty::VOID;

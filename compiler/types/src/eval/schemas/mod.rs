@@ -13,7 +13,7 @@ pub(super) use self::losses::{excuse_losses, unenforced_bounds};
 use super::builtins::Builtin;
 use super::faults::EvalResult;
 use super::lazy::{Derivation, Lazy, Task};
-use super::model::{Element, Kind, Object, Ref, Slot, Ty};
+use super::model::{Element, Kind, Object, Ref, TupleSlot, Ty};
 use super::notes::Noted;
 use super::{Evaluator, List};
 use crate::constants;
@@ -238,9 +238,9 @@ impl<'e> Evaluator<'e, '_> {
                 && self.constants.may_be_absent(&self.constants.part(schema, element), side)
         };
         let required = elements.iter().rposition(|element| !may_end(element)).map_or(0, |last| last + 1);
-        let slots =
-            (0..elements.len()).map(|position| if position < required { Slot::Required } else { Slot::Optional });
-        let parts = elements.iter().copied().zip(slots).chain(rest.map(|rest| (rest, Slot::Rest)));
+        let slots = (0..elements.len())
+            .map(|position| if position < required { TupleSlot::Required } else { TupleSlot::Optional });
+        let parts = elements.iter().copied().zip(slots).chain(rest.map(|rest| (rest, TupleSlot::Rest)));
         let elements: List<_> =
             parts.map(|(part, slot)| Element { ty: self.deferred_part(schema, part, side), slot }).collect();
         self.tuple(&elements, false)

@@ -3,7 +3,7 @@
 use crate::constants::Member;
 use crate::eval::faults::EvalResult;
 use crate::eval::lazy::{Derivation, Lazy};
-use crate::eval::members::{Collector, IndexSignature, Members, Property, Source};
+use crate::eval::members::{Collector, IndexSignature, Members, Property, PropertySource};
 use crate::eval::model::{Kind, Object, Ref, Ty};
 use crate::eval::{Evaluator, List};
 use crate::libraries::{Form, Schema, SchemaId, Side};
@@ -74,7 +74,7 @@ impl<'e> Evaluator<'e, '_> {
 
     /// Whether a schema declares `property` of `object`, and with it each index signature that `object` has.
     pub(in crate::eval) fn is_beside_index(&mut self, object: Ty, property: &Property<'e>) -> bool {
-        let is_of_schema = |source: &Source| matches!(source.ty, Lazy::Derived(Ref(Derivation::Schema(..))));
+        let is_of_schema = |source: &PropertySource| matches!(source.ty, Lazy::Derived(Ref(Derivation::Schema(..))));
         match self.kind(object) {
             Kind::Object(Object::Validated(..)) => true,
             Kind::Intersection(parts) => parts.iter().all(|&part| match self.members(part) {

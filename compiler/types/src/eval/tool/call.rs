@@ -5,18 +5,18 @@ use toolc_syntax::{AliasTarget, Arity, MemberKind, Signature, Type, TypeKind};
 use crate::constants::{self, Value};
 use crate::eval::env::{Binding, Env};
 use crate::eval::faults::EvalResult;
-use crate::eval::model::{Kind, Slot, Ty};
+use crate::eval::model::{Kind, TupleSlot, Ty};
 use crate::eval::names::Meaning;
 use crate::eval::notes::Noted;
 use crate::eval::signature::{Callable, Role};
 use crate::eval::{Evaluator, List};
-use crate::{Call, CallForm, Definition, Export, FaultKind, FileId, Input, Origin, Site, ToolSource};
+use crate::{CallForm, Definition, Export, FaultKind, FileId, Input, Invocation, Origin, Site, ToolSource};
 
 const EXPORT_HELP: &str = "export the tool as `export default async (input: { … }) => …`";
 
 #[derive(Clone)]
 pub(super) struct ToolFunction<'e> {
-    pub call: Call,
+    pub call: Invocation,
     /// The first overload. `None` where only the value of the function is known, and not its type.
     pub callable: Option<Callable<'e>>,
 }
@@ -100,7 +100,10 @@ impl<'e> Evaluator<'e, '_> {
             }
             _ => Input::Required,
         };
-        Ok(ToolFunction { call: Call { form: definition.form, input, signatures: 1, origin: None }, callable: None })
+        Ok(ToolFunction {
+            call: Invocation { form: definition.form, input, signatures: 1, origin: None },
+            callable: None,
+        })
     }
 
     fn typed_function(&self, callables: &[Callable<'e>], form: CallForm, export: Site) -> ToolFunction<'e> {
@@ -110,7 +113,7 @@ impl<'e> Evaluator<'e, '_> {
         // If the parameter is a wrapper's, diagnostics point at the tool's export instead.
         let site = |node| if self.binds_pending(first.env) { Some(export) } else { self.site(first.env, node) };
         let origin = node.and_then(site).map(Origin::Node);
-        let call = Call { form, input: presence(first.signature.0), signatures: callables.len() as u32, origin };
+        let call = Invocation { form, input: presence(first.signature.0), signatures: callables.len() as u32, origin };
         ToolFunction { call, callable: Some(first) }
     }
 
@@ -121,7 +124,7 @@ impl<'e> Evaluator<'e, '_> {
         };
         let constants::Kind::Function(Some(closure)) = function.kind else { return None };
         Some(ToolFunction {
-            call: Call { form, input: presence(closure.signature), signatures: 1, origin: None },
+            call: Invocation { form, input: presence(closure.signature), signatures: 1, origin: None },
             callable: None,
         })
     }
@@ -149,7 +152,10 @@ impl<'e> Evaluator<'e, '_> {
             }
             _ => Input::Absent,
         };
-        Ok(ToolFunction { call: Call { form: definition.form, input, signatures: 1, origin: None }, callable: None })
+        Ok(ToolFunction {
+            call: Invocation { form: definition.form, input, signatures: 1, origin: None },
+            callable: None,
+        })
     }
 
     fn default_export(&mut self, target: &'e AliasTarget, env: Env) -> EvalResult<'e, Ty> {
@@ -195,7 +201,11 @@ impl<'e> Evaluator<'e, '_> {
     }
 
     /// Corrects `call` if the parameters are given by a tuple.
-    pub(super) fn input(&mut self, tool_function: &ToolFunction<'e>, call: &mut Option<Call>) -> EvalResult<'e, Noted> {
+    pub(super) fn input(
+        &mut self,
+        tool_function: &ToolFunction<'e>,
+        call: &mut Option<Invocation>,
+    ) -> EvalResult<'e, Noted> {
         let Some(callable) = tool_function.callable else {
             let takes_nothing = self.lacks_checker && tool_function.call.input == Input::Absent;
             return if takes_nothing { Ok(Ty::EMPTY_OBJECT.into()) } else { self.decline("the input of this tool") };
@@ -208,9 +218,9 @@ impl<'e> Evaluator<'e, '_> {
             return Ok(if parameter.arity == Arity::Optional { input.on(self.optional(input.ty)?) } else { input });
         }
         let first = self.parameters(callable)?.first();
-        let input =
-            first.map_or(Input::Absent, |it| if it.slot == Slot::Required { Input::Required } else { Input::Optional });
-        *call = Some(Call { input, ..tool_function.call });
+        let input = first
+            .map_or(Input::Absent, |it| if it.slot == TupleSlot::Required { Input::Required } else { Input::Optional });
+        *call = Some(Invocation { input, ..tool_function.call });
         first.map_or(Ok(Ty::EMPTY_OBJECT.into()), |first| self.force_noted(first.ty))
     }
 

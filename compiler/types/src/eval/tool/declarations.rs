@@ -19,7 +19,7 @@ use crate::refine::Overlay;
 use crate::{Comment, Declared, Fault, FaultKind, Node, Note, Origin, ShapeId, Subject};
 
 /// What a field's declaration says of its value.
-enum Written<'e> {
+enum FieldSyntax<'e> {
     Type(&'e Type, Env),
     Value(constants::Lazy<'e>),
 }
@@ -111,8 +111,8 @@ impl<'e> Evaluator<'e, '_> {
         let (node, symbol) = self.host.node_at(file, start)?;
         let env = self.file_env(file).ok()?;
         match symbol.declarations.iter().find_map(|declaration| self.find_in(declaration, env, node))? {
-            Written::Type(ty, env) => Some(self.evaluate_noted(ty, env)),
-            Written::Value(value) => {
+            FieldSyntax::Type(ty, env) => Some(self.evaluate_noted(ty, env)),
+            FieldSyntax::Value(value) => {
                 let value = self.constants.force(value);
                 if let Some(library) = self.constants.other_library(&value) {
                     self.warn_of_library(library, value.site);
@@ -123,7 +123,7 @@ impl<'e> Evaluator<'e, '_> {
         }
     }
 
-    fn find_in(&mut self, declaration: &'e Declaration, env: Env, node: NodeId) -> Option<Written<'e>> {
+    fn find_in(&mut self, declaration: &'e Declaration, env: Env, node: NodeId) -> Option<FieldSyntax<'e>> {
         if declaration.id.item != node.item || declaration.id.index > node.index {
             return None;
         }
@@ -155,7 +155,7 @@ impl<'e> Evaluator<'e, '_> {
         parameters.iter().fold(env, |env, parameter| self.bind(env, Binding::new(&parameter.name, Ty::UNKNOWN)))
     }
 
-    fn in_function(&mut self, closure: Closure<'e>, env: Env, node: NodeId) -> Option<Written<'e>> {
+    fn in_function(&mut self, closure: Closure<'e>, env: Env, node: NodeId) -> Option<FieldSyntax<'e>> {
         let signature = closure.signature;
         let env = self.unbound(env, &signature.type_parameters);
         let mut types = signature.parameters.iter().flat_map(|parameter| &parameter.ty).chain(&signature.result);
@@ -169,7 +169,7 @@ impl<'e> Evaluator<'e, '_> {
         })
     }
 
-    fn in_value(&mut self, value: &'e Expr, scope: Scope, env: Env, node: NodeId) -> Option<Written<'e>> {
+    fn in_value(&mut self, value: &'e Expr, scope: Scope, env: Env, node: NodeId) -> Option<FieldSyntax<'e>> {
         let parts: Vec<&'e Expr> = match &value.kind {
             ExprKind::Function(signature) | ExprKind::Getter(signature) => {
                 return self.in_function(Closure { signature, scope }, env, node);
@@ -177,7 +177,7 @@ impl<'e> Evaluator<'e, '_> {
             ExprKind::Object(properties) => {
                 return properties.iter().find_map(|property| match property {
                     Property::Field { id, value, .. } if *id == node => {
-                        Some(Written::Value(constants::Lazy::written(value, scope)))
+                        Some(FieldSyntax::Value(constants::Lazy::written(value, scope)))
                     }
                     Property::Field { value, .. } | Property::Spread(value) => self.in_value(value, scope, env, node),
                 });
@@ -204,16 +204,16 @@ impl<'e> Evaluator<'e, '_> {
 }
 
 /// Ids grow in source order, so only the last member that starts before `node` can hold it.
-fn in_members<'e>(members: &'e [Member], env: Env, node: NodeId) -> Option<Written<'e>> {
+fn in_members<'e>(members: &'e [Member], env: Env, node: NodeId) -> Option<FieldSyntax<'e>> {
     let member = members[..members.partition_point(|member| member.id.index <= node.index)].last()?;
     let (MemberKind::Property { ty, .. } | MemberKind::Getter { ty, .. } | MemberKind::Index { ty, .. }) = &member.kind
     else {
         return None;
     };
-    if member.id == node { Some(Written::Type(ty.as_ref()?, env)) } else { in_type(ty.as_ref()?, env, node) }
+    if member.id == node { Some(FieldSyntax::Type(ty.as_ref()?, env)) } else { in_type(ty.as_ref()?, env, node) }
 }
 
-fn in_type<'e>(ty: &'e Type, env: Env, node: NodeId) -> Option<Written<'e>> {
+fn in_type<'e>(ty: &'e Type, env: Env, node: NodeId) -> Option<FieldSyntax<'e>> {
     if let TypeKind::Object(members) = &ty.kind {
         return in_members(members, env, node);
     }

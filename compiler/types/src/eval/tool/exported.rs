@@ -10,13 +10,14 @@ use crate::eval::Evaluator;
 use crate::libraries::{Form, READ_LIBRARIES, Reader, SCHEMA_ADAPTERS, Schema, SchemaId, Side};
 use crate::refine::subordinate_comments;
 use crate::{
-    Call, CallForm, Checked, Derived, Exported, Fault, FaultKind, Node, Parameters, Reading, SchemaKind, Setting, Site,
+    CallForm, Checked, Derived, Exported, Fault, FaultKind, Invocation, Node, Parameters, Reading, SchemaKind, Setting,
+    Site,
 };
 
 const FORMS: &str = "export a Standard Schema, an object of them, or a JSON Schema";
 
 /// What an exported value turns out to be.
-pub(super) enum Source<'e> {
+pub(super) enum SchemaSource<'e> {
     Read(SchemaId),
     Json(Json),
     /// It holds the part that can't be known.
@@ -48,7 +49,7 @@ impl<'e> Evaluator<'e, '_> {
     pub(super) fn exported_schema(
         &mut self,
         schema: &Setting<'e>,
-        call: Option<Call>,
+        call: Option<Invocation>,
         checked: Option<&Checked>,
     ) -> Derived {
         let (reading, parameters) = self.read_schema(schema, call, checked);
@@ -61,7 +62,7 @@ impl<'e> Evaluator<'e, '_> {
     fn read_schema(
         &mut self,
         schema: &Setting<'e>,
-        call: Option<Call>,
+        call: Option<Invocation>,
         checked: Option<&Checked>,
     ) -> (Reading, Result<Parameters, Vec<Fault>>) {
         let source = match &schema.value.kind {
@@ -70,9 +71,9 @@ impl<'e> Evaluator<'e, '_> {
             _ => self.source_of(schema.value.clone()),
         };
         let unknown = match source {
-            Source::Invalid(fault) => return (Reading::Whole, Err(vec![fault])),
-            Source::Json(json) => return (Reading::Whole, written_parameters(json, schema.site)),
-            Source::Read(id) => {
+            SchemaSource::Invalid(fault) => return (Reading::Whole, Err(vec![fault])),
+            SchemaSource::Json(json) => return (Reading::Whole, written_parameters(json, schema.site)),
+            SchemaSource::Read(id) => {
                 let root = self.schema_type(id, Side::Sent);
                 let parameters = self.shape(root).map(|mut shape| {
                     subordinate_comments(&mut shape, &mut self.warnings);
@@ -81,7 +82,7 @@ impl<'e> Evaluator<'e, '_> {
                 let is_whole = self.warnings.iter().all(|warning| warning.kind != FaultKind::UnreadSchema);
                 return (if is_whole { Reading::Whole } else { Reading::Partial }, parameters);
             }
-            Source::Unknown(value) => value,
+            SchemaSource::Unknown(value) => value,
         };
         let subject =
             self.constants.other_library(&unknown).map_or("this schema".into(), |it| format!("this {it} schema"));
@@ -102,7 +103,7 @@ impl<'e> Evaluator<'e, '_> {
             (_, Some((Library::Read(reader), ..))) => return reader.rules().is_json,
             (&Kind::Schema(id), _) => {
                 return self.constants.schemas.get(id).rules().is_json
-                    && matches!(self.read_source(id), Source::Unknown(_));
+                    && matches!(self.read_source(id), SchemaSource::Unknown(_));
             }
             _ => return false,
         };
@@ -163,10 +164,10 @@ impl<'e> Evaluator<'e, '_> {
         Parameters::Unseen
     }
 
-    pub(super) fn source_of(&mut self, value: Value<'e>) -> Source<'e> {
+    pub(super) fn source_of(&mut self, value: Value<'e>) -> SchemaSource<'e> {
         if let Some((Library::AiSdk, name, &[inner, ..])) = self.constants.library_call(&value)
             && SCHEMA_ADAPTERS.contains(&name.as_str())
-            && let inner @ (Source::Read(_) | Source::Json(_)) = self.source_of(self.constants.force(inner))
+            && let inner @ (SchemaSource::Read(_) | SchemaSource::Json(_)) = self.source_of(self.constants.force(inner))
         {
             return inner;
         }
@@ -177,18 +178,18 @@ impl<'e> Evaluator<'e, '_> {
             }
             Kind::Object(object) => self.object_source(object, &value),
             // The SDK's lazy form.
-            Kind::Function(Some(closure)) if closure.signature.parameters.is_empty() => Source::Unknown(value),
-            _ if value.is_unknown() => Source::Unknown(value),
-            _ => Source::Invalid(invalid(&format!("is {}, which is not a schema", value.noun()), value.site)),
+            Kind::Function(Some(closure)) if closure.signature.parameters.is_empty() => SchemaSource::Unknown(value),
+            _ if value.is_unknown() => SchemaSource::Unknown(value),
+            _ => SchemaSource::Invalid(invalid(&format!("is {}, which is not a schema", value.noun()), value.site)),
         }
     }
 
     /// If the schema's root can't be read, it counts as unknown, so that the checker is asked for its type.
-    fn read_source(&self, id: SchemaId) -> Source<'e> {
+    fn read_source(&self, id: SchemaId) -> SchemaSource<'e> {
         let mut schema = self.constants.schemas.get(id);
         for _ in 0..64 {
             schema = match schema.form {
-                Form::Unread(ref cause) => return Source::Unknown(Value::clone(cause)),
+                Form::Unread(ref cause) => return SchemaSource::Unknown(Value::clone(cause)),
                 Form::Pipe(first, second) => {
                     self.constants.part(&schema, self.constants.sent_stages(&schema, first, second)[0])
                 }
@@ -197,13 +198,13 @@ impl<'e> Evaluator<'e, '_> {
                 _ => break,
             };
         }
-        Source::Read(id)
+        SchemaSource::Read(id)
     }
 
     /// A bare shape, or a JSON Schema.
-    fn object_source(&mut self, object: &Object<'e>, whole: &Value<'e>) -> Source<'e> {
+    fn object_source(&mut self, object: &Object<'e>, whole: &Value<'e>) -> SchemaSource<'e> {
         if let Some(json) = self.constants.json(whole) {
-            return Source::Json(json);
+            return SchemaSource::Json(json);
         }
         let values: Vec<_> =
             object.fields().into_iter().map(|(name, _, value)| (name, self.constants.force(value))).collect();
@@ -213,15 +214,18 @@ impl<'e> Evaluator<'e, '_> {
         });
         let Some(reader) = reader else {
             if !values.is_empty() && values.iter().all(|(_, value)| matches!(value.kind, Kind::Schema(_))) {
-                return Source::Invalid(invalid("lists fields, but is not a JSON Schema of an object", whole.site));
+                return SchemaSource::Invalid(invalid(
+                    "lists fields, but is not a JSON Schema of an object",
+                    whole.site,
+                ));
             }
             let unknown = values.into_iter().map(|it| it.1).find(Value::is_unknown);
-            return Source::Unknown(unknown.unwrap_or(Value::unknown(whole.site)));
+            return SchemaSource::Unknown(unknown.unwrap_or(Value::unknown(whole.site)));
         };
         if let Some((name, other)) =
             values.iter().find(|(_, it)| !matches!(it.kind, Kind::Schema(_)) && !it.is_unknown())
         {
-            return Source::Invalid(invalid(
+            return SchemaSource::Invalid(invalid(
                 &format!("has schemas beside `{name}`, which is {}", other.noun()),
                 other.site,
             ));
@@ -229,9 +233,9 @@ impl<'e> Evaluator<'e, '_> {
         self.bare_shape(object, reader, whole.site)
     }
 
-    pub(super) fn bare_shape(&self, fields: &Object<'e>, reader: Reader, site: Site) -> Source<'e> {
+    pub(super) fn bare_shape(&self, fields: &Object<'e>, reader: Reader, site: Site) -> SchemaSource<'e> {
         let form = Form::Object { fields: Rc::new(fields.clone().settled()), rest: None };
-        Source::Read(self.constants.schemas.add(Schema::new(reader, site, form)))
+        SchemaSource::Read(self.constants.schemas.add(Schema::new(reader, site, form)))
     }
 }
 

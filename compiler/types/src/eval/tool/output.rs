@@ -1,7 +1,7 @@
 //! The schema of a tool's result.
 
 use super::call::ToolFunction;
-use super::exported::Source;
+use super::exported::SchemaSource;
 use crate::eval::Evaluator;
 use crate::eval::faults::EvalResult;
 use crate::eval::notes::Noted;
@@ -20,10 +20,10 @@ impl<'e> Evaluator<'e, '_> {
     ) -> Option<Result<Parameters, Vec<Fault>>> {
         let earlier = self.warnings.len();
         let root = match stated.map(|stated| self.source_of(stated.value.clone())) {
-            Some(Source::Json(json)) => return Some(Ok(Parameters::Written(json))),
-            Some(Source::Invalid(fault)) => return Some(Err(vec![fault])),
-            Some(Source::Read(schema)) => self.schema_type(schema, Side::Output),
-            Some(Source::Unknown(_)) => self.decline("the type of this `outputSchema`"),
+            Some(SchemaSource::Json(json)) => return Some(Ok(Parameters::Written(json))),
+            Some(SchemaSource::Invalid(fault)) => return Some(Err(vec![fault])),
+            Some(SchemaSource::Read(schema)) => self.schema_type(schema, Side::Output),
+            Some(SchemaSource::Unknown(_)) => self.decline("the type of this `outputSchema`"),
             None => self.result_type(tool_function),
         };
         let shape = match (self.shape(root), checked) {

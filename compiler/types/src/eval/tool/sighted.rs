@@ -9,7 +9,7 @@ use serde_json::value::{RawValue, to_raw_value};
 use serde_json::{Value as Json, json};
 use toolc_syntax::Name;
 
-use super::exported::Source;
+use super::exported::SchemaSource;
 use crate::constants::{Kind, Limit, Seen, Value};
 use crate::definition::{Part, Parts, Stated};
 use crate::eval::Evaluator;
@@ -246,10 +246,10 @@ impl<'e, 'h: 'e> Surveyor<'e, 'h> {
         let key = key.map(|key| (key, side));
         let converted = match source {
             _ if let Some(known) = key.as_ref().and_then(|key| self.converted.get(key)) => known.clone(),
-            Source::Json(json) => Converted { json: Some(raw(&json)), ..Converted::default() },
-            Source::Read(id) => self.convert(id, side),
-            Source::Unknown(value) => failure(value.site),
-            Source::Invalid(_) => {
+            SchemaSource::Json(json) => Converted { json: Some(raw(&json)), ..Converted::default() },
+            SchemaSource::Read(id) => self.convert(id, side),
+            SchemaSource::Unknown(value) => failure(value.site),
+            SchemaSource::Invalid(_) => {
                 return {
                     doubts.push(unknown(subject, part.key));
                     Default::default()

@@ -2,11 +2,11 @@
 
 use toolc_syntax::{Arity, Binder, DeclarationKind, Element, Expr, ExprKind, Parameter, Pattern, Stmt, Type, TypeKind};
 
-use super::{Place, Value};
+use super::{ExprPosition, Value};
 use crate::constants::Library;
 use crate::eval::env::{Env, Frame};
 use crate::eval::faults::EvalResult;
-use crate::eval::infer::Call;
+use crate::eval::infer::GenericCall;
 use crate::eval::lazy::{Lazy, Task};
 use crate::eval::mentions::{bare_name, descendants};
 use crate::eval::model::{Kind, Ref, Ty};
@@ -42,13 +42,17 @@ impl<'e> Evaluator<'e, '_> {
     ) -> EvalResult<'e, Ty> {
         let is_librarys =
             |it: &Self, env| it.file_of(env).and_then(|file| it.host.package(file)).and_then(Library::of).is_some();
-        let function = self.placed_type(callee, env, Place::Declared)?;
+        let function = self.placed_type(callee, env, ExprPosition::Declared)?;
         let callable = match self.callables(function, false)?[..] {
             [only] if !is_librarys(self, only.env) && !mentions_parameters(only) => only,
             _ => return self.decline("the type of a call"),
         };
-        let call =
-            self.arena.alloc(Call { callable, arguments: Ref(arguments), type_arguments: Ref(type_arguments), env });
+        let call = self.arena.alloc(GenericCall {
+            callable,
+            arguments: Ref(arguments),
+            type_arguments: Ref(type_arguments),
+            env,
+        });
         let env = self.instantiated(call);
         self.result(Callable { env, ..callable })
     }
@@ -76,7 +80,9 @@ impl<'e> Evaluator<'e, '_> {
         let locals =
             names.map(|name| Local { name, ty: annotation(name), has_plain_members: !earlier.read.contains(&name) });
         let env = self.function_env(callable.env, self.slice(&List::from_iter(locals)));
-        self.once(Task::Result(Ref(result), env), |it| it.indirectly(|it| it.placed_type(result, env, Place::Mutable)))
+        self.once(Task::Result(Ref(result), env), |it| {
+            it.indirectly(|it| it.placed_type(result, env, ExprPosition::Mutable))
+        })
     }
 
     /// The parameter or the variable of a function around `env` that is called `name`.

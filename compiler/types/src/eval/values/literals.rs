@@ -2,28 +2,33 @@
 
 use toolc_syntax as syntax;
 
-use super::Place;
+use super::ExprPosition;
 use crate::eval::env::Env;
 use crate::eval::faults::EvalResult;
 use crate::eval::lazy::{Derivation, Lazy};
 use crate::eval::members::{Collector, Members, Property};
-use crate::eval::model::{Element, Kind, Object, Ref, Slot, Ty};
+use crate::eval::model::{Element, Kind, Object, Ref, TupleSlot, Ty};
 use crate::eval::{Evaluator, List};
 
 impl<'e> Evaluator<'e, '_> {
-    pub(super) fn object_literal(&mut self, properties: &'e [syntax::Property], env: Env, place: Place<'e>) -> Ty {
+    pub(super) fn object_literal(
+        &mut self,
+        properties: &'e [syntax::Property],
+        env: Env,
+        place: ExprPosition<'e>,
+    ) -> Ty {
         if properties.is_empty() { Ty::EMPTY_OBJECT } else { self.object(Object::Value(Ref(properties), env, place)) }
     }
 
     /// The place of the property called `name`, or of an element, in a literal that stands at `place`.
-    fn inside(&mut self, place: Place<'e>, name: Option<&'e str>) -> Place<'e> {
+    fn inside(&mut self, place: ExprPosition<'e>, name: Option<&'e str>) -> ExprPosition<'e> {
         let expected = place.expected().map(|expected| self.shared(Derivation::Expected(expected, name)));
         match (place, expected) {
-            (Place::Frozen, _) if name.is_some() => Place::Declared,
-            (Place::Argument, _) => Place::Argument,
-            (Place::Const(_), _) => Place::Const(expected),
-            (_, Some(expected)) => Place::Expected(expected),
-            _ => Place::Mutable,
+            (ExprPosition::Frozen, _) if name.is_some() => ExprPosition::Declared,
+            (ExprPosition::Argument, _) => ExprPosition::Argument,
+            (ExprPosition::Const(_), _) => ExprPosition::Const(expected),
+            (_, Some(expected)) => ExprPosition::Expected(expected),
+            _ => ExprPosition::Mutable,
         }
     }
 
@@ -47,9 +52,9 @@ impl<'e> Evaluator<'e, '_> {
         &mut self,
         properties: &'e [syntax::Property],
         env: Env,
-        place: Place<'e>,
+        place: ExprPosition<'e>,
     ) -> EvalResult<'e, Members<'e>> {
-        let readonly = matches!(place, Place::Const(_));
+        let readonly = matches!(place, ExprPosition::Const(_));
         let mut collector = Collector::default();
         for property in properties {
             match property {
@@ -75,7 +80,7 @@ impl<'e> Evaluator<'e, '_> {
         &mut self,
         value: &'e syntax::Expr,
         env: Env,
-        place: Place<'e>,
+        place: ExprPosition<'e>,
     ) -> EvalResult<'e, &'e [Property<'e>]> {
         self.expect_spelled_out(value, env)?;
         let ty = self.value(value, env, place)?.ty;
@@ -94,7 +99,7 @@ impl<'e> Evaluator<'e, '_> {
         &mut self,
         written: &'e [syntax::Element],
         env: Env,
-        place: Place<'e>,
+        place: ExprPosition<'e>,
     ) -> EvalResult<'e, Ty> {
         let inside = self.inside(place, None);
         self.spend(written.len())?;
@@ -102,14 +107,16 @@ impl<'e> Evaluator<'e, '_> {
             Ok(match is_spread {
                 true => {
                     it.expect_spelled_out(value, env)?;
-                    Element { ty: Lazy::Ready(it.value(value, env, place)?.ty), slot: Slot::Spread }
+                    Element { ty: Lazy::Ready(it.value(value, env, place)?.ty), slot: TupleSlot::Spread }
                 }
-                false => Element { ty: it.shared(Derivation::Value(Ref(value), env, inside)), slot: Slot::Required },
+                false => {
+                    Element { ty: it.shared(Derivation::Value(Ref(value), env, inside)), slot: TupleSlot::Required }
+                }
             })
         })?;
         let expected = place.expected().map_or(Ok(Ty::UNKNOWN), |expected| self.force(expected))?;
         let expected = self.alternatives(expected);
-        if let Place::Const(_) = place {
+        if let ExprPosition::Const(_) = place {
             let is_mutable = expected.iter().any(|&member| matches!(self.elements(member), Some((_, false))));
             return self.tuple(&elements, !is_mutable);
         }

@@ -18,7 +18,7 @@ use super::{Evaluator, List};
 
 /// Where an expression stands, which decides whether its literals widen.
 #[derive(Clone, Copy, PartialEq, Eq, Hash)]
-pub(super) enum Place<'e> {
+pub(super) enum ExprPosition<'e> {
     /// It initializes a constant. A literal stays, but not one inside an object or an array.
     Declared,
     Mutable,
@@ -113,7 +113,7 @@ impl<'e> Evaluator<'e, '_> {
     fn is_fresh_constant(&mut self, entity: Entity<'e>) -> EvalResult<'e, bool> {
         self.any(entity.parts, |it, part| match &part.declaration.kind {
             DeclarationKind::Variable { is_const: true, ty: None, initializer: Some(value) } => {
-                Ok(it.value(value, part.env, Place::Declared)?.is_fresh)
+                Ok(it.value(value, part.env, ExprPosition::Declared)?.is_fresh)
             }
             _ => Ok(false),
         })
@@ -132,8 +132,8 @@ impl<'e> Evaluator<'e, '_> {
                     let declared = match (ty, initializer) {
                         (Some(ty), Some(value)) if *is_const => self.annotated_type(ty, value, part.env),
                         (Some(ty), _) => self.evaluate(ty, part.env),
-                        (None, Some(value)) if *is_const => self.placed_type(value, part.env, Place::Declared),
-                        (None, Some(value)) => self.placed_type(value, part.env, Place::Mutable),
+                        (None, Some(value)) if *is_const => self.placed_type(value, part.env, ExprPosition::Declared),
+                        (None, Some(value)) => self.placed_type(value, part.env, ExprPosition::Mutable),
                         (None, None) => self.decline(format_args!("the type of `{}`", entity.name)),
                     };
                     let is_inferred_constant = *is_const && ty.is_none();
@@ -185,28 +185,28 @@ impl<'e> Evaluator<'e, '_> {
         {
             return Ok(self.intern(Kind::UniqueSymbol(self.text(format_args!("{SYMBOL_PREFIX}{name}")))));
         }
-        self.placed_type(expr, env, Place::Declared)
+        self.placed_type(expr, env, ExprPosition::Declared)
     }
 
-    pub(super) fn placed_type(&mut self, expr: &'e Expr, env: Env, place: Place<'e>) -> EvalResult<'e, Ty> {
+    pub(super) fn placed_type(&mut self, expr: &'e Expr, env: Env, place: ExprPosition<'e>) -> EvalResult<'e, Ty> {
         let value = self.value(expr, env, place)?;
         let result = self.widened(value, place);
         self.at(env, expr.id, result)
     }
 
-    fn value(&mut self, expr: &'e Expr, env: Env, place: Place<'e>) -> EvalResult<'e, Value> {
+    fn value(&mut self, expr: &'e Expr, env: Env, place: ExprPosition<'e>) -> EvalResult<'e, Value> {
         let result = self.nested(|it| it.value_kind_of(expr, env, place));
         self.at(env, expr.id, result)
     }
 
-    fn value_kind_of(&mut self, expr: &'e Expr, env: Env, place: Place<'e>) -> EvalResult<'e, Value> {
+    fn value_kind_of(&mut self, expr: &'e Expr, env: Env, place: ExprPosition<'e>) -> EvalResult<'e, Value> {
         Ok(match &expr.kind {
             ExprKind::String(text) => Value::fresh(self.string(text)),
             ExprKind::Number(number) => Value::fresh(self.number(number.get())),
             ExprKind::Boolean(value) => Value::fresh(Ty::boolean(*value)),
             ExprKind::Null => Value::settled(Ty::NULL),
             ExprKind::Identifier(name) if name == "undefined" => Value::settled(Ty::UNDEFINED),
-            ExprKind::Template { .. } if place == Place::Mutable => Value::settled(Ty::STRING),
+            ExprKind::Template { .. } if place == ExprPosition::Mutable => Value::settled(Ty::STRING),
             ExprKind::Template { .. } => Value::fresh(self.constant(expr, env)?),
             ExprKind::Identifier(_) | ExprKind::Member { .. } if let Some(value) = self.local_value(expr, env) => {
                 value?
@@ -216,18 +216,18 @@ impl<'e> Evaluator<'e, '_> {
                 (None, _) if let Some(schema) = self.schema_value(expr, env, None) => Value::settled(schema),
                 (None, ExprKind::Member { object, index }) => {
                     self.expect_spelled_out(object, env)?;
-                    let object = self.placed_type(object, env, Place::Declared)?;
-                    let key = self.placed_type(index, env, Place::Declared)?;
+                    let object = self.placed_type(object, env, ExprPosition::Declared)?;
+                    let key = self.placed_type(index, env, ExprPosition::Declared)?;
                     self.read(object, key)?
                 }
                 _ => return self.decline("the type of this expression"),
             },
-            ExprKind::Array(_) if place == Place::Argument => return self.decline("an array as an argument"),
+            ExprKind::Array(_) if place == ExprPosition::Argument => return self.decline("an array as an argument"),
             ExprKind::Array(elements) => Value::settled(self.array_literal(elements, env, place)?),
             ExprKind::Object(properties) => Value::settled(self.object_literal(properties, env, place)),
             ExprKind::Function(signature) => {
-                let unknown =
-                    (place == Place::Argument).then(|| self.shared(Derivation::Declined("a parameter without a type")));
+                let unknown = (place == ExprPosition::Argument)
+                    .then(|| self.shared(Derivation::Declined("a parameter without a type")));
                 let callable =
                     Callable { context: place.expected().or(unknown), ..Callable::new(signature, env, Role::Function) };
                 Value::settled(self.overloaded(&[callable], true))
@@ -235,12 +235,14 @@ impl<'e> Evaluator<'e, '_> {
             ExprKind::As { ty, value } if ty.kind != TypeKind::UniqueSymbol => {
                 Value::settled(self.annotated_type(ty, value, env)?)
             }
-            ExprKind::AsConst(value) => Value::settled(self.value(value, env, Place::Const(place.expected()))?.ty),
+            ExprKind::AsConst(value) => {
+                Value::settled(self.value(value, env, ExprPosition::Const(place.expected()))?.ty)
+            }
             ExprKind::Satisfies { value, ty } => {
                 let expected = self.defer(ty, env);
-                self.value(value, env, Place::Expected(expected))?
+                self.value(value, env, ExprPosition::Expected(expected))?
             }
-            ExprKind::Call { callee, .. } if place == Place::Declared && self.makes_symbol(callee, env)? => {
+            ExprKind::Call { callee, .. } if place == ExprPosition::Declared && self.makes_symbol(callee, env)? => {
                 Value::fresh(self.unique_symbol(expr))
             }
             ExprKind::Call { callee, arguments, type_arguments, .. }
@@ -249,7 +251,7 @@ impl<'e> Evaluator<'e, '_> {
                 Value::settled(self.frozen(arguments, env)?)
             }
             ExprKind::New { callee, .. } => {
-                let class = self.placed_type(callee, env, Place::Declared)?;
+                let class = self.placed_type(callee, env, ExprPosition::Declared)?;
                 match self.callables(class, true)?[..] {
                     [Callable { instance: Some(instance), .. }, ..] => Value::settled(instance),
                     _ => return self.decline("the type of this `new`"),
@@ -276,7 +278,7 @@ impl<'e> Evaluator<'e, '_> {
 
     fn frozen(&mut self, arguments: &'e [Element], env: Env) -> EvalResult<'e, Ty> {
         let [Element { is_spread: false, value }] = arguments else { return self.decline("the type of a call") };
-        let ty = self.value(value, env, Place::Frozen)?.ty;
+        let ty = self.value(value, env, ExprPosition::Frozen)?.ty;
         match self.kind(ty) {
             Kind::Object(Object::Function { .. }) | Kind::Union(_) => self.decline("freezing this value"),
             _ => self.utility("Readonly", ty),
@@ -292,15 +294,15 @@ impl<'e> Evaluator<'e, '_> {
             && matches!(self.lookup("Symbol", env, Meaning::Value), Ok(None)))
     }
 
-    fn widened(&mut self, value: Value, place: Place<'e>) -> EvalResult<'e, Ty> {
+    fn widened(&mut self, value: Value, place: ExprPosition<'e>) -> EvalResult<'e, Ty> {
         let Some(primitive) = self.primitive(value.ty) else { return Ok(value.ty) };
         let stays = match place {
-            Place::Argument => return self.argument_type(value),
-            _ if primitive == Ty::SYMBOL => matches!(place, Place::Declared | Place::Const(_)),
-            Place::Declared | Place::Frozen | Place::Const(_) => true,
+            ExprPosition::Argument => return self.argument_type(value),
+            _ if primitive == Ty::SYMBOL => matches!(place, ExprPosition::Declared | ExprPosition::Const(_)),
+            ExprPosition::Declared | ExprPosition::Frozen | ExprPosition::Const(_) => true,
             _ if !value.is_fresh => true,
-            Place::Mutable => false,
-            Place::Expected(expected) => {
+            ExprPosition::Mutable => false,
+            ExprPosition::Expected(expected) => {
                 let expected = self.force(expected)?;
                 self.alternatives(expected)
                     .iter()
@@ -316,10 +318,10 @@ impl<'e> Evaluator<'e, '_> {
     }
 }
 
-impl<'e> Place<'e> {
+impl<'e> ExprPosition<'e> {
     fn expected(self) -> Option<Lazy<'e>> {
         match self {
-            Place::Expected(expected) | Place::Const(Some(expected)) => Some(expected),
+            ExprPosition::Expected(expected) | ExprPosition::Const(Some(expected)) => Some(expected),
             _ => None,
         }
     }
