@@ -140,12 +140,13 @@ pub struct Options<'a> {
 }
 
 /// What the type of an exported schema shows it to be.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, serde::Serialize, serde::Deserialize)]
+#[serde(rename_all = "camelCase")]
 pub enum SchemaKind {
     /// A Standard Schema, or an object of them.
-    Standard {
-        offers_json: bool,
-    },
+    Standard,
+    /// One that offers a JSON Schema too.
+    StandardWithJson,
     Json,
     /// Made by the AI SDK. It has a JSON Schema, and only an output type.
     AiSdk,

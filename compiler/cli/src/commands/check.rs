@@ -76,7 +76,7 @@ fn list_routes(driver: &Driver) {
         let name = Some(relative(app.root(), driver.cwd())).filter(|name| !name.is_empty());
         let heading = name.map(|name| format!("{}: ", printable(&name))).unwrap_or_default();
         let routes = app.routes().map(RouteView::info).map(|route| {
-            format!("\n- {} ({})", printable(&route.pathname), route.kind.map_or("invalid", |kind| kind.name()))
+            format!("\n- {} ({})", printable(&route.pathname), route.kind.map_or("invalid", |kind| kind.into_str()))
         });
         output::line(format_args!("{heading}{}{}", count(routes.len(), "route"), routes.collect::<String>()));
     }

@@ -81,7 +81,7 @@ fn table<const N: usize>(rows: impl IntoIterator<Item = [String; N]>) -> String 
 fn overview(explanation: &Explanation) -> String {
     let Explanation { route, kind, role, withheld, subagents, parents, .. } = explanation;
     let role = if *role == Role::Dispatched { ", as a subagent" } else { "" };
-    let mut text = format!("{} ({}{role})\n", printable(route), kind.name());
+    let mut text = format!("{} ({}{role})\n", printable(route), kind.into_str());
     if !parents.is_empty() {
         text += &format!("A subagent of {}\n", printable(&parents.join(", ")));
     }
@@ -188,7 +188,7 @@ fn tree(subagents: &[Subagent], indent: &str) -> Vec<[String; 4]> {
         let row = [
             format!("{indent}{branch} {}", child.name),
             child.route.clone(),
-            child.dispatch.name().into(),
+            child.dispatch.into_str().into(),
             description,
         ];
         [row].into_iter().chain(tree(&child.subagents, &format!("{indent}{below}")))

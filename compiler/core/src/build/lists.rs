@@ -27,73 +27,43 @@ pub(crate) enum Trait {
     Gap,
 }
 
-/// These belong to the working directory.
-impl Dir {
-    /// The apps that are built.
-    pub(super) fn apps(self) -> List<Project> {
-        List::new(Subject::Apps, self.0, 0)
-    }
-
-    pub(super) fn apps_below(self) -> List<Project> {
-        List::new(Subject::FoundApps, self.0, 0)
-    }
-
-    pub(super) fn app_around(self) -> List<Project> {
-        List::new(Subject::MainApp, self.0, 0)
-    }
+/// Each list is a method of what it belongs to. `part` tells apart the lists that one owner has of one subject.
+macro_rules! lists {
+    ($($(#[$doc:meta])* $owner:ident.$name:ident($($key:ident: $ty:ty => $part:expr)?): $subject:ident<$entry:ty>;)*) => {$(
+        impl $owner {
+            $(#[$doc])*
+            pub(crate) fn $name(self $(, $key: $ty)?) -> List<$entry> {
+                List::new(Subject::$subject, self.0, 0 $(+ $part)?)
+            }
+        }
+    )*};
 }
 
-impl File {
+lists! {
+    /// The apps that are built. These three belong to the working directory.
+    Dir.apps(): Apps<Project>;
+    Dir.apps_below(): FoundApps<Project>;
+    Dir.app_around(): MainApp<Project>;
+
     /// What a file outside the tsconfig imports and declares. The list has one entry.
-    pub(super) fn links(self) -> List<Links> {
-        List::new(Subject::Links, self.0, 0)
-    }
-}
-
-impl Project {
+    File.links(): Links<Links>;
     /// The files outside the tsconfig that its own files import or reference directly.
-    pub(super) fn outside_files(self) -> List<File> {
-        List::new(Subject::Sources, self.0, 0)
-    }
+    Project.outside_files(): Sources<File>;
 
-    pub(crate) fn route_list(self) -> List<RouteSummary> {
-        List::new(Subject::Routes, self.0, 0)
-    }
-
-    pub(super) fn slugs(self) -> List<String> {
-        List::new(Subject::Slugs, self.0, 0)
-    }
-
+    Project.route_list(): Routes<RouteSummary>;
+    Project.slugs(): Slugs<String>;
     /// The routes whose slugs would be one folder on a case-insensitive disk.
-    pub(super) fn namesakes(self, slug_key: u64) -> List<RouteSummary> {
-        List::new(Subject::Namesakes, self.0, slug_key)
-    }
-
+    Project.namesakes(slug_key: u64 => slug_key): Namesakes<RouteSummary>;
     /// The pathnames of the routes that can dispatch to `child`.
-    pub(crate) fn parents(self, child: Dir) -> List<String> {
-        List::new(Subject::Parents, self.0, child.0.0.into())
-    }
-
+    Project.parents(child: Dir => u64::from(child.0.0)): Parents<String>;
     /// The routes that the main declarations have, or those of a shard.
-    pub(super) fn declared_routes(self, shard: Option<u32>) -> List<Dir> {
-        List::new(Subject::Shard, self.0, shard.map_or(u64::MAX, u64::from))
-    }
+    Project.declared_routes(shard: Option<u32> => shard.map_or(u64::MAX, u64::from)): Shard<Dir>;
 
     /// The tools for which the checker is wanted.
-    pub(super) fn declined(self) -> List<File> {
-        List::new(Subject::Declined, self.0, 0)
-    }
-
+    Project.declined(): Declined<File>;
     /// The checker's encoded answer for `tool`. The list is empty if the checker was not asked.
-    pub(super) fn answer(self, tool: File) -> List<Result<serde_bytes::ByteBuf, super::checker::CheckerError>> {
-        List::new(Subject::Answer, self.0, tool.0.0.into())
-    }
+    Project.answer(tool: File => u64::from(tool.0.0)): Answer<Result<serde_bytes::ByteBuf, super::checker::CheckerError>>;
 
-    pub(super) fn traits(self) -> List<Trait> {
-        List::new(Subject::Traits, self.0, 0)
-    }
-
-    pub(super) fn tallies(self) -> List<Tally> {
-        List::new(Subject::Tallies, self.0, 0)
-    }
+    Project.traits(): Traits<Trait>;
+    Project.tallies(): Tallies<Tally>;
 }

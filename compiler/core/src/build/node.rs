@@ -8,8 +8,8 @@
 use std::io::{self, BufRead, BufReader, Read, Write};
 use std::process::{Child, Command, Stdio};
 use std::sync::mpsc::{self, Receiver, RecvTimeoutError, Sender};
+use std::thread;
 use std::time::Duration;
-use std::{fmt, thread};
 
 use serde::Serialize;
 use serde::de::DeserializeOwned;
@@ -34,25 +34,17 @@ pub struct Node {
     stderr: Receiver<String>,
 }
 
-#[derive(Debug)]
+#[derive(Debug, thiserror::Error)]
 pub enum NodeError {
+    #[error("`node` is not on the PATH")]
+    Missing,
+    #[error("`node` did not start: {0}")]
     Start(io::Error),
     /// The child ended, or its reply made no sense. Holds what is known of the reason.
+    #[error("Node stopped: {0}")]
     Died(String),
+    #[error("Node gave no answer for {} s", .0.as_secs_f64())]
     Silent(Duration),
-}
-
-impl fmt::Display for NodeError {
-    fn fmt(&self, formatter: &mut fmt::Formatter<'_>) -> fmt::Result {
-        match self {
-            Self::Start(error) if error.kind() == io::ErrorKind::NotFound => {
-                write!(formatter, "`node` is not on the PATH")
-            }
-            Self::Start(error) => write!(formatter, "`node` did not start: {error}"),
-            Self::Died(reason) => write!(formatter, "Node stopped: {reason}"),
-            Self::Silent(time) => write!(formatter, "Node gave no answer for {} s", time.as_secs_f64()),
-        }
-    }
 }
 
 impl Node {
@@ -66,7 +58,9 @@ impl Node {
         command.stdin(Stdio::piped()).stdout(Stdio::piped()).stderr(Stdio::piped());
         #[cfg(unix)]
         std::os::unix::process::CommandExt::process_group(&mut command, 0);
-        let mut child = command.spawn().map_err(NodeError::Start)?;
+        let is_missing = |error: &io::Error| error.kind() == io::ErrorKind::NotFound;
+        let mut child =
+            command.spawn().map_err(|it| if is_missing(&it) { NodeError::Missing } else { NodeError::Start(it) })?;
         let lifeline = lifeline(&child);
         let pipes = (child.stdin.take(), child.stdout.take(), child.stderr.take());
         let (Some(mut stdin), Some(stdout), Some(mut stderr_pipe)) = pipes else { unreachable!("all are piped") };

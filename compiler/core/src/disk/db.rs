@@ -133,22 +133,20 @@ impl Database {
     }
 
     pub(crate) fn with(disk: Disk, inventory: Inventory, runs: Arc<Runs>) -> Self {
-        let (disk, inventory, (handles, calls)) = (Arc::new(disk), Arc::new(inventory.into()), Default::default());
-        let packages = Arc::new(Packages::new(disk.clone()));
-        Self {
-            storage: salsa::Storage::default(),
-            state: State { disk, packages, inventory, handles, calls, runs }.into(),
-        }
+        let disk = Arc::new(disk);
+        Database::around(disk.clone(), Arc::new(Packages::new(disk)), Arc::new(inventory.into()), runs)
+    }
+
+    fn around(disk: Arc<Disk>, packages: Arc<Packages>, inventory: Arc<RwLock<Inventory>>, runs: Arc<Runs>) -> Self {
+        let state = State { disk, packages, inventory, handles: Column::default(), calls: Default::default(), runs };
+        Self { storage: salsa::Storage::default(), state: state.into() }
     }
 
     /// Drops every value, since salsa never frees those of a deleted file. The record stays and nothing becomes dirty,
     /// so the database is then as it would be after loading a stored record.
     pub(crate) fn forget_values(&mut self) {
         let State { disk, packages, inventory, runs, .. } = &*self.state;
-        let (disk, packages, inventory, runs) = (disk.clone(), packages.clone(), inventory.clone(), runs.clone());
-        self.state =
-            State { disk, packages, inventory, handles: Column::default(), calls: Default::default(), runs }.into();
-        self.storage = salsa::Storage::default();
+        *self = Database::around(disk.clone(), packages.clone(), inventory.clone(), runs.clone());
     }
 
     pub(super) fn known_handle<T: FromId>(&self, id: Id) -> Option<T> {

@@ -5,6 +5,7 @@ use std::collections::hash_map::Entry;
 
 use camino::{Utf8Path, Utf8PathBuf};
 use rustc_hash::{FxHashMap, FxHashSet};
+use strum::VariantArray;
 
 use super::{Disk, Found};
 use crate::record::{Cursor, Input, Look, PathId};
@@ -125,7 +126,7 @@ impl Folders {
                     continue;
                 }
                 self.revisit(disk, id);
-                inputs.extend(Look::ALL.map(|look| Input(look, id)));
+                inputs.extend(Look::VARIANTS.iter().map(|&look| Input(look, id)));
                 below.extend(&self.children[&id]);
                 pending.extend(self.links.get(&id).into_iter().flatten().map(|&link| disk.path(link).to_owned()));
             }

@@ -2,6 +2,7 @@
 
 use camino::{Utf8Path, Utf8PathBuf};
 use ignore::gitignore::{Gitignore, GitignoreBuilder};
+use strum::VariantArray;
 use toolc_macros::query;
 
 use super::route::RouteKind;
@@ -59,7 +60,7 @@ fn has_routes(db: &dyn Db, dir: Dir) -> bool {
     let is_route = dir.file(db, "index.ts").is_some_and(|entry| {
         let exports = |name: &str| surface(db, entry).names.iter().any(|it| it == name);
         dir.subdir(db, "tools").is_some()
-            || RouteKind::ALL.iter().any(|kind| exports(kind.name()))
+            || RouteKind::VARIANTS.iter().any(|kind| exports(kind.into_str()))
             || (exports("default") && entry.text(db).as_ref().is_ok_and(|text| text.contains("agent(")))
     });
     is_route || dir.folders(db).filter_map(|name| dir.subdir(db, name)).any(|dir| has_routes(db, dir))

@@ -30,32 +30,25 @@ pub(crate) struct LeftOut {
     pub(crate) effect: String,
 }
 
-#[derive(Clone, Copy, PartialEq, Eq, Deserialize)]
+#[derive(Clone, Copy, PartialEq, Eq, Deserialize, strum::Display)]
 #[serde(rename_all = "kebab-case")]
 pub(crate) enum Home {
+    #[strum(to_string = "file")]
     File,
+    #[strum(to_string = "config key")]
     Config,
+    #[strum(to_string = "`defineAuth` hook")]
     Auth,
+    #[strum(to_string = "`defineMemory` setting")]
     Memory,
+    #[strum(to_string = "`agent` setting")]
     Agent,
+    #[strum(to_string = "route export")]
     RouteExport,
+    #[strum(to_string = "route file")]
     RouteFile,
+    #[strum(to_string = "SDK export")]
     SdkExport,
-}
-
-impl Home {
-    pub(crate) fn noun(self) -> &'static str {
-        match self {
-            Home::File => "file",
-            Home::Config => "config key",
-            Home::Auth => "`defineAuth` hook",
-            Home::Memory => "`defineMemory` setting",
-            Home::Agent => "`agent` setting",
-            Home::RouteExport => "route export",
-            Home::RouteFile => "route file",
-            Home::SdkExport => "SDK export",
-        }
-    }
 }
 
 /// The runtime reads the same file, and the manual's list is made from it.
@@ -87,7 +80,7 @@ fn left_out(app: Parts, sources: &[File]) -> Vec<Diagnostic> {
     let found = rows().filter(|(_, name)| listed.iter().all(|it| it.0 != *name)).flat_map(|(row, name)| {
         let code = if row.guard { Code::GuardLeftOut } else { Code::LeftOut };
         let value = row.value.as_ref().map(|value| format!(" when it is `{value}`")).unwrap_or_default();
-        let message = format!("toolc does not act on the {} `{name}`{value}", row.kind.noun());
+        let message = format!("toolc does not act on the {} `{name}`{value}", row.kind);
         let help = format!("{}.\nto go on without it, add `leftOut: [\"{name}\"]` to the config", row.effect);
         let places = app.places(row, name, &imports).into_iter();
         places.map(move |place| Diagnostic::new(code, &message).at(place).help(&help))

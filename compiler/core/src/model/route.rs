@@ -4,6 +4,7 @@ use std::path::MAIN_SEPARATOR;
 
 use camino::Utf8Path;
 use serde::{Deserialize, Serialize};
+use strum::{IntoStaticStr, VariantArray};
 use toolc_macros::query;
 use toolc_types::{FileKind, Host};
 
@@ -164,26 +165,14 @@ pub(crate) fn name_is_not_text(path: &Utf8Path) -> Diagnostic {
     Diagnostic::new(Code::Unreadable, message).at(Place::path(path)).help("rename it")
 }
 
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, Serialize, Deserialize)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, Serialize, Deserialize, IntoStaticStr, VariantArray)]
 #[serde(rename_all = "lowercase")]
+#[strum(serialize_all = "lowercase", const_into_str)]
 pub enum RouteKind {
     Agent,
     Workflow,
     Graph,
     Chain,
-}
-
-impl RouteKind {
-    pub(crate) const ALL: [RouteKind; 4] = [RouteKind::Agent, RouteKind::Workflow, RouteKind::Graph, RouteKind::Chain];
-
-    pub fn name(self) -> &'static str {
-        match self {
-            RouteKind::Agent => "agent",
-            RouteKind::Workflow => "workflow",
-            RouteKind::Graph => "graph",
-            RouteKind::Chain => "chain",
-        }
-    }
 }
 
 /// The kind of route that `entry` exports.
@@ -203,7 +192,8 @@ pub(crate) fn route_kind(db: &dyn Db, project: Project, entry: File) -> Result<R
         Some(Kind::Broken(file)) => return Err(broken_file(db, File::from(*file))),
         _ => {}
     }
-    let named = RouteKind::ALL.into_iter().filter_map(|kind| Some((kind, host.value_export(host.home, kind.name())?)));
+    let export = |kind: RouteKind| host.value_export(host.home, kind.into_str());
+    let named = RouteKind::VARIANTS.iter().filter_map(|&kind| Some((kind, export(kind)?)));
     match named.collect::<Vec<_>>()[..] {
         [(kind, _)] => Ok(kind),
         [] if default.is_some_and(|value| value.is_unknown()) && !next::owns_index(db, project, entry) => {
@@ -216,7 +206,7 @@ pub(crate) fn route_kind(db: &dyn Db, project: Project, entry: File) -> Result<R
                  if the folder is no route, start its name with `_`",
             )),
         [(first, first_site), (second, second_site), ..] => {
-            let message = format!("this route exports both `{}` and `{}`", first.name(), second.name());
+            let message = format!("this route exports both `{}` and `{}`", first.into_str(), second.into_str());
             let diagnostic = Diagnostic::new(Code::RouteOfSeveralKinds, message).at(second_site);
             Err(diagnostic.note(first_site, "the first kind").help("keep one, and give the other a folder of its own"))
         }

@@ -47,12 +47,7 @@ pub(crate) fn warning(db: &dyn Db, project: Project, tools: Dir, file: File, ste
         // Other tool files may export its definitions.
         ToolSource { found: None, .. } => return None,
         ToolSource { found: Some((site, _)), definition: Some(definition), .. } if definition.is_tool() => site,
-        _ => {
-            evaluator
-                .export(host.home, "default")
-                .filter(|it| looks_like_a_tool(&evaluator, it.1.clone(), MOST_WRAPPERS))?
-                .0
-        }
+        _ => evaluator.export(host.home, "default").filter(|it| looks_like_a_tool(&evaluator, &it.1, MOST_WRAPPERS))?.0,
     };
     let name = relative(file.path(db), tools.path(db));
     let (reason, help) = match name.rsplit_once('/') {
@@ -68,13 +63,12 @@ pub(crate) fn warning(db: &dyn Db, project: Project, tools: Dir, file: File, ste
 }
 
 /// A function, an object with `run`, or a call that wraps one of those.
-fn looks_like_a_tool<'db>(evaluator: &Evaluator<'_, 'db>, value: Value<'db>, wrappers: u8) -> bool {
-    let site = value.site;
-    match value.kind {
+fn looks_like_a_tool<'db>(evaluator: &Evaluator<'_, 'db>, value: &Value<'db>, wrappers: u8) -> bool {
+    match &value.kind {
         Kind::Function(_) => true,
-        Kind::Object(_) => matches!(evaluator.member(value, "run", site).kind, Kind::Function(_)),
+        Kind::Object(_) => matches!(evaluator.member(value.clone(), "run", value.site).kind, Kind::Function(_)),
         Kind::Call { arguments, .. } if wrappers > 0 => {
-            arguments.iter().any(|&argument| looks_like_a_tool(evaluator, evaluator.force(argument), wrappers - 1))
+            arguments.iter().any(|&argument| looks_like_a_tool(evaluator, &evaluator.force(argument), wrappers - 1))
         }
         _ => false,
     }

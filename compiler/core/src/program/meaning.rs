@@ -64,11 +64,8 @@ fn exported(db: &dyn Db, project: Project, module: File, name: &str) -> Option<D
 }
 
 fn import_target(symbol: &Symbol) -> Option<&AliasTarget> {
-    if let [Declaration { kind: DeclarationKind::Import(target), .. }] = &symbol.declarations[..] {
-        Some(target)
-    } else {
-        None
-    }
+    let [Declaration { kind: DeclarationKind::Import(target), .. }] = &symbol.declarations[..] else { return None };
+    Some(target)
 }
 
 fn next_module<'a>(

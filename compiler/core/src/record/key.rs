@@ -77,7 +77,7 @@ impl PartialEq for Key {
 pub(crate) struct Input(pub(crate) Look, pub(crate) PathId);
 
 /// A way of looking at a path.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, Serialize, Deserialize)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, Serialize, Deserialize, strum::VariantArray)]
 pub(crate) enum Look {
     Text,
     Listing,
@@ -87,10 +87,6 @@ pub(crate) enum Look {
     Stat,
     /// The bytes of an artifact.
     Written,
-}
-
-impl Look {
-    pub(crate) const ALL: [Look; 5] = [Look::Text, Look::Listing, Look::Presence, Look::Stat, Look::Written];
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, Serialize, Deserialize)]

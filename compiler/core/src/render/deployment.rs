@@ -167,7 +167,7 @@ impl Deployment {
         // delegation.
         let graphs =
             routes.iter().filter(|it| self.serves_subagents || !it.pathname.contains("/subagents/")).map(|it| {
-                let id = format!("{}#{}", it.pathname, it.kind.unwrap_or(RouteKind::Agent).name());
+                let id = format!("{}#{}", it.pathname, it.kind.unwrap_or(RouteKind::Agent).into_str());
                 (id, Value::from(address(&format!("{}.ts", it.slug), "graph")))
             });
         let mut manifest = Value::Object(self.settings.clone());

@@ -181,7 +181,8 @@ impl<'a> Module<'a> {
             Some(Holder::Definition) => self.call("descriptionOf", &format!("{value}.description, {compiled}")),
         };
         _ = writeln!(self.body, "    {}: {{\n      description: {description},", key(&tool.name));
-        for (key, json) in Member::ALL.into_iter().filter_map(|member| Some((member.key(), tool.member(member)?))) {
+        for (key, json) in Member::ALL.into_iter().filter_map(|member| Some((member.into_str(), tool.member(member)?)))
+        {
             // Parsing is quicker than a literal, keeps a field called `__proto__`, and spares TypeScript a large type.
             _ = writeln!(self.body, "      {key}: /* @__PURE__ */ JSON.parse({}),", literal(&compact_json(json)));
         }
@@ -235,7 +236,7 @@ impl<'a> Module<'a> {
         let (direct, dispatched) = (capabilities(Role::Direct), capabilities(Role::Dispatched));
         let mut fields = vec![
             ("pathname", literal(&route.pathname)),
-            ("kind", literal(compiled.kind.unwrap_or(RouteKind::Agent).name())),
+            ("kind", literal(compiled.kind.unwrap_or(RouteKind::Agent).into_str())),
             ("entry", if route.entry.is_some() { "entry" } else { "{}" }.into()),
             ("flavour", literal(app.flavour.name)),
             ("dir", literal(dir.as_deref().unwrap_or("."))),
@@ -267,7 +268,7 @@ impl<'a> Module<'a> {
 fn gates(composition: &Composition) -> Option<String> {
     let tools = composition.gated_tools().into_iter().map(|(name, gate)| (name, json!(gate).to_string()));
     let children = composition.dispatchable().filter(|child| child.dispatch != Dispatch::Allow);
-    let [tools, subagents] = [object(tools), object(children.map(|it| (&*it.name, literal(it.dispatch.name()))))];
+    let [tools, subagents] = [object(tools), object(children.map(|it| (&*it.name, literal(it.dispatch.into_str()))))];
     (tools != "{ }" || subagents != "{ }").then(|| format!("{{ tools: {tools}, subagents: {subagents} }}"))
 }
 

@@ -30,27 +30,26 @@ pub(super) fn mark(db: &dyn Db, file: File, offset: usize, code: Code) -> Option
 /// A diagnostic for each code in the comments of `file`.
 pub(crate) fn ignore_diagnostics(db: &dyn Db, file: File) -> impl Iterator<Item = Diagnostic> {
     let may_have = file.text(db).as_ref().is_ok_and(|text| toolc_syntax::may_have_ignores(text.as_bytes()));
-    may_have.then(|| ignores(db, file)).into_iter().flatten().map(
-        move |Ignore { code: name, range, is_in_doc, .. }| {
-            const USAGE: &str = "write `// toolc-ignore CODE reason` above the line of a warning, or at its end";
-            const FIX: &str = "remove the comment, and fix the cause";
-            let bad = |reason: &str| Diagnostic::new(Code::BadIgnore, format!("this comment has no effect: {reason}"));
-            let diagnostic = match Code::named(name) {
-                _ if *is_in_doc => bad("it is in a doc comment").help(USAGE),
-                None if name.is_empty() => bad("it names no code").help(USAGE),
-                None => bad(&format!("there is no code `{name}`"))
-                    .help(did_you_mean(name, &Code::IGNORABLE.map(Code::bare_name)).unwrap_or(USAGE.into())),
-                Some(code) if code.severity() == Severity::Error => bad(&format!("`{name}` is an error")).help(FIX),
-                Some(code) if !Code::IGNORABLE.contains(&code) => bad(&format!("`{name}` can't be accepted"))
-                    .help(format!("{FIX}: a warning about a guard, an artifact or such a comment always shows")),
-                Some(_) => {
-                    Diagnostic::new(Code::IdleIgnore, format!("there is no `{name}` here that a comment can accept"))
-                        .help("remove the comment, or move it to the line where the warning starts")
-                }
-            };
-            diagnostic.at(Place::Range(file.id(), range.clone()))
-        },
-    )
+    let comments = may_have.then(|| ignores(db, file)).into_iter().flatten();
+    comments.map(move |Ignore { code: name, range, is_in_doc, .. }| {
+        const USAGE: &str = "write `// toolc-ignore CODE reason` above the line of a warning, or at its end";
+        const FIX: &str = "remove the comment, and fix the cause";
+        let bad = |reason: &str| Diagnostic::new(Code::BadIgnore, format!("this comment has no effect: {reason}"));
+        let diagnostic = match Code::named(name) {
+            _ if *is_in_doc => bad("it is in a doc comment").help(USAGE),
+            None if name.is_empty() => bad("it names no code").help(USAGE),
+            None => bad(&format!("there is no code `{name}`"))
+                .help(did_you_mean(name, &Code::IGNORABLE.map(Code::bare_name)).unwrap_or(USAGE.into())),
+            Some(code) if code.severity() == Severity::Error => bad(&format!("`{name}` is an error")).help(FIX),
+            Some(code) if !Code::IGNORABLE.contains(&code) => bad(&format!("`{name}` can't be accepted"))
+                .help(format!("{FIX}: a warning about a guard, an artifact or such a comment always shows")),
+            Some(_) => {
+                Diagnostic::new(Code::IdleIgnore, format!("there is no `{name}` here that a comment can accept"))
+                    .help("remove the comment, or move it to the line where the warning starts")
+            }
+        };
+        diagnostic.at(Place::Range(file.id(), range.clone()))
+    })
 }
 
 /// Takes out the accepted warnings and their comments. Returns the unused comments whose codes were not looked for.

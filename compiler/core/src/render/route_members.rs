@@ -127,7 +127,7 @@ pub(crate) fn route_members(db: &dyn Db, app: &App, compiled: &CompiledRoute) ->
         params: member(&["{", &params, if params.is_empty() { "};" } else { " };" }]),
         tools: with_shared("SharedTools", &absent, &own.calls).map(|tools| member(&[&tools, ";"])).unwrap_or_default(),
         state: if route.has_state(db) { member(&["StateOf<", &beside_entry("state.ts"), ">;"]) } else { String::new() },
-        sources: member(&["{ kind: \"", kind.name(), "\"; entry: ", &entry, "; tools: ", &modules, " };"]),
+        sources: member(&["{ kind: \"", kind.into_str(), "\"; entry: ", &entry, "; tools: ", &modules, " };"]),
         scenario: member(&["{ readonly tools: ", &scenarios, " }"]),
     }
 }

@@ -86,7 +86,7 @@ fn the_manual_lists_every_row() {
     let rows = TABLE.iter().map(|row| {
         let names: Vec<_> = row.names.iter().map(|name| format!("`{name}`")).collect();
         let build = if row.guard { "Fails" } else { "Warns" };
-        format!("| {} | {} | {build} | {} |\n", names.join(", "), row.kind.noun(), row.effect)
+        format!("| {} | {} | {build} | {} |\n", names.join(", "), row.kind, row.effect)
     });
     let table = format!(
         "\n| Left out | Kind | `build` | What happens instead |\n|---|---|---|---|\n{}",

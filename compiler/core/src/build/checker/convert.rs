@@ -10,24 +10,22 @@ use toolc_types::{
 };
 
 use super::protocol::{self, Answer, Place};
+use crate::disk::{self, db::Db};
+use crate::text::relative;
 
-pub fn to_checked(answer: &Answer, root: &Utf8Path, tool: &Utf8Path, file_id: &dyn Fn(&Utf8Path) -> FileId) -> Checked {
-    let files = answer.files.iter().map(Utf8Path::new).map(|path| {
-        if path == "" {
-            return File { id: None, order: (false, String::new()) };
-        }
-        let relative = pathdiff::diff_paths(path, root).unwrap_or_else(|| path.into());
-        let segments: Vec<_> = relative.iter().map(|segment| segment.to_string_lossy()).collect();
-        File { id: Some(file_id(path)), order: (path == tool, segments.join("/")) }
+pub fn to_checked(db: &dyn Db, answer: &Answer, root: &Utf8Path, tool: &Utf8Path) -> Checked {
+    let files = answer.files.iter().map(Utf8Path::new).map(|path| match path.as_str() {
+        "" => File { id: None, order: (false, String::new()) },
+        _ => File { id: Some(disk::File::at(db, path).id()), order: (path == tool, relative(path, root)) },
     });
     let files = Files(files.collect());
     let output = answer.output.as_ref().map(|output| {
-        let kind = output.schema.map(to_kind);
+        let kind = output.schema;
         let is_result = matches!(kind, None | Some(SchemaKind::Json));
         CheckedOutput { shape: files.shape(&output.graph), is_result, is_invalid: kind == Some(SchemaKind::Invalid) }
     });
     let call = answer.call.as_ref().map(|call| files.call(call));
-    Checked { call, shape: files.shape(&answer.input), schema: answer.schema.map(to_kind), output }
+    Checked { call, shape: files.shape(&answer.input), schema: answer.schema, output }
 }
 
 struct File {
@@ -125,15 +123,5 @@ impl Files {
     fn fault(&self, protocol::Fault { kind, message, help, origin, path }: &protocol::Fault) -> Fault {
         let (message, help, path) = (message.clone(), help.clone(), path.clone());
         Fault { kind: *kind, message, help, origin: self.origin(*origin), path }
-    }
-}
-
-fn to_kind(kind: protocol::SchemaKind) -> SchemaKind {
-    match kind {
-        protocol::SchemaKind::Standard => SchemaKind::Standard { offers_json: false },
-        protocol::SchemaKind::StandardWithJson => SchemaKind::Standard { offers_json: true },
-        protocol::SchemaKind::Json => SchemaKind::Json,
-        protocol::SchemaKind::AiSdk => SchemaKind::AiSdk,
-        protocol::SchemaKind::Invalid => SchemaKind::Invalid,
     }
 }

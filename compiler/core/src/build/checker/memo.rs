@@ -5,24 +5,23 @@
 //! something else, so the next build counts that path as changed.
 
 use std::collections::BTreeMap;
-use std::fs::Metadata;
+
 use std::ops::Range;
 use std::time::SystemTime;
 
 use camino::{Utf8Path, Utf8PathBuf};
 use rustc_hash::{FxHashMap, FxHashSet};
 use serde::{Deserialize, Serialize};
-use sha2::{Digest, Sha256};
 
 use super::protocol::{Answer, Previous, Update};
 use crate::disk::db::Database;
 use crate::disk::{Disk, Found, Stat, look_again};
-use crate::record::{Input, Look};
+use crate::record::{Input, Look, digest};
 
 #[derive(Default, Serialize, Deserialize)]
 pub struct Memo {
     /// A hash of all that is not a file: the versions, the options and the like.
-    pub key: String,
+    pub key: u64,
     pub answers: BTreeMap<String, Answer>,
     inputs: Vec<(Utf8PathBuf, Look, Found)>,
     /// What else the child has learned. Only it reads this.
@@ -30,7 +29,7 @@ pub struct Memo {
 }
 
 impl Memo {
-    pub fn new(key: String) -> Memo {
+    pub fn new(key: u64) -> Memo {
         Memo { key, ..Memo::default() }
     }
 
@@ -92,14 +91,14 @@ impl Memo {
     }
 
     /// None if the bytes are damaged, or were written under another key.
-    pub fn from_bytes(bytes: &[u8], key: &str) -> Option<Memo> {
-        let (seal, body) = bytes.split_at_checked(64)?;
-        (seal == sha256(&[key.as_bytes(), body]).as_bytes()).then(|| postcard::from_bytes(body).ok())?
+    pub fn from_bytes(bytes: &[u8], key: u64) -> Option<Memo> {
+        let (seal, body) = bytes.split_first_chunk()?;
+        (*seal == digest(&(key, body)).to_le_bytes()).then(|| postcard::from_bytes(body).ok())?
     }
 
     pub fn to_bytes(&self) -> Vec<u8> {
         let body = postcard::to_stdvec(self).unwrap_or_default();
-        [sha256(&[self.key.as_bytes(), &body]).as_bytes(), &body].concat()
+        [&digest(&(self.key, &body)).to_le_bytes()[..], &body].concat()
     }
 }
 
@@ -130,12 +129,7 @@ impl Writes {
         *self.is_behind_moved_link.entry(folder.to_string()).or_insert(is_behind)
     }
 
-    fn is_new(&self, metadata: Metadata) -> bool {
-        Stat::from(metadata).changed_during(&self.during)
+    fn is_new(&self, metadata: impl Into<Stat>) -> bool {
+        metadata.into().changed_during(&self.during)
     }
-}
-
-pub fn sha256(parts: &[&[u8]]) -> String {
-    let digest = parts.iter().fold(Sha256::new(), Sha256::chain_update).finalize();
-    digest.iter().map(|byte| format!("{byte:02x}")).collect()
 }

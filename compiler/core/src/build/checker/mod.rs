@@ -13,16 +13,18 @@ use std::{env, mem};
 use camino::{Utf8Path, Utf8PathBuf};
 use rustc_hash::FxHashMap;
 use serde::{Deserialize, Serialize};
-use serde_json::{Map, Value, json};
+
 use toolc_types::Checked;
 
-use self::memo::{Memo, sha256};
-use self::protocol::{Reply, Update};
+use self::memo::Memo;
+pub(crate) use self::protocol::Request;
+use self::protocol::{Message, Reply, Update};
 use crate::build::node::{Node, NodeError};
 use crate::build::writer::{cache_dir, put_cache};
 use crate::disk::File;
 use crate::disk::db::{Database, Db};
 use crate::program::project::Project;
+use crate::record::digest;
 
 const CACHE: &str = "checker";
 const SCRIPT: &str = include_str!("../../../embedded/checker.mjs");
@@ -44,19 +46,6 @@ pub(crate) struct Checker {
     pub(crate) computed: usize,
     #[cfg(test)]
     pub(crate) fails_once: bool,
-}
-
-pub(crate) struct Request<'a> {
-    pub root: &'a Utf8Path,
-    /// As in a tsconfig.json of any version, with absolute paths.
-    pub compiler_options: &'a Map<String, Value>,
-    /// The files that take effect without being imported.
-    pub ambient_files: &'a [Utf8PathBuf],
-    pub tools: &'a [Utf8PathBuf],
-    /// The result type of every tool, and not only of those that have an `outputSchema`.
-    pub wants_outputs: bool,
-    /// The app's, in whose cache the answers are kept. `None` keeps none.
-    pub output_dir: Option<&'a Utf8Path>,
 }
 
 #[derive(Clone, Debug, Serialize, Deserialize)]
@@ -84,17 +73,15 @@ impl Checker {
         if mem::take(&mut self.fails_once) {
             return Err(NodeError::Died("it was told to".into()).into());
         }
-        let executable = env::current_exe().unwrap_or_default().to_string_lossy().into_owned();
-        let settings =
-            json!([executable, request.root, request.compiler_options, request.ambient_files, request.wants_outputs])
-                .to_string();
-        let key = sha256(&[env!("CARGO_PKG_VERSION").as_bytes(), SCRIPT.as_bytes(), settings.as_bytes()]);
+        let Request { root, compiler_options, ambient_files, wants_outputs, .. } = request;
+        let compiler = (env!("CARGO_PKG_VERSION"), env::current_exe().ok(), SCRIPT);
+        let key = digest(&(compiler, root, compiler_options, ambient_files, wants_outputs));
 
         let in_memory = self.memos.remove(request.root);
         // Once the child runs, only the memo in memory matches its state. Another process may have cached a newer one.
         let cached = || {
             let (bytes, _) = db.system().read(&cache_dir(request.output_dir?).join(CACHE), u64::MAX).ok()?;
-            Memo::from_bytes(&bytes, &key)
+            Memo::from_bytes(&bytes, key)
         };
         let known = in_memory.or_else(cached).filter(|memo| memo.key == key);
         let memo = self.memos.entry(request.root.into()).or_insert(known.unwrap_or_else(|| Memo::new(key)));
@@ -103,15 +90,7 @@ impl Checker {
         let is_complete = request.tools.iter().all(|tool| memo.answers.contains_key(tool.as_str()));
         let is_current = is_complete && previous.as_ref().is_some_and(|it| it.changed.is_empty());
         if !is_current {
-            let message = protocol::Request {
-                root: request.root,
-                compiler_options: request.compiler_options,
-                ambient_files: request.ambient_files,
-                tools: request.tools,
-                wants_outputs: request.wants_outputs,
-                is_one_shot: self.is_one_shot,
-                previous,
-            };
+            let message = Message { request, is_one_shot: self.is_one_shot, previous };
             let asked = SystemTime::now();
             let update = ask(&mut self.child, &message)?;
             self.computed += update.answers.len();
@@ -147,10 +126,10 @@ impl Checker {
 
 pub(crate) fn decode_answer(db: &dyn Db, project: Project, tool: File, bytes: &[u8]) -> Checked {
     let answer = postcard::from_bytes(bytes).expect("`derive` encoded it");
-    convert::to_checked(&answer, project.root(db), tool.path(db), &|path| File::at(db, path).id())
+    convert::to_checked(db, &answer, project.root(db), tool.path(db))
 }
 
-fn ask(child: &mut Option<Node>, request: &protocol::Request) -> Result<Update, CheckerError> {
+fn ask(child: &mut Option<Node>, request: &Message) -> Result<Update, CheckerError> {
     let timeout = timeout()?;
     let was_running = child.is_some();
     let mut node = child.take().map_or_else(|| Node::start(SCRIPT), Ok)?;
@@ -181,7 +160,7 @@ fn timeout() -> Result<Duration, CheckerError> {
 impl From<NodeError> for CheckerError {
     fn from(error: NodeError) -> Self {
         let help = match error {
-            NodeError::Start(_) => "install Node 20.19 or later, and put it on the PATH".into(),
+            NodeError::Missing | NodeError::Start(_) => "install Node 20.19 or later, and put it on the PATH".into(),
             NodeError::Died(_) => {
                 "check that Node is 20.19 or later and that `tsc --noEmit` runs, then try again".into()
             }

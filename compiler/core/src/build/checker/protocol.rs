@@ -6,16 +6,29 @@ use camino::{Utf8Path, Utf8PathBuf};
 use serde::{Deserialize, Serialize};
 use serde_json::{Map, Value};
 use toolc_syntax::Name;
-use toolc_types::{Decoration, FaultKind, Hole, Index, Input, ShapeId, Step};
+use toolc_types::{Decoration, FaultKind, Hole, Index, Input, SchemaKind, ShapeId, Step};
 
 #[derive(Serialize)]
 #[serde(rename_all = "camelCase")]
-pub struct Request<'a> {
+pub(crate) struct Request<'a> {
     pub root: &'a Utf8Path,
+    /// As in a tsconfig.json of any version, with absolute paths.
     pub compiler_options: &'a Map<String, Value>,
+    /// The files that take effect without being imported.
     pub ambient_files: &'a [Utf8PathBuf],
     pub tools: &'a [Utf8PathBuf],
+    /// The result type of every tool, and not only of those that have an `outputSchema`.
     pub wants_outputs: bool,
+    /// The app's, in whose cache the answers are kept. `None` keeps none.
+    #[serde(skip)]
+    pub output_dir: Option<&'a Utf8Path>,
+}
+
+#[derive(Serialize)]
+#[serde(rename_all = "camelCase")]
+pub struct Message<'a> {
+    #[serde(flatten)]
+    pub request: &'a Request<'a>,
     pub is_one_shot: bool,
     pub previous: Option<Previous<'a>>,
 }
@@ -72,16 +85,6 @@ pub struct Graph {
 pub struct Output {
     pub schema: Option<SchemaKind>,
     pub graph: Graph,
-}
-
-#[derive(Clone, Copy, Serialize, Deserialize)]
-#[serde(rename_all = "camelCase")]
-pub enum SchemaKind {
-    Standard,
-    StandardWithJson,
-    Json,
-    AiSdk,
-    Invalid,
 }
 
 #[derive(Clone, Copy, Serialize, Deserialize)]

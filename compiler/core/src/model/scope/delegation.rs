@@ -6,8 +6,9 @@ use super::reader::{Named, Reader};
 use crate::diagnostics::{Code, Diagnostic, or_choices};
 use crate::values::{Kind, Object, Value};
 
-#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize)]
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, strum::IntoStaticStr)]
 #[serde(rename_all = "lowercase")]
+#[strum(serialize_all = "lowercase", const_into_str)]
 pub enum Dispatch {
     #[default]
     Allow,
@@ -18,17 +19,6 @@ pub enum Dispatch {
 
 /// All but the last can be the default.
 const ACTIONS: [Dispatch; 4] = [Dispatch::Allow, Dispatch::Deny, Dispatch::Approve, Dispatch::Constrain];
-
-impl Dispatch {
-    pub fn name(self) -> &'static str {
-        match self {
-            Dispatch::Allow => "allow",
-            Dispatch::Deny => "deny",
-            Dispatch::Approve => "approve",
-            Dispatch::Constrain => "constrain",
-        }
-    }
-}
 
 #[derive(Clone, Debug, Default, PartialEq, Eq)]
 pub(super) struct Delegation {
@@ -64,9 +54,9 @@ impl<'db> Reader<'_, 'db> {
 
     fn action(&mut self, value: Value<'db>, subject: &str, actions: &[Dispatch]) -> Option<Dispatch> {
         let Named { name, site } = self.string(value, subject, "a string such as `\"deny\"`")?;
-        let action = actions.iter().copied().find(|action| action.name() == name);
+        let action = actions.iter().copied().find(|action| action.into_str() == name);
         if action.is_none() {
-            let names: Vec<_> = actions.iter().map(|action| action.name()).collect();
+            let names: Vec<_> = actions.iter().map(|action| action.into_str()).collect();
             let diagnostic = Diagnostic::new(Code::BadDelegation, format!("{subject} can't be `{name}`"));
             self.errors.push(diagnostic.at(site).help(or_choices(&name, &names)));
         }
@@ -95,7 +85,7 @@ impl<'db> Reader<'_, 'db> {
                 &["action", "predicate"]
             }
         };
-        self.allow_only(&rule, keys, &format!("a rule that is `{}`", action.name()));
+        self.allow_only(&rule, keys, &format!("a rule that is `{}`", action.into_str()));
         Some(action)
     }
 }

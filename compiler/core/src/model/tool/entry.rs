@@ -9,7 +9,8 @@ use toolc_types::{Fault, Parameters, Shape, Written, push_quoted};
 const INDENT: usize = 4;
 
 /// What an entry may have after its description, in that order.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, strum::IntoStaticStr)]
+#[strum(serialize_all = "camelCase", const_into_str)]
 pub(crate) enum Member {
     Title,
     Annotations,
@@ -19,15 +20,6 @@ pub(crate) enum Member {
 
 impl Member {
     pub(crate) const ALL: [Member; 4] = [Member::Title, Member::Annotations, Member::Parameters, Member::OutputSchema];
-
-    pub(crate) fn key(self) -> &'static str {
-        match self {
-            Member::Title => "title",
-            Member::Annotations => "annotations",
-            Member::Parameters => "parameters",
-            Member::OutputSchema => "outputSchema",
-        }
-    }
 }
 
 /// Where each member's value stands in the text. It is empty for one that is absent.
@@ -36,7 +28,7 @@ pub(super) type Places = [Range<u32>; 4];
 /// `values` are in the order of [`Member::ALL`].
 pub(super) fn render(name: &str, description: &str, values: [Option<String>; 4]) -> (Box<str>, Places) {
     let members = || Member::ALL.into_iter().zip(&values).filter_map(|(member, value)| Some((member, value.as_ref()?)));
-    let size: usize = members().map(|(member, value)| member.key().len() + value.len() + 10).sum();
+    let size: usize = members().map(|(member, value)| member.into_str().len() + value.len() + 10).sum();
     let mut text = String::with_capacity(name.len() + description.len() + size + 33);
     let mut places = Places::default();
     for (before, value) in [("  ", name), (": {\n    \"description\": ", description)] {
@@ -44,7 +36,7 @@ pub(super) fn render(name: &str, description: &str, values: [Option<String>; 4])
         push_quoted(&mut text, value);
     }
     for (member, value) in members() {
-        text.extend([",\n    \"", member.key(), "\": ", value]);
+        text.extend([",\n    \"", member.into_str(), "\": ", value]);
         places[member as usize] = (text.len() - value.len()) as u32..text.len() as u32;
     }
     text.push_str("\n  }");

@@ -133,9 +133,7 @@ impl<'e> Evaluator<'e, '_> {
         match (checked.schema, &checked.shape) {
             (Some(SchemaKind::Invalid), _) => Err(vec![not_a_schema(site)]),
             (Some(SchemaKind::AiSdk), _) => Ok(self.unseen(site, subject)),
-            (Some(SchemaKind::Standard { offers_json: true }), Ok(shape)) if is_any(shape) => {
-                Ok(self.unseen(site, subject))
-            }
+            (Some(SchemaKind::StandardWithJson), Ok(shape)) if is_any(shape) => Ok(self.unseen(site, subject)),
             (Some(SchemaKind::Json), Ok(shape))
                 if is_any(shape) || shape.nodes.iter().any(|it| matches!(it, Node::NotJson { .. })) =>
             {
@@ -143,7 +141,7 @@ impl<'e> Evaluator<'e, '_> {
             }
             (_, Err(faults)) => Err(faults.clone()),
             (kind, Ok(shape)) => {
-                let is_shown = kind != Some(SchemaKind::Standard { offers_json: false });
+                let is_shown = kind != Some(SchemaKind::Standard);
                 let loser = if is_shown { "`tools.json` shows" } else { "a model sees" };
                 let message = format!("{subject} is known only when it runs, so {loser} only its input type");
                 let help = format!(
