@@ -2,8 +2,17 @@
 
 import { execFileSync, spawn } from "node:child_process"
 import { once } from "node:events"
-import { chmodSync, copyFileSync, createReadStream, symlinkSync } from "node:fs"
-import { join } from "node:path"
+import {
+  chmodSync,
+  copyFileSync,
+  createReadStream,
+  readdirSync,
+  rmSync,
+  statSync,
+  symlinkSync,
+  truncateSync,
+} from "node:fs"
+import { dirname, join } from "node:path"
 import { createInterface } from "node:readline"
 import { expect, onTestFinished, test } from "vitest"
 import { binary } from "../support/files.js"
@@ -107,6 +116,32 @@ test("TypeScript is sought beside the binary and then in the app", () => {
   const other = new App({ "src/tools/lookup.ts": tool("first") }, ["typescript"])
   onTestFinished(() => other.remove())
   expect(other.run(["typegen"], options)).toMatchObject({ status: 0, apps: [{ checkerTools: 1 }] })
+})
+
+test("bytecode is kept in a private folder, and is not read if others can write to it or it is damaged", () => {
+  const app = checkedApp()
+  const folder = join(app.root, "home/toolc")
+  const run = () =>
+    expect(app.run(["typegen", "--no-cache"], { env: { XDG_CACHE_HOME: dirname(folder) } }).status).toBe(0)
+  run()
+  const file = join(folder, readdirSync(folder)[0])
+  const { ino, mode } = statSync(file)
+  expect([statSync(folder).mode & 0o777, mode & 0o777]).toEqual([0o700, 0o600])
+  run()
+  expect(statSync(file).ino).toBe(ino)
+
+  // What is not read is made again.
+  chmodSync(file, 0o666)
+  run()
+  expect(statSync(file).mode & 0o777).toBe(0o600)
+  truncateSync(file, 100_000)
+  run()
+  expect(statSync(file).size).toBeGreaterThan(100_000)
+
+  rmSync(file)
+  chmodSync(folder, 0o777)
+  run()
+  expect(readdirSync(folder)).toEqual([])
 })
 
 test("the cache answers without Node, until a file that the checker read changes", () => {

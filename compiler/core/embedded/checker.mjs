@@ -24,8 +24,8 @@ var __toESM = (mod, isNodeMode, target) => (target = mod != null ? __create(__ge
 ));
 
 // compiler/node/checker/main.ts
-var import_node_fs7 = require("node:fs");
-var import_node_path6 = require("node:path");
+var import_node_fs8 = require("node:fs");
+var import_node_path7 = require("node:path");
 
 // compiler/node/serve.ts
 var import_node_fs = require("node:fs");
@@ -60,37 +60,130 @@ function write(text) {
 }
 
 // compiler/node/checker/typescript.ts
-var import_node_fs3 = require("node:fs");
+var import_node_fs4 = require("node:fs");
 var import_node_module2 = require("node:module");
 
 // compiler/node/checker/modules.ts
-var import_node_fs2 = require("node:fs");
+var import_node_fs3 = require("node:fs");
 var import_node_module = require("node:module");
-var import_node_path = require("node:path");
+var import_node_path2 = require("node:path");
 var import_node_url = require("node:url");
 var import_node_vm = require("node:vm");
-var modules = /* @__PURE__ */ new Map();
-async function loadModule(path) {
-  const module2 = moduleAt(path);
-  if (module2.status === "unlinked") {
-    await module2.link((specifier, { identifier }) => {
-      const isRelative = specifier.startsWith(".");
-      return moduleAt(isRelative ? (0, import_node_path.join)(identifier, "..", specifier) : (0, import_node_module.createRequire)(identifier).resolve(specifier));
-    });
+
+// compiler/node/checker/bytecode.ts
+var import_node_fs2 = require("node:fs");
+var import_node_path = require("node:path");
+var { XDG_CACHE_HOME, LOCALAPPDATA, HOME } = process.env;
+var home = XDG_CACHE_HOME || LOCALAPPDATA || HOME && (0, import_node_path.join)(HOME, ".cache");
+var BytecodeFile = class _BytecodeFile {
+  constructor(folder, path) {
+    this.folder = folder;
+    this.path = path;
   }
-  await module2.evaluate();
-  return module2.namespace;
+  folder;
+  path;
+  /** Gives nothing if there is no private folder to keep it in. */
+  static of(version) {
+    if (!home || !(0, import_node_path.isAbsolute)(home)) return void 0;
+    const folder = (0, import_node_path.join)(home, "toolc");
+    try {
+      (0, import_node_fs2.mkdirSync)(folder, { recursive: true, mode: 448 });
+      const name = `typescript-${encodeURIComponent(version)}-node-${process.version}-${process.arch}`;
+      return isPrivate((0, import_node_fs2.statSync)(folder)) ? new _BytecodeFile(folder, (0, import_node_path.join)(folder, name)) : void 0;
+    } catch {
+      return void 0;
+    }
+  }
+  read() {
+    let descriptor;
+    try {
+      descriptor = (0, import_node_fs2.openSync)(this.path, "r");
+      return isPrivate((0, import_node_fs2.fstatSync)(descriptor)) ? decode((0, import_node_fs2.readFileSync)(descriptor)) : void 0;
+    } catch {
+      return void 0;
+    } finally {
+      if (descriptor !== void 0) (0, import_node_fs2.closeSync)(descriptor);
+    }
+  }
+  write(bytecode) {
+    const temp = (0, import_node_path.join)(this.folder, `${process.pid}.tmp`);
+    try {
+      (0, import_node_fs2.writeFileSync)(temp, encode(bytecode), { mode: 384, flush: true });
+      (0, import_node_fs2.renameSync)(temp, this.path);
+    } catch {
+    }
+  }
+};
+function isPrivate({ uid, mode }) {
+  return !process.geteuid || uid === process.geteuid() && (mode & 18) === 0;
 }
-function moduleAt(path) {
-  const module2 = modules.get(path) ?? ((0, import_node_module.isBuiltin)(path) ? builtIn(path) : compile(path));
-  modules.set(path, module2);
-  return module2;
+function encode(bytecode) {
+  const index = JSON.stringify([...bytecode].map(([name, { length }]) => [name, length]));
+  return Buffer.concat([Buffer.from(`${index}
+`), ...bytecode.values()]);
 }
-function compile(path) {
-  return new import_node_vm.SourceTextModule((0, import_node_fs2.readFileSync)(path, "utf8"), {
-    identifier: path,
-    initializeImportMeta: (meta) => Object.assign(meta, { url: (0, import_node_url.pathToFileURL)(path).href })
-  });
+function decode(bytes) {
+  let end = bytes.indexOf("\n") + 1;
+  const bytecode = /* @__PURE__ */ new Map();
+  for (const [name, length] of JSON.parse(bytes.toString("utf8", 0, end))) {
+    bytecode.set(name, bytes.subarray(end, end + length));
+    end += length;
+  }
+  return end === bytes.length ? bytecode : void 0;
+}
+
+// compiler/node/checker/modules.ts
+var BUSY = /api.(sync|node.node|path|source|fsCall)|ast.is/;
+async function loadModules(manifest2, version, entries) {
+  const file = BytecodeFile.of(version);
+  const stored = file?.read();
+  const made = file && !stored ? /* @__PURE__ */ new Map() : void 0;
+  const modules = /* @__PURE__ */ new Map();
+  function compile(path) {
+    const [source, name] = [(0, import_node_fs3.readFileSync)(path, "utf8"), path.slice((0, import_node_path2.dirname)(manifest2).length)];
+    const compiled = (cachedData) => new import_node_vm.SourceTextModule(source, {
+      identifier: path,
+      cachedData,
+      initializeImportMeta: (meta) => Object.assign(meta, { url: (0, import_node_url.pathToFileURL)(path).href })
+    });
+    if (made) {
+      const module2 = BUSY.test(name) ? eagerly(compiled) : compiled();
+      made.set(name, module2.createCachedData());
+      return module2;
+    }
+    try {
+      return compiled(stored?.get(name));
+    } catch {
+      return compiled();
+    }
+  }
+  function moduleAt(path) {
+    const module2 = modules.get(path) ?? ((0, import_node_module.isBuiltin)(path) ? builtIn(path) : compile(path));
+    modules.set(path, module2);
+    return module2;
+  }
+  const namespaces = [];
+  for (const module2 of entries.map(moduleAt)) {
+    if (module2.status === "unlinked") {
+      await module2.link((specifier, { identifier }) => {
+        const isRelative = specifier.startsWith(".");
+        return moduleAt(isRelative ? (0, import_node_path2.join)(identifier, "..", specifier) : (0, import_node_module.createRequire)(identifier).resolve(specifier));
+      });
+    }
+    await module2.evaluate();
+    namespaces.push(module2.namespace);
+  }
+  if (made) file?.write(made);
+  return namespaces;
+}
+function eagerly(compile) {
+  const { setFlagsFromString } = process.getBuiltinModule("node:v8");
+  setFlagsFromString("--no-lazy");
+  try {
+    return compile();
+  } finally {
+    setFlagsFromString("--lazy");
+  }
 }
 function builtIn(name) {
   const members = process.getBuiltinModule(name);
@@ -120,15 +213,15 @@ async function loadTypeScript(importers) {
     } catch {
       continue;
     }
-    const { version } = JSON.parse((0, import_node_fs3.readFileSync)(found, "utf8"));
+    const { version } = JSON.parse((0, import_node_fs4.readFileSync)(found, "utf8"));
     const [major = 0, minor = 0] = version.split(".").map(Number);
     if (major < 7 || major === 7 && minor < 1) {
       reason = `the installed TypeScript is ${version}`;
       continue;
     }
-    ts = await loadModule(resolve2("typescript/sync"));
-    ast = await loadModule(resolve2("typescript/ast"));
-    ({ serverFS, createFileSystemLayer } = await loadModule(resolve2("typescript/fs")));
+    const entries = ["sync", "ast", "fs"].map((name) => resolve2(`typescript/${name}`));
+    const namespaces = await loadModules(found, version, entries);
+    [ts, ast, { serverFS, createFileSystemLayer }] = namespaces;
     manifest = found;
     return void 0;
   }
@@ -664,21 +757,21 @@ function* inexact(checker, type) {
 }
 
 // compiler/node/checker/imports.ts
-var import_node_path2 = require("node:path");
+var import_node_path3 = require("node:path");
 function readGraph(api2, project, edit) {
   const paths = project.program.getSourceFileNames();
   const own = paths.filter((path) => !isInPackage(path));
-  const modules2 = batch(api2, own, function* (path) {
+  const modules = batch(api2, own, function* (path) {
     const known = edit?.edited.has(path) ? void 0 : edit?.before.modules[path];
     return [path, known ?? (yield* readModule(project, path))];
   });
-  return { modules: Object.fromEntries(modules2), packageFiles: paths.filter(isInPackage).sort() };
+  return { modules: Object.fromEntries(modules), packageFiles: paths.filter(isInPackage).sort() };
 }
 function newReferences(graph, before) {
   return Object.entries(graph.modules).flatMap(([path, module2]) => {
     const old = before?.modules[path];
     if (old === module2 || JSON.stringify(old?.references) === JSON.stringify(module2.references)) return [];
-    return module2.references.map((reference) => ({ ...reference, folder: import_node_path2.posix.dirname(path) }));
+    return module2.references.map((reference) => ({ ...reference, folder: import_node_path3.posix.dirname(path) }));
   });
 }
 function affectedBy({ before, edited }, graph) {
@@ -692,9 +785,9 @@ function affectedBy({ before, edited }, graph) {
   }
   return closure(edited, (path) => importers.get(path));
 }
-function contextOf({ modules: modules2, packageFiles }) {
-  const globals = Object.keys(modules2).filter((path) => modules2[path]?.isGlobal);
-  return [...packageFiles, ...[...closure(globals, (path) => modules2[path]?.imports)].sort()];
+function contextOf({ modules, packageFiles }) {
+  const globals = Object.keys(modules).filter((path) => modules[path]?.isGlobal);
+  return [...packageFiles, ...[...closure(globals, (path) => modules[path]?.imports)].sort()];
 }
 function closure(start, next) {
   const reached = new Set(start);
@@ -711,7 +804,12 @@ function* readModule({ program }, path) {
     ts.all(...specifiers.map((specifier) => program.getModeForUsageLocation.gen(path, specifier)))
   );
   const references = [
-    ...specifiers.map(({ text }, at) => ({ kind: "import", name: text, mode: modes[at] })),
+    ...specifiers.map(({ text }, at) => ({
+      kind: "import",
+      name: text,
+      mode: modes[at],
+      isInstalled: isInPackage(resolved[at]?.resolvedFileName ?? "")
+    })),
     ...file.referencedFiles.map(({ fileName }) => ({ kind: "path", name: fileName })),
     ...file.typeReferenceDirectives.map(({ fileName, resolutionMode }) => ({
       kind: "types",
@@ -910,13 +1008,13 @@ function resultFaults(result) {
 }
 
 // compiler/node/checker/app.ts
-var import_node_path4 = require("node:path");
+var import_node_path5 = require("node:path");
 
 // compiler/node/checker/disk.ts
-var import_node_fs5 = require("node:fs");
+var import_node_fs6 = require("node:fs");
 
 // compiler/node/checker/yarn.ts
-var import_node_fs4 = require("node:fs");
+var import_node_fs5 = require("node:fs");
 var import_node_module3 = __toESM(require("node:module"), 1);
 var findPnpApi = Reflect.get(import_node_module3.default, "findPnpApi");
 var usesPlugAndPlay = findPnpApi !== void 0;
@@ -926,7 +1024,7 @@ function isSeemingFolder(path) {
 function throughYarn(path) {
   if (!usesPlugAndPlay) return path;
   const [, issuer, name, rest] = /^(.*\/)node_modules\/((?:@[^/]+\/)?[^/@][^/]*)(.*)$/.exec(path) ?? [];
-  if (!issuer || !name || (0, import_node_fs4.existsSync)(`${issuer}node_modules/${name}`)) return path;
+  if (!issuer || !name || (0, import_node_fs5.existsSync)(`${issuer}node_modules/${name}`)) return path;
   try {
     const folder = findPnpApi?.(issuer)?.resolveToUnqualified(name, issuer, { considerBuiltins: false });
     return folder ? folder.replaceAll("\\", "/").replace(/\/$/, "") + rest : path;
@@ -946,8 +1044,8 @@ function slashed(path) {
   return process.platform === "win32" ? path.replaceAll("\\", "/") : path;
 }
 function callbacks(notes) {
-  const readFile = (path) => attempt(() => decode((0, import_node_fs5.readFileSync)(throughYarn(path))));
-  const realpath = (path) => slashed(attempt(() => (0, import_node_fs5.realpathSync)(throughYarn(path))) ?? path);
+  const readFile = (path) => attempt(() => decode2((0, import_node_fs6.readFileSync)(throughYarn(path))));
+  const realpath = (path) => slashed(attempt(() => (0, import_node_fs6.realpathSync)(throughYarn(path))) ?? path);
   const isFolder = (path) => {
     const stats = stat(path);
     notes()[!stats ? "missingFolders" : stats.isDirectory() ? "folders" : "sought"].add(path);
@@ -972,9 +1070,9 @@ function callbacks(notes) {
   };
 }
 function stat(path) {
-  return attempt(() => (0, import_node_fs5.statSync)(path, { throwIfNoEntry: false }));
+  return attempt(() => (0, import_node_fs6.statSync)(path, { throwIfNoEntry: false }));
 }
-function decode(bytes) {
+function decode2(bytes) {
   const mark = bytes.length >= 2 ? bytes.readUInt16BE() : 0;
   return new TextDecoder(mark === 65534 ? "utf-16le" : mark === 65279 ? "utf-16be" : "utf-8").decode(bytes);
 }
@@ -987,7 +1085,7 @@ function attempt(read) {
 }
 
 // compiler/node/checker/options.ts
-var import_node_path3 = require("node:path");
+var import_node_path4 = require("node:path");
 var RELEVANT = `allowArbitraryExtensions allowJs customConditions declarationDir exactOptionalPropertyTypes
   experimentalDecorators jsx jsxImportSource lib maxNodeModuleJsDepth module moduleDetection moduleResolution
   moduleSuffixes noImplicitAny noImplicitThis noUncheckedIndexedAccess outDir paths preserveSymlinks resolveJsonModule
@@ -1020,7 +1118,7 @@ function adaptOptions(given) {
 function withBaseUrl(baseUrl, paths) {
   const patterns = Object.entries({ "*": ["*"], ...typeof paths === "object" ? paths : {} });
   return Object.fromEntries(
-    patterns.map(([pattern, targets]) => [pattern, [targets].flat().map((target) => (0, import_node_path3.resolve)(baseUrl, `${target}`))])
+    patterns.map(([pattern, targets]) => [pattern, [targets].flat().map((target) => (0, import_node_path4.resolve)(baseUrl, `${target}`))])
   );
 }
 
@@ -1031,7 +1129,7 @@ var App = class {
   configText;
   /** Since the last call, only the text of the program's source files may have changed. */
   load(api2, request) {
-    const config = slashed((0, import_node_path4.join)(request.root, "tsconfig.toolc-virtual.json"));
+    const config = slashed((0, import_node_path5.join)(request.root, "tsconfig.toolc-virtual.json"));
     const text = JSON.stringify({
       compilerOptions: adaptOptions(request.compilerOptions),
       files: [...request.ambientFiles, ...request.tools]
@@ -1377,13 +1475,14 @@ function toFault(file, { code, text, pos, end }) {
 }
 
 // compiler/node/checker/lookups.ts
-var import_node_fs6 = require("node:fs");
-var import_node_path5 = require("node:path");
-var { dirname } = import_node_path5.posix;
+var import_node_fs7 = require("node:fs");
+var import_node_path6 = require("node:path");
+var { dirname: dirname2 } = import_node_path6.posix;
 var EXTENSIONS = [".ts", ".tsx", ".d.ts"];
 var IN_PACKAGE = /\/node_modules\/(@[^/]+\/)?[^/@]/;
 var PACKAGE_ROOT = /\/node_modules\/(@[^/]+\/)?[^/@][^/]*$/;
 var TRACED_FILE = /^File '(.*)' (?:exists|does not exist)|^Found 'package\.json' at '(.*)'\.$/s;
+var NO_LOOKUPS = { read: [], sought: [], listed: [], folders: [], missingFolders: [] };
 function lookupsOf(loaded, references) {
   const { project, notes } = loaded;
   const sources = project.program.getSourceFileNames().filter((path) => !isBuiltIn(path));
@@ -1396,13 +1495,18 @@ function lookupsOf(loaded, references) {
   const holdsPackageFiles = (folder) => IN_PACKAGE.test(folder) || typeRoots.some((root) => folder.startsWith(`${root}/`));
   const listed = /* @__PURE__ */ new Set([
     ...notes.listed,
-    ...[...notes.folders, ...sources.map(dirname)].filter(holdsPackageFiles),
+    ...[...notes.folders, ...sources.map(dirname2)].filter(holdsPackageFiles),
     // This pattern applies to the imports of packages too.
-    ...(paths?.["*"] ?? []).map((target) => dirname(slashed(target))).filter((folder) => notes.folders.has(folder))
+    ...(paths?.["*"] ?? []).map((target) => dirname2(slashed(target))).filter((folder) => notes.folders.has(folder))
   ]);
+  const prefixes = [".", "#", ...Object.keys(paths ?? {}).map((pattern) => pattern.replace(/\*.*/, ""))];
+  const wentStraightToPackage = ({ isInstalled, name }) => isInstalled === true && !prefixes.some((prefix) => name.startsWith(prefix));
   const sought = /* @__PURE__ */ new Set([
     ...notes.sought,
-    ...traced(loaded, references),
+    ...traced(
+      loaded,
+      references.filter((reference) => !wentStraightToPackage(reference))
+    ),
     ...[...notes.folders].map((folder) => `${folder}/package.json`),
     // A package can be a single file, and a listing of `node_modules` would change too often to show that.
     ...[...notes.folders, ...missingFolders].filter((folder) => PACKAGE_ROOT.test(folder)).flatMap(withExtensions)
@@ -1419,10 +1523,11 @@ function withExtensions(path) {
   return EXTENSIONS.map((extension) => path + extension);
 }
 function traced({ api: api2, snapshot, project }, references) {
+  if (references.length === 0) return [];
   const starts = /* @__PURE__ */ new Map();
   const startOf = (folder) => {
-    const isStart = () => dirname(folder) === folder || (0, import_node_fs6.existsSync)(`${folder}/package.json`) || (0, import_node_fs6.existsSync)(`${folder}/node_modules`);
-    if (!starts.has(folder)) starts.set(folder, isStart() ? folder : startOf(dirname(folder)));
+    const isStart = () => dirname2(folder) === folder || (0, import_node_fs7.existsSync)(`${folder}/package.json`) || (0, import_node_fs7.existsSync)(`${folder}/node_modules`);
+    if (!starts.has(folder)) starts.set(folder, isStart() ? folder : startOf(dirname2(folder)));
     return starts.get(folder);
   };
   const placed = references.map(({ folder, ...rest }) => ({
@@ -1432,7 +1537,7 @@ function traced({ api: api2, snapshot, project }, references) {
   const distinct = [...new Map(placed.map((reference) => [JSON.stringify(reference), reference])).values()];
   const resolver = api2.createModuleResolver({ ...project.program.getCompilerOptions(), traceResolution: true });
   const files = batch(api2, distinct, function* ({ kind, name, folder, mode }) {
-    const path = import_node_path5.posix.isAbsolute(name) ? name : import_node_path5.posix.join(folder, name);
+    const path = import_node_path6.posix.isAbsolute(name) ? name : import_node_path6.posix.join(folder, name);
     if (kind === "path") return [path, ...withExtensions(path)];
     const { trace: trace2 = [] } = yield* kind === "import" ? resolver.resolveModuleName.gen(name, folder, mode, { snapshot }) : resolver.resolveTypeReferenceDirective.gen(name, `${folder}/index.ts`, mode, { snapshot });
     return trace2.flatMap((line) => TRACED_FILE.exec(line)?.slice(1).find(Boolean) ?? []);
@@ -1446,10 +1551,10 @@ var apps = /* @__PURE__ */ new Map();
 var app = new App();
 var api;
 var [, , binary = ""] = process.argv;
-var executable = (0, import_node_fs7.existsSync)(binary) ? (0, import_node_fs7.realpathSync)(binary) : binary;
+var executable = (0, import_node_fs8.existsSync)(binary) ? (0, import_node_fs8.realpathSync)(binary) : binary;
 loadTypeScript([executable]).then(() => serve(answer));
 async function answer(request) {
-  const reason = await loadTypeScript([executable, (0, import_node_path6.join)(request.root, "package.json")]);
+  const reason = await loadTypeScript([executable, (0, import_node_path7.join)(request.root, "package.json")]);
   if (reason) return { noTypeScript: reason };
   api ??= startTypeScript(request);
   const state = request.previous ? JSON.parse(request.previous.state) : void 0;
@@ -1469,10 +1574,13 @@ async function answer(request) {
   const tools = request.tools.filter((tool) => !affected || affected.has(slashed(tool)) || !answered.has(tool));
   const finder = new ErrorFinder(api, project, new Set(affected && state?.sound));
   const answers = answerAll(api, project, finder, tools, request.wantsOutputs);
+  const references = newReferences(graph, edit?.before);
+  const isKnown = (path) => edit !== void 0 && path in edit.before.modules;
+  const isAsBefore = affected && references.length === 0 && Object.keys(graph.modules).every(isKnown);
   return {
     update: {
       answers: Object.fromEntries(tools.map((tool, at) => [tool, answers[at]])),
-      lookups: lookupsOf(loaded, newReferences(graph, edit?.before)),
+      lookups: isAsBefore ? NO_LOOKUPS : lookupsOf(loaded, references),
       keepsLookups: edit !== void 0,
       state: JSON.stringify({ graph, sound: finder.soundDeclarations() })
     }

@@ -28,6 +28,8 @@ export interface Reference {
   name: string
   folder: string
   mode?: ResolutionMode
+  /** It has led to a file in `node_modules`. */
+  isInstalled?: boolean
 }
 
 /** A graph of an earlier program, and those of its modules that have been edited since. */
@@ -89,7 +91,12 @@ function* readModule({ program }: Project, path: string): Task<Module> {
     ts.all(...specifiers.map((specifier) => program.getModeForUsageLocation.gen(path, specifier))),
   )
   const references: Module["references"] = [
-    ...specifiers.map(({ text }, at) => ({ kind: "import" as const, name: text, mode: modes[at] as ResolutionMode })),
+    ...specifiers.map(({ text }, at) => ({
+      kind: "import" as const,
+      name: text,
+      mode: modes[at] as ResolutionMode,
+      isInstalled: isInPackage(resolved[at]?.resolvedFileName ?? ""),
+    })),
     ...file.referencedFiles.map(({ fileName }) => ({ kind: "path" as const, name: fileName })),
     ...file.typeReferenceDirectives.map(({ fileName, resolutionMode }) => ({
       kind: "types" as const,

@@ -2,7 +2,7 @@
 //
 // It asks about thousands of files, and to hear of each would add a third to the time of a load. So only its questions
 // about folders are noted. The imports of the app's own files are then resolved again with a trace, which names each file
-// that was sought. For the imports of packages, the listings of the folders that TypeScript has been in stand for that.
+// that was sought. Within packages, the listings of the folders that TypeScript has been in stand for that.
 
 import { existsSync } from "node:fs"
 import { posix } from "node:path"
@@ -19,6 +19,8 @@ const EXTENSIONS = [".ts", ".tsx", ".d.ts"]
 const IN_PACKAGE = /\/node_modules\/(@[^/]+\/)?[^/@]/
 const PACKAGE_ROOT = /\/node_modules\/(@[^/]+\/)?[^/@][^/]*$/
 const TRACED_FILE = /^File '(.*)' (?:exists|does not exist)|^Found 'package\.json' at '(.*)'\.$/s
+
+export const NO_LOOKUPS: Lookups = { read: [], sought: [], listed: [], folders: [], missingFolders: [] }
 
 export interface Loaded {
   api: API
@@ -47,9 +49,15 @@ export function lookupsOf(loaded: Loaded, references: readonly Reference[]): Loo
     // This pattern applies to the imports of packages too.
     ...(paths?.["*"] ?? []).map((target) => dirname(slashed(target))).filter((folder) => notes.folders.has(folder)),
   ])
+  const prefixes = [".", "#", ...Object.keys(paths ?? {}).map((pattern) => pattern.replace(/\*.*/, ""))]
+  const wentStraightToPackage = ({ isInstalled, name }: Reference): boolean =>
+    isInstalled === true && !prefixes.some((prefix) => name.startsWith(prefix))
   const sought = new Set([
     ...notes.sought,
-    ...traced(loaded, references),
+    ...traced(
+      loaded,
+      references.filter((reference) => !wentStraightToPackage(reference)),
+    ),
     ...[...notes.folders].map((folder) => `${folder}/package.json`),
     // A package can be a single file, and a listing of `node_modules` would change too often to show that.
     ...[...notes.folders, ...missingFolders].filter((folder) => PACKAGE_ROOT.test(folder)).flatMap(withExtensions),
@@ -68,6 +76,7 @@ function withExtensions(path: string): string[] {
 }
 
 function traced({ api, snapshot, project }: Loaded, references: readonly Reference[]): string[] {
+  if (references.length === 0) return []
   const starts = new Map<string, string>()
   /** A package is sought alike from all the folders below the nearest one that has packages or is one. */
   const startOf = (folder: string): string => {

@@ -9,7 +9,7 @@ import { App } from "./app.js"
 import { callbacks, slashed } from "./disk.js"
 import { ErrorFinder } from "./errors.js"
 import { affectedBy, type ImportGraph, newReferences, readGraph } from "./imports.js"
-import { lookupsOf } from "./lookups.js"
+import { lookupsOf, NO_LOOKUPS } from "./lookups.js"
 import type { Answer, Reply, Request } from "./protocol.js"
 import { loadTypeScript, ts } from "./typescript.js"
 
@@ -57,10 +57,13 @@ async function answer(request: Request): Promise<Reply> {
   const tools = request.tools.filter((tool) => !affected || affected.has(slashed(tool)) || !answered.has(tool))
   const finder = new ErrorFinder(api, project, new Set(affected && state?.sound))
   const answers = answerAll(api, project, finder, tools, request.wantsOutputs)
+  const references = newReferences(graph, edit?.before)
+  const isKnown = (path: string): boolean => edit !== undefined && path in edit.before.modules
+  const isAsBefore = affected && references.length === 0 && Object.keys(graph.modules).every(isKnown)
   return {
     update: {
       answers: Object.fromEntries(tools.map((tool, at) => [tool, answers[at] as Answer])),
-      lookups: lookupsOf(loaded, newReferences(graph, edit?.before)),
+      lookups: isAsBefore ? NO_LOOKUPS : lookupsOf(loaded, references),
       keepsLookups: edit !== undefined,
       state: JSON.stringify({ graph, sound: finder.soundDeclarations() } satisfies State),
     },

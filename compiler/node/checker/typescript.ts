@@ -5,7 +5,7 @@ import { createRequire } from "node:module"
 import type * as Ast from "typescript/ast"
 import type * as Fs from "typescript/fs"
 import type * as Sync from "typescript/sync"
-import { loadModule } from "./modules.js"
+import { loadModules } from "./modules.js"
 
 export let ts: typeof Sync
 export let ast: typeof Ast
@@ -35,9 +35,9 @@ export async function loadTypeScript(importers: string[]): Promise<string | unde
       reason = `the installed TypeScript is ${version}`
       continue
     }
-    ts = await loadModule(resolve("typescript/sync"))
-    ast = await loadModule(resolve("typescript/ast"))
-    ;({ serverFS, createFileSystemLayer } = await loadModule<typeof Fs>(resolve("typescript/fs")))
+    const entries = ["sync", "ast", "fs"].map((name) => resolve(`typescript/${name}`))
+    const namespaces = await loadModules(found, version, entries)
+    ;[ts, ast, { serverFS, createFileSystemLayer }] = namespaces as [typeof Sync, typeof Ast, typeof Fs]
     manifest = found
     return undefined
   }

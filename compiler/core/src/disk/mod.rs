@@ -13,6 +13,7 @@ mod refresh;
 mod signals;
 mod stored;
 mod system;
+mod writes;
 mod yarn;
 
 use std::borrow::{Borrow, Cow};
@@ -34,6 +35,7 @@ pub(crate) use self::refresh::refresh;
 pub(crate) use self::signals::depend_on;
 pub(crate) use self::stored::StoredPaths;
 pub use self::system::{Listed, Lock, Os, Removal, Stat, System};
+pub(crate) use self::writes::Writes;
 use crate::record::{self, Id, Input, Keys, Look, PathId, Table};
 pub(crate) use crate::record::{Dir, File};
 

@@ -159,6 +159,9 @@ fn a_file_is_noticed_wherever_typescript_would_look_for_it() {
             vec![("node_modules/pkg/package.json", r#"{ "main": "lib/x.js" }"#), ("node_modules/pkg/lib/x.js", "")],
             "node_modules/pkg/lib/x.d.ts",
         ),
+        (import("@/x"), vec![("node_modules/@/x/index.d.ts", "old"), ("lib/y.ts", "")], "lib/x.ts"),
+        (import("pkg"), vec![("node_modules/pkg/index.d.ts", "old")], "node_modules/pkg/index.ts"),
+        (import("pkg"), vec![("node_modules/@types/pkg/index.d.ts", "old")], "node_modules/pkg/index.d.ts"),
         ("/// <reference path='x.d.ts' />".into(), vec![], "x.d.ts"),
         ("/// <reference types='./x' />".into(), vec![], "x.d.ts"),
         (String::new(), vec![("types/x/y.js", "")], "types/x/index.d.ts"),
@@ -166,7 +169,8 @@ fn a_file_is_noticed_wherever_typescript_would_look_for_it() {
     let checker = &mut Checker::default();
     for (head, files, coming) in cases {
         let mut app = App::new();
-        let paths = json!({ "@/*": [app.root.join("lib/*")], "*": [app.root.join("base/*")] });
+        let (pattern, folder) = if coming.starts_with("base") { ("*", "base/*") } else { ("@/*", "lib/*") };
+        let paths = json!({ pattern: [app.root.join(folder)] });
         app.options = json!({ "lib": ["es5"], "paths": paths, "typeRoots": [app.root.join("types")] });
         let export = if head.starts_with("import") { "export " } else { "" };
         app.write("b.ts", &format!("{head}\nexport default (input: B) => {{}}"));

@@ -5,17 +5,15 @@
 //! something else, so the next build counts that path as changed.
 
 use std::collections::BTreeMap;
-
-use std::ops::Range;
 use std::time::SystemTime;
 
-use camino::{Utf8Path, Utf8PathBuf};
-use rustc_hash::{FxHashMap, FxHashSet};
+use camino::Utf8PathBuf;
+use rustc_hash::FxHashSet;
 use serde::{Deserialize, Serialize};
 
 use super::protocol::{Answer, Previous, Update};
 use crate::disk::db::Database;
-use crate::disk::{Disk, Found, Stat, look_again};
+use crate::disk::{Disk, Found, Writes, look_again};
 use crate::record::{Input, Look, digest};
 
 #[derive(Default, Serialize, Deserialize)]
@@ -67,11 +65,15 @@ impl Memo {
             .chain(inputs(lookups.listed, Look::Listing, is_there))
             .chain(inputs(lookups.folders, Look::Presence, is_there))
             .chain(inputs(lookups.missing_folders, Look::Presence, Found::Nothing));
-        let mut known: FxHashSet<_> = self.inputs.iter().map(|(path, look, _)| (path.to_string(), *look)).collect();
-        self.inputs.extend(all.filter(|(path, look, _)| known.insert((path.to_string(), *look))));
+        let mut fresh = Vec::from_iter(all);
+        if !fresh.is_empty() {
+            let known: FxHashSet<_> = self.inputs.iter().map(|(path, look, _)| (path.as_str(), *look)).collect();
+            fresh.retain(|(path, look, _)| !known.contains(&(path.as_str(), *look)));
+        }
+        self.inputs.append(&mut fresh);
 
         let disk = db.disk();
-        let mut writes = Writes { during: asked..SystemTime::now(), is_behind_moved_link: FxHashMap::default() };
+        let mut writes = Writes::since(asked);
         for (path, look, expected) in &mut self.inputs {
             let earlier = disk.seen(Input(*look, disk.id(path)));
             let found = disk.look(*look, path);
@@ -99,37 +101,5 @@ impl Memo {
     pub fn to_bytes(&self) -> Vec<u8> {
         let body = postcard::to_stdvec(self).unwrap_or_default();
         [&digest(&(self.key, &body)).to_le_bytes()[..], &body].concat()
-    }
-}
-
-/// Finds by their timestamps the changes that were undone again, and those to a path that no look preceded.
-struct Writes {
-    during: Range<SystemTime>,
-    is_behind_moved_link: FxHashMap<String, bool>,
-}
-
-impl Writes {
-    /// Whether `path` was written, or a link on the way to it was pointed elsewhere.
-    fn touched(&mut self, path: &Utf8Path, look: Look) -> bool {
-        let is_own_change = match path.symlink_metadata() {
-            Ok(link) if link.is_symlink() => {
-                self.is_new(link) || path.metadata().is_ok_and(|it| look != Look::Presence && self.is_new(it))
-            }
-            // A folder is still there, whatever has happened in it.
-            found => look != Look::Presence && found.is_ok_and(|it| self.is_new(it)),
-        };
-        is_own_change || path.parent().is_some_and(|folder| self.is_behind_moved_link(folder))
-    }
-
-    fn is_behind_moved_link(&mut self, folder: &Utf8Path) -> bool {
-        if let Some(&known) = self.is_behind_moved_link.get(folder.as_str()) {
-            return known;
-        }
-        let is_behind = self.touched(folder, Look::Presence);
-        *self.is_behind_moved_link.entry(folder.to_string()).or_insert(is_behind)
-    }
-
-    fn is_new(&self, metadata: impl Into<Stat>) -> bool {
-        metadata.into().changed_during(&self.during)
     }
 }
