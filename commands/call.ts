@@ -19,12 +19,12 @@ export async function runCall(settings: CallSettings, signal: AbortSignal): Prom
   const { tool: name, json } = settings
   const args = parseArguments(json === "-" ? await text(process.stdin) : json)
   const compiler = new RouteCompiler(settings)
-  const route = await compiler.compile([name]).finally(() => compiler.dispose())
-  if (!route) throw new Exit(1)
-
-  const tools = new ToolProcess(route)
+  // It starts while the route is compiled.
+  const tools = new ToolProcess((await compiler.findApp()) ?? ".")
   signal.addEventListener("abort", () => tools.stop())
   try {
+    const route = await compiler.compile([name]).finally(() => compiler.dispose())
+    if (!route) throw new Exit(1)
     signal.throwIfAborted()
     await tools.load(route).catch((error) => Promise.reject(new Exit(1, `${name} does not load: ${messageOf(error)}`)))
     const { result, value } = await callAsking(tools, name, args, signal)

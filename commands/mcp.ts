@@ -19,10 +19,11 @@ export async function runMcp(settings: McpSettings, ending: AbortController): Pr
     provider,
   })
   try {
-    // Loading the SDK takes most of the start, so the compiler works meanwhile. Over HTTP the tools' process takes
-    // longer still, and so it is started first.
-    const load = () => import("./server/serve.js")
-    const started = Promise.all([tools.start(), http ? tools.compiled.then(load, load) : load()])
+    // Over HTTP or with --watch the tools' process is needed at once, and takes longest to start.
+    const appRoot = http || watch ? await compiler.findApp() : undefined
+    if (appRoot) tools.prepare(appRoot)
+    // The compiler works while the SDK loads.
+    const started = Promise.all([tools.start(), import("./server/serve.js")])
     await Promise.race([started, once(ending.signal, "abort")])
     if (ending.signal.aborted) return
     const [, { serve }] = await started
@@ -33,8 +34,8 @@ export async function runMcp(settings: McpSettings, ending: AbortController): Pr
       if (watch) void followImports(tools, ending.signal)
     }
     ending.signal.addEventListener("abort", () => tools.stop())
-    const { appRoot, pathname = "" } = compiler
-    await serve(tools, { identity: identityOf(appRoot), pathname, http, onServing }, ending)
+    const { pathname = "" } = compiler
+    await serve(tools, { identity: identityOf(compiler.appRoot), pathname, http, onServing }, ending)
   } finally {
     tools.stop()
     if (!http) process.stdin.destroy()

@@ -34,6 +34,12 @@ export class RouteCompiler {
     this.#compiler = openCompiler({ ...settings.compiler, watch, write: false, onBuild })
   }
 
+  /** The app's root, which is known long before its routes. `compile` reports it if there is none. */
+  async findApp(): Promise<string | undefined> {
+    const [root] = await this.#compiler.findApps([this.#compiler.cwd])
+    return root ?? undefined
+  }
+
   /** The route as it is on disk now, with the code of `tools`, or of all. After errors, it prints them and gives nothing. */
   async compile(tools: readonly string[] | undefined): Promise<HostedRoute | undefined> {
     const { settings } = this

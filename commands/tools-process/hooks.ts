@@ -9,19 +9,16 @@ import { stampOf } from "./imported-files.js"
 import { holdLifeline } from "./lifeline.js"
 import type { ImportedFile } from "./messages.js"
 
-/** A route module, which is on no disk. */
-export interface VirtualModule {
-  readonly url: string
-  readonly code: string
-}
+/** A route module, which is on no disk, or the config's loaders. Each comes before the import that needs it. */
+export type ToHooks = { readonly url: string; readonly code: string } | { readonly loaders: Bundling["loaders"] }
 
 export interface HookData {
-  /** Brings each route module before it is imported, and is told of each of the app's own files. */
+  /** Brings `ToHooks`, and is told of each of the app's own files. */
   readonly port: MessagePort
-  readonly loaders: Bundling["loaders"]
 }
 
 let data: HookData
+let loaders: Bundling["loaders"] = {}
 const modules = new Map<string, string>()
 
 export const initialize: InitializeHook<HookData> = (given) => {
@@ -30,8 +27,11 @@ export const initialize: InitializeHook<HookData> = (given) => {
 }
 
 export const resolve: ResolveHook = async (specifier, context, next) => {
-  const brought: VirtualModule | undefined = receiveMessageOnPort(data.port)?.message
-  if (brought) modules.set(brought.url, brought.code)
+  for (let got = receiveMessageOnPort(data.port); got; got = receiveMessageOnPort(data.port)) {
+    const brought: ToHooks = got.message
+    if ("loaders" in brought) loaders = brought.loaders
+    else modules.set(brought.url, brought.code)
+  }
   if (modules.has(specifier)) return { url: specifier, format: "module", shortCircuit: true }
   // The route module imports by path, and a path may hold `#`, `%` or a drive letter.
   const resolved = await next(modules.has(context.parentURL ?? "") ? pathToFileURL(specifier).href : specifier, context)
@@ -56,7 +56,7 @@ function plainModule(url: string, format: string | null | undefined): string | u
 
 /** The module that a bundle would have for a file whose ending the config names. The longest ending counts. */
 async function withLoader(url: string): Promise<string | undefined> {
-  const named = Object.entries(data.loaders).filter(([ending]) => new URL(url).pathname.endsWith(ending))
+  const named = Object.entries(loaders).filter(([ending]) => new URL(url).pathname.endsWith(ending))
   const [, loader] = named.toSorted(([one], [other]) => other.length - one.length)[0] ?? []
   if (!loader || !url.startsWith("file:")) return undefined
   if (loader === "empty") return "export default {}"

@@ -43,13 +43,12 @@ export class LiveTools implements ServedTools {
   /** The version that is listed. */
   route: HostedRoute | undefined
 
-  /** Settles with the first compilation, just before the first process starts. */
-  compiled: Promise<unknown> = Promise.resolve()
-
   #listed = new Map<string, Tool>()
   #serving: ToolProcess | undefined
   /** The last one started, which may have failed to load. */
   #newest: ToolProcess | undefined
+  /** One that has loaded nothing yet. */
+  #spare: ToolProcess | undefined
   readonly #started = new Set<ToolProcess>()
   #updating: Promise<void> = Promise.resolve()
   #lastTicket = 0
@@ -76,12 +75,17 @@ export class LiveTools implements ServedTools {
     return this.#listed.get(name)
   }
 
+  /** Starts the first process ahead of its route. */
+  prepare(appRoot: string): void {
+    if (this.#isStopped) return
+    this.#spare = new ToolProcess(appRoot, this.mode.provider)
+    this.#started.add(this.#spare)
+  }
+
   /** Rejects only if there is no route to serve. */
   async start(): Promise<void> {
     const { loadsAll, isGuarded } = this.mode
-    const compiling = this.compile(loadsAll ? undefined : [])
-    this.compiled = compiling
-    const route = await compiling
+    const route = await this.compile(loadsAll ? undefined : [])
     if (!route) return
     const hasGuards = isGuarded && (route.auth ?? route.middleware ?? route.config) !== null
     if (loadsAll || hasGuards || route.unlisted.length > 0) return this.#load(route).catch(report)
@@ -170,7 +174,7 @@ export class LiveTools implements ServedTools {
     const known = this.mode.loadsAll ? this.#newest : serving
     known?.files.findChanges()
     const isOutdated = known?.files.areOutdated === true
-    const isSameVersion = known !== undefined && versionOf(known.route) === versionOf(route) && !isOutdated
+    const isSameVersion = known?.route !== undefined && versionOf(known.route) === versionOf(route) && !isOutdated
     if (this.#isStopped) return
     if (serving && isSameVersion) return this.#loadMore(serving, route, signal)
 
@@ -196,7 +200,11 @@ export class LiveTools implements ServedTools {
   }
 
   async #startProcess(route: HostedRoute, signal?: AbortSignal): Promise<ToolProcess> {
-    const next = new ToolProcess(route, this.mode.provider)
+    const spare = this.#spare
+    this.#spare = undefined
+    const isUsable = spare?.isOpen && spare.appRoot === route.appRoot
+    if (!isUsable) spare?.stop()
+    const next = isUsable ? spare : new ToolProcess(route.appRoot, this.mode.provider)
     this.#newest = next
     for (const started of this.#started) if (started.hasEnded) this.#started.delete(started)
     this.#started.add(next)
@@ -213,9 +221,9 @@ export class LiveTools implements ServedTools {
   async #loadUnlisted(tools: ToolProcess, signal?: AbortSignal): Promise<void> {
     const load = async (names: readonly string[]): Promise<void> => {
       const route = await this.compile(names)
-      if (route?.digest === tools.route.digest) await tools.load(route, signal)
+      if (route && route.digest === tools.route?.digest) await tools.load(route, signal)
     }
-    const unlisted = tools.route.unlisted.filter((name) => !tools.tools.has(name))
+    const unlisted = tools.route?.unlisted.filter((name) => !tools.tools.has(name)) ?? []
     try {
       if (unlisted.length > 0) await load(unlisted)
     } catch {

@@ -7,6 +7,7 @@ import type { OAuthSettings } from "../../runtime/authoring/oauth.js"
 import type { Progress } from "../../runtime/authoring/tool.js"
 import type { Attempt, ClientQuestion, HttpRequest, LogMessage, Rejection, Reply } from "../../runtime/mcp/source.js"
 import type { Format } from "../../runtime/providers/rules.js"
+import type { Bundling } from "../bundling.js"
 
 /** An HTTP request that has been admitted. Its principal stays with the tools, since it need not be JSON. */
 export interface Ticket {
@@ -15,10 +16,15 @@ export interface Ticket {
   readonly request: HttpRequest
 }
 
+interface Loading {
+  readonly provider?: Format
+  readonly loaders: Bundling["loaders"]
+}
+
 /** What the server can ask, each with its answer. */
 export interface Requests {
   /** Adds the module's tools to those loaded, and lists them. */
-  load(route: Omit<HostedRoute, "manifest"> & { provider?: Format }): { tools: Tool[]; oauth?: OAuthSettings }
+  load(route: Omit<HostedRoute, "manifest" | "bundle"> & Loading): { tools: Tool[]; oauth?: OAuthSettings }
   admit(ticket: Ticket): { rejection: Rejection } | { owner?: Owner }
   attempt(call: { attempt: Attempt; ticket?: Ticket; wantsProgress: boolean; canWait: boolean }): Reply
   ping(nothing: null): null

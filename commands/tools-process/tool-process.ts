@@ -37,6 +37,8 @@ export class ToolProcess {
   readonly files = new ImportedFiles()
   /** By name. */
   readonly tools = new Map<string, Tool>()
+  /** The version that it runs, from the first `load` on. */
+  route: HostedRoute | undefined
   oauth: OAuthSettings | undefined
   /** Whether it takes new calls. */
   isOpen = true
@@ -47,15 +49,15 @@ export class ToolProcess {
   #lastId = 0
   #killedFor: string | undefined
 
-  /** Without `provider`, the tools are called and never listed. */
+  /** It can start while its route is being compiled. Without `provider`, the tools are called and never listed. */
   constructor(
-    readonly route: HostedRoute,
+    readonly appRoot: string,
     private readonly provider?: Format,
   ) {
     const worker = fileURLToPath(new URL("worker.js", import.meta.url))
     const execArgv = ["--enable-source-maps"]
-    this.#child = fork(worker, [JSON.stringify(bundlingOf(route).loaders)], {
-      cwd: route.appRoot,
+    this.#child = fork(worker, [], {
+      cwd: appRoot,
       execArgv,
       // The last is the lifeline.
       stdio: ["ignore", 2, 2, "ipc", "pipe"],
@@ -76,10 +78,13 @@ export class ToolProcess {
   }
 
   /** Rejects if the code does not load. */
-  async load({ manifest: _manifest, ...route }: HostedRoute, signal?: AbortSignal): Promise<void> {
+  async load(whole: HostedRoute, signal?: AbortSignal): Promise<void> {
+    this.route ??= whole
+    const { manifest: _manifest, bundle: _bundle, ...route } = whole
+    const params = { ...route, provider: this.provider, loaders: bundlingOf(whole).loaders }
     const timer = setTimeout(() => this.#kill(`importing took over ${LOAD_SECONDS} s`), LOAD_SECONDS * 1000).unref()
     try {
-      const loaded = await this.#request("load", { ...route, provider: this.provider }, "an import", { signal })
+      const loaded = await this.#request("load", params, "an import", { signal })
       for (const tool of loaded.tools) this.tools.set(tool.name, tool)
       this.oauth = loaded.oauth
     } catch (error) {
@@ -118,6 +123,8 @@ export class ToolProcess {
   stop(): void {
     this.isOpen = false
     if (this.hasEnded || !this.#child.connected) return
+    // It has run none of the app's code, and may still be starting.
+    if (!this.route) return void this.#child.kill("SIGKILL")
     this.#child.disconnect()
     const timer = setTimeout(() => this.#killTree(), KILL_AFTER_MS)
     this.#child.on("exit", () => clearTimeout(timer))

@@ -12,7 +12,7 @@ import { stackOf } from "../../runtime/mcp/stack.js"
 import { withoutSecrets } from "../../runtime/secrets.js"
 import { messageOf } from "../../runtime/values.js"
 import { logUnhandledRejections } from "../unhandled.js"
-import type { HookData, VirtualModule } from "./hooks.js"
+import type { HookData, ToHooks } from "./hooks.js"
 import { LoadedApp } from "./loaded-app.js"
 import type { Answer, FromWorker, ImportedFile, Method, Params, ToWorker } from "./messages.js"
 
@@ -25,10 +25,9 @@ const questions = new Map<number, (told: Extract<ToWorker, { type: "told" }>) =>
 let lastQuestionId = 0
 const { port1: hooks, port2: port } = new MessageChannel()
 hooks.on("message", reportImport).unref()
-const loaders: HookData["loaders"] = JSON.parse(process.argv.pop() ?? "")
 register("./format-hook.js", import.meta.url)
 registerTsx()
-register<HookData>("./hooks.js", import.meta.url, { data: { port, loaders }, transferList: [port] })
+register<HookData>("./hooks.js", import.meta.url, { data: { port }, transferList: [port] })
 
 /** A tool may change the working directory. */
 const appRoot = process.cwd()
@@ -37,7 +36,7 @@ const app = new LoadedApp({
   file: (path) => import(pathToFileURL(path).href),
   code(code) {
     const url = pathToFileURL(resolve(appRoot, `toolc-route-${++modules}.mjs`)).href
-    hooks.postMessage({ url, code } satisfies VirtualModule)
+    hooks.postMessage({ url, code } satisfies ToHooks)
     return import(url)
   },
 })
@@ -47,11 +46,13 @@ type Handlers = {
 }
 
 const handlers: Handlers = {
-  load: (route) =>
-    app.load(route).finally(() => {
+  load(route) {
+    hooks.postMessage({ loaders: route.loaders } satisfies ToHooks)
+    return app.load(route).finally(() => {
       // The server needs them all before it judges this version.
       for (let next = receiveMessageOnPort(hooks); next; next = receiveMessageOnPort(hooks)) reportImport(next.message)
-    }),
+    })
+  },
   admit: (ticket) => app.admit(ticket),
   attempt({ attempt, ticket, wantsProgress, canWait }, id, signal) {
     const onProgress = (update: Progress): Promise<void> => send({ type: "progress", id, update })
