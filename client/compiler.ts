@@ -6,7 +6,9 @@ import { Connection, Crash } from "./connection.js"
 import type { Hosted, HostRequest } from "./hosted.js"
 import type { App, BuildResult, Compiler, CompilerOptions, Inputs, LoadResult } from "./types.js"
 
-/** A watcher that keeps dying is restarted ever more slowly, up to this. To live as long clears its record. */
+/**
+ * The longest pause before a watcher that keeps dying is restarted. One that has run this long is restarted at once.
+ */
 const LONGEST_PAUSE_MS = 30_000
 
 /** Its paths are relative to the working directory. */
@@ -35,7 +37,10 @@ export function openCompiler(options: OpenOptions = {}): OpenCompiler {
   let connection: Connection | undefined
   let isDisposed = false
   const loaded = new Set<string>()
-  /** A new process knows nothing of what its predecessor served. */
+  /**
+   * Modules that a dead process served. The next build reports them as invalidated, since its process has not seen
+   * them.
+   */
   const orphaned = new Set<string>()
   let standing: Pick<BuildResult, "app" | "diagnostics"> = { diagnostics: [] }
   let startedAt = 0
@@ -138,7 +143,7 @@ function flags({ write, checker, cache }: CompilerOptions): string[] {
 }
 
 /** Resolves the links in as much of `path` as exists. */
-function realPath(path: string): string {
+export function realPath(path: string): string {
   try {
     return realpathSync.native(path)
   } catch {

@@ -21,7 +21,7 @@ export interface Hosted {
 }
 
 export interface HostedRoute {
-  /** It is the same for as long as the whole route's module is. */
+  /** Changes whenever the module with all of the route's tools would. */
   readonly digest: string
   /** The offered tools' members of `tools.json`. */
   readonly manifest: Readonly<Record<string, Omit<CompiledTool, "run">>>

@@ -105,7 +105,7 @@ async function bundlePass(contents: string, folder: string, options: BuildOption
     )
     throw new Exit(1, isUnbundled ? `the route can't be bundled\n  = help: ${UNBUNDLED_HELP}` : "")
   })
-  // The second pass would repeat them, about minified code.
+  // Only the first pass prints warnings. The second would repeat them for minified code.
   if (metafile) await print([...warnings, ...(await placeWarnings(metafile, folder))], "warning")
   return outputFiles.map(({ text }) => text).join("")
 }

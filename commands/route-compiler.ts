@@ -40,7 +40,10 @@ export class RouteCompiler {
     return root ?? undefined
   }
 
-  /** The route as it is on disk now, with the code of `tools`, or of all. After errors, it prints them and gives nothing. */
+  /**
+   * The route as it is on disk now, with the code of `tools`, or of all. After errors, it prints them and gives
+   * nothing.
+   */
   async compile(tools: readonly string[] | undefined): Promise<HostedRoute | undefined> {
     const { settings } = this
     const guarded = settings.command === "build" || (settings.command === "mcp" && settings.http !== null)

@@ -6,7 +6,10 @@ import type { Plugin } from "esbuild"
 /** A statement at the top level, whose further lines are indented or close a bracket. */
 const SCHEMA_DECLARATION = /^(const \w+Schema = )(.*(?:\n[\t}\])].*)*);$/gm
 
-/** The SDK builds some 200 schemas as it loads, of which a server uses a few. esbuild can't tell that this has no effect. */
+/**
+ * The SDK builds some 200 schemas as it loads, of which a server uses a few. esbuild can't tell that this has no
+ * effect.
+ */
 export const WITHOUT_UNUSED_SCHEMAS: Plugin = {
   name: "without-unused-schemas",
   setup: (pass) =>

@@ -5,6 +5,6 @@ export function logUnhandledRejections(): void {
   process.on("unhandledRejection", (error) =>
     console.error(`toolc: a promise was rejected, and nothing handled it: ${stackOf(error)}`),
   )
-  // Nobody reads the log any more. To log that would never end.
+  // Once the log's reader has gone, logging the failed write would fail again, without end.
   for (const stream of [process.stdout, process.stderr]) stream.on("error", () => {})
 }

@@ -55,7 +55,7 @@ export async function listen(
   const own = [settings.host, address, ...(isEveryAddress ? namesOfMachine() : [])].map(hostnameOf)
   const hosts = [...localhostAllowedHostnames(), ...own, ...named]
 
-  // A name that is allowed stands for a proxy.
+  // `--allow-host` means that a proxy lets other machines in.
   const isExposed = !/^(127\.|::1$|::ffff:127\.)/.test(address) || named.length > 0
   const isOpenToAll = (): boolean => isExposed && !settings.noAuth && tools.isUnguarded
   if (isOpenToAll()) {

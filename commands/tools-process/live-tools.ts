@@ -111,7 +111,7 @@ export class LiveTools implements ServedTools {
   readonly admit: Admit = async (request) => {
     if (this.mode.loadsAll) await this.#updating
     const ticket = { id: ++this.#lastTicket, request }
-    // The call still has its ticket, for a version with guards that its own load may bring.
+    // The call gets a ticket even so, since loading its tool may bring in a newer version that has guards.
     const admitted: Answer<"admit"> | undefined = this.isUnguarded
       ? {}
       : await this.#withProcess([], (tools) => tools.admit(ticket))
@@ -217,7 +217,7 @@ export class LiveTools implements ServedTools {
     return next
   }
 
-  /** Only its code gives such a tool's schema. One that fails to load loses its own place in the list, and no other's. */
+  /** Loads the tools whose schema only their code can give. One that fails to load is left out of the list. */
   async #loadUnlisted(tools: ToolProcess, signal?: AbortSignal): Promise<void> {
     const load = async (names: readonly string[]): Promise<void> => {
       const route = await this.compile(names)

@@ -162,7 +162,7 @@ export class ToolProcess {
       // One that is still waiting its turn is not what blocks the process.
       if (!call?.hasStarted) continue
       const isOverdue = Date.now() >= overdueAt
-      // A later call may be the one that is busy, and nobody has given up on that.
+      // The process may be blocked by a later call, which has not been cancelled.
       const isLatest = [...this.#pending].every(([other, { hasStarted }]) => other <= id || !hasStarted)
       if (isBlocked && (isLatest || isOverdue)) return this.#kill(`${call.what} was stuck after its call was cancelled`)
       if (!isOverdue) continue

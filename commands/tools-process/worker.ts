@@ -49,7 +49,7 @@ const handlers: Handlers = {
   load(route) {
     hooks.postMessage({ loaders: route.loaders } satisfies ToHooks)
     return app.load(route).finally(() => {
-      // The server needs them all before it judges this version.
+      // The server needs the whole list of imported files before it checks them for changes.
       for (let next = receiveMessageOnPort(hooks); next; next = receiveMessageOnPort(hooks)) reportImport(next.message)
     })
   },

@@ -27,7 +27,9 @@ const DEVELOPMENT = "phase-development-server"
 const BUILD = "phase-production-build"
 const CONFIG_FRAME = /^\s+at (?:async )?(?:[^(/\\\n]* \()?(.+next\.config\.[.\w]+)(?:\?.*)?:\d+:\d+\)?$/m
 
-/** Makes `b4:routes` and `b4:route/<pathname>` work in `next dev` and `next build`. It goes around any other wrapper. */
+/**
+ * Makes `b4:routes` and `b4:route/<pathname>` work in `next dev` and `next build`. It goes around any other wrapper.
+ */
 export function withToolc<Config extends object = object>(
   given: Config | Promise<Config> | ConfigFunction<Config> = {} as Config,
   options: PluginOptions = {},
@@ -43,7 +45,10 @@ export function withToolc<Config extends object = object>(
   }
 }
 
-/** Next.js does not tell a config its folder, and `next build apps/web` runs in another. The config is on the stack. */
+/**
+ * Next.js does not tell a config its folder, and `next build apps/web` runs in another. So the config file is found in
+ * the call stack.
+ */
 function folderOfConfig(): string {
   const [, path] = CONFIG_FRAME.exec(new Error().stack ?? "") ?? []
   return path ? dirname(path.startsWith("file:") ? fileURLToPath(path) : path) : "."
@@ -63,7 +68,7 @@ async function start(root: string, options: PluginOptions, watch: boolean): Prom
     const { app, diagnostics } = await compiler.build()
     const errors = diagnostics.filter(({ severity }) => severity === "error").map(withPluginHelp)
     if (!app || (!watch && errors.length > 0)) {
-      // Where the plugin threw says nothing about the app.
+      // The stack would point into the plugin, and not at the app.
       const message = `toolc found errors\n\n${errors.map(({ rendered }) => rendered).join("\n\n")}`
       throw Object.assign(new Error(message), { stack: message })
     }

@@ -18,7 +18,10 @@ export class ModuleFiles {
     private readonly folder: string,
   ) {}
 
-  /** The pathname stands in it unchanged, which lets one alias with a wildcard cover routes that are yet to come. */
+  /**
+   * A file's name contains the pathname unchanged, so one alias with a wildcard also covers routes that are added
+   * later.
+   */
   pathOf(specifier: string): string {
     return join(this.folder, specifier.slice(specifier.indexOf(":") + 1) + ENDING)
   }
@@ -38,7 +41,7 @@ export class ModuleFiles {
     if (invalidated.includes(LIST)) this.#removeOthers()
   }
 
-  /** While the routes can't be listed, the known ones stay, and show the error. */
+  /** If the routes can't be listed, keep the known ones, whose modules then throw the error. */
   async #routes(known: ReadonlySet<string>): Promise<string[]> {
     const { code } = await this.compiler.load(LIST)
     if (code === undefined) return [...known]

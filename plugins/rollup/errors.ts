@@ -19,6 +19,6 @@ export function toRollupLog([first, ...others]: readonly Diagnostic[]) {
 
 export function toThrowable(errors: readonly Diagnostic[]): Error {
   const error = toRollupLog(errors)
-  // Where the plugin threw says nothing about the app.
+  // The stack would point into the plugin, and not at the app.
   return Object.assign(new Error(), error, { stack: `Error: ${error.message}` })
 }

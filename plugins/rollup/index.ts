@@ -30,7 +30,7 @@ export default function toolc(options: PluginOptions = {}): Plugin {
       latest = this
       builds++
       host ??= new BuildHost(options, {
-        // Rolldown has an option for it.
+        // Unlike Rollup, Rolldown has an option for the working directory.
         root: "cwd" in input ? String(input.cwd) : process.cwd(),
         watch: this.meta.watchMode,
         onCrash: (message) => latest.warn(message),

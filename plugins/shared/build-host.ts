@@ -8,7 +8,7 @@ import { compilerOptions, type PluginOptions } from "./options.js"
 import { RouteModules } from "./route-modules.js"
 import { Trigger } from "./trigger.js"
 
-/** The bundler is deaf for a while after its first build, so the trigger is pulled until it answers. */
+/** A bundler misses file changes for a while after its first build, so the trigger is pulled until it rebuilds. */
 const REPEAT_MS = 250
 
 export interface Bundler extends Pick<CompilerOptions, "watch" | "onCrash"> {

@@ -4,7 +4,7 @@
 // Vite's events are passed on as well, so that it never reloads before the schemas are current.
 
 import { resolve, sep } from "node:path"
-import type { DevEnvironment, Logger, ResolvedConfig, ViteDevServer, WebSocketServer } from "vite"
+import type { DevEnvironment, Logger, ViteDevServer, WebSocketServer } from "vite"
 import { type OpenCompiler, openCompiler } from "../../client/compiler.js"
 import type { BuildResult } from "../../client/index.js"
 import { toRollupLog } from "../rollup/errors.js"
@@ -20,7 +20,9 @@ export class DevHost {
   readonly modules: RouteModules
   readonly scanCopies: ScanCopies
   readonly reloaders = new Map<object, Reloader>()
-  readonly #logger: Logger
+  readonly #firstBuild: Promise<BuildResult>
+  /** Vite makes it only after the first build has begun. */
+  #logger: Logger | undefined
   #sockets: WebSocketServer | undefined
   #last: BuildResult | undefined
   #rerunTests: ((id: string) => void) | undefined
@@ -28,15 +30,25 @@ export class DevHost {
   #applied: Promise<void> = Promise.resolve()
   #isClosed = false
 
-  constructor(options: PluginOptions, { root, logger }: ResolvedConfig) {
-    this.#logger = logger
+  /** Begins the first build. */
+  constructor(options: PluginOptions, root: string) {
     this.compiler = openCompiler({
       ...compilerOptions(root, options),
       onBuild: (build) => this.#onBuild(build),
-      onCrash: (message) => logger.warn(message, { timestamp: true }),
+      onCrash: (message) => this.#logger?.warn(message, { timestamp: true }),
     })
     this.modules = new RouteModules(this.compiler, root)
     this.scanCopies = new ScanCopies(this.modules)
+    this.#firstBuild = this.compiler.build()
+    // `ready` passes a failure on.
+    this.#firstBuild.catch(() => {})
+  }
+
+  /** Waits for the first build, and reports it. */
+  async ready(logger: Logger): Promise<void> {
+    const build = await this.#firstBuild
+    this.#logger = logger
+    this.#onBuild(build)
   }
 
   /** Keeps no hold on the server itself, whose parts a restart replaces. */
@@ -80,11 +92,12 @@ export class DevHost {
       await this.compiler.apply(files)
     } catch (error) {
       // Vite doesn't catch what `watchChange` throws.
-      if (!this.#isClosed) this.#logger.error((error as Error).message, { timestamp: true })
+      if (!this.#isClosed) this.#logger?.error((error as Error).message, { timestamp: true })
     }
   }
 
   #onBuild(build: BuildResult): void {
+    if (!this.#logger) return
     const previous = this.#last
     this.#last = build
     if (!previous && !build.app) {
@@ -101,8 +114,8 @@ export class DevHost {
   #showErrors(build: BuildResult, previous: BuildResult | undefined): void {
     const errors = errorsOf(build)
     if (isSame(errors, errorsOf(previous))) return
-    for (const { rendered } of errors) this.#logger.error(`${rendered}\n`)
-    if (errors.length === 0) this.#logger.info("toolc: no errors", { timestamp: true })
+    for (const { rendered } of errors) this.#logger?.error(`${rendered}\n`)
+    if (errors.length === 0) this.#logger?.info("toolc: no errors", { timestamp: true })
     // With no page open, Vite would keep the error for the next one, even after the fix.
     if (!this.#sockets?.clients.size) return
     // Any update clears the overlay.

@@ -2,6 +2,7 @@
 
 import { resolve } from "node:path"
 import type { Environment, Plugin, ResolvedConfig, ViteDevServer } from "vite"
+import { realPath } from "../../client/compiler.js"
 import { endBuild, loadModule, resolveModule, startBuild } from "../rollup/hooks.js"
 import { BuildHost } from "../shared/build-host.js"
 import { ID } from "../shared/ids.js"
@@ -30,13 +31,23 @@ export default function toolc(options: PluginOptions = {}): Plugin {
   // By environment, since one plugin can serve several builds at once, or both servers of a restart.
   const hosts = new WeakMap<object, BuildHost | DevHost>()
   const unclaimed = new WeakMap<ResolvedConfig, DevHost>()
+  /** By root, until their config is resolved. */
+  const begun = new Map<string, DevHost>()
   const devHosts = new WeakMap<ResolvedConfig, DevHost>()
   /** Those of the builds that are under way, any of which can serve a worker. */
   const buildHosts = new Map<BuildHost, ResolvedConfig>()
 
+  function begin(root: string): void {
+    const host = new DevHost(options, root)
+    begun.set(root, host)
+    setTimeout(() => begun.get(root) === host && begun.delete(root) && host.close(), UNCLAIMED_MS).unref()
+  }
+
   async function startDevHost(config: ResolvedConfig): Promise<DevHost> {
-    const host = new DevHost(options, config)
-    await host.compiler.build()
+    const root = realPath(resolve(config.root))
+    const host = begun.get(root) ?? new DevHost(options, root)
+    begun.delete(root)
+    await host.ready(config.logger)
     devHosts.set(config, host)
     return host
   }
@@ -67,14 +78,24 @@ export default function toolc(options: PluginOptions = {}): Plugin {
   const plugin: Plugin & { configureVitest(context: VitestContext): void } = {
     name: "toolc",
     enforce: "pre",
-    // Otherwise `runnerImport` would never say that it has ended.
+    // Without this, `runnerImport` never calls `buildEnd`, and its compiler would stay.
     perEnvironmentStartEndDuringDev: true,
     apply: (_, { isPreview }) => !isPreview,
 
-    config: ({ root = "." }) => ({
-      resolve: { noExternal: packagesImportingRoutes(resolve(root)) },
-      worker: { plugins: () => [workerPlugin((main) => [...buildHosts].find(([, config]) => config === main)?.[0])] },
-    }),
+    config: {
+      // Another plugin may set the root.
+      order: "post",
+      handler(config, { command }) {
+        const root = realPath(resolve(config.root ?? "."))
+        if (command === "serve" && !begun.has(root)) begin(root)
+        const hostOfBuild = (main: ResolvedConfig): BuildHost | undefined =>
+          [...buildHosts].find(([, its]) => its === main)?.[0]
+        return {
+          resolve: { noExternal: packagesImportingRoutes(root) },
+          worker: { plugins: () => [workerPlugin(hostOfBuild)] },
+        }
+      },
+    },
 
     configEnvironment() {
       // Vite 6 gives the hook no context.
@@ -83,7 +104,8 @@ export default function toolc(options: PluginOptions = {}): Plugin {
         : { optimizeDeps: { esbuildOptions: { plugins: [KEEP_ROUTE_IMPORTS] } } }
     },
 
-    // Any later, the first build would share the machine with Vite's watcher as it walks the whole tree.
+    // The server waits here for the first build, which would otherwise share the machine with Vite's watcher as it
+    // walks the whole tree.
     async configResolved(config) {
       if (config.command !== "serve") return
       const host = await startDevHost(config)

@@ -60,7 +60,7 @@ function attach(compiler: Compiler, options: PluginOptions): void {
   })
 }
 
-/** A loader needs a real file to stand on, and every app has a package.json. The part before `!=!` names the module. */
+/** A loader must be applied to a real file, and every app has a package.json. The part before `!=!` names the module. */
 function requestFor(name: string, root: string): string {
   const id = toId(name).slice(1)
   return `./${id.replace(":", "-")}!=!${LOADER}?${id}!${join(root, "package.json")}`

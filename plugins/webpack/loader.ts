@@ -6,7 +6,10 @@ import { newAmong } from "../shared/diagnostics.js"
 import { toName } from "../shared/ids.js"
 import { failingModule, withRelativeImports } from "../shared/module-text.js"
 
-/** Where the plugin leaves its host on the compiler. A config's loader may give the plugin its own copy of this file. */
+/**
+ * The key of the `BuildHost` on webpack's compiler. It is global, since a config's loader may load a second copy of
+ * this file.
+ */
 export const HOST = Symbol.for("toolc.host")
 
 export default async function load(this: LoaderContext<never>): Promise<string> {
@@ -17,7 +20,7 @@ export default async function load(this: LoaderContext<never>): Promise<string> 
   const { code, diagnostics } = await host.modules.load(toName(`\0${String(this.query).slice(1)}`))
   if (code !== undefined) return withRelativeImports(code, this.context)
 
-  // The plugin reports the app's errors. An unknown route is this import's alone.
+  // The plugin reports the app's errors. Only an unknown route is reported here, at its import.
   for (const { rendered } of newAmong(diagnostics, host.finish().errors)) {
     this.emitError(Object.assign(new Error(rendered), { stack: "", hideStack: true }))
   }

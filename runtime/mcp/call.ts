@@ -18,7 +18,7 @@ import { ROUND_SECONDS, type Rounds } from "./rounds.js"
 import { type ClientQuestion, errorReply, type Finished, type Listeners, type ToolSource } from "./source.js"
 import { HeldCall, type HeldReply } from "./waiting.js"
 
-export interface Host {
+export interface Answerer {
   readonly server: Server
   readonly source: ToolSource
   readonly rounds: Rounds
@@ -28,7 +28,7 @@ export interface Host {
 
 /** Gives the call's end, or the question that the client must first put to its user. */
 export async function answerCall(
-  { server, source, rounds, isOnlyProcess }: Host,
+  { server, source, rounds, isOnlyProcess }: Answerer,
   { name, args }: { readonly name: string; readonly args: unknown },
   ctx: ServerContext,
 ): Promise<Omit<Finished, "result"> & { readonly result: CallToolResult | InputRequiredResult }> {

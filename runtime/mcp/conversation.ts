@@ -53,7 +53,7 @@ export class Conversation {
     if (!abilities.includes(question.kind)) throw new Error(`The client does not offer ${question.kind}.`)
     const known = own(answers, question.key)
     if (known !== undefined) return known
-    // Before the tool has started there is nothing to repeat, and so nothing is held while the person thinks.
+    // A tool that has not started can be attempted again, so the call need not be held while the person decides.
     const hasStarted = question.kind !== "approval" || question.params.kind !== "tool"
     if (hasStarted && this.listeners.ask) return this.listeners.ask(question)
     if (!this.pending && question.kind === "approval") outstanding.add(question.key, question.params)

@@ -59,7 +59,7 @@ export function createHttpHandler(entrance: Entrance, options: HttpOptions, isOn
     const parsedBody = isPost ? parseJson(read.text) : undefined
     if (isPost && parsedBody === undefined) return errorResponse(400, "The body is not JSON.", PARSE_ERROR)
 
-    // The guards may be waiting behind the very tool that this would stop.
+    // A cancellation skips the guards, since a blocked tool would keep them from running.
     const cancelled = isCancellation(parsedBody) && sessions.continueAsBefore(request, { parsedBody })
     if (cancelled) return cancelled
 

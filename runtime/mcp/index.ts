@@ -44,7 +44,7 @@ export function createMcpFetchHandler(route: RouteModule, options: McpFetchOptio
   return Object.assign((request: Request) => handler.fetch(request), { close })
 }
 
-/** Node's entry has the one that works. */
+/** Only Node can serve over stdio, so `node.ts` replaces this. */
 export function serveMcp(_route: RouteModule, _options?: McpOptions): { close(): Promise<void> } {
   throw new Error(
     "serveMcp needs stdio, and this bundle was not made for Node. Serve HTTP with createMcpFetchHandler, or bundle for Node.",

@@ -6,7 +6,7 @@ import { Transform, type TransformCallback } from "node:stream"
 const EDGE_BYTES = 512
 const NEWLINE = 10
 
-// A request's id stands before or after its params, with at most its other short members beside it.
+// A request's id comes before or after its params, so it lies within a few short members of either end.
 const ID = String.raw`"id"\s*:\s*(-?\d{1,15}(?![\d.eE])|"[ !#-\[\]-~]*")`
 const SHORT_MEMBER = String.raw`"(?:jsonrpc|method)"\s*:\s*"[^"]*"`
 const ID_AT_START = new RegExp(String.raw`^\s*\{\s*(?:${SHORT_MEMBER}\s*,\s*)*${ID}`)

@@ -31,7 +31,7 @@ export function listed({
   outputSchema,
   annotations,
 }: Listable): Tool {
-  // One such tool would make clients refuse the whole list.
+  // Clients refuse the whole list if one tool's schema is not an object.
   if (inputSchema.type !== "object") throw new Error(`${name}: MCP takes only an object as a tool's input.`)
   return {
     name,

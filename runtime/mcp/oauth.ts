@@ -24,7 +24,7 @@ export function metadataResponse(oauth: OAuthSettings, request: Request): Respon
   const options: AuthMetadataOptions = {
     resourceServerUrl: url,
     scopesSupported: oauth.scopes && [...oauth.scopes],
-    // The SDK reads only this much of it, for a resource's metadata.
+    // For a resource's metadata, the SDK reads only these members.
     oauthMetadata: { issuer: oauth.authorizationServers[0] } as OAuthMetadata,
   }
   if (request.method !== "GET") return oauthMetadataResponse(request, options)

@@ -1,4 +1,4 @@
-// Holds a result to the tool's output schema. A client would throw a misfit away, and tell nobody why.
+// Holds a result to the tool's output schema. A client would silently discard a result that does not fit.
 
 import type { CallToolResult } from "@modelcontextprotocol/server"
 import type { JsonSchema } from "../facts.js"

@@ -20,7 +20,10 @@ class ToolServer extends McpServer {
   /** That request was a call, and it is over. */
   hasAnswered = false
 
-  /** The SDK compares mirrored headers by the schemas of the tools that are registered with it, and toolc registers none. */
+  /**
+   * The SDK compares mirrored headers by the schemas of the tools that are registered with it, and toolc registers
+   * none.
+   */
   override toolInputSchemaJson(name: string): JsonSchema | undefined {
     const schema = this.source?.find(name)?.inputSchema
     return schema && hasMarkedField(schema) ? schema : undefined
@@ -43,7 +46,10 @@ class ToolServer extends McpServer {
   }
 }
 
-/** Gives a function that makes a server, as the SDK wants one for each connection or request. For a request, it is given the source. */
+/**
+ * Gives a function that makes a server, as the SDK wants one for each connection or request. For a request, it is given
+ * the source.
+ */
 export function serverFactory(
   sourceOf: (ctx: ServerContext) => ToolSource,
   options: ServerOptions,
@@ -62,8 +68,8 @@ export function serverFactory(
       pageOf(await sourceOf(ctx).list(), params?.cursor),
     )
     server.setRequestHandler("tools/call", async ({ params }, ctx) => {
-      const host = { server, source: sourceOf(ctx), rounds, isOnlyProcess }
-      const { result, outputSchema } = await answerCall(host, { name: params.name, args: params.arguments }, ctx)
+      const answerer = { server, source: sourceOf(ctx), rounds, isOnlyProcess }
+      const { result, outputSchema } = await answerCall(answerer, { name: params.name, args: params.arguments }, ctx)
       mcp.hasAnswered = source !== undefined
       return isInputRequiredResult(result) ? result : server.projectCallToolResult(result, outputSchema)
     })

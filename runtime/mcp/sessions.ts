@@ -10,7 +10,7 @@ import type { Owner } from "../admission/owner.js"
 import { deliverInOwnContext } from "./own-context.js"
 import { errorResponse } from "./responses.js"
 
-/** Clients seldom end their sessions, so the one that has been idle longest makes room. */
+/** Clients seldom end their sessions, so past this number the one that has been idle longest is closed. */
 const MAX_SESSIONS = 1000
 
 interface Session {
@@ -46,7 +46,7 @@ export class Sessions {
     return session.transport.handleRequest(request, options)
   }
 
-  /** Without the guards, for a request with the very headers that they last admitted to its session. */
+  /** Serves a request without running the guards, if its headers equal those that they last admitted to its session. */
   continueAsBefore(request: Request, options: HandleRequestOptions): Promise<Response> | undefined {
     const session = this.#open.get(request.headers.get("mcp-session-id") ?? "")
     return session?.credentials === credentialsOf(request)

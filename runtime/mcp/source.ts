@@ -53,7 +53,10 @@ export interface Finished {
 export type Reply = Finished | { readonly question: ClientQuestion } | { readonly unknownTool: true }
 
 export interface ToolSource {
-  /** Whom it calls tools for. All visitors are alike here: each has a session or a question by knowing its id. */
+  /**
+   * Whom it calls tools for. Anonymous visitors share this, and are told apart by the secret id of a session or a
+   * question.
+   */
   readonly owner?: Owner
   list(): Promise<Tool[]>
   /** One tool as it is listed now. */

@@ -5,7 +5,7 @@ import { own } from "../values.js"
 import { invalidState, ROUND_SECONDS } from "./rounds.js"
 import type { ClientQuestion, Listeners, Reply } from "./source.js"
 
-/** A client need never come back, so the call that has waited longest makes room. */
+/** A client may never retry, so past this number the call that has waited longest is dropped. */
 const MAX_WAITING = 1000
 
 /** By id, in the order in which they began to wait. */

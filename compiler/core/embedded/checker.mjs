@@ -415,30 +415,30 @@ function* typeAt(checker, type, name) {
 var EXPORT_HELP = "export the tool as `export default async (input: { \u2026 }) => \u2026`";
 var LANGCHAIN_HELP = "export the function that `tool()` wraps, or call it: `export default (input: z.input<typeof wrapped.schema>) => wrapped.invoke(input)`";
 var AI_SDK_HELP = "default-export the call of `tool({ \u2026 })` itself, so that all its settings can be read";
-function* findEntry(project, path, wantsOutput) {
+function* findToolExport(project, path, wantsOutput) {
   const { checker } = project;
   const module2 = yield* checker.getSymbolOfSourceFile.gen(path);
   const exported = module2 && (yield* checker.getMemberInModuleExports.gen(module2, "default"));
   if (!exported) return { seeds: [], fault: noTool("this file has no default export") };
   const type = yield* checker.getTypeOfSymbol.gen(exported);
-  const entry = yield* findFunction(project, type, declarationsOf(exported));
+  const tool = yield* findFunction(project, type, declarationsOf(exported));
   function* schemaCalled(name, side) {
     const named = module2 && (yield* checker.getMemberInModuleExports.gen(module2, name));
     const isValue = named && (yield* checker.getSymbolFlags.gen(named)) & ts.SymbolFlags.Value;
-    const member = entry.call?.isRunObject ? yield* checker.getPropertyOfType.gen(type, name) : void 0;
+    const member = tool.call?.isRunObject ? yield* checker.getPropertyOfType.gen(type, name) : void 0;
     const symbol = isValue || named && named.flags & ts.SymbolFlags.Alias && !member ? named : member;
     if (!symbol || symbol === member && symbol.flags & ts.SymbolFlags.Optional) return void 0;
     const schema2 = yield* readSchema(checker, yield* checker.getTypeOfSymbol.gen(symbol), side);
     return { ...schema2, seeds: declarationsOf(symbol) };
   }
-  const schema = entry.call && (yield* schemaCalled("schema", "input"));
+  const schema = tool.call && (yield* schemaCalled("schema", "input"));
   const stated = yield* schemaCalled("outputSchema", "output");
   if (stated || wantsOutput) {
-    entry.output = { schema: stated?.kind, root: stated?.root ?? (yield* resultOf(project, type, entry.signature)) };
+    tool.output = { schema: stated?.kind, root: stated?.root ?? (yield* resultOf(project, type, tool.signature)) };
   }
-  if (!schema) return entry;
-  if (schema.root) return { ...entry, schema: schema.kind, input: schema.root, seeds: schema.seeds };
-  return { ...entry, schema: schema.kind, seeds: [...entry.seeds, ...schema.seeds] };
+  if (!schema) return tool;
+  if (schema.root) return { ...tool, schema: schema.kind, input: schema.root, seeds: schema.seeds };
+  return { ...tool, schema: schema.kind, seeds: [...tool.seeds, ...schema.seeds] };
 }
 function* resultOf({ checker }, exported, signature) {
   const execute = signature ? void 0 : yield* typeAt(checker, exported, "execute");
@@ -980,27 +980,27 @@ function answerAll(api2, project, finder, tools, wantsOutputs) {
   const answers = [];
   for (let start = 0; start < tools.length; start += TOOLS_AT_ONCE) {
     const paths = tools.slice(start, start + TOOLS_AT_ONCE);
-    const entries = batch(api2, paths, (path) => findEntry(project, path, wantsOutputs));
-    const inputs = entries.map(({ input }) => input);
+    const exported = batch(api2, paths, (path) => findToolExport(project, path, wantsOutputs));
+    const inputs = exported.map(({ input }) => input);
     const walks = walkAll(api2, project.checker, descriptions, inputs);
-    const outputs = entries.map(({ output }) => output?.root);
+    const outputs = exported.map(({ output }) => output?.root);
     const results = walkAll(api2, project.checker, descriptions, outputs);
-    const subjects = paths.map((path, at) => ({ path, entry: entries[at], walk: walks[at] }));
+    const subjects = paths.map((path, at) => ({ path, tool: exported[at], walk: walks[at] }));
     const errors = finder.find(subjects);
     answers.push(...subjects.map((subject, at) => toAnswer(subject, errors[at] ?? [], results[at])));
   }
   return answers;
 }
-function toAnswer({ entry, walk }, errors, result) {
+function toAnswer({ tool, walk }, errors, result) {
   const places = new Places();
-  const origin = entry.origin && places.place(spanOf(entry.origin));
+  const origin = tool.origin && places.place(spanOf(tool.origin));
   const graph = (walk2, faults) => ({
     nodes: faults.length > 0 ? [] : walk2?.nodes(places) ?? NO_INPUT,
     faults: faults.map(({ span, path = [], ...rest }) => ({ ...rest, origin: span && places.place(span), path }))
   });
-  const input = graph(walk, errors.length > 0 ? errors : entry.fault ? [entry.fault] : walk?.faults ?? []);
-  const output = entry.output && { schema: entry.output.schema, graph: graph(result, resultFaults(result)) };
-  return { call: entry.call && { ...entry.call, origin }, schema: entry.schema, input, output, files: places.files };
+  const input = graph(walk, errors.length > 0 ? errors : tool.fault ? [tool.fault] : walk?.faults ?? []);
+  const output = tool.output && { schema: tool.output.schema, graph: graph(result, resultFaults(result)) };
+  return { call: tool.call && { ...tool.call, origin }, schema: tool.schema, input, output, files: places.files };
 }
 function resultFaults(result) {
   if (result && !result.error) return result.faults;
@@ -1232,7 +1232,7 @@ var Reach = class {
   sound;
   pieces = /* @__PURE__ */ new Map();
   targets = /* @__PURE__ */ new Map();
-  /** Everything that `seeds` lead to. One call with many tools' seeds makes the calls for each of them free. */
+  /** Everything that `seeds` lead to. It is memoized, so call it with all tools' seeds first to share round trips. */
   from(seeds) {
     let frontier = seeds;
     while (frontier.length > 0) {
@@ -1371,12 +1371,12 @@ var ErrorFinder = class {
     const found = pieces.filter(({ node }) => !suspects.has(node) && isEntrance(node));
     return [.../* @__PURE__ */ new Set([...this.sound, ...found.map(({ node }) => keyOf(node))])];
   }
-  findOne({ path, entry, walk }, seeds) {
+  findOne({ path, tool, walk }, seeds) {
     const pieces = [...this.shallow.from(seeds.all), ...this.deep.from(seeds.loose)];
     const files = /* @__PURE__ */ new Set([this.project.program.getSourceFile(path), ...pieces.map(fileOf)]);
     const malformed = [...files].flatMap((file) => (file && this.syntactic.get(file)) ?? []);
     if (malformed.length > 0) return malformed;
-    const isSpoiled = Boolean(entry.isUntyped || walk?.error);
+    const isSpoiled = Boolean(tool.isUntyped || walk?.error);
     const isDoubtful = isSpoiled || seeds.hasLoose;
     let faults = this.explain(pieces, isDoubtful);
     if (faults.length === 0 && isSpoiled) faults = this.explain(this.deep.from(seeds.all), true);
@@ -1454,13 +1454,13 @@ var ErrorFinder = class {
 function fileOf({ node }) {
   return node.getSourceFile();
 }
-function seedsOf({ entry, walk }) {
-  if (!walk || walk.faults.length > 0) return { all: entry.seeds, loose: [], hasLoose: false };
+function seedsOf({ tool, walk }) {
+  if (!walk || walk.faults.length > 0) return { all: tool.seeds, loose: [], hasLoose: false };
   const fields = [...new Set(walk.members.flatMap(({ declarations }) => declarations))];
   const owners = fields.map(({ parent }) => parent).filter((node) => ast.isInterfaceDeclaration(node) || ast.isClassDeclaration(node));
   const loose = walk.members.filter(({ type }) => walk.isLoose(type));
   return {
-    all: [...entry.seeds, ...fields, ...new Set(owners)],
+    all: [...tool.seeds, ...fields, ...new Set(owners)],
     loose: loose.flatMap(({ declarations }) => declarations),
     hasLoose: loose.length > 0 || walk.isLoose()
   };

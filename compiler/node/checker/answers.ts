@@ -1,7 +1,7 @@
 // From a loaded program to an answer for each tool.
 
 import type { API, Project, Type } from "typescript/sync"
-import { type Entry, findEntry } from "./call.js"
+import { findToolExport, type ToolExport } from "./call.js"
 import type { Description } from "./describe.js"
 import type { ErrorFinder, Subject } from "./errors.js"
 import type { RawFault } from "./fault.js"
@@ -26,28 +26,28 @@ export function answerAll(
   const answers: Answer[] = []
   for (let start = 0; start < tools.length; start += TOOLS_AT_ONCE) {
     const paths = tools.slice(start, start + TOOLS_AT_ONCE)
-    const entries = batch(api, paths, (path) => findEntry(project, path, wantsOutputs))
-    const inputs = entries.map(({ input }) => input)
+    const exported = batch(api, paths, (path) => findToolExport(project, path, wantsOutputs))
+    const inputs = exported.map(({ input }) => input)
     const walks = walkAll(api, project.checker, descriptions, inputs)
-    const outputs = entries.map(({ output }) => output?.root)
+    const outputs = exported.map(({ output }) => output?.root)
     const results = walkAll(api, project.checker, descriptions, outputs)
-    const subjects = paths.map((path, at): Subject => ({ path, entry: entries[at] as Entry, walk: walks[at] }))
+    const subjects = paths.map((path, at): Subject => ({ path, tool: exported[at] as ToolExport, walk: walks[at] }))
     const errors = finder.find(subjects)
     answers.push(...subjects.map((subject, at) => toAnswer(subject, errors[at] ?? [], results[at])))
   }
   return answers
 }
 
-function toAnswer({ entry, walk }: Subject, errors: RawFault[], result: Walk | undefined): Answer {
+function toAnswer({ tool, walk }: Subject, errors: RawFault[], result: Walk | undefined): Answer {
   const places = new Places()
-  const origin = entry.origin && places.place(spanOf(entry.origin))
+  const origin = tool.origin && places.place(spanOf(tool.origin))
   const graph = (walk: Walk | undefined, faults: RawFault[]): Graph => ({
     nodes: faults.length > 0 ? [] : (walk?.nodes(places) ?? NO_INPUT),
     faults: faults.map(({ span, path = [], ...rest }) => ({ ...rest, origin: span && places.place(span), path })),
   })
-  const input = graph(walk, errors.length > 0 ? errors : entry.fault ? [entry.fault] : (walk?.faults ?? []))
-  const output = entry.output && { schema: entry.output.schema, graph: graph(result, resultFaults(result)) }
-  return { call: entry.call && { ...entry.call, origin }, schema: entry.schema, input, output, files: places.files }
+  const input = graph(walk, errors.length > 0 ? errors : tool.fault ? [tool.fault] : (walk?.faults ?? []))
+  const output = tool.output && { schema: tool.output.schema, graph: graph(result, resultFaults(result)) }
+  return { call: tool.call && { ...tool.call, origin }, schema: tool.schema, input, output, files: places.files }
 }
 
 /** A tool works without an output schema, so the cause of an error in its result is not sought. */

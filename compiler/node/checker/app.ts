@@ -3,7 +3,7 @@
 import { join } from "node:path"
 import type { API, Snapshot } from "typescript/sync"
 import { Notes, slashed } from "./disk.js"
-import type { Loaded } from "./lookups.js"
+import type { LoadedProgram } from "./lookups.js"
 import { adaptOptions } from "./options.js"
 import type { Request } from "./protocol.js"
 import { createFileSystemLayer } from "./typescript.js"
@@ -14,7 +14,7 @@ export class App {
   private configText?: string
 
   /** Since the last call, only the text of the program's source files may have changed. */
-  load(api: API, request: Request): Loaded {
+  load(api: API, request: Request): LoadedProgram {
     // It lies in the app, because TypeScript looks for `types` from there.
     const config = slashed(join(request.root, "tsconfig.toolc-virtual.json"))
     const text = JSON.stringify({

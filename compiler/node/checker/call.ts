@@ -10,7 +10,7 @@ import { readSchema, type Schema, typeAt } from "./schemas.js"
 import { ast, isError, type Task, ts } from "./typescript.js"
 import type { Root } from "./walk.js"
 
-export interface Entry {
+export interface ToolExport {
   /** The syntax that decides the input type. */
   seeds: Node[]
   /** Absent if the file exports no tool. */
@@ -38,33 +38,33 @@ const LANGCHAIN_HELP =
 
 const AI_SDK_HELP = "default-export the call of `tool({ … })` itself, so that all its settings can be read"
 
-export function* findEntry(project: Project, path: string, wantsOutput: boolean): Task<Entry> {
+export function* findToolExport(project: Project, path: string, wantsOutput: boolean): Task<ToolExport> {
   const { checker } = project
   const module = yield* checker.getSymbolOfSourceFile.gen(path)
   const exported = module && (yield* checker.getMemberInModuleExports.gen(module, "default"))
   if (!exported) return { seeds: [], fault: noTool("this file has no default export") }
   const type = yield* checker.getTypeOfSymbol.gen(exported)
-  const entry = yield* findFunction(project, type, declarationsOf(exported))
+  const tool = yield* findFunction(project, type, declarationsOf(exported))
 
   /** The export of that name, or else that member of the object that has `run`. */
   function* schemaCalled(name: string, side: "input" | "output"): Task<(Schema & { seeds: Node[] }) | undefined> {
     const named = module && (yield* checker.getMemberInModuleExports.gen(module, name))
     const isValue = named && (yield* checker.getSymbolFlags.gen(named)) & ts.SymbolFlags.Value
-    const member = entry.call?.isRunObject ? yield* checker.getPropertyOfType.gen(type, name) : undefined
+    const member = tool.call?.isRunObject ? yield* checker.getPropertyOfType.gen(type, name) : undefined
     const symbol = isValue || (named && named.flags & ts.SymbolFlags.Alias && !member) ? named : member
     if (!symbol || (symbol === member && symbol.flags & ts.SymbolFlags.Optional)) return undefined
     const schema = yield* readSchema(checker, yield* checker.getTypeOfSymbol.gen(symbol), side)
     return { ...schema, seeds: declarationsOf(symbol) }
   }
 
-  const schema = entry.call && (yield* schemaCalled("schema", "input"))
+  const schema = tool.call && (yield* schemaCalled("schema", "input"))
   const stated = yield* schemaCalled("outputSchema", "output")
   if (stated || wantsOutput) {
-    entry.output = { schema: stated?.kind, root: stated?.root ?? (yield* resultOf(project, type, entry.signature)) }
+    tool.output = { schema: stated?.kind, root: stated?.root ?? (yield* resultOf(project, type, tool.signature)) }
   }
-  if (!schema) return entry
-  if (schema.root) return { ...entry, schema: schema.kind, input: schema.root, seeds: schema.seeds }
-  return { ...entry, schema: schema.kind, seeds: [...entry.seeds, ...schema.seeds] }
+  if (!schema) return tool
+  if (schema.root) return { ...tool, schema: schema.kind, input: schema.root, seeds: schema.seeds }
+  return { ...tool, schema: schema.kind, seeds: [...tool.seeds, ...schema.seeds] }
 }
 
 function* resultOf({ checker }: Project, exported: Type, signature: Signature | undefined): Task<Root | undefined> {
@@ -81,7 +81,7 @@ function* resultOf({ checker }: Project, exported: Type, signature: Signature | 
   return { type: (yield* checker.getAwaitedType.gen(result)) ?? result }
 }
 
-function* findFunction(project: Project, type: Type, seeds: Node[]): Task<Entry> {
+function* findFunction(project: Project, type: Type, seeds: Node[]): Task<ToolExport> {
   const { checker } = project
   const signatures = yield* type.getCallSignatures.gen()
   if (signatures.length > 0) return yield* readSignatures(project, signatures, seeds, false)
@@ -112,14 +112,14 @@ function* readSignatures(
   signatures: readonly Signature[],
   exported: Node[],
   isRunObject: boolean,
-): Task<Entry> {
+): Task<ToolExport> {
   const call = (input: Call["input"]): Omit<Call, "origin"> => ({ isRunObject, input, signatures: signatures.length })
   const [signature] = signatures
   const [parameter] = signature ? yield* signature.getParameters.gen() : []
   if (!signature || !parameter) return { seeds: [], call: call("absent"), signature }
 
   let declaration = parameter.valueDeclaration?.resolve() as ParameterDeclaration | undefined
-  // A wrapper or a generic alias fills in the type, so the export has a say as well.
+  // A wrapper or a generic alias fills in the type, so errors in the export's declaration matter too.
   const seeds = signature.target === undefined && declaration?.type ? [] : [...exported]
   if (declaration) seeds.push(declaration)
   let isOptional = Boolean(declaration?.questionToken ?? declaration?.initializer)
@@ -137,7 +137,7 @@ function* readSignatures(
   return { seeds, call: call(isOptional ? "optional" : "required"), origin, input, signature }
 }
 
-/** The declaration of `run`, if it says all there is to its type. The members beside it then have no bearing. */
+/** The declaration of `run`, if that alone decides its type. Errors in the object's other members then don't matter. */
 function standalone(run: TsSymbol, exported: Node[]): Node[] | undefined {
   const [member] = declarationsOf(run)
   if (!member || !ast.isObjectLiteralExpression(member.parent) || run.checkFlags & ts.CheckFlags.Mapped)

@@ -11,7 +11,7 @@ export interface Comment {
   case: number
   /** It came through a mapped type. */
   isMoved: boolean
-  /** Only its comment concerns the field. */
+  /** It does not declare the field, which only inherits its comment through a mapped type. */
   isLent: boolean
   /** Its value is a library's schema, whose bounds no type shows. */
   isSchema: boolean
@@ -24,7 +24,7 @@ export function declarationsOf(symbol: TsSymbol): Node[] {
   return symbol.declarations.flatMap((handle) => handle.resolve() ?? [])
 }
 
-/** A schema has one of these: Standard Schema's, or that of a library which is none or was none. */
+/** A schema has one of these members: Standard Schema's, or that of zod 3 or TypeBox. */
 const SCHEMA_MARKS = ["~standard", "_def", "~kind", "static"]
 
 export function* commentsOf(checker: Checker, owner: Type, property: TsSymbol): Task<Comment[]> {

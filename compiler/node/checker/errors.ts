@@ -6,7 +6,7 @@
 import type { Node, SourceFile } from "typescript/ast"
 import type { API, Diagnostic, Project, Symbol as TsSymbol } from "typescript/sync"
 import { showProgress } from "../serve.js"
-import type { Entry } from "./call.js"
+import type { ToolExport } from "./call.js"
 import { declarationsOf } from "./declarations.js"
 import type { RawFault } from "./fault.js"
 import { closure } from "./imports.js"
@@ -26,7 +26,7 @@ const HELP = {
 
 export interface Subject {
   path: string
-  entry: Entry
+  tool: ToolExport
   walk: Walk | undefined
 }
 
@@ -81,13 +81,13 @@ export class ErrorFinder {
     return [...new Set([...this.sound, ...found.map(({ node }) => keyOf(node))])]
   }
 
-  private findOne({ path, entry, walk }: Subject, seeds: Seeds): RawFault[] {
+  private findOne({ path, tool, walk }: Subject, seeds: Seeds): RawFault[] {
     const pieces = [...this.shallow.from(seeds.all), ...this.deep.from(seeds.loose)]
     const files = new Set([this.project.program.getSourceFile(path), ...pieces.map(fileOf)])
     const malformed = [...files].flatMap((file) => (file && this.syntactic.get(file)) ?? [])
     if (malformed.length > 0) return malformed
 
-    const isSpoiled = Boolean(entry.isUntyped || walk?.error)
+    const isSpoiled = Boolean(tool.isUntyped || walk?.error)
     const isDoubtful = isSpoiled || seeds.hasLoose
     let faults = this.explain(pieces, isDoubtful)
     if (faults.length === 0 && isSpoiled) faults = this.explain(this.deep.from(seeds.all), true)
@@ -180,16 +180,16 @@ interface Seeds {
   hasLoose: boolean
 }
 
-function seedsOf({ entry, walk }: Subject): Seeds {
+function seedsOf({ tool, walk }: Subject): Seeds {
   // A walk with faults may have stopped short, and the tool fails in any case.
-  if (!walk || walk.faults.length > 0) return { all: entry.seeds, loose: [], hasLoose: false }
+  if (!walk || walk.faults.length > 0) return { all: tool.seeds, loose: [], hasLoose: false }
   const fields = [...new Set(walk.members.flatMap(({ declarations }) => declarations))]
   const owners = fields
     .map(({ parent }) => parent)
     .filter((node) => ast.isInterfaceDeclaration(node) || ast.isClassDeclaration(node))
   const loose = walk.members.filter(({ type }) => walk.isLoose(type))
   return {
-    all: [...entry.seeds, ...fields, ...new Set(owners)],
+    all: [...tool.seeds, ...fields, ...new Set(owners)],
     loose: loose.flatMap(({ declarations }) => declarations),
     hasLoose: loose.length > 0 || walk.isLoose(),
   }

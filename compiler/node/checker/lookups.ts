@@ -22,7 +22,7 @@ const TRACED_FILE = /^File '(.*)' (?:exists|does not exist)|^Found 'package\.jso
 
 export const NO_LOOKUPS: Lookups = { read: [], sought: [], listed: [], folders: [], missingFolders: [] }
 
-export interface Loaded {
+export interface LoadedProgram {
   api: API
   snapshot: Snapshot
   project: Project
@@ -30,7 +30,7 @@ export interface Loaded {
 }
 
 /** `references` are those of the app's own files. Any that an earlier reply has covered can be left out. */
-export function lookupsOf(loaded: Loaded, references: readonly Reference[]): Lookups {
+export function lookupsOf(loaded: LoadedProgram, references: readonly Reference[]): Lookups {
   const { project, notes } = loaded
   const sources = project.program.getSourceFileNames().filter((path) => !isBuiltIn(path))
   const read = new Set([slashed(manifest), ...sources.map(throughYarn)])
@@ -75,7 +75,7 @@ function withExtensions(path: string): string[] {
   return EXTENSIONS.map((extension) => path + extension)
 }
 
-function traced({ api, snapshot, project }: Loaded, references: readonly Reference[]): string[] {
+function traced({ api, snapshot, project }: LoadedProgram, references: readonly Reference[]): string[] {
   if (references.length === 0) return []
   const starts = new Map<string, string>()
   /** A package is sought alike from all the folders below the nearest one that has packages or is one. */

@@ -33,7 +33,7 @@ export class Reach {
     private readonly sound: ReadonlySet<string>,
   ) {}
 
-  /** Everything that `seeds` lead to. One call with many tools' seeds makes the calls for each of them free. */
+  /** Everything that `seeds` lead to. It is memoized, so call it with all tools' seeds first to share round trips. */
   from(seeds: readonly Node[]): Piece[] {
     let frontier = seeds
     while (frontier.length > 0) {

@@ -70,7 +70,7 @@ function matters(node: Node, child: Node, isDeep: boolean): boolean {
   if (ast.isHeritageClause(child)) return child.token === ast.SyntaxKind.ExtendsKeyword
   if (ast.isCallExpression(node) && node.arguments.some((argument) => argument === child)) return false
   if (ast.isSatisfiesExpression(node)) return child === node.expression
-  // Where a type is stated, the value has no say.
+  // With an annotation, the value does not affect the type.
   if (parts.type && !isConstKeyword(parts.type) && [parts.initializer, parts.expression, parts.body].includes(child)) {
     return false
   }
