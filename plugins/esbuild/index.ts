@@ -75,13 +75,8 @@ export default function toolc(options: PluginOptions = {}): Plugin {
       build.onLoad({ filter: entryFilter(build.initialOptions) }, watchLists)
 
       // esbuild notes a file's state when it gets the lists, and so would miss a save since the compiler read it.
-      build.onEnd(({ errors }) => {
-        // The result does not wait for this. If the compiler fails, the next build says so.
-        if (current)
-          compiler.build().then(
-            ({ changed }) => changed.length > 0 && trigger.pull(),
-            () => {},
-          )
+      build.onEnd(async ({ errors }) => {
+        if (current && (await compiler.build()).changed.length > 0) trigger.pull()
         return { errors: errors.length > 0 ? [] : modules.missingApp(current?.diagnostics).map(toMessage) }
       })
 
