@@ -1,6 +1,6 @@
 import { spawn, spawnSync } from "node:child_process"
 import { once } from "node:events"
-import { chmodSync, existsSync, symlinkSync } from "node:fs"
+import { chmodSync, existsSync, readFileSync, symlinkSync } from "node:fs"
 import { join } from "node:path"
 import { createCompiler } from "toolc/compiler"
 import { expect, onTestFinished, test, vi } from "vitest"
@@ -120,7 +120,8 @@ test("a watching compiler ends when its host is killed", async () => {
   await eventually(() => expect(compilersOf(app.root)).toEqual([]))
 })
 
-const greeting = (protocol: number) => `echo '{"event":"ready","protocol":${protocol},"version":"0.1.0"}'`
+const { version } = JSON.parse(readFileSync(join(repository, "package.json"), "utf8"))
+const greeting = (protocol: number) => `echo '{"event":"ready","protocol":${protocol},"version":"${version}"}'`
 
 test.each([
   ["is missing", undefined, "It does not exist"],
