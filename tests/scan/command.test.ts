@@ -1,5 +1,5 @@
 import { execFileSync, spawnSync } from "node:child_process"
-import { readdirSync, readFileSync, rmSync } from "node:fs"
+import { readdirSync, readFileSync, rmSync, writeFileSync } from "node:fs"
 import { join } from "node:path"
 import { expect, test } from "vitest"
 import { binary, writeFiles } from "../support/files.js"
@@ -177,4 +177,112 @@ test("diff --base compiles an app as it was, with the packages that are installe
     stdout: expect.stringMatching(/^find \(support\)\n {2}breaking {4}input\.id/),
   })
   expect(readdirSync(root)).not.toContain(".b4")
+})
+
+test("a file in UTF-16 is read", () => {
+  const root = tempApp({ "package.json": MANIFEST })
+  writeFileSync(join(root, "a.ts"), `\ufeff${server("a", "é: z.string(), more")}`, "utf16le")
+  const scan = scanned(root)
+  expect([outline(scan), places(scan)]).toEqual([["a(é,more)?"], ["incomplete-tool a.ts:3"]])
+})
+
+test.each([
+  [
+    "catalog:",
+    { "pnpm-workspace.yaml": "catalogs:\n  next:\n    zod: ^4\ncatalog:\n  old-zod: ^4\n  'zod': ^3.23.8\n" },
+  ],
+  ["catalog:old", { "pnpm-workspace.yaml": "catalog:\n  zod: ^4\ncatalogs:\n  old: { ai: ^5, zod: ^3.23.8 }\n" }],
+  ["catalog:", { "package.json": '{ "workspaces": { "catalog": { "zod": "^3.23.8" } } }' }],
+  ["^4", { "a/a.ts": server("a", 'a: z.string({ description: "Old." })').replace('"zod"', '"npm:zod@3.25"') }],
+])("the version of a library comes from a catalog or a specifier: %s, %j", (zod, files) => {
+  const { tools } = scanOf({
+    "a/package.json": JSON.stringify({ dependencies: { zod } }),
+    "a/a.ts": server("a", 'a: z.string({ description: "Old." })'),
+    ...files,
+  })
+  expect(tools[0].parameters.properties.a.description).toBe("Old.")
+})
+
+test.each([
+  ["workspace:*", { "pnpm-workspace.yaml": "packages:\n  - packages/*" }],
+  ["*", { "package.json": '{ "workspaces": ["packages/*"] }' }],
+  ["file:../shared", {}],
+])("--base sees a change in a package beside the one that is scanned, with the range %s", (range, files) => {
+  const shared = (least) => ({
+    "packages/shared/src/index.ts": `import { z } from "zod"\nexport const id = z.string().min(${least})`,
+  })
+  const root = tempApp({
+    "packages/shared/package.json": '{ "name": "@a/shared", "main": "dist/index.js" }',
+    "packages/server/package.json": JSON.stringify({ dependencies: { "@a/shared": range } }),
+    "packages/server/a.ts": `import { id } from "@a/shared"\n${server("a", "id")}`,
+    ...shared(3),
+    ...files,
+  })
+  commit(root)
+  writeFiles(root, shared(5))
+  const broken = { status: 1, tools: [{ isComplete: true }], changes: [{ path: "input.id", breaking: true }] }
+  expect(scanned(root, "--base", "HEAD", "packages/server")).toMatchObject(broken)
+  expect(scanned(join(root, "packages/server"), "--base", "HEAD")).toMatchObject(broken)
+})
+
+test("a package with src/tools is an app if it is named, or if its workspace depends on toolc", () => {
+  const files = {
+    "apps/a/package.json": '{ "name": "a" }',
+    "apps/a/src/tools/greet.ts": "/** D. */\nexport default (input: { name: string }) => 1",
+    "apps/a/src/tools/sort.ts": "/** D. */\nexport default (input: Intl.CollatorOptions) => 1",
+  }
+  expect(scanOf(files).tools).toEqual([])
+  const named = scanOf(files, "apps/a")
+  expect(outline(named)).toEqual(["greet(name)", "sort()?"])
+  expect(named.diagnostics[0].help).toContain("`toolc check`")
+  expect(scanOf({ ...files, "package.json": '{ "devDependencies": { "toolc": "*" } }' }).tools).toEqual(named.tools)
+})
+
+test("a base is read with the generated files that git ignores, and that is said", () => {
+  const root = tempApp({
+    "package.json": MANIFEST,
+    ".gitignore": "generated",
+    "src/generated/kind.ts": 'export type Input = { kind: "a" | "b" }',
+    "src/tools/find.ts":
+      'import type { Input } from "../generated/kind.js"\n/** D. */\nexport default (input: Input) => 1',
+  })
+  commit(root)
+  for (const command of ["scan", "diff"]) {
+    expect(toolc(root, command, "--base", "HEAD")).toMatchObject({
+      status: 0,
+      stdout: expect.stringContaining("no changes"),
+      stderr: expect.stringContaining("git ignores: src/generated/kind.ts"),
+    })
+  }
+})
+
+test("--base passes a part that has become known, and still compares the others", () => {
+  const root = tempApp({ "package.json": MANIFEST, "a.ts": server("a", "...more, id: z.string(), kind: load()") })
+  commit(root)
+  const breaking = (text) => {
+    writeFiles(root, { "a.ts": text })
+    return scanned(root, "--base", "HEAD")
+      .changes.filter((it) => it.breaking)
+      .map((it) => it.path)
+  }
+  expect(breaking(server("a", "page: z.number(), id: z.string(), kind: z.enum(['a'])"))).toEqual([])
+  expect(breaking(server("a", "page: z.number(), id: z.number(), kind: z.enum(['a'])"))).toEqual(["input.id"])
+  expect(breaking(server("a", "...more, id: z.string(), kind: load(), page: z.number()"))).toEqual(["input.page"])
+})
+
+test("--base compares the schema of a tool whose description has become unknown", () => {
+  const root = tempApp({ "package.json": MANIFEST, "a.ts": server("a") })
+  commit(root)
+  writeFiles(root, { "a.ts": server("a", "id: z.string().optional()").replace('"Does it."', "load()") })
+  expect(scanned(root, "--base", "HEAD").status).toBe(0)
+})
+
+test("--provider does not refuse what is only unknown, and asks to rename a tool and not its file", () => {
+  const scan = scanOf(
+    { "a.ts": server("a b", "known: z.any(),\n  unknown: load(), ...more") },
+    "--provider",
+    "openai-strict",
+  )
+  const refusals = scan.diagnostics.filter(({ code }) => code === "provider-refuses")
+  expect(refusals).toMatchObject([{ line: 2, help: expect.stringMatching(/^rename the tool/) }, { line: 3 }])
 })

@@ -177,18 +177,28 @@ test("version 1 of the MCP SDK lists no union, so a scan does not call one compl
   const manifest = (sdk) => JSON.stringify({ dependencies: { [`@modelcontextprotocol/${sdk}`]: "*", zod: "4.1.0" } })
   expect(scanOf({ "package.json": manifest("sdk"), "a.ts": server }).tools[0].isComplete).toBe(false)
   expect(scanOf({ "package.json": manifest("server"), "a.ts": server }).tools[0].isComplete).toBe(true)
+  expect(
+    scanOf({ "a.ts": `import { McpServer } from "@modelcontextprotocol/sdk/server/mcp.js"\n${server}` }).tools[0]
+      .isComplete,
+  ).toBe(false)
 })
 
 test("what merely has a name and a schema is no tool", () => {
   const scan = scanOf({
-    "src/tools/other.ts": `${Z}export const table = { name: "users", schema: z.object({}) }
+    "lib/tools/other.ts": `${Z}export const table = { name: "users", schema: z.object({}) }
       export const format = { name: "answer", description: "A response format.", schema: z.object({}) }
       export const step = { name: "build", description: "A step.", inputSchema: z.object({}) }
       export const form = z.object({ name: z.string(), description: z.string(), schema: z.any(), run: z.any() })
       server.registerPrompt("review", { description: "A prompt.", argsSchema: {} }, run)
       client.callTool({ name: "a", arguments: {} })
       executeTool("create_issue", { description: "An argument." }, context)
-      toolbar.addTool(pencil)`,
+      toolbar.addTool(pencil)
+      export const command = { name: "build", description: "A command.", parameters: { flags: { v: { kind: "boolean" } } }, run() {} }
+      export const route = { name: "users", description: "A route.", method: "GET", url: "/", schema: { body: z.object({}) }, handler() {} }
+      export const review = ${definition("review")}
+      client.create({ tool_choice: { type: "function", function: { name: "a" } } })`,
+    "lib/all.ts": 'import { review } from "./tools/other"\nexport const all = [review]',
+    "lib/main.ts": 'import { all } from "./all"\nexport function serve(to) { for (const it of all) to.addPrompt(it) }',
   })
   expect(scan).toEqual({ status: 0, tools: [], diagnostics: [] })
 })
@@ -200,4 +210,45 @@ test("code that never ends costs only its own statement", () => {
       async function main() { server.tool("b", "D.", run); while (true) await tick() }`,
   })
   expect([outline(scan), places(scan)]).toEqual([["b()"], ["unknown-tool server.ts:1", "unknown-tool server.ts:2"]])
+})
+
+test("tools are found in a provider's own form, in a table of handlers, under another name and in CommonJS", () => {
+  const schema = (name) => `{ type: "object", properties: { ${name}: { type: "string" } } }`
+  const scan = scanOf({
+    "a.ts": `export const tools = [
+      { type: "function", function: { name: "chat", description: "D.", parameters: ${schema("a")} } },
+      { type: "function", name: "responses", description: "D.", parameters: ${schema("b")} },
+      { name: "messages", description: "D.", input_schema: ${schema("c")} },
+    ]`,
+    "b.ts": `export const handlers = { "tools/list": () => ({ tools: [{ name: "table", inputSchema: ${schema("d")} }] }) }
+      rpc.addMethod("tools/list", () => ({ result: { tools: [{ name: "method", inputSchema: ${schema("e")} }] } }))`,
+    "c.ts": `${Z}import { make } from "./names"
+      export const renamed = make(run, { name: "renamed", description: "D.", schema: z.object({ f: z.string() }) }) // A tool`,
+    "names.ts": 'export { tool as make } from "@langchain/core/tools"',
+    "d.cjs": 'const { z } = require("zod")\nserver.tool("required", "D.", { g: z.string() }, run)',
+    "e.ts": `${Z}import { streamText } from "ai"
+      export const chat = () => streamText({ tools: { ask: { description: "D.", inputSchema: z.object({ h: z.string() }) } } })`,
+  })
+  expect(outline(scan).join(" ")).toBe(
+    "chat(a) responses(b) messages(c) table(d) method(e) renamed(f) required(g) ask(h)",
+  )
+  expect(scan.diagnostics).toEqual([])
+})
+
+test("a tool does not take the name of what only holds it", () => {
+  const made = 'tool({ description: "D.", inputSchema: z.object({}) })'
+  const scan = scanOf({
+    "a.ts": `${Z}import { tool } from "ai"
+      export const record = { [process.env.NAME]: ${made} }
+      export const list = [${made}]`,
+  })
+  expect([outline(scan), places(scan)]).toEqual([["list()?"], ["unknown-tool a.ts:3", "incomplete-tool a.ts:4"]])
+})
+
+test("xmcp's folder of tools is that of its config", () => {
+  const files = { "package.json": '{ "dependencies": { "xmcp": "*" } }', "lib/own/greet.ts": "export default () => 1" }
+  const withFolder = (folder) =>
+    scanOf({ ...files, "xmcp.config.ts": `export default { paths: { tools: ${folder} } }` })
+  expect(outline(withFolder('"./lib/own"'))).toEqual(["greet()"])
+  expect(places(withFolder("process.env.TOOLS"))).toEqual(["unknown-tool xmcp.config.ts:1"])
 })

@@ -41,7 +41,40 @@ const FRAMEWORKS = {
       server.tool("shaped", shape, reply)
       server.tool("hinted", "Hinted.", { readOnlyHint: true }, reply)
       server.tool("whole", "All of it.", shape, { destructiveHint: false }, reply)
-      server.registerTool("new", { title: "New", description: "New.", inputSchema: input, outputSchema: { n: z.number() } }, reply)`,
+      server.registerTool("new", { title: "New", description: "New.", inputSchema: input, outputSchema: { n: z.number().default(1) } }, reply)
+      const bound = server.tool.bind(server)
+      bound("bound", "Bound.", reply)
+      server.registerTool.call(server, "called", { description: "Called." }, reply)
+      server.tool.apply(server, ["applied", shape, reply])
+      server.experimental.tasks.registerToolTask("task", { inputSchema: shape }, { createTask: reply })
+      const sizes = new Map([["small", 0.5], ["large", 1.005]])
+      for (const [name, size] of sizes) server.tool(name, [size.toFixed(0), size.toFixed(2), (12e5).toLocaleString("en-US")].join(" "), reply)
+      const prompt = { name: "review", description: "No tool.", schema: shape, handler: reply }
+      server.registerPrompt(prompt.name, { description: prompt.description, argsSchema: prompt.schema }, prompt.handler)`,
+    list: OVER_MCP,
+  },
+  "a subclass of the MCP SDK's server": {
+    packages: ["@modelcontextprotocol/sdk"],
+    tools: `import { McpServer } from "@modelcontextprotocol/sdk/server/mcp.js"
+      class Prefixing extends McpServer {
+        registerTool(name, settings, run) {
+          return super.registerTool("app_" + name, { ...settings, description: settings.description + " More." }, run)
+        }
+      }
+      export const server = new Prefixing({ name: "a", version: "1" })
+      server.registerTool("a", { description: "A." }, () => {})
+      class Base {
+        verb = "Gets"
+        get fields() { return shape }
+        text() { return this.verb }
+        add(to) { to.registerTool("b", { description: this.text(), inputSchema: this.fields }, () => {}) }
+      }
+      class Finder extends Base {
+        verb = "Finds"
+        get fields() { return { ...super.fields, more: z.string() } }
+        text() { return super.text() + " it." }
+      }
+      new Finder().add(server)`,
     list: OVER_MCP,
   },
   "version 2 of the MCP SDK": {
@@ -57,20 +90,26 @@ const FRAMEWORKS = {
   "a handler of tools/list": {
     packages: ["@modelcontextprotocol/sdk", "zod-to-json-schema"],
     tools: `import { Server } from "@modelcontextprotocol/sdk/server/index.js"
-      import { ListToolsRequestSchema } from "@modelcontextprotocol/sdk/types.js"
+      import { ListToolsRequestSchema as Listing } from "@modelcontextprotocol/sdk/types.js"
       import { z as z3 } from "zod/v3"
       import { zodToJsonSchema } from "zod-to-json-schema"
       const written = { name: "written", description: "JSON.", inputSchema: { type: "object", properties: { a: { type: "string", maxLength: 3 } } } }
+      const piped = z.object({ n: z.string().transform(Number).pipe(z.number()) })
+      const without = ({ $schema, ...rest }) => { delete rest.required; return rest }
       class App {
         constructor() {
           this.server = new Server({ name: "a", version: "1" }, { capabilities: { tools: {} } })
           this.listen()
         }
         listen() {
-          this.server.setRequestHandler(ListToolsRequestSchema, async () => ({
+          this.server.setRequestHandler(Listing, async () => ({
             tools: [
               written,
               { name: "four", description: "Zod 4.", inputSchema: z.toJSONSchema(input) },
+              { name: "out", inputSchema: z.toJSONSchema(piped) },
+              { name: "in", inputSchema: z.toJSONSchema(piped, { io: "input" }) },
+              { name: "spread", inputSchema: { title: "Kept.", type: "array", ...z.toJSONSchema(input), required: ["city"] } },
+              { name: "rest", inputSchema: without(z.toJSONSchema(input)) },
               { name: "three", description: "Zod 3.", inputSchema: zodToJsonSchema(z3.object({ n: z3.number().min(1).optional() })) },
             ],
           }))
@@ -84,7 +123,7 @@ const FRAMEWORKS = {
     tools: `import { FastMCP } from "fastmcp"
       export const server = new FastMCP({ name: "a", version: "1.0.0" })
       server.addTool({ name: "weather", description: "Weather.", parameters: input, annotations: { title: "W" }, execute: async () => "" })
-      server.addTools([{ name: "ping", description: "Ping.", execute: async () => "" }])`,
+      server.addTools([{ name: "ping", description: "Ping.", execute: async () => "" }, { name: "bare", execute: async () => "" }])`,
     list: OVER_MCP,
   },
   "Claude's agent SDK": {
@@ -107,6 +146,8 @@ const FRAMEWORKS = {
         user: lookUp("user"),
         order: lookUp("order"),
         raw: dynamicTool({ description: "Raw.", inputSchema: jsonSchema({ type: "object", properties: { a: { type: "number" } } }) }),
+        ask: { description: "For the client.", inputSchema: input },
+        ...Object.fromEntries(["x", "y"].map((kind) => [kind, lookUp(kind)])),
         plain: { description: "Plain.", inputSchema: input, execute: async () => 1 },
       })`,
     list: `import { asSchema } from "ai"
@@ -116,14 +157,22 @@ const FRAMEWORKS = {
   },
   LangChain: {
     packages: ["@langchain/core"],
-    tools: `import { DynamicStructuredTool, DynamicTool, StructuredTool, tool } from "@langchain/core/tools"
+    tools: `import { DynamicStructuredTool, DynamicTool, StructuredTool, Tool, tool } from "@langchain/core/tools"
       class Search extends StructuredTool {
         name = "search"
         description = "Search."
         schema = input
         async _call() {}
       }
+      class Echo extends Tool {
+        name = "echo"
+        description = "Echo."
+        async _call() {}
+      }
       export const all = [
+        new Echo(),
+        tool(async () => "", { name: "described", schema: input.describe("By its schema.") }),
+        tool(async () => "", { name: "string", description: "String.", schema: z.string() }),
         tool(async () => "", { name: "weather", description: "Weather.", schema: input }),
         tool(async () => "", { name: "terse", schema: input }),
         new DynamicStructuredTool({ name: "dynamic", description: "Dynamic.", schema: input, func: async () => "" }),
@@ -136,15 +185,21 @@ const FRAMEWORKS = {
   Mastra: {
     packages: ["@mastra/core"],
     tools: `import { createTool } from "@mastra/core/tools"
+      import { createStep } from "@mastra/core/workflows"
+      export const step = createStep({ id: "step", description: "No tool.", inputSchema: input, outputSchema: input, execute: async () => 1 })
       export const weather = createTool({ id: "get-weather", description: "Weather.", inputSchema: input, execute: async () => 1 })`,
     list: `const { id, description, inputSchema } = tools.weather
       listed.push({ name: id, description, inputSchema: inputSchema["~standard"].jsonSchema.input({ target: "draft-07" }) })`,
   },
   "OpenAI's agent SDK": {
     packages: ["@openai/agents-core"],
-    tools: `import { tool } from "@openai/agents-core"
-      export const weather = tool({ name: "get weather-now", description: "Weather.", parameters: input, execute: async () => "" })`,
-    list: "listed.push({ ...tools.weather, inputSchema: tools.weather.parameters })",
+    tools: `import { Agent, tool } from "@openai/agents-core"
+      export const weather = tool({ name: "get weather-now", description: "Weather.", parameters: input, execute: async () => "" })
+      async function lookUp() {}
+      export const byFunction = tool({ description: "Declared.", parameters: input, execute: lookUp })
+      export const inline = tool({ description: "Inline.", parameters: input, async execute() {} })
+      export const agent = new Agent({ name: "a" }).asTool({ toolName: "ask-agent", toolDescription: "Asks." })`,
+    list: "listed = Object.values(tools).map(({ name, description, parameters }) => ({ name, description, parameters }))",
   },
 }
 

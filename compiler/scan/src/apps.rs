@@ -2,11 +2,12 @@
 
 use std::sync::Arc;
 
-use camino::Utf8PathBuf;
+use camino::{Utf8Path, Utf8PathBuf};
 use rustc_hash::{FxHashMap, FxHashSet};
 use serde_json::{Value as Json, json};
-use toolc_core::scanning::{ScanDiagnostic, System};
+use toolc_core::scanning::{Code, ScanDiagnostic, System};
 use toolc_core::{Driver, Goal, Options, relative};
+use toolc_types::SchemaGap;
 
 use crate::program::Program;
 use crate::{Origin, Tool};
@@ -14,20 +15,28 @@ use crate::{Origin, Tool};
 const SDKS: [&str; 3] = ["toolc", "@b4run/sdk", "@dawn-ai/sdk"];
 const CONFIGS: [&str; 2] = ["b4.config.ts", "dawn.config.ts"];
 
-/// Many packages have a `src/tools`. One is an app if it says so, or if it is all that is scanned and has no other tool.
-fn roots(program: &Program, paths: &[Utf8PathBuf], has_tools: bool) -> Vec<Utf8PathBuf> {
-    let around = paths.iter().filter_map(|path| program.packages.at(path)).map(|package| package.folder.clone());
+/// Many packages have a `src/tools`. One is an app if it says so. One without another tool also is, if the scan is of
+/// that package or its workspace depends on toolc.
+fn roots(program: &Program, paths: &[Utf8PathBuf], has_tools: impl Fn(&Utf8Path) -> bool) -> Vec<Utf8PathBuf> {
+    let named: Vec<_> = paths.iter().filter_map(|path| Some(program.packages.at(path)?.folder.clone())).collect();
     let is_app = |folder: &Utf8PathBuf| {
         let has = |name| program.paths_below(&folder.join("src").join(name)).next().is_some();
         let has_config = || CONFIGS.iter().any(|name| program.system.stat(&folder.join(name)).is_ok());
         let has_sdk =
             || program.packages.at(folder).is_some_and(|it| SDKS.iter().any(|name| it.dependency(name).is_some()));
-        (has("tools") || has("app")) && has_sdk() || has_config() || has("tools") && !has_tools && folder == program.cwd
+        let is_meant = || named.contains(folder) || SDKS.iter().any(|it| program.packages.is_dependency(folder, it));
+        (has("tools") || has("app")) && has_sdk() || has_config() || has("tools") && is_meant() && !has_tools(folder)
     };
-    let mut folders: Vec<_> = program.packages.folders.iter().cloned().chain(around).collect();
+    let mut folders: Vec<_> = program.packages.folders.iter().chain(&named).cloned().collect();
     folders.sort();
     folders.dedup();
     folders.into_iter().filter(is_app).collect()
+}
+
+/// The compiler's help may name a flag that a scan lacks.
+fn for_scan(help: &str) -> String {
+    let line = |it| if str::contains(it, "--no-checker") { "a scan runs no checker; `toolc check` does" } else { it };
+    Vec::from_iter(help.lines().map(line)).join("\n")
 }
 
 pub fn add_apps(
@@ -39,8 +48,9 @@ pub fn add_apps(
 ) -> Driver {
     let mut driver =
         Driver::on(system, Options { cwd: program.cwd.into(), workspace: false, checker: false, cache: false });
-    let is_unfollowed = diagnostics.iter().any(|diagnostic| diagnostic.code == toolc_core::scanning::Code::UnknownTool);
-    let roots = roots(program, paths, !tools.is_empty() || is_unfollowed);
+    let unfollowed = diagnostics.iter().filter(|it| it.code == Code::UnknownTool).filter_map(|it| it.place.as_ref());
+    let places = unfollowed.chain(tools.iter().map(|tool| &tool.origin.place));
+    let roots = roots(program, paths, |folder| places.clone().any(|place| place.0.starts_with(folder)));
     if roots.is_empty() {
         return driver;
     }
@@ -73,16 +83,17 @@ pub fn add_apps(
                 package: relative(root, program.cwd),
                 place: (compiled.path, export),
                 fields: Vec::new(),
+                gaps: Vec::from_iter(entry.get("parameters").is_none().then(SchemaGap::everywhere)),
+                is_schema_whole: compiled.diagnostics.is_empty(),
                 is_compiled: true,
             },
             name: compiled.name,
         };
-        diagnostics.extend(
-            compiled
-                .diagnostics
-                .into_iter()
-                .map(|diagnostic| ScanDiagnostic { tool: tool.affected(None), ..diagnostic }),
-        );
+        diagnostics.extend(compiled.diagnostics.into_iter().map(|diagnostic| ScanDiagnostic {
+            tool: tool.affected(None),
+            help: for_scan(&diagnostic.help),
+            ..diagnostic
+        }));
         tools.push(tool);
     }
     driver

@@ -8,9 +8,9 @@ use toolc_core::providers::{Finding, Request, Rules, ToolSchema};
 use toolc_core::scanning::{Code, ScanDiagnostic};
 use toolc_core::{RenderedDiagnostic, Severity};
 use toolc_diff::{Change, ManifestEntry, Manifests};
-use toolc_types::Step;
+use toolc_types::{SchemaGap, Step};
 
-use crate::{Scan, Tool};
+use crate::{Revision, Scan, Tool};
 
 impl Scan {
     pub fn check_tokens(&mut self, most: usize) {
@@ -63,7 +63,8 @@ impl Scan {
                 );
             }
             for (tool, findings) in tools.iter().zip(&reply.of_tools) {
-                found.extend(findings.iter().map(|it| refusal(tool, it, it.rule == "name" && it.path.is_empty())));
+                let findings = findings.iter().filter(|it| !is_of_gap(tool, it));
+                found.extend(findings.map(|it| refusal(tool, it, it.rule == "name" && it.path.is_empty())));
             }
         }
         let mut rendered = self.driver.render(&found, &[]);
@@ -74,20 +75,33 @@ impl Scan {
     }
 
     /// The changes since `old`. A change's `routes` are the folders of the packages that have the tool.
-    pub fn check_against(&mut self, old: &Scan) -> Vec<Change> {
-        let (before, mut after) = (versions(old), versions(self));
+    pub fn check_against(&mut self, old: &Scan, revision: &Revision) -> Vec<Change> {
+        let (mut before, mut after) = (versions(old), versions(self));
+        // A file that git has only now come to ignore was never part of the revision.
+        before.retain(|key, old| after.contains_key(key) || !revision.borrows(&old.tool.origin.place.0));
         // What is unknown now may have changed in any way.
-        for (key, version) in after.iter_mut().filter(|it| !it.1.tool.is_complete) {
-            if before.get(key).is_some_and(|old| old.tool.is_complete && old.parameters != version.parameters) {
+        for (key, version) in after.iter_mut().filter(|it| !it.1.tool.origin.is_schema_whole) {
+            if before
+                .get(key)
+                .is_some_and(|old| old.tool.origin.is_schema_whole && old.parameters != version.parameters)
+            {
                 version.parameters = None;
             }
         }
         let mut changes = toolc_diff::changes(&manifests(&before), &manifests(&after));
         let mut diagnostics = Vec::new();
-        for change in changes.iter().filter(|change| change.breaking) {
-            let fields =
-                change.path.iter().filter_map(|path| path.strip_prefix("input")).flat_map(|it| it.split('.').skip(1));
+        for change in changes.iter_mut().filter(|change| change.breaking) {
+            let input = change.path.as_deref().and_then(|path| path.strip_prefix("input"));
+            let fields = input.into_iter().flat_map(|it| it.split('.').skip(1));
             let fields: Vec<_> = fields.map(|field| field.trim_end_matches("[]").to_owned()).collect();
+            let was_unknown = |list: &String| {
+                let key = (list.clone(), change.tool.as_str());
+                before.get(&key).zip(after.get(&key)).is_some_and(|(old, new)| fills_gap(old.tool, new.tool, &fields))
+            };
+            if input.is_some() && change.routes.iter().all(was_unknown) {
+                (change.breaking, change.message) = (false, "it is known now, and was not in the base".into());
+                continue;
+            }
             let path = change.path.as_ref().map(|path| format!("`{path}`: ")).unwrap_or_default();
             for list in &change.routes {
                 let tool = after.get(&(list.clone(), change.tool.as_str())).map(|it| it.tool);
@@ -108,13 +122,34 @@ impl Scan {
     }
 }
 
-fn refusal(tool: &Tool, finding: &Finding, is_of_whole: bool) -> ScanDiagnostic {
+/// Whether `new` differs from `old` at `path` only since a part has become known.
+fn fills_gap(old: &Tool, new: &Tool, path: &[String]) -> bool {
+    let has = |tool: &Tool, path: &[String]| tool.origin.fields.iter().any(|field| field.0 == path);
+    let is_removed = has(old, path) && !has(new, path) && !path.is_empty();
+    let covers = |gap: &SchemaGap| match path.get(..=gap.path.len()) {
+        Some(inner) => gap.hides_type && path.starts_with(&gap.path) && !has(old, inner),
+        None => gap.path == path,
+    };
+    !is_removed && old.origin.gaps.iter().any(|gap| covers(gap) && !new.origin.gaps.contains(gap))
+}
+
+fn fields_of(finding: &Finding) -> Vec<String> {
     let field = |step: &Step| if let Step::Field(name) = step { Some(name.to_string()) } else { None };
-    let fields: Vec<_> = finding.path.iter().filter_map(field).collect();
+    finding.path.iter().filter_map(field).collect()
+}
+
+/// Whether it concerns what stands in for an unknown part, which no provider is sent.
+fn is_of_gap(tool: &Tool, finding: &Finding) -> bool {
+    finding.rule == "keyword" && tool.origin.gaps.iter().any(|gap| gap.hides_type && gap.path == fields_of(finding))
+}
+
+fn refusal(tool: &Tool, finding: &Finding, is_of_whole: bool) -> ScanDiagnostic {
+    let fields = fields_of(finding);
     ScanDiagnostic {
         code: if finding.severity == Severity::Error { Code::ProviderRefuses } else { Code::ProviderCaveat },
         message: finding.message.clone(),
-        help: finding.help.clone(),
+        // The rules are worded for an app, whose files name its tools.
+        help: finding.help.replace("rename the file", "rename the tool"),
         place: Some(if is_of_whole { tool.origin.place.clone() } else { tool.place_of(&fields) }),
         tool: tool.affected((!is_of_whole).then(|| [&["input".into()], &fields[..]].concat().join("."))),
     }

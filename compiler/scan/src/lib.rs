@@ -11,7 +11,9 @@ mod program;
 mod revision;
 mod search;
 mod signs;
+mod suspects;
 mod walk;
+mod xmcp;
 
 use std::ops::Range;
 use std::sync::Arc;
@@ -24,6 +26,7 @@ use serde_json::Value as Json;
 use serde_json::value::RawValue;
 use toolc_core::scanning::{Code, ScanDiagnostic, System, on_pool};
 use toolc_core::{Driver, RenderedDiagnostic, apply_ignores};
+use toolc_types::SchemaGap;
 
 use self::program::Program;
 pub use self::revision::Revision;
@@ -58,6 +61,9 @@ struct Origin {
     place: Place,
     /// Where each field of the input is written, by the names that lead to it. The schema itself has none.
     fields: Vec<(Vec<String>, Place)>,
+    /// Where the input's schema lacks what can't be known.
+    gaps: Vec<SchemaGap>,
+    is_schema_whole: bool,
     /// It is a tool of one of toolc's own apps.
     is_compiled: bool,
 }
@@ -80,7 +86,7 @@ pub fn scan(system: Arc<dyn System>, cwd: &Utf8Path, paths: &[Utf8PathBuf], file
         let commented = walked.files.iter().filter(|it| it.may_have_ignores).map(|it| it.path.clone()).collect();
         let mut diagnostics = std::mem::take(&mut walked.diagnostics);
         let program = Program::new(&*system, cwd, walked);
-        let found = search::search(&program);
+        let found = search::search(&program, &mut diagnostics);
         let mut tools = catalog::catalog(&program, found, &mut diagnostics);
         diagnostics.extend(program.diagnostics());
         let driver = apps::add_apps(system.clone(), &program, paths, &mut tools, &mut diagnostics);

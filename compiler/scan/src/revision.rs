@@ -1,6 +1,7 @@
-//! A git revision as a disk. The packages that are installed now lie beside its files, and nothing can be written.
+//! A git revision as a disk. The installed packages and what git ignores lie beside its files as they are now,
+//! since no revision has them. Nothing can be written.
 
-use std::collections::BTreeMap;
+use std::collections::{BTreeMap, BTreeSet};
 use std::ffi::OsString;
 use std::io::{self, BufRead, BufReader, ErrorKind, Read, Write};
 use std::process::{Child, ChildStdout, Command, Stdio};
@@ -8,22 +9,29 @@ use std::sync::Mutex;
 
 use camino::{Utf8Path, Utf8PathBuf};
 use rustc_hash::FxHashMap;
-use toolc_core::join;
 use toolc_core::scanning::{Listed, Lock, Os, Removal, Stat, System};
+use toolc_core::{join, relative};
 
 const MOST_LINKS: usize = 32;
 
 pub struct Revision {
     root: Utf8PathBuf,
     entries: FxHashMap<Utf8PathBuf, TreeEntry>,
+    /// The ignored files that have been read.
+    borrowed: Mutex<BTreeSet<Utf8PathBuf>>,
     /// `git cat-file --batch`
     reader: Mutex<(Child, BufReader<ChildStdout>)>,
 }
 
 enum TreeEntry {
-    File { object: String, size: u64 },
+    File {
+        object: String,
+        size: u64,
+    },
     Link(Utf8PathBuf),
     Folder(BTreeMap<String, Listed>),
+    /// A file or a folder on the disk, such as generated code.
+    Ignored,
 }
 
 fn git(folder: &Utf8Path) -> Command {
@@ -52,11 +60,39 @@ impl Revision {
         let mut child = reader.map_err(|error| format!("cannot run git: {error}"))?;
         let stdout = BufReader::new(child.stdout.take().expect("it is piped"));
         let entries = FxHashMap::from_iter([(root.clone(), TreeEntry::Folder(BTreeMap::new()))]);
-        let mut revision = Revision { root, entries, reader: Mutex::new((child, stdout)) };
+        let mut revision = Revision { root, entries, borrowed: Mutex::default(), reader: Mutex::new((child, stdout)) };
         for (facts, path) in listing.split('\0').filter_map(|line| line.split_once('\t')) {
             revision.add(facts, path).map_err(|error| format!("git cannot read {path}: {error}"))?;
         }
+        let arguments = ["ls-files", "--others", "--ignored", "--exclude-standard", "--directory", "-z"];
+        let ignored = output(&revision.root, &arguments)?.ok_or("git cannot list the files that it ignores")?;
+        ignored.split_terminator('\0').for_each(|path| revision.add_ignored(path));
         Ok(revision)
+    }
+
+    /// Whether `path` is one of the ignored files that have been read.
+    pub fn borrows(&self, path: &Utf8Path) -> bool {
+        self.borrowed.lock().expect("no thread has panicked").contains(path)
+    }
+
+    /// Tells of those files, since a change to them can't be seen.
+    pub fn caveat(&self) -> Option<String> {
+        let borrowed = self.borrowed.lock().expect("no thread has panicked");
+        let first = relative(borrowed.first()?, &self.root);
+        let others = if borrowed.len() > 1 { format!(" and {} more", borrowed.len() - 1) } else { String::new() };
+        Some(format!("note: the base is read with today's version of what git ignores: {first}{others}"))
+    }
+
+    fn add_ignored(&mut self, path: &str) {
+        let path = join(&self.root, path.trim_end_matches('/'));
+        let (Some(name), Some(parent)) = (path.file_name(), path.parent()) else { return };
+        // Artifacts describe the working tree.
+        let is_wanted = !matches!(name, "node_modules" | ".b4" | ".dawn") && !self.entries.contains_key(&path);
+        if let Some(TreeEntry::Folder(names)) = self.entries.get_mut(parent).filter(|_| is_wanted) {
+            let listed = if path.is_dir() { Listed::Folder } else { Listed::File };
+            names.insert(name.into(), if path.is_symlink() { Listed::Link } else { listed });
+            self.entries.insert(path, TreeEntry::Ignored);
+        }
     }
 
     /// A folder is listed before what it holds.
@@ -112,6 +148,7 @@ impl Revision {
                     let rest = path.strip_prefix(link).unwrap_or(&path).as_str();
                     path = join(&join(link.parent().unwrap_or(link), target.as_str()), rest);
                 }
+                Some((_, TreeEntry::Ignored)) => return Ok((path, None)),
                 Some((found, entry)) if found == path => return Ok((path, Some(entry))),
                 _ => break,
             }
@@ -138,7 +175,7 @@ impl System for Revision {
     fn read_link(&self, path: &Utf8Path) -> io::Result<Utf8PathBuf> {
         match self.entries.get(path) {
             Some(TreeEntry::Link(target)) => Ok(target.clone()),
-            _ if self.is_on_disk(path) => Os.read_link(path),
+            _ if self.is_on_disk(path) || matches!(self.locate(path), Ok((_, None))) => Os.read_link(path),
             _ => Err(ErrorKind::InvalidInput.into()),
         }
     }
@@ -149,7 +186,10 @@ impl System for Revision {
 
     fn read(&self, path: &Utf8Path, most_bytes: u64) -> io::Result<(Vec<u8>, Stat)> {
         match self.locate(path)? {
-            (path, None) => Os.read(&path, most_bytes),
+            (path, None) => Os.read(&path, most_bytes).inspect(|_| {
+                let borrowed = Some(path).filter(|it| !self.is_on_disk(it));
+                self.borrowed.lock().expect("no thread has panicked").extend(borrowed);
+            }),
             (_, Some(TreeEntry::File { size, .. })) if *size > most_bytes => Err(ErrorKind::FileTooLarge.into()),
             (_, Some(TreeEntry::File { object, .. })) => Ok((self.blob(object)?, Stat::unchanging(false))),
             _ => Err(ErrorKind::IsADirectory.into()),

@@ -12,7 +12,7 @@ use toolc_core::scanning::{Code, Listed, ScanDiagnostic, System};
 use crate::signs;
 
 pub const MOST_BYTES: u64 = 4 << 20;
-const EXTENSIONS: [&str; 7] = ["ts", "tsx", "mts", "cts", "js", "jsx", "mjs"];
+const EXTENSIONS: [&str; 8] = ["ts", "tsx", "mts", "cts", "js", "jsx", "mjs", "cjs"];
 
 #[derive(Default)]
 pub struct Walked {
@@ -38,12 +38,13 @@ struct Rules(Gitignore, Option<Arc<Rules>>);
 struct Walker<'a> {
     system: &'a dyn System,
     cwd: &'a Utf8Path,
-    files_read: &'a AtomicUsize,
+    /// `None` if only the packages are wanted.
+    files_read: Option<&'a AtomicUsize>,
     found: Mutex<Walked>,
 }
 
 pub fn walk(system: &dyn System, cwd: &Utf8Path, paths: &[Utf8PathBuf], files_read: &AtomicUsize) -> Walked {
-    let walker = Walker { system, cwd, files_read, found: Mutex::default() };
+    let walker = Walker { system, cwd, files_read: Some(files_read), found: Mutex::default() };
     for path in paths {
         match system.stat(path) {
             Ok(stat) if stat.is_dir => walker.folder(path, walker.rules_above(path)),
@@ -59,14 +60,28 @@ pub fn walk(system: &dyn System, cwd: &Utf8Path, paths: &[Utf8PathBuf], files_re
     walked
 }
 
-/// Without a byte order mark. Bytes that are not UTF-8 are replaced, as Node does.
-pub fn decoded(bytes: Vec<u8>) -> String {
-    let text = String::from_utf8(bytes).unwrap_or_else(|error| String::from_utf8_lossy(error.as_bytes()).into_owned());
-    text.strip_prefix('\u{feff}').map(str::to_owned).unwrap_or(text)
+/// The folders below `root` that have a `package.json`.
+pub fn packages_below(system: &dyn System, root: &Utf8Path) -> Vec<Utf8PathBuf> {
+    let walker = Walker { system, cwd: root, files_read: None, found: Mutex::default() };
+    walker.folder(root, walker.rules_above(root));
+    let mut packages = walker.found.into_inner().expect("no thread has panicked").packages;
+    packages.sort_unstable();
+    packages
+}
+
+/// As UTF-8 without a byte order mark.
+fn unmarked(bytes: Vec<u8>) -> Vec<u8> {
+    let marked = encoding_rs::Encoding::for_bom(&bytes);
+    marked.map(|(encoding, _)| encoding.decode(&bytes).0.into_owned().into_bytes()).unwrap_or(bytes)
+}
+
+/// Bytes that are not UTF-8 are replaced, as Node does.
+fn decoded(bytes: Vec<u8>) -> String {
+    String::from_utf8(bytes).unwrap_or_else(|error| String::from_utf8_lossy(error.as_bytes()).into_owned())
 }
 
 pub fn read(system: &dyn System, path: &Utf8Path, most_bytes: u64) -> io::Result<String> {
-    Ok(decoded(system.read(path, most_bytes)?.0))
+    Ok(decoded(unmarked(system.read(path, most_bytes)?.0)))
 }
 
 pub fn unreadable(path: &Utf8Path, error: &io::Error) -> ScanDiagnostic {
@@ -124,7 +139,7 @@ impl Walker<'_> {
         }
         let found = entries.par_iter().with_min_len(8).filter_map(|(name, listed)| {
             let (name, is_folder) = (name.to_str()?, *listed == Listed::Folder);
-            if if is_folder { is_skipped_folder(folder, name) } else { !is_source(name) } {
+            if if is_folder { is_skipped_folder(folder, name) } else { self.files_read.is_none() || !is_source(name) } {
                 return None;
             }
             let path = folder.join(name);
@@ -146,7 +161,7 @@ impl Walker<'_> {
     }
 
     fn file(&self, path: Utf8PathBuf) -> Result<Walk, ScanDiagnostic> {
-        let (bytes, _) = self.system.read(&path, MOST_BYTES).map_err(|error| unreadable(&path, &error))?;
+        let bytes = unmarked(self.system.read(&path, MOST_BYTES).map_err(|error| unreadable(&path, &error))?.0);
         if path.as_str().ends_with("js") && (path.as_str().ends_with(".min.js") || signs::is_minified(&bytes)) {
             return Err(skipped(&path, "is minified", SCAN_THE_SOURCE));
         }
@@ -162,7 +177,7 @@ impl Walker<'_> {
     }
 
     fn add(&self, files: Vec<Result<Walk, ScanDiagnostic>>) {
-        self.files_read.fetch_add(files.len(), Ordering::Relaxed);
+        self.files_read.inspect(|count| _ = count.fetch_add(files.len(), Ordering::Relaxed));
         let mut found = self.found.lock().expect("no thread has panicked");
         for file in files {
             match file {

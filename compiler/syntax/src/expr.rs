@@ -95,7 +95,7 @@ pub enum ExprKind {
         is_prefix: bool,
         target: Box<Expr>,
     },
-    /// Anything else, with the expressions that are written in it.
+    /// Anything else, with the expressions that are written in it. `super` is one that has only `this`.
     Other(Box<[Expr]>),
     /// Code that may do anything to any name: `eval`, `with`, or what nests too deeply to copy.
     Opaque,

@@ -1,6 +1,6 @@
 //! A walk over every expression of some statements. It does not enter the bodies of functions.
 
-use crate::{Class, Expr, ExprKind, Key, MemberKind, Pattern, Property, Signature, Stmt};
+use crate::{Class, Code, Expr, ExprKind, Key, MemberKind, Pattern, Property, Signature, Stmt};
 
 /// How an expression stands in the code around it.
 #[derive(Clone, Copy, PartialEq, Eq)]
@@ -104,6 +104,20 @@ fn visit_properties<'a>(properties: &'a [Property], visit: Visit<'_, 'a>) {
         match property {
             Property::Field { key, value, .. } => visit_expr(value, key.stance(), visit),
             Property::Spread(value) => visit_expr(value, Stance::Other, visit),
+        }
+    }
+}
+
+impl Code {
+    /// Visits the top-level statement at `position`, and the bodies of all its functions.
+    pub fn visit_deeply<'a>(&'a self, position: usize, visit: Visit<'_, 'a>) {
+        let mut pending = vec![&self.statements[position]];
+        while let Some(block) = pending.pop() {
+            visit_statements(&block.statements, &mut |expr, stance| {
+                visit(expr, stance);
+                let bodies = expr.functions(stance).into_iter().filter_map(|it| self.bodies.get(&it.0.body?));
+                pending.extend(bodies.map(|body| &body.block));
+            });
         }
     }
 }

@@ -122,6 +122,11 @@ pub trait Host<'a> {
         false
     }
 
+    /// Those of `file` and its importers whose text may change a member of this name. Only a survey asks.
+    fn member_changers(&self, _file: FileId, _member: &str) -> Vec<FileId> {
+        Vec::new()
+    }
+
     fn resolve(&self, from: FileId, specifier: &str) -> Resolution;
 
     /// Whether `specifier` names toolc or the SDK that it stands in for.

@@ -18,6 +18,7 @@ mod schema;
 mod shape;
 
 use comment::export_comment;
+pub use constants::{Amendment, SchemaGap, SurveyNotes, makes_other_thing, written_name};
 pub use definition::*;
 pub use derived::*;
 pub use eval::{Naming, Sighting, Survey, Surveyor};

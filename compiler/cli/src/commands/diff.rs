@@ -79,12 +79,14 @@ impl Diff {
 /// The checker reads the real disk, so it can't answer for a revision.
 fn compile(revision: Revision, root: &Utf8Path, progress: Progress) -> Driver {
     let options = Options { cwd: root.into(), workspace: false, checker: false, cache: false };
-    let mut driver = Driver::on(Arc::new(revision), options);
+    let revision = Arc::new(revision);
+    let mut driver = Driver::on(revision.clone(), options);
     let build = progress.of_driver(&mut driver, |driver| driver.build(Goal::INSPECT));
     for error in build.diagnostics.iter().filter(|it| it.severity == Severity::Error && it.code != "no-app") {
         let file = error.location.as_ref().map(|it| format!(", {}", it.file)).unwrap_or_default();
         output::remark(printable(&format!("warning: in the base revision{file}: {}", error.message)));
     }
+    revision.caveat().inspect(|caveat| output::remark(printable(caveat)));
     driver
 }
 

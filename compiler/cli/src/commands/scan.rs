@@ -67,7 +67,7 @@ impl Scan {
         let cwd = real(cwd)?;
         let paths = self.paths.iter().map(|path| real(&cwd.join(path))).collect::<Result<Vec<_>, _>>()?;
         let paths = if paths.is_empty() { vec![cwd.clone()] } else { paths };
-        let base = self.base.map(|name| Revision::open(&cwd, &name)).transpose()?;
+        let base = self.base.map(|name| Revision::open(&cwd, &name)).transpose()?.map(Arc::new);
         let mut rules = (!self.provider.is_empty()).then(Rules::start);
         let progress = Progress::unless(self.json);
         let scan = |system: Arc<dyn System>, action: &str| {
@@ -76,8 +76,9 @@ impl Scan {
             // The system frees its memory at exit much sooner than it could.
             Box::leak(Box::new(progress.show(status, || toolc_scan::scan(system, &cwd, &paths, &files))))
         };
-        let (scan, old) = (scan(Arc::new(Os), "Scanning"), base.map(|base| scan(Arc::new(base), "Scanning the base")));
-        let changes = old.map(|old| scan.check_against(old));
+        let (scan, old) = (scan(Arc::new(Os), "Scanning"), base.clone().map(|base| scan(base, "Scanning the base")));
+        let changes = old.zip(base.as_ref()).map(|(old, base)| scan.check_against(old, base));
+        base.and_then(|base| base.caveat()).inspect(|caveat| output::remark(printable(caveat)));
         self.max_tokens.into_iter().for_each(|most| scan.check_tokens(most));
         let (mut diagnostics, comments) = scan.diagnostics();
         if let Some(rules) = &mut rules {

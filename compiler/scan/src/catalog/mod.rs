@@ -65,15 +65,29 @@ fn current<'f>(program: &Program, found: &'f Found) -> Vec<&'f Sighted> {
     for it in &found.sightings {
         [key(it), (it.at, None)].into_iter().for_each(|key| versions.entry(key).or_default().push(it));
     }
+    let forwarded: FxHashSet<_> = found.notes.forwarded.iter().map(|&site| program.position(site)).collect();
+    let others: FxHashSet<_> = found.notes.others.iter().map(|&site| program.position(site)).collect();
+    let is_other_thing = |tool: &Sighting| {
+        matches!(tool.form, ToolForm::Written | ToolForm::Described)
+            && tool.description_site.is_some_and(|site| others.contains(&program.position(site)))
+    };
     let is_outdated = |old: &'f Sighted| {
         let is_newer = |new: &&Sighted| {
             std::ptr::from_ref(*new) > std::ptr::from_ref(old)
                 && (new.at == old.at || new.tool.form.is_registration())
                 && old.assumed.iter().any(|it| found.entered.contains(it) && !new.assumed.contains(it))
         };
+        // A subclass or a caller may have given the members other values.
+        let is_redone = |new: &&Sighted| {
+            is_newer(new) && old.assumed.iter().all(|it| found.entered.contains(it) || new.assumed.contains(it))
+        };
         !old.tool.doubts.is_empty() && versions[&key(old)].iter().any(is_newer)
+            || !old.tool.members_read.is_empty()
+                && old.tool.doubts.is_empty()
+                && versions[&(old.at, None)].iter().any(is_redone)
+            || forwarded.contains(&old.at) && old.assumed.last().is_some_and(|it| found.entered.contains(it))
     };
-    found.sightings.iter().filter(|it| !is_outdated(it)).collect()
+    found.sightings.iter().filter(|it| !is_outdated(it) && !is_other_thing(&it.tool)).collect()
 }
 
 /// A tool that nothing names takes the name of its variable or its file.
@@ -83,6 +97,13 @@ fn named<'f>(program: &Program, sightings: &[&'f Sighted]) -> Vec<Named<'f>> {
     let described: FxHashSet<_> =
         with_names.clone().filter_map(|it| Some((description(it)?, &it.tool.description))).collect();
     let sites: FxHashSet<_> = with_names.map(|it| it.at).collect();
+    let nameless: Vec<_> = sightings
+        .iter()
+        .copied()
+        .filter(|it| matches!(it.tool.name, Naming::Absent) && !sites.contains(&it.at))
+        .collect();
+    let under_unknown_keys: FxHashSet<_> =
+        sightings.iter().filter(|it| matches!(it.tool.name, Naming::Unknown(_))).map(|it| it.at).collect();
     let named = sightings.iter().filter_map(|&sighted| {
         let (tool, mut doubts) = (&sighted.tool, Vec::new());
         let (name, text, mut places) = match &tool.name {
@@ -96,14 +117,18 @@ fn named<'f>(program: &Program, sightings: &[&'f Sighted]) -> Vec<Named<'f>> {
             Naming::Absent if !tool.form.is_registration() => {
                 let is_named = description(sighted).is_some_and(|it| described.contains(&(it, &tool.description)))
                     || sites.contains(&sighted.at) && (!tool.doubts.is_empty() || tool.description_site.is_none());
+                let is_sibling =
+                    |it: &&Sighted| it.statement == sighted.statement && it.tool.description != tool.description;
+                let is_held = !sighted.is_declared(program) || nameless.iter().any(is_sibling);
+                let is_named = is_named || is_held && under_unknown_keys.contains(&sighted.at);
                 if is_named || tool.form != ToolForm::Made && !sighted.assumed.is_empty() {
                     return None;
                 }
                 let stem = program.source(tool.site.file).path.file_stem().map(Name::from);
                 let name = sighted.declared.clone().filter(|name| name != "default").or(stem)?;
-                doubts.extend((!sighted.assumed.is_empty()).then(|| ScanDiagnostic {
+                doubts.extend((is_held || !sighted.assumed.is_empty()).then(|| ScanDiagnostic {
                     code: Code::IncompleteTool,
-                    message: "nothing names this tool, so it is shown under the name of its function".into(),
+                    message: "nothing names this tool, so it is shown under the name of what holds it".into(),
                     help: "put it in a record of tools, whose key is its name".into(),
                     place: Some(program.place(tool.site)),
                     tool: None,
@@ -167,7 +192,10 @@ fn drop_definitions(program: &Program, named: &mut Vec<Named>, unfollowed: &Unfo
     for it in named.iter().filter(|it| !it.sighted.tool.form.is_registration() && !is_given(it)) {
         let (key, Sighted { at, tool, .. }) = ((it.name.clone(), it.identity()), it.sighted);
         // A copy with a name, a description and a schema alone is a summary of a tool, and no new one.
-        if tool.form != ToolForm::Described || !last.contains_key(&key) {
+        let is_summary = |earlier: &(Position, ToolForm)| {
+            tool.form == ToolForm::Described || tool.form == ToolForm::Declared && earlier.1 != ToolForm::Described
+        };
+        if !last.get(&key).is_some_and(is_summary) {
             last.insert(key, (*at, tool.form));
         }
     }
@@ -253,7 +281,14 @@ fn tool(program: &Program, named: Named, site: Site, diagnostics: &mut Vec<ScanD
         annotations: seen.annotations.clone(),
         is_complete,
         tokens: 0,
-        origin: Origin { package: package_of(program, site), place: program.place(site), fields, is_compiled: false },
+        origin: Origin {
+            package: package_of(program, site),
+            place: program.place(site),
+            fields,
+            gaps: named.schema_from.gaps.to_vec(),
+            is_schema_whole: seen.is_schema_whole,
+            is_compiled: false,
+        },
     };
     let doubts = seen.doubts.iter().map(|fault| {
         let site = if let Some(FaultOrigin::Node(site)) = fault.origin { site } else { site };

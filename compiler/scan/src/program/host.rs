@@ -8,7 +8,7 @@ use toolc_syntax::{Alias, AliasTarget, Body, Code, Name, NodeId, PlainUses, Symb
 use toolc_types::constants::{Changes, changes_to, trace};
 use toolc_types::{Block, Export, FileId, FileKind, Host, Package, Resolution, Site};
 
-use super::Program;
+use super::{Program, Source};
 
 impl<'a> Program<'a> {
     /// `file`, and the modules that its `export *` lead to. `None` stands for one that is missing.
@@ -66,6 +66,13 @@ impl<'a> Host<'a> for &'a Program<'a> {
 
     fn trusts_unseen_code(&self) -> bool {
         true
+    }
+
+    fn member_changers(&self, file: FileId, member: &str) -> Vec<FileId> {
+        self.dependents(file, Source::may_reexport)
+            .into_iter()
+            .filter(|&it| self.source(it).may_change(member))
+            .collect()
     }
 
     fn body(&self, file: FileId, id: NodeId) -> Option<&'a Body> {

@@ -10,8 +10,12 @@ use toolc_syntax::{AliasTarget, Code, DeclarationKind, Name, Outline};
 use toolc_types::FileId;
 use toolc_types::constants::Importer;
 
-use super::Program;
 use super::resolve::{is_relative, split_package};
+use super::{Program, Source};
+
+/// Enough for a user behind two barrels.
+const MOST_LEVELS: usize = 3;
+const MOST_DEPENDENTS: usize = 256;
 
 /// Each with its specifier.
 type Importers = Rc<[(FileId, Name)]>;
@@ -92,6 +96,32 @@ impl Program<'_> {
         found.sort_by(|left, right| (&self.source(left.0).path, &left.1).cmp(&(&self.source(right.0).path, &right.1)));
         found.dedup();
         index.known.borrow_mut().entry(module).or_insert(found.into()).clone()
+    }
+
+    /// `file`, and the nearest of the files that import it, directly or not. None of them is parsed for this.
+    /// The search goes on only from those that `may_pass_on` what they import.
+    pub fn dependents(&self, file: FileId, may_pass_on: impl Fn(&Source) -> bool) -> Vec<FileId> {
+        let (mut found, mut level) = (vec![file], 0..1);
+        for _ in 0..MOST_LEVELS {
+            for position in level.clone() {
+                if position > 0 && !may_pass_on(self.source(found[position])) {
+                    continue;
+                }
+                for &(importer, _) in &*self.module_importers(found[position]) {
+                    found.extend((!found.contains(&importer)).then_some(importer));
+                }
+                if found.len() > MOST_DEPENDENTS {
+                    return found;
+                }
+            }
+            level = level.end..found.len();
+        }
+        found
+    }
+
+    /// Whether any file that the walk has met imports from `package`.
+    pub fn is_imported(&self, package: &str) -> bool {
+        self.index().by_word.contains_key(&digest(package))
     }
 
     /// The files that may import the export `name` of `module`.

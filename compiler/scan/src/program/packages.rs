@@ -9,18 +9,22 @@ use serde_json::Value as Json;
 use toolc_core::join;
 use toolc_core::scanning::System;
 
-use crate::walk::read;
+use crate::walk::{packages_below, read};
 
 /// Lock files are the largest.
 const MOST_BYTES: u64 = 64 << 20;
 const MOST_BASES: usize = 8;
+
+type ByName = FxHashMap<String, Rc<Package>>;
 
 pub struct Packages<'s> {
     pub(super) system: &'s dyn System,
     /// The folders in which the walk has met a `package.json`.
     pub folders: Vec<Utf8PathBuf>,
     nearest: RefCell<FxHashMap<String, Option<Rc<Package>>>>,
-    by_name: OnceCell<FxHashMap<String, Rc<Package>>>,
+    by_name: OnceCell<ByName>,
+    /// By their roots, those of which the walk has met only a part.
+    workspaces: RefCell<FxHashMap<Utf8PathBuf, Rc<ByName>>>,
     aliases: RefCell<FxHashMap<String, Rc<Aliases>>>,
     texts: RefCell<FxHashMap<String, Option<Rc<str>>>>,
 }
@@ -53,8 +57,8 @@ impl Package {
 
 impl<'s> Packages<'s> {
     pub(super) fn new(system: &'s dyn System, folders: Vec<Utf8PathBuf>) -> Self {
-        let (nearest, by_name, aliases, texts) = Default::default();
-        Packages { system, folders, nearest, by_name, aliases, texts }
+        let (nearest, by_name, workspaces, aliases, texts) = Default::default();
+        Packages { system, folders, nearest, by_name, workspaces, aliases, texts }
     }
 
     pub(super) fn text(&self, path: &Utf8Path) -> Option<Rc<str>> {
@@ -102,14 +106,41 @@ impl<'s> Packages<'s> {
 
     /// The repository's own package of that name, whether or not it is linked.
     pub(super) fn own(&self, from: &Utf8Path, name: &str) -> Option<Rc<Package>> {
-        let by_name = self.by_name.get_or_init(|| {
-            let packages = self.folders.iter().rev().filter_map(|folder| self.at(folder));
-            packages.filter_map(|package| Some((package.name()?.to_owned(), package))).collect()
-        });
-        by_name.get(name).cloned().or_else(|| {
+        let installed = || {
             let mut links = self.all_around(from).map(|it| it.folder.join("node_modules").join(name));
-            let folder = links.find_map(|link| self.system.real_path(&link).ok())?;
-            self.at(&folder).filter(|_| folder.iter().all(|part| part != "node_modules"))
+            links.find_map(|link| self.system.real_path(&link).ok())
+        };
+        if let Some(walked) = self.by_name.get_or_init(|| self.named(&self.folders)).get(name) {
+            return Some(walked.clone());
+        } else if let Some(folder) = installed() {
+            return self.at(&folder).filter(|_| folder.iter().all(|part| part != "node_modules"));
+        }
+        let by_path = self.all_around(from).find_map(|asker| {
+            let (protocol, path) = asker.dependency(name)?.split_once(':')?;
+            let folder = matches!(protocol, "file" | "link" | "portal").then(|| join(&asker.folder, path))?;
+            self.at(&folder).filter(|it| it.folder == folder)
+        });
+        by_path.or_else(|| {
+            let root = self.workspace_around(from).filter(|root| !self.folders.iter().any(|it| it == root))?;
+            let list = || Rc::new(self.named(&packages_below(self.system, root)));
+            let workspace = self.workspaces.borrow_mut().entry(root.into()).or_insert_with(list).clone();
+            workspace.get(name).cloned()
+        })
+    }
+
+    fn named(&self, folders: &[Utf8PathBuf]) -> ByName {
+        let packages = folders.iter().rev().filter_map(|folder| self.at(folder));
+        packages.filter_map(|package| Some((package.name()?.to_owned(), package))).collect()
+    }
+
+    /// The root of the nearest workspace.
+    pub(super) fn workspace_around<'p>(&self, file: &'p Utf8Path) -> Option<&'p Utf8Path> {
+        let own = self.around(file)?;
+        file.ancestors().skip_while(|folder| *folder != own.folder).find(|&folder| {
+            self.at(folder).is_some_and(|it| it.folder == folder && !it.manifest["workspaces"].is_null())
+                || ["pnpm-workspace.yaml", "lerna.json", "rush.json"]
+                    .iter()
+                    .any(|it| self.text(&folder.join(it)).is_some())
         })
     }
 

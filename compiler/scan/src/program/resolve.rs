@@ -113,8 +113,10 @@ impl Program<'_> {
             Some("cjs") => &["cts"],
             _ => &[],
         };
-        let written =
-            path.extension().is_some_and(|it| EXTENSIONS.contains(&it) || it == "cts").then(|| path.to_owned());
+        let written = path
+            .extension()
+            .is_some_and(|it| EXTENSIONS.contains(&it) || matches!(it, "cts" | "cjs"))
+            .then(|| path.to_owned());
         let completed = ["", "/index"].into_iter().flat_map(|stem| EXTENSIONS.map(|it| (stem, it)));
         let completed = completed
             .map(|(stem, it)| format!("{path}{}.{it}", stem.replace('/', std::path::MAIN_SEPARATOR_STR)).into());

@@ -5,15 +5,18 @@ use std::ops::Range;
 use std::sync::OnceLock;
 
 use camino::Utf8PathBuf;
-use rustc_hash::FxHashMap;
+use rustc_hash::{FxHashMap, FxHashSet};
 use toolc_core::scanning::ScanDiagnostic;
-use toolc_syntax::{Body, Code, Dialect, NodeId, Outline, Spans, SyntaxError};
+use toolc_syntax::{Body, Code, Dialect, Name, NodeId, Outline, Spans, SyntaxError};
+use toolc_types::makes_other_thing;
 
+use crate::signs;
 use crate::walk::{skipped, unreadable};
 
 /// It makes a module of a JSON file.
 const JSON_PREFIX: &str = "export default ";
 
+#[derive(Default)]
 pub struct Source {
     pub path: Utf8PathBuf,
     pub text: String,
@@ -25,6 +28,9 @@ pub struct Source {
     bodies: OnceLock<FxHashMap<Range<usize>, NodeId>>,
     line_starts: OnceLock<Vec<usize>>,
     may_load_modules: OnceLock<bool>,
+    may_reexport: OnceLock<bool>,
+    may_make_other_things: OnceLock<bool>,
+    changed_members: OnceLock<FxHashSet<Name>>,
 }
 
 /// A module of a package that is not the repository's own.
@@ -40,8 +46,7 @@ impl Source {
         if path.extension() == Some("json") && failure.is_none() {
             text.insert_str(0, JSON_PREFIX);
         }
-        let (installed, outline, code, bodies, line_starts, may_load_modules) = Default::default();
-        Source { path, text, installed, failure, outline, code, bodies, line_starts, may_load_modules }
+        Source { path, text, failure, ..Source::default() }
     }
 
     pub(super) fn of_package(installed: Installed) -> Source {
@@ -95,8 +100,32 @@ impl Source {
         span.start.saturating_sub(shift)..span.end.saturating_sub(shift)
     }
 
+    pub(super) fn may_reexport(&self) -> bool {
+        *self.may_reexport.get_or_init(|| self.text.contains("export *") || self.text.contains("export {"))
+    }
+
     pub(super) fn may_load_modules(&self) -> bool {
         *self.may_load_modules.get_or_init(|| self.text.contains("import(") || self.text.contains("require("))
+    }
+
+    /// Whether its text may assign a member of this name, from outside the member's class.
+    pub fn may_change(&self, member: &str) -> bool {
+        let members = self.changed_members.get_or_init(|| signs::changed_members(&self.text));
+        members.contains(member) || members.contains(signs::ANY_MEMBER)
+    }
+
+    /// Whether its text may make a prompt, a step or their like.
+    pub fn may_make_other_things(&self) -> bool {
+        *self.may_make_other_things.get_or_init(|| {
+            let calls = memchr::memchr_iter(b'(', self.text.as_bytes()).map(|at| &self.text[..at]);
+            calls.map(|it| &it[it.trim_end_matches(char::is_alphanumeric).len()..]).any(makes_other_thing)
+        })
+    }
+
+    /// Whether its text may derive a class from the one that is declared as `class`, under whatever name.
+    pub fn may_extend(&self, class: &str) -> bool {
+        let has = |text: &str| memchr::memmem::find(self.text.as_bytes(), text.as_bytes()).is_some();
+        has("extends ") && (class == "default" || has(&format!("extends {class}")) || has(&format!("{class} as ")))
     }
 
     /// From 1.

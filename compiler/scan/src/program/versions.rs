@@ -24,9 +24,39 @@ fn after<'t>(text: &'t str, start: &str) -> Option<&'t str> {
     text.split_once(start).map(|it| it.1)
 }
 
+/// What a YAML mapping has under `key`: the rest of its line, and the lines that are indented further.
+fn under<'t>(yaml: &'t str, key: &str) -> Option<&'t str> {
+    yaml.match_indices(key).find_map(|(at, _)| {
+        let line = yaml[..at].rsplit('\n').next()?.trim_end_matches(['"', '\'']);
+        let value = yaml[at + key.len()..].trim_start_matches(['"', '\'']).strip_prefix(':')?;
+        let is_inside = |it: &&str| it.trim().is_empty() || it.len() - it.trim_start().len() > line.len();
+        let mut lines = value.split_inclusive('\n');
+        let length = lines.next().into_iter().chain(lines.take_while(is_inside)).map(str::len).sum();
+        (line.trim().is_empty() || line.trim_end().ends_with(['{', ','])).then(|| &value[..length])
+    })
+}
+
+/// The package, the version and the inner path of Deno's `npm:zod@3/v4` or `https://esm.sh/zod@3`.
+fn pinned(specifier: &str) -> Option<(&str, Option<&str>, &str)> {
+    const SOURCES: [&str; 5] = ["npm:", "jsr:", "https://esm.sh/", "https://deno.land/x/", "https://unpkg.com/"];
+    let (package, inside) = split_package(SOURCES.iter().find_map(|it| specifier.strip_prefix(it))?);
+    let (name, version) = package.rsplit_once('@').filter(|it| !it.0.is_empty()).unzip();
+    let name = name.unwrap_or(package);
+    Some((if name == "@zod/zod" { "zod" } else { name }, version, inside))
+}
+
+fn current(name: &str) -> String {
+    CURRENT.iter().find(|it| it.0 == name).map_or("0.0", |it| it.1).into()
+}
+
 impl Packages<'_> {
     /// `None` unless `specifier` names a library that the evaluator knows.
     pub(super) fn library(&self, from: &Utf8Path, specifier: &str) -> Option<Installed> {
+        if let Some((name, version, inside)) = pinned(specifier) {
+            let (version, path) = (version.and_then(version_in), format!("{inside}/index.d.ts"));
+            Library::of(toolc_types::Package { name, version: "0.0", path: &path })?;
+            return Some(Installed { name: name.into(), version: version.unwrap_or_else(|| current(name)), path });
+        }
         let (alias, inside) = split_package(specifier);
         let asker = self.all_around(from).find(|package| package.dependency(alias).is_some());
         let range = asker.as_ref().and_then(|package| package.dependency(alias));
@@ -42,8 +72,27 @@ impl Packages<'_> {
         let version = installed
             .or_else(|| folders.find_map(|folder| self.locked(folder, &relative(home, folder), alias, range)))
             .or_else(|| version_in(renamed.map(|it| it.1).or(range).filter(|it| !it.contains(':'))?))
-            .unwrap_or_else(|| CURRENT.iter().find(|it| it.0 == name).map_or("0.0", |it| it.1).into());
+            .or_else(|| self.in_catalog(from, range?.strip_prefix("catalog:")?, alias))
+            .unwrap_or_else(|| current(name));
         Some(Installed { name: name.into(), version, path })
+    }
+
+    /// From a workspace's catalog of versions, as pnpm, Yarn and Bun keep it.
+    fn in_catalog(&self, from: &Utf8Path, catalog: &str, name: &str) -> Option<String> {
+        let root = self.workspace_around(from)?;
+        let default = matches!(catalog, "" | "default").then(|| vec!["catalog", name]);
+        let named = vec!["catalogs", if catalog.is_empty() { "default" } else { catalog }, name];
+        default.into_iter().chain([named]).find_map(|keys| {
+            let in_yaml = |file| {
+                let text = self.text(&root.join(file))?;
+                version_in(keys.iter().try_fold(&*text, |text, key| under(text, key))?.split(',').next()?)
+            };
+            ["pnpm-workspace.yaml", ".yarnrc.yml"].into_iter().find_map(in_yaml).or_else(|| {
+                let manifest = &self.at(root)?.manifest;
+                let mut holders = [manifest, &manifest["workspaces"]].into_iter();
+                version_in(holders.find_map(|holder| keys.iter().fold(holder, |it, key| &it[key]).as_str())?)
+            })
+        })
     }
 
     /// From a lock file in `folder`, for the package at `home` inside it. The files are long, so they are only searched.

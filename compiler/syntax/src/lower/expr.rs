@@ -59,6 +59,12 @@ impl Lowering<'_> {
             ast::Expr::Member(it) => {
                 ExprKind::Member { object: self.boxed(&it.obj), index: Box::new(self.member_key(&it.prop)) }
             }
+            ast::Expr::SuperProp(it) if let ast::SuperProp::Ident(key) = &it.prop => {
+                let this = self.this();
+                let base = ExprKind::Other(Box::new([self.leaf(it.obj.span, this)]));
+                let object = Box::new(self.leaf(it.obj.span, base));
+                ExprKind::Member { object, index: Box::new(self.leaf(key.span, ExprKind::String(name(&key.sym)))) }
+            }
             ast::Expr::OptChain(it) => match &*it.base {
                 ast::OptChainBase::Member(member) => {
                     let operands = Box::new([self.expr(&member.obj), self.member_key(&member.prop)]);
@@ -254,7 +260,7 @@ pub(super) fn private_name(key: &ast::PrivateName) -> Name {
     format!("#{}", key.name).into()
 }
 
-fn imported(call: &ast::CallExpr) -> Option<Name> {
+pub(super) fn imported(call: &ast::CallExpr) -> Option<Name> {
     let is_import = call.callee.is_import() || call.callee.as_expr()?.is_ident_ref_to("require");
     is_import.then(|| Some(lossy(call.args.first()?.expr.as_lit()?.as_str()?)))?
 }

@@ -242,7 +242,10 @@ impl Lowering<'_> {
             });
         }
         // Each binding copies the source, so only a short one is worth it.
-        let source = declarator.init.as_deref().filter(|value| expression_path(value).is_some_and(|it| it.len() < 16));
+        let source = declarator.init.as_deref().filter(|value| {
+            expression_path(value).is_some_and(|it| it.len() < 16)
+                || value.as_call().and_then(super::expr::imported).is_some()
+        });
         let source = source.filter(|_| declarator.name.as_object().is_some_and(|it| it.type_ann.is_none()));
         let mut pending = vec![(&declarator.name, None)];
         let mut bindings = Vec::new();

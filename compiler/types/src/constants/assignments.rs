@@ -102,9 +102,8 @@ impl<'h: 'v, 'v> Evaluator<'_, 'h, 'v> {
 
     /// Sets a member, or with `None` deletes it.
     pub(super) fn write(&self, object: &Value<'v>, key: Known<'v, Name>, value: Option<Lazy<'v>>, site: Site) {
-        if let (Some(_), Ok(key), Some(value)) = (&self.survey, &key, value) {
-            self.note_key(key, site, &self.load(value));
-            self.note_patch(key, &self.load(value), site);
+        if self.survey.is_some() {
+            self.note_write(object, &key, value, site);
         }
         let Some(id) = self.cell_of(object) else {
             // Writing to a schema or a regex makes it differ from the one that was evaluated.

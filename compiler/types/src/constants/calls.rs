@@ -148,7 +148,8 @@ impl<'h: 'v, 'v> Evaluator<'_, 'h, 'v> {
         let arguments = self.elements(arguments, inner);
         self.set_doubt(outer);
         if self.survey.is_some()
-            && let Some(result) = self.surveyed_call(pending.callee, function, arguments.as_deref().ok(), scope, *site)
+            && let Some(result) =
+                self.surveyed_call(pending.callee, receiver, function, arguments.as_deref().ok(), scope, *site)
         {
             return Ok(result);
         }
@@ -188,11 +189,13 @@ impl<'h: 'v, 'v> Evaluator<'_, 'h, 'v> {
         let arguments = arguments?;
         if self.survey.is_some()
             && let Some(made) = (self.surveyed_instance(&class, &arguments, site))
-                .or_else(|| self.surveyed_call(callee, &class, Some(&arguments), scope, site))
+                .or_else(|| self.surveyed_call(callee, None, &class, Some(&arguments), scope, site))
         {
             return Ok(made);
         }
+        // An empty map at the top level is there to be filled, perhaps by code that is not followed.
         if let Kind::Global(name) = &class.kind
+            && !(name == "Map" && arguments.is_empty() && scope.frame().is_none())
             && let Ok(Some(made)) = self.built_in_instance(name, &arguments, site)
         {
             return Ok(made);

@@ -26,6 +26,12 @@ impl<'h: 'v, 'v> Evaluator<'_, 'h, 'v> {
         match &expr.kind {
             ExprKind::Identifier(name) => Ok(self.name(scope, name, site)),
             ExprKind::This => Ok(self.name(scope, "this", site)),
+            ExprKind::Member { .. }
+                if self.survey.is_some()
+                    && let Some(it) = self.inherited(expr, scope) =>
+            {
+                Ok(it)
+            }
             ExprKind::Member { object, index } => self.indexed(self.evaluate(object, scope), index, scope, site),
             ExprKind::Call { .. } | ExprKind::Tagged(_) | ExprKind::New { .. } => Ok(self.call(expr, scope)),
             ExprKind::As { .. } | ExprKind::Satisfies { .. } | ExprKind::AsConst(_) | ExprKind::NonNull(_) => {

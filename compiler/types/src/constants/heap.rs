@@ -26,6 +26,8 @@ pub(super) struct Cell<'v> {
     pub has_accessors: bool,
     /// It is a copy of something that a schema holds, so comparing its identity tells nothing.
     pub is_copy: bool,
+    /// It is a set of the pairs of a `Map`.
+    pub is_map: bool,
     /// `raw`, on the texts that a tag is given.
     pub raw: Option<Lazy<'v>>,
 }
@@ -60,7 +62,7 @@ impl<'h: 'v, 'v> Evaluator<'_, 'h, 'v> {
             Contents::Indexed(..) | Contents::Enum(_) => 0,
         };
         self.hold(size_of::<Cell>() + bytes, site);
-        let (lost, doubts, exposure, is_frozen, has_escaped, has_accessors, is_copy, raw) = Default::default();
+        let (lost, doubts, exposure, is_frozen, has_escaped, has_accessors, is_copy, is_map, raw) = Default::default();
         let (mut heap, run) = (self.heap.borrow_mut(), self.run().id);
         if heap.is_empty() {
             heap.reserve(12);
@@ -76,6 +78,7 @@ impl<'h: 'v, 'v> Evaluator<'_, 'h, 'v> {
             has_escaped,
             has_accessors,
             is_copy,
+            is_map,
             raw,
         });
         CellId(heap.len() as u32 - 1)

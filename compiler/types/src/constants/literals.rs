@@ -69,6 +69,9 @@ impl<'h: 'v, 'v> Evaluator<'_, 'h, 'v> {
             members.push(match name {
                 Ok(name) if name != "__proto__" => Member::Field { name, key, doc: doc.as_ref(), value },
                 unusual => {
+                    if self.survey.is_some() && !scope.is_lazy() && !is_getter {
+                        self.note_key(&unusual, key, &self.load(value));
+                    }
                     self.escape_all(&[value], key);
                     Member::Unknown(unusual.err().map_or(key, |cause| cause.site))
                 }
@@ -126,7 +129,9 @@ impl<'h: 'v, 'v> Evaluator<'_, 'h, 'v> {
         let mut members = match seen.kind {
             Kind::Object(object) if self.spend(object.0.len(), seen.site).is_ok() => object.0,
             Kind::Undefined | Kind::Null | Kind::Boolean(_) | Kind::Number(_) => Vec::new(),
-            Kind::Schema(id) => self.spread_schema(id, seen.site),
+            Kind::Schema(id) => {
+                self.spread_conversion(id, seen.site).unwrap_or_else(|| self.spread_schema(id, seen.site))
+            }
             _ => {
                 self.escape(&value, seen.site);
                 vec![Member::Unknown(seen.site)]

@@ -382,7 +382,10 @@ impl<'h: 'v, 'v> Evaluator<'_, 'h, 'v> {
         let Some(effects) = self.effects_of(closure) else { return self.spoil(site) };
         let is_own = |slot: &Slot| self.frames.borrow()[slot.0].run == self.run().id;
         effects.assigned.into_iter().filter(|it| is_own(&it.0)).for_each(|(slot, site)| self.lose_variable(slot, site));
-        let changed = effects.changed.into_iter().filter(|found| found.is_seen || !self.host.trusts_unseen_code());
+        let changed = effects
+            .changed
+            .into_iter()
+            .filter(|found| found.is_seen || !self.host.trusts_unseen_code() || self.is_map(found.cell));
         for found in changed.filter(|found| self.owns(found.cell)) {
             let cause = Cause { unknown: self.with_cell(found.cell, |cell| cell.site), change: Some(found.site) };
             self.lose(found.cell, found.key.as_ref(), true, cause);

@@ -9,8 +9,8 @@ mod parts;
 use toolc_syntax::{Doc, Name};
 
 pub use self::exports::Listing;
-pub use self::parts::ToolForm;
-pub(crate) use self::parts::{FUNCTION_KEYS, NAME_KEYS, Part, Parts, SCHEMA_KEYS, Stated};
+pub(crate) use self::parts::{FUNCTION_KEYS, NAME_KEYS, Part, Parts, Places, SCHEMA_KEYS, Stated};
+pub use self::parts::{PART_KEYS, ToolForm};
 use crate::constants::{Closure, Evaluator, Kind, Library, Member, Object, Scope, Value};
 use crate::{CallForm, FileId, Host, Site, export_comment};
 

@@ -4,7 +4,7 @@ use serde_json::{Value as Json, json};
 use toolc_syntax::Name;
 
 use crate::Site;
-use crate::constants::{Evaluator, Kind, Lazy, Library, Member, Object, Value};
+use crate::constants::{Evaluator, Kind, Lazy, Library, Member, Object, Respelling, SchemaGap, Value};
 use crate::libraries::SCHEMA_ADAPTERS;
 
 pub(crate) const NAME_KEYS: [&str; 3] = ["name", "toolName", "id"];
@@ -12,6 +12,9 @@ pub(crate) const SCHEMA_KEYS: [&str; 6] =
     ["inputSchema", "parameters", "schema", "argsShape", "input_schema", "paramsSchema"];
 pub(crate) const FUNCTION_KEYS: [&str; 9] =
     ["execute", "handler", "run", "call", "_call", "func", "invoke", "callback", "cb"];
+/// The members that say what a model is shown.
+pub const PART_KEYS: [&[&str]; 3] =
+    [&NAME_KEYS, &SCHEMA_KEYS, &["description", "title", "annotations", "outputSchema"]];
 
 const MAX_JSON_DEPTH: usize = 100;
 
@@ -28,6 +31,8 @@ pub enum ToolForm {
     Made,
     /// An object or a class with a description, a schema and a function.
     Written,
+    /// An object without a function, in the form in which a provider or the AI SDK takes a tool.
+    Declared,
     /// An object with a name, a description and a schema. It is a tool only if something registers it.
     Described,
 }
@@ -69,6 +74,8 @@ pub(crate) enum Stated<'v> {
     Json(Json, Places),
     /// An object of schemas.
     Shape(Object<'v>),
+    /// A copy of what a converter has made of a schema.
+    Respelled(Box<Respelling>),
     Other(Value<'v>),
 }
 
@@ -77,11 +84,19 @@ pub(crate) struct Places {
     pub unknown: Vec<Site>,
     /// Of each of a JSON Schema's properties, with the names that lead to it.
     pub fields: Vec<(Vec<Name>, Site)>,
+    pub gaps: Vec<SchemaGap>,
     path: Vec<Name>,
 }
 
+impl Places {
+    fn lack(&mut self, site: Site) {
+        self.unknown.push(site);
+        self.gaps.push(SchemaGap { path: self.path.iter().map(Name::to_string).collect(), hides_type: true });
+    }
+}
+
 impl<'v> Part<Value<'v>> {
-    pub(super) fn given(value: Value<'v>) -> Self {
+    pub fn given(value: Value<'v>) -> Self {
         Part { key: value.site, value, doubt: None }
     }
 }
@@ -103,30 +118,6 @@ impl<'v> Parts<'v> {
 
     pub fn is_bare(&self) -> bool {
         self.description.is_none() && self.schema.is_none()
-    }
-
-    /// A tool without a schema takes one string, and one without a description is given its name.
-    pub fn with_langchain_defaults(mut self) -> Self {
-        let Some(Part { key, value: name, .. }) = self.name.clone() else { return self };
-        if self.description.is_none() {
-            let is_described = matches!(&self.schema, Some(Part { value: Stated::Json(json, _), .. }) if json.get("description").is_some());
-            let text = name.text().filter(|_| !is_described).map(|name| Kind::String(name + " tool"));
-            self.description = Some(Part::given(Value { site: key, kind: text.unwrap_or(Kind::Unknown) }));
-        }
-        let text = json!({ "type": "object", "properties": { "input": { "type": "string" } } });
-        self.schema.get_or_insert(Part { key, value: Stated::Json(text, Places::default()), doubt: None });
-        self
-    }
-
-    /// OpenAI's agent SDK keeps only letters and digits.
-    pub fn with_openai_name(mut self) -> Self {
-        if let Some(Part { value: Value { kind: Kind::String(name), .. }, .. }) = &mut self.name {
-            *name = name
-                .encode_utf16()
-                .map(|it| u8::try_from(it).ok().filter(u8::is_ascii_alphanumeric).map_or('_', char::from))
-                .collect();
-        }
-        self
     }
 }
 
@@ -184,7 +175,9 @@ impl<'h: 'v, 'v> Evaluator<'_, 'h, 'v> {
         }
         let value = self.view(value);
         let Kind::Object(object) = &value.kind else { return Stated::Other(value) };
-        if self.spread_copy(object, value.site).is_some() {
+        if let Some(respelled) = self.respelled(object, value.site) {
+            return respelled;
+        } else if self.spread_copy(object, value.site).is_some() {
             return Stated::Other(value);
         }
         let is_schema = |field: Lazy<'v>| {
@@ -195,8 +188,11 @@ impl<'h: 'v, 'v> Evaluator<'_, 'h, 'v> {
             return Stated::Shape(object.clone());
         }
         let mut places = Places::default();
-        let json = self.known_json(value, false, MAX_JSON_DEPTH, &mut places);
-        Stated::Json(json.unwrap_or_default(), places)
+        Stated::Json(self.json_with_gaps(value, &mut places), places)
+    }
+
+    pub(crate) fn json_with_gaps(&self, value: Value<'v>, places: &mut Places) -> Json {
+        self.known_json(value, false, MAX_JSON_DEPTH, places).unwrap_or_default()
     }
 
     /// As [`Self::json`], but it leaves out what is unknown. `has_fields` is for the value of `properties`.
@@ -207,7 +203,7 @@ impl<'h: 'v, 'v> Evaluator<'_, 'h, 'v> {
                 elements.iter().filter_map(|&it| self.known_json(self.force(it), false, depth - 1, places)).collect(),
             ),
             Kind::Object(object) if depth > 0 => {
-                places.unknown.extend(object.doubt());
+                object.doubt().into_iter().for_each(|site| places.lack(site));
                 let written =
                     Object(object.0.iter().filter(|it| matches!(it, Member::Field { .. })).cloned().collect());
                 let mut field = |(name, field): (Name, Lazy<'v>)| {
@@ -215,8 +211,12 @@ impl<'h: 'v, 'v> Evaluator<'_, 'h, 'v> {
                         places.path.push(name.clone());
                         places.fields.push((places.path.clone(), field.site()));
                     }
+                    let gaps = places.gaps.len();
                     let json =
                         self.known_json(self.force(field), !has_fields && name == "properties", depth - 1, places);
+                    if !has_fields && matches!(&*name, "description" | "title" | "default" | "examples") {
+                        places.gaps.truncate(gaps);
+                    }
                     places.path.truncate(places.path.len() - usize::from(has_fields));
                     Some((
                         name.to_string(),
@@ -229,7 +229,9 @@ impl<'h: 'v, 'v> Evaluator<'_, 'h, 'v> {
             Kind::Array(_) | Kind::Object(_) => None,
             _ => self.json(&value),
         };
-        places.unknown.extend(json.is_none().then_some(value.site));
+        if json.is_none() {
+            places.lack(value.site);
+        }
         json
     }
 }

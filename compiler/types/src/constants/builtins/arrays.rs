@@ -234,7 +234,7 @@ impl<'h: 'v, 'v> Evaluator<'_, 'h, 'v> {
         Ok(all)
     }
 
-    fn position(&self, elements: &[Lazy<'v>], wanted: &Value<'v>) -> Known<'v, Option<usize>> {
+    pub(super) fn position(&self, elements: &[Lazy<'v>], wanted: &Value<'v>) -> Known<'v, Option<usize>> {
         for (position, &element) in elements.iter().enumerate() {
             if self.are_equal(&self.load(element), wanted)? {
                 return Ok(Some(position));

@@ -1,6 +1,8 @@
 //! The globals and built-in methods that constants are written with. `None` means that a call is not followed.
 
 mod arrays;
+mod maps;
+mod numbers;
 mod regexes;
 mod strings;
 
@@ -113,9 +115,8 @@ impl<'h: 'v, 'v> Evaluator<'_, 'h, 'v> {
             }
             _ if let Some(name) = path.strip_prefix("Math.") => {
                 let numbers = arguments.iter().map(|&argument| Self::numeric(&self.load(argument)));
-                return Ok(
-                    math(name, &numbers.collect::<Known<Vec<_>>>()?).map(|it| Value { site, kind: Kind::Number(it) })
-                );
+                return Ok(numbers::math(name, &numbers.collect::<Known<Vec<_>>>()?)
+                    .map(|it| Value { site, kind: Kind::Number(it) }));
             }
             _ => return Ok(None),
         };
@@ -136,6 +137,7 @@ impl<'h: 'v, 'v> Evaluator<'_, 'h, 'v> {
                 let set = Contents::Set(self.distinct(elements)?);
                 Ok(Some(Value { site, kind: Kind::Cell(self.allocate(set, site)) }))
             }
+            "Map" if self.host.trusts_unseen_code() => self.new_map(self.given(arguments, 0), site).map(Some),
             _ => Ok(None),
         }
     }
@@ -155,12 +157,14 @@ impl<'h: 'v, 'v> Evaluator<'_, 'h, 'v> {
             (&Kind::Cell(id), ..) if self.is_array(id) => {
                 return self.array_method(receiver, id, name, arguments, site);
             }
+            (&Kind::Cell(id), ..) if self.is_map(id) => return self.map_method(receiver, id, name, arguments, site),
             (&Kind::Cell(id), ..) if self.is_set(id) => return self.set_method(receiver, id, name, arguments, site),
             (&Kind::Cell(id), "hasOwnProperty", &[key]) if self.field(id, name, site)?.is_none() => {
                 Kind::Boolean(self.has_key(receiver, &self.load(key))?)
             }
             (Kind::String(text), ..) => return self.string_method(text, name, arguments, site),
             (Kind::Number(_) | Kind::Boolean(_), "toString", []) => Kind::String(self.text(receiver.clone())?),
+            (&Kind::Number(number), ..) => return self.number_method(number, name, arguments, site),
             (Kind::Regex { source, flags }, "test", &[text]) if !flags.contains('g') => {
                 Kind::Boolean(!self.matches(source, flags, &self.text(self.load(text))?, site)?.is_empty())
             }
@@ -193,7 +197,13 @@ impl<'h: 'v, 'v> Evaluator<'_, 'h, 'v> {
             }
             ("fromEntries", _) => {
                 let member = |entry: Lazy<'v>| match self.array(self.load(entry))?[..] {
-                    [key, value, ..] => Ok(Member::field(self.text(self.load(key))?, value)),
+                    [key, value, ..] => {
+                        let name = self.text(self.load(key));
+                        if self.is_surveying() {
+                            self.note_key(&name, key.site(), &self.load(value));
+                        }
+                        Ok(Member::field(name?, value))
+                    }
                     _ => Err(Value::unknown(entry.site())),
                 };
                 self.new_object(self.iterated(&first)?.into_iter().map(member).collect::<Known<_>>()?, site)
@@ -265,22 +275,4 @@ impl<'h: 'v, 'v> Evaluator<'_, 'h, 'v> {
         before.map_or(Ok(()), |before| self.expect_elements(&source, &before))?;
         Ok(self.new_array(mapped, site))
     }
-}
-
-fn math(name: &str, numbers: &[f64]) -> Option<f64> {
-    let is_nan = numbers.iter().any(|number| number.is_nan());
-    Some(match (name, numbers) {
-        ("min" | "max", _) if is_nan => f64::NAN,
-        ("min", _) => numbers.iter().copied().min_by(f64::total_cmp)?,
-        ("max", _) => numbers.iter().copied().max_by(f64::total_cmp)?,
-        ("floor", [number, ..]) => number.floor(),
-        ("ceil", [number, ..]) => number.ceil(),
-        ("trunc", [number, ..]) => number.trunc(),
-        ("abs", [number, ..]) => number.abs(),
-        // JavaScript rounds a half up, and Rust away from zero.
-        ("round", [number, ..]) if number - number.floor() == 0.5 => number.ceil(),
-        ("round", [number, ..]) => number.round(),
-        ("pow", &[base, exponent]) => super::operators::power(base, exponent)?,
-        _ => return None,
-    })
 }

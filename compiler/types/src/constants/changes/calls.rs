@@ -262,7 +262,11 @@ impl<'h: 'v, 'v> Tracer<'_, '_, 'h, 'v> {
             let given = if name == "then" { lists.clone() } else { Set::new() };
             return [self.call_back(call, 0, &[given]), results(&call.from(1)), lists].concat();
         }
-        let elements = self.read(&lists, None);
+        // A map holds pairs, and its methods give what is in those.
+        let is_map = |held: &Held| held.wrap.is_empty() && self.evaluator.is_map(held.cell);
+        let (maps, others): (Set, Set) = lists.iter().cloned().partition(is_map);
+        let pairs = self.read(&maps, None);
+        let elements = self.read(&[others, pairs].concat(), None);
         let copy = wrapped(elements.clone(), Step::Element);
         let each = |tracer: &mut Self| {
             tracer.hand(&call.from(1), site);

@@ -9,6 +9,7 @@ mod held;
 mod schemas;
 mod tracer;
 mod walk;
+mod written;
 
 use std::borrow::Borrow;
 use std::cell::LazyCell;
@@ -19,6 +20,7 @@ use toolc_syntax::{DeclarationKind, Expr, ExprKind, Name, Symbol, Type, TypeKind
 
 use self::held::{Held, Step};
 use self::tracer::{Effects, Tracer};
+pub(super) use self::written::{changed_by, path_of};
 use super::heap::{Cause, CellId};
 use super::{Closure, Evaluator, Kind, Library, Value};
 use crate::{FileId, Host, Site};
@@ -92,8 +94,8 @@ pub fn changes_to<'h, T: Borrow<Trace>>(
         return Changes { is_reassigned: true, ..Changes::default() };
     }
     let Some((site, value)) = evaluator.origin(file, name) else { return Changes::default() };
-    if let Kind::Schema(_) = value.kind {
-        return evaluator.schema_changes(file, name);
+    if let Kind::Schema(id) = value.kind {
+        return evaluator.schema_changes(file, name, evaluator.schemas.get(id).rules().is_json);
     }
     let Trace { changes: mut list, mut exits } = evaluator.traced(file, name, file, None);
     let mut seen = FxHashSet::default();
@@ -160,6 +162,9 @@ impl<'host, 'h: 'v, 'v> Evaluator<'host, 'h, 'v> {
         let is_agent = matches!(value.kind, Kind::Agent(_)) && symbol.name == "default";
         let Some(root) = self.cell_of(&value).filter(|_| self.minds_changes && !is_agent) else { return value };
         if !self.minded.borrow_mut().insert(symbol) {
+            return value;
+        }
+        if self.is_surveying() && self.mind_instance(file, &symbol.name, root) {
             return value;
         }
         let changes = self.host.changes(file, &symbol.name).list.iter();
@@ -235,7 +240,7 @@ impl<'host, 'h: 'v, 'v> Evaluator<'host, 'h, 'v> {
             || !matches!(value.kind, Kind::Cell(_))
             || tracer.changed.iter().any(|it| !it.is_seen) && self.holds_tools(&value).is_some();
         let path = |cell| tracer.paths.get(&cell).cloned().unwrap_or_default();
-        let changes = tracer.changed.iter().filter(|found| found.is_seen || !trusts_others);
+        let changes = tracer.changed.iter().filter(|found| found.is_seen || !trusts_others || self.is_map(found.cell));
         let changes =
             changes.map(|it| Change { path: path(it.cell), key: it.key.clone(), is_deep: it.is_deep, site: it.site });
         let exit = |(file, name, held): &(FileId, Name, Held)| {

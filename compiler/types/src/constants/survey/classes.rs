@@ -4,46 +4,46 @@ use std::rc::Rc;
 
 use rustc_hash::{FxHashMap, FxHashSet};
 use toolc_syntax::{
-    Body, Class, Expr, ExprKind, Key, MemberKind, Name, Pattern, Property, Signature, Stance, Stmt, visit_expr,
-    visit_statements,
+    AliasTarget, Body, Class, Code, Expr, ExprKind, Key, MemberKind, Pattern, Property, Signature, Stance, Stmt,
+    visit_expr, visit_statements,
 };
 
+use super::callees::origin;
 use super::leads::{may_define, written_name};
 use super::{Pending, Survey};
-use crate::constants::heap::{CellId, Contents};
+use crate::constants::changes::changed_by;
+use crate::constants::heap::{Cause, CellId, Contents};
 use crate::constants::{Closure, Evaluator, Kind, Lazy, Member, Object, Scope, Value};
-use crate::definition::{FUNCTION_KEYS, NAME_KEYS, SCHEMA_KEYS};
-use crate::{Site, ToolForm};
+use crate::definition::{FUNCTION_KEYS, PART_KEYS};
+use crate::{FileId, Site, ToolForm};
 
 /// A longer chain of bases may be a circle.
 const MOST_BASES: usize = 16;
-const PART_KEYS: [&[&str]; 4] =
-    [&NAME_KEYS, &SCHEMA_KEYS, &FUNCTION_KEYS, &["description", "title", "annotations", "outputSchema"]];
-const CHANGING_METHODS: [&str; 10] =
-    ["push", "unshift", "pop", "shift", "splice", "sort", "set", "add", "delete", "clear"];
 
 #[derive(Default)]
 pub(super) struct Classes<'v> {
     /// By the site of the value that stands for each.
     defined: FxHashMap<Site, Defined<'v>>,
     changing: FxHashMap<*const Class, Rc<FxHashSet<&'v str>>>,
-    statics: FxHashMap<(*const Class, Scope), CellId>,
+    pub statics: FxHashMap<(*const Class, Scope), CellId>,
+    /// The instances that no code has made.
+    supposed: FxHashSet<CellId>,
 }
 
 #[derive(Clone, Copy)]
 pub(super) struct Defined<'v> {
-    class: &'v Class,
-    scope: Scope,
-    site: Site,
+    pub class: &'v Class,
+    pub scope: Scope,
+    pub site: Site,
 }
 
 impl<'v> Defined<'v> {
     /// The same in a file's outline and in its code.
-    fn identity(self) -> Site {
+    pub fn identity(self) -> Site {
         self.class.members.iter().chain(&self.class.statics).next().map_or(self.site, |it| self.scope.site(it.id))
     }
 
-    fn closure(self, signature: &'v Signature) -> Closure<'v> {
+    pub fn closure(self, signature: &'v Signature) -> Closure<'v> {
         Closure { signature, scope: self.scope }
     }
 
@@ -91,13 +91,13 @@ impl<'h: 'v, 'v> Evaluator<'_, 'h, 'v> {
         Value { site, kind: Kind::Function(None) }
     }
 
-    fn class_of(&self, value: &Value<'v>) -> Option<Defined<'v>> {
+    pub(super) fn class_of(&self, value: &Value<'v>) -> Option<Defined<'v>> {
         let survey = self.survey.as_ref().filter(|_| matches!(value.kind, Kind::Function(None)))?;
         survey.classes.borrow().defined.get(&value.site).copied()
     }
 
     /// The class and its bases, as far as they are the project's own.
-    fn lineage(&self, class: Defined<'v>) -> Vec<Defined<'v>> {
+    pub(super) fn lineage(&self, class: Defined<'v>) -> Vec<Defined<'v>> {
         let base = |it: &Defined<'v>| self.class_of(&self.evaluate(&it.class.extends.as_ref()?.0, it.scope));
         std::iter::successors(Some(class), base).take(MOST_BASES).collect()
     }
@@ -156,6 +156,9 @@ impl<'h: 'v, 'v> Evaluator<'_, 'h, 'v> {
                 let (closure, Stance::Named(name)) = (owner.closure(signature), stance) else { continue };
                 let is_called =
                     self.body(closure).is_some_and(|body| survey.called.borrow().contains(&(body, owner.scope)));
+                if super::sites::is_site_name(name) && self.calls_inherited(closure, name) {
+                    self.note_override(closure, owner.scope.site(signature.body.unwrap_or_default()));
+                }
                 if names.insert(name) && self.is_leading(survey, closure) && !is_called {
                     let is_static = owner.class.statics.iter().any(|it| toolc_syntax::Named::name(it) == Some(name));
                     let this =
@@ -177,10 +180,11 @@ impl<'h: 'v, 'v> Evaluator<'_, 'h, 'v> {
         self.initialize(lineage, id, arguments, &changing, site);
         let this = Value { site, kind: Kind::Cell(id) };
         let Some(survey) = self.watching() else { return this };
+        survey.classes.borrow_mut().supposed.extend(arguments.is_err().then_some(id));
         survey.found.borrow_mut().entered.extend(lineage[1..].iter().map(|it| it.identity()));
         // A static member fills in for one that the instance lacks.
         let mut members = Vec::new();
-        for &key in PART_KEYS.into_iter().flatten() {
+        for &key in PART_KEYS.into_iter().flatten().chain(&FUNCTION_KEYS) {
             let both = [id, self.statics(lineage)].map(|id| self.as_written_in(id, key, site));
             let is_known = |it: &&(Site, Value, _)| !it.1.is_unknown();
             if let Some((at, value, doubt)) = both.iter().flatten().find(is_known).or(both.iter().flatten().next()) {
@@ -189,10 +193,56 @@ impl<'h: 'v, 'v> Evaluator<'_, 'h, 'v> {
             }
         }
         let object = Object(members);
-        if !lineage[0].class.is_abstract && self.written_form(&object) == Some(ToolForm::Written) {
-            self.sight(ToolForm::Written, site, self.snapshot(&Value { site, kind: Kind::Object(object) }));
+        let parts = || self.snapshot(&Value { site, kind: Kind::Object(object.clone()) });
+        if lineage[0].class.is_abstract {
+            return this;
+        } else if self.written_form(&object) == Some(ToolForm::Written) {
+            self.sight(ToolForm::Written, site, parts());
+        } else if self.written(&object, "_call").is_some() && self.is_langchain_text_tool(lineage) {
+            self.sight(ToolForm::Written, site, self.as_langchain_has_it(parts()));
         }
         this
+    }
+
+    /// Returns whether `id` is an instance. One with a top-level name in `file` is not traced, so it keeps only its
+    /// methods, unless it stays in that file. Then it also keeps each primitive or schema that no text there assigns.
+    pub(in crate::constants) fn mind_instance(&self, file: FileId, variable: &str, id: CellId) -> bool {
+        let site = self.with_cell(id, |cell| cell.site);
+        let is_object = self.with_cell(id, |cell| matches!(cell.contents, Contents::Object(_)));
+        let class = is_object.then(|| self.last_known(id, "constructor", site).ok()?).flatten();
+        if class.is_none_or(|it| self.class_of(&self.load(it)).is_none()) {
+            return false;
+        }
+        let is_private = is_only_a_receiver(self.host.code(file), variable);
+        for (name, field) in self.parts(id).into_iter().filter(|it| it.1.getter().is_none()) {
+            let value = self.load(field);
+            let is_safe = || {
+                is_private && !matches!(value.kind, Kind::Cell(_)) && self.host.member_changers(file, &name).is_empty()
+            };
+            if !value.may_be_function() && !is_safe() {
+                self.lose(id, Some(&name), false, Cause { unknown: field.site(), change: None });
+            }
+        }
+        true
+    }
+
+    fn is_langchain_text_tool(&self, lineage: &[Defined<'v>]) -> bool {
+        let base =
+            lineage.last().and_then(|it| origin(self.host, it.scope.file, it.class.extends.as_ref()?.0.as_variable()?));
+        base.is_some_and(|(specifier, name)| specifier.contains("langchain") && name == "Tool")
+    }
+
+    /// What rests on a member of an instance that no code has made may be otherwise for a real one.
+    pub(super) fn note_member(&self, id: CellId, name: &str, site: Site) {
+        let Some(survey) = self.watching().filter(|survey| survey.classes.borrow().supposed.contains(&id)) else {
+            return;
+        };
+        let is_known = |it: Lazy<'v>| it.getter().is_some() || !self.load(it).is_unknown();
+        if self.field(id, name, site).is_ok_and(|it| it.is_some_and(is_known))
+            && !survey.members_read.borrow().contains(&name.into())
+        {
+            survey.members_read.borrow_mut().push(name.into());
+        }
     }
 
     /// The place of a field's key and its first value, with what may change that.
@@ -206,7 +256,7 @@ impl<'h: 'v, 'v> Evaluator<'_, 'h, 'v> {
     }
 
     /// An object that no run owns, so that it stays known when it is handed on.
-    fn with_methods(&self, lineage: &[Defined<'v>], is_static: bool, site: Site) -> CellId {
+    pub(super) fn with_methods(&self, lineage: &[Defined<'v>], is_static: bool, site: Site) -> CellId {
         let mut members = vec![Member::Unknown(site)];
         for owner in lineage.iter().rev() {
             for member in if is_static { &owner.class.statics } else { &owner.class.members } {
@@ -235,7 +285,7 @@ impl<'h: 'v, 'v> Evaluator<'_, 'h, 'v> {
         id
     }
 
-    fn put_field(&self, id: CellId, name: &str, key: Site, value: Value<'v>) {
+    pub(super) fn put_field(&self, id: CellId, name: &str, key: Site, value: Value<'v>) {
         self.put_member(id, Member::Field { name: name.into(), key, doc: None, value: self.keep(value) });
     }
 
@@ -266,9 +316,11 @@ impl<'h: 'v, 'v> Evaluator<'_, 'h, 'v> {
         let this = Value { site, kind: Kind::Cell(id) };
         let put = |name: &str, key, value: Value<'v>| {
             // Other code may give a value to a field that starts without one.
-            let is_unset = value.is_nullish() && !PART_KEYS.iter().any(|keys| keys.contains(&name));
+            let is_unset =
+                value.is_nullish() && !PART_KEYS.into_iter().flatten().chain(&FUNCTION_KEYS).any(|&key| key == name);
+            let is_empty_map = matches!(value.kind, Kind::Cell(id) if self.is_map(id) && self.parts(id).is_empty());
             self.put_field(id, name, key, value);
-            if is_unset || changing.contains(name) || changing.contains(ANY_FIELD) {
+            if is_unset || is_empty_map || changing.contains(name) || changing.contains(ANY_FIELD) {
                 self.put_member(id, Member::Conditional { name: name.into(), cause: key });
             }
         };
@@ -340,7 +392,7 @@ impl<'h: 'v, 'v> Evaluator<'_, 'h, 'v> {
     }
 
     /// The fields that any code of the class may change, other than by a plain statement of its constructor.
-    fn changing_fields(&self, class: Defined<'v>) -> Rc<FxHashSet<&'v str>> {
+    pub(super) fn changing_fields(&self, class: Defined<'v>) -> Rc<FxHashSet<&'v str>> {
         let Some(survey) = &self.survey else { return Rc::default() };
         if let Some(known) = survey.classes.borrow().changing.get(&std::ptr::from_ref(class.class)) {
             return known.clone();
@@ -369,19 +421,7 @@ impl<'h: 'v, 'v> Evaluator<'_, 'h, 'v> {
     }
 
     fn find_changes(&self, expr: &'v Expr, scope: Scope, fields: &mut FxHashSet<&'v str>) {
-        let changed = match &expr.kind {
-            ExprKind::Assign { target, .. } if let Pattern::Target(target) = &**target => Some(target),
-            ExprKind::Update { target, .. } | ExprKind::Unary { operator: "delete", operand: target } => {
-                Some(&**target)
-            }
-            ExprKind::Call { callee, arguments, .. } => match written_name(callee) {
-                Some("assign") => arguments.first().map(|it| &it.value),
-                Some(method) if CHANGING_METHODS.contains(&method) => callee.as_member().map(|it| it.0),
-                _ => None,
-            }
-            .filter(|it| it.kind != ExprKind::This || written_name(callee) == Some("assign")),
-            _ => None,
-        };
+        let changed = changed_by(expr).filter(|it| it.kind != ExprKind::This || !is_called_on(expr, it));
         let mut path = std::iter::successors(changed, |it| Some(it.uncast().as_member()?.0));
         fields.extend(path.find_map(|it| own_field(it).or((it.uncast().kind == ExprKind::This).then_some(ANY_FIELD))));
         for (signature, _) in expr.functions(Stance::Other) {
@@ -389,44 +429,26 @@ impl<'h: 'v, 'v> Evaluator<'_, 'h, 'v> {
             visit_statements(statements, &mut |expr, _| self.find_changes(expr, scope, fields));
         }
     }
-
-    fn statics(&self, lineage: &[Defined<'v>]) -> CellId {
-        let (class, survey) = (lineage[0], self.survey.as_deref());
-        let key = (std::ptr::from_ref(class.class), class.scope);
-        if let Some(id) = survey.and_then(|it| it.classes.borrow().statics.get(&key).copied()) {
-            return id;
-        }
-        let id = self.with_methods(lineage, true, class.site);
-        survey.iter().for_each(|it| _ = it.classes.borrow_mut().statics.insert(key, id));
-        for owner in lineage.iter().rev() {
-            for member in &owner.class.statics {
-                if let MemberKind::Property { key: Key::Name(name), initializer: Some(value), .. } = &member.kind {
-                    // Other code may fill a list or a record.
-                    let is_empty = matches!(&value.uncast().kind, ExprKind::Array(it) if it.is_empty())
-                        || matches!(&value.uncast().kind, ExprKind::Object(it) if it.is_empty())
-                            && !is_schema_key(name);
-                    let key = owner.scope.site(member.id);
-                    let value =
-                        if is_empty { Value::unknown(key) } else { self.load(Lazy::written(value, owner.scope)) };
-                    self.put_field(id, name, key, value);
-                }
-            }
-        }
-        id
-    }
-
-    /// `class.name`
-    pub(in crate::constants) fn static_member(&self, class: &Value<'v>, name: &str, site: Site) -> Option<Value<'v>> {
-        let id = self.statics(&self.lineage(self.class_of(class)?));
-        Some(self.read(Value { site: class.site, kind: Kind::Cell(id) }, name, site))
-    }
 }
 
 /// Stands for every field, after `Object.assign(this, …)` or `this[key] = …`.
 const ANY_FIELD: &str = "*";
 
-fn is_schema_key(name: &Name) -> bool {
-    SCHEMA_KEYS.contains(&name.as_str())
+/// Whether `call` is that of a method of `receiver`, such as the class's own `add`.
+fn is_called_on(call: &Expr, receiver: &Expr) -> bool {
+    matches!(&call.kind, ExprKind::Call { callee, .. } if callee.as_member().is_some_and(|it| std::ptr::eq(it.0, receiver)))
+}
+
+/// Whether a top-level name is not exported, and stands only before a member.
+fn is_only_a_receiver(code: &Code, name: &str) -> bool {
+    let (mut mentions, mut receivers) = (0, 0);
+    for &position in code.mentioning(name) {
+        code.visit_deeply(position as usize, &mut |expr, _| {
+            mentions += usize::from(expr.as_variable() == Some(name));
+            receivers += usize::from(expr.as_member().is_some_and(|it| it.0.uncast().as_variable() == Some(name)));
+        });
+    }
+    mentions == receivers && !code.exports.iter().any(|it| matches!(&it.1, AliasTarget::Local(local) if local == name))
 }
 
 fn has_rest(constructor: Option<(Closure, &Body)>, name: &str) -> bool {

@@ -210,6 +210,8 @@ impl<'h: 'v, 'v> Evaluator<'_, 'h, 'v> {
     ) -> Option<Value<'v>> {
         self.survey.as_ref()?;
         let (entries, doubt) = match (path, &first.kind) {
+            // A survey lets a promise stand for its value.
+            ("Promise.resolve", _) => return Some(first.clone()),
             ("Array.from", _) => return Some(self.new_possible(self.inexact_elements(first)?, site)),
             ("Array.isArray", &Kind::Cell(id)) if self.is_possible(id) => {
                 return Some(Value { site, kind: Kind::Boolean(true) });

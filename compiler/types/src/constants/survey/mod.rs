@@ -6,10 +6,17 @@
 //! The evaluator calls the hooks here only during a survey, which follows more than a build does: `async` functions,
 //! classes (`classes`) and arrays of which only the possible elements are known (`lists`).
 
+mod amendments;
+mod callees;
 mod classes;
+mod conversions;
 mod enums;
+mod frameworks;
+mod gaps;
+mod inheritance;
 mod leads;
 mod lists;
+mod objects;
 mod sites;
 
 use std::cell::{Cell, RefCell};
@@ -17,8 +24,14 @@ use std::cell::{Cell, RefCell};
 use rustc_hash::{FxHashMap, FxHashSet};
 use toolc_syntax::{Body, Name, Symbol};
 
+pub use self::amendments::Amendment;
 use self::classes::{Classes, Defined};
+use self::conversions::Conversions;
+pub(crate) use self::conversions::Respelling;
+pub use self::gaps::SchemaGap;
 use self::leads::Leads;
+pub use self::leads::written_name;
+pub use self::objects::makes_other_thing;
 pub(super) use self::sites::minds_call;
 use super::heap::CellId;
 use super::{Closure, Evaluator, Kind, Scope, Value};
@@ -41,6 +54,11 @@ pub(super) struct Survey<'v> {
     assumed: RefCell<Vec<Site>>,
     /// The names that were read from objects since the last registration, each with the place of its key.
     names_read: RefCell<Vec<(Site, Site)>>,
+    /// The known members that were read from an instance which no code has made.
+    members_read: RefCell<Vec<Name>>,
+    /// The bodies of the functions that take the place of a server's own method, each with its first parameter.
+    overrides: RefCell<FxHashMap<Site, Site>>,
+    conversions: RefCell<Conversions>,
     /// The tools that a library has made, as they were then.
     made: RefCell<FxHashMap<CellId, (Site, Parts<'v>)>>,
     /// The enums that TypeScript has compiled to calls.
@@ -60,7 +78,28 @@ pub(crate) struct Surveyed<'v> {
     pub tools: Vec<Seen<'v>>,
     /// The leading functions and classes that the code itself has called.
     pub entered: Vec<Site>,
+    pub notes: SurveyNotes,
+}
+
+/// What the code does with tools, besides defining and registering them.
+#[derive(Default)]
+pub struct SurveyNotes {
+    /// Where a server's own method is replaced by one that may change each tool.
     pub patches: Vec<Site>,
+    pub amendments: Vec<Amendment>,
+    /// The calls that look like registrations, and that lead to one in the project's own function.
+    pub forwarded: Vec<Site>,
+    /// The descriptions of prompts, steps and other things that are defined much as a tool is.
+    pub others: Vec<Site>,
+}
+
+impl SurveyNotes {
+    pub fn append(&mut self, more: SurveyNotes) {
+        self.patches.extend(more.patches);
+        self.amendments.extend(more.amendments);
+        self.forwarded.extend(more.forwarded);
+        self.others.extend(more.others);
+    }
 }
 
 pub(crate) struct Seen<'v> {
@@ -70,6 +109,7 @@ pub(crate) struct Seen<'v> {
     pub parts: Parts<'v>,
     pub assumed: Vec<Site>,
     pub names_read: Vec<(Site, Site)>,
+    pub members_read: Vec<Name>,
 }
 
 impl<'h: 'v, 'v> Evaluator<'_, 'h, 'v> {
@@ -109,6 +149,7 @@ impl<'h: 'v, 'v> Evaluator<'_, 'h, 'v> {
         survey.called.take();
         survey.assumed.take();
         survey.names_read.take();
+        survey.members_read.take();
         survey.found.take()
     }
 
@@ -122,7 +163,10 @@ impl<'h: 'v, 'v> Evaluator<'_, 'h, 'v> {
                     _ => None,
                 };
                 let result = result.unwrap_or(Value::unknown(handler.site));
-                self.sight_list(self.read(result, "tools", site), site);
+                // Without an SDK, a handler may give the whole message.
+                let inner =
+                    Some(self.read(result.clone(), "result", site)).filter(|it| matches!(it.kind, Kind::Cell(_)));
+                self.sight_list(self.read(inner.unwrap_or(result), "tools", site), site);
             }
         }
     }
@@ -175,9 +219,13 @@ impl<'h: 'v, 'v> Evaluator<'_, 'h, 'v> {
             Kind::Cell(id) if super::members::as_index(name).is_some() && self.is_possible(id) => {
                 self.escape_parts(object, site);
             }
-            Kind::Cell(id) => self.note_read(id, name),
+            Kind::Cell(id) => {
+                self.note_read(id, name);
+                self.note_member(id, name, site);
+            }
             _ => {}
         }
+        self.note_keyword(object, name, site);
         self.static_member(object, name, site)
     }
 

@@ -31,9 +31,10 @@ impl<'e> Evaluator<'e, '_> {
             let result = it.nested(|it| it.form_type(id, &schema, side));
             let noted = it.at_site(schema.site, result)?;
             Ok(match &schema.facets {
-                // An output's default is not shown, since the value has been filled in by then.
+                // An output's default is not shown, since the value has been filled in by then. A library does list it.
                 Some(facets)
                     if side == Side::Output
+                        && !it.constants.is_surveying()
                         && matches!(schema.form, Form::Wrapped(Wrapper::Default | Wrapper::Catch, _)) =>
                 {
                     let mut facets = Facets::clone(facets);

@@ -10,7 +10,7 @@ use serde_json::{Value as Json, json};
 use toolc_syntax::Name;
 
 use super::exported::SchemaSource;
-use crate::constants::{Kind, Limit, Seen, Value};
+use crate::constants::{Kind, Limit, Respelling, SchemaGap, Seen, SurveyNotes, Value};
 use crate::definition::{Part, Parts, Stated};
 use crate::eval::Evaluator;
 use crate::eval::schemas::excuse_losses;
@@ -26,6 +26,7 @@ pub struct Surveyor<'e, 'h: 'e> {
     evaluator: Evaluator<'e, 'h>,
     /// A tool is sighted several times, and tools share schemas.
     converted: FxHashMap<(SchemaKey, Side), Converted>,
+    has_pipe: FxHashMap<SchemaId, bool>,
 }
 
 /// One schema, or the fields of a shape.
@@ -35,6 +36,7 @@ type SchemaKey = Vec<(Option<Name>, SchemaId)>;
 struct Converted {
     json: Option<Arc<RawValue>>,
     fields: Fields,
+    gaps: Arc<[SchemaGap]>,
     faults: Vec<Fault>,
 }
 
@@ -43,8 +45,9 @@ pub struct Survey {
     pub tools: Vec<Sighting>,
     /// The functions and classes that lead to a tool, and that the code itself has called.
     pub entered: Vec<Site>,
-    /// Where a server's own method is replaced by one that may change each tool.
-    pub patches: Vec<Site>,
+    pub notes: SurveyNotes,
+    /// It declares a name for a server's method or for the handle of a tool, through which other statements may act.
+    pub is_shared: bool,
     /// What ended the run early.
     pub limit: Option<(Limit, Site)>,
 }
@@ -66,6 +69,7 @@ pub struct Sighting {
     /// The schema is neither a shape nor a library's plain object.
     pub has_wrapped_root: bool,
     pub is_schema_whole: bool,
+    pub gaps: Arc<[SchemaGap]>,
     pub output_schema: Option<Arc<RawValue>>,
     /// What can't be known of it.
     pub doubts: Vec<Fault>,
@@ -73,6 +77,8 @@ pub struct Sighting {
     pub assumed: Vec<Site>,
     /// The names that were read from objects on the way to it, each with the place of its key.
     pub names_read: Vec<(Site, Site)>,
+    /// The members of an assumed instance that were read on the way to it.
+    pub members_read: Vec<Name>,
 }
 
 type Fields = Arc<[(Vec<Name>, Site)]>;
@@ -101,7 +107,7 @@ impl<'e, 'h: 'e> Surveyor<'e, 'h> {
     pub fn new(host: &'e dyn Host<'h>, arena: &'e Bump) -> Self {
         let mut evaluator = Evaluator::new(host, arena);
         evaluator.constants.begin_surveys();
-        Surveyor { evaluator, converted: FxHashMap::default() }
+        Surveyor { evaluator, converted: FxHashMap::default(), has_pipe: FxHashMap::default() }
     }
 
     /// Whether the statement at `position` in the file's code may define or register a tool, or mentions one of
@@ -114,7 +120,17 @@ impl<'e, 'h: 'e> Surveyor<'e, 'h> {
         let surveyed = self.evaluator.constants.survey_statement(file, position);
         let limit = self.evaluator.constants.limit();
         let tools = surveyed.tools.into_iter().map(|seen| self.sighting(seen)).collect();
-        Survey { tools, entered: surveyed.entered, patches: surveyed.patches, limit }
+        let is_shared = self.evaluator.constants.is_shared(file, position);
+        Survey { tools, entered: surveyed.entered, notes: surveyed.notes, is_shared, limit }
+    }
+
+    /// What the default export of a config has at `path`, or the place that keeps that from being known.
+    pub fn setting(&self, file: FileId, path: &[&str]) -> Option<Result<Json, Site>> {
+        let constants = &self.evaluator.constants;
+        let (site, config) = constants.export(file, "default")?;
+        let read = |value, name: &&str| Some(constants.member(value, name, site)).filter(|it| !it.is_nullish());
+        let value = path.iter().try_fold(config, read)?;
+        Some(constants.json(&value).ok_or(value.site))
     }
 
     /// The tool that xmcp makes of a file which exports its function as `default`, beside its `metadata` and its `schema`.
@@ -127,8 +143,8 @@ impl<'e, 'h: 'e> Surveyor<'e, 'h> {
         };
         let metadata = constants.export(file, "metadata").map(|it| constants.snapshot(&it.1)).unwrap_or_default();
         let parts = Parts { schema: stated("schema"), output_schema: stated("outputSchema"), ..metadata };
-        let (is_described, assumed, names_read) = (parts.description.is_some(), Vec::new(), Vec::new());
-        let mut tool = self.sighting(Seen { form: ToolForm::Made, site, parts, assumed, names_read });
+        let (is_described, (assumed, names_read, members_read)) = (parts.description.is_some(), Default::default());
+        let mut tool = self.sighting(Seen { form: ToolForm::Made, site, parts, assumed, names_read, members_read });
         if let Naming::Absent = tool.name {
             tool.name = Naming::Known { name: stem.into(), text: site, key: site, is_key: false };
         }
@@ -143,7 +159,7 @@ impl<'e, 'h: 'e> Surveyor<'e, 'h> {
         Some(tool)
     }
 
-    fn sighting(&mut self, Seen { form, site, parts, assumed, names_read }: Seen<'e>) -> Sighting {
+    fn sighting(&mut self, Seen { form, site, parts, assumed, names_read, members_read }: Seen<'e>) -> Sighting {
         let mut doubts = Vec::new();
         let mut text = |part: &Option<Part<Value>>, subject: &str| {
             let part = part.as_ref()?;
@@ -164,7 +180,7 @@ impl<'e, 'h: 'e> Surveyor<'e, 'h> {
             let (json, mut gaps) = match part.value {
                 Stated::Json(json, places) => (Some(json), places.unknown),
                 Stated::Shape(fields) if fields.0.is_empty() => (Some(json!({})), Vec::new()),
-                Stated::Shape(_) => (None, vec![part.key]),
+                Stated::Shape(_) | Stated::Respelled(_) => (None, vec![part.key]),
                 Stated::Other(value) => (None, vec![value.site]),
             };
             gaps.extend(part.doubt);
@@ -175,26 +191,27 @@ impl<'e, 'h: 'e> Surveyor<'e, 'h> {
             Stated::Other(Value { kind: Kind::Schema(id), .. }) => {
                 let schema = self.evaluator.constants.schemas.get(id);
                 !matches!(schema.form, Form::Object { .. })
+                    || self.evaluator.constants.conversion(id).is_some()
                     || schema.rules().has_loose_types && !schema.effects.is_empty()
             }
-            Stated::Json(..) => true,
+            Stated::Json(..) | Stated::Respelled(_) => true,
             _ => false,
         });
         let schema_doubts = doubts.len();
         let input = parts.schema.map(|part| (part.key, self.schema(part, Side::Sent, &mut doubts)));
         let is_schema_whole = doubts.len() == schema_doubts;
-        let output_schema = parts.output_schema.and_then(|part| self.schema(part, Side::Output, &mut doubts).0);
+        let output_schema = parts.output_schema.and_then(|part| self.schema(part, Side::Output, &mut doubts).json);
         if let Some(site) = parts.unseen_wrapper {
             let message = "this function can't be followed, and may change the tools that it is given";
             let help = "call the server's own method, or a function that is declared or imported by name";
             doubts.push(Fault::new(FaultKind::UnreadSchema, message, help).at(site));
         }
         doubts.extend(parts.spoiled.map(|it| unknown("what this code changes", it)));
-        let (parameters, schema_site, fields) = match input {
-            Some((key, (json, fields))) => {
-                (json.unwrap_or_else(|| raw(&json!({ "type": "object" }))), Some(key), fields)
-            }
-            None => (raw(&json!({ "type": "object", "properties": {} })), None, Fields::default()),
+        let (schema_site, input) = input.unzip();
+        let (parameters, fields, gaps) = match input {
+            Some(Converted { json: Some(json), fields, gaps, .. }) => (json, fields, gaps),
+            Some(_) => (raw(&json!({ "type": "object" })), Fields::default(), [SchemaGap::everywhere()].into()),
+            None => (raw(&json!({ "type": "object", "properties": {} })), Fields::default(), Arc::default()),
         };
         let description_site = parts.description.map(|part| part.value.site);
         Sighting {
@@ -210,28 +227,45 @@ impl<'e, 'h: 'e> Surveyor<'e, 'h> {
             fields,
             has_wrapped_root,
             is_schema_whole,
+            gaps,
             output_schema,
             doubts,
             assumed,
             names_read,
+            members_read,
         }
     }
 
-    fn schema(
-        &mut self,
-        part: Part<Stated<'e>>,
-        side: Side,
-        doubts: &mut Vec<Fault>,
-    ) -> (Option<Arc<RawValue>>, Fields) {
+    fn schema(&mut self, mut part: Part<Stated<'e>>, mut side: Side, doubts: &mut Vec<Fault>) -> Converted {
         let subject = if side == Side::Sent { "this part of the schema" } else { "this part of the output schema" };
         doubts.extend(part.doubt.map(|it| unknown(subject, it)));
         let constants = &self.evaluator.constants;
         constants.renew_budget();
+        if let Stated::Other(Value { kind: Kind::Schema(id), .. }) = &mut part.value
+            && let Some(conversion) = constants.conversion(*id)
+        {
+            *id = conversion.schema;
+            doubts.extend(conversion.taken.map(|it| unknown("what is done to this part of the JSON Schema", it)));
+            // The two sides differ in nothing else but their spelling.
+            if conversion.is_of_output && *self.has_pipe.entry(*id).or_insert_with(|| constants.has_pipe(*id)) {
+                side = Side::Output;
+            }
+        }
         let id_of = |value: &Value| if let Kind::Schema(id) = value.kind { Some(id) } else { None };
         let (key, source) = match part.value {
             Stated::Json(json, places) => {
                 doubts.extend(places.unknown.into_iter().map(|it| unknown(subject, it)));
-                return (Some(raw(&json)), places.fields.into());
+                return Converted {
+                    json: Some(raw(&json)),
+                    fields: places.fields.into(),
+                    gaps: places.gaps.into(),
+                    faults: Vec::new(),
+                };
+            }
+            Stated::Respelled(respelling) => {
+                doubts.extend(respelling.places.unknown.iter().map(|&it| unknown(subject, it)));
+                let value = Stated::Other(Value { site: part.key, kind: Kind::Schema(respelling.copy) });
+                return self.schema(Part { key: part.key, value, doubt: None }, side, doubts).respelled(&respelling);
             }
             Stated::Shape(shape) => {
                 let fields = Vec::from_iter(shape.fields().into_iter().map(|it| (it.0, id_of(&constants.force(it.2)))));
@@ -244,10 +278,13 @@ impl<'e, 'h: 'e> Surveyor<'e, 'h> {
         };
         let failure = |site| Converted { faults: vec![unknown(subject, site)], ..Converted::default() };
         let key = key.map(|key| (key, side));
-        let converted = match source {
+        let mut converted = match source {
             _ if let Some(known) = key.as_ref().and_then(|key| self.converted.get(key)) => known.clone(),
             SchemaSource::Json(json) => Converted { json: Some(raw(&json)), ..Converted::default() },
-            SchemaSource::Read(id) => self.convert(id, side),
+            SchemaSource::Read(id) => match self.convert(id, side) {
+                whole if whole.faults.is_empty() => whole,
+                lacking => Converted { gaps: self.evaluator.constants.gaps_in(id).into(), ..lacking },
+            },
             SchemaSource::Unknown(value) => failure(value.site),
             SchemaSource::Invalid(_) => {
                 return {
@@ -258,8 +295,8 @@ impl<'e, 'h: 'e> Surveyor<'e, 'h> {
         };
         self.converted.extend(key.map(|key| (key, converted.clone())));
         let origin = Some(Origin::Node(part.key));
-        doubts.extend(converted.faults.into_iter().map(|it| Fault { origin: it.origin.or(origin), ..it }));
-        (converted.json, converted.fields)
+        doubts.extend(converted.faults.drain(..).map(|it| Fault { origin: it.origin.or(origin), ..it }));
+        converted
     }
 
     fn convert(&mut self, id: SchemaId, side: Side) -> Converted {
@@ -267,7 +304,9 @@ impl<'e, 'h: 'e> Surveyor<'e, 'h> {
         let fresh = Evaluator::new(self.evaluator.host, self.evaluator.arena);
         self.evaluator.constants = std::mem::replace(&mut self.evaluator, fresh).constants;
         let mut converted = match self.evaluator.listed_schema(id, side) {
-            Ok((json, shape)) => Converted { json: Some(json.into()), fields: fields_of(&shape), faults: Vec::new() },
+            Ok((json, shape)) => {
+                Converted { json: Some(json.into()), fields: fields_of(&shape), ..Converted::default() }
+            }
             // If only the checker could tell the schema's output, its input is shown as the nearest thing.
             Err(faults) if side == Side::Output && faults.iter().all(|it| it.kind == FaultKind::Declined) => {
                 let mut taken = self.convert(id, Side::Sent);
@@ -285,6 +324,16 @@ impl<'e, 'h: 'e> Surveyor<'e, 'h> {
         let is_loss = |it: &Fault| matches!(it.kind, FaultKind::UnreadSchema | FaultKind::NotSendable);
         converted.faults.extend(self.evaluator.warnings.drain(..).filter(is_loss));
         converted
+    }
+}
+
+impl Converted {
+    fn respelled(self, respelling: &Respelling) -> Converted {
+        let json =
+            self.json.and_then(|it| serde_json::from_str(it.get()).ok()).map(|it| raw(&respelling.applied_to(it)));
+        let kept = self.fields.iter().filter(|_| !respelling.replaces("properties"));
+        let fields = kept.chain(&respelling.places.fields).cloned().collect();
+        Converted { json, fields, gaps: self.gaps.iter().chain(&respelling.places.gaps).cloned().collect(), ..self }
     }
 }
 
