@@ -63,6 +63,8 @@ pub(crate) struct Schema<'v> {
     pub mistakes: Vec<Fault>,
     /// Later checks see the text without the spaces around it.
     is_trimmed: bool,
+    /// Later checks see the text in upper case, or with `false` in lower case.
+    is_upper_case: Option<bool>,
     /// One check gave both bounds of its length.
     has_exact_length: bool,
 }
@@ -232,6 +234,7 @@ impl<'v> Schema<'v> {
             gaps: Vec::new(),
             mistakes: Vec::new(),
             is_trimmed: false,
+            is_upper_case: None,
             has_exact_length: false,
         }
     }

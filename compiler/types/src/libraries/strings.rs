@@ -42,6 +42,14 @@ impl Format {
 }
 
 impl Schema<'_> {
+    /// `name` is that of a check which changes the text.
+    pub(super) fn note_rewrite(&mut self, name: &str) {
+        self.is_trimmed |= name == "trim";
+        if let "toUpperCase" | "toLowerCase" = name {
+            self.is_upper_case = Some(name == "toUpperCase");
+        }
+    }
+
     /// `site` is that of the check.
     pub(super) fn add_format(&mut self, Format { name, pattern, is_refined }: Format, site: Site) {
         if is_refined {
@@ -68,6 +76,9 @@ impl Schema<'_> {
 impl<'h: 'v, 'v> Evaluator<'_, 'h, 'v> {
     pub(super) fn add_regex(&self, schema: &mut Schema<'v>, regex: Value<'v>) {
         let Kind::Regex { source, flags } = &regex.kind else { return schema.lacks("this pattern", regex.site) };
+        if !flags.contains('i') && schema.is_upper_case.is_some_and(|is_upper| needs_other_case(source, is_upper)) {
+            schema.effects.push((Effect::Unstated, regex.site));
+        }
         schema.add_pattern(super::regex::portable(source, flags), regex.site);
     }
 
@@ -80,6 +91,18 @@ impl<'h: 'v, 'v> Evaluator<'_, 'h, 'v> {
         };
         string.form = Form::Union([of("ipv4", IPV4), of("ipv6", IPV6)].into());
     }
+}
+
+/// Whether a regular expression spells a letter only in the case that the text has lost.
+fn needs_other_case(source: &str, is_upper: bool) -> bool {
+    let mut is_escaped = false;
+    let letters = source.bytes().filter(|&byte| {
+        let is_letter = !is_escaped && byte.is_ascii_alphabetic();
+        is_escaped = !is_escaped && byte == b'\\';
+        is_letter
+    });
+    let (kept, lost): (Vec<_>, Vec<_>) = letters.partition(|letter| letter.is_ascii_uppercase() == is_upper);
+    lost.iter().any(|letter| !kept.iter().any(|it| it.eq_ignore_ascii_case(letter)))
 }
 
 /// `version` matches the digit of the version. A UUID that only repeats one of `extremes` passes too.

@@ -175,3 +175,51 @@ fn a_registry_describes_a_schema_wherever_it_is_used() {
         assert_eq!(found["description"], "An id.", "{statement}");
     }
 }
+
+#[test]
+fn an_exclusive_union_is_loose_unless_no_value_fits_two_options() {
+    for (options, is_loose) in [
+        ("z.string().min(1), z.string().max(2)", true),
+        ("z.literal('a'), z.string()", true),
+        ("z.object({ a: z.string() }), z.object({ b: z.string() })", true),
+        ("z.object({ a: z.literal(1).optional() }), z.object({ a: z.literal(2).optional() })", true),
+        ("z.string(), z.number(), z.array(z.null()), z.object({})", false),
+        ("z.enum(['a', '1']), z.literal(1)", false),
+        ("z.object({ a: z.literal(1) }), z.object({ a: z.literal(2).optional() })", false),
+        ("z.strictObject({ a: z.string() }), z.strictObject({ b: z.string() })", false),
+    ] {
+        let warnings = field_and_warnings(&ZOD.exported(&format!("z.xor([{options}])"))).1;
+        assert_eq!(warnings.len(), usize::from(is_loose), "{options}");
+    }
+}
+
+#[test]
+fn a_pattern_is_loose_if_it_needs_the_case_that_the_text_has_lost() {
+    for (library, it, is_loose) in [
+        (ZOD, "z.string().toUpperCase().regex(/^[a-z]+$/)", true),
+        (VALIBOT, "v.pipe(v.string(), v.toLowerCase(), v.regex(/^ID-/))", true),
+        (ZOD, "z.string().regex(/^[a-z]+$/).toUpperCase()", false),
+        (ZOD, r"z.string().toUpperCase().regex(/^[a-zA-Z]\d$/)", false),
+    ] {
+        assert_eq!(field_and_warnings(&library.exported(it)).1.len(), usize::from(is_loose), "{it}");
+    }
+}
+
+#[test]
+fn a_schema_of_typebox_is_unknown_if_a_function_changes_it() {
+    for (code, is_changed) in [
+        ("function loosen(it) { it.required = [] }\nloosen(Base)", true),
+        (
+            "const drop = (_, it) => { const all = it.properties; delete all.a }\nconst outer = (it) => drop(1, it)\nouter(Base)",
+            true,
+        ),
+        ("function start() { Base.required.pop() }\nstart()", true),
+        ("function show(it) { const copy = { ...it }; copy.required = []; it = null; show(it) }\nshow(Base)", false),
+    ] {
+        let base = "const Base = Type.Object({ a: Type.String() })";
+        let tool =
+            format!("{base}\n{code}\nexport const schema = Type.Object({{ it: Base }})\nexport default () => {{}}");
+        let (field, warnings) = field_and_warnings(&TYPEBOX.program(&tool));
+        assert_eq!((field == json!({}), warnings.len()), (is_changed, usize::from(is_changed)), "{code}");
+    }
+}

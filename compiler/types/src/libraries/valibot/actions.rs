@@ -79,7 +79,7 @@ impl<'h: 'v, 'v> Evaluator<'_, 'h, 'v> {
             // No schema shows the value that these would measure.
             _ if self.gives_made_value(schema) => Effect::Refinement,
             name if lists(REWRITES, name) => {
-                schema.is_trimmed |= name == "trim";
+                schema.note_rewrite(name);
                 Effect::Transform
             }
             _ if self.add_valibot_bound(schema, call) || self.add_valibot_format(schema, call) => return,

@@ -58,7 +58,7 @@ impl<'h: 'v, 'v> Evaluator<'_, 'h, 'v> {
                 schema.effects.push((Effect::Refinement, call.site));
             }
             ("trim" | "toLowerCase" | "toUpperCase" | "normalize" | "slugify" | "overwrite", _) => {
-                schema.is_trimmed |= call.name == "trim";
+                schema.note_rewrite(call.name);
                 schema.effects.push((Effect::Transform, call.site));
             }
             (name, _) if let Some((bound, amount)) = bound_of(name) => self.add_bound(schema, bound, amount, call),

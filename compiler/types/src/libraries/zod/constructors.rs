@@ -112,7 +112,10 @@ impl<'h: 'v, 'v> Evaluator<'_, 'h, 'v> {
             }
             ("xor", &[members, ..]) => {
                 let members = self.array(self.force(members))?;
-                return Ok(Some(new(Form::Union(members.into())).with(Effect::Refinement, call.site)));
+                let union = new(Form::Union(members[..].into()));
+                // The schema takes a value that fits two options, and zod does not.
+                let effect = if self.are_disjoint(&union, &members) { Effect::Refinement } else { Effect::Unstated };
+                return Ok(Some(union.with(effect, call.site)));
             }
             ("intersection", &[left, right, ..]) => Form::Intersection(left, right),
             ("lazy", &[function]) => Form::Deferred(function),

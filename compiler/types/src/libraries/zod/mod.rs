@@ -3,6 +3,7 @@
 mod checks;
 mod constructors;
 mod discriminators;
+mod exclusive;
 mod formats;
 mod metadata;
 mod methods;
