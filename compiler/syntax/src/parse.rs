@@ -27,9 +27,9 @@ pub enum Dialect {
 
 impl Dialect {
     pub fn of(file_name: &str) -> Dialect {
-        match file_name.rsplit_once('.') {
-            Some((_, "tsx")) => Dialect::Tsx,
-            Some((stem, _)) if stem.ends_with(".d") => Dialect::Declaration,
+        match file_name {
+            _ if file_name.ends_with(".tsx") => Dialect::Tsx,
+            _ if [".d.ts", ".d.mts", ".d.cts"].iter().any(|ending| file_name.ends_with(ending)) => Dialect::Declaration,
             _ => Dialect::Ts,
         }
     }

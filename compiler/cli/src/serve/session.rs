@@ -82,7 +82,9 @@ impl<'a> Session<'a> {
     }
 
     fn build(&mut self) -> Built {
-        self.has_built = true;
+        if !std::mem::replace(&mut self.has_built, true) {
+            self.driver.resume();
+        }
         let build = self.driver.build(self.goal);
         self.no_app = build.diagnostics.iter().filter(|diagnostic| diagnostic.code == "no-app").cloned().collect();
         Built { build, invalidated: self.modules.invalidated(self.driver, &self.no_app) }

@@ -84,12 +84,8 @@ impl Driver {
     /// For a process that builds once. It goes on from the record that the last such run stored, and stores its own.
     pub fn build_once(&mut self, goal: Goal) -> Build {
         on_pool(move || {
-            let store = self.session.options.cache.then(|| Store::find(&self.db, &self.session.options)).flatten();
-            let is_new = self.db.disk().path_count() == 0 && !self.session.must_clean;
-            if is_new
-                && let Some(store) = &store
-                && let Some(unchanged) = store.load(&mut self.db, &mut self.session, goal)
-            {
+            let store = Store::find(&self.db, &self.session.options);
+            if let Some(unchanged) = self.load(store.as_ref(), Some(goal)) {
                 tracing::debug!("nothing has changed since the stored record");
                 return unchanged;
             }
@@ -103,6 +99,21 @@ impl Driver {
             }
             build
         })
+    }
+
+    /// Has the first build go on from the record that [`Self::build_once`] stored, if there is one.
+    pub fn resume(&mut self) {
+        on_pool(|| _ = self.load(Store::find(&self.db, &self.session.options).as_ref(), None));
+    }
+
+    fn load(&mut self, store: Option<&Store>, only_goal: Option<Goal>) -> Option<Build> {
+        let store = store.filter(|_| self.session.goal.is_none() && !self.session.must_clean)?;
+        let unchanged = store.load(&mut self.db, &mut self.session, only_goal);
+        self.folders = None;
+        if !self.session.included.is_empty() {
+            self.session.touch(&mut self.db, Signal::Included);
+        }
+        unchanged
     }
 
     /// Has the next [`Goal::BUILD`] empty the build folder before it writes.

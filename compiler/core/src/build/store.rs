@@ -31,10 +31,11 @@ pub(super) struct Store {
 type Summary = (Option<Goal>, Option<Vec<AppSummary>>, u64);
 
 impl Store {
-    /// `None` if there is no app.
+    /// `None` if there is no app, or the options want no cache.
     pub(super) fn find(db: &Database, options: &Options) -> Option<Store> {
         // The search has a database of its own, since the record can only be loaded into one that has no paths yet.
-        let (db, cwd) = (&Database::new(db.system().clone()), Some(&options.cwd).filter(|cwd| cwd.is_absolute())?);
+        let (db, cwd) =
+            (&Database::new(db.system().clone()), Some(&options.cwd).filter(|cwd| options.cache && cwd.is_absolute())?);
         let app = if options.workspace { first_app_below(db, cwd, cwd) } else { app_around(db, cwd).ok() }?;
         let executable = env::current_exe().ok().and_then(|path| db.system().stat(Utf8Path::from_path(&path)?).ok());
         Some(Store {
@@ -46,12 +47,13 @@ impl Store {
 
     /// Loads the record into a new session, and marks dirty what has changed since. If nothing has changed and the
     /// caller needs only the summary, it returns the stored result instead.
-    pub(super) fn load(&self, db: &mut Database, session: &mut Session, goal: Goal) -> Option<Build> {
+    pub(super) fn load(&self, db: &mut Database, session: &mut Session, only_goal: Option<Goal>) -> Option<Build> {
         let (mut pieces, _) = self.read(db, "")?;
         let (last_goal, apps, checksum): Summary = pieces.take();
         let paths = StoredPaths::compare(&**db.system(), &mut pieces);
         let changed = Vec::from_iter(paths.changes());
-        if let Some(apps) = apps.filter(|_| last_goal == Some(goal) && goal.output.writes() && changed.is_empty()) {
+        let is_same_goal = only_goal.is_some_and(|goal| last_goal == Some(goal) && goal.output.writes());
+        if let Some(apps) = apps.filter(|_| is_same_goal && changed.is_empty()) {
             return Some(Build { apps, cached: true, ..Build::default() });
         }
 

@@ -155,16 +155,12 @@ impl<'a> Writer<'a> {
     }
 
     pub(super) fn put(&mut self, name: &str, text: &str) {
-        self.put_parts(name, &[text.as_bytes()]);
-    }
-
-    pub(super) fn put_parts(&mut self, name: &str, parts: &[&[u8]]) {
-        let path = self.path(name);
+        let (path, parts) = (self.path(name), &[text.as_bytes()]);
         let draft = match (self.mode, name.split_once('/')) {
             (Mode::Write(turn), Some((MANIFESTS, rest))) => turn.draft.as_ref().map(|draft| child(draft, rest)),
             _ => None,
         };
-        let (disk, wanted) = (self.db.disk(), Found::parts(parts));
+        let (disk, wanted) = (self.db.disk(), Found::bytes(text.as_bytes()));
         let found = if draft.is_some() {
             disk.note_absence(Look::Written, &path)
         } else {

@@ -80,14 +80,15 @@ impl Disk {
 
     pub(crate) fn id(&self, path: &Utf8Path) -> PathId {
         let path = &*spelling(path);
-        PathId(self.paths.number(path, || shard(path), || Slot::new(path)))
+        PathId(self.paths.number(path, || place(path), || Slot::new(path)))
     }
 
     fn known_id(&self, path: &Utf8Path) -> Option<PathId> {
         let path = &*spelling(path);
-        self.paths.find(path, shard(path)).map(PathId)
+        self.paths.find(path, place(path)).map(PathId)
     }
 
+    #[inline]
     fn slot(&self, id: PathId) -> &Slot {
         self.paths.get(id.0)
     }
@@ -175,9 +176,9 @@ impl Disk {
 }
 
 /// One thread numbers the files of a folder.
-fn shard(path: &str) -> u32 {
+fn place(path: &str) -> u32 {
     let folder = memchr::memrchr(std::path::MAIN_SEPARATOR as u8, path.as_bytes()).unwrap_or_default();
-    record::digest(&path[..folder]) as u32 % 64
+    record::digest(&path[..folder]) as u32 % 2048
 }
 
 /// Node and TypeScript write `C:/a` where the system writes `C:\a`. One file must have one id.

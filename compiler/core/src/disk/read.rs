@@ -2,7 +2,6 @@
 
 use std::borrow::Cow;
 use std::ffi::OsStr;
-use std::hash::Hasher;
 use std::io;
 use std::time::SystemTime;
 
@@ -60,13 +59,6 @@ impl Seen {
 impl Found {
     pub(crate) fn bytes(bytes: &[u8]) -> Found {
         Found::Something(XxHash3_64::oneshot(bytes))
-    }
-
-    /// As [`Self::bytes`] for what they come to.
-    pub(crate) fn parts(parts: &[&[u8]]) -> Found {
-        let mut hasher = XxHash3_64::new();
-        parts.iter().for_each(|part| hasher.write(part));
-        Found::Something(hasher.finish())
     }
 }
 

@@ -5,7 +5,6 @@ use std::hash::{Hash, Hasher};
 use serde::{Deserialize, Serialize};
 use toolc_syntax::{Name, NodeId};
 
-use super::key::NEIGHBOURS;
 use super::{Dir, File, Id, PathId, Project, Table};
 
 /// There is room for three numbers and one name.
@@ -49,9 +48,11 @@ impl Call {
         Packing { call: Call { query, numbers: [0; 3], name: Name::default() }, count: 0 }
     }
 
-    /// It goes by its file or its folder, if it has one, since those are numbered after their app.
-    pub(super) fn shard(&self) -> u32 {
-        self.numbers.into_iter().fold(0, u32::max) / NEIGHBOURS
+    /// That of its file or its folder, which are numbered after their app. A barrel's many names are spread a little.
+    #[inline(always)]
+    pub(super) fn place(&self) -> u32 {
+        let spread = self.name.bytes().rev().take(2).fold(0, |spread, byte| spread * 5 + u32::from(byte));
+        self.numbers.into_iter().fold(0, u32::max) ^ (spread % 32)
     }
 
     pub(crate) fn arguments(&self) -> Arguments<'_> {
@@ -78,7 +79,7 @@ pub(crate) struct Calls(Table<Call>);
 impl Calls {
     #[inline(always)]
     pub(crate) fn id(&self, Packing { call, .. }: Packing) -> Id {
-        Id(self.0.number(&call, || call.shard(), || call.clone()))
+        Id(self.0.number(&call, || call.place(), || call.clone()))
     }
 
     pub(crate) fn get(&self, id: Id) -> &Call {

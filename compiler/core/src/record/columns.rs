@@ -16,7 +16,7 @@ impl<T> Default for Column<T> {
 }
 
 impl<T: Default> Column<T> {
-    #[inline]
+    #[inline(always)]
     pub(crate) fn get(&self, number: u32) -> &T {
         let position = number as usize + FIRST_BLOCK;
         let length = 1 << position.ilog2();

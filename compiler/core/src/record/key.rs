@@ -1,7 +1,8 @@
 //! The names of the record's nodes. They mean the same in every run that shares a record.
 
-use std::hash::{Hash, Hasher};
+use std::hash::{BuildHasher, Hash, Hasher};
 
+use rustc_hash::FxBuildHasher;
 use serde::{Deserialize, Serialize};
 use toolc_types::FileId;
 
@@ -193,18 +194,16 @@ impl Job {
     }
 }
 
-pub(super) const NEIGHBOURS: u32 = 32;
-
 impl Key {
-    /// Files with neighbouring numbers are mostly taken by one thread, so their keys share a shard of the table.
-    fn shard(&self) -> u32 {
-        let number = match self {
-            Key::Input(Input(_, path)) | Key::List(Topic(_, path, _)) | Key::Loss(Topic(_, path, _)) => path.0,
+    /// Files are mostly taken in the order of their numbers, so those serve as their keys' places in the table.
+    #[inline(always)]
+    fn place(&self) -> u32 {
+        match self {
+            Key::Input(Input(_, path)) | Key::List(Topic(_, path, 0)) => path.0,
             Key::Unit(Unit { job: Job::Source(File(path)) | Job::Tool(File(path)), .. }) => path.0,
-            Key::Query(call) => return call.shard(),
-            Key::Unit(_) | Key::Signal(_) => super::digest(self) as u32 % 2048,
-        };
-        number / NEIGHBOURS
+            Key::Query(call) => call.place(),
+            _ => FxBuildHasher.hash_one(self) as u32 % 2048,
+        }
     }
 }
 
@@ -215,7 +214,7 @@ impl Keys {
     #[inline(always)]
     pub(crate) fn id(&self, key: impl Into<Key>) -> Id {
         let key = key.into();
-        Id(self.0.number(&key, || key.shard(), || key.clone()))
+        Id(self.0.number(&key, || key.place(), || key.clone()))
     }
 
     pub(crate) fn get(&self, id: Id) -> &Key {

@@ -1,7 +1,7 @@
 //! Numbers values on all threads.
 //!
-//! Memory that two threads write is slow for both. So each thread takes its numbers in runs, and the caller picks the
-//! shard of the index, such that what one thread works on lies together.
+//! Memory that two threads write is slow for both, and so is memory that is read in no order. So each thread takes its
+//! numbers in runs, and the caller gives each value a *place*. Values with neighbouring places lie together in the index.
 
 use std::borrow::Borrow;
 use std::cell::Cell;
@@ -21,7 +21,7 @@ use super::packed::{Packed, Pieces, decode, encode};
 
 /// Each value is held once. The index has only numbers, so it is small and grows without a look at any value.
 pub(crate) struct Table<T> {
-    runs: Column<Packed<Box<[OnceLock<T>]>>>,
+    runs: Column<Packed<Box<[OnceLock<T>; RUN as usize]>>>,
     shards: Column<Packed<Mutex<HashTable<Bucket>>>>,
     /// The numbers below this are in runs that threads have taken.
     end: AtomicU32,
@@ -31,6 +31,7 @@ pub(crate) struct Table<T> {
 
 const RUN: u32 = 64;
 const SHARDS: u32 = 1024;
+const PLACES_IN_A_SHARD: u32 = 32;
 const GUESSES: usize = 2048;
 
 thread_local! {
@@ -44,6 +45,13 @@ struct Bucket(u64);
 
 impl Bucket {
     const HASH: u64 = !0 << 32;
+
+    /// The index starts its search by these bits, so they are the place's.
+    const PLACE: u64 = (PLACES_IN_A_SHARD as u64 - 1) << 35;
+
+    fn new(hash: u64, place: u32) -> Bucket {
+        Bucket(hash & Bucket::HASH & !Bucket::PLACE | u64::from(place) << 35 & Bucket::PLACE)
+    }
 
     /// The index takes bits from both ends.
     fn index_hash(&self) -> u64 {
@@ -65,35 +73,34 @@ pub(crate) struct Cursor {
 }
 
 impl<T: DeserializeOwned + Send + Sync> Table<T> {
-    pub(crate) fn find<Q: Eq + Hash + ?Sized>(&self, key: &Q, shard: u32) -> Option<u32>
+    pub(crate) fn find<Q: Eq + Hash + ?Sized>(&self, key: &Q, place: u32) -> Option<u32>
     where
         T: Borrow<Q>,
     {
-        let hash = hash(key);
-        self.shard(shard).find(Bucket(hash).index_hash(), |&it| self.is_match(it, hash, key)).map(|it| it.0 as u32)
+        let wanted = Bucket::new(hash(key), place);
+        self.shard(place).find(wanted.index_hash(), |&it| self.is_match(it, wanted.0, key)).map(|it| it.0 as u32)
     }
 
-    /// The number of the value that `key` stands for, which is made if there is none. A key has only one `shard`.
+    /// The number of the value that `key` stands for, which is made if there is none. A key has only one `place`.
     #[inline(always)]
-    pub(crate) fn number<Q>(&self, key: &Q, shard: impl FnOnce() -> u32, make: impl FnOnce() -> T) -> u32
+    pub(crate) fn number<Q>(&self, key: &Q, place: impl FnOnce() -> u32, make: impl FnOnce() -> T) -> u32
     where
         T: Borrow<Q>,
         Q: Eq + Hash + ?Sized,
     {
         let hash = hash(key);
         let guess = RECENT.with(|recent| recent[hash as usize % GUESSES].get());
-        if self.is_match(guess, hash, key) { guess.0 as u32 } else { self.search_or_add(hash, key, shard, make) }
+        if self.is_match(guess, hash, key) { guess.0 as u32 } else { self.search_or_add(hash, key, place(), make) }
     }
 
     #[inline(never)]
-    fn search_or_add<Q>(&self, hash: u64, key: &Q, shard: impl FnOnce() -> u32, make: impl FnOnce() -> T) -> u32
+    fn search_or_add<Q: Eq + ?Sized>(&self, hash: u64, key: &Q, place: u32, make: impl FnOnce() -> T) -> u32
     where
         T: Borrow<Q>,
-        Q: Eq + ?Sized,
     {
-        let mut shard = self.shard(shard());
-        let found = shard.entry(Bucket(hash).index_hash(), |&it| self.is_match(it, hash, key), Bucket::index_hash);
-        let bucket = *found.or_insert_with(|| Bucket(hash & Bucket::HASH | u64::from(self.add(make())))).get();
+        let (wanted, mut shard) = (Bucket::new(hash, place), self.shard(place));
+        let found = shard.entry(wanted.index_hash(), |&it| self.is_match(it, wanted.0, key), Bucket::index_hash);
+        let bucket = *found.or_insert_with(|| Bucket(wanted.0 | u64::from(self.add(make())))).get();
         RECENT.with(|recent| recent[hash as usize % GUESSES].set(bucket));
         bucket.0 as u32
     }
@@ -105,12 +112,12 @@ impl<T: DeserializeOwned + Send + Sync> Table<T> {
             *unused = start + 1..start + RUN;
             start
         });
-        _ = self.place(number).set(value);
+        _ = self.cell(number).set(value);
         number
     }
 
     pub(crate) fn get(&self, number: u32) -> &T {
-        self.place(number).get().expect("this table gave the number")
+        self.cell(number).get().expect("this table gave the number")
     }
 
     pub(crate) fn len(&self) -> usize {
@@ -121,7 +128,7 @@ impl<T: DeserializeOwned + Send + Sync> Table<T> {
     pub(crate) fn added(&self, cursor: &mut Cursor) -> Vec<&T> {
         let numbers = std::mem::take(&mut cursor.unused).into_iter().chain(cursor.end..self.end.load(Relaxed));
         cursor.end = self.end.load(Relaxed);
-        let values = numbers.map(|number| self.place(number).get().ok_or(number));
+        let values = numbers.map(|number| self.cell(number).get().ok_or(number));
         values.filter_map(|value| value.map_err(|number| cursor.unused.push(number)).ok()).collect()
     }
 
@@ -155,10 +162,10 @@ impl<T: DeserializeOwned + Send + Sync> Table<T> {
     }
 
     #[inline(always)]
-    fn place(&self, number: u32) -> &OnceLock<T> {
+    fn cell(&self, number: u32) -> &OnceLock<T> {
         let run = self.runs.get(number / RUN).get(|bytes| {
             let mut values = decode::<Vec<Option<T>>>(bytes).into_iter();
-            (0..RUN).map(|_| values.next().flatten().map(OnceLock::from).unwrap_or_default()).collect()
+            Box::new(std::array::from_fn(|_| values.next().flatten().map(OnceLock::from).unwrap_or_default()))
         });
         &run[(number % RUN) as usize]
     }
@@ -168,11 +175,12 @@ impl<T: DeserializeOwned + Send + Sync> Table<T> {
     where
         T: Borrow<Q>,
     {
-        (bucket.0 ^ hash) & Bucket::HASH == 0 && self.place(bucket.0 as u32).get().is_some_and(|it| it.borrow() == key)
+        (bucket.0 ^ hash) & Bucket::HASH & !Bucket::PLACE == 0
+            && self.cell(bucket.0 as u32).get().is_some_and(|it| it.borrow() == key)
     }
 
-    fn shard(&self, shard: u32) -> MutexGuard<'_, HashTable<Bucket>> {
-        lock(self.shards.get(shard % SHARDS).get(|bytes| {
+    fn shard(&self, place: u32) -> MutexGuard<'_, HashTable<Bucket>> {
+        lock(self.shards.get(place / PLACES_IN_A_SHARD % SHARDS).get(|bytes| {
             let mut index = HashTable::with_capacity(200.max(bytes.len() / 8));
             for bucket in bytes.as_chunks().0.iter().map(|&bytes| Bucket(u64::from_le_bytes(bytes))) {
                 index.insert_unique(bucket.index_hash(), bucket, Bucket::index_hash);

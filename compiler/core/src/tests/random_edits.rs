@@ -85,6 +85,10 @@ enum Change {
     /// Points `lib/linked` at a folder beside it.
     Link(String),
     Restart,
+    /// As a plugin starts. Without a one-shot run just before, it finds an older record or none.
+    Resume {
+        after_run: bool,
+    },
     /// As a watcher does once it has seen many files go.
     Forget,
     /// The checker is asked once more, and gives no answer.
@@ -147,6 +151,7 @@ fn single_change(uses_checker: bool) -> impl Strategy<Value = Change> {
         1 => (pick(&["lib/barrel/b1.ts", "lib/barrel/b3.ts"]), Just("export {}".to_owned())).prop_map(write),
         2 => pick(&["one", "two", "nowhere"]).prop_map(Change::Link),
         1 => prop_oneof![Just(Change::Restart), Just(Change::Forget)],
+        2 => any::<bool>().prop_map(|after_run| Change::Resume { after_run }),
         5 => if uses_checker { Just(Change::FailChecker).boxed() } else { (tool(), pick(&TOOLS[11..15])).prop_map(write).boxed() },
         3 => pick(&SCHEMAS).prop_map(|text| Change::Write("lib/schemas.ts".into(), schemas(&text))),
         1 => pick(&["one", "two"]).prop_map(|it| Change::Write(OTHER_APP[1].into(), other_tsconfig(&it))),
@@ -225,6 +230,14 @@ fn apply(project: &mut Fixture, change: &Change) -> Option<Change> {
         }
         Change::Restart => {
             project.restart();
+            None
+        }
+        Change::Resume { after_run } => {
+            if *after_run {
+                project.typegen_once();
+            }
+            project.restart();
+            project.driver.resume();
             None
         }
         Change::Forget => {

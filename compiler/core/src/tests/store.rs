@@ -33,6 +33,19 @@ fn what_a_check_has_taken_up_is_still_written_later() {
 }
 
 #[test]
+fn a_driver_that_resumes_compiles_only_what_has_changed_and_then_follows_edits() {
+    let mut project = project();
+    project.typegen_once();
+    project.replace(TOOL, "Does it", "First");
+    project.restart();
+    project.driver.resume();
+    assert_eq!(project.driver.build(Goal::TYPEGEN).recompiled, 1);
+    project.replace("src/app/b/tools/t.ts", "Does it", "Second");
+    assert_eq!(project.driver.build(Goal::TYPEGEN).written, [".b4/routes/b/tools.json"]);
+    assert!(project.read(".b4/routes/b/tools.json").contains("Second"));
+}
+
+#[test]
 fn built_modules_do_not_go_stale_unnoticed() {
     for (path, text) in [
         (TOOL, "/** Edited. */\nexport default () => 1"),

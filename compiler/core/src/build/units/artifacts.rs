@@ -38,7 +38,7 @@ impl Work<'_> {
             let (name, tools) = (manifest_name(&route.route.slug), app.tools_of(route));
             self.write_artifacts(|writer| match &tools[..] {
                 [] => writer.remove_with_folder(&name),
-                tools => writer.put_parts(&name, &manifest(tools)),
+                tools => writer.put(&name, &manifest(tools)),
             });
         }
     }
