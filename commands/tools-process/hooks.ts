@@ -1,6 +1,6 @@
 // Module hooks of the tools' process. They run before those of tsx, which strips the types.
 
-import { readFileSync } from "node:fs"
+import { lstatSync, readFileSync } from "node:fs"
 import type { InitializeHook, LoadHook, ResolveHook } from "node:module"
 import { fileURLToPath, pathToFileURL } from "node:url"
 import { type MessagePort, receiveMessageOnPort } from "node:worker_threads"
@@ -20,6 +20,8 @@ export interface HookData {
 let data: HookData
 let loaders: Bundling["loaders"] = {}
 const modules = new Map<string, string>()
+/** The URLs of the folders in packages whose `.js` files are known to be ES modules. */
+const plainFolders = new Set<string>()
 
 export const initialize: InitializeHook<HookData> = (given) => {
   data = given
@@ -33,6 +35,8 @@ export const resolve: ResolveHook = async (specifier, context, next) => {
     else modules.set(brought.url, brought.code)
   }
   if (modules.has(specifier)) return { url: specifier, format: "module", shortCircuit: true }
+  const sibling = plainSibling(specifier, context.parentURL)
+  if (sibling) return { url: sibling, format: "module", shortCircuit: true }
   // The route module imports by path, and a path may hold `#`, `%` or a drive letter.
   const resolved = await next(modules.has(context.parentURL ?? "") ? pathToFileURL(specifier).href : specifier, context)
   if (!resolved.url.startsWith("file:") || resolved.url.includes("/node_modules/")) return resolved
@@ -51,7 +55,17 @@ export const load: LoadHook = async (url, context, next) => {
 function plainModule(url: string, format: string | null | undefined): string | undefined {
   const isPlain = format === "module" && /^file:.*\/node_modules\/.*\.m?js$/.test(url)
   // Only Yarn's own hooks can read its archives.
-  return isPlain && !process.versions.pnp ? readFileSync(fileURLToPath(url), "utf8") : undefined
+  if (!isPlain || process.versions.pnp) return undefined
+  if (url.endsWith(".js")) plainFolders.add(new URL(".", url).href)
+  return readFileSync(fileURLToPath(url), "utf8")
+}
+
+/** Most imports lead from one such module to another, and need none of the other hooks' searching. */
+function plainSibling(specifier: string, parentUrl = ""): string | undefined {
+  if (!/^\.\.?\/[\w./-]+\.js$/.test(specifier) || !/^file:.*\.js$/.test(parentUrl)) return undefined
+  const url = new URL(specifier, parentUrl)
+  const arePlain = [parentUrl, url].every((each) => plainFolders.has(new URL(".", each).href))
+  return arePlain && lstatSync(url, { throwIfNoEntry: false })?.isFile() ? url.href : undefined
 }
 
 /** The module that a bundle would have for a file whose ending the config names. The longest ending counts. */

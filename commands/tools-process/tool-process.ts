@@ -55,10 +55,10 @@ export class ToolProcess {
     private readonly provider?: Format,
   ) {
     const worker = fileURLToPath(new URL("worker.js", import.meta.url))
-    const execArgv = ["--enable-source-maps"]
     this.#child = fork(worker, [], {
       cwd: appRoot,
-      execArgv,
+      // tsx turns on source maps by itself, once toolc's own modules have loaded.
+      execArgv: [],
       // The last is the lifeline.
       stdio: ["ignore", 2, 2, "ipc", "pipe"],
       // What a server's tools start ends with them. A single call stays on its terminal instead.
