@@ -125,8 +125,6 @@ pub(crate) struct Database {
     state: Arc<State>,
 }
 
-const PIECES: usize = 128;
-
 impl Database {
     pub(crate) fn new(system: Arc<dyn System>) -> Self {
         Database::with(Disk::new(system), Inventory::default(), Arc::default())
@@ -171,8 +169,8 @@ impl Database {
         match items {
             [] | [_] => items.iter().map(|item| job(self, item)).collect(),
             _ => {
-                // rayon's own pieces are so large that one thread is left with a long tail.
-                let pieces = items.par_iter().with_max_len(items.len() / PIECES + 1);
+                // rayon's own pieces are so large that one thread is left with a long tail. But each costs a database.
+                let pieces = items.par_iter().with_max_len((items.len() / 128).max(32));
                 pieces.map_with(self.clone(), |db, item| job(db, item)).collect()
             }
         }

@@ -48,7 +48,8 @@ impl File {
         handle(db, disk.note(input), load).content(db)
     }
 
-    fn location(self, db: &dyn Db) -> (Dir, bool) {
+    /// Its folder, and whether it is in a package.
+    pub(crate) fn location(self, db: &dyn Db) -> (Dir, bool) {
         *db.disk().slot(self.0).location.get_or_init(|| {
             let path = self.path(db);
             (Dir::at(db, path.parent().unwrap_or(path)), is_in_package(path))

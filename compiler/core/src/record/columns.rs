@@ -18,10 +18,21 @@ impl<T> Default for Column<T> {
 impl<T: Default> Column<T> {
     #[inline(always)]
     pub(crate) fn get(&self, number: u32) -> &T {
+        self.peek(number).unwrap_or_else(|| self.grow(number))
+    }
+
+    #[inline(always)]
+    pub(super) fn peek(&self, number: u32) -> Option<&T> {
         let position = number as usize + FIRST_BLOCK;
-        let length = 1 << position.ilog2();
-        let block = &self.0[(position.ilog2() - FIRST_BLOCK.ilog2()) as usize];
-        &block.get_or_init(|| (0..length).map(|_| T::default()).collect())[position - length]
+        self.0[(position.ilog2() - FIRST_BLOCK.ilog2()) as usize].get()?.get(position ^ 1 << position.ilog2())
+    }
+
+    #[cold]
+    #[inline(never)]
+    fn grow(&self, number: u32) -> &T {
+        let block = (number as usize / FIRST_BLOCK + 1).ilog2() as usize;
+        self.0[block].get_or_init(|| (0..FIRST_BLOCK << block).map(|_| T::default()).collect());
+        self.get(number)
     }
 
     /// All values past this are still the default.

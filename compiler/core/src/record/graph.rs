@@ -181,7 +181,10 @@ impl Graph {
         let old = mem::take(&mut self.node(id).edges);
         if old != edges {
             for &added in edges.iter().filter(|it| old.is_empty() || old.binary_search(it).is_err()) {
-                if !self.link(id, added).state.is_live {
+                let node = self.node(added);
+                node.sources.push(id);
+                node.source_count += 1;
+                if !node.state.is_live {
                     self.bring_to_life(added, Some(id));
                 }
             }
@@ -191,13 +194,6 @@ impl Graph {
             }
         }
         self.node(id).edges = edges;
-    }
-
-    fn link(&mut self, from: Id, to: Id) -> &Node {
-        let node = self.node(to);
-        node.sources.push(from);
-        node.source_count += 1;
-        node
     }
 
     fn has_edge(&self, from: Id, to: Id) -> bool {

@@ -11,7 +11,7 @@ use serde::{Deserialize, Serialize};
 /// A value that stays encoded until it is asked for. One that was never stored has no bytes.
 pub(super) struct Packed<T> {
     pub(super) bytes: Bytes,
-    value: OnceLock<T>,
+    pub(super) value: OnceLock<T>,
 }
 
 impl<T> Default for Packed<T> {
@@ -29,7 +29,7 @@ impl<T> Packed<T> {
     #[inline(always)]
     pub(super) fn get_mut(&mut self, unpack: fn(&[u8]) -> T) -> &mut T {
         if self.value.get_mut().is_none() {
-            self.value = unpack(&self.bytes).into();
+            self.get(unpack);
         }
         self.value.get_mut().expect("it was just unpacked")
     }

@@ -21,13 +21,15 @@ use super::packed::{Packed, Pieces, decode, encode};
 
 /// Each value is held once. The index has only numbers, so it is small and grows without a look at any value.
 pub(crate) struct Table<T> {
-    runs: Column<Packed<Box<[OnceLock<T>; RUN as usize]>>>,
+    runs: Column<Packed<Run<T>>>,
     shards: Column<Packed<Mutex<HashTable<Bucket>>>>,
     /// The numbers below this are in runs that threads have taken.
     end: AtomicU32,
     /// What is left of each thread's run.
     unused: PerThread<Range<u32>>,
 }
+
+type Run<T> = Box<[OnceLock<T>; RUN as usize]>;
 
 const RUN: u32 = 64;
 const SHARDS: u32 = 1024;
@@ -116,6 +118,7 @@ impl<T: DeserializeOwned + Send + Sync> Table<T> {
         number
     }
 
+    #[inline]
     pub(crate) fn get(&self, number: u32) -> &T {
         self.cell(number).get().expect("this table gave the number")
     }
@@ -163,11 +166,17 @@ impl<T: DeserializeOwned + Send + Sync> Table<T> {
 
     #[inline(always)]
     fn cell(&self, number: u32) -> &OnceLock<T> {
-        let run = self.runs.get(number / RUN).get(|bytes| {
+        let run = self.runs.peek(number / RUN).and_then(|run| run.value.get());
+        &run.unwrap_or_else(|| self.unpack(number / RUN))[(number % RUN) as usize]
+    }
+
+    #[cold]
+    #[inline(never)]
+    fn unpack(&self, run: u32) -> &Run<T> {
+        self.runs.get(run).get(|bytes| {
             let mut values = decode::<Vec<Option<T>>>(bytes).into_iter();
             Box::new(std::array::from_fn(|_| values.next().flatten().map(OnceLock::from).unwrap_or_default()))
-        });
-        &run[(number % RUN) as usize]
+        })
     }
 
     #[inline(always)]

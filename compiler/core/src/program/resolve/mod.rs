@@ -38,12 +38,12 @@ impl Resolved {
 }
 
 pub(crate) fn resolve(db: &dyn Db, project: Project, from: File, mut specifier: &str) -> Resolved {
-    let mut dir = from.dir(db);
+    let (mut dir, is_in_package) = from.location(db);
     // All folders that climb to one module share the lookup.
     while specifier.starts_with("../../") {
         (dir, specifier) = (File(dir.0).dir(db), &specifier[3..]);
     }
-    let dir = if is_relative(specifier) || from.is_in_package(db) { dir } else { lookup_folder(db, project, dir) };
+    let dir = if is_relative(specifier) || is_in_package { dir } else { lookup_folder(db, project, dir) };
     resolve_in(db, project, dir, from.is_module_by_name(db), specifier)
 }
 
