@@ -158,6 +158,21 @@ test("the cache answers without Node, until a file that the checker read changes
   expect(app.manifest()).toContain(`"first"`)
 })
 
+test("a folder that an edited import has sought is noticed when it comes", () => {
+  const app = checkedApp()
+  app.run(["typegen"])
+  app.write({ "src/tools/lookup.ts": tool("second") })
+  app.run(["typegen"])
+  expect(app.manifest()).toContain(`"second"`)
+
+  const input = `import("../later/query.js").Query`
+  app.write({ "src/tools/lookup.ts": `export default (input: Intl.CollatorOptions & ${input}) => input` })
+  expect(app.run(["typegen"]).status).toBe(1)
+  app.write({ "src/later/query.ts": "export interface Query { third: 1 }" })
+  expect(app.run(["typegen"]).status).toBe(0)
+  expect(app.manifest()).toContain(`"third"`)
+})
+
 test("watch keeps one child, and replaces it if it dies", async () => {
   const app = checkedApp()
   const watch = spawn(binary, ["watch", "--json"], { cwd: app.root, stdio: ["ignore", "pipe", "ignore"] })

@@ -228,10 +228,10 @@ async function loadTypeScript(importers) {
   return reason;
 }
 var BATCH_SIZE = 2e3;
-function batch(api2, items, task) {
+function batch(api, items, task) {
   const results = [];
   for (let start = 0; start < items.length; start += BATCH_SIZE) {
-    results.push(...api2.batch(...items.slice(start, start + BATCH_SIZE).map(task)));
+    results.push(...api.batch(...items.slice(start, start + BATCH_SIZE).map(task)));
   }
   return results;
 }
@@ -758,10 +758,10 @@ function* inexact(checker, type) {
 
 // compiler/node/checker/imports.ts
 var import_node_path3 = require("node:path");
-function readGraph(api2, project, edit) {
+function readGraph(api, project, edit) {
   const paths = project.program.getSourceFileNames();
   const own = paths.filter((path) => !isInPackage(path));
-  const modules = batch(api2, own, function* (path) {
+  const modules = batch(api, own, function* (path) {
     const known = edit?.edited.has(path) ? void 0 : edit?.before.modules[path];
     return [path, known ?? (yield* readModule(project, path))];
   });
@@ -923,13 +923,13 @@ var Walk = class {
     this.frontier.push(visit);
   }
 };
-function walkAll(api2, checker, descriptions, roots) {
+function walkAll(api, checker, descriptions, roots) {
   const walks = roots.map((root) => root && new Walk(descriptions, root));
   let active = walks.filter((walk) => walk !== void 0);
   while (active.length > 0) {
     const frontier = new Set(active.flatMap((walk) => walk.frontier.map(({ type }) => type)));
     const unknown = [...frontier].filter((type) => !descriptions.has(type));
-    const described = batch(api2, unknown, (type) => describe(checker, type));
+    const described = batch(api, unknown, (type) => describe(checker, type));
     for (const [at, type] of unknown.entries()) descriptions.set(type, described[at]);
     for (const walk of active) walk.advance();
     active = active.filter((walk) => walk.frontier.length > 0);
@@ -975,16 +975,16 @@ function tooLarge(isDeep) {
 // compiler/node/checker/answers.ts
 var TOOLS_AT_ONCE = 200;
 var NO_INPUT = [{ object: { fields: [], indexes: [] } }];
-function answerAll(api2, project, finder, tools, wantsOutputs) {
+function answerAll(api, project, finder, tools, wantsOutputs) {
   const descriptions = /* @__PURE__ */ new Map();
   const answers = [];
   for (let start = 0; start < tools.length; start += TOOLS_AT_ONCE) {
     const paths = tools.slice(start, start + TOOLS_AT_ONCE);
-    const exported = batch(api2, paths, (path) => findToolExport(project, path, wantsOutputs));
+    const exported = batch(api, paths, (path) => findToolExport(project, path, wantsOutputs));
     const inputs = exported.map(({ input }) => input);
-    const walks = walkAll(api2, project.checker, descriptions, inputs);
+    const walks = walkAll(api, project.checker, descriptions, inputs);
     const outputs = exported.map(({ output }) => output?.root);
-    const results = walkAll(api2, project.checker, descriptions, outputs);
+    const results = walkAll(api, project.checker, descriptions, outputs);
     const subjects = paths.map((path, at) => ({ path, tool: exported[at], walk: walks[at] }));
     const errors = finder.find(subjects);
     answers.push(...subjects.map((subject, at) => toAnswer(subject, errors[at] ?? [], results[at])));
@@ -1128,7 +1128,7 @@ var App = class {
   snapshot;
   configText;
   /** Since the last call, only the text of the program's source files may have changed. */
-  load(api2, request) {
+  load(api, request) {
     const config = slashed((0, import_node_path5.join)(request.root, "tsconfig.toolc-virtual.json"));
     const text = JSON.stringify({
       compilerOptions: adaptOptions(request.compilerOptions),
@@ -1138,12 +1138,12 @@ var App = class {
     this.configText = text;
     const old = this.snapshot;
     const changed = request.previous?.changed ?? [];
-    const snapshot = old ? old.update({ fileSystem, fileNotifications: { changed }, ensurePrograms: true }) : api2.createSnapshot({ fileSystem, openProjects: [config] });
+    const snapshot = old ? old.update({ fileSystem, fileNotifications: { changed }, ensurePrograms: true }) : api.createSnapshot({ fileSystem, openProjects: [config] });
     this.snapshot = snapshot;
     old?.dispose();
     const project = snapshot.getConfiguredProject(config);
     if (!project) throw new Error(`TypeScript did not load ${request.root}`);
-    return { api: api2, snapshot, project, notes: this.notes };
+    return { api, snapshot, project, notes: this.notes };
   }
   dispose() {
     this.snapshot?.dispose();
@@ -1220,8 +1220,8 @@ function isConstKeyword(node) {
 
 // compiler/node/checker/reach.ts
 var Reach = class {
-  constructor(api2, checker, isDeep, sound) {
-    this.api = api2;
+  constructor(api, checker, isDeep, sound) {
+    this.api = api;
     this.checker = checker;
     this.isDeep = isDeep;
     this.sound = sound;
@@ -1328,12 +1328,12 @@ var HELP = {
   invalidType: "correct the type; `tsc --noEmit` reports the same"
 };
 var ErrorFinder = class {
-  constructor(api2, project, sound) {
-    this.api = api2;
+  constructor(api, project, sound) {
+    this.api = api;
     this.project = project;
     this.sound = sound;
-    this.shallow = new Reach(api2, project.checker, false, sound);
-    this.deep = new Reach(api2, project.checker, true, sound);
+    this.shallow = new Reach(api, project.checker, false, sound);
+    this.deep = new Reach(api, project.checker, true, sound);
   }
   api;
   project;
@@ -1522,7 +1522,7 @@ function lookupsOf(loaded, references) {
 function withExtensions(path) {
   return EXTENSIONS.map((extension) => path + extension);
 }
-function traced({ api: api2, snapshot, project }, references) {
+function traced({ api, snapshot, project }, references) {
   if (references.length === 0) return [];
   const starts = /* @__PURE__ */ new Map();
   const startOf = (folder) => {
@@ -1535,8 +1535,8 @@ function traced({ api: api2, snapshot, project }, references) {
     folder: rest.kind === "import" && !rest.name.startsWith(".") ? startOf(folder) : folder
   }));
   const distinct = [...new Map(placed.map((reference) => [JSON.stringify(reference), reference])).values()];
-  const resolver = api2.createModuleResolver({ ...project.program.getCompilerOptions(), traceResolution: true });
-  const files = batch(api2, distinct, function* ({ kind, name, folder, mode }) {
+  const resolver = api.createModuleResolver({ ...project.program.getCompilerOptions(), traceResolution: true });
+  const files = batch(api, distinct, function* ({ kind, name, folder, mode }) {
     const path = import_node_path6.posix.isAbsolute(name) ? name : import_node_path6.posix.join(folder, name);
     if (kind === "path") return [path, ...withExtensions(path)];
     const { trace: trace2 = [] } = yield* kind === "import" ? resolver.resolveModuleName.gen(name, folder, mode, { snapshot }) : resolver.resolveTypeReferenceDirective.gen(name, `${folder}/index.ts`, mode, { snapshot });
@@ -1549,18 +1549,20 @@ function traced({ api: api2, snapshot, project }, references) {
 // compiler/node/checker/main.ts
 var apps = /* @__PURE__ */ new Map();
 var app = new App();
-var api;
+var running;
 var [, , binary = ""] = process.argv;
 var executable = (0, import_node_fs8.existsSync)(binary) ? (0, import_node_fs8.realpathSync)(binary) : binary;
 loadTypeScript([executable]).then(() => serve(answer));
-async function answer(request) {
+async function answer(request, mustNote = false) {
   const reason = await loadTypeScript([executable, (0, import_node_path7.join)(request.root, "package.json")]);
   if (reason) return { noTypeScript: reason };
-  api ??= startTypeScript(request);
   const state = request.previous ? JSON.parse(request.previous.state) : void 0;
   const edited = request.previous?.changed ?? [];
   const isEdit = state && edited.every((path) => path in state.graph.modules);
   const edit = isEdit ? { before: state.graph, edited: new Set(edited) } : void 0;
+  const isKnown = (path) => edit !== void 0 && slashed(path) in edit.before.modules;
+  const mayGoWithout = request.isOneShot && !usesPlugAndPlay && !mustNote && request.tools.every(isKnown);
+  const { api, notesLookups } = typeScriptFor(request, !mayGoWithout);
   const old = apps.get(request.root);
   app = edit && old ? old : new App();
   apps.set(request.root, app);
@@ -1570,13 +1572,13 @@ async function answer(request) {
   const { project } = loaded;
   const graph = readGraph(api, project, edit);
   const affected = edit && affectedBy(edit, graph);
+  const references = newReferences(graph, edit?.before);
+  const isAsBefore = affected && references.length === 0 && Object.keys(graph.modules).every(isKnown);
+  if (!isAsBefore && !notesLookups) return answer(request, true);
   const answered = new Set(request.previous?.tools);
   const tools = request.tools.filter((tool) => !affected || affected.has(slashed(tool)) || !answered.has(tool));
   const finder = new ErrorFinder(api, project, new Set(affected && state?.sound));
   const answers = answerAll(api, project, finder, tools, request.wantsOutputs);
-  const references = newReferences(graph, edit?.before);
-  const isKnown = (path) => edit !== void 0 && path in edit.before.modules;
-  const isAsBefore = affected && references.length === 0 && Object.keys(graph.modules).every(isKnown);
   return {
     update: {
       answers: Object.fromEntries(tools.map((tool, at) => [tool, answers[at]])),
@@ -1586,9 +1588,13 @@ async function answer(request) {
     }
   };
 }
-function startTypeScript({ root, isOneShot }) {
+function typeScriptFor({ root, isOneShot }, notesLookups) {
+  if (running && (running.notesLookups || !notesLookups)) return running;
+  running?.api.close();
+  apps.clear();
   process.env.GOGC ??= isOneShot ? "3000" : "400";
   process.env.GOMEMLIMIT ??= `${Math.floor(process.availableMemory() / 2)}`;
-  return new ts.API({ cwd: root, fs: callbacks(() => app.notes) });
+  running = { api: new ts.API({ cwd: root, fs: notesLookups ? callbacks(() => app.notes) : void 0 }), notesLookups };
+  return running;
 }
 //# sourceURL=toolc-checker.mjs
